@@ -1,0 +1,14 @@
+// Wrong: a tie goes to the first player.
+fn lead(row: &[i32]) -> i32 {
+    match row {
+        [] => 0,
+        [only] => *only,
+        [left, .., right] => (left - lead(&row[1..])).max(right - lead(&row[..row.len() - 1])),
+    }
+}
+
+impl Solution {
+    pub fn predict_the_winner(nums: Vec<i32>) -> bool {
+        lead(&nums) > 0
+    }
+}

@@ -1,0 +1,95 @@
+//! What the library promises to keep: load a problem, judge a source, read the report.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::judge::{Engine, Fault, SearchOptions, Skipping};
+use crate::problem::{self, Source};
+use crate::report::{Audience, Report};
+use crate::sandbox::Sandbox;
+
+/// Why there is no verdict. Neither kind says anything of the solution, or shows a hidden test.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The problem cannot be found or is invalid, or its reference fails.
+    #[error("{0}")]
+    Problem(String),
+    /// The judge or its host failed.
+    #[error("{0}")]
+    Host(String),
+}
+
+fn public(fault: impl Into<Fault>) -> Error {
+    match fault.into() {
+        Fault::Problem(error) => Error::Problem(error.to_string()),
+        Fault::Host(error) => Error::Host(error.0),
+    }
+}
+
+/// A problem that has been read and checked.
+#[derive(Clone)]
+pub struct Problem(Arc<problem::Problem>);
+
+impl Problem {
+    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or alias.
+    pub fn load(name: impl AsRef<Path>) -> Result<Self, Error> {
+        problem::Problem::find(name.as_ref()).map(Arc::new).map(Self).map_err(public)
+    }
+
+    /// The folder's name for `problem.toml`, else the file's stem.
+    pub fn id(&self) -> &str {
+        self.0.id()
+    }
+}
+
+/// Shows only the id, as the rest holds hidden tests.
+impl std::fmt::Debug for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Problem").field(&self.id()).finish()
+    }
+}
+
+/// How to judge. Start from the default and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// By default, the first route that works on this host.
+    pub sandbox: Option<Sandbox>,
+    /// How many tests run at once; by default one for each processor.
+    pub jobs: Option<NonZeroUsize>,
+    /// Puts the data of failed hidden tests in reports.
+    pub reveal_hidden: bool,
+    /// Does not look for a counterexample after a failure.
+    pub skip_search: bool,
+}
+
+/// Judges solutions. One judge can serve many problems, and many calls at once.
+pub struct Judge {
+    engine: Engine,
+    options: Options,
+}
+
+impl Judge {
+    /// Finds the toolchain and a working sandbox.
+    pub async fn new(options: Options) -> Result<Self, Error> {
+        Ok(Self { engine: Engine::new(options.sandbox, options.jobs).await.map_err(public)?, options })
+    }
+
+    /// Builds `source` and runs it on the tests of `problem`. Dropping the future ends whatever is running.
+    pub async fn run(&self, problem: &Problem, source: &Source) -> Result<Report, Error> {
+        let (prepared, judgement) =
+            self.engine.run(problem.0.clone(), source, Skipping::AfterLimit, &|_, _| {}).await.map_err(public)?;
+        let mut report =
+            Report::new(&judgement, if self.options.reveal_hidden { Audience::Instructor } else { Audience::Student });
+        let options = SearchOptions { may_start_from_hidden: self.options.reveal_hidden, ..SearchOptions::default() };
+        // A search that fails leaves the verdict as it is.
+        if !self.options.skip_search
+            && let Ok(Some(findings)) = self.engine.investigate(&prepared, &judgement, options).await
+        {
+            report.add_findings(&problem.0, findings);
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,3 @@
+//! Tools for those who write and hand out problems.
+
+pub mod starter;

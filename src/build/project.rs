@@ -1,0 +1,159 @@
+//! Reads a submission: a file and its `mod` files, or the right file of a Cargo project.
+//!
+//! Only `.rs` files inside the folder are read. `Cargo.toml`, `build.rs` and `.cargo` are never opened.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::Role;
+use super::scan::{self, Function, ModuleFile};
+use crate::problem::{Source, text};
+use crate::value::Bytes;
+
+pub const MAX_SOURCE: Bytes = Bytes::mib(1);
+const MAX_FILES: usize = 100;
+
+/// A function, and where in a source it is.
+pub struct Located {
+    pub function: Function,
+    /// The modules from the crate's root down to it.
+    pub path: Vec<String>,
+    /// A position in [`Source::modules`], or `None` for the main file.
+    pub file: Option<usize>,
+}
+
+/// A file's name for messages, and its text.
+pub fn file_of(source: &Source, file: Option<usize>) -> (String, &str) {
+    match file.map(|at| &source.modules[at]) {
+        Some((path, text)) => (Path::new(&source.name).with_file_name(path).display().to_string(), text),
+        None => (source.name.clone(), &source.text),
+    }
+}
+
+/// Where the compiler looks for a module that `file` declares, from the main file's folder.
+fn places(declared: &ModuleFile, file: Option<&str>) -> Vec<String> {
+    let file = Path::new(file.unwrap_or("mod.rs"));
+    let beside = file.parent().unwrap_or(Path::new(""));
+    let folder = if file.ends_with("mod.rs") { beside.to_owned() } else { file.with_extension("") };
+    let folder = declared.modules.iter().fold(folder, |folder, inline| folder.join(inline));
+    let name = declared.name.trim_start_matches("r#");
+    let paths = match &declared.path {
+        Some(path) => vec![if declared.modules.is_empty() { beside.join(path) } else { folder.join(path) }],
+        None => vec![folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")],
+    };
+    let paths =
+        paths.iter().map(|path| path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>());
+    let is_plain = |path: &PathBuf| {
+        path.components().all(|part| matches!(part, Component::Normal(_)))
+            && path.extension().is_some_and(|e| e == "rs")
+    };
+    paths.filter(is_plain).map(|path| path.display().to_string()).collect()
+}
+
+/// Every function of a source, and the path of every struct.
+pub fn locate(source: &Source) -> (Vec<Located>, Vec<Vec<String>>) {
+    let (mut functions, mut structs) = (Vec::new(), Vec::new());
+    let (mut pending, mut visited) = (vec![(None, Vec::<String>::new())], Vec::new());
+    while let Some((file, outer)) = pending.pop() {
+        let items = scan::items(file_of(source, file).1).unwrap_or_default();
+        let within = |inner: &[String]| [&outer, inner].concat();
+        structs.extend(items.structs.iter().map(|path| within(path)));
+        functions.extend(items.functions.into_iter().map(|function| Located {
+            path: within(&function.modules),
+            function,
+            file,
+        }));
+        for declared in &items.module_files {
+            let places = places(declared, file.map(|at| source.modules[at].0.as_str()));
+            if let Some(at) =
+                source.modules.iter().position(|(path, _)| places.contains(path)).filter(|at| !visited.contains(at))
+            {
+                visited.push(at);
+                pending.push((Some(at), [within(&declared.modules), vec![declared.name.clone()]].concat()));
+            }
+        }
+    }
+    (functions, structs)
+}
+
+/// Reads the submission at `path` that is to play `role`.
+pub fn read(path: &Path, role: &Role) -> io::Result<Source> {
+    let path = if path.ends_with("Cargo.toml") { path.parent().unwrap_or(path) } else { path };
+    if !path.join(".").is_dir() {
+        return read_with_modules(path, &path.with_file_name(".").canonicalize()?);
+    }
+    let root = path.join(".").canonicalize()?;
+    let relative = path.strip_prefix(".").unwrap_or(path);
+    let rust_files_in = |folder: &str| {
+        let listing = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<PathBuf> =
+            listing.map(|entry| relative.join(folder).join(entry.file_name())).take(10 * MAX_FILES).collect();
+        names.retain(|name| name.extension().is_some_and(|ending| ending == "rs") && !name.ends_with("build.rs"));
+        names.sort();
+        names
+    };
+    let tiers = [
+        vec![relative.join("src/lib.rs"), relative.join("src/main.rs")],
+        [rust_files_in("src/bin"), rust_files_in("src"), rust_files_in("")].concat(),
+    ];
+    let mut first = None;
+    for tier in tiers {
+        let sources = tier
+            .iter()
+            .filter(|file| is_file_within(file, &root))
+            .take(MAX_FILES)
+            .map(|file| read_with_modules(file, &root));
+        let mut sources: Vec<Source> = sources.collect::<io::Result<_>>()?;
+        first = first.or_else(|| sources.first().cloned());
+        sources.retain(|source| role.entry(&locate(source).0).is_some());
+        match &sources[..] {
+            [] => {}
+            [one, other, ..] if !one.name.ends_with("lib.rs") => {
+                return Err(io::Error::other(format!(
+                    "both {} and {} could be the solution; name one of them",
+                    one.name, other.name
+                )));
+            }
+            _ => return Ok(sources.remove(0)),
+        }
+    }
+    // Compiling it gives the most useful account of what is missing.
+    first.ok_or_else(|| io::Error::other("it holds no Rust file of its own; name a .rs file or a Cargo project"))
+}
+
+fn is_file_within(path: &Path, root: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file())
+}
+
+fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
+    let mut budget = MAX_SOURCE;
+    let mut read_file = |path: &Path| {
+        let bytes = text::read_limited(File::open(path)?, budget);
+        let bytes = bytes.map_err(|error| {
+            if error.kind() == io::ErrorKind::FileTooLarge { text::too_large(MAX_SOURCE) } else { error }
+        })?;
+        budget.0 -= bytes.len() as u64;
+        io::Result::Ok(Source::new(&path.display().to_string(), bytes))
+    };
+    let mut source = read_file(path)?;
+    let mut pending = vec![None];
+    while let Some(file) = pending.pop() {
+        for declared in scan::items(file_of(&source, file).1).unwrap_or_default().module_files {
+            for place in places(&declared, file.map(|at: usize| source.modules[at].0.as_str())) {
+                let on_disk = path.with_file_name(&place);
+                if !is_file_within(&on_disk, root) || source.modules.iter().any(|(known, _)| *known == place) {
+                    continue;
+                }
+                if source.modules.len() == MAX_FILES {
+                    return Err(io::Error::other(format!("it has more than the limit of {MAX_FILES} module files")));
+                }
+                let module = read_file(&on_disk)?;
+                source.is_lossy |= module.is_lossy;
+                pending.push(Some(source.modules.len()));
+                source.modules.push((place, module.text));
+            }
+        }
+    }
+    Ok(source)
+}

@@ -1,0 +1,137 @@
+//! The flags, statuses and errors that all commands share.
+
+use std::num::NonZeroUsize;
+
+use clap::ValueEnum;
+
+use super::output;
+use crate::build::HostError;
+use crate::judge::{Engine, Fault};
+use crate::problem::ProblemError;
+use crate::report::Audience;
+use crate::report::terminal::{BAD, inert, paint};
+use crate::sandbox::Sandbox;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Route {
+    Auto,
+    Landlock,
+    Namespaces,
+    None,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// How to print results
+    #[arg(long, global = true, default_value = "human", ignore_case = true)]
+    pub format: Format,
+    /// How many tests to run at once [default: one for each processor]
+    #[arg(long, short, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How to contain solutions; `none` is only for code that you trust
+    #[arg(long, global = true, default_value = "auto", ignore_case = true)]
+    sandbox: Route,
+    /// For instructors: show the data of hidden tests
+    #[arg(long, global = true)]
+    pub reveal_hidden: bool,
+}
+
+impl Common {
+    pub fn sandbox(&self) -> Option<Sandbox> {
+        match self.sandbox {
+            Route::Auto => None,
+            Route::Landlock => Some(Sandbox::Landlock),
+            Route::Namespaces => Some(Sandbox::Namespaces),
+            Route::None => Some(Sandbox::None),
+        }
+    }
+
+    pub async fn engine(&self) -> Result<Engine, HostError> {
+        Engine::new(self.sandbox(), self.jobs).await
+    }
+
+    pub fn audience(&self) -> Audience {
+        if self.reveal_hidden { Audience::Instructor } else { Audience::Student }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Fine = 0,
+    NotAccepted = 1,
+    Invalid = 2,
+    HostFault = 3,
+}
+
+#[derive(Debug)]
+pub enum Failed {
+    Usage(String),
+    Problem(ProblemError),
+    Host(String),
+}
+
+impl Failed {
+    /// Prints the error, and returns the status to exit with.
+    pub fn announce(&self, common: &Common) -> Status {
+        let (text, status) = match self {
+            Self::Usage(text) => (text.clone(), Status::Invalid),
+            Self::Problem(error) if common.reveal_hidden => (error.revealed().to_owned(), Status::Invalid),
+            Self::Problem(error) if error.conceals_something() => (
+                format!("{error}\nThe details come from a hidden test; `--reveal-hidden` shows them."),
+                Status::Invalid,
+            ),
+            Self::Problem(error) => (error.to_string(), Status::Invalid),
+            Self::Host(text) => (text.clone(), Status::HostFault),
+        };
+        output::note(&format!("{} {}", paint(BAD, "error:"), inert(text.trim_end())));
+        status
+    }
+}
+
+impl From<ProblemError> for Failed {
+    fn from(error: ProblemError) -> Self {
+        Self::Problem(error)
+    }
+}
+
+impl From<HostError> for Failed {
+    fn from(error: HostError) -> Self {
+        Self::Host(error.0)
+    }
+}
+
+impl From<Fault> for Failed {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Problem(error) => error.into(),
+            Fault::Host(error) => error.into(),
+        }
+    }
+}
+
+impl From<std::io::Error> for Failed {
+    fn from(error: std::io::Error) -> Self {
+        Self::Host(error.to_string())
+    }
+}
+
+/// The reader's locale, such as `zh_CN.UTF-8`, unless `chosen` overrides it.
+pub fn language(chosen: Option<&str>) -> String {
+    let from_environment = || {
+        ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    };
+    chosen
+        .map(str::to_owned)
+        .or_else(from_environment)
+        .and_then(|list| list.split(':').next().map(str::to_owned))
+        .unwrap_or_default()
+}

@@ -1,0 +1,104 @@
+//! The command line. Each command has a file, in which it parses, calls and prints.
+
+mod common;
+mod doctor;
+mod list;
+mod manual;
+mod output;
+mod project;
+mod run;
+mod show;
+mod start;
+mod r#try;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+
+use common::{Common, Failed, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge list                                  See the bundled problems
+  rjudge start predict-the-winner --out game   Get a Cargo project to work in
+  rjudge run predict-the-winner mine.rs        Judge a solution
+  rjudge new my-problem                        Write a problem of your own
+
+Exit status: 0 all is well, 1 not accepted, 2 wrong usage or an invalid problem, 3 a fault of the judge or the host.";
+
+/// A judge for Rust exercises
+#[derive(Parser)]
+#[command(name = "rjudge", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    List(list::Args),
+    Show(show::Args),
+    Start(start::Args),
+    Try(r#try::Args),
+    Watch(watch::Args),
+    Doctor(doctor::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
+}
+
+impl Command {
+    async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        match self {
+            Self::Run(args) => args.perform(common).await,
+            Self::List(args) => args.perform(common),
+            Self::Show(args) => args.perform(common),
+            Self::Start(args) => args.perform(common).await,
+            Self::Try(args) => args.perform(common).await,
+            Self::Watch(args) => args.perform(common).await,
+            Self::Doctor(args) => args.perform(common).await,
+            Self::Completions(args) => args.perform(),
+            Self::Man(args) => args.perform(),
+        }
+    }
+}
+
+/// The number of the signal that asks the judge to stop. It listens from the call on, not from the first poll.
+fn interruption() -> std::io::Result<impl Future<Output = i32>> {
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    let [interrupt, terminate, hangup] = kinds.map(signal);
+    let (mut interrupt, mut terminate, mut hangup) = (interrupt?, terminate?, hangup?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => libc::SIGINT,
+            _ = terminate.recv() => libc::SIGTERM,
+            _ = hangup.recv() => libc::SIGHUP,
+        }
+    })
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    let work = async {
+        let interrupted = interruption()?;
+        // Dropping the command ends its processes and removes its folders.
+        tokio::select! {
+            biased;
+            signal = interrupted => Ok(128 + signal as u8),
+            result = command.perform(&common) => result.map(|status| status as u8),
+        }
+    };
+    let result =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failed::from).and_then(|runtime| {
+            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| runtime.block_on(work)));
+            // A read from the terminal may still be waiting.
+            runtime.shutdown_background();
+            result.unwrap_or_else(|_| Err(Failed::Host("rjudge has a bug; please report the lines above".into())))
+        });
+    ExitCode::from(result.unwrap_or_else(|failed| failed.announce(&common) as u8))
+}

@@ -1,0 +1,70 @@
+//! Results go to stdout, and everything else to stderr. Colour follows the terminal and `NO_COLOR`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::common::Failed;
+
+/// A reader that has seen enough, such as `head`, is not an error.
+pub fn print(text: &str) -> Result<(), Failed> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failed::Host(format!("cannot write the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn note(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Shown on a terminal only, until it is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(doing: &str) -> Self {
+        let bar = ProgressBar::new_spinner().with_message(doing.to_owned()).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+
+    pub fn count(&self, what: &str, done: usize, total: usize) {
+        if self.0.length().is_none() {
+            let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            self.0.set_length(total as u64);
+            self.0.set_style(style.progress_chars("=> "));
+            self.0.set_message(what.to_owned());
+        }
+        self.0.set_position(done as u64);
+    }
+}
+
+/// Writes `files` under `folder`, unless any of them exists.
+pub fn write_new_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(), Failed> {
+    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+        return Err(Failed::Usage(format!(
+            "{} exists already, so nothing was written; choose another folder",
+            path.display()
+        )));
+    }
+    for (name, contents) in files {
+        let path = folder.join(name);
+        let write = || {
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::File::create_new(&path)?.write_all(contents.as_bytes())
+        };
+        write().map_err(|error| {
+            Failed::Usage(format!("cannot write {}: {error}; choose another folder", path.display()))
+        })?;
+    }
+    Ok(())
+}

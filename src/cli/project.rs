@@ -1,0 +1,77 @@
+//! Works out which problem and which solution a command means.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::common::Failed;
+use crate::build::{Role, project};
+use crate::problem::{Problem, Source, catalogue, text};
+use crate::value::Bytes;
+
+const MAX_MANIFEST: Bytes = Bytes::mib(1);
+
+#[derive(Clone, clap::Args)]
+pub struct Target {
+    /// A bundled problem's id or alias, a TOML file, or its folder. Not needed in a project from `rjudge start`
+    pub problem: Option<PathBuf>,
+    /// A Rust file or a Cargo project [default: the project that you are in]
+    pub solution: Option<PathBuf>,
+}
+
+pub struct Resolved {
+    pub problem: Arc<Problem>,
+    pub solution: PathBuf,
+}
+
+/// The nearest folder with a `Cargo.toml`, from `start` upwards.
+fn enclosing_project(start: &Path) -> Option<PathBuf> {
+    let depth =
+        start.join(".").canonicalize().ok()?.ancestors().position(|folder| folder.join("Cargo.toml").is_file())?;
+    Some((0..depth).fold(start.to_owned(), |path, _| path.join("..")))
+}
+
+/// The problem that `rjudge start` noted in a project's manifest.
+fn noted_problem(project: &Path) -> Option<String> {
+    let manifest: toml::Table = text::read_file(&project.join("Cargo.toml"), MAX_MANIFEST).ok()?.parse().ok()?;
+    Some(manifest.get("package")?.get("metadata")?.get("rjudge")?.get("problem")?.as_str()?.to_owned())
+}
+
+impl Target {
+    pub fn resolve(&self) -> Result<Resolved, Failed> {
+        let is_solution =
+            |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "rs") || noted_problem(path).is_some();
+        let (problem, solution) = match (&self.problem, &self.solution) {
+            (only, None) if only.as_ref().filter(is_solution).is_some() => (None, only.as_ref()),
+            (problem, solution) => (problem.as_ref(), solution.as_ref()),
+        };
+        let start =
+            solution.map_or(Path::new(""), |path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let project = enclosing_project(start);
+        let problem = match (problem, &project) {
+            (Some(name), _) => Problem::find(name)?,
+            (None, Some(project)) if let Some(name) = noted_problem(project) => catalogue::find(Path::new(&name), project)?,
+            _ => return Err(Failed::Usage("name the problem and the solution, as in `rjudge run stone-game mine.rs`, or work in a project from `rjudge start`".into())),
+        };
+        let no_solution =
+            || Failed::Usage("name the solution after the problem: a Rust file or a Cargo project".into());
+        Ok(Resolved { problem: Arc::new(problem), solution: solution.cloned().or(project).ok_or_else(no_solution)? })
+    }
+
+    /// The problem alone.
+    pub fn problem(name: Option<&Path>) -> Result<Problem, Failed> {
+        let project = enclosing_project(Path::new("")).and_then(|project| Some((noted_problem(&project)?, project)));
+        match (name, project) {
+            (Some(name), _) => Ok(Problem::find(name)?),
+            (None, Some((name, project))) => Ok(catalogue::find(Path::new(&name), &project)?),
+            (None, None) => Err(Failed::Usage("name a problem; `rjudge list` shows the bundled ones".into())),
+        }
+    }
+}
+
+impl Resolved {
+    pub fn read_solution(&self) -> Result<Source, Failed> {
+        let source = project::read(&self.solution, &Role::solution(&self.problem.interface));
+        let shown = if self.solution.as_os_str().is_empty() { Path::new(".") } else { &self.solution };
+        source.map_err(|error| Failed::Usage(format!("cannot read the solution {}: {error}", shown.display())))
+    }
+}

@@ -1,0 +1,117 @@
+//! `rjudge try`
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use super::common::{Common, Failed, Format, Status};
+use super::output::{self, Progress};
+use super::project::Target;
+use crate::problem::{Problem, Verdict, text};
+use crate::report::terminal::{inert, inert_line};
+use crate::report::{Counterexample, human, json};
+use crate::value::{Bytes, Input};
+
+const MAX_INPUT: Bytes = Bytes::mib(64);
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge try predict-the-winner mine.rs 'nums = [1,5,2]'
+  rjudge try '[1,5,2]'                      (in a project from `rjudge start`)
+  rjudge try sum.toml mine.rs < input.txt";
+
+/// Run one input of your own, beside the reference
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = "rjudge try [OPTIONS] [PROBLEM SOLUTION] [INPUT]")]
+pub struct Args {
+    /// The problem and the solution as for `run`, then the input. Without an input, it is read from stdin
+    #[arg(value_name = "ARGUMENTS", num_args = 0..=3, allow_negative_numbers = true)]
+    words: Vec<String>,
+    /// The input, for those who prefer a flag
+    #[arg(long, short, allow_hyphen_values = true)]
+    input: Option<String>,
+}
+
+impl Args {
+    pub async fn perform(mut self, common: &Common) -> Result<Status, Failed> {
+        let is_path = |word: &String| word.ends_with(".rs") || std::path::Path::new(word).join("Cargo.toml").exists();
+        if self.input.is_none() && (self.words.len() == 3 || self.words.last().is_some_and(|last| !is_path(last))) {
+            self.input = self.words.pop();
+        }
+        let mut paths = self.words.iter().map(PathBuf::from);
+        let resolved = Target { problem: paths.next(), solution: paths.next() }.resolve()?;
+        let (problem, source) = (&resolved.problem, resolved.read_solution()?);
+        let input = checked(
+            problem,
+            &match self.input {
+                // A shell makes it awkward to type a line break.
+                Some(text) if problem.interface.function().is_none() => {
+                    text.replace("\\n", "\n").trim_end_matches('\n').to_owned() + "\n"
+                }
+                Some(text) => text,
+                None => read_stdin(problem).await?,
+            },
+        )?;
+
+        let (progress, engine) = (Progress::new("compiling"), common.engine().await?);
+        let (compiled, prepared) =
+            tokio::join!(engine.compile(problem, &source), engine.prepare_without_tests(problem.clone()));
+        let witness = match compiled? {
+            Ok(solution) => Ok(engine.attempt(&prepared?, &solution, input).await?),
+            Err(error) => Err(error.0),
+        };
+        drop(progress);
+        let attempt = witness.map(|witness| Counterexample::new(problem, witness));
+        output::print(&match (&attempt, common.format) {
+            (Ok(attempt), Format::Human) => human::example("Your input", attempt),
+            (Ok(attempt), Format::Json) => json::render(attempt),
+            (Err(errors), Format::Human) => inert(errors.trim_end()) + "\n",
+            (Err(errors), Format::Json) => {
+                json::render(&serde_json::json!({ "verdict": Verdict::CompileError, "message": errors }))
+            }
+        })?;
+        Ok(if attempt.is_ok_and(|it| matches!(it.verdict, Verdict::Accepted | Verdict::Skipped)) {
+            Status::Fine
+        } else {
+            Status::NotAccepted
+        })
+    }
+}
+
+/// How an input to this problem looks.
+fn model(problem: &Problem) -> String {
+    match problem.examples().first() {
+        Some(example) if problem.interface.function().is_some() => {
+            format!("write it like `{}`", crate::value::shorten(&example.input, 80))
+        }
+        _ => "`rjudge show` describes it".to_owned(),
+    }
+}
+
+async fn read_stdin(problem: &Problem) -> Result<String, Failed> {
+    // At a keyboard a function's input is one line, and waiting for Ctrl-D would look like a hang.
+    let is_one_line = std::io::stdin().is_terminal() && problem.interface.function().is_some();
+    if std::io::stdin().is_terminal() {
+        output::note(&if is_one_line {
+            format!("Type the input; {}:", inert_line(&model(problem)))
+        } else {
+            "Type the input, then Ctrl-D:".to_owned()
+        });
+    }
+    let read = move || match is_one_line {
+        true => std::io::stdin().lines().next().transpose().map(|line| line.unwrap_or_default().into_bytes()),
+        false => text::read_limited(std::io::stdin(), MAX_INPUT),
+    };
+    let unreadable = |why: &dyn std::fmt::Display| Failed::Usage(format!("cannot read the input: {why}"));
+    let bytes =
+        tokio::task::spawn_blocking(read).await.map_err(std::io::Error::other)?.map_err(|error| unreadable(&error))?;
+    text::decode(&bytes).map_err(|error| unreadable(&error))
+}
+
+fn checked(problem: &Problem, text: &str) -> Result<Input, Failed> {
+    let input = problem.interface.parse_input(problem.domain.as_ref(), text);
+    let input = input.map_err(|why| Failed::Usage(format!("cannot read the input: {why}; {}", model(problem))))?;
+    match problem.domain.as_ref().and_then(|domain| domain.check(&input).err()) {
+        Some(breach) => Err(Failed::Usage(format!("the input breaks a constraint: {breach}"))),
+        None => Ok(input),
+    }
+}

@@ -1,0 +1,233 @@
+//! Makes the tests of one `[[generate]]` block.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::stream::{self, StreamExt};
+
+use super::blob::Blob;
+use super::execute::HELPER_LIMITS;
+use super::suite::{Case, Origin, Pack};
+use super::{Engine, Fault, Prepared};
+use crate::build::{Executable, Role};
+use crate::problem::{GeneratedBlock, Problem, Source};
+use crate::value::{Domain, Dry, Input, Rng, Style, Value, weight, wire};
+
+/// After so many repeats in a row, random drawing has found all that it is going to.
+const MAX_REPEATS: usize = 2000;
+const GENERATOR_TRIES: usize = 20;
+/// Answers are balanced when there are no more kinds than this.
+const FEW_ANSWERS: usize = 6;
+/// Balancing looks at this many more inputs for each test, and only at small ones, as the reference must answer them all.
+const SPARE_INPUTS_PER_TEST: usize = 8;
+const MAX_SPARE_BYTES: usize = 16 << 10;
+
+/// Distinct inputs from a domain: boundaries first, then a mix.
+struct Drawn<'a> {
+    problem: &'a Problem,
+    domain: &'a Domain,
+    rng: Rng,
+    position: usize,
+    taken: HashSet<blake3::Hash>,
+    /// The rest of a domain that is small enough to list, heaviest first.
+    listed: Option<Vec<Input>>,
+    draws: bool,
+}
+
+impl Drawn<'_> {
+    fn keep(&mut self, input: &[Value]) -> Option<Vec<u8>> {
+        Some(self.problem.interface.store_input(input)).filter(|stored| self.taken.insert(blake3::hash(stored)))
+    }
+
+    /// `None` when the domain has no more.
+    fn next(&mut self) -> Result<Option<Vec<u8>>, Dry> {
+        for _ in 0..if self.draws { MAX_REPEATS } else { 0 } {
+            let style = Style::for_test(self.position, &mut self.rng);
+            self.position += 1;
+            let input = match self.domain.draw(style, &mut self.rng) {
+                Err(_) if self.listed.is_some() => break,
+                drawn => drawn?,
+            };
+            if let Some(stored) = self.keep(&input) {
+                return Ok(Some(stored));
+            }
+        }
+        self.draws = false;
+        while let Some(input) = self.listed.as_mut().and_then(Vec::pop) {
+            if let Some(stored) = self.keep(&input) {
+                return Ok(Some(stored));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Engine {
+    /// `taken` holds the hashes of inputs that the group already has.
+    pub(super) async fn generate(
+        &self,
+        prepared: &Prepared,
+        pack: &Pack,
+        block: usize,
+        taken: HashSet<blake3::Hash>,
+    ) -> Result<Vec<Case>, Fault> {
+        let (problem, written) = (&*prepared.problem, &prepared.problem.generated[block]);
+        if let Some(generator) = &written.generator {
+            let inputs = self.run_generator(prepared, pack, written, generator, taken).await?;
+            return self.answered(prepared, Some(pack), block, inputs).await;
+        }
+        let Some(domain) = &written.domain else { return Ok(Vec::new()) };
+        let mut listed = domain.whole(4 * written.count + 4000);
+        listed.iter_mut().for_each(|inputs| inputs.sort_by_cached_key(|input| std::cmp::Reverse(weight(input))));
+        let draws = listed.as_ref().is_none_or(|inputs| inputs.len() > written.count);
+        let mut drawn =
+            Drawn { problem, domain, rng: Rng::new("rjudge tests", written.seed), position: 0, taken, listed, draws };
+        let dry = |Dry(why): Dry| {
+            problem.error_at(
+                &written.place,
+                &format!("cannot generate tests: {why}; loosen the constraints, or write a `generator`"),
+            )
+        };
+        let mut inputs = Vec::new();
+        while inputs.len() < written.count
+            && let Some(stored) = drawn.next().map_err(dry)?
+        {
+            inputs.push(store(problem, pack, written, &stored)?);
+            tokio::task::yield_now().await;
+        }
+        let mut cases = self.answered(prepared, Some(pack), block, inputs).await?;
+        if !problem.has_constant_answer && problem.interactor.is_none() {
+            self.balance(prepared, pack, block, &mut cases, &mut drawn).await?;
+        }
+        Ok(cases)
+    }
+
+    async fn answered(
+        &self,
+        prepared: &Prepared,
+        pack: Option<&Pack>,
+        block: usize,
+        inputs: Vec<Blob>,
+    ) -> Result<Vec<Case>, Fault> {
+        let (written, inputs) = (&prepared.problem.generated[block], &inputs);
+        let answer = |position: usize| async move {
+            let (origin, input) = (Origin::Generated { block, position }, inputs[position].clone());
+            let case = Case { origin, is_public: false, group: Some(written.group), input, expected: Blob::default() };
+            let answer = self.expected(prepared, &case, &written.place).await?;
+            let expected = pack.map_or_else(|| answer.bytes().map(Blob::from), |pack| pack.add(answer.reader()))?;
+            Ok::<Case, Fault>(Case { expected, ..case })
+        };
+        let (mut answering, mut cases) = (stream::iter(0..inputs.len()).map(answer).buffered(self.jobs), Vec::new());
+        while let Some(case) = answering.next().await {
+            cases.push(case?);
+        }
+        Ok(cases)
+    }
+
+    /// Where there are few answers, swaps tests with the commonest for tests with rarer ones. Boundary cases stay.
+    async fn balance(
+        &self,
+        prepared: &Prepared,
+        pack: &Pack,
+        block: usize,
+        cases: &mut [Case],
+        drawn: &mut Drawn<'_>,
+    ) -> Result<(), Fault> {
+        let mut by_answer: HashMap<blake3::Hash, Vec<usize>> = HashMap::new();
+        for (position, case) in cases.iter().enumerate() {
+            by_answer.entry(case.expected.hash()?).or_default().push(position);
+        }
+        for _ in 0..SPARE_INPUTS_PER_TEST {
+            let (most, least) =
+                by_answer.values().map(Vec::len).fold((0, usize::MAX), |(most, least), n| (most.max(n), least.min(n)));
+            if cases.len() <= Style::BOUNDARY_COUNT
+                || by_answer.len() > FEW_ANSWERS
+                || (by_answer.len() > 1 && most - least <= cases.len() / 10 + 1)
+            {
+                break;
+            }
+            let spares = (0..cases.len())
+                .map_while(|_| drawn.next().ok().flatten())
+                .filter(|stored| stored.len() <= MAX_SPARE_BYTES);
+            for spare in self.answered(prepared, None, block, spares.map(Blob::from).collect()).await? {
+                let answer = spare.expected.hash()?;
+                let already = by_answer.get(&answer).map_or(0, Vec::len);
+                let commonest =
+                    by_answer.values_mut().max_by_key(|positions| (positions.len(), positions.first().copied()));
+                let freed = commonest
+                    .filter(|positions| positions.len() > already + 1)
+                    .and_then(|it| it.pop_if(|last| *last >= Style::BOUNDARY_COUNT));
+                if let Some(position) = freed {
+                    (cases[position].input, cases[position].expected) =
+                        (pack.add(spare.input.reader())?, pack.add(spare.expected.reader())?);
+                    by_answer.entry(answer).or_default().push(position);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn run_generator(
+        &self,
+        prepared: &Prepared,
+        pack: &Pack,
+        block: &GeneratedBlock,
+        source: &Source,
+        mut taken: HashSet<blake3::Hash>,
+    ) -> Result<Vec<Blob>, Fault> {
+        let problem = &*prepared.problem;
+        let role = Role::generator(&problem.interface);
+        let (generator, _) =
+            tokio::try_join!(self.own_code(problem, source, &role, "generator"), self.reference(prepared))?;
+        let mut rng = Rng::new("rjudge generator", block.seed);
+        let mut inputs: Vec<Option<Blob>> = vec![None; block.count];
+        for _ in 0..GENERATOR_TRIES {
+            let missing: Vec<(usize, u64)> =
+                (0..block.count).filter(|index| inputs[*index].is_none()).map(|index| (index, rng.bits())).collect();
+            let calls =
+                stream::iter(missing).map(|(index, seed)| self.call_generator(problem, block, &generator, index, seed));
+            let mut calls = calls.buffered(self.jobs);
+            while let Some(called) = calls.next().await {
+                let (index, stored) = called?;
+                if taken.insert(blake3::hash(&stored)) {
+                    inputs[index] = Some(store(problem, pack, block, &stored)?);
+                }
+            }
+        }
+        Ok(inputs.into_iter().flatten().collect())
+    }
+
+    async fn call_generator(
+        &self,
+        problem: &Problem,
+        block: &GeneratedBlock,
+        generator: &Executable,
+        index: usize,
+        seed: u64,
+    ) -> Result<(usize, Vec<u8>), Fault> {
+        let failed = |what: &str, details: &str| {
+            problem
+                .error_at(&block.place, &format!("at index {index}, the generator {what}; correct it"))
+                .and(details, true)
+        };
+        let arguments = [seed.to_le_bytes(), (index as u64).to_le_bytes()].concat().into();
+        let execution = self.execute(generator, &arguments, &HELPER_LIMITS).await?;
+        let answer =
+            execution.answer().map_err(|failure| failed(&format!("gets {}", failure.verdict), &failure.reason))?;
+        let input = wire::decode_input(&problem.interface.params(), &answer.bytes()?);
+        let input =
+            input.map_err(|_| failed(&format!("makes more than the limit of {} values", wire::MAX_PARTS), ""))?;
+        match block.domain.as_ref().and_then(|domain| domain.check(&input).err()) {
+            Some(breach) => Err(failed(&format!("breaks a constraint: {}", breach.rule), &breach.to_string()).into()),
+            None => Ok((index, problem.interface.store_input(&input))),
+        }
+    }
+}
+
+fn store(problem: &Problem, pack: &Pack, block: &GeneratedBlock, stored: &[u8]) -> Result<Blob, Fault> {
+    match pack.is_too_large()? {
+        Some(limit) => Err(problem
+            .error_at(&block.place, &format!("the tests pass the limit of {limit}; generate fewer or smaller ones"))
+            .into()),
+        None => Ok(pack.add(stored)?),
+    }
+}

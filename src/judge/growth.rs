@@ -1,0 +1,63 @@
+//! For a time-out: how the time grows with the size of the input.
+
+use std::time::{Duration, Instant};
+
+use super::{Engine, Fault, Prepared, SearchOptions, Solution, Witness};
+use crate::problem::Verdict;
+use crate::value::{Domain, Input, Rng, Style, Value, weight};
+
+const MAX_ROWS: usize = 8;
+const DRAWS_PER_SIZE: usize = 50;
+/// A time-out on an input with no more parts than this is shown as a counterexample: it is likely an endless loop.
+const SMALL_INPUT_PARTS: usize = 12;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Growth {
+    /// The longest length in the input, or else its largest number.
+    pub size: u64,
+    pub cpu: Duration,
+    pub timed_out: bool,
+}
+
+fn size_of(input: &Input) -> u64 {
+    let longest = input.iter().filter_map(Value::length).max().map(|length| length as u64);
+    longest
+        .or_else(|| input.iter().filter_map(Value::as_int).max().and_then(|number| u64::try_from(number).ok()))
+        .unwrap_or(0)
+}
+
+impl Engine {
+    pub(super) async fn growth(
+        &self,
+        prepared: &Prepared,
+        solution: &Solution,
+        domain: &Domain,
+        options: SearchOptions,
+    ) -> Result<(Vec<Growth>, Option<Witness>), Fault> {
+        let (mut rng, deadline) = (Rng::new("rjudge growth", options.seed), Instant::now() + options.budget);
+        let (mut rows, mut witness) = (Vec::<Growth>::new(), None);
+        // Small sizes go up in short steps, so that an exponential solution still fills several rows.
+        let sizes = std::iter::successors(Some(1_usize), |size| {
+            size.checked_add(if *size < 64 { size.div_ceil(4) } else { *size })
+        });
+        let (mut at_ceiling, limits) = (0, prepared.problem.limits);
+        for wanted in sizes.take_while(|_| Instant::now() < deadline) {
+            let drawn = (0..DRAWS_PER_SIZE).find_map(|_| domain.try_draw(Style::sized(wanted), &mut rng));
+            let Some(input) = drawn.filter(|input| rows.last().is_none_or(|last| size_of(input) > last.size)) else {
+                at_ceiling += usize::from(rows.last().is_some_and(|last| wanted as u64 > 2 * last.size));
+                if at_ceiling > 2 { break } else { continue }
+            };
+            let Ok((case, trial)) = self.probe(prepared, solution, &input, &limits).await? else { continue };
+            let timed_out = trial.verdict == Verdict::TimeLimit;
+            rows.push(Growth { size: size_of(&input), cpu: trial.cpu, timed_out });
+            if timed_out {
+                if weight(&input).0 <= SMALL_INPUT_PARTS {
+                    witness = Some(self.witness(prepared, solution, input, &case, &trial).await?);
+                }
+                break;
+            }
+        }
+        rows.drain(..rows.len().saturating_sub(MAX_ROWS));
+        Ok((rows, witness))
+    }
+}

@@ -1,0 +1,307 @@
+//! Looks for a small input on which a solution fails, and shrinks it.
+//!
+//! Inputs are drawn afresh from the constraints, from a stream that no test shares, so a find reveals no hidden test.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use futures_util::stream::{self, StreamExt};
+
+use super::assess::Trial;
+use super::blob::Blob;
+use super::suite::Case;
+use super::{Engine, Fault, Growth, Judgement, Prepared, Solution, Witness};
+use crate::problem::{Limits, Verdict};
+use crate::value::{Domain, Input, Rng, Seed, Style, simpler_inputs, weight};
+
+/// A domain this small is searched in full.
+const LISTED_DOMAIN: usize = 5000;
+/// Lengths grow by one for this many rounds, then by half.
+const CAREFUL_ROUNDS: usize = 12;
+const GROWING_ROUNDS: usize = 30;
+/// Inputs in a round where one process takes them all, and where each needs its own.
+const BATCHED_ROUND: usize = 600;
+const UNBATCHED_ROUND: usize = 40;
+const MAX_ROUND_PARTS: usize = 100_000;
+/// A run always gets this long, however little of the budget is left.
+const LEAST_RUN_TIME: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug)]
+pub struct SearchOptions {
+    /// For searching; shrinking gets as long again.
+    pub budget: Duration,
+    pub seed: Seed,
+    pub may_start_from_hidden: bool,
+    /// Search even though every test passed.
+    pub stress: bool,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self { budget: Duration::from_secs(1), seed: Seed(0), may_start_from_hidden: false, stress: false }
+    }
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub witness: Option<Witness>,
+    pub tried: usize,
+    pub took: Duration,
+    /// Every valid input was tried.
+    pub is_exhaustive: bool,
+    pub growth: Vec<Growth>,
+}
+
+struct Found {
+    input: Input,
+    case: Case,
+    trial: Trial,
+}
+
+/// A verdict, and for a panic its place.
+fn kind(trial: &Trial) -> (Verdict, Option<&str>) {
+    (trial.verdict, trial.reason.strip_prefix("it panicked ").and_then(|rest| rest.split(": ").next()))
+}
+
+struct Hunt<'a> {
+    engine: &'a Engine,
+    prepared: &'a Prepared,
+    solution: &'a Solution,
+    domain: &'a Domain,
+    deadline: Instant,
+    tried: usize,
+    /// The first failure that was not of the wanted kind.
+    other: Option<Found>,
+}
+
+type Wanted<'a> = &'a (dyn Fn(&Trial) -> bool + Sync);
+
+impl Engine {
+    /// What can be learnt beyond the verdict, or `None` where there is nothing to look for or nothing to look in.
+    pub async fn investigate(
+        &self,
+        prepared: &Prepared,
+        judgement: &Judgement,
+        options: SearchOptions,
+    ) -> Result<Option<Findings>, Fault> {
+        let problem = &prepared.problem;
+        let can_answer =
+            problem.reference.is_some() || matches!(prepared.interactor, Some(super::prepared::ReadyHelper::Rust(_)));
+        let (Some(solution), Some(domain), true) = (&judgement.solution, &problem.domain, can_answer) else {
+            return Ok(None);
+        };
+        let verdict = judgement.verdict();
+        if options.budget.is_zero()
+            || (verdict == Verdict::Accepted && !options.stress)
+            || (!problem.allows_counterexamples && !options.may_start_from_hidden)
+        {
+            return Ok(None);
+        }
+        self.reference(prepared).await?;
+        let started = Instant::now();
+        if verdict == Verdict::TimeLimit {
+            let (growth, witness) = self.growth(prepared, solution, domain, options).await?;
+            return Ok(Some(Findings {
+                tried: growth.len(),
+                took: started.elapsed(),
+                growth,
+                witness,
+                is_exhaustive: false,
+            }));
+        }
+        let mut hunt = Hunt {
+            engine: self,
+            prepared,
+            solution,
+            domain,
+            deadline: started + options.budget,
+            tried: 0,
+            other: None,
+        };
+        let wanted = |trial: &Trial| verdict == Verdict::Accepted || trial.verdict == verdict;
+        let (mut found, is_exhaustive) = hunt.search(options.seed, &wanted).await?;
+        let (tried, took) = (hunt.tried, started.elapsed());
+        hunt.deadline = Instant::now() + options.budget;
+        let usable_test = judgement.first_failure().filter(|(_, test)| test.is_public || options.may_start_from_hidden);
+        if let (None, Some((position, _))) = (&found, usable_test) {
+            found = hunt.first_failure(vec![prepared.cases[position].values(problem)?], &wanted).await?;
+        }
+        let witness = match found.or(hunt.other.take()) {
+            Some(found) => {
+                let Found { input, case, trial } = hunt.shrink(found).await?;
+                Some(self.witness(prepared, solution, input, &case, &trial).await?)
+            }
+            None => None,
+        };
+        Ok(Some(Findings { witness, tried, took, is_exhaustive, growth: Vec::new() }))
+    }
+}
+
+/// Takes inputs until there are `count` of them, or they are large.
+fn take_round(inputs: &mut impl Iterator<Item = Input>, count: usize) -> Vec<Input> {
+    let (mut round, mut parts) = (Vec::new(), 0);
+    while round.len() < count
+        && parts < MAX_ROUND_PARTS
+        && let Some(input) = inputs.next()
+    {
+        parts += weight(&input).0;
+        round.push(input);
+    }
+    round
+}
+
+impl Hunt<'_> {
+    fn has_time(&self) -> bool {
+        Instant::now() < self.deadline
+    }
+
+    fn is_batched(&self) -> bool {
+        self.solution.executable.has_harness
+    }
+
+    fn round_size(&self) -> usize {
+        if self.is_batched() { BATCHED_ROUND } else { UNBATCHED_ROUND }
+    }
+
+    /// The problem's limits, with no more time than is left.
+    fn limits(&self) -> Limits {
+        let limits = self.prepared.problem.limits;
+        Limits {
+            time: limits.time.min(self.deadline.saturating_duration_since(Instant::now()).max(LEAST_RUN_TIME)),
+            ..limits
+        }
+    }
+
+    /// A failure, and whether the whole domain was tried in vain.
+    async fn search(&mut self, seed: Seed, wanted: Wanted<'_>) -> Result<(Option<Found>, bool), Fault> {
+        if let Some(mut inputs) = self.domain.whole(LISTED_DOMAIN) {
+            inputs.sort_by_cached_key(|input| weight(input));
+            let (total, found) = (inputs.len(), self.first_among(inputs.into_iter(), wanted).await?);
+            return Ok((found, self.tried == total));
+        }
+        let (mut rng, mut seen) = (Rng::new("rjudge counterexamples", seed), HashSet::new());
+        for round in 0.. {
+            let mut draws = (0..3 * self.round_size()).take_while(|_| self.has_time()).filter_map(|_| {
+                let style = match round {
+                    ..=CAREFUL_ROUNDS => Style::small(round, &mut rng),
+                    ..=GROWING_ROUNDS => Style::small(
+                        (CAREFUL_ROUNDS as f64 * 1.5_f64.powi((round - CAREFUL_ROUNDS) as i32)) as usize,
+                        &mut rng,
+                    ),
+                    _ if round % 2 == 0 => Style::small(rng.index(CAREFUL_ROUNDS), &mut rng),
+                    _ => Style::for_test(usize::MAX, &mut rng),
+                };
+                let input = self.domain.try_draw(style, &mut rng)?;
+                seen.insert(std::hash::BuildHasher::hash_one(seen.hasher(), &input)).then_some(input)
+            });
+            let mut inputs = take_round(&mut draws, self.round_size());
+            inputs.sort_by_cached_key(|input| weight(input));
+            let found = self.first_failure(inputs, wanted).await?;
+            if found.is_some() || !self.has_time() {
+                return Ok((found, false));
+            }
+            tokio::task::yield_now().await;
+        }
+        Ok((None, false))
+    }
+
+    async fn shrink(&mut self, mut found: Found) -> Result<Found, Fault> {
+        // How many candidates failed to fail last time; going on from there saves trying them again after each step.
+        let mut passed = 0;
+        while self.has_time() {
+            let (domain, before, deadline) = (self.domain, self.tried, self.deadline);
+            let same_kind = |trial: &Trial| kind(trial) == kind(&found.trial);
+            let candidates = simpler_inputs(domain, &found.input, move || Instant::now() < deadline).skip(passed);
+            match self.first_among(candidates, &same_kind).await? {
+                Some(simpler) => (found, passed) = (simpler, passed + (self.tried - before).saturating_sub(1)),
+                None if passed > 0 => passed = 0,
+                None => break,
+            }
+        }
+        Ok(found)
+    }
+
+    /// Starts with small rounds, as the first inputs are the likeliest to do.
+    async fn first_among(
+        &mut self,
+        mut inputs: impl Iterator<Item = Input>,
+        wanted: Wanted<'_>,
+    ) -> Result<Option<Found>, Fault> {
+        let mut count = 16;
+        while self.has_time() {
+            let round = take_round(&mut inputs, count.min(self.round_size()));
+            if round.is_empty() {
+                break;
+            }
+            if let Some(found) = self.first_failure(round, wanted).await? {
+                return Ok(Some(found));
+            }
+            count = (4 * count).min(BATCHED_ROUND);
+        }
+        Ok(None)
+    }
+
+    /// The first of `inputs` on which the solution fails in the wanted way, in a process of its own.
+    async fn first_failure(&mut self, inputs: Vec<Input>, wanted: Wanted<'_>) -> Result<Option<Found>, Fault> {
+        let (engine, prepared, solution, inputs) = (self.engine, self.prepared, self.solution, &inputs);
+        let mut next = 0;
+        while next < inputs.len() && self.has_time() {
+            let (suspects, screened) = if self.is_batched() {
+                self.screen(&inputs[next..]).await?
+            } else {
+                ((0..inputs.len()).collect(), inputs.len())
+            };
+            let limits = self.limits();
+            let probe =
+                |at: usize| async move { (at, engine.probe(prepared, solution, &inputs[next + at], &limits).await) };
+            let mut probes = stream::iter(suspects).map(probe).buffered(engine.jobs);
+            while let Some((at, probed)) = probes.next().await {
+                // With less than its full time, a time-out proves nothing.
+                let failed =
+                    probed?.ok().filter(|(_, trial)| !matches!(trial.verdict, Verdict::Accepted | Verdict::TimeLimit));
+                let found = failed.map(|(case, trial)| Found { input: inputs[next + at].clone(), case, trial });
+                if found.as_ref().is_some_and(|found| wanted(&found.trial)) || !self.has_time() {
+                    self.tried += at + 1;
+                    return Ok(found.filter(|found| wanted(&found.trial)));
+                }
+                self.other = self.other.take().or(found);
+            }
+            drop(probes);
+            (self.tried, next) = (self.tried + screened, next + screened);
+        }
+        Ok(None)
+    }
+
+    /// Runs many inputs in one process. Returns the positions worth a closer look, and how many inputs it got through.
+    async fn screen(&self, inputs: &[Input]) -> Result<(Vec<usize>, usize), Fault> {
+        let (engine, prepared, limits) = (self.engine, self.prepared, self.limits());
+        let stored: Vec<Blob> =
+            inputs.iter().map(|input| prepared.problem.interface.store_input(input).into()).collect();
+        let expected = async {
+            if let Some(reference) = engine.reference(prepared).await? {
+                return Ok::<_, Fault>(engine.execute_many(reference, &stored, &limits).await?.answers);
+            }
+            let mut answers = Vec::new();
+            while let Some(input) = stored.get(answers.len())
+                && let Ok(answer) = engine.ask_reference(prepared, input, &limits).await?
+            {
+                answers.push(answer);
+            }
+            Ok(answers)
+        };
+        let actual = async { Ok(engine.execute_many(&self.solution.executable, &stored, &limits).await?.answers) };
+        let (actual, expected) = tokio::try_join!(actual, expected)?;
+        let (mut suspects, answered) = (Vec::new(), expected.len().min(actual.len()));
+        for at in 0..answered {
+            let case = Case::fresh(stored[at].clone(), expected[at].clone());
+            // A checker costs a process, so it is left to the closer look.
+            if case.expected.bytes()? != actual[at].bytes()?
+                && (prepared.checker.is_some() || engine.assess(prepared, &case, &actual[at]).await?.credit < 1.0)
+            {
+                suspects.push(at);
+            }
+        }
+        suspects.extend((answered < expected.len()).then_some(answered));
+        Ok((suspects, inputs.len().min(answered + 1)))
+    }
+}

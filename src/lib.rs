@@ -1,0 +1,41 @@
+//! A judge for Rust exercises. It builds a solution, runs it in a sandbox on hidden tests, and says why it fails.
+//!
+//! ```
+//! use rjudge::{Judge, Options, Problem, Source, Verdict};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), rjudge::Error> {
+//! let problem = Problem::load("stone-game")?;
+//! let solution = Source::new("mine.rs", "fn stone_game(_piles: Vec<i32>) -> bool { true }");
+//! let report = Judge::new(Options::default()).await?.run(&problem, &solution).await?;
+//! assert_eq!(report.verdict, Verdict::Accepted);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The judge needs a Tokio runtime with I/O and time enabled. It starts the calling executable again as
+//! its sandbox launcher, which takes over before `main`, so the library must be linked into that executable.
+
+#[cfg(not(target_os = "linux"))]
+compile_error!(
+    "rjudge's sandbox needs Linux. On Windows use WSL 2, and on macOS a Linux container or virtual machine."
+);
+
+mod api;
+mod author;
+mod build;
+mod cli;
+mod compare;
+mod judge;
+mod problem;
+mod report;
+mod sandbox;
+pub mod solvers;
+mod value;
+
+pub use api::{Error, Judge, Options, Problem};
+#[doc(hidden)]
+pub use cli::main as __main;
+pub use problem::{Source, Verdict};
+pub use report::{Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing};
+pub use sandbox::Sandbox;

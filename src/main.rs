@@ -1,0 +1,5 @@
+//! The `rjudge` command.
+
+fn main() -> std::process::ExitCode {
+    rjudge::__main()
+}

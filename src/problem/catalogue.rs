@@ -1,0 +1,123 @@
+//! Finds problems: the bundled ones, and those in files.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use super::load::{self, Loader};
+use super::{About, Folder, Problem, ProblemError, Source, folder, text};
+use crate::value::{Bytes, nearest};
+
+static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
+
+pub const PROBLEM_FILE: &str = "problem.toml";
+const MAX_PROBLEM_FILE: Bytes = Bytes::mib(64);
+
+/// A problem file that has been found but not read.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: String,
+    folder: Folder,
+    file: PathBuf,
+}
+
+impl Entry {
+    fn on_disk(path: &Path) -> Self {
+        let (folder, file) = (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()));
+        let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
+            true => folder.join(".").canonicalize().ok().and_then(|folder| folder.file_name().map(ToOwned::to_owned)),
+            false => file.file_stem().map(ToOwned::to_owned),
+        };
+        let id = named.unwrap_or_else(|| "problem".into()).to_string_lossy().into_owned();
+        Self { id, folder: Folder::Disk(folder.to_owned()), file: file.to_owned() }
+    }
+
+    fn read(&self) -> Result<Source, ProblemError> {
+        let name = match &self.folder {
+            Folder::Disk(folder) => folder.join(&self.file),
+            Folder::Bundled(dir) => dir.path().join(&self.file),
+        };
+        let failed =
+            |why: &dyn std::fmt::Display| ProblemError::plain(format!("cannot read {}: {why}", name.display()));
+        let bytes = self.folder.read(&self.file, MAX_PROBLEM_FILE).map_err(|error| failed(&error))?;
+        let text = text::decode(&bytes).map_err(|error| failed(&error))?;
+        Ok(Source { name: name.display().to_string(), text, is_lossy: false, modules: Vec::new() })
+    }
+
+    pub fn load(&self) -> Result<Problem, ProblemError> {
+        load::load(self.id.clone(), self.read()?, self.folder.clone())
+    }
+
+    /// The description alone, which touches no other file.
+    pub fn about(&self) -> Result<About, ProblemError> {
+        Ok(About::of(&Loader { file: &self.read()?, folder: &self.folder }.parse()?))
+    }
+}
+
+/// A problem that names no other file.
+pub fn from_text(id: &str, text: &str) -> Result<Problem, ProblemError> {
+    load::load(id.to_owned(), Source::new(&format!("{id}.toml"), text), Folder::Bundled(&BUNDLED))
+}
+
+pub fn bundled() -> Vec<Entry> {
+    let entry = |dir: &'static Dir| Entry {
+        id: dir.path().display().to_string(),
+        folder: Folder::Bundled(dir),
+        file: PROBLEM_FILE.into(),
+    };
+    BUNDLED.dirs().map(entry).collect()
+}
+
+/// The problems directly inside `folder`: its TOML files, and its folders that hold `problem.toml`.
+pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
+    const NOT_PROBLEMS: [&str; 4] = ["Cargo.toml", "rustfmt.toml", "rust-toolchain.toml", "assignment.toml"];
+    let listing = std::fs::read_dir(folder)
+        .map_err(|error| ProblemError::plain(format!("cannot read {}: {error}", folder.display())))?;
+    let paths =
+        listing.flatten().filter(|item| !item.file_name().to_string_lossy().starts_with('.')).map(|item| item.path());
+    let files = paths.map(|path| if path.is_dir() { path.join(PROBLEM_FILE) } else { path }).filter(|path| {
+        path.is_file()
+            && path.extension().is_some_and(|ending| ending == "toml")
+            && !NOT_PROBLEMS.iter().any(|name| path.ends_with(name))
+    });
+    let mut entries: Vec<Entry> = files.map(|path| Entry::on_disk(&path)).collect();
+    entries.sort_by_cached_key(|entry| folder::natural_key(&entry.id));
+    Ok(entries)
+}
+
+/// A name without its letter case and separators, which people vary freely.
+pub fn simplified(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The problem at the path `name` from `base`, or else the bundled one with that id or alias.
+pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
+    let path = base.join(name);
+    let text = name.to_string_lossy();
+    if text.ends_with(".rs") {
+        return Err(ProblemError::plain(format!(
+            "{text} is Rust source, not a problem; name the problem first, then the solution"
+        )));
+    }
+    if let Some(file) = [path.join(PROBLEM_FILE), path.clone()].iter().find(|file| file.is_file()) {
+        return Entry::on_disk(file).load();
+    }
+    if text.trim_end_matches('/').contains('/') || text.ends_with(".toml") {
+        let missing = if path.is_dir() { path.join(PROBLEM_FILE) } else { path };
+        return Err(ProblemError::plain(format!("there is no problem file {}; check the path", missing.display())));
+    }
+    let (entries, wanted) = (bundled(), simplified(&text));
+    let has_alias =
+        |entry: &&Entry| entry.about().is_ok_and(|about| about.aliases.iter().any(|alias| simplified(alias) == wanted));
+    if let Some(entry) =
+        entries.iter().find(|entry| simplified(&entry.id) == wanted).or_else(|| entries.iter().find(has_alias))
+    {
+        return entry.load();
+    }
+    let ids = || entries.iter().map(|entry| entry.id.as_str());
+    let guess =
+        nearest(&text, ids()).or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
+    let cure =
+        guess.map_or_else(|| "`rjudge list` shows the bundled ones".to_owned(), |id| format!("did you mean `{id}`?"));
+    Err(ProblemError::plain(format!("there is no problem `{text}`; {cure}")))
+}

@@ -1,0 +1,110 @@
+//! Text files as people save them: with a byte order mark, in UTF-16, with Windows line ends.
+
+use std::fs::File;
+use std::io::{self, BufRead, Read, Write};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::value::Bytes;
+
+/// Text that is in neither UTF-8 nor UTF-16.
+#[derive(Debug)]
+pub struct NotUnicode {
+    /// With U+FFFD for what could not be read.
+    pub text: String,
+}
+
+impl std::fmt::Display for NotUnicode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let line = self.text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        write!(f, "line {line} is not valid UTF-8; save the file as UTF-8")
+    }
+}
+
+/// The encoding of a file that starts with `start`, and the length of its byte order mark.
+fn encoding_of(start: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(start).unwrap_or(match start {
+        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    })
+}
+
+/// The text of a file, with every line ending in `\n`.
+pub fn decode(bytes: &[u8]) -> Result<String, NotUnicode> {
+    let (encoding, mark) = encoding_of(bytes);
+    let (text, is_lossy) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
+    if is_lossy { Err(NotUnicode { text }) } else { Ok(text) }
+}
+
+/// Reads all of `reader`, unless it is longer than `limit`.
+pub fn read_limited(reader: impl Read, limit: Bytes) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit.0 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit.0 {
+        return Err(too_large(limit));
+    }
+    Ok(bytes)
+}
+
+pub fn too_large(limit: Bytes) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}"))
+}
+
+pub fn read_file(path: &Path, limit: Bytes) -> io::Result<String> {
+    decode(&read_limited(File::open(path)?, limit)?).map_err(|error| io::Error::other(error.to_string()))
+}
+
+/// Copies test data of any size, dropping a byte order mark and the `\r` of each `\r\n`. Other bytes pass unchanged.
+pub fn copy_normalised(reader: impl Read, writer: &mut impl Write) -> io::Result<()> {
+    let mut reader = io::BufReader::with_capacity(256 << 10, reader);
+    let (encoding, mark) = Encoding::for_bom(reader.fill_buf()?).unwrap_or((UTF_8, 0));
+    reader.consume(mark);
+    let mut decoder = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
+    let mut held_return = false;
+    loop {
+        let raw = reader.fill_buf()?;
+        let length = raw.len();
+        let decoded = decoder.as_mut().map(|decoder| {
+            let mut text = String::with_capacity(2 * length + 8);
+            let _ = decoder.decode_to_string(raw, &mut text, length == 0);
+            text
+        });
+        let chunk = decoded.as_ref().map_or(raw, |text| text.as_bytes());
+        if !held_return && !chunk.contains(&b'\r') {
+            writer.write_all(chunk)?;
+        } else {
+            let mut kept = Vec::with_capacity(chunk.len() + 1);
+            for &byte in chunk {
+                kept.extend((held_return && byte != b'\n').then_some(b'\r'));
+                held_return = byte == b'\r';
+                kept.extend((!held_return).then_some(byte));
+            }
+            writer.write_all(&kept)?;
+        }
+        if length == 0 {
+            return writer.write_all(if held_return { b"\r" } else { b"" });
+        }
+        reader.consume(length);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_forms_read_alike() {
+        let clean = "先手 1\n".repeat(100_000);
+        let windows = clean.replace('\n', "\r\n");
+        let wide: Vec<u8> = format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [windows.as_bytes(), format!("\u{feff}{clean}").as_bytes(), &wide] {
+            let mut copied = Vec::new();
+            copy_normalised(bytes, &mut copied).unwrap();
+            assert!(copied == clean.as_bytes() && decode(bytes).unwrap() == clean);
+        }
+        assert!(decode(b"a\n\xcf\xc8").unwrap_err().to_string().contains("line 2"));
+    }
+}

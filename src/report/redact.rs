@@ -1,0 +1,147 @@
+//! The only way from a [`Judgement`] to a [`Report`].
+
+use std::time::Duration;
+
+use super::{Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport, Timing, human};
+use crate::judge::{Findings, Judgement, Witness};
+use crate::problem::{GroupId, Problem, Verdict};
+use crate::value::{Value, notation, shorten};
+
+/// A larger value in a counterexample is left as null; its start is still in the detail.
+const MAX_VALUE_CHARS: usize = 60_000;
+const MAX_TEXT_CHARS: usize = 20_000;
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+impl Report {
+    pub(crate) fn new(judgement: &Judgement, audience: Audience) -> Self {
+        let problem = &judgement.problem;
+        let mut counts = [0, 0];
+        let tests = judgement.tests.iter().map(|test| {
+            counts[usize::from(test.is_public)] += 1;
+            TestReport {
+                name: format!(
+                    "{} {}",
+                    if test.is_public { "example" } else { "hidden" },
+                    counts[usize::from(test.is_public)]
+                ),
+                hidden: !test.is_public,
+                verdict: test.verdict,
+                time_ms: milliseconds(test.cpu),
+                memory_kib: test.memory.as_kib(),
+                group: test.group.filter(|_| problem.has_groups()).map(|group| problem.groups[group.0].name.clone()),
+                detail: test.detail.as_deref().filter(|_| test.is_public || audience == Audience::Instructor).cloned(),
+            }
+        });
+        let tests: Vec<TestReport> = tests.collect();
+        let first_failure = judgement.first_failure().map(|(position, _)| human::failure_as_text(&tests[position]));
+        Self {
+            verdict: judgement.verdict(),
+            score: judgement.score(),
+            max_score: problem.max_score(),
+            passed: tests.iter().filter(|test| test.verdict == Verdict::Accepted).count(),
+            total: tests.len(),
+            sandbox: Some(judgement.sandbox),
+            toolchain: Some(judgement.toolchain.clone()),
+            limits: Some(ReportedLimits {
+                time_ms: milliseconds(problem.limits.time),
+                memory_kib: problem.limits.memory.as_kib(),
+            }),
+            groups: (0..problem.groups.len())
+                .filter(|_| problem.has_groups())
+                .map(|at| group_report(judgement, GroupId(at)))
+                .collect(),
+            tests,
+            ..Self::judge_error(problem.id(), &judgement.compile_error.clone().or(first_failure).unwrap_or_default())
+        }
+    }
+
+    /// Stands in for a report when the judge or its host has failed.
+    pub(crate) fn judge_error(problem: &str, message: &str) -> Self {
+        Self {
+            format: FORMAT,
+            problem: problem.to_owned(),
+            verdict: Verdict::JudgeError,
+            score: 0.0,
+            max_score: 0.0,
+            passed: 0,
+            total: 0,
+            message: message.to_owned(),
+            sandbox: None,
+            toolchain: None,
+            limits: None,
+            groups: Vec::new(),
+            tests: Vec::new(),
+            counterexample: None,
+            search: None,
+        }
+    }
+
+    pub(crate) fn add_findings(&mut self, problem: &Problem, findings: Findings) {
+        let growth = findings.growth.iter().map(|row| Timing {
+            size: row.size,
+            time_ms: milliseconds(row.cpu),
+            timed_out: row.timed_out,
+        });
+        self.search = Some(Search {
+            tried: findings.tried,
+            time_ms: milliseconds(findings.took),
+            exhaustive: findings.is_exhaustive,
+            growth: growth.collect(),
+        });
+        self.counterexample = findings.witness.map(|witness| Counterexample::new(problem, witness));
+    }
+}
+
+fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
+    let (groups, group) = (&judgement.problem.groups, &judgement.problem.groups[id.0]);
+    let verdicts = || judgement.tests.iter().filter(|test| test.group == Some(id)).map(|test| test.verdict);
+    let required = group.requires.iter().map(|earlier| groups[earlier.0].name.clone());
+    GroupReport {
+        name: group.name.clone(),
+        verdict: verdicts().find(|verdict| *verdict != Verdict::Accepted).unwrap_or(Verdict::Accepted),
+        score: crate::problem::rounded(judgement.scores[id.0]),
+        max_score: group.points,
+        passed: verdicts().filter(|verdict| *verdict == Verdict::Accepted).count(),
+        total: verdicts().count(),
+        requires: group.requires_examples.then(|| "examples".to_owned()).into_iter().chain(required).collect(),
+    }
+}
+
+impl Counterexample {
+    pub(crate) fn new(problem: &Problem, witness: Witness) -> Self {
+        let named = match problem.interface.typed() {
+            Some(signature) => notation::named(signature, &witness.input),
+            None => witness.input.iter().map(|stdin| ("stdin".to_owned(), stdin.clone())).collect(),
+        };
+        let bounded = |value: &Value| {
+            if value.to_string().len() <= MAX_VALUE_CHARS { to_json(value) } else { serde_json::Value::Null }
+        };
+        Self {
+            input: named.iter().map(|(name, value)| (name.clone(), bounded(value))).collect(),
+            expected: witness.expected.as_ref().map(bounded).unwrap_or_default(),
+            actual: witness.actual.as_ref().map(bounded).unwrap_or_default(),
+            explanation: witness.explanation.map(|text| shorten(&text, MAX_TEXT_CHARS)),
+            verdict: witness.verdict,
+            detail: witness.detail,
+            test: witness.test.filter(|test| test.len() <= MAX_TEXT_CHARS),
+        }
+    }
+}
+
+fn to_json(value: &Value) -> serde_json::Value {
+    let number =
+        |number: Option<serde_json::Number>| number.map_or_else(|| value.to_string().into(), serde_json::Value::Number);
+    match value {
+        Value::Null => serde_json::Value::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(integer) => number(serde_json::Number::from_i128(*integer)),
+        Value::Huge(_) => number(None),
+        Value::Float(float) => number(serde_json::Number::from_f64(float.0)),
+        Value::Char(letter) => letter.to_string().into(),
+        Value::Str(text) => text.as_str().into(),
+        Value::Seq(items) | Value::Call(_, items) => items.iter().map(to_json).collect(),
+    }
+}

@@ -1,0 +1,155 @@
+//! The namespaces route: the launcher moves to a new root that holds only what is granted.
+//!
+//! The launcher keeps the host's process ids, so it can measure its children through the host's `/proc`.
+//! The children are born into a namespace of their own, from which they see no other process.
+
+use std::fs;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
+use rustix::pipe::{PipeFlags, pipe_with};
+use rustix::process::{self, DumpableBehavior, Signal};
+use rustix::thread::UnshareFlags;
+
+use super::protocol::Setup;
+use super::{Access, Context, SandboxError, child, launcher};
+
+/// The user and group that commands see themselves as.
+const INSIDE_ID: u32 = 1000;
+
+pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
+    let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());
+    let kinds = UnshareFlags::NEWUSER
+        | UnshareFlags::NEWNS
+        | UnshareFlags::NEWPID
+        | UnshareFlags::NEWNET
+        | UnshareFlags::NEWIPC;
+    // SAFETY: the hazard is unsharing the descriptor table from other threads; this does not, and there are none.
+    unsafe { rustix::thread::unshare_unsafe(kinds) }.doing("create namespaces")?;
+    // gVisor has no such file, and needs none.
+    let _ = fs::write("/proc/self/setgroups", "deny");
+    fs::write("/proc/self/uid_map", format!("{INSIDE_ID} {user} 1")).doing("map the user")?;
+    fs::write("/proc/self/gid_map", format!("{INSIDE_ID} {group} 1")).doing("map the group")?;
+    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
+        .doing("make mounts private")?;
+
+    // The new root is mounted over the working folder, which stays reachable as the current directory.
+    let root = &setup.folder;
+    std::env::set_current_dir(root).doing("enter the working folder")?;
+    mount::mount("tmpfs", root, "tmpfs", MountFlags::NOSUID, c"size=1m,mode=755").doing("mount a new root")?;
+    let inside_folder = inside(root, root);
+    fs::create_dir_all(&inside_folder).doing("fill the new root")?;
+    let mut proc = None;
+    if let Access::Tool(readable) = &setup.access {
+        show_read_only(root, readable)?;
+        bind(Path::new("/dev/null"), &inside(root, Path::new("/dev/null"))).doing("share /dev/null")?;
+        mount::mount_bind(".", &inside_folder).doing("share the working folder")?;
+        proc = Some(root.join("proc"));
+    }
+    start_init(proc.as_deref())?;
+    std::env::set_current_dir(root).doing("enter the new root")?;
+    process::pivot_root(".", ".").doing("switch to the new root")?;
+    mount::unmount(".", UnmountFlags::DETACH).doing("let go of the old root")?;
+    mount::mount_remount("/", MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID, "").doing("seal the new root")
+}
+
+fn inside(root: &Path, path: &Path) -> PathBuf {
+    root.join(path.strip_prefix("/").unwrap_or(path))
+}
+
+fn show_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
+    let mut targets: Vec<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    targets.sort();
+    targets.dedup_by(|later, earlier| later.starts_with(earlier));
+    for target in &targets {
+        let place = inside(root, target);
+        bind(target, &place).and_then(|()| make_read_only(&place)).doing(&format!("share {}", target.display()))?;
+    }
+    // Paths such as /lib are links on most systems, and programs still name them.
+    for path in paths.iter().filter(|path| !targets.iter().any(|target| path.starts_with(target))) {
+        let place = inside(root, path);
+        if let (Ok(target), Some(parent)) = (path.canonicalize(), place.parent()) {
+            let _ = fs::create_dir_all(parent).and_then(|()| std::os::unix::fs::symlink(target, &place));
+        }
+    }
+    Ok(())
+}
+
+fn bind(source: &Path, place: &Path) -> io::Result<()> {
+    if source.is_dir() {
+        fs::create_dir_all(place)?;
+    } else {
+        fs::create_dir_all(place.parent().unwrap_or(place))?;
+        fs::File::create(place)?;
+    }
+    Ok(mount::mount_bind_recursive(source, place)?)
+}
+
+fn make_read_only(place: &Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(place.as_os_str().as_bytes())?;
+    let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
+    // SAFETY: the path is null-terminated, the array has the layout of `struct mount_attr`, and the kernel only reads both.
+    let status = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            attributes.as_ptr(),
+            size_of_val(&attributes),
+        )
+    };
+    if status == 0 {
+        return Ok(());
+    }
+    // Before Linux 5.12: a remount must repeat the flags that the mount already has.
+    let kept = MountFlags::from_bits_truncate(rustix::fs::statvfs(place)?.f_flag.bits() as u32)
+        & (MountFlags::NODEV | MountFlags::NOEXEC);
+    Ok(mount::mount_remount(place, kept | MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID, "")?)
+}
+
+/// Starts process 1 of the new namespace. When the launcher dies it does, and the kernel then kills the rest.
+fn start_init(proc: Option<&Path>) -> Result<(), SandboxError> {
+    let (ready_reader, ready) = pipe_with(PipeFlags::CLOEXEC).doing("open a pipe")?;
+    if child::fork()?.is_none() {
+        drop(ready_reader);
+        be_init(proc, ready);
+    }
+    drop(ready);
+    match io::read_to_string(fs::File::from(ready_reader)).doing("start the first process")?.as_str() {
+        "ready" => Ok(()),
+        complaint => Err(SandboxError(format!("the first process failed: {complaint}"))),
+    }
+}
+
+fn be_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
+    let set_up = || {
+        if let Some(proc) = proc {
+            // The linker finds its own files through /proc/self/exe.
+            let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+            fs::create_dir(proc).doing("fill the new root")?;
+            mount::mount("proc", proc, "proc", flags, c"subset=pid")
+                .or_else(|_| mount::mount("proc", proc, "proc", flags, None))
+                .doing("mount /proc")?;
+        }
+        launcher::drop_privileges()?;
+        // This process holds the host's /proc open, so nothing inside may look at its descriptors.
+        process::set_dumpable_behavior(DumpableBehavior::NotDumpable).doing("hide the first process")?;
+        process::set_parent_process_death_signal(Some(Signal::KILL)).doing("tie a process to its launcher")?;
+        rustix::stdio::dup2_stdin(rustix::stdio::stdout()).doing("let go of the judge's socket")
+    };
+    let message = set_up().map_or_else(|error| error.0, |()| "ready".to_owned());
+    // If the launcher died before the tie was made, this write fails.
+    if rustix::io::write(&ready, message.as_bytes()).is_err() || message != "ready" {
+        child::exit(1);
+    }
+    drop(ready);
+    // SAFETY: ignoring a signal installs no handler. It makes the kernel reap orphans for us.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+    loop {
+        rustix::event::pause();
+    }
+}

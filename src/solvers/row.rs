@@ -1,0 +1,48 @@
+//! The game behind Predict the Winner and Stone Game: take a number from either end of a row.
+
+use super::{line_of_play, player, show_row};
+
+/// Calls `keep` with the mover's lead on each stretch of each length, shortest first.
+fn leads(row: &[i32], mut keep: impl FnMut(&[i64])) -> i64 {
+    let mut lead = vec![0_i64; row.len() + 1];
+    keep(&lead);
+    for length in 1..=row.len() {
+        for start in 0..=row.len() - length {
+            let (left, right) = (i64::from(row[start]), i64::from(row[start + length - 1]));
+            lead[start] = (left - lead[start + 1]).max(right - lead[start]);
+        }
+        lead.pop();
+        keep(&lead);
+    }
+    lead[0]
+}
+
+/// The first player's total less the second's, under best play.
+pub fn lead(row: &[i32]) -> i64 {
+    leads(row, |_| {})
+}
+
+pub fn explain(row: &[i32], tie_wins: bool) -> String {
+    let mut table = Vec::new();
+    leads(row, |of_one_length| table.push(of_one_length.to_vec()));
+    let (mut start, mut totals, mut moves) = (0, [0_i64; 2], Vec::new());
+    for (turn, length) in (1..=row.len()).rev().enumerate() {
+        let rest = &row[start..start + length];
+        let takes_left = table[length][start] == i64::from(rest[0]) - table[length - 1][start + 1];
+        let (taken, side) = if takes_left { (rest[0], "left") } else { (rest[length - 1], "right") };
+        totals[turn % 2] += i64::from(taken);
+        moves.push((
+            show_row(rest),
+            format!("{} takes {taken} from the {side}: {} to {}", player(turn), totals[0], totals[1]),
+        ));
+        start += usize::from(takes_left);
+    }
+    let [first, second] = totals;
+    let result = match (first.cmp(&second), tie_wins) {
+        (std::cmp::Ordering::Greater, _) => "wins",
+        (std::cmp::Ordering::Less, _) => "loses",
+        (_, true) => "wins on a tie",
+        (_, false) => "only ties",
+    };
+    line_of_play(&format!("With best play the first player {result}, {first} to {second}."), &moves)
+}

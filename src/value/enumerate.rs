@@ -1,0 +1,137 @@
+//! Lists a whole domain, when it is small.
+
+use super::shape::{Container, Sequence, Shape};
+use super::tree::Tree;
+use super::{Domain, Input, Value};
+
+/// Longer sequences are left to random drawing, even if they can hold only one value.
+const MAX_LENGTH: i128 = 64;
+const MAX_TREE_NODES: usize = 7;
+
+impl Domain {
+    /// Every valid input, unless more than `limit` would have to be looked at.
+    pub fn whole(&self, limit: usize) -> Option<Vec<Input>> {
+        let mut inputs = vec![vec![Value::Null; self.shapes.len()]];
+        for &at in &self.order {
+            let mut extended = Vec::new();
+            for input in &inputs {
+                for value in all_values(&self.shapes[at], input, limit.checked_sub(extended.len())?)? {
+                    let mut input = input.clone();
+                    input[at] = value;
+                    extended.push(input);
+                }
+            }
+            inputs = extended;
+        }
+        inputs.retain(|input| self.check(input).is_ok());
+        Some(inputs)
+    }
+}
+
+/// The values of `shape`, unless there are more than `limit`.
+pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Value>> {
+    let values: Vec<Value> = match shape {
+        Shape::Int(int, bounds) => {
+            let within = (int.min(), int.max());
+            let (low, high) = bounds.as_ref().map_or(Some(within), |bounds| bounds.integers(input, within).ok())?;
+            if high.saturating_sub(low) >= limit as i128 {
+                return None;
+            }
+            (low..=high).map(Value::Int).collect()
+        }
+        Shape::Float(_) => return None,
+        Shape::Char(spans) if spans.is_empty() => return None,
+        Shape::Char(spans) => {
+            let letters = spans.iter().flat_map(|(low, high)| *low..=*high).map(Value::Char);
+            let mut letters: Vec<Value> = letters.take(limit.saturating_add(1)).collect();
+            if letters.len() > limit {
+                return None;
+            }
+            letters.sort();
+            letters.dedup();
+            letters
+        }
+        Shape::OneOf(choices) => choices.clone(),
+        Shape::Option(inner) => std::iter::once(Value::Null).chain(all_values(inner, input, limit)?).collect(),
+        Shape::Tuple(fields) => product(fields, input, limit)?.into_iter().map(Value::Seq).collect(),
+        Shape::Call(methods) => {
+            let mut calls = Vec::new();
+            for (method, arguments) in methods.iter().enumerate() {
+                calls.extend(product(arguments, input, limit)?.into_iter().map(|values| Value::Call(method, values)));
+            }
+            calls
+        }
+        Shape::Sequence(sequence) => all_sequences(sequence, input, limit)?,
+    };
+    (values.len() <= limit).then_some(values)
+}
+
+fn product(shapes: &[Shape], input: &[Value], limit: usize) -> Option<Vec<Vec<Value>>> {
+    shapes
+        .iter()
+        .try_fold(vec![Vec::new()], |rows, shape| extend(&rows, &all_values(shape, input, limit)?, limit, |_, _| true))
+}
+
+/// Each row followed by each value that `fits` it.
+fn extend(
+    rows: &[Vec<Value>],
+    values: &[Value],
+    limit: usize,
+    fits: impl Fn(&[Value], &Value) -> bool,
+) -> Option<Vec<Vec<Value>>> {
+    let longer = rows.iter().flat_map(|row| {
+        values.iter().filter(|value| fits(row, value)).map(|value| row.iter().chain([value]).cloned().collect())
+    });
+    let longer: Vec<Vec<Value>> = longer.take(limit.saturating_add(1)).collect();
+    (longer.len() <= limit).then_some(longer)
+}
+
+fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<Vec<Value>> {
+    let (least, most) =
+        sequence.len.as_ref()?.integers(input, (0, i128::MAX)).ok().filter(|(_, most)| *most <= MAX_LENGTH)?;
+    let items = all_values(&sequence.each, input, limit)?;
+    let fits = |row: &[Value], item: &Value| {
+        !(sequence.sorted && row.last().is_some_and(|last| last > item)
+            || sequence.distinct && row.contains(item)
+            || sequence.rectangular && row.first().is_some_and(|first| first.length() != item.length()))
+    };
+    let (mut rows, mut values) = (vec![Vec::new()], Vec::new());
+    for length in 0..=most {
+        if length > 0 {
+            rows = extend(&rows, &items, limit, fits)?;
+        }
+        for row in rows.iter().filter(|_| length >= least) {
+            match sequence.container {
+                Container::Vec => values.push(Value::Seq(row.clone())),
+                Container::String => values.push(Value::string_of(row)),
+                Container::Tree if row.len() > MAX_TREE_NODES => return None,
+                Container::Tree => values.extend(all_trees(row)),
+            }
+            if values.len() > limit {
+                return None;
+            }
+        }
+    }
+    Some(values)
+}
+
+/// Every tree whose in-order walk is `row`, found by counting through the choices of root.
+fn all_trees(row: &[Value]) -> Vec<Value> {
+    let (mut trees, mut choices) = (Vec::new(), Vec::<(usize, usize)>::new());
+    loop {
+        let mut step = 0;
+        let tree = Tree::over(row.to_vec(), |count| {
+            if step == choices.len() {
+                choices.push((0, count));
+            }
+            step += 1;
+            choices[step - 1].0
+        });
+        trees.push(tree.level_order());
+        while choices.pop_if(|(chosen, count)| *chosen + 1 == *count).is_some() {}
+        match choices.last_mut() {
+            Some((chosen, _)) => *chosen += 1,
+            None => return trees,
+        }
+    }
+}

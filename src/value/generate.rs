@@ -1,0 +1,426 @@
+//! Draws inputs from a domain. The order of the draws is part of the problem format:
+//! changing it changes every stored problem's tests.
+
+use std::collections::HashSet;
+
+use super::domain::Breach;
+use super::enumerate::all_values;
+use super::shape::{Bounds, Container, Sequence, Shape};
+use super::tree::Tree;
+use super::{Domain, Input, Rng, Value};
+
+/// The most numbers and characters in one generated input.
+const MAX_PARTS: usize = 4_000_000;
+/// How far above its least length a sequence goes when nothing bounds it.
+const UNBOUNDED_LENGTH: i128 = 20;
+const UNBOUNDED_FLOAT: f64 = 1e6;
+const ATTEMPTS_IN_STYLE: usize = 24;
+const MAX_ATTEMPTS: usize = 20_000;
+/// Gives up sooner where attempts are large.
+const MAX_WASTED_PARTS: usize = 40_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Size {
+    Least,
+    /// Up to so many above the least, and mostly that many.
+    Above(usize),
+    /// As near to this as the bounds allow.
+    Near(usize),
+    Spread,
+    Uniform,
+    Most,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Numbers {
+    Lowest,
+    Highest,
+    /// At or beside either end, or zero.
+    Edges,
+    /// Within so much of the allowed value nearest to zero.
+    Small(u32),
+    /// The items of a sequence come from so many values.
+    Few(usize),
+    Spread,
+    Uniform,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Order {
+    Drawn,
+    Rising,
+    Falling,
+}
+
+/// The kind of input to draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    size: Size,
+    numbers: Numbers,
+    order: Order,
+}
+
+impl Style {
+    const BOUNDARIES: [(Size, Numbers, Order); 12] = [
+        (Size::Least, Numbers::Lowest, Order::Drawn),
+        (Size::Least, Numbers::Highest, Order::Drawn),
+        (Size::Most, Numbers::Uniform, Order::Drawn),
+        (Size::Most, Numbers::Highest, Order::Drawn),
+        (Size::Most, Numbers::Lowest, Order::Drawn),
+        (Size::Least, Numbers::Small(1), Order::Drawn),
+        (Size::Above(1), Numbers::Edges, Order::Drawn),
+        (Size::Above(2), Numbers::Small(2), Order::Drawn),
+        (Size::Most, Numbers::Edges, Order::Drawn),
+        (Size::Most, Numbers::Few(2), Order::Drawn),
+        (Size::Most, Numbers::Uniform, Order::Rising),
+        (Size::Most, Numbers::Uniform, Order::Falling),
+    ];
+
+    /// How many of a block's first tests are boundary cases.
+    pub const BOUNDARY_COUNT: usize = Self::BOUNDARIES.len();
+
+    /// The style of a block's test at `position`.
+    pub fn for_test(position: usize, rng: &mut Rng) -> Self {
+        if let Some(&(size, numbers, order)) = Self::BOUNDARIES.get(position) {
+            return Self { size, numbers, order };
+        }
+        let size = match rng.index(8) {
+            0..=2 => Size::Above(1 + rng.index(10)),
+            3..=5 => Size::Spread,
+            _ => Size::Uniform,
+        };
+        Self::of_size(size, rng)
+    }
+
+    /// Any style with lengths at most `extra` above the least.
+    pub fn small(extra: usize, rng: &mut Rng) -> Self {
+        let style = Self::of_size(Size::Above(extra), rng);
+        if rng.one_in(3) { Self { numbers: Numbers::Small(rng.pick(&[1, 1, 2, 3])), ..style } } else { style }
+    }
+
+    /// Uniform values, with lengths near `length`. Where there are no lengths, the integers are near it.
+    pub fn sized(length: usize) -> Self {
+        Self { size: Size::Near(length), numbers: Numbers::Uniform, order: Order::Drawn }
+    }
+
+    fn of_size(size: Size, rng: &mut Rng) -> Self {
+        let numbers = match rng.index(10) {
+            0 => Numbers::Edges,
+            1..=3 => Numbers::Small(rng.pick(&[1, 2, 3, 5, 10, 30])),
+            4 => Numbers::Few(1 + rng.index(4)),
+            5 | 6 => Numbers::Spread,
+            _ => Numbers::Uniform,
+        };
+        let order = if rng.one_in(8) { rng.pick(&[Order::Rising, Order::Falling]) } else { Order::Drawn };
+        Self { size, numbers, order }
+    }
+}
+
+/// No input could be drawn; says which rule stood in the way.
+#[derive(Debug)]
+pub struct Dry(pub String);
+
+impl Domain {
+    /// Draws a valid input, in `style` if the constraints leave room for it.
+    pub fn draw(&self, style: Style, rng: &mut Rng) -> Result<Input, Dry> {
+        let (mut wasted, mut attempts, mut last_rule) = (0, 0, String::new());
+        while attempts < MAX_ATTEMPTS && wasted < MAX_WASTED_PARTS {
+            let style = match attempts / ATTEMPTS_IN_STYLE {
+                0 if attempts == 0 || wasted < MAX_PARTS => style,
+                0 | 1 if wasted < 2 * MAX_PARTS => Style::of_size(style.size, rng),
+                _ => Style::for_test(usize::MAX, rng),
+            };
+            match self.attempt(style, rng, &mut wasted) {
+                Ok(input) => return Ok(input),
+                Err(breach) if breach.unusable => return Err(Dry(breach.to_string())),
+                Err(breach) => last_rule = breach.rule,
+            }
+            attempts += 1;
+        }
+        Err(Dry(format!(
+            "{attempts} random inputs in a row broke the constraints, the last of them this one: {last_rule}"
+        )))
+    }
+
+    /// One try at an input in exactly this style.
+    pub fn try_draw(&self, style: Style, rng: &mut Rng) -> Option<Input> {
+        self.attempt(style, rng, &mut 0).ok()
+    }
+
+    fn attempt(&self, style: Style, rng: &mut Rng, parts_used: &mut usize) -> Result<Input, Breach> {
+        let mut sizing = Vec::new();
+        for shape in &self.shapes {
+            shape.visit_bounds(&mut |bounds, is_length| {
+                sizing.extend(bounds.0.uses.iter().copied().filter(|_| is_length))
+            });
+        }
+        let has_sequences = self.shapes.iter().any(|shape| matches!(shape, Shape::Sequence(_)));
+        let mut drawer = Drawer { rng, style, input: vec![Value::Null; self.shapes.len()], parts: 0 };
+        let drawn = self.order.iter().try_for_each(|&at| {
+            drawer.input[at] = match &self.shapes[at] {
+                Shape::Int(int, bounds) if sizing.contains(&at) => {
+                    Value::count(drawer.length(bounds.as_ref(), int.max())?)
+                }
+                Shape::Int(int, bounds) if let (Size::Near(size), false) = (style.size, has_sequences) => {
+                    let (low, high) = drawer.ends(bounds.as_ref(), (int.min(), int.max()))?;
+                    Value::Int((size as i128).clamp(low, high))
+                }
+                shape => drawer.value(shape, style.numbers)?,
+            };
+            Ok(())
+        });
+        *parts_used += drawer.parts;
+        drawn?;
+        self.check(&drawer.input).or_else(|breach| {
+            // A boundary such as "all highest" often misses a condition on the sum by one item.
+            drawer.nudge(&self.shapes).ok_or(breach)?;
+            self.check(&drawer.input)
+        })?;
+        Ok(drawer.input)
+    }
+}
+
+struct Drawer<'a> {
+    rng: &'a mut Rng,
+    style: Style,
+    input: Input,
+    parts: usize,
+}
+
+fn no_room(rule: String) -> Breach {
+    Breach { rule, found: None, unusable: false }
+}
+
+impl Drawer<'_> {
+    /// Draws one item of one vector again.
+    fn nudge(&mut self, shapes: &[Shape]) -> Option<()> {
+        let at = self.rng.index(shapes.len().max(1));
+        let Shape::Sequence(sequence) = shapes.get(at)? else { return None };
+        if sequence.container != Container::Vec || self.input[at].items().is_empty() {
+            return None;
+        }
+        let numbers = match self.style.numbers {
+            Numbers::Lowest | Numbers::Highest | Numbers::Few(_) => Numbers::Edges,
+            other => other,
+        };
+        let item = self.value(&sequence.each, numbers).ok()?;
+        let Value::Seq(items) = &mut self.input[at] else { return None };
+        let position = self.rng.index(items.len());
+        items[position] = item;
+        Some(())
+    }
+
+    fn ends(&self, bounds: Option<&Bounds>, within: (i128, i128)) -> Result<(i128, i128), Breach> {
+        let Some(bounds) = bounds else { return Ok(within) };
+        match bounds.integers(&self.input, within).map_err(|failure| Breach::of_formula(&bounds.0, failure))? {
+            (low, high) if low <= high => Ok((low, high)),
+            _ => Err(no_room(format!("`{}` must not be empty", bounds.0.text))),
+        }
+    }
+
+    fn length(&mut self, bounds: Option<&Bounds>, most: i128) -> Result<usize, Breach> {
+        let (low, mut high) = self.ends(bounds, (0, i128::MAX))?;
+        if high == i128::MAX {
+            high = low.saturating_add(UNBOUNDED_LENGTH);
+        }
+        let high = high.min(most).min(MAX_PARTS as i128);
+        if low > high {
+            return Err(no_room(format!(
+                "a length of {low} must leave room for its items, and stay under {MAX_PARTS}"
+            )));
+        }
+        let room = (high - low) as u128;
+        let extra = match self.style.size {
+            Size::Least => 0,
+            Size::Above(extra) if self.rng.one_in(3) => self.rng.up_to(room.min(extra as u128)),
+            Size::Above(extra) => room.min(extra as u128),
+            Size::Near(length) => room.min((length as u128).saturating_sub(low as u128)),
+            Size::Spread => self.rng.spread_up_to(room),
+            Size::Uniform => self.rng.up_to(room),
+            Size::Most if self.parts > MAX_PARTS / 2 => 0,
+            Size::Most => room,
+        };
+        Ok(low as usize + extra as usize)
+    }
+
+    fn integer(&mut self, (low, high): (i128, i128), numbers: Numbers) -> i128 {
+        let origin = 0.clamp(low, high);
+        let between = |rng: &mut Rng, low: i128, high: i128| low.wrapping_add_unsigned(rng.up_to(high.abs_diff(low)));
+        match numbers {
+            Numbers::Lowest => low,
+            Numbers::Highest => high,
+            Numbers::Edges => self
+                .rng
+                .pick(&[low, low, low.saturating_add(1), origin, high.saturating_sub(1), high, high])
+                .clamp(low, high),
+            Numbers::Small(reach) => between(
+                self.rng,
+                low.max(origin.saturating_sub(reach.into())),
+                high.min(origin.saturating_add(reach.into())),
+            ),
+            Numbers::Spread if origin == high || (origin > low && self.rng.one_in(2)) => {
+                origin.wrapping_sub_unsigned(self.rng.spread_up_to(origin.abs_diff(low)))
+            }
+            Numbers::Spread => origin.wrapping_add_unsigned(self.rng.spread_up_to(high.abs_diff(origin))),
+            Numbers::Few(_) | Numbers::Uniform => between(self.rng, low, high),
+        }
+    }
+
+    fn position(&mut self, count: usize, numbers: Numbers) -> usize {
+        self.integer((0, count as i128 - 1), numbers) as usize
+    }
+
+    fn float(&mut self, bounds: Option<&Bounds>, numbers: Numbers) -> Result<f64, Breach> {
+        let ends = bounds.map(|b| b.floats(&self.input).map_err(|failure| Breach::of_formula(&b.0, failure)));
+        let (low, high) = ends.transpose()?.unwrap_or((f64::MIN, f64::MAX));
+        let low = if low == f64::MIN { high.min(0.0) - UNBOUNDED_FLOAT } else { low };
+        let high = if high == f64::MAX { low.max(0.0) + UNBOUNDED_FLOAT } else { high };
+        if low > high || !(high - low).is_finite() {
+            return Err(no_room(format!("the range from {low} to {high} must be finite and not empty")));
+        }
+        let (origin, fraction) = (0_f64.clamp(low, high), (self.rng.bits() >> 11) as f64 / (1_u64 << 53) as f64);
+        let drawn = match numbers {
+            Numbers::Lowest => low,
+            Numbers::Highest => high,
+            Numbers::Edges => self.rng.pick(&[low, origin, high]),
+            Numbers::Small(reach) => {
+                origin + self.integer((-4 * i128::from(reach), 4 * i128::from(reach)), Numbers::Uniform) as f64 / 4.0
+            }
+            Numbers::Spread => {
+                origin + (self.rng.pick(&[low, high]) - origin) * fraction / (1_u64 << self.rng.index(20)) as f64
+            }
+            Numbers::Few(_) | Numbers::Uniform => low + (high - low) * fraction,
+        };
+        Ok(drawn.clamp(low, high))
+    }
+
+    fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Breach> {
+        self.parts += 1;
+        if self.parts > MAX_PARTS + MAX_PARTS / 8 {
+            return Err(no_room(format!("an input must have at most {MAX_PARTS} parts")));
+        }
+        Ok(match shape {
+            Shape::Int(int, bounds) => {
+                Value::Int(self.integer(self.ends(bounds.as_ref(), (int.min(), int.max()))?, numbers))
+            }
+            Shape::Float(bounds) => Value::float(self.float(bounds.as_ref(), numbers)?),
+            Shape::Char(spans) => {
+                let spans = if spans.is_empty() { &[('a', 'z')] } else { spans.as_slice() };
+                let at = self.position(spans.iter().map(|(low, high)| (*low..=*high).count()).sum(), numbers);
+                Value::Char(spans.iter().flat_map(|(low, high)| *low..=*high).nth(at).unwrap_or(spans[0].0))
+            }
+            Shape::OneOf(choices) => choices[self.position(choices.len(), numbers)].clone(),
+            Shape::Option(_) if numbers == Numbers::Lowest || (numbers != Numbers::Highest && self.rng.one_in(4)) => {
+                Value::Null
+            }
+            Shape::Option(inner) => self.value(inner, numbers)?,
+            Shape::Tuple(fields) => Value::Seq(self.fields(fields, numbers)?),
+            Shape::Call(methods) => {
+                let method = self.rng.index(methods.len());
+                Value::Call(method, self.fields(&methods[method], numbers)?)
+            }
+            Shape::Sequence(sequence) => {
+                let length = self.sequence_length(sequence)?;
+                self.sequence(sequence, length, numbers)?
+            }
+        })
+    }
+
+    fn fields(&mut self, shapes: &[Shape], numbers: Numbers) -> Result<Vec<Value>, Breach> {
+        shapes.iter().map(|shape| self.value(shape, numbers)).collect()
+    }
+
+    fn sequence_length(&mut self, sequence: &Sequence) -> Result<usize, Breach> {
+        let most = match &sequence.each {
+            _ if !sequence.distinct => i128::MAX,
+            Shape::Int(int, bounds) => {
+                let (low, high) = self.ends(bounds.as_ref(), (int.min(), int.max()))?;
+                high.saturating_sub(low).saturating_add(1)
+            }
+            each => all_values(each, &self.input, 1000).map_or(i128::MAX, |values| values.len() as i128),
+        };
+        self.length(sequence.len.as_ref(), most)
+    }
+
+    fn sequence(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Value, Breach> {
+        let mut items = self.items(sequence, length, numbers)?;
+        let keeps_order = matches!(sequence.each, Shape::Call(_));
+        if sequence.sorted || (self.style.order != Order::Drawn && !keeps_order) {
+            items.sort();
+            if !sequence.sorted && self.style.order == Order::Falling {
+                items.reverse();
+            }
+        }
+        Ok(match sequence.container {
+            Container::Vec => Value::Seq(items),
+            Container::String => Value::string_of(&items),
+            Container::Tree => {
+                let build = self.rng.index(6);
+                let pick_root = |count: usize| match build {
+                    0 => count / 2,
+                    1 => self.rng.pick(&[0, count - 1]),
+                    _ => self.rng.index(count),
+                };
+                Tree::over(items, pick_root).level_order()
+            }
+        })
+    }
+
+    fn items(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Vec<Value>, Breach> {
+        let row = match &sequence.each {
+            Shape::Sequence(row) if sequence.rectangular => Some((row, self.sequence_length(row)?)),
+            _ => None,
+        };
+        let plain_integers = match &sequence.each {
+            Shape::Int(int, bounds) if length > 0 => Some(self.ends(bounds.as_ref(), (int.min(), int.max()))?),
+            _ => None,
+        };
+        let item = |drawer: &mut Self, numbers: Numbers| match (row, plain_integers) {
+            (Some((row, width)), _) => drawer.sequence(row, width, numbers),
+            (_, Some(ends)) if drawer.parts < MAX_PARTS => {
+                drawer.parts += 1;
+                Ok(Value::Int(drawer.integer(ends, numbers)))
+            }
+            _ => drawer.value(&sequence.each, numbers),
+        };
+        if sequence.distinct {
+            return self.distinct_items(sequence, length, numbers, item);
+        }
+        let is_nested = matches!(sequence.each, Shape::Sequence(_) | Shape::Call(_));
+        if let (Numbers::Few(count), false, 1..) = (numbers, is_nested, length) {
+            let pool: Vec<Value> = (0..count).map(|_| item(self, numbers)).collect::<Result<_, _>>()?;
+            self.parts += length;
+            return Ok((0..length).map(|_| pool[self.rng.index(count)].clone()).collect());
+        }
+        (0..length).map(|_| item(self, numbers)).collect()
+    }
+
+    fn distinct_items(
+        &mut self,
+        sequence: &Sequence,
+        length: usize,
+        numbers: Numbers,
+        item: impl Fn(&mut Self, Numbers) -> Result<Value, Breach>,
+    ) -> Result<Vec<Value>, Breach> {
+        // Drawing until all differ would take too long when nearly every value is needed.
+        if let Some(mut values) = all_values(&sequence.each, &self.input, 2 * length).filter(|_| !sequence.rectangular)
+        {
+            self.parts += values.len();
+            self.rng.shuffle(&mut values);
+            values.truncate(length);
+            return Ok(values);
+        }
+        let (mut seen, mut items, mut repeats) = (HashSet::new(), Vec::new(), 0);
+        while items.len() < length {
+            let numbers = match (numbers, repeats) {
+                (Numbers::Small(reach), 0..16) => Numbers::Small(reach.saturating_add(length as u32)),
+                (_, 0..16) => numbers,
+                _ if repeats > 100 + 4 * length => return Err(no_room("a sequence must have no item twice".into())),
+                _ => Numbers::Uniform,
+            };
+            let drawn = item(self, numbers)?;
+            if seen.insert(drawn.clone()) { items.push(drawn) } else { repeats += 1 }
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,343 @@
+//! Values as people write them: LeetCode's JSON-like notation, and TOML.
+
+use std::fmt::{self, Write};
+
+use super::tree::Tree;
+use super::{Input, Method, Param, Signature, Type, Value, shorten, suggest};
+
+const MAX_DEPTH: usize = 32;
+
+/// Prints in the notation, which is also JSON except for `NaN` and `inf`.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("null"),
+            Self::Bool(flag) => write!(f, "{flag}"),
+            Self::Int(number) => write!(f, "{number}"),
+            Self::Huge(number) => write!(f, "{number}"),
+            Self::Float(number) => write!(f, "{:?}", number.0),
+            Self::Char(letter) => write!(f, "{}", serde_json::Value::from(letter.to_string())),
+            Self::Str(text) => write!(f, "{}", serde_json::Value::from(text.as_str())),
+            Self::Seq(items) | Self::Call(_, items) => {
+                f.write_char('[')?;
+                for (position, item) in items.iter().enumerate() {
+                    write!(f, "{}{item}", if position == 0 { "" } else { "," })?;
+                }
+                f.write_char(']')
+            }
+        }
+    }
+}
+
+/// An input as the named values that a reader sees: a design problem's are `calls` and `args`.
+pub fn named(signature: &Signature, input: &[Value]) -> Vec<(String, Value)> {
+    let (Some((name, methods)), Some((calls, first))) = (&signature.design, input.split_last()) else {
+        return signature.inputs.iter().map(|param| param.name.clone()).zip(input.iter().cloned()).collect();
+    };
+    let (mut names, mut args) = (vec![Value::Str(name.clone())], vec![Value::Seq(first.to_vec())]);
+    for call in calls.items() {
+        if let Value::Call(method, arguments) = call {
+            names.push(Value::Str(methods[*method].name.clone()));
+            args.push(Value::Seq(arguments.clone()));
+        }
+    }
+    vec![("calls".to_owned(), Value::Seq(names)), ("args".to_owned(), Value::Seq(args))]
+}
+
+/// Prints `nums = [1,5,2], k = 3`.
+pub fn print_input(signature: &Signature, input: &[Value]) -> String {
+    named(signature, input).iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Reads `nums = [1,5,2], k = 3`. Names may be left out where the values come in order.
+pub fn parse_input(signature: &Signature, text: &str) -> Result<Input, String> {
+    adopt_input(signature, Parser::new(text, "Input").entries()?)
+}
+
+pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<Input, String> {
+    match written {
+        toml::Value::String(text) => parse_input(signature, text),
+        toml::Value::Table(table) => {
+            let entries = table.iter().map(|(name, value)| Ok((Some(name.clone()), untyped(value)?)));
+            adopt_input(signature, entries.collect::<Result<_, String>>()?)
+        }
+        _ => Err("write the input as a table, such as `{ nums = [1, 2] }`, or as \"nums = [1,2]\"".into()),
+    }
+}
+
+pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
+    adopt(ty, untyped(written)?)
+}
+
+/// Reads one value, or the fields of a tuple written as `2, nums = [1,2,_]`.
+pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
+    let mut values: Vec<Value> = Parser::new(text, "Output").entries()?.into_iter().map(|(_, value)| value).collect();
+    match values.len() {
+        0 => Err(format!("expected a value of type {ty}, found nothing")),
+        1 if !matches!((&values[0], ty), (Value::Str(_), Type::Vec(_) | Type::Tuple(_))) => adopt(ty, values.remove(0)),
+        2.. if matches!(ty, Type::Tuple(_)) => adopt(ty, Value::Seq(values)),
+        _ => Err(format!("expected one value of type {ty}, found `{}`", shorten(text.trim(), 40))),
+    }
+}
+
+type Entry = (Option<String>, Value);
+
+fn untyped(written: &toml::Value) -> Result<Value, String> {
+    Ok(match written {
+        toml::Value::String(text) => Value::Str(text.clone()),
+        toml::Value::Integer(number) => Value::Int(i128::from(*number)),
+        toml::Value::Float(number) => Value::float(*number),
+        toml::Value::Boolean(flag) => Value::Bool(*flag),
+        toml::Value::Array(items) => Value::Seq(items.iter().map(untyped).collect::<Result<_, _>>()?),
+        toml::Value::Table(table) if table.is_empty() => Value::Null,
+        other => return Err(format!("a TOML {} is not a value here; `{{}}` stands for null", other.type_str())),
+    })
+}
+
+/// Puts entries into the order of `names`.
+fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
+    let mut slots: Vec<Option<Value>> = vec![None; names.len()];
+    for (position, (name, value)) in entries.into_iter().enumerate() {
+        let at = match name {
+            Some(name) => names
+                .iter()
+                .position(|known| same_name(known, &name))
+                .ok_or_else(|| format!("there is no parameter `{name}`; {}", suggest(&name, names.iter().copied())))?,
+            None if position < names.len() => position,
+            None => return Err(format!("there are more values than the {} expected", names.len())),
+        };
+        if slots[at].replace(value).is_some() {
+            return Err(format!("`{}` is given twice", names[at]));
+        }
+    }
+    slots.into_iter().zip(names).map(|(slot, name)| slot.ok_or_else(|| format!("`{name}` is missing"))).collect()
+}
+
+/// Examples name things in camelCase where Rust has snake_case.
+fn same_name(declared: &str, written: &str) -> bool {
+    let camel = declared.split('_').enumerate().flat_map(|(word, text)| {
+        text.chars().enumerate().map(move |(at, c)| if word > 0 && at == 0 { c.to_ascii_uppercase() } else { c })
+    });
+    declared == written || camel.eq(written.chars())
+}
+
+fn adopt_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
+    let Some((name, methods)) = &signature.design else {
+        let names: Vec<&str> = signature.inputs.iter().map(|param| param.name.as_str()).collect();
+        return adopt_arguments(&signature.inputs, arrange(&names, entries)?);
+    };
+    let lists = arrange(&["calls", "args"], entries)?;
+    let (names, args) = (lists[0].items(), lists[1].items());
+    if names.len() != args.len() {
+        return Err(format!("there are {} calls but {} lists of arguments", names.len(), args.len()));
+    }
+    if !matches!(names.first(), Some(Value::Str(first)) if first == name || first == "new") {
+        return Err(format!("the first call must be \"{name}\", the constructor"));
+    }
+    let mut input = adopt_arguments(&signature.entry.params, args[0].items().to_vec())?;
+    let calls = names.iter().zip(args).skip(1).map(|(name, arguments)| adopt_call(methods, name, arguments));
+    input.push(Value::Seq(calls.collect::<Result<_, _>>()?));
+    Ok(input)
+}
+
+fn adopt_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Value, String> {
+    let (Value::Str(name), Value::Seq(arguments)) = (name, arguments) else {
+        return Err("each call is a name in quotes, and its arguments are a list".into());
+    };
+    let known = || methods.iter().map(|method| method.name.as_str());
+    let at = known().position(|known| same_name(known, name));
+    let at = at.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
+    let arguments = adopt_arguments(&methods[at].params, arguments.clone());
+    Ok(Value::Call(at, arguments.map_err(|error| format!("in a call to `{name}`: {error}"))?))
+}
+
+fn adopt_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, String> {
+    if params.len() != values.len() {
+        return Err(format!("expected {} arguments, found {}", params.len(), values.len()));
+    }
+    let one = |(param, value): (&Param, Value)| adopt(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name));
+    params.iter().zip(values).map(one).collect()
+}
+
+/// Checks a value that was read without knowing its type, and converts it to that type.
+fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
+    let each =
+        |inner: &Type, items: Vec<Value>| items.into_iter().map(|v| adopt(inner, v)).collect::<Result<Vec<_>, _>>();
+    Ok(match (ty, value) {
+        (Type::Unit | Type::Option(_), Value::Null) => Value::Null,
+        (Type::List | Type::Tree, Value::Null) => Value::Seq(Vec::new()),
+        (Type::Option(inner), Value::Str(text)) if text == "null" && **inner != Type::String => Value::Null,
+        (Type::Option(inner), value) => adopt(inner, value)?,
+        (Type::Bool, value @ Value::Bool(_)) | (Type::String, value @ Value::Str(_)) => value,
+        (Type::Float, value @ (Value::Int(_) | Value::Huge(_) | Value::Float(_))) => {
+            value.as_f64().map_or(value, Value::float)
+        }
+        (Type::Int(int), Value::Int(number)) if (int.min()..=int.max()).contains(&number) => Value::Int(number),
+        (Type::Int(int), value @ Value::Huge(_)) if int.is_u128() => value,
+        (Type::Int(int), value @ (Value::Int(_) | Value::Huge(_))) => {
+            return Err(format!("{value} does not fit in {}", int.name));
+        }
+        (Type::Char, Value::Str(text)) => {
+            Value::Char(text.parse().map_err(|_| format!("expected one character, found \"{}\"", shorten(&text, 40)))?)
+        }
+        (Type::Vec(inner), Value::Seq(items)) => Value::Seq(each(inner, items)?),
+        (Type::List, Value::Seq(items)) => Value::Seq(each(&Type::NODE_VALUE, items)?),
+        (Type::Tree, Value::Seq(items)) => {
+            let items = each(&Type::Option(Box::new(Type::NODE_VALUE)), items)?;
+            Tree::from_level_order(&items).ok_or("the tree has a value with no parent; remove a `null`")?.level_order()
+        }
+        (Type::Tuple(fields), Value::Seq(items)) if fields.len() == items.len() => {
+            Value::Seq(fields.iter().zip(items).map(|(field, item)| adopt(field, item)).collect::<Result<_, _>>()?)
+        }
+        (Type::Tuple(fields), Value::Seq(items)) => {
+            return Err(format!("expected {} values, found {}", fields.len(), items.len()));
+        }
+        // TOML has neither null nor 128-bit integers, so a string may hold the notation for any other type.
+        (_, Value::Str(text)) if !text.trim_start().starts_with(['"', '\'']) => {
+            parse(ty, &text).map_err(|error| format!("in \"{}\": {error}", shorten(&text, 40)))?
+        }
+        (_, value) => return Err(format!("expected {ty}, found {}", shorten(&value.to_string(), 40))),
+    })
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Parser<'a> {
+    /// Skips a leading `label`, as in "Input: n = 2".
+    fn new(text: &'a str, label: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        let after = text.strip_prefix(label).filter(|after| after.starts_with([':', '\n', '\r']));
+        Self { rest: after.map_or(text, |after| after.trim_start_matches(':')) }
+    }
+
+    fn eat(&mut self, token: char) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn unexpected(&self, wanted: &str) -> String {
+        match self.rest.trim() {
+            "" => format!("expected {wanted}, but the text ends"),
+            rest => format!("expected {wanted} at `{}`", shorten(rest, 20)),
+        }
+    }
+
+    fn word(&mut self) -> &'a str {
+        let text = self.rest.trim_start();
+        let end = text.find(|c: char| !c.is_alphanumeric() && !"_+-.".contains(c)).unwrap_or(text.len());
+        self.rest = &text[end..];
+        &text[..end]
+    }
+
+    fn entries(mut self) -> Result<Vec<Entry>, String> {
+        let mut entries = Vec::new();
+        while !self.rest.trim_start().is_empty() {
+            let start = self.rest;
+            let word = self.word();
+            let name = (!word.is_empty() && self.eat('=')).then(|| word.to_owned());
+            if name.is_none() {
+                self.rest = start;
+            }
+            entries.push((name, self.value(0)?));
+            self.eat(',');
+        }
+        Ok(entries)
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Value, String> {
+        if depth > MAX_DEPTH {
+            return Err(format!("brackets nest deeper than the limit of {MAX_DEPTH}"));
+        }
+        for (open, close) in [('[', ']'), ('(', ')')] {
+            if self.eat(open) {
+                return self.items(close, depth);
+            }
+        }
+        if self.rest.starts_with('"') {
+            let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+            let text = strings.next().and_then(Result::ok).ok_or_else(|| self.unexpected("a closed JSON string"))?;
+            self.rest = &self.rest[strings.byte_offset()..];
+            return Ok(Value::Str(text));
+        }
+        if let Some((text, rest)) = self.rest.strip_prefix('\'').and_then(|quoted| quoted.split_once('\'')) {
+            self.rest = rest;
+            return Ok(Value::Str(text.to_owned()));
+        }
+        let start = self.rest;
+        scalar(self.word()).ok_or_else(|| Self { rest: start }.unexpected("a value"))
+    }
+
+    fn items(&mut self, close: char, depth: usize) -> Result<Value, String> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            // `_` marks a place past the end of a judged prefix.
+            if !self.eat('_') {
+                items.push(self.value(depth + 1)?);
+            }
+            if !self.eat(',') && !self.rest.starts_with(close) {
+                return Err(self.unexpected(&format!("`,` or `{close}`")));
+            }
+        }
+        Ok(Value::Seq(items))
+    }
+}
+
+fn scalar(word: &str) -> Option<Value> {
+    if let Ok(number) = word.parse() {
+        return Some(Value::Int(number));
+    }
+    match word.to_ascii_lowercase().replace('_', "").as_str() {
+        "null" | "none" => Some(Value::Null),
+        "true" => Some(Value::Bool(true)),
+        "false" => Some(Value::Bool(false)),
+        digits => (digits.parse().map(Value::Int).ok())
+            .or_else(|| digits.parse().map(Value::Huge).ok())
+            .or_else(|| digits.parse().map(Value::float).ok()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reprint(signature: &str, text: &str) -> Result<String, String> {
+        let signature = Signature::parse(signature).unwrap();
+        parse_input(&signature, text).map(|input| print_input(&signature, &input))
+    }
+
+    #[test]
+    fn examples_are_read_as_they_are_published() {
+        let two = "fn f(num_list: Vec<i32>, k: char) -> i32";
+        for text in ["Input: numList = [1, 2], k = \"x\"", "k='x',num_list=[1,\n2,]", "[1,2]\n\"x\""] {
+            assert_eq!(reprint(two, text).unwrap(), "num_list = [1,2], k = \"x\"");
+        }
+        let tree = "fn f(root: Option<Rc<RefCell<TreeNode>>>) -> i32";
+        assert_eq!(reprint(tree, "[5,null,8,6,null,null]").unwrap(), "root = [5,null,8,6]");
+        let design = "impl Tally { fn new(n: i32) -> Self; fn add_one(&mut self); }";
+        assert_eq!(
+            reprint(design, "[\"Tally\",\"addOne\"]\n[[10],[]]").unwrap(),
+            "calls = [\"Tally\",\"add_one\"], args = [[10],[]]"
+        );
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let deep = "[".repeat(100_000);
+        for (text, says) in [
+            ("nums = [1, 300]", "300 does not fit in u8"),
+            ("num = []", "did you mean `nums`"),
+            ("nums = [1 2]", "`,` or `]`"),
+            ("nums = [1.5]", "expected u8"),
+            ("", "missing"),
+            (&deep, "limit"),
+        ] {
+            let error = reprint("fn f(nums: Vec<u8>) -> i32", text).unwrap_err();
+            assert!(error.contains(says), "{error}");
+        }
+        assert!(
+            reprint("fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32", "[1,null,null,2]").unwrap_err().contains("parent")
+        );
+    }
+}
