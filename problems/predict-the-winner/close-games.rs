@@ -43,7 +43,7 @@ fn generate(rng: &mut Rng, index: usize) -> Vec<i32> {
     // The first player never loses a row of even length or a single number.
     let (any_length, odd_length) = (index % 20 + 1, 3 + 2 * (index % 9));
     match index {
-        0..20 => with_margin(rng, any_length, if index % 4 < 2 { 9 } else { LARGE }, i32::from(index == 0), false),
+        0..20 => with_margin(rng, any_length, if index % 4 < 2 { 9 } else { LARGE }, 7 * i32::from(index == 0), false),
         20..40 => with_margin(rng, any_length, if index % 4 < 2 { LARGE } else { 9 }, 1 + i32::from(index == 20), false),
         40..49 => with_margin(rng, odd_length, 99, 0, false),
         49..58 => with_margin(rng, odd_length, LARGE, -1, false),

@@ -10,6 +10,7 @@ mod run;
 mod show;
 mod start;
 mod r#try;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ enum Command {
     Start(start::Args),
     Try(r#try::Args),
     Watch(watch::Args),
+    Verify(verify::Args),
     Doctor(doctor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -60,6 +62,7 @@ impl Command {
             Self::Start(args) => args.perform(common).await,
             Self::Try(args) => args.perform(common).await,
             Self::Watch(args) => args.perform(common).await,
+            Self::Verify(args) => args.perform(common).await,
             Self::Doctor(args) => args.perform(common).await,
             Self::Completions(args) => args.perform(),
             Self::Man(args) => args.perform(),

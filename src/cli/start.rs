@@ -40,7 +40,7 @@ impl Args {
         let folder = self.out.unwrap_or_else(|| problem.id().into());
         let name = match problem.folder {
             Folder::Bundled(_) => problem.id().to_owned(),
-            Folder::Disk(_) => relative(Path::new(&problem.file.name), &folder)?.display().to_string(),
+            _ => relative(Path::new(&problem.file.name), &folder)?.display().to_string(),
         };
         let mut examples = problem.examples();
         if problem.interactor.is_none() && examples.iter().any(|example| example.output.is_none()) {

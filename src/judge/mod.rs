@@ -2,6 +2,7 @@
 
 mod assess;
 mod blob;
+mod constant;
 mod detail;
 mod execute;
 mod foreign;

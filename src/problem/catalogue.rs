@@ -22,7 +22,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn on_disk(path: &Path) -> Self {
+    pub fn on_disk(path: &Path) -> Self {
         let (folder, file) = (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()));
         let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
             true => folder.join(".").canonicalize().ok().and_then(|folder| folder.file_name().map(ToOwned::to_owned)),
@@ -32,9 +32,17 @@ impl Entry {
         Self { id, folder: Folder::Disk(folder.to_owned()), file: file.to_owned() }
     }
 
+    /// The same problem, refused if it names a file outside its own folder.
+    pub fn confined(self) -> Self {
+        match self.folder {
+            Folder::Disk(root) => Self { folder: Folder::Confined(root), ..self },
+            _ => self,
+        }
+    }
+
     fn read(&self) -> Result<Source, ProblemError> {
         let name = match &self.folder {
-            Folder::Disk(folder) => folder.join(&self.file),
+            Folder::Disk(folder) | Folder::Confined(folder) => folder.join(&self.file),
             Folder::Bundled(dir) => dir.path().join(&self.file),
         };
         let failed =

@@ -15,6 +15,8 @@ const MAX_FILE: Bytes = Bytes::mib(1024);
 #[derive(Clone, Debug)]
 pub enum Folder {
     Disk(PathBuf),
+    /// On disk, and from someone who may not read the rest of it: no path or link leads out.
+    Confined(PathBuf),
     Bundled(&'static Dir<'static>),
 }
 
@@ -31,6 +33,8 @@ impl Folder {
                 }
                 Ok(Box::new(File::open(root.join(path))?))
             }
+            Self::Confined(root) if is_inside(root, path) => Self::Disk(root.clone()).open(path),
+            Self::Confined(_) => Err(io::Error::other("it is not a file inside the problem's folder")),
             Self::Bundled(dir) => {
                 Ok(Box::new(dir.get_file(dir.path().join(path)).ok_or(io::ErrorKind::NotFound)?.contents()))
             }
@@ -44,7 +48,7 @@ impl Folder {
     pub fn has_file(&self, path: &Path) -> bool {
         match self {
             Self::Disk(root) => root.join(path).is_file(),
-            Self::Bundled(_) => self.open(path).is_ok(),
+            Self::Confined(_) | Self::Bundled(_) => self.open(path).is_ok(),
         }
     }
 
@@ -66,6 +70,12 @@ impl Folder {
                     .map(|path| path.strip_prefix(&root).unwrap_or(path).to_owned())
                     .collect()
             }
+            Self::Confined(_) if !stays_below(Path::new(&pattern)) => {
+                return Err("it leads out of the problem's folder".to_owned());
+            }
+            Self::Confined(root) => {
+                Self::Disk(root.clone()).glob(&pattern)?.into_iter().filter(|path| is_inside(root, path)).collect()
+            }
             Self::Bundled(dir) => {
                 let pattern = Pattern::new(&pattern).map_err(|error| error.msg.to_owned())?;
                 let relative = files_in(dir).into_iter().filter_map(|path| path.strip_prefix(dir.path()).ok());
@@ -75,6 +85,17 @@ impl Folder {
         paths.sort_by_cached_key(|path| natural_key(&path.to_string_lossy()));
         Ok(paths)
     }
+}
+
+/// Whether `path` is relative and never goes up.
+pub fn stays_below(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// Whether `path` exists under `root`, with every link followed.
+pub fn is_inside(root: &Path, path: &Path) -> bool {
+    let real = |path: &Path| root.join(path).canonicalize().ok();
+    stays_below(path) && real(path).zip(real(Path::new("."))).is_some_and(|(path, root)| path.starts_with(root))
 }
 
 fn without_dots(pattern: &str) -> PathBuf {

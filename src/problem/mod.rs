@@ -1,9 +1,10 @@
 //! From a TOML file to a checked [`Problem`], and the bundled catalogue.
 
+pub mod archive;
 pub mod catalogue;
 mod error;
 mod example;
-mod folder;
+pub mod folder;
 mod interface;
 mod load;
 mod load_tests;

@@ -12,7 +12,7 @@ mod rng;
 mod shape;
 mod shrink;
 mod signature;
-mod syntax;
+pub mod syntax;
 mod tree;
 mod types;
 pub mod wire;

@@ -1,0 +1,296 @@
+//! Checks that a problem is sound, and that its tests are strong.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::mutate::Mutation;
+use crate::judge::{Engine, Fault, Judgement, Prepared, Skipping, TestResult};
+use crate::problem::{GroupId, KnownSolution, Problem, Reference, Source, Verdict};
+use crate::report::human::{duration, points, words};
+use crate::report::terminal::counted;
+use crate::report::{Audience, GroupReport, Report};
+use crate::value::Bytes;
+
+/// How often the reference is run again on every test.
+const RERUNS: usize = 2;
+/// A right solution should use no more than this share of a limit.
+const SAFE_SHARE: f64 = 0.5;
+/// A solution meant to time out should not finish within this many times the limit.
+const SAFE_EXCESS: f64 = 1.4;
+/// The suggested time limit is at least this many times the slowest right run.
+const HEADROOM: u32 = 3;
+/// Answers are skewed when one passes this share of a group's tests, and the group is large enough to tell.
+const SKEWED_SHARE: f64 = 0.75;
+const ENOUGH_TO_TELL: usize = 10;
+/// A wrong solution is barely caught when it fails at most this share of the tests.
+const FEW_CATCHES: f64 = 0.05;
+const EXPLAINED_TESTS: usize = 20;
+
+/// It is for the problem's author, and may quote hidden tests.
+#[derive(Default, Serialize)]
+pub struct Verification {
+    pub problem: String,
+    pub examples: usize,
+    pub hidden_tests: usize,
+    /// Each makes the problem unfit for use.
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+    pub time_limit_ms: f64,
+    /// Absent when no right solution was timed.
+    pub suggested_time_limit_ms: Option<f64>,
+    /// The reference, unless it is built in, then the known solutions.
+    pub solutions: Vec<Checked>,
+    pub mutation: Option<Mutation>,
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    pub name: String,
+    pub declared: Vec<Verdict>,
+    pub verdict: Verdict,
+    pub is_as_declared: bool,
+    pub score: f64,
+    pub passed: usize,
+    pub total: usize,
+    /// The most that any test took.
+    pub time_ms: f64,
+    pub memory_kib: u64,
+    pub groups: Vec<GroupReport>,
+}
+
+impl Verification {
+    pub fn is_sound(&self) -> bool {
+        self.faults.is_empty()
+    }
+
+    /// Fails where the problem cannot be judged at all.
+    pub async fn of(engine: &Engine, problem: Arc<Problem>) -> Result<(Self, Prepared), Fault> {
+        let prepared = engine.prepare(problem.clone()).await?;
+        let examples = prepared.cases.iter().filter(|case| case.is_public).count();
+        let mut this = Self {
+            problem: problem.id().to_owned(),
+            examples,
+            hidden_tests: prepared.cases.len() - examples,
+            time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
+            ..Self::default()
+        };
+        this.check_inputs(&prepared);
+        this.check_answers(engine, &prepared).await?;
+        this.check_explanations(engine, &prepared).await?;
+        if let Some(Reference::Source(reference)) = &problem.reference {
+            this.check_reference(engine, &prepared, reference).await?;
+        }
+        for known in &problem.solutions {
+            this.check_solution(&prepared, known, &engine.judge(&prepared, &known.source, Skipping::AfterLimit).await?);
+        }
+        let right = this.solutions.iter().filter(|it| it.verdict == Verdict::Accepted && it.is_as_declared);
+        this.suggested_time_limit_ms = right.map(|it| it.time_ms).reduce(f64::max).map(suggested_limit);
+        if problem.reference.is_none() && this.suggested_time_limit_ms.is_none() {
+            this.warnings.push(
+                "nothing shows that the tests can be passed; add a [reference], or an accepted [[solutions]] entry"
+                    .into(),
+            );
+        }
+        Ok((this, prepared))
+    }
+
+    /// Each test must read back as an input that keeps the constraints, as that is what a program gets.
+    fn check_inputs(&mut self, prepared: &Prepared) {
+        let problem = &prepared.problem;
+        if self.hidden_tests == 0 {
+            self.warnings.push("every test is public, so a table of the examples passes; add hidden ones".into());
+        }
+        if self.examples == 0 {
+            self.warnings.push("students have no example to try; add one under [[examples]]".into());
+        }
+        let flaws = prepared.cases.iter().filter(|_| problem.interface.typed().is_some()).filter_map(|case| {
+            let values = case.input.bytes().map_err(|error| error.to_string());
+            let values = values.and_then(|stored| problem.interface.load_input(problem.domain_of(case.group), &stored));
+            let flaw = match values {
+                Ok(values) => format!("breaks a constraint: {}", problem.domain_of(case.group)?.check(&values).err()?),
+                Err(why) => format!("cannot be read back by its layout: {why}"),
+            };
+            Some(format!("{} {flaw}; correct the constraints or the layout", case.source(problem)))
+        });
+        self.faults.extend(flaws.take(1));
+    }
+
+    async fn check_answers(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {
+        let problem = &prepared.problem;
+        for (at, group) in problem.groups.iter().enumerate().filter(|(_, group)| group.points > 0.0) {
+            let Some(guess) = engine.best_guess(prepared, GroupId(at)).await? else { continue };
+            let place = if problem.has_groups() { format!(" of group {}", group.name) } else { String::new() };
+            let (answer, passed, total) = (&guess.answer, guess.passed, guess.total);
+            self.warnings.extend(match (problem.has_constant_answer, passed == total) {
+                (true, false) => {
+                    Some(format!("the answers{place} differ, though `constant-answer` is set; remove the key"))
+                }
+                (false, true) if total > 1 => Some(format!(
+                    "the constant answer `{answer}` passes all {total} tests{place}; \
+                     add a test with another answer, or set `constant-answer = true`"
+                )),
+                (false, false) if total >= ENOUGH_TO_TELL && passed as f64 >= SKEWED_SHARE * total as f64 => {
+                    Some(format!(
+                        "the answers are skewed: `{answer}` passes {passed} of {total} tests{place}; add tests with others"
+                    ))
+                }
+                _ => None,
+            });
+        }
+        Ok(())
+    }
+
+    async fn check_explanations(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {
+        let problem = &prepared.problem;
+        for case in prepared.cases.iter().take(EXPLAINED_TESTS) {
+            let Ok(input) = case.values(problem) else { continue };
+            match engine.explain(prepared, &input).await {
+                Ok(_) => {}
+                Err(Fault::Problem(error)) => {
+                    self.faults.push(format!("on {}, {}", case.source(problem), error.revealed()));
+                    break;
+                }
+                Err(host) => return Err(host),
+            }
+        }
+        Ok(())
+    }
+
+    /// The tests hold its first answers, so judging it again shows whether it repeats them.
+    async fn check_reference(&mut self, engine: &Engine, prepared: &Prepared, source: &Source) -> Result<(), Fault> {
+        let mut best = engine.judge(prepared, source, Skipping::AfterLimit).await?;
+        for _ in 1..RERUNS {
+            if best.verdict() != Verdict::Accepted {
+                break;
+            }
+            let again = engine.judge(prepared, source, Skipping::AfterLimit).await?;
+            if again.verdict() != Verdict::Accepted || slowest(&again) < slowest(&best) {
+                best = again;
+            }
+        }
+        let (checked, report) = Checked::new("reference", &[Verdict::Accepted], None, &best);
+        match (checked.verdict, &prepared.problem.interactor) {
+            (Verdict::Accepted, _) => self.faults.extend(near_a_limit("the reference", &best)),
+            (Verdict::WrongAnswer, None) if prepared.problem.checker.is_none() => self.faults.push(format!(
+                "the reference is not deterministic: run again, it gives another answer. \
+                 Look for a clock, or the order of a HashMap\n{}",
+                report.message
+            )),
+            (verdict, _) => self.faults.push(format!(
+                "judged as a solution, the reference gets {}\n{}",
+                words(verdict),
+                report.message
+            )),
+        }
+        self.solutions.push(checked);
+        Ok(())
+    }
+
+    fn check_solution(&mut self, prepared: &Prepared, known: &KnownSolution, judgement: &Judgement) {
+        let (checked, report) = Checked::new(&known.name, &known.verdicts, known.score, judgement);
+        let name = &known.name;
+        if !known.verdicts.contains(&checked.verdict) {
+            let declared = known.verdicts.iter().map(|verdict| words(*verdict)).collect::<Vec<_>>().join(" or ");
+            self.faults.push(match checked.verdict {
+                Verdict::Accepted => format!(
+                    "{name} should get {declared}, but passes all {}; add one that it fails, \
+                     which `rjudge run --stress` can look for",
+                    counted(checked.total, "test")
+                ),
+                got => format!("{name} should get {declared}, but gets {}\n{}", words(got), report.message),
+            });
+        } else if let Some(score) = known.score.filter(|_| !checked.is_as_declared) {
+            self.faults.push(format!("{name} should score {}, but scores {}", points(score), points(checked.score)));
+        } else if checked.verdict == Verdict::Accepted {
+            self.warnings.extend(near_a_limit(name, judgement));
+        } else if checked.verdict != Verdict::CompileError {
+            self.warnings.extend(barely_caught(name, prepared, judgement));
+        }
+        self.solutions.push(checked);
+    }
+}
+
+impl Checked {
+    fn new(name: &str, declared: &[Verdict], score: Option<f64>, judgement: &Judgement) -> (Self, Report) {
+        let report = Report::new(judgement, Audience::Instructor);
+        let has_score = score.is_none_or(|score| points(score) == points(report.score));
+        let checked = Self {
+            name: name.to_owned(),
+            declared: declared.to_vec(),
+            verdict: report.verdict,
+            is_as_declared: declared.contains(&report.verdict) && has_score,
+            score: report.score,
+            passed: report.passed,
+            total: report.total,
+            time_ms: slowest(judgement).as_micros() as f64 / 1e3,
+            memory_kib: largest(judgement).as_kib(),
+            groups: report.groups.clone(),
+        };
+        (checked, report)
+    }
+}
+
+fn slowest(judgement: &Judgement) -> Duration {
+    judgement.tests.iter().map(|test| test.cpu).max().unwrap_or_default()
+}
+
+fn largest(judgement: &Judgement) -> Bytes {
+    judgement.tests.iter().map(|test| test.memory).max().unwrap_or_default()
+}
+
+/// The first of 100, 200, 500, 1000, 2000 … milliseconds that leaves headroom.
+fn suggested_limit(slowest_ms: f64) -> f64 {
+    let steps = (2..7).flat_map(|power| [1.0, 2.0, 5.0].map(|step| step * 10_f64.powi(power)));
+    let needed = slowest_ms * f64::from(HEADROOM);
+    steps.into_iter().find(|limit| *limit >= needed).unwrap_or(needed)
+}
+
+fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
+    let (limits, time, memory) = (&judgement.problem.limits, slowest(judgement), largest(judgement));
+    if time > limits.time.mul_f64(SAFE_SHARE) {
+        let [time, limit] = [time, limits.time].map(|time| time.as_secs_f64() * 1e3);
+        return Some(format!(
+            "{name} takes {} of the time limit of {}, so a slower machine would fail it; set `time = \"{}ms\"`",
+            duration(time),
+            duration(limit),
+            suggested_limit(time)
+        ));
+    }
+    (memory.0 as f64 > limits.memory.0 as f64 * SAFE_SHARE).then(|| {
+        format!("{name} uses {memory} of the memory limit of {}; raise the limit to twice that use", limits.memory)
+    })
+}
+
+fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Option<String> {
+    let total = judgement.tests.len();
+    let failed: Vec<&TestResult> =
+        judgement.tests.iter().filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped)).collect();
+    let close = prepared.problem.limits.time.mul_f64(SAFE_EXCESS);
+    if failed
+        .iter()
+        .all(|test| test.verdict == Verdict::TimeLimit && test.cpu > prepared.problem.limits.time && test.cpu < close)
+    {
+        return Some(format!(
+            "{name} only just passes the time limit, so a faster machine would accept it; add a larger test"
+        ));
+    }
+    // Tests that were skipped might have caught it too.
+    if judgement.tests.iter().any(|test| test.verdict == Verdict::Skipped) {
+        return None;
+    }
+    let passed = total - failed.len();
+    if failed.iter().all(|test| test.is_public) && prepared.cases.iter().any(|case| !case.is_public) {
+        return Some(format!(
+            "{name} is wrong, yet passes {passed} of {total} tests: only examples catch it; add hidden tests that do"
+        ));
+    }
+    (failed.len() as f64 <= FEW_CATCHES * total as f64).then(|| {
+        format!(
+            "{name} is wrong, yet passes {passed} of {total} tests: only {} it; add more like {}",
+            if failed.len() == 1 { "1 catches".to_owned() } else { format!("{} catch", failed.len()) },
+            judgement.first_failure().map(|(at, _)| prepared.cases[at].source(&prepared.problem)).unwrap_or_default()
+        )
+    })
+}

@@ -1,0 +1,87 @@
+//! `rjudge verify`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::common::{Common, Failed, Format, Status};
+use super::output::{self, Progress};
+use crate::author::summary;
+use crate::author::verify::Verification;
+use crate::judge::{Engine, Fault};
+use crate::problem::{Problem, ProblemError, catalogue};
+use crate::report::json;
+use crate::report::terminal::{BAD, inert, inert_line, paint};
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge verify my-problem
+  rjudge verify my-problem --mutate
+  rjudge verify course/problems             (every problem in the folder)
+
+What it prints is for the problem's author, and may quote hidden tests.";
+
+/// Check that problems are sound and their tests strong
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Problems, or folders of them [default: the bundled ones]
+    problems: Vec<PathBuf>,
+    /// Also try the tests on small changes to the right solutions
+    #[arg(long)]
+    mutate: bool,
+}
+
+/// A problem's name, and the problem or why it is invalid.
+type Named = (String, Result<Problem, ProblemError>);
+
+impl Args {
+    fn problems(&self) -> Result<Vec<Named>, ProblemError> {
+        let load = |entry: catalogue::Entry| (entry.id.clone(), entry.load());
+        let mut problems = Vec::new();
+        for name in &self.problems {
+            let is_collection = name.is_dir() && !name.join(catalogue::PROBLEM_FILE).exists();
+            match if is_collection { catalogue::in_folder(name)? } else { Vec::new() } {
+                entries if entries.is_empty() => problems.push((name.display().to_string(), Problem::find(name))),
+                entries => problems.extend(entries.into_iter().map(load)),
+            }
+        }
+        Ok(if self.problems.is_empty() { catalogue::bundled().into_iter().map(load).collect() } else { problems })
+    }
+
+    async fn verify(&self, engine: &Engine, problem: Problem) -> Result<Verification, Fault> {
+        let progress = Progress::new(&format!("verifying {}", inert_line(problem.id())));
+        let (mut verification, prepared) = Verification::of(engine, Arc::new(problem)).await?;
+        if self.mutate {
+            verification.mutate(engine, &prepared, &|done, total| progress.count("mutants", done, total)).await?;
+        }
+        Ok(verification)
+    }
+
+    pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        let (problems, engine) = (self.problems()?, common.engine().await?);
+        let (mut status, mut all) = (Status::Fine, Vec::new());
+        for (name, problem) in problems {
+            match async { self.verify(&engine, problem?).await }.await {
+                Ok(verification) => {
+                    status = status.max(if verification.is_sound() { Status::Fine } else { Status::NotAccepted });
+                    if common.format == Format::Human {
+                        let gap = if all.is_empty() { "" } else { "\n" };
+                        output::print(&format!("{gap}{}", summary::render(&verification)))?;
+                    }
+                    all.push(verification);
+                }
+                Err(Fault::Problem(error)) => {
+                    status = Status::Invalid;
+                    output::note(&format!("{} {}", paint(BAD, "error:"), inert(error.revealed().trim_end())));
+                    let faults = vec![error.revealed().to_owned()];
+                    all.push(Verification { problem: name, faults, ..Verification::default() });
+                }
+                Err(host) => return Err(host.into()),
+            }
+        }
+        if common.format == Format::Json {
+            output::print(&json::render(&serde_json::json!({ "format": 1, "problems": all })))?;
+        }
+        Ok(status)
+    }
+}
