@@ -1,0 +1,254 @@
+//! From an assignment file to a checked [`Assignment`].
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, SpanRelativeTo, ZonedDateTime};
+use serde::Deserialize;
+
+use super::schedule::{BareDate, Days, Extension, LatePolicy, Schedule, parse_time};
+use super::{Percent, Points};
+use crate::problem::spec::At;
+use crate::problem::{Place, Problem, ProblemError, Source, catalogue, parse_versioned, text};
+use crate::report::{Report, ci};
+use crate::value::{Bytes, nearest};
+
+/// The newest format that this judge reads.
+pub const FORMAT: i64 = 1;
+pub const ASSIGNMENT_FILE: &str = "assignment.toml";
+const MAX_FILE: Bytes = Bytes::mib(4);
+const MAX_PROBLEMS: usize = 200;
+const MAX_POINTS: f64 = 1e6;
+/// No file lies under this path, so a search from it finds bundled problems only.
+const NOWHERE: &str = "/dev/null";
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub title: String,
+    /// Never empty, and no two share an id.
+    pub tasks: Vec<Task>,
+    pub schedule: Schedule,
+    /// The file's name in messages, and its text.
+    pub file: Source,
+}
+
+/// A problem, and what it is worth in an assignment.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub problem: Arc<Problem>,
+    pub points: Points,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Spec {
+    #[serde(rename = "format")]
+    _format: i64,
+    title: At<String>,
+    time_zone: Option<At<String>>,
+    opens: Option<At<toml::Value>>,
+    due: Option<At<toml::Value>>,
+    late: Option<At<LateSpec>>,
+    #[serde(default)]
+    extensions: BTreeMap<String, At<toml::Value>>,
+    #[serde(default)]
+    problems: Vec<TaskSpec>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct LateSpec {
+    grace: Option<At<toml::Value>>,
+    percent_per_day: Option<At<f64>>,
+    max_days: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaskSpec {
+    problem: At<String>,
+    points: At<f64>,
+}
+
+type Loaded<T> = Result<T, ProblemError>;
+
+impl Task {
+    pub fn title(&self) -> &str {
+        self.problem.about.title.in_language("")
+    }
+
+    /// The points that a report is worth, before any penalty.
+    pub fn earned(&self, report: &Report) -> Points {
+        self.points.times(ci::share(report))
+    }
+}
+
+impl Assignment {
+    /// Opens an assignment file, or a folder that holds `assignment.toml`. Paths in it start at its own folder.
+    ///
+    /// Nothing under `students_work` can stand in for a bundled problem, even if the assignment file lies there too.
+    pub fn load(path: &Path, students_work: Option<&Path>) -> Loaded<Self> {
+        let path = Self::file_at(path);
+        let text = text::read_file(&path, MAX_FILE).map_err(|error| {
+            ProblemError::plain(format!("cannot read the assignment {}: {error}; name its TOML file", path.display()))
+        })?;
+        let base = path.parent().unwrap_or(Path::new(""));
+        let students_work = students_work.and_then(|folder| folder.canonicalize().ok());
+        let is_students = |name: &Path| {
+            let beside = base.join(".").canonicalize().unwrap_or_default().join(name);
+            students_work.as_ref().is_some_and(|folder| beside.starts_with(folder))
+        };
+        Self::parse(Source::new(&path.display().to_string(), text), |name| {
+            let name = PathBuf::from(name.replace('\\', "/"));
+            let bundled = (name.components().count() == 1 && is_students(&name))
+                .then(|| catalogue::find(&name, Path::new(NOWHERE)).ok());
+            bundled.flatten().map_or_else(|| catalogue::find(&name, base), Ok)
+        })
+    }
+
+    /// Whether `path` is an assignment rather than a problem.
+    pub fn is_at(path: &Path) -> bool {
+        let path = Self::file_at(path);
+        let table = text::read_file(&path, MAX_FILE).ok().and_then(|text| text.parse::<toml::Table>().ok());
+        table.map_or(path.ends_with(ASSIGNMENT_FILE) && path.is_file(), |table| table.contains_key("problems"))
+    }
+
+    fn file_at(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join(ASSIGNMENT_FILE) } else { path.to_owned() }
+    }
+
+    /// Reads an assignment's text. `find` turns each `problem = "…"` into a problem.
+    pub fn parse(file: Source, find: impl Fn(&str) -> Loaded<Problem>) -> Loaded<Self> {
+        // A problem file given by mistake must not be quoted, as it holds hidden tests.
+        if file.text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("statement")) {
+            return Err(ProblemError::plain(format!(
+                "{} is a problem, not an assignment; list it under [[problems]] in an assignment file",
+                file.name
+            )));
+        }
+        let spec: Spec = parse_versioned(&file, FORMAT)?;
+        let loader = Loader(&file);
+        if spec.title.trim().is_empty() {
+            return Err(loader.error(&spec.title, "the title is empty; gradebooks need one to name the column"));
+        }
+        let (schedule, tasks) = (loader.schedule(&spec)?, loader.tasks(&spec.problems, find)?);
+        Ok(Self { title: spec.title.trim().to_owned(), tasks, schedule, file })
+    }
+
+    pub fn points(&self) -> Points {
+        self.tasks.iter().map(|task| task.points).sum()
+    }
+}
+
+struct Loader<'a>(&'a Source);
+
+impl Loader<'_> {
+    fn error<T>(&self, at: &At<T>, message: &str) -> ProblemError {
+        ProblemError::at(self.0, &at.place(), message)
+    }
+
+    fn tasks(&self, written: &[TaskSpec], find: impl Fn(&str) -> Loaded<Problem>) -> Loaded<Vec<Task>> {
+        if written.is_empty() {
+            let message = "the assignment has no problems; add [[problems]], each with `problem` and `points`";
+            return Err(ProblemError::at(self.0, &Place(0..0), message));
+        }
+        if let Some(extra) = written.get(MAX_PROBLEMS) {
+            let message = format!("there are more problems than the limit of {MAX_PROBLEMS}; split the assignment");
+            return Err(self.error(&extra.problem, &message));
+        }
+        let mut tasks: Vec<Task> = Vec::new();
+        for TaskSpec { problem: name, points } in written {
+            if !(0.0..=MAX_POINTS).contains(&**points) {
+                return Err(self.error(points, &format!("points are from 0 to {MAX_POINTS}; correct the number")));
+            }
+            let listed_at = format!("It is listed at {}:{}.", self.0.name, name.place().line_in(self.0));
+            let problem = find(name).map_err(|error| error.and(&listed_at, false))?;
+            if tasks.iter().any(|earlier| earlier.problem.id().to_lowercase() == problem.id().to_lowercase()) {
+                let message = format!("an earlier problem also has the id `{}`; remove or rename one", problem.id());
+                return Err(self.error(name, &message));
+            }
+            tasks.push(Task { problem: Arc::new(problem), points: Points::from(**points) });
+        }
+        Ok(tasks)
+    }
+
+    fn schedule(&self, spec: &Spec) -> Loaded<Schedule> {
+        let zone = spec.time_zone.as_ref().map(|name| self.zone(name)).transpose()?;
+        let time = |written: &Option<At<toml::Value>>, bare| {
+            written.as_ref().map(|written| self.time(written, zone.as_ref(), bare)).transpose()
+        };
+        let opens = time(&spec.opens, BareDate::StartOfDay)?.map(|opens| opens.timestamp());
+        let (Some(due), Some(written_due)) = (time(&spec.due, BareDate::EndOfDay)?, &spec.due) else {
+            let needs_due = spec.late.as_ref().map(At::place).or(spec.extensions.values().next().map(At::place));
+            return match needs_due {
+                Some(place) => Err(ProblemError::at(self.0, &place, "this needs a due time; add `due` at the top")),
+                None => Ok(Schedule { zone, opens, ..Schedule::default() }),
+            };
+        };
+        if opens.is_some_and(|opens| opens >= due.timestamp()) {
+            return Err(self.error(written_due, "the assignment is due before it opens; correct one of the times"));
+        }
+        let due = due.with_time_zone(zone.unwrap_or_else(|| due.time_zone().clone()));
+        let extensions = spec.extensions.iter().map(|(student, written)| self.extension(student, written, &due));
+        Ok(Schedule {
+            opens,
+            due: Some(due.timestamp()),
+            late: spec.late.as_ref().map(|written| self.late(written)).transpose()?.unwrap_or_default(),
+            extensions: extensions.collect::<Loaded<_>>()?,
+            zone: Some(due.time_zone().clone()),
+        })
+    }
+
+    fn zone(&self, name: &At<String>) -> Loaded<TimeZone> {
+        TimeZone::get(&name.trim().replace(' ', "_")).map_err(|_| {
+            let known: Vec<String> = jiff::tz::db().available().map(|name| name.to_string()).collect();
+            let guess = nearest(name, known.iter().map(String::as_str)).filter(|guess| guess.contains('/'));
+            let cure = guess.map_or("use a name such as Europe/Berlin".into(), |it| format!("did you mean `{it}`?"));
+            self.error(name, &format!("this time zone is unknown; {cure}"))
+        })
+    }
+
+    fn time(&self, written: &At<toml::Value>, zone: Option<&TimeZone>, bare: BareDate) -> Loaded<ZonedDateTime> {
+        let text = written.as_datetime().map(ToString::to_string).or(written.as_str().map(str::to_owned));
+        parse_time(&text.unwrap_or_default(), zone, bare).map_err(|why| self.error(written, &why))
+    }
+
+    fn late(&self, written: &LateSpec) -> Loaded<LatePolicy> {
+        let grace = written.grace.as_ref().map(|grace| {
+            let length = span(grace).and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+            length
+                .filter(|length| !length.is_negative())
+                .ok_or_else(|| self.error(grace, "this is not a length of time; write it as \"15m\" or \"2h\""))
+        });
+        if let Some(percent) = written.percent_per_day.as_ref().filter(|percent| !(0.0..=100.0).contains(&***percent)) {
+            return Err(self.error(percent, "a percentage is from 0 to 100; correct the number"));
+        }
+        Ok(LatePolicy {
+            grace: grace.transpose()?.unwrap_or(SignedDuration::ZERO),
+            per_day: Percent(written.percent_per_day.as_deref().copied().unwrap_or(0.0)),
+            max_days: written.max_days.map(Days),
+        })
+    }
+
+    fn extension(&self, student: &str, written: &At<toml::Value>, due: &ZonedDateTime) -> Loaded<Extension> {
+        let extended = match (span(written).and_then(|span| due.checked_add(span).ok()), &**written) {
+            (Some(extended), _) => extended,
+            (None, toml::Value::String(_) | toml::Value::Datetime(_)) => {
+                self.time(written, Some(due.time_zone()), BareDate::EndOfDay)?
+            }
+            (None, _) => {
+                return Err(self.error(written, "an extension is a time or a length; write \"2027-01-20\" or \"3d\""));
+            }
+        };
+        if extended < *due {
+            return Err(self.error(written, "this extension ends before the assignment is due; correct it"));
+        }
+        Ok(Extension { student: student.to_owned(), due: extended.timestamp() })
+    }
+}
+
+fn span(written: &toml::Value) -> Option<Span> {
+    written.as_str()?.trim().to_lowercase().parse().ok()
+}

@@ -1,0 +1,139 @@
+//! Results as CSV, for a spreadsheet or an LMS. Pure.
+
+use super::Points;
+use super::results::{Level, Results, StudentResult};
+use crate::report::terminal::is_unsafe;
+
+/// Stands where a number would, so that a fault of the judge never reads as a zero.
+pub const UNGRADED: &str = "ungraded";
+
+/// `cell` as text that no spreadsheet takes for a formula, even one that splits the line at semicolons.
+fn as_text(cell: &str) -> String {
+    let cell = cell.replace(|letter: char| is_unsafe(letter) || letter.is_control(), " ");
+    let guarded = cell.split(';').map(|part| {
+        let start = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
+        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && part != "-";
+        if is_formula { format!("'{part}") } else { part.to_owned() }
+    });
+    guarded.collect::<Vec<_>>().join(";")
+}
+
+pub(super) fn csv<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in std::iter::once(header.iter().map(|cell| cell.as_ref().to_owned()).collect()).chain(rows) {
+        // Writing to memory cannot fail.
+        let _ = writer.write_record(row.iter().map(|cell| as_text(cell)));
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+pub fn shown(points: Option<Points>) -> String {
+    points.map_or_else(|| UNGRADED.to_owned(), |points| points.to_string())
+}
+
+/// An LMS gets an empty cell, not a word, for a student who is ungraded.
+fn total(result: &StudentResult) -> String {
+    result.total.map(|total| total.to_string()).unwrap_or_default()
+}
+
+fn or_empty(cell: &Option<String>) -> String {
+    cell.clone().unwrap_or_default()
+}
+
+/// `grades.csv`
+pub fn grades(results: &Results) -> String {
+    let ids = results.problems.iter().map(|problem| problem.id.as_str());
+    let header: Vec<&str> = ["student"].into_iter().chain(ids).chain(["total"]).collect();
+    let row = |result: &StudentResult| {
+        let points = result.marks.iter().map(|mark| mark.points).chain([result.total]).map(shown);
+        [result.student.id.0.clone()].into_iter().chain(points).collect()
+    };
+    csv(&header, results.students.iter().map(row))
+}
+
+/// The login by which an LMS may know the student: with nothing else to go by, the id is taken to be one.
+fn login(result: &StudentResult) -> String {
+    let student = &result.student;
+    let is_known =
+        [&student.sis_id, &student.email, &student.canvas_id, &student.moodle_id].iter().any(|it| it.is_some());
+    student.login.clone().or_else(|| (!is_known).then(|| student.id.0.clone())).unwrap_or_default()
+}
+
+fn name(result: &StudentResult) -> String {
+    result.student.name.clone().unwrap_or_else(|| result.student.id.0.clone())
+}
+
+/// For the import in Canvas's gradebook.
+pub fn canvas(results: &Results) -> String {
+    // Canvas takes a column such as "Final Score" for one of its own totals, and ignores it.
+    let has = |words: &[&str]| words.iter().any(|word| results.title.contains(word));
+    let is_reserved = has(&["Current", "Final"]) && has(&["Score", "Points", "Grade"]);
+    let title = if is_reserved { results.title.to_lowercase() } else { results.title.clone() };
+    let possible = ["Points Possible", "", "", "", "", &results.points().to_string()].map(str::to_owned);
+    let row = |result: &StudentResult| {
+        let student = &result.student;
+        let [id, sis_id, section] = [&student.canvas_id, &student.sis_id, &student.section].map(or_empty);
+        vec![name(result), id, sis_id, login(result), section, total(result)]
+    };
+    let header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", &title];
+    csv(&header, [possible.to_vec()].into_iter().chain(results.students.iter().map(row)))
+}
+
+/// Serves Moodle both as an offline grading worksheet and for the gradebook's import.
+pub fn moodle(results: &Results) -> String {
+    let header = [
+        "Identifier",
+        "Full name",
+        "Username",
+        "ID number",
+        "Email address",
+        "Grade",
+        "Last modified (grade)",
+        "Feedback comments",
+    ];
+    let row = |result: &StudentResult| {
+        let student = &result.student;
+        let identifier = student.moodle_id.as_ref().map(|number| format!("Participant {number}"));
+        let comments = result.marks.iter().zip(&results.problems).map(|(mark, problem)| {
+            let late = mark.late.map(|late| format!(", {late}")).unwrap_or_default();
+            let points = mark.points.map(|points| format!(" ({points} of {})", problem.points)).unwrap_or_default();
+            // Moodle shows the comment as HTML.
+            format!("{}: {}{late}{points}.", problem.id.replace(['<', '>', '&'], "_"), mark.outcome())
+        });
+        let [identifier, sis_id, email] = [&identifier, &student.sis_id, &student.email].map(or_empty);
+        let comments = comments.collect::<Vec<_>>().join(" ");
+        vec![identifier, name(result), login(result), sis_id, email, total(result), "-".to_owned(), comments]
+    };
+    csv(&header, results.students.iter().map(row))
+}
+
+/// Every file that was skipped and every decision that was taken.
+pub fn notes(results: &Results) -> String {
+    let rows = results.all_notes().map(|(student, note)| {
+        let level = if note.level == Level::Review { "review" } else { "routine" };
+        [student.map_or("", |id| &id.0), level, &note.file, &note.reason].map(str::to_owned).to_vec()
+    });
+    csv(&["student", "level", "file", "reason"], rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_name_becomes_a_formula_or_a_row(name in "[-=+@a1\"', ;\t\r\n]{0,8}", separator in prop::sample::select(&b",;"[..])) {
+            let written = csv(&["student", "total"], [vec![name, "7.5".to_owned()]]);
+            prop_assert_eq!(written.lines().count(), 2);
+            let mut reader = csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(written.as_bytes());
+            for cell in reader.records().next().unwrap().unwrap().iter().filter(|cell| !["-", "-,7.5"].contains(cell)) {
+                prop_assert!(!cell.trim_start().starts_with(['=', '+', '-', '@']), "{}", written);
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The units of a grade.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Counted in hundredths, so that a total is exactly the sum of the cells beside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
+pub struct Points(i64);
+
+/// From 0 to 100.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct Percent(pub f64);
+
+impl Points {
+    pub const ZERO: Self = Self(0);
+
+    /// Only a whole `share` gives all the points: 99.99% is not rounded up to full marks.
+    pub fn times(self, share: f64) -> Self {
+        let most = if share < 1.0 { (self.0 - 1).max(0) } else { self.0 };
+        Self(((self.0 as f64 * share).round() as i64).clamp(0, most))
+    }
+
+    pub fn less(self, penalty: Percent) -> Self {
+        self.times(1.0 - penalty.0 / 100.0)
+    }
+}
+
+impl From<f64> for Points {
+    fn from(points: f64) -> Self {
+        Self((points * 100.0).round() as i64)
+    }
+}
+
+impl From<Points> for f64 {
+    fn from(points: Points) -> Self {
+        points.0 as f64 / 100.0
+    }
+}
+
+impl std::iter::Sum for Points {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        Self(parts.fold(0, |sum, part| sum.saturating_add(part.0)))
+    }
+}
+
+impl fmt::Display for Points {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f64::from(*self).fmt(f)
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", (self.0 * 100.0).round() / 100.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_round_to_hundredths_but_never_up_to_full_marks() {
+        let shown = [0.0, 1.0 / 3.0, 0.75, 0.99999, 1.0].map(|share| Points::from(10.0).times(share).to_string());
+        assert_eq!(shown, ["0", "3.33", "7.5", "9.99", "10"]);
+        assert_eq!([0.1, 0.2].map(Points::from).into_iter().sum::<Points>().to_string(), "0.3");
+    }
+}

@@ -1,0 +1,83 @@
+//! Who a student is, by each of the names that other systems use.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+/// The first column of `grades.csv`. No two students of a class share one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct StudentId(pub String);
+
+impl fmt::Display for StudentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Student {
+    pub id: StudentId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub login: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
+    /// The institution's own number for the student.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sis_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub canvas_id: Option<String>,
+    /// Moodle's participant number, which holds for one assignment only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moodle_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+}
+
+/// `text` as it is compared: in one letter case and one Unicode form.
+pub fn folded(text: &str) -> String {
+    text.trim().nfkc().flat_map(char::to_lowercase).collect()
+}
+
+impl Student {
+    pub fn new(id: &str) -> Self {
+        Self { id: StudentId(id.to_owned()), ..Self::default() }
+    }
+
+    /// Whether `name` is the student's id, or any other name by which the student is known.
+    pub fn answers_to(&self, name: &str) -> bool {
+        let (wanted, others) = (folded(name), [&self.name, &self.login, &self.email, &self.sis_id, &self.canvas_id]);
+        others.into_iter().flatten().chain([&self.id.0]).any(|known| folded(known) == wanted)
+    }
+
+    /// The student with the gaps filled from `other`.
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            id: self.id,
+            name: self.name.or(other.name),
+            login: self.login.or(other.login),
+            email: self.email.or(other.email),
+            sis_id: self.sis_id.or(other.sis_id),
+            canvas_id: self.canvas_id.or(other.canvas_id),
+            moodle_id: self.moodle_id.or(other.moodle_id),
+            section: self.section.or(other.section),
+        }
+    }
+}
+
+/// Lengthens the ids that namesakes share, with a number that stays the same from run to run where one is known.
+pub(super) fn tell_apart<'a>(students: impl IntoIterator<Item = &'a mut Student>) {
+    let students: Vec<&mut Student> = students.into_iter().collect();
+    let mut counts = HashMap::<StudentId, usize>::new();
+    students.iter().for_each(|student| *counts.entry(student.id.clone()).or_default() += 1);
+    let mut taken: HashSet<StudentId> = counts.keys().cloned().collect();
+    for student in students.into_iter().filter(|student| counts[&student.id] > 1) {
+        let known = [&student.canvas_id, &student.moodle_id, &student.sis_id, &student.login, &student.email];
+        let endings = known.into_iter().flatten().cloned().chain((1_u32..).map(|count| count.to_string()));
+        let mut longer = endings.map(|ending| StudentId(format!("{}_{ending}", student.id)));
+        student.id = longer.find(|id| taken.insert(id.clone())).unwrap_or_default();
+    }
+}
