@@ -1,15 +1,17 @@
-//! Checkers and interactors in C, C++ or Python, as imported packages have them.
+//! Checkers and interactors in C, C++, Python or Rust, as imported packages have them.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::cache::Key;
 use super::rustc::{GENEROUS_TIME, tool_limits, write_file};
 use super::toolchain::{c_compiler, on_path, paths_for, stamp};
-use super::{Builder, Built, CompileError, HostError};
+use super::{Builder, Built, CompileError, HostError, Role};
+use crate::problem::{BuildSettings, Source};
 use crate::sandbox::{Access, Cell, Command, Limits, MemoryFile, Program, Sandbox};
 
 const PROGRAM_FOLDER: &str = "program";
@@ -17,7 +19,7 @@ const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 
 #[derive(Debug)]
 pub enum ForeignProgram {
-    Compiled(File),
+    Compiled(Arc<File>),
     Python { interpreter: PathBuf, main: PathBuf, files: Vec<(PathBuf, Vec<u8>)> },
 }
 
@@ -55,10 +57,16 @@ impl Builder {
         if !cpp.is_empty() || !c.is_empty() {
             return self.build_native(files, &[&cpp[..], &c[..]].concat(), !cpp.is_empty(), contents).await;
         }
+        if let ([only], []) = (&with_ending(files, &["rs"])[..], &python[..]) {
+            let text = files.iter().find(|(path, _)| path == only).map_or(&[][..], |(_, text)| text);
+            let (source, settings) = (Source::new(&only.to_string_lossy(), text), BuildSettings::default());
+            let built = self.build(&source, &Role::Program, &settings, GENEROUS_TIME).await?;
+            return Ok(built.map(|executable| ForeignProgram::Compiled(executable.file)));
+        }
         let is_main = |path: &&Path| python.len() == 1 || path.ends_with("__main__.py") || path.ends_with("main.py");
         let Some(main) = python.iter().copied().find(is_main) else {
             return Ok(Err(CompileError(
-                "it needs C or C++ files, one Python file, or several with a `__main__.py`".into(),
+                "it needs C or C++ files, one Rust or Python file, or several with a `__main__.py`".into(),
             )));
         };
         // A version manager's shim is a script that needs the user's home folder.
@@ -85,7 +93,7 @@ impl Builder {
             .ok_or_else(|| HostError("this problem needs a C++ compiler, and none is on PATH; install g++".into()))?;
         let key = Key::new("foreign", &[stamp(&compiler).as_bytes(), contents.as_bytes()]);
         if let Some(bytes) = self.cache.get(&key) {
-            return Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?)));
+            return Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?.into())));
         }
         let mut cell = Cell::open(self.sandbox, Access::Tool(paths_for(&compiler)))?;
         files.iter().try_for_each(|(path, bytes)| write_file(&cell.folder().join(PROGRAM_FOLDER), path, bytes))?;
@@ -110,6 +118,6 @@ impl Builder {
         }
         let bytes = fs::read(cell.folder().join("built"))?;
         self.cache.put(&key, &bytes);
-        Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?)))
+        Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?.into())))
     }
 }

@@ -139,18 +139,21 @@ pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
         _ => format!("{}::{}", path_of(owner), signature.entry.name),
     };
 
-    // Whatever the source defines or imports itself takes precedence over a glob import.
-    let mut provided = String::from("pub struct Solution;\n");
+    // What the source imports by name wins over a glob import, but what it imports by a glob of its own would clash.
+    let unless_defined = |name: &str, definition: &'static str| {
+        if structs.iter().any(|path| path.last().is_some_and(|last| last == name)) { "" } else { definition }
+    };
+    let mut provided = String::from(unless_defined("Solution", "pub struct Solution;\n"));
     let mut support = String::new();
     if !matches!(role, Role::Function(_)) {
         provided += "pub use rjudge_harness::{Player, Rng, Verdict};\n";
     }
     if signature.mentions(&Type::List) {
-        provided += nodes::LIST;
+        provided += unless_defined("ListNode", nodes::LIST);
         support += &format!("use {};\n{}{}", path_of("ListNode"), nodes::BUILD_LIST, nodes::WRITE_LIST);
     }
     if signature.mentions(&Type::Tree) {
-        provided += &format!("pub use std::{{cell::RefCell, rc::Rc}};\n{}", nodes::TREE);
+        provided += &format!("pub use std::{{cell::RefCell, rc::Rc}};\n{}", unless_defined("TreeNode", nodes::TREE));
         support += &format!(
             "use std::{{cell::RefCell, rc::Rc}};\nuse {};\n{}{}",
             path_of("TreeNode"),

@@ -30,6 +30,7 @@ use toolchain::Toolchain;
 
 pub use foreign::ForeignProgram;
 pub use glue::Role;
+pub use rustc::tool_limits;
 
 /// Where a source's files go in the compiler's folder. The names are odd enough to be replaced in any message.
 const SOURCE_FOLDER: &str = "__rjudge/";

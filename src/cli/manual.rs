@@ -1,4 +1,4 @@
-//! `rjudge completions` and `rjudge man`
+//! `rjudge completions`, `rjudge man` and `rjudge schema`, which describe the tool to other tools.
 
 use std::path::PathBuf;
 
@@ -44,5 +44,16 @@ impl ManArgs {
         let mut page = Vec::new();
         clap_mangen::Man::new(Cli::command()).render(&mut page)?;
         output::print(&String::from_utf8_lossy(&page)).map(|()| Status::Fine)
+    }
+}
+
+/// Print the JSON Schema of a problem file, for editors
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rjudge schema > problem.schema.json")]
+pub struct SchemaArgs {}
+
+impl SchemaArgs {
+    pub fn perform(self) -> Result<Status, Failed> {
+        output::print(&crate::author::template::schema()).map(|()| Status::Fine)
     }
 }

@@ -2,8 +2,10 @@
 
 mod common;
 mod doctor;
+mod import;
 mod list;
 mod manual;
+mod new;
 mod output;
 mod project;
 mod run;
@@ -47,7 +49,10 @@ enum Command {
     Start(start::Args),
     Try(r#try::Args),
     Watch(watch::Args),
+    New(new::Args),
     Verify(verify::Args),
+    Import(import::Args),
+    Schema(manual::SchemaArgs),
     Doctor(doctor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -62,6 +67,9 @@ impl Command {
             Self::Start(args) => args.perform(common).await,
             Self::Try(args) => args.perform(common).await,
             Self::Watch(args) => args.perform(common).await,
+            Self::New(args) => args.perform(),
+            Self::Import(args) => args.perform(common).await,
+            Self::Schema(args) => args.perform(),
             Self::Verify(args) => args.perform(common).await,
             Self::Doctor(args) => args.perform(common).await,
             Self::Completions(args) => args.perform(),

@@ -17,7 +17,21 @@ impl Comparison {
             return self.difference(expected, actual, &mut Vec::new());
         }
         let (expected, actual) = (self.sorted(ty, expected), self.sorted(ty, actual));
-        self.difference(&expected, &actual, &mut Vec::new()).map(|how| format!("with both sorted, {how}"))
+        let how = self.difference(&expected, &actual, &mut Vec::new())?;
+        let odd_item = matches!(ty, Type::Vec(_) | Type::List).then(|| self.odd_item(expected.items(), actual.items()));
+        Some(odd_item.flatten().unwrap_or_else(|| format!("with both sorted, {how}")))
+    }
+
+    /// The first item that one sorted list has and the other lacks.
+    fn odd_item(&self, expected: &[Value], actual: &[Value]) -> Option<String> {
+        let alike = expected.iter().zip(actual).take_while(|(a, b)| self.difference(a, b, &mut Vec::new()).is_none());
+        let at = alike.count();
+        match (expected.get(at), actual.get(at)) {
+            (Some(wanted), found) if found.is_none_or(|found| wanted < found) => {
+                Some(format!("{} is missing", brief(wanted)))
+            }
+            (_, found) => Some(format!("{} is one too many", brief(found?))),
+        }
     }
 
     fn sorted(&self, ty: &Type, value: &Value) -> Value {
@@ -54,9 +68,12 @@ impl Comparison {
             (Value::Char(wanted), Value::Char(found)) if self.ignore_case => wanted.eq_ignore_ascii_case(found),
             _ => expected == actual,
         };
-        let brief = |value: &Value| shorten(&value.to_string(), 60);
         (!same).then(|| format!("{}expected {}, found {}", place(path), brief(expected), brief(actual)))
     }
+}
+
+fn brief(value: &Value) -> String {
+    shorten(&value.to_string(), 60)
 }
 
 fn place(path: &[usize]) -> String {
@@ -90,7 +107,8 @@ mod tests {
         assert_eq!(compare(with(Order::Any), "Vec<Vec<i32>>", "[[1,2],[3]]", "[[3],[1,2]]"), None);
         assert!(compare(with(Order::Any), "Vec<Vec<i32>>", "[[1,2],[3]]", "[[3],[2,1]]").is_some());
         assert_eq!(compare(with(Order::AnyNested), "Vec<Vec<i32>>", "[[1,2],[3]]", "[[3],[2,1]]"), None);
-        assert!(compare(with(Order::Any), "Vec<i32>", "[2,2,4]", "[2,4,4]").is_some());
+        assert_eq!(compare(with(Order::Any), "Vec<i32>", "[2,2,4]", "[4,2,4]").unwrap(), "2 is missing");
+        assert_eq!(compare(with(Order::Any), "Vec<i32>", "[2,4]", "[4,3,2]").unwrap(), "3 is one too many");
         assert_eq!(
             compare(with(Order::Given), "Vec<Vec<i32>>", "[[1,2]]", "[[1,3]]").unwrap(),
             "at [0][1]: expected 2, found 3"

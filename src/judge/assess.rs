@@ -8,7 +8,7 @@ use super::prepared::ReadyHelper;
 use super::suite::Case;
 use super::{Engine, Fault, Prepared};
 use crate::build::{Executable, HostError};
-use crate::compare::TextMismatch;
+use crate::compare::{Comparison, TextMismatch};
 use crate::problem::{Interface, Limits, Problem, Verdict};
 use crate::value::wire::{self, Undecodable};
 use crate::value::{Bytes, Input, Type, Value, shorten};
@@ -126,6 +126,7 @@ impl Engine {
 
     pub(super) async fn assess(&self, prepared: &Prepared, case: &Case, actual: &Blob) -> Result<Assessment, Fault> {
         let problem = &prepared.problem;
+        let comparison = case.written(problem).and_then(|test| test.comparison).unwrap_or(problem.comparison);
         let checker = match (&prepared.checker, problem.interface.function()) {
             (Some(ReadyHelper::Foreign { program, protocol, args }), _) => {
                 let _slot = self.slots.acquire().await;
@@ -133,7 +134,7 @@ impl Engine {
             }
             (Some(ReadyHelper::Rust(checker)), _) => Some(checker),
             (None, Some(_)) => None,
-            (None, None) => return compare_texts(problem, case.expected.clone(), actual.clone()).await,
+            (None, None) => return compare_texts(comparison, case.expected.clone(), actual.clone()).await,
         };
         let ty = case.answer_type(problem)?;
         let (expected, actual) = (case.expected.bytes()?, actual.bytes()?);
@@ -155,7 +156,7 @@ impl Engine {
             }
         };
         let Some(checker) = checker else {
-            return Ok(Assessment::of(problem.comparison.values(&ty, &expected, &actual)));
+            return Ok(Assessment::of(comparison.values(&ty, &expected, &actual)));
         };
         let arguments =
             [case.arguments(problem)?, wire::encode_value(&ty, &expected), wire::encode_value(&ty, &actual)].concat();
@@ -163,8 +164,8 @@ impl Engine {
     }
 }
 
-async fn compare_texts(problem: &Problem, expected: Blob, actual: Blob) -> Result<Assessment, Fault> {
-    let (comparison, is_quick) = (problem.comparison, expected.len() + actual.len() <= QUICK_COMPARISON.0);
+async fn compare_texts(comparison: Comparison, expected: Blob, actual: Blob) -> Result<Assessment, Fault> {
+    let is_quick = expected.len() + actual.len() <= QUICK_COMPARISON.0;
     let compare = move || comparison.texts(expected.reader(), actual.reader());
     let mismatch = if is_quick {
         compare()

@@ -26,6 +26,7 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(
         engine: &Engine,
+        prepared: &Prepared,
         program: &'a ForeignProgram,
         protocol: Protocol,
         extra: &[String],
@@ -35,6 +36,7 @@ impl<'a> Call<'a> {
             Protocol::Icpc => ["test.in", "test.ans", "feedback/"],
             Protocol::Testlib => ["test.in", "test.out", "test.ans"],
         };
+        let extra = case.written(&prepared.problem).and_then(|test| test.helper_args.as_deref()).unwrap_or(extra);
         let args = files.into_iter().chain(extra.iter().map(String::as_str)).map(OsString::from).collect();
         let call = Self { cell: program.cell(engine.builder.sandbox)?, program, protocol, args };
         call.write("test.in", &case.input)?;
@@ -139,7 +141,7 @@ impl Engine {
         case: &Case,
         actual: &Blob,
     ) -> Result<Assessment, Fault> {
-        let mut call = Call::new(self, program, protocol, args, case)?;
+        let mut call = Call::new(self, prepared, program, protocol, args, case)?;
         call.write("test.out", actual)?;
         let stdin = Stream::File(File::open(call.cell.folder().join("test.out"))?.into());
         let outcome = call.run(stdin, Stream::Log, sandbox_limits(&HELPER_LIMITS, HELPER_LIMITS.output)).await?;

@@ -42,7 +42,8 @@ impl Engine {
         });
         let (mut at_ceiling, limits) = (0, prepared.problem.limits);
         for wanted in sizes.take_while(|_| Instant::now() < deadline) {
-            let drawn = (0..DRAWS_PER_SIZE).find_map(|_| domain.try_draw(Style::sized(wanted), &mut rng));
+            // The next size is tried too, as a condition may allow only even or odd ones.
+            let drawn = (0..DRAWS_PER_SIZE).find_map(|draw| domain.try_draw(Style::sized(wanted + draw % 2), &mut rng));
             let Some(input) = drawn.filter(|input| rows.last().is_none_or(|last| size_of(input) > last.size)) else {
                 at_ceiling += usize::from(rows.last().is_some_and(|last| wanted as u64 > 2 * last.size));
                 if at_ceiling > 2 { break } else { continue }

@@ -186,7 +186,8 @@ impl Engine {
                 };
                 (execution, assessment)
             }
-            Either::Right((decided, solution)) => match decided?.0 {
+            // The solution's input closes here, so that it may read to the end.
+            Either::Right((decided, solution)) => match decided.map(|(assessment, _input)| assessment)? {
                 rejected if rejected.credit == 0.0 => {
                     // A solution that carries on after losing is cut off, and goes unmeasured.
                     let cut_off =
@@ -242,7 +243,7 @@ impl Engine {
                 )
             }
             ReadyHelper::Foreign { program, protocol, args } => {
-                let mut call = Call::new(self, program, *protocol, args, case)?;
+                let mut call = Call::new(self, prepared, program, *protocol, args, case)?;
                 let outcome = call.run(stdin, stdout, limits).await?;
                 let assessment = call.decision(prepared, "interactor", &outcome, case)?;
                 // With testlib, a checker may then judge the file that the interactor wrote.

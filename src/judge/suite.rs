@@ -44,6 +44,10 @@ impl Case {
         Self { origin: Origin::Fresh, is_public: true, group: None, input, expected }
     }
 
+    pub(super) fn written<'a>(&self, problem: &'a Problem) -> Option<&'a WrittenTest> {
+        if let Origin::Written(test) = self.origin { problem.written.get(test) } else { None }
+    }
+
     /// Where the test comes from, for its author.
     pub fn source(&self, problem: &Problem) -> String {
         let at = |place: &Place| format!("{}:{}", problem.file.name, place.line_in(&problem.file));

@@ -253,7 +253,7 @@ impl Loader<'_> {
         })
     }
 
-    fn comparison(&self, written: &spec::Compare) -> Loaded<Comparison> {
+    pub fn comparison(&self, written: &spec::Compare) -> Loaded<Comparison> {
         let tolerance = written.tolerance.as_ref().map(|at| {
             let tolerance = match **at {
                 WrittenTolerance::Both(bound) => Tolerance::both(bound),

@@ -89,13 +89,22 @@ impl Loader<'_> {
                     ));
                 }
             };
+            let comparison =
+                written.compare.as_ref().map(|compare| match compare.checker.is_some() || compare.prefix {
+                    true => {
+                        Err(self.error(compare, "`checker` and `prefix` hold for all tests; move them to [compare]"))
+                    }
+                    false => self.comparison(compare),
+                });
+            let comparison = comparison.transpose()?;
             for data in data {
                 self.require_an_answer(problem, written, &data)?;
                 let place = written
                     .input
                     .as_ref()
                     .map_or_else(|| written.files.as_ref().map_or(written.place(), At::place), At::place);
-                problem.written.push(WrittenTest { place, is_public, group, note: written.note.clone(), data });
+                let (note, helper_args) = (written.note.clone(), written.args.clone());
+                problem.written.push(WrittenTest { place, is_public, group, note, comparison, helper_args, data });
             }
         }
         problem.generated = match &spec.generate {

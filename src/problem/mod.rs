@@ -86,6 +86,12 @@ pub struct BuildSettings {
     pub crates: BTreeMap<String, Crate>,
 }
 
+impl Default for BuildSettings {
+    fn default() -> Self {
+        Self { edition: None, optimize: true, overflow_checks: true, crates: BTreeMap::new() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Crate {
     pub version: String,
@@ -131,6 +137,9 @@ pub struct WrittenTest {
     /// An example of a problem with groups belongs to none.
     pub group: Option<GroupId>,
     pub note: Option<Text>,
+    /// These two replace the problem's own.
+    pub comparison: Option<Comparison>,
+    pub helper_args: Option<Vec<String>>,
     pub data: TestData,
 }
 

@@ -319,6 +319,10 @@ pub struct Test {
     pub group: Option<At<String>>,
     /// Shown with an example.
     pub note: Option<Text>,
+    /// Replaces the problem's `[compare]` for these tests. It cannot name a checker.
+    pub compare: Option<At<Compare>>,
+    /// Replaces the `args` of a checker or an interactor for these tests.
+    pub args: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,0 +1,116 @@
+//! The files of a package. It remembers which were used, so that the rest can be named.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::problem::folder::is_inside;
+use crate::problem::{MAX_TESTS, text};
+use crate::report::terminal::counted;
+use crate::value::Bytes;
+
+pub const MAX_FILES: usize = 3 * MAX_TESTS;
+const MAX_DEPTH: usize = 32;
+const MAX_TEXT: Bytes = Bytes::mib(4);
+/// More unused files than this in one folder are counted rather than listed.
+const LISTED_PER_FOLDER: usize = 6;
+
+pub struct Package {
+    root: PathBuf,
+    /// From the root, with `/` between folders.
+    files: BTreeSet<String>,
+    used: RefCell<BTreeSet<String>>,
+    pub constants: BTreeMap<String, String>,
+}
+
+/// The folder and the name in a path.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+impl Package {
+    pub fn open(root: &Path) -> Result<Self, String> {
+        let (mut files, mut pending, mut visited) = (BTreeSet::new(), vec![String::new()], 0);
+        while let Some(folder) = pending.pop() {
+            let listing = fs::read_dir(root.join(&folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            for entry in listing.map_err(|error| format!("cannot read {folder}: {error}"))? {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let path = format!("{folder}{name}");
+                if name.starts_with(['.', '-']) && path != ".timelimit" {
+                    continue;
+                }
+                if !is_inside(root, Path::new(&path)) {
+                    return Err(format!("{path} is not a file inside the package; replace the link with a copy"));
+                }
+                visited += 1;
+                if visited > MAX_FILES || path.matches('/').count() > MAX_DEPTH {
+                    return Err(format!("{path} is past the limit of {MAX_FILES} files, {MAX_DEPTH} folders deep"));
+                }
+                if entry.path().is_dir() {
+                    pending.push(path + "/");
+                } else if entry.path().is_file() {
+                    files.insert(path);
+                }
+            }
+        }
+        Ok(Self { root: root.to_owned(), files, used: RefCell::default(), constants: BTreeMap::new() })
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.files.contains(path)
+    }
+
+    /// The files at any depth in `folder`, or the file of that name.
+    pub fn under(&self, folder: &str) -> Vec<&str> {
+        let inside = self.files.range(format!("{folder}/")..format!("{folder}0"));
+        self.files.get(folder).into_iter().chain(inside).map(String::as_str).collect()
+    }
+
+    /// The paths of the files and folders directly in `folder`.
+    pub fn children(&self, folder: &str) -> Vec<&str> {
+        let child = |path: &'_ str| Some(path.get(folder.len() + 1..)?.split('/').next()?.len() + folder.len() + 1);
+        let mut children: Vec<&str> = self.under(folder).into_iter().filter_map(|it| Some(&it[..child(it)?])).collect();
+        children.sort_unstable();
+        children.dedup();
+        children
+    }
+
+    /// Where a file is on disk. It counts as used.
+    pub fn take(&self, path: &str) -> PathBuf {
+        self.used.borrow_mut().insert(path.to_owned());
+        self.root.join(path)
+    }
+
+    /// A file's text, with the package's constants filled in.
+    pub fn text(&self, path: &str) -> Result<String, String> {
+        let bytes = fs::File::open(self.take(path)).and_then(|file| text::read_limited(file, MAX_TEXT));
+        // Older packages have Latin-1 in comments and names, which is no reason to refuse them.
+        let text = text::decode(&bytes.map_err(|error| format!("cannot read {path}: {error}"))?);
+        let fill = |text: String, (name, value): (&String, &String)| {
+            let filled =
+                text.replace(&format!("{{{{{name}}}}}"), value).replace(&format!("\\constant{{{name}}}"), value);
+            (filled.len() as u64 <= MAX_TEXT.0)
+                .then_some(filled)
+                .ok_or_else(|| format!("{path}: {}", text::too_large(MAX_TEXT)))
+        };
+        self.constants.iter().try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)
+    }
+
+    /// A line for each folder that has unused files.
+    pub fn unused(&self) -> Vec<String> {
+        let mut by_folder: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let used = self.used.borrow();
+        for (folder, name) in self.files.difference(&used).map(|path| split(path)) {
+            by_folder.entry(folder).or_default().push(name);
+        }
+        let line = |(folder, names): (&str, Vec<&str>)| {
+            let paths =
+                names.iter().take(LISTED_PER_FOLDER).map(|name| Path::new(folder).join(name).display().to_string());
+            let more = names.len().saturating_sub(LISTED_PER_FOLDER);
+            let more = (more > 0).then(|| format!("and {} there", counted(more, "more file")));
+            paths.chain(more).collect::<Vec<_>>().join(", ")
+        };
+        by_folder.into_iter().map(line).collect()
+    }
+}

@@ -1,0 +1,212 @@
+//! A package's test groups and their scores, as groups here.
+
+use super::Import;
+use super::data::{SAMPLE, SECRET, is_within};
+use super::package::split;
+use super::settings::Settings;
+use crate::problem::Scoring;
+
+const DEFAULT_POINTS: f64 = 100.0;
+const EXAMPLES: &str = "examples";
+
+pub struct Group {
+    /// It has the cases under this folder that no group further in has.
+    folder: String,
+    points: f64,
+    scoring: Scoring,
+    requires: Vec<String>,
+}
+
+impl Group {
+    pub fn name(&self) -> &str {
+        name_of(&self.folder)
+    }
+
+    pub fn entry(&self) -> toml::Table {
+        let mut entry =
+            toml::Table::from_iter([("name".into(), self.name().into()), ("points".into(), self.points.into())]);
+        entry.extend(toml::Value::try_from(self.scoring).map(|scoring| ("scoring".to_owned(), scoring)));
+        entry.extend((!self.requires.is_empty()).then(|| ("requires".to_owned(), self.requires.clone().into())));
+        entry
+    }
+}
+
+/// `examples` is not a name that a group here can have.
+fn name_of(folder: &str) -> &str {
+    let short = folder.strip_prefix("data/secret/").filter(|name| ![EXAMPLES, "sample", "secret"].contains(name));
+    short.unwrap_or(folder.trim_start_matches("data/"))
+}
+
+pub fn group_of<'a>(groups: &'a [Group], case: &str) -> Option<&'a Group> {
+    groups.iter().filter(|group| is_within(split(case).0, &group.folder)).max_by_key(|group| group.folder.len())
+}
+
+/// How a folder of a legacy package combines what is in it.
+struct Grading {
+    combine: String,
+    stops_at_a_failure: bool,
+    ignores_sample: bool,
+}
+
+impl<'a> Import<'a> {
+    /// None for a pass-fail problem.
+    pub(super) fn groups(&mut self) -> Result<Vec<Group>, String> {
+        let mut groups = Vec::new();
+        match (self.is_scored, self.is_legacy) {
+            (false, _) => {}
+            (true, true) => self.legacy_groups("data", Vec::new(), &mut groups)?,
+            (true, false) => groups = self.current_groups()?,
+        }
+        if self.settings.words("grading.objective").is_some_and(|objective| objective == ["min"]) {
+            self.warnings.push("the package wants the lowest score, but here the highest is best".into());
+        }
+        Ok(groups)
+    }
+
+    fn folders_with_cases(&self, folder: &str) -> Vec<&'a str> {
+        self.package.children(folder).into_iter().filter(|it| self.data.cases_in(it).next().is_some()).collect()
+    }
+
+    fn current_groups(&mut self) -> Result<Vec<Group>, String> {
+        let whole = self.current_group(SECRET, DEFAULT_POINTS, Scoring::PerTest)?;
+        let mut folders = self.folders_with_cases(SECRET);
+        folders.retain(|folder| self.data.settings.contains_key(*folder));
+        let mut groups: Vec<Group> = folders
+            .iter()
+            .map(|it| self.current_group(it, f64::INFINITY, Scoring::AllOrNothing))
+            .collect::<Result<_, _>>()?;
+        if groups.is_empty() || whole.scoring != Scoring::PerTest {
+            if whole.scoring == Scoring::Lowest && !groups.is_empty() {
+                self.warnings.push(format!("{SECRET} scores as its lowest group, but here as its lowest test"));
+            }
+            groups = vec![Group { folder: SECRET.into(), requires: Vec::new(), ..whole }];
+        } else if self.data.cases_in(SECRET).any(|case| group_of(&groups, case).is_none()) {
+            groups.push(Group { folder: SECRET.into(), points: f64::INFINITY, requires: Vec::new(), ..whole });
+        }
+        let (stated, unbounded): (Vec<f64>, Vec<f64>) =
+            groups.iter().map(|it| it.points).partition(|it| it.is_finite());
+        let total = if whole.points.is_finite() { whole.points } else { DEFAULT_POINTS };
+        let share = (total - stated.iter().sum::<f64>()).max(0.0) / unbounded.len() as f64;
+        let names: Vec<String> = groups.iter().map(|group| group.name().to_owned()).collect();
+        for (at, group) in groups.iter_mut().enumerate() {
+            if !group.points.is_finite() {
+                self.warnings.push(format!("{} has no `max_score`, so it is given {share} points", group.folder));
+                group.points = share;
+            }
+            group.requires.extend(whole.requires.iter().cloned());
+            for unknown in group.requires.extract_if(.., |name| name != EXAMPLES && !names[..at].contains(name)) {
+                self.warnings.push(format!("{} requires {unknown}, which is not an earlier group", group.folder));
+            }
+        }
+        Ok(groups)
+    }
+
+    /// Drafts of the format have these keys under `scoring`.
+    fn current_group(&self, folder: &str, points: f64, scoring: Scoring) -> Result<Group, String> {
+        let none = Settings::default();
+        let settings = self.data.settings.get(folder).unwrap_or(&none);
+        let words = |keys: [&str; 2]| keys.iter().find_map(|key| settings.words(key)).unwrap_or_default();
+        let scoring = match words(["score_aggregation", "scoring.aggregation"]).concat().as_str() {
+            "" => scoring,
+            "pass-fail" => Scoring::AllOrNothing,
+            "sum" => Scoring::PerTest,
+            "min" => Scoring::Lowest,
+            other => {
+                return Err(format!("{}: unknown aggregation `{other}`; use pass-fail, sum or min", settings.file));
+            }
+        };
+        let required =
+            |name: &String| if name == "sample" { EXAMPLES.into() } else { name_of(&format!("data/{name}")).into() };
+        Ok(Group {
+            folder: folder.to_owned(),
+            points: settings.number("max_score")?.or(settings.number("scoring.score")?).unwrap_or(points),
+            scoring,
+            requires: words(["require_pass", "scoring.require_pass"]).iter().map(required).collect(),
+        })
+    }
+
+    fn grading(&mut self, folder: &str) -> Grading {
+        let flags = self.data.words(folder, &["grader_flags"]);
+        let combine = flags.iter().rfind(|flag| ["sum", "avg", "min", "max"].contains(&flag.as_str()));
+        if self.data.words(folder, &["grading"]) == ["custom"] {
+            self.warnings.push(format!("the custom grader of {folder} is not run"));
+        }
+        Grading {
+            combine: combine.map_or("sum", String::as_str).to_owned(),
+            stops_at_a_failure: self.data.words(folder, &["on_reject"]) != ["continue"],
+            ignores_sample: folder == "data" && flags.iter().any(|flag| flag == "ignore_sample"),
+        }
+    }
+
+    /// Adds a group for each folder whose score is a part of the total.
+    fn legacy_groups(
+        &mut self,
+        folder: &str,
+        mut requires: Vec<String>,
+        groups: &mut Vec<Group>,
+    ) -> Result<(), String> {
+        let (grading, inner) = (self.grading(folder), self.folders_with_cases(folder));
+        let is_split = folder == "data" || (folder != SAMPLE && grading.combine == "sum");
+        let count = self.data.cases_in(folder).filter(|case| !is_split || split(case).0 == folder).count();
+        if count > 0 {
+            let group = self.legacy_group(folder, count, &grading, requires.clone())?;
+            groups.extend((folder != SAMPLE || group.points > 0.0).then_some(group));
+        }
+        if grading.combine != "sum"
+            && !inner.is_empty()
+            && !(folder == "data" && (grading.ignores_sample || inner.len() == 1))
+        {
+            self.warnings.push(format!("{folder} takes the {} of its folders, which is not kept", grading.combine));
+        }
+        for inner in inner.into_iter().filter(|inner| is_split && !(grading.ignores_sample && *inner == SAMPLE)) {
+            let before = groups.len();
+            self.legacy_groups(inner, requires.clone(), groups)?;
+            // Where a failed folder ends the judging, the later ones need it.
+            if grading.stops_at_a_failure && !self.is_always_accepted(inner) {
+                requires.extend(groups[before..].iter().map(|group| group.name().to_owned()));
+                requires.extend((inner == SAMPLE && groups.len() == before).then(|| EXAMPLES.to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_always_accepted(&self, folder: &str) -> bool {
+        let flags = self.data.words(folder, &["grader_flags"]);
+        flags
+            .iter()
+            .rfind(|flag| flag.ends_with("_error") || *flag == "always_accept")
+            .is_some_and(|it| it == "always_accept")
+    }
+
+    fn legacy_group(
+        &mut self,
+        folder: &str,
+        count: usize,
+        grading: &Grading,
+        requires: Vec<String>,
+    ) -> Result<Group, String> {
+        let number = |key: &str| self.data.inherited(folder, key).map_or(Ok(None), |settings| settings.number(key));
+        let (accepted, rejected) = (number("accept_score")?.unwrap_or(1.0), number("reject_score")?.unwrap_or(0.0));
+        let most =
+            self.data.words(folder, &["range"]).get(1).and_then(|it| it.parse().ok()).filter(|it: &f64| it.is_finite());
+        let (points, scoring) = match grading.combine.as_str() {
+            "sum" => (accepted * count as f64, Scoring::PerTest),
+            "min" if self.validator_scores => (accepted, Scoring::Lowest),
+            "min" => (accepted, Scoring::AllOrNothing),
+            _ => (accepted, Scoring::PerTest),
+        };
+        let differences = [
+            (grading.combine == "max", "scores as its best test, but here as their average"),
+            (rejected != 0.0, "has a `reject_score`, but here a failed test earns nothing"),
+            (self.validator_scores && most.is_none(), "has no upper end to its `range`; set its `points` by hand"),
+            (
+                scoring == Scoring::PerTest && grading.stops_at_a_failure && count > 1 && points > 0.0,
+                "stops at its first failed test, but here the later ones still earn points",
+            ),
+        ];
+        self.warnings
+            .extend(differences.iter().filter(|(applies, _)| *applies).map(|(_, how)| format!("{folder} {how}")));
+        let points = most.filter(|_| self.validator_scores).unwrap_or(points);
+        Ok(Group { folder: folder.to_owned(), points, scoring, requires })
+    }
+}

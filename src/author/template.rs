@@ -1,0 +1,51 @@
+//! The working, commented problems that an author starts from.
+
+use std::path::PathBuf;
+
+use crate::problem::catalogue::PROBLEM_FILE;
+use crate::problem::spec::Spec;
+use crate::report::json;
+
+const SCHEMA_FILE: &str = "problem.schema.json";
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Kind {
+    /// A function of typed arguments
+    Function,
+    /// A program from stdin to stdout, with subtasks
+    #[value(alias = "stdin")]
+    Program,
+    /// A function with more than one right answer
+    Checker,
+    /// A program that talks with the judge
+    Interactive,
+    /// A struct that is driven by calls
+    Design,
+}
+
+pub fn schema() -> String {
+    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Spec>();
+    schemars::transform::transform_subschemas(&mut schemars::transform::RecursiveTransform(without_null), &mut schema);
+    json::render(&schema)
+}
+
+/// TOML has no null, so an editor should not offer it.
+fn without_null(schema: &mut schemars::Schema) {
+    if let Some(serde_json::Value::Array(types)) = schema.get_mut("type") {
+        types.retain(|ty| ty != "null");
+    }
+    if let Some(serde_json::Value::Array(choices)) = schema.get_mut("anyOf") {
+        choices.retain(|choice| choice["type"] != "null");
+    }
+}
+
+pub fn files(kind: Kind) -> Vec<(PathBuf, String)> {
+    let text = match kind {
+        Kind::Function => include_str!("templates/function.toml"),
+        Kind::Program => include_str!("templates/program.toml"),
+        Kind::Checker => include_str!("templates/checker.toml"),
+        Kind::Interactive => include_str!("templates/interactive.toml"),
+        Kind::Design => include_str!("templates/design.toml"),
+    };
+    vec![(PROBLEM_FILE.into(), format!("#:schema ./{SCHEMA_FILE}\n{text}")), (SCHEMA_FILE.into(), schema())]
+}
