@@ -26,6 +26,7 @@ mod author;
 mod build;
 mod cli;
 mod compare;
+mod course;
 mod judge;
 mod problem;
 mod report;

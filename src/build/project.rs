@@ -136,19 +136,29 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
         budget.0 -= bytes.len() as u64;
         io::Result::Ok(Source::new(&path.display().to_string(), bytes))
     };
-    let mut source = read_file(path)?;
+    let source = read_file(path)?;
+    with_modules(source, |place| {
+        let on_disk = path.with_file_name(place);
+        is_file_within(&on_disk, root).then(|| read_file(&on_disk)).transpose()
+    })
+}
+
+/// Adds the `mod` files that `source` declares. `read` gives the file at a path from the main file's folder, if any.
+pub fn with_modules(
+    mut source: Source,
+    mut read: impl FnMut(&str) -> io::Result<Option<Source>>,
+) -> io::Result<Source> {
     let mut pending = vec![None];
     while let Some(file) = pending.pop() {
         for declared in scan::items(file_of(&source, file).1).unwrap_or_default().module_files {
             for place in places(&declared, file.map(|at: usize| source.modules[at].0.as_str())) {
-                let on_disk = path.with_file_name(&place);
-                if !is_file_within(&on_disk, root) || source.modules.iter().any(|(known, _)| *known == place) {
+                if source.modules.iter().any(|(known, _)| *known == place) {
                     continue;
                 }
+                let Some(module) = read(&place)? else { continue };
                 if source.modules.len() == MAX_FILES {
                     return Err(io::Error::other(format!("it has more than the limit of {MAX_FILES} module files")));
                 }
-                let module = read_file(&on_disk)?;
                 source.is_lossy |= module.is_lossy;
                 pending.push(Some(source.modules.len()));
                 source.modules.push((place, module.text));

@@ -1,5 +1,6 @@
 //! The flags, statuses and errors that all commands share.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
@@ -8,14 +9,59 @@ use super::output;
 use crate::build::HostError;
 use crate::judge::{Engine, Fault};
 use crate::problem::ProblemError;
-use crate::report::Audience;
+use crate::report::ci::{self, Sheet};
 use crate::report::terminal::{BAD, inert, paint};
+use crate::report::{Audience, json};
 use crate::sandbox::Sandbox;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Human,
     Json,
+    Junit,
+    Github,
+    Gradescope,
+    Classroom50,
+}
+
+impl Format {
+    /// What every command prints.
+    pub const BASIC: &[Self] = &[Self::Human, Self::Json];
+    /// What `run` and `check` print.
+    pub const ALL: &[Self] = &[Self::Human, Self::Json, Self::Junit, Self::Github, Self::Gradescope, Self::Classroom50];
+
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    pub fn render(self, sheet: &Sheet) -> String {
+        match self {
+            Self::Human => sheet.human(),
+            Self::Json => json::render(sheet),
+            Self::Junit => ci::junit::render(sheet),
+            Self::Github => ci::github::log(sheet),
+            Self::Gradescope => ci::gradescope::render(sheet),
+            Self::Classroom50 => ci::classroom::render(sheet, |name| std::env::var(name).ok(), jiff::Timestamp::now()),
+        }
+    }
+
+    /// Prints `sheet`. For GitHub, also adds to the step's summary and outputs.
+    pub fn print(self, sheet: &Sheet) -> Result<(), Failed> {
+        if self == Self::Github {
+            append_to("GITHUB_STEP_SUMMARY", &ci::github::summary(sheet));
+            append_to("GITHUB_OUTPUT", &ci::github::outputs(sheet));
+        }
+        output::print(&self.render(sheet))
+    }
+}
+
+/// Adds to the file that `variable` names, if it is set. The log holds the same result, so a failure is only noted.
+fn append_to(variable: &str, text: &str) {
+    let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else { return };
+    let file = std::fs::OpenOptions::new().append(true).create(true).open(path);
+    if let Err(error) = file.and_then(|mut file| file.write_all(text.as_bytes())) {
+        output::note(&format!("Cannot write the file that {variable} names: {error}"));
+    }
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -29,7 +75,7 @@ enum Route {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// How to print results
+    /// How to print results; those after json are for `run` and `check`
     #[arg(long, global = true, default_value = "human", ignore_case = true)]
     pub format: Format,
     /// How many tests to run at once [default: one for each processor]
@@ -44,6 +90,12 @@ pub struct Common {
 }
 
 impl Common {
+    pub fn require_format(&self, supported: &[Format]) -> Result<(), Failed> {
+        let names: Vec<String> = supported.iter().map(|format| format.name()).collect();
+        let refusal = format!("this command cannot print {}; use --format {}", self.format.name(), names.join(" or "));
+        supported.contains(&self.format).then_some(()).ok_or(Failed::Usage(refusal))
+    }
+
     pub fn sandbox(&self) -> Option<Sandbox> {
         match self.sandbox {
             Route::Auto => None,

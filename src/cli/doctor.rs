@@ -78,7 +78,7 @@ impl Args {
             Format::Json => {
                 json::render(&serde_json::json!({ "ok": sandbox.is_some(), "sandbox": sandbox, "checks": checks }))
             }
-            Format::Human => render(&checks, sandbox),
+            _ => render(&checks, sandbox),
         })?;
         Ok(if sandbox.is_some() { Status::Fine } else { Status::HostFault })
     }

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
-use common::{Common, Failed, Status};
+use common::{Common, Failed, Format, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +59,15 @@ enum Command {
 }
 
 impl Command {
+    fn formats(&self) -> &'static [Format] {
+        match self {
+            Self::Run(_) => Format::ALL,
+            _ => Format::BASIC,
+        }
+    }
+
     async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        common.require_format(self.formats())?;
         match self {
             Self::Run(args) => args.perform(common).await,
             Self::List(args) => args.perform(common),

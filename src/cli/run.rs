@@ -7,6 +7,7 @@ use super::output::{self, Progress};
 use super::project::{Resolved, Target};
 use crate::judge::{Engine, SearchOptions, Skipping};
 use crate::problem::{Source, Verdict, parse_duration};
+use crate::report::ci::Sheet;
 use crate::report::{Report, human, json};
 use crate::value::Seed;
 
@@ -52,8 +53,8 @@ impl Args {
         let resolved = self.target.resolve()?;
         let source = resolved.read_solution()?;
         let result = async { self.judge(common, &common.engine().await?, &resolved, &source).await }.await;
-        if let (Err(Failed::Host(why)), Format::Json) = (&result, common.format) {
-            output::print(&json::render(&Report::judge_error(resolved.problem.id(), why)))?;
+        if let Err(Failed::Host(why)) = &result {
+            conclude(common.format, Report::judge_error(resolved.problem.id(), why), &source)?;
         }
         result
     }
@@ -100,11 +101,17 @@ impl Args {
                 )),
             }
         }
-        output::print(&if common.format == Format::Human { human::findings(&report) } else { json::render(&report) })?;
-        Ok(if report.verdict == Verdict::Accepted && report.counterexample.is_none() {
-            Status::Fine
-        } else {
-            Status::NotAccepted
-        })
+        let is_fine = report.verdict == Verdict::Accepted && report.counterexample.is_none();
+        conclude(common.format, report, source)?;
+        Ok(if is_fine { Status::Fine } else { Status::NotAccepted })
+    }
+}
+
+/// Prints what is still to be printed: a person has seen the verdict already.
+fn conclude(format: Format, report: Report, source: &Source) -> Result<(), Failed> {
+    match format {
+        Format::Human => output::print(&human::findings(&report)),
+        Format::Json => output::print(&json::render(&report)),
+        _ => format.print(&Sheet::single(report, &source.name)),
     }
 }

@@ -63,9 +63,9 @@ impl Args {
         let attempt = witness.map(|witness| Counterexample::new(problem, witness));
         output::print(&match (&attempt, common.format) {
             (Ok(attempt), Format::Human) => human::example("Your input", attempt),
-            (Ok(attempt), Format::Json) => json::render(attempt),
+            (Ok(attempt), _) => json::render(attempt),
             (Err(errors), Format::Human) => inert(errors.trim_end()) + "\n",
-            (Err(errors), Format::Json) => {
+            (Err(errors), _) => {
                 json::render(&serde_json::json!({ "verdict": Verdict::CompileError, "message": errors }))
             }
         })?;

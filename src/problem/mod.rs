@@ -24,7 +24,7 @@ pub use error::{Place, ProblemError};
 pub use example::Example;
 pub use folder::Folder;
 pub use interface::Interface;
-pub use load::parse_duration;
+pub use load::{parse_duration, parse_versioned};
 pub use source::Source;
 pub use spec::{Difficulty, Edition, Protocol, Scoring, Text, Verdict};
 

@@ -2,6 +2,7 @@
 //!
 //! A renderer takes only a [`Report`], and a report is made for one [`Audience`], so no format can show more than that may see.
 
+pub mod ci;
 pub mod human;
 pub mod json;
 pub mod maths;
