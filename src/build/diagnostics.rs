@@ -107,11 +107,8 @@ impl Errors {
         if own.is_empty() || (own.len() < self.0.len() && own.iter().all(|error| error.code.is_some())) {
             parts.push(mismatch.trim_end().to_owned());
         }
-        if self.mention("unlinked crate")
-            || self.mention("missing crate")
-            || self.mention("can't find crate")
-            || self.mention("cargo add")
-        {
+        let lacks_a_crate = ["unlinked crate", "missing crate", "missing a crate", "can't find crate", "cargo add"];
+        if lacks_a_crate.iter().any(|words| self.mention(words)) {
             let allowed: Vec<String> =
                 settings.crates.iter().map(|(name, it)| format!("{name} {}", it.version)).collect();
             parts.push(match allowed.is_empty() {

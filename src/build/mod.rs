@@ -8,6 +8,7 @@ mod glue;
 #[cfg(test)]
 #[expect(dead_code, unsafe_code, reason = "it is compiled apart, and is a module only so that lints see it")]
 mod harness;
+pub mod lines;
 pub mod nodes;
 pub mod project;
 mod rustc;
@@ -65,6 +66,7 @@ pub struct Executable {
     pub file: Arc<File>,
     /// Whether it takes its cases through the harness rather than on stdin.
     pub has_harness: bool,
+    pub has_line_tables: bool,
     pub source_name: String,
 }
 
@@ -131,6 +133,11 @@ impl Builder {
             },
         };
         let file = Arc::new(MemoryFile::executable(&bytes)?);
-        Ok(Ok(Executable { file, has_harness: role.signature().is_some(), source_name: source.name.clone() }))
+        Ok(Ok(Executable {
+            file,
+            has_harness: role.signature().is_some(),
+            has_line_tables: settings.line_tables,
+            source_name: source.name.clone(),
+        }))
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a submission: a file and its `mod` files, or the right file of a Cargo project.
 //!
-//! Only `.rs` files inside the folder are read. `Cargo.toml`, `build.rs` and `.cargo` are never opened.
+//! Only `.rs` files inside the folder are compiled. `build.rs` and `.cargo` are never opened, and `Cargo.toml` gives
+//! nothing but the name by which `main.rs` knows `lib.rs`.
 
 use std::fs::{self, File};
 use std::io;
@@ -13,6 +14,8 @@ use crate::value::Bytes;
 
 pub const MAX_SOURCE: Bytes = Bytes::mib(1);
 const MAX_FILES: usize = 100;
+pub(super) const LIBRARY_FILE: &str = "lib.rs";
+pub(super) const LIBRARY_CRATE: &str = "own_library";
 
 /// A function, and where in a source it is.
 pub struct Located {
@@ -143,15 +146,38 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
     })
 }
 
+fn library_name(manifest: &str) -> Option<String> {
+    let manifest: toml::Table = manifest.parse().ok()?;
+    let name =
+        ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name")?.as_str())?.replace('-', "_");
+    name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_').then_some(name)
+}
+
+/// Whether the main file uses its project's library, which is then a crate of its own.
+pub(super) fn has_library(source: &Source) -> bool {
+    source.text.contains(LIBRARY_CRATE) && source.modules.iter().any(|(path, _)| path == LIBRARY_FILE)
+}
+
 /// Adds the `mod` files that `source` declares. `read` gives the file at a path from the main file's folder, if any.
 pub fn with_modules(
     mut source: Source,
     mut read: impl FnMut(&str) -> io::Result<Option<Source>>,
 ) -> io::Result<Source> {
     let mut pending = vec![None];
+    if Path::new(&source.name).ends_with("main.rs")
+        && let Some(library) = read(LIBRARY_FILE)?
+        && let Some(name) = read("../Cargo.toml")?.and_then(|manifest| library_name(&manifest.text))
+        && source.text.contains(&format!("{name}::"))
+    {
+        source.text += &format!("\nextern crate {LIBRARY_CRATE} as {name};\n");
+        source.is_lossy |= library.is_lossy;
+        pending.push(Some(source.modules.len()));
+        source.modules.push((LIBRARY_FILE.to_owned(), library.text));
+    }
     while let Some(file) = pending.pop() {
         for declared in scan::items(file_of(&source, file).1).unwrap_or_default().module_files {
-            for place in places(&declared, file.map(|at: usize| source.modules[at].0.as_str())) {
+            let path = file.map(|at: usize| source.modules[at].0.as_str());
+            for place in places(&declared, path.filter(|path| *path != LIBRARY_FILE || !has_library(&source))) {
                 if source.modules.iter().any(|(known, _)| *known == place) {
                     continue;
                 }

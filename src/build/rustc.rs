@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::cache::Key;
 use super::diagnostics::Errors;
+use super::project::{LIBRARY_CRATE, LIBRARY_FILE};
 use super::toolchain::LINKER_CURE;
 use super::{Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, project, scan};
 use crate::problem::{BuildSettings, Edition, Source, text};
@@ -59,9 +60,13 @@ impl Builder {
         let mut cell = self.tool_cell()?;
         let folder = cell.folder().to_owned();
         let glued = glue::glue(source, role, &format!("../{GLUE_FILE}"));
-        let mut args = self.linking_args(&format!("{SOURCE_FOLDER}{MAIN_FILE}"));
-        args.push(format!("-Copt-level={}", if settings.optimize { 3 } else { 0 }).into());
-        args.push(format!("-Coverflow-checks={}", settings.overflow_checks).into());
+        let mut args: Vec<OsString> = vec![
+            format!("-Copt-level={}", if settings.optimize { 3 } else { 0 }).into(),
+            format!("-Coverflow-checks={}", settings.overflow_checks).into(),
+        ];
+        if settings.line_tables {
+            args.extend(["-Cdebuginfo=line-tables-only", "-Cstrip=none"].map(OsString::from));
+        }
         if role.signature().is_some() {
             write_file(&folder, HARNESS_LIBRARY, self.harness().await?)?;
             write_file(&folder, GLUE_FILE, &glued.glue)?;
@@ -71,9 +76,18 @@ impl Builder {
         let sources = folder.join(SOURCE_FOLDER);
         source.modules.iter().try_for_each(|(path, text)| write_file(&sources, path, text))?;
 
+        let mut steps = Vec::new();
+        if project::has_library(source) {
+            let library =
+                [&format!("{SOURCE_FOLDER}{LIBRARY_FILE}"), "--crate-type=rlib", "--crate-name", LIBRARY_CRATE];
+            steps.push((&source.text, [self.common_args(&library), args.clone()].concat()));
+            args.push(format!("--extern={LIBRARY_CRATE}=lib{LIBRARY_CRATE}.rlib").into());
+        }
+        let args = [self.linking_args(&format!("{SOURCE_FOLDER}{MAIN_FILE}")), args].concat();
         // An unclosed bracket or quote would swallow the glue, so such a file is first shown to the compiler alone.
-        let texts = scan::items(&source.text).map_or(vec![&source.text, &glued.main], |_| vec![&glued.main]);
-        for text in texts {
+        steps.extend(scan::items(&source.text).is_none().then(|| (&source.text, args.clone())));
+        steps.push((&glued.main, args));
+        for (text, args) in steps {
             write_file(&sources, MAIN_FILE, text)?;
             match self.in_some_edition(&mut cell, &args, settings.edition, time).await? {
                 Attempt::Compiled => {}
@@ -110,16 +124,15 @@ impl Builder {
         })
     }
 
-    /// A static binary that is not position-independent starts soonest, and needs no file in the sandbox.
     fn linking_args(&self, main: &str) -> Vec<OsString> {
+        self.common_args(&[main, "--crate-name=solution", "--crate-type=bin", "-o", OUTPUT_FILE])
+    }
+
+    /// A static binary that is not position-independent starts soonest, and needs no file in the sandbox.
+    fn common_args(&self, target: &[&str]) -> Vec<OsString> {
         let mut linker = OsString::from("-Clinker=");
         linker.push(&self.toolchain.linker);
         let fixed = [
-            main,
-            "--crate-name=solution",
-            "--crate-type=bin",
-            "-o",
-            OUTPUT_FILE,
             "--cfg=ONLINE_JUDGE",
             "-Ctarget-feature=+crt-static",
             "-Crelocation-model=static",
@@ -131,7 +144,7 @@ impl Builder {
             "--force-warn=unused_imports",
             "-Awarnings",
         ];
-        fixed.into_iter().map(OsString::from).chain([linker]).collect()
+        target.iter().chain(&fixed).map(OsString::from).chain([linker]).collect()
     }
 
     async fn rustc(

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Engine;
 use super::blob::Blob;
 use super::verdict::{self, Failure};
-use crate::build::{Executable, HostError};
+use crate::build::{Executable, HostError, lines};
 use crate::problem::{Limits, Verdict};
 use crate::sandbox::{self, Access, Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
 use crate::value::Bytes;
@@ -33,6 +33,8 @@ pub struct Execution {
     pub memory: Bytes,
     /// What it printed besides its answer and its panic.
     pub log: String,
+    /// Where it panicked, if it was built with line tables.
+    pub backtrace: Vec<u64>,
     /// One for each case that it finished.
     pub answers: Vec<Blob>,
 }
@@ -42,9 +44,18 @@ impl Execution {
         let log = outcome.log_text();
         let failure = verdict::failure(outcome, written, limits)
             .map(|it| Failure { reason: executable.relabel(&it.reason), ..it });
+        let backtrace = if executable.has_line_tables { lines::addresses(&log) } else { Vec::new() };
         let shows_panic = failure.as_ref().is_some_and(|it| it.reason.starts_with("it panicked"));
         let log = executable.relabel(if shows_panic { verdict::split_panic(&log).0 } else { &log });
-        Self { failure, ending: outcome.ending, cpu: outcome.cpu, memory: outcome.memory, log, answers: Vec::new() }
+        Self {
+            failure,
+            ending: outcome.ending,
+            cpu: outcome.cpu,
+            memory: outcome.memory,
+            log,
+            backtrace,
+            answers: Vec::new(),
+        }
     }
 
     /// Whether other work on the machine may have decided the verdict.
@@ -165,6 +176,7 @@ impl Engine {
         };
         let command = Command {
             streams,
+            env: Vec::from_iter(executable.has_line_tables.then(|| ("RUST_BACKTRACE", "full".into()))),
             ..Command::new(Program::Open(executable.file.as_fd()), sandbox_limits(limits, file_size))
         };
         let outcome = self.in_cell(command).await?;

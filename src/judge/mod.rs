@@ -13,6 +13,7 @@ mod prepared;
 mod score;
 mod search;
 mod suite;
+mod trace;
 mod verdict;
 mod witness;
 
@@ -198,10 +199,18 @@ impl Engine {
         skipping: Skipping,
         progress: Progress<'_>,
     ) -> Result<Judgement, Fault> {
-        let tests = match &compiled {
+        let mut tests = match &compiled {
             Ok(solution) => self.run_tests(prepared, &solution.executable, skipping, progress).await?,
             Err(_) => prepared.cases.iter().map(TestResult::skipped).collect(),
         };
+        // Who stops at the first failure wants only the verdict.
+        if let (Ok(solution), true) = (&compiled, skipping != Skipping::AfterFailure) {
+            for (detail, case) in
+                tests.iter_mut().zip(&prepared.cases).filter_map(|(test, case)| Some((test.detail.as_mut()?, case)))
+            {
+                self.trace(prepared, &solution.source, case, &mut detail.reason).await?;
+            }
+        }
         Ok(Judgement {
             problem: prepared.problem.clone(),
             sandbox: self.builder.sandbox,

@@ -6,6 +6,8 @@ use crate::problem::{Limits, Verdict};
 use crate::sandbox::{Ending, MAX_THREADS, Outcome, Stop};
 use crate::value::{Bytes, shorten};
 
+/// How the reason starts when a panic names no line of the solution.
+pub const IN_LIBRARY: &str = "it panicked inside the standard library (";
 const STACK_OVERFLOW: &str = "the stack overflowed; look for recursion that is endless or too deep";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,11 +86,11 @@ pub fn split_panic(log: &str) -> (&str, Option<String>) {
     let message = ["\nnote: run with `RUST_BACKTRACE", "\nthread '"]
         .iter()
         .fold(message, |text, end| text.split(end).next().unwrap_or(text));
-    let place = match place.split_once("/library/").filter(|_| place.starts_with('/')) {
-        Some((_, inside)) => format!("inside the standard library ({inside})"),
-        None => format!("at {place}"),
+    let start = match place.split_once("/library/").filter(|_| place.starts_with('/')) {
+        Some((_, inside)) => format!("{IN_LIBRARY}{inside})"),
+        None => format!("it panicked at {place}"),
     };
-    (&log[..at], Some(format!("it panicked {place}: {}", shorten(message.trim_end(), 1000))))
+    (&log[..at], Some(format!("{start}: {}", shorten(message.trim_end(), 1000))))
 }
 
 #[cfg(test)]

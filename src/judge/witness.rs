@@ -71,14 +71,8 @@ impl Engine {
         let test = expected.as_ref().and_then(|expected| unit_test::standalone(problem, &calling, &input, expected));
         // An explanation is an extra; `verify` is where a broken one is reported.
         let explanation = self.explain(prepared, &input).await.ok().flatten();
-        Ok(Witness {
-            verdict: trial.verdict,
-            expected,
-            actual,
-            detail: Detail::of(problem, case, trial)?,
-            explanation,
-            test,
-            input,
-        })
+        let mut detail = Detail::of(problem, case, trial)?;
+        self.trace(prepared, &solution.source, case, &mut detail.reason).await?;
+        Ok(Witness { verdict: trial.verdict, expected, actual, detail, explanation, test, input })
     }
 }

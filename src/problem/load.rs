@@ -250,6 +250,7 @@ impl Loader<'_> {
             optimize: written.optimize.unwrap_or(true),
             overflow_checks: written.overflow_checks.unwrap_or(true),
             crates: crates.collect::<Loaded<_>>()?,
+            line_tables: false,
         })
     }
 

@@ -84,11 +84,13 @@ pub struct BuildSettings {
     pub optimize: bool,
     pub overflow_checks: bool,
     pub crates: BTreeMap<String, Crate>,
+    /// Lets a backtrace be matched to source lines.
+    pub line_tables: bool,
 }
 
 impl Default for BuildSettings {
     fn default() -> Self {
-        Self { edition: None, optimize: true, overflow_checks: true, crates: BTreeMap::new() }
+        Self { edition: None, optimize: true, overflow_checks: true, crates: BTreeMap::new(), line_tables: false }
     }
 }
 
