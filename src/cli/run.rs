@@ -43,7 +43,7 @@ pub struct Args {
     seed: u64,
 }
 
-fn search_time(text: &str) -> Result<Duration, &'static str> {
+pub fn search_time(text: &str) -> Result<Duration, &'static str> {
     let time = parse_duration(text).or_else(|| parse_duration(&format!("{text}s")));
     time.filter(|time| *time <= MAX_SEARCH_TIME).ok_or("write a time of up to 60m, such as 500ms or 30s")
 }

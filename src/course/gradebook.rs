@@ -12,7 +12,7 @@ fn as_text(cell: &str) -> String {
     let cell = cell.replace(|letter: char| is_unsafe(letter) || letter.is_control(), " ");
     let guarded = cell.split(';').map(|part| {
         let start = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
-        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && part != "-";
+        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && cell != "-";
         if is_formula { format!("'{part}") } else { part.to_owned() }
     });
     guarded.collect::<Vec<_>>().join(";")
@@ -51,12 +51,13 @@ pub fn grades(results: &Results) -> String {
     csv(&header, results.students.iter().map(row))
 }
 
-/// The login by which an LMS may know the student: with nothing else to go by, the id is taken to be one.
+/// The login by which an LMS may know the student. An id that is nothing else is taken to be one.
 fn login(result: &StudentResult) -> String {
     let student = &result.student;
-    let is_known =
-        [&student.sis_id, &student.email, &student.canvas_id, &student.moodle_id].iter().any(|it| it.is_some());
-    student.login.clone().or_else(|| (!is_known).then(|| student.id.0.clone())).unwrap_or_default()
+    let is_something_else = student.canvas_id.is_some()
+        || student.moodle_id.is_some()
+        || [&student.name, &student.sis_id, &student.email].contains(&&Some(student.id.0.clone()));
+    student.login.clone().or_else(|| (!is_something_else).then(|| student.id.0.clone())).unwrap_or_default()
 }
 
 fn name(result: &StudentResult) -> String {

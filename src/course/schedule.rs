@@ -168,8 +168,8 @@ mod tests {
         for text in ["2027-01-17T23:59:00-05:00", "2027-01-18 04:59:00.0 Z", "2027-01-18T12:59[Asia/Shanghai]"] {
             assert_eq!(at(text), at("2027-01-17 23:59"), "{text}");
         }
-        let refusal = |text, zone| parse_time(text, zone, BareDate::EndOfDay).unwrap_err();
-        assert!(refusal("2026-11-01 01:30", Some(zone()).as_ref()).contains("twice or never"));
+        let refusal = |text, zone: Option<TimeZone>| parse_time(text, zone.as_ref(), BareDate::EndOfDay).unwrap_err();
+        assert!(refusal("2026-11-01 01:30", Some(zone())).contains("twice or never"));
         assert!(refusal("01/02/2027", None).contains("year first"));
         assert!(refusal("2027-01-17 23:59", None).contains("no time zone"));
     }

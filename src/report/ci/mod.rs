@@ -81,6 +81,11 @@ impl Sheet {
         self.score
     }
 
+    /// Why the first problem that is ungraded is so.
+    pub fn fault(&self) -> Option<&str> {
+        Some(&self.problems.iter().find(|item| item.score.is_none())?.report.as_ref()?.message)
+    }
+
     /// "Week 1: 7.5/10"
     fn headline(&self) -> String {
         format!("{}: {}", inert_line(&self.title), out_of(self.score, self.max_score))

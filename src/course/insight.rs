@@ -1,0 +1,74 @@
+//! What a class's results show when taken together. Pure.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Points;
+use super::names::TaskId;
+use super::results::{FailedTests, Judged, Results, Sample, StudentResult, TestName};
+use crate::problem::Verdict;
+
+const BINS: usize = 10;
+const MOST_FAILED: usize = 8;
+
+/// Students who fail one problem in the same way.
+pub struct Pattern<'a> {
+    pub verdict: Verdict,
+    /// Empty where the tests tell nothing: after a compile error or a broken limit.
+    pub failed: FailedTests,
+    pub students: Vec<&'a StudentResult>,
+    /// The shortest that any of them has.
+    pub sample: Option<&'a Sample>,
+}
+
+/// The totals of those who have one, rising.
+pub fn totals(results: &Results) -> Vec<Points> {
+    let mut totals: Vec<Points> = results.students.iter().filter_map(|result| result.total).collect();
+    totals.sort();
+    totals
+}
+
+/// How many totals lie in each tenth of the points. Full marks have a last bin of their own.
+pub fn histogram(results: &Results) -> [usize; BINS + 1] {
+    let (mut bins, most) = ([0; BINS + 1], f64::from(results.points()));
+    for total in totals(results) {
+        // The allowance keeps 0.3 of 1 out of the bin below.
+        bins[((f64::from(total) * BINS as f64 / most + 1e-9) as usize).min(BINS)] += 1;
+    }
+    bins
+}
+
+pub fn judged(results: &Results, task: TaskId) -> impl Iterator<Item = (&StudentResult, &Judged)> {
+    results.students.iter().filter_map(move |result| Some((result, result.marks.get(task.0)?.judged.as_deref()?)))
+}
+
+/// The tests that most students fail, and how many do.
+pub fn most_failed(results: &Results, task: TaskId) -> Vec<(TestName, usize)> {
+    let mut counts = BTreeMap::<TestName, usize>::new();
+    judged(results, task).flat_map(|(_, it)| it.failed.iter()).for_each(|test| *counts.entry(test).or_default() += 1);
+    let mut counts: Vec<(TestName, usize)> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    counts.truncate(MOST_FAILED);
+    counts
+}
+
+/// The commonest first.
+pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
+    let mut patterns = BTreeMap::new();
+    for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted) {
+        let (verdict, sample) = (judged.verdict, judged.sample.as_ref());
+        // Which test first breaks a limit is partly chance. A compile error is known by its code, as in `error[E0308]`.
+        let (failed, error) = match verdict {
+            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => (FailedTests::default(), None),
+            Verdict::CompileError => (FailedTests::default(), sample.and_then(|it| it.reason.split("]:").next())),
+            _ => (judged.failed.clone(), None),
+        };
+        let empty = || Pattern { verdict, failed: failed.clone(), students: Vec::new(), sample: None };
+        let pattern = patterns.entry((verdict, failed.clone(), error)).or_insert_with(empty);
+        pattern.students.push(student);
+        pattern.sample = pattern.sample.into_iter().chain(sample).min_by_key(|it| it.input.as_ref().map(String::len));
+    }
+    let mut patterns: Vec<Pattern> = patterns.into_values().collect();
+    patterns.sort_by_key(|pattern| Reverse(pattern.students.len()));
+    patterns
+}

@@ -1,0 +1,193 @@
+//! Reads one student's Rust files, within limits, and says why each other file is left.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
+use super::{Attempt, Intake, LITTER, Part, Submission, joined};
+use crate::build::project::MAX_SOURCE;
+use crate::course::results::Note;
+use crate::problem::Source;
+use crate::value::Bytes;
+
+/// All these are for one student.
+const MAX_ENTRIES: usize = 20_000;
+const MAX_UNPACKED: Bytes = Bytes::mib(256);
+const MAX_ARCHIVE_DEPTH: usize = 4;
+const MAX_RUST_FILES: usize = 1000;
+const MAX_RUST_BYTES: Bytes = Bytes::mib(16);
+
+pub const INSTRUCTORS: &str = "it is the instructor's, not a student's";
+
+pub struct File {
+    /// Named by its path in the student's folder, and without its modules.
+    pub source: Source,
+    pub attempt: Attempt,
+    /// Canvas's number for the upload, which rises with time.
+    pub upload: u64,
+    pub checkout: Option<Rc<Checkout>>,
+}
+
+/// A git checkout on disk.
+pub struct Checkout {
+    pub git_folder: PathBuf,
+    /// Its root's path in the student's folder.
+    pub root: String,
+}
+
+#[derive(Default)]
+pub struct Files {
+    pub rust: Vec<File>,
+    pub notes: Vec<Note>,
+}
+
+pub fn is_other_archive(name: &str) -> bool {
+    [".7z", ".rar", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst"]
+        .iter()
+        .any(|ending| name.to_lowercase().ends_with(ending))
+}
+
+/// A node that is yet to be looked at.
+#[derive(Clone)]
+struct Pending<'a> {
+    node: Node,
+    path: String,
+    part: &'a Part,
+    archives: usize,
+    checkout: Option<Rc<Checkout>>,
+}
+
+struct Walk<'a> {
+    intake: &'a Intake<'a>,
+    /// Shallow files come first, so that a limit cuts off the deep ones.
+    queue: VecDeque<Pending<'a>>,
+    entries: usize,
+    unpacked: Bytes,
+    rust_bytes: Bytes,
+    files: Files,
+}
+
+impl Intake<'_> {
+    /// Fails, with the reason, only when the host or the download is at fault.
+    pub fn files(&self, submission: &Submission) -> Result<Files, String> {
+        let pending = |part| Pending {
+            node: Part::clone(part).node,
+            path: part.node.name.clone(),
+            part,
+            archives: 0,
+            checkout: None,
+        };
+        let (queue, (unpacked, rust_bytes)) = (submission.parts.iter().map(pending).collect(), Default::default());
+        let mut walk = Walk { intake: self, queue, entries: 0, unpacked, rust_bytes, files: Files::default() };
+        while let Some(next) = walk.queue.pop_front() {
+            let shown = if next.path.is_empty() { "." } else { &next.path };
+            match walk.visit(&next) {
+                Ok(()) => {}
+                Err(Trouble::Refused(why)) => walk.files.notes.push(Note::review(shown, why)),
+                Err(Trouble::Host(why)) => return Err(format!("cannot read {shown}: {why}")),
+            }
+        }
+        Ok(walk.files)
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn visit(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+        let (node, names) = (&at.node, &self.intake.names);
+        let is_named = || names.problem_named(&node.name).is_some();
+        let reason = match &node.kind {
+            Kind::Refused(why) => return Err(Trouble::Refused((*why).to_owned())),
+            _ if node.is_litter() => LITTER,
+            _ if !at.path.is_empty() && self.intake.is_instructors(node) => INSTRUCTORS,
+            Kind::Link(link) => return self.follow(link, at),
+            _ if node.is_folder() && node.name == "target" && !is_named() => "it is Cargo's build folder",
+            _ if node.is_folder() => return self.descend(at, node.children(self.intake.encoding)?),
+            _ if node.is_archive() => return self.unzip(at),
+            _ if node.name == "build.rs" && !is_named() => "a build script is never run",
+            _ if node.is_rust() => return self.read(at),
+            _ if is_other_archive(&node.name) => return Err(Trouble::Refused("only zip archives are opened".into())),
+            _ if is_named() && !is_document(&node.name) => {
+                return Err(Trouble::Refused("it is named after a problem, but is not a .rs file".into()));
+            }
+            _ => "it is not a Rust file",
+        };
+        self.files.notes.push(Note::routine(&at.path, reason));
+        Ok(())
+    }
+
+    fn follow(&mut self, link: &Path, at: &Pending<'a>) -> Result<(), Trouble> {
+        let is_inside = |target: &PathBuf| matches!(&at.part.node.kind, Kind::Folder(root) if target.starts_with(root));
+        match link.canonicalize().ok().filter(is_inside) {
+            Some(target)
+                if target.is_file()
+                    && !self.intake.instructors.iter().any(|own| {
+                        is_inside(own) && target.starts_with(own) && at.part.node.path_on_disk() != Some(own)
+                    }) =>
+            {
+                self.visit(&Pending {
+                    node: Node { name: at.node.name.clone(), kind: Kind::File(target) },
+                    ..at.clone()
+                })
+            }
+            Some(target) if target.is_dir() => {
+                self.files.notes.push(Note::routine(&at.path, "it is a link to a folder that is read anyway"));
+                Ok(())
+            }
+            _ => Err(Trouble::Refused("it is a link that leaves the student's folder, or leads nowhere".into())),
+        }
+    }
+
+    fn descend(&mut self, at: &Pending<'a>, children: Vec<Node>) -> Result<(), Trouble> {
+        if at.path.matches('/').count() >= tree::MAX_FOLDER_DEPTH {
+            return Err(Trouble::Refused(tree::TOO_DEEP.to_owned()));
+        }
+        if self.entries + children.len() > MAX_ENTRIES {
+            return Err(Trouble::Refused(format!("it passes the limit of {MAX_ENTRIES} entries for one student")));
+        }
+        self.entries += children.len();
+        let git_folder =
+            children.iter().find(|node| node.name == ".git" && node.is_folder()).and_then(Node::path_on_disk);
+        let checkout = git_folder.map(|path| Rc::new(Checkout { git_folder: path.to_owned(), root: at.path.clone() }));
+        let checkout = checkout.or(at.checkout.clone());
+        self.queue.extend(children.into_iter().map(|node| Pending {
+            path: joined(&at.path, &node.name),
+            node,
+            checkout: checkout.clone(),
+            ..*at
+        }));
+        Ok(())
+    }
+
+    fn unzip(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+        if at.archives == MAX_ARCHIVE_DEPTH {
+            return Err(Trouble::Refused(format!("it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives")));
+        }
+        if self.unpacked.0.saturating_add(at.node.size().0) > MAX_UNPACKED.0 {
+            return Err(Trouble::Refused(format!("it passes the limit of {MAX_UNPACKED} of archives for one student")));
+        }
+        self.unpacked.0 += at.node.size().0;
+        let (max_entries, encoding) = (MAX_ENTRIES.saturating_sub(self.entries), self.intake.encoding);
+        let unzipped =
+            at.node.unzip(Unzipping { owner: Owner::Student, max_size: MAX_UNPACKED, max_entries, encoding })?;
+        self.files.notes.extend(unzipped.doubts.iter().map(|doubt| Note::review(&at.path, *doubt)));
+        self.descend(&Pending { archives: at.archives + 1, checkout: None, ..at.clone() }, unzipped.nodes)
+    }
+
+    fn read(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+        if self.files.rust.len() == MAX_RUST_FILES || self.rust_bytes >= MAX_RUST_BYTES {
+            let limits = format!("{MAX_RUST_FILES} Rust files or {MAX_RUST_BYTES} of them");
+            return Err(Trouble::Refused(format!("it passes the limit of {limits} for one student")));
+        }
+        self.rust_bytes.0 += Some(at.node.size()).filter(|size| *size <= MAX_SOURCE).unwrap_or_default().0;
+        let source = Source::new(&at.path, at.node.read(MAX_SOURCE)?);
+        let (attempt, upload) = (at.part.attempt, at.part.number);
+        self.files.rust.push(File { source, attempt, upload, checkout: at.checkout.clone() });
+        Ok(())
+    }
+}
+
+/// A statement or a problem file, which a checkout often holds beside the solution.
+fn is_document(name: &str) -> bool {
+    [".toml", ".md", ".pdf", ".in", ".ans", ".out"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+}

@@ -1,0 +1,84 @@
+//! Gradescope's accounts of who handed in what, and when.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::course::schedule::{BareDate, parse_time};
+use crate::course::{InputError, Student};
+use crate::problem::text;
+use crate::value::Bytes;
+
+/// Beside the folders of an export.
+pub const EXPORT_METADATA: &str = "submission_metadata.yml";
+/// It repeats the autograder's output for every attempt of every student.
+pub const MAX_METADATA: Bytes = Bytes::mib(512);
+
+/// The export spells each key with a colon in front; the autograder's file does not.
+#[derive(Default, Deserialize)]
+pub struct Record {
+    #[serde(rename = ":submitters", alias = "submitters", alias = "users")]
+    submitters: Option<Vec<Submitter>>,
+    #[serde(rename = ":created_at", alias = "created_at")]
+    created_at: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Submitter {
+    #[serde(rename = ":name", alias = "name")]
+    name: Option<String>,
+    #[serde(rename = ":sid", alias = "sid")]
+    sid: Option<String>,
+    #[serde(rename = ":email", alias = "email")]
+    email: Option<String>,
+}
+
+impl Record {
+    /// Several for group work.
+    pub fn students(&self) -> Vec<Student> {
+        let student = |submitter: &Submitter| {
+            let [name, sis_id, email] = [&submitter.name, &submitter.sid, &submitter.email]
+                .map(|text| Some(text.as_ref()?.trim().nfc().collect::<String>()).filter(|text| !text.is_empty()));
+            let known = Student::new(name.as_ref().or(email.as_ref()).or(sis_id.as_ref())?);
+            Some(Student { name, sis_id, email, ..known })
+        };
+        self.submitters.iter().flatten().filter_map(student).collect()
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        // Ruby writes a time with a zone as a table.
+        let written = self.created_at.as_ref().map(|written| written.get("utc").unwrap_or(written))?;
+        parse_time(written.as_str()?, None, BareDate::StartOfDay).ok().map(|time| time.timestamp())
+    }
+
+    /// Reads the `submission_metadata.json` that an autograder is given.
+    pub fn read(path: &Path) -> Result<Self, InputError> {
+        let text = text::read_file(path, MAX_METADATA).map_err(|error| error.to_string());
+        let record = text.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()));
+        record.map_err(|why| {
+            InputError(format!("cannot read {}: {why}; name Gradescope's submission_metadata.json", path.display()))
+        })
+    }
+}
+
+/// The records of an export, by the name of each one's folder.
+pub fn records(bytes: &[u8]) -> Result<BTreeMap<String, Record>, String> {
+    let most = bytes.len().max(1 << 20);
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_events: most,
+            max_nodes: most,
+            max_anchors: most,
+            max_aliases: most,
+            max_total_scalar_bytes: most,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
+    let text = text::decode(bytes).map_err(|error| error.to_string())?;
+    serde_saphyr::from_str_with_options(&text, options).map_err(|error| error.to_string())
+}

@@ -1,0 +1,129 @@
+//! The names that Canvas, Moodle and Blackboard give to what students upload. Pure.
+
+use jiff::civil::DateTime;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lms {
+    Moodle,
+    Blackboard,
+    Canvas,
+}
+
+/// What a name in a download tells.
+#[derive(Debug, Default, PartialEq)]
+pub struct Upload<'a> {
+    /// Tells students apart: the LMS's number, or for Blackboard the assignment's title and the username.
+    pub key: &'a str,
+    pub student: &'a str,
+    /// The student's own name for it. Empty for a folder, and for Blackboard's receipt.
+    pub file: &'a str,
+    /// Canvas numbers uploads in their order.
+    pub number: u64,
+    pub time: Option<DateTime>,
+    pub is_late: bool,
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Lms {
+    /// The pattern that most `names` follow. Canvas's is the loosest, so it loses a tie.
+    pub fn of<'a>(names: impl Iterator<Item = (&'a str, bool)> + Clone) -> Option<Self> {
+        let count = |lms: Self| names.clone().filter(|(name, is_folder)| lms.parse(name, *is_folder).is_some()).count();
+        let counts = [Self::Canvas, Self::Blackboard, Self::Moodle].map(|lms| (lms, count(lms)));
+        counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count).map(|(lms, _)| lms)
+    }
+
+    pub fn parse(self, name: &str, is_folder: bool) -> Option<Upload<'_>> {
+        match self {
+            Self::Moodle => moodle(name),
+            Self::Blackboard => blackboard(name),
+            Self::Canvas => canvas(name).filter(|_| !is_folder),
+        }
+    }
+}
+
+/// `<Full Name>_<participant>_assignsubmission_<type>`, then `_<file>` if folders are turned off.
+fn moodle(name: &str) -> Option<Upload<'_>> {
+    let (head, rest) = name.split_once("_assignsubmission_")?;
+    let (student, key) = head.rsplit_once('_').filter(|(_, number)| is_number(number))?;
+    Some(Upload { key, student, file: rest.split_once('_').map_or("", |(_, file)| file), ..Upload::default() })
+}
+
+/// `<assignment>_<username>_attempt_<time>`, then `_<file>` or `.txt`. The word "attempt" may be translated.
+fn blackboard(name: &str) -> Option<Upload<'_>> {
+    const TIME: &str = "2027-01-17-23-59-00";
+    name.match_indices('_').find_map(|(at, _)| {
+        let (written, rest) = name[at + 1..].split_at_checked(TIME.len())?;
+        let time = DateTime::strptime("%Y-%m-%d-%H-%M-%S", written).ok()?;
+        let (key, _) = name[..at].rsplit_once('_')?;
+        let file = rest.strip_prefix('_').or((rest == ".txt").then_some(""))?;
+        Some(Upload { key, student: key.rsplit_once('_')?.1, file, time: Some(time), ..Upload::default() })
+    })
+}
+
+/// `<name>[_LATE]_<user>_<attachment>_<file>`, or `[LATE_]anon_<id>_<attachment>_<file>`.
+fn canvas(name: &str) -> Option<Upload<'_>> {
+    let upload = |student, rest, is_late| {
+        let (key, rest) = str::split_once(rest, '_').filter(|(key, _)| student == "anon" || is_number(key))?;
+        let (number, file) = match rest.split_once('_') {
+            Some((number, file)) if is_number(number) && !file.is_empty() => (number.parse().ok()?, file),
+            _ => (0, Some(rest).filter(|rest| ["text.html", "link.html"].contains(rest))?),
+        };
+        Some(Upload { key, student, file, number, time: None, is_late })
+    };
+    let marked = ["_LATE_", "_late_"].iter().filter_map(|mark| name.split_once(mark));
+    let marked = marked.chain(name.strip_prefix("LATE_").and_then(|rest| rest.split_once('_')));
+    let plain = name.match_indices('_').filter_map(|(at, _)| upload(&name[..at], &name[at + 1..], false));
+    // The earliest reading wins, as the student chose only what comes last.
+    let readings = marked.filter_map(|(student, rest)| upload(student, rest, true)).chain(plain);
+    readings.min_by_key(|upload| upload.student.len())
+}
+
+/// The full name and the username on the first line of Blackboard's receipt: `Name: Full Name (username)`.
+pub fn receipt(text: &str) -> Option<(&str, &str)> {
+    let (_, value) = text.lines().next()?.split_once([':', '：'])?;
+    value.trim().strip_suffix(')')?.rsplit_once('(').map(|(name, username)| (name.trim(), username))
+}
+
+/// How many bytes at the start of all Blackboard's `keys` are the assignment's title.
+pub fn title_length(keys: &[&str]) -> usize {
+    let ends = keys.iter().take(1).flat_map(|first| first.match_indices('_').map(|(at, _)| &first[..=at]));
+    ends.filter(|title| keys.iter().all(|key| key.starts_with(title))).map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn canvas_has_anonymous_and_typed_in_entries() {
+        let read = |name| canvas(name).map(|it| (it.student, it.key, it.file, it.is_late));
+        assert_eq!(read("LATE_anon_x7Qa2_90_a.rs"), Some(("anon", "x7Qa2", "a.rs", true)));
+        assert_eq!(read("onestudent_late_412_text.html"), Some(("onestudent", "412", "text.html", true)));
+        assert_eq!(read("onestudent_412_90_x_LATE_1_2_a.rs"), Some(("onestudent", "412", "x_LATE_1_2_a.rs", false)));
+        assert_eq!(read("student_1.rs"), None);
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_file_name_changes_whose_file_it_is(
+            file in "(_|1|7_|é|LATE_|anon_|_attempt_2027-01-01-00-00-00|_assignsubmission_file_){1,6}\\.rs",
+        ) {
+            for (lms, name, key) in [
+                (Lms::Canvas, format!("one_stüdent_412_9051_{file}"), "412"),
+                (Lms::Canvas, format!("onestudent_LATE_412_9051_{file}"), "412"),
+                (Lms::Moodle, format!("Student One_31_assignsubmission_file_{file}"), "31"),
+                (Lms::Blackboard, format!("Week_1_s_1_attempt_2027-01-17-23-59-00_{file}"), "Week_1_s_1"),
+            ] {
+                prop_assert_eq!(lms.parse(&name, false).map(|it| (it.key, it.file)), Some((key, file.as_str())));
+            }
+        }
+    }
+}

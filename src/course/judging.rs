@@ -1,0 +1,35 @@
+//! What grading a class and checking one student have in common.
+
+use std::time::Duration;
+
+use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
+use crate::problem::{Source, Verdict};
+use crate::report::{Audience, Report, ci};
+
+/// The verdict, and after a failure a counterexample if one turns up within `search`.
+pub async fn report_on(
+    engine: &Engine,
+    prepared: &Prepared,
+    source: &Source,
+    audience: Audience,
+    search: Duration,
+) -> Result<Report, Fault> {
+    let judgement = engine.judge(prepared, source, Skipping::AfterLimit).await?;
+    let mut report = Report::new(&judgement, audience);
+    let may_start_from_hidden = audience == Audience::Instructor;
+    let options = SearchOptions { budget: search, may_start_from_hidden, ..SearchOptions::default() };
+    // A search that fails leaves the verdict as it is.
+    if let Ok(Some(findings)) = engine.investigate(prepared, &judgement, options).await {
+        report.add_findings(&prepared.problem, findings);
+    }
+    Ok(report)
+}
+
+/// The report that counts among those for one problem. Short of full marks, a fault outranks all: it might have won.
+pub fn best<T>(reports: impl IntoIterator<Item = (T, Report)>) -> Option<(T, Report)> {
+    let rank = |report: &Report| {
+        let is_fault = report.verdict == Verdict::JudgeError;
+        (report.verdict == Verdict::Accepted, is_fault, ci::share(report), report.verdict != Verdict::CompileError)
+    };
+    reports.into_iter().reduce(|best, next| if rank(&next.1) > rank(&best.1) { next } else { best })
+}

@@ -1,0 +1,359 @@
+//! Decides which of a student's files is the solution to each problem, and says why the others are not. Pure.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::intake::files::{File, Files};
+use super::intake::{Attempt, Intake};
+use super::names::{self, TaskId};
+use super::results::Note;
+use super::{Student, Task};
+use crate::build::{Role, project};
+use crate::problem::Source;
+
+/// The most files that are judged for one problem when nothing tells which is meant.
+const MAX_RIVALS: usize = 4;
+/// A longer list of notes on one student ends in a count.
+const MAX_NOTES: usize = 100;
+
+/// What ties a file to a problem, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    /// It lacks the function, so judging it only gets the compiler to say so.
+    NameAlone,
+    /// It defines the function, but is named after another problem.
+    Stray,
+    Function,
+    NameAndFunction,
+}
+
+pub struct Matched {
+    pub files: Vec<File>,
+    /// For each problem, what to judge. The best result counts.
+    pub solutions: Vec<Vec<Solution>>,
+    pub notes: Vec<Note>,
+}
+
+pub struct Solution {
+    /// A position in [`Matched::files`].
+    pub file: usize,
+    /// With its modules.
+    pub source: Source,
+}
+
+/// What a solution must define, as a keyword and a name.
+fn entry(task: &Task) -> (&str, &str) {
+    match task.problem.interface.function() {
+        Some(signature) => signature.design.as_ref().map_or(("fn", &signature.entry.name), |(name, _)| ("impl", name)),
+        None => ("fn", "main"),
+    }
+}
+
+fn is_program(task: &Task) -> bool {
+    task.problem.interface.function().is_none()
+}
+
+/// The problems whose function a file defines. One whose brackets do not balance is searched as text.
+fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
+    let found = project::locate(source).0;
+    let words =
+        || source.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|it| !it.is_empty());
+    let defines = |task: &Task| match found.is_empty() {
+        true => words().zip(words().skip(1)).any(|pair| pair == entry(task)),
+        false => Role::solution(&task.problem.interface).entry(&found).is_some(),
+    };
+    (0..tasks.len()).filter(|at| defines(&tasks[*at])).map(TaskId).collect()
+}
+
+struct Matcher<'a> {
+    intake: &'a Intake<'a>,
+    tasks: &'a [Task],
+    student: &'a Student,
+    files: &'a [File],
+    /// Each file with its modules, and their positions.
+    crates: Vec<(Source, Vec<usize>)>,
+    /// For each problem, the files that may be its solution.
+    ties: Vec<Vec<(usize, Tie)>>,
+    /// The files that are judged, or have a note already.
+    accounted_for: BTreeSet<usize>,
+    notes: Vec<Note>,
+}
+
+impl Intake<'_> {
+    pub fn match_files(&self, Files { rust: files, notes }: Files, student: &Student) -> Matched {
+        let tasks = &self.assignment.tasks;
+        let (crates, ties, accounted_for) = (Vec::new(), vec![Vec::new(); tasks.len()], BTreeSet::new());
+        let mut matcher = Matcher { intake: self, tasks, student, files: &files, crates, ties, accounted_for, notes };
+        matcher.crates = (0..files.len()).map(|file| matcher.with_modules(file)).collect();
+        matcher.tie_files();
+        let solutions: Vec<Vec<Solution>> = (0..tasks.len()).map(|task| matcher.choose(TaskId(task))).collect();
+        let note = if solutions.iter().any(Vec::is_empty) { Note::review } else { Note::routine };
+        for file in (0..files.len()).filter(|file| !matcher.accounted_for.contains(file)) {
+            let why = "it is not named after a problem, and does not define one's function";
+            matcher.notes.push(note(&matcher.shown(file), why));
+        }
+        let mut notes = matcher.notes;
+        if files.is_empty() && !notes.is_empty() && !notes.iter().any(Note::needs_review) {
+            notes.push(Note::review("", "none of the files that were handed in is a Rust file"));
+        }
+        notes.sort_by_key(|note| note.level);
+        if let Some(first) = notes.get(MAX_NOTES) {
+            let reason = format!("{} more notes are left out", notes.len() - MAX_NOTES);
+            let last = Note { level: first.level, file: String::new(), reason };
+            notes.splice(MAX_NOTES.., [last]);
+        }
+        notes.shrink_to_fit();
+        Matched { files, solutions, notes }
+    }
+}
+
+impl Matcher<'_> {
+    fn path(&self, file: usize) -> &str {
+        &self.files[file].source.name
+    }
+
+    /// The path, and the attempt if there are several.
+    fn shown(&self, file: usize) -> String {
+        let attempt = self.files[file].attempt;
+        let time = attempt.time.map(|time| self.intake.assignment.schedule.show(time));
+        let time = time.or(attempt.local_time.map(|time| time.strftime("%F %T").to_string()));
+        match time.filter(|_| self.files.iter().any(|other| other.attempt != attempt)) {
+            Some(time) => format!("{} of {time}", self.path(file)),
+            None => self.path(file).to_owned(),
+        }
+    }
+
+    fn note(&mut self, file: usize, kind: fn(&str, String) -> Note, reason: String) {
+        self.accounted_for.insert(file);
+        self.notes.push(kind(&self.shown(file), reason));
+    }
+
+    fn id(&self, task: TaskId) -> &str {
+        self.tasks[task.0].problem.id()
+    }
+
+    fn with_modules(&mut self, main: usize) -> (Source, Vec<usize>) {
+        let (File { source, attempt, .. }, mut modules) = (&self.files[main], Vec::new());
+        if !source.text.contains("mod") {
+            return (source.clone(), modules);
+        }
+        let whole = project::with_modules(source.clone(), |place| {
+            let wanted = Path::new(&source.name).with_file_name(place);
+            let beside = self.files.iter().enumerate().filter(|(at, file)| {
+                *at != main && file.attempt == *attempt && Path::new(&file.source.name).parent() == wanted.parent()
+            });
+            // An LMS renames a file that is handed in again, so `util-1.rs` serves for `mod util`.
+            let versions = beside.filter_map(|(at, file)| {
+                let stem = names::stem(Path::new(&file.source.name).file_name()?.to_str()?);
+                let (base, number) = names::version(stem).filter(|_| stem.contains(['-', '('])).unwrap_or((stem, 0));
+                wanted.file_stem()?.eq_ignore_ascii_case(base).then_some((file.upload, number, at))
+            });
+            let found = versions.max().map(|(.., at)| at);
+            modules.extend(found);
+            Ok(found.map(|at| self.files[at].source.clone()))
+        });
+        let size = |whole: &Source| whole.modules.iter().map(|(_, text)| text.len()).sum::<usize>() + whole.text.len();
+        match whole.ok().filter(|whole| size(whole) as u64 <= project::MAX_SOURCE.0) {
+            Some(whole) => (whole, modules),
+            None => {
+                self.notes
+                    .push(Note::review(&self.shown(main), "its modules are too many or too large, and are left out"));
+                (source.clone(), Vec::new())
+            }
+        }
+    }
+
+    fn tie_files(&mut self) {
+        let mut undecided = Vec::new();
+        for file in 0..self.files.len() {
+            let defined = defined_by(&self.files[file].source, self.tasks);
+            let named = self.named(file, &defined);
+            if let Some(task) = named {
+                self.ties[task.0]
+                    .push((file, if defined.contains(&task) { Tie::NameAndFunction } else { Tie::NameAlone }));
+            }
+            // A solution may have a `main` just to try its function.
+            let has_other_use = named.is_some() || defined.iter().any(|task| !is_program(&self.tasks[task.0]));
+            let mut others: Vec<TaskId> = defined
+                .into_iter()
+                .filter(|task| {
+                    let is_spoken_for =
+                        named.is_some_and(|named| entry(&self.tasks[named.0]) == entry(&self.tasks[task.0]));
+                    !(is_spoken_for || (has_other_use && is_program(&self.tasks[task.0])))
+                })
+                .collect();
+            others.sort_by_key(|task| entry(&self.tasks[task.0]));
+            for alike in others.chunk_by(|a, b| entry(&self.tasks[a.0]) == entry(&self.tasks[b.0])) {
+                match alike {
+                    [only] => self.ties[only.0].push((file, if named.is_some() { Tie::Stray } else { Tie::Function })),
+                    _ => undecided.push((file, alike.to_vec())),
+                }
+            }
+        }
+        let unsolved: Vec<bool> =
+            self.ties.iter().map(|ties| ties.iter().all(|(_, tie)| *tie == Tie::NameAlone)).collect();
+        for (file, alike) in undecided {
+            let ids: Vec<&str> = alike.iter().map(|task| self.id(*task)).collect();
+            let doubt = format!("it is ambiguous, as it could be for {}", ids.join(" or "));
+            match alike.into_iter().filter(|task| unsolved[task.0]).collect::<Vec<_>>()[..] {
+                [only] => {
+                    self.ties[only.0].push((file, Tie::Function));
+                    self.note(
+                        file,
+                        Note::review,
+                        format!("{doubt}; it is taken for {}, which has no other file", self.id(only)),
+                    );
+                }
+                _ => self.note(file, Note::review, format!("{doubt}; name it after its problem")),
+            }
+        }
+        if let ([ties], [_]) = (&mut self.ties[..], self.files)
+            && ties.is_empty()
+        {
+            ties.push((0, Tie::NameAlone));
+        }
+    }
+
+    /// The problem that a file is named after, or failing that one of its folders.
+    fn named(&self, file: usize, defined: &[TaskId]) -> Option<TaskId> {
+        let (names, path) = (&self.intake.names, self.path(file));
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let is_crate_root = ["lib", "main", "solution"].contains(&names::versions(name).0.as_str());
+        let by_folder = || folders.rsplit('/').find_map(|folder| names.problem_named(folder));
+        let in_part = || path.rsplit('/').find_map(|part| Some(names.problem_within(names::stem(part))?.0));
+        // A longer name, such as `sum_old.rs`, only settles what the function leaves open.
+        let is_shared = |task: &TaskId| {
+            defined.contains(task)
+                && defined
+                    .iter()
+                    .any(|other| other != task && entry(&self.tasks[other.0]) == entry(&self.tasks[task.0]))
+        };
+        names
+            .problem_named(name)
+            .or_else(|| by_folder().filter(|task| defined.contains(task) || is_crate_root))
+            .or_else(|| in_part().filter(is_shared))
+    }
+
+    /// Whether `newer` is a resubmission of `older` for `task`.
+    fn replaces(&self, newer: usize, older: usize, task: TaskId) -> bool {
+        let parts = self.path(newer).split('/').zip(self.path(older).split('/'));
+        let (new_name, old_name) = parts.clone().find(|(a, b)| a != b).unwrap_or_default();
+        let ((new_base, new_numbers), (old_base, old_numbers)) = (names::versions(new_name), names::versions(old_name));
+        let is_named = |name: &str| self.intake.names.problem_named(name) == Some(task);
+        // Every program has a `main`, so `part-2.rs` may be for another problem than `part-1.rs`.
+        let may_be_another =
+            is_program(&self.tasks[task.0]) && self.tasks.len() > 1 && !self.path(newer).split('/').any(is_named);
+        ((new_base == old_base && !may_be_another) || (is_named(new_name) && is_named(old_name)))
+            && (self.files[newer].upload, new_numbers) > (self.files[older].upload, old_numbers)
+    }
+
+    /// Keeps the `rivals` with the highest `rank`, and notes the others.
+    fn narrow<R: Ord>(
+        &mut self,
+        task: TaskId,
+        rivals: &mut Vec<(usize, Tie)>,
+        rank: impl Fn(&Self, usize, Tie) -> R,
+        (kind, why): (fn(&str, String) -> Note, &str),
+    ) {
+        let best = rivals.iter().map(|(file, tie)| rank(self, *file, *tie)).max();
+        let losers: Vec<_> = rivals.extract_if(.., |(file, tie)| Some(rank(self, *file, *tie)) < best).collect();
+        for (file, _) in losers {
+            self.note(file, kind, format!("it is not used for {}, as {why}", self.id(task)));
+        }
+    }
+
+    fn is_too_late(&self, attempt: Attempt) -> bool {
+        let lateness = attempt.time.and_then(|time| self.intake.assignment.schedule.lateness(self.student, time));
+        lateness.is_some_and(|late| late.forfeits_everything())
+    }
+
+    fn choose(&mut self, task: TaskId) -> Vec<Solution> {
+        let mut rivals = std::mem::take(&mut self.ties[task.0]);
+        // A crate's root is not a rival of its own modules.
+        let all = rivals.clone();
+        rivals.retain(|(file, tie)| {
+            *tie != Tie::NameAlone
+                || !all.iter().any(|(other, tie)| *tie > Tie::NameAlone && self.crates[*file].1.contains(other))
+        });
+        if rivals.iter().any(|(_, tie)| *tie >= Tie::Function) {
+            rivals.retain(|(_, tie)| *tie != Tie::Stray);
+        }
+        let in_time = |it: &Self, file: usize, _| !it.is_too_late(it.files[file].attempt);
+        self.narrow(
+            task,
+            &mut rivals,
+            in_time,
+            (Note::review, "it is too late to earn anything; an earlier one counts"),
+        );
+        self.narrow(task, &mut rivals, |it, file, _| it.files[file].attempt, (Note::routine, "a later attempt counts"));
+        let all = rivals.clone();
+        let is_newest = |it: &Self, file, _| !all.iter().any(|(other, _)| it.replaces(*other, file, task));
+        self.narrow(task, &mut rivals, is_newest, (Note::routine, "a later version counts"));
+        let has_function = |_: &Self, _, tie| tie > Tie::NameAlone;
+        self.narrow(
+            task,
+            &mut rivals,
+            has_function,
+            (Note::review, "another file defines the function and it does not"),
+        );
+        self.narrow(task, &mut rivals, |_, _, tie| tie, (Note::review, "another file is named after the problem"));
+        self.narrow(task, &mut rivals, |it, file, _| it.files[file].upload, (Note::review, "a later upload counts"));
+        self.settle(task, rivals)
+    }
+
+    /// Turns the files that nothing tells apart into what is judged.
+    fn settle(&mut self, task: TaskId, rivals: Vec<(usize, Tie)>) -> Vec<Solution> {
+        let (id, mut kept) = (self.id(task).to_owned(), Vec::<usize>::new());
+        for (file, tie) in rivals {
+            match kept.iter().find(|earlier| self.crates[**earlier].0.hash() == self.crates[file].0.hash()) {
+                Some(earlier) => self.note(file, Note::routine, format!("it is a copy of {}", self.path(*earlier))),
+                None if kept.len() == MAX_RIVALS => self.note(
+                    file,
+                    Note::review,
+                    format!("it is not used for {id}, as {MAX_RIVALS} other files are tried"),
+                ),
+                None => {
+                    kept.push(file);
+                    let (keyword, name) = entry(&self.tasks[task.0]);
+                    let defines = format!("it is taken for {id}, as it defines `{keyword} {name}`");
+                    match tie {
+                        Tie::Stray => self.note(
+                            file,
+                            Note::review,
+                            format!("{defines}, though it is named after another problem"),
+                        ),
+                        Tie::Function if !self.accounted_for.contains(&file) => {
+                            self.notes.push(Note::routine(&self.shown(file), defines))
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        if let [first, others @ ..] = &kept[..]
+            && !others.is_empty()
+        {
+            let others: Vec<&str> = others.iter().map(|file| self.path(*file)).collect();
+            let why = format!(
+                "it is ambiguous whether this or {} is for {id}; each is judged, and the best counts",
+                others.join(" or ")
+            );
+            self.note(*first, Note::review, why);
+        }
+        // A module may need its crate around it, or be the only part of it that compiles, so both are tried.
+        let is_root_of_kept = |root: &usize| {
+            let (source, modules) = &self.crates[*root];
+            !kept.contains(root)
+                && kept.iter().any(|file| modules.contains(file))
+                && !self.crates.iter().any(|(_, others)| others.contains(root))
+                && crate::build::defines(source, &Role::solution(&self.tasks[task.0].problem.interface))
+        };
+        let roots: Vec<usize> = (0..self.files.len()).filter(is_root_of_kept).take(MAX_RIVALS).collect();
+        let solution = |file: usize| {
+            let (source, modules) = &self.crates[file];
+            self.accounted_for.extend(modules.iter().chain([&file]));
+            Solution { file, source: source.clone() }
+        };
+        roots.into_iter().chain(kept).map(solution).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! The class report and a student's feedback, as HTML that needs no other file. Pure.
+
+use askama::Template;
+
+use super::insight::{self, Pattern};
+use super::names::TaskId;
+use super::results::{Mark, Note, ProblemSummary, Results, RevealedTest, Status, StudentResult, TestName};
+use super::{Points, StudentId, gradebook};
+use crate::problem::Verdict;
+use crate::report::terminal::{counted, inert, inert_line};
+use crate::report::{Report, ci, human};
+
+/// Rarer patterns than the first few are folded away.
+const OPEN_PATTERNS: usize = 5;
+
+#[derive(Template)]
+#[template(path = "course/templates/class.html")]
+struct ClassPage<'a> {
+    results: &'a Results,
+    /// Each with its label.
+    figures: Vec<(String, &'static str)>,
+    bars: Vec<Bar>,
+    problems: Vec<ProblemView<'a>>,
+    to_review: Vec<(Option<&'a StudentId>, &'a Note)>,
+    routine: Vec<(Option<&'a StudentId>, &'a Note)>,
+}
+
+struct Bar {
+    label: String,
+    count: usize,
+    percent: usize,
+}
+
+struct ProblemView<'a> {
+    summary: &'a ProblemSummary,
+    accepted: usize,
+    handed_in: usize,
+    tests: Vec<(TestName, Bar, Option<&'a RevealedTest>)>,
+    patterns: Vec<Pattern<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "course/templates/feedback.html")]
+struct FeedbackPage<'a> {
+    results: &'a Results,
+    result: &'a StudentResult,
+    /// For each problem: its summary, the mark, and the report as text.
+    problems: Vec<(&'a ProblemSummary, &'a Mark, Option<String>)>,
+}
+
+impl Mark {
+    /// The class that colours it.
+    fn tone(&self) -> &'static str {
+        match (self.status, &self.judged) {
+            (Status::Ungraded, _) => "ungraded",
+            (_, None) => "missing",
+            (_, Some(judged)) if judged.verdict == Verdict::Accepted => "full",
+            (_, Some(judged)) if judged.earned > Points::ZERO => "part",
+            _ => "none",
+        }
+    }
+}
+
+/// By what a cell is sorted. An ungraded one comes below every number.
+fn rank(points: &Option<Points>) -> f64 {
+    points.map_or(-1.0, f64::from)
+}
+
+fn shown(points: &Option<Points>) -> String {
+    gradebook::shown(*points)
+}
+
+fn percent(part: usize, whole: usize) -> usize {
+    (100 * part).checked_div(whole).unwrap_or(0)
+}
+
+fn figures(results: &Results) -> Vec<(String, &'static str)> {
+    let totals: Vec<f64> = insight::totals(results).into_iter().map(f64::from).collect();
+    let count =
+        |is_one: fn(&StudentResult) -> bool| results.students.iter().filter(|it| is_one(it)).count().to_string();
+    let mut figures = vec![(results.students.len().to_string(), "students")];
+    if !totals.is_empty() {
+        let median = (totals[(totals.len() - 1) / 2] + totals[totals.len() / 2]) / 2.0;
+        let mean = totals.iter().sum::<f64>() / totals.len() as f64;
+        figures.extend([(human::points(mean), "mean"), (human::points(median), "median")]);
+    }
+    figures.extend([
+        (count(|it| it.marks.iter().all(|mark| mark.status == Status::Missing)), "with no solution"),
+        (count(|it| it.marks.iter().any(|mark| mark.late.is_some())), "late"),
+        (count(|it| it.total.is_none()), "ungraded"),
+    ]);
+    figures
+}
+
+fn bars(results: &Results) -> Vec<Bar> {
+    let bins = insight::histogram(results);
+    let tallest = bins.into_iter().max().unwrap_or(0);
+    let bar = |(at, count): (usize, usize)| {
+        let label = if at + 1 == bins.len() { "100%".to_owned() } else { format!("{}–{}%", 10 * at, 10 * at + 9) };
+        Bar { label, count, percent: percent(count, tallest) }
+    };
+    bins.into_iter().enumerate().map(bar).collect()
+}
+
+fn problem_view(results: &Results, task: TaskId) -> ProblemView<'_> {
+    let (summary, verdicts) = (&results.problems[task.0], || insight::judged(results, task).map(|(_, it)| it.verdict));
+    let compiled = verdicts().filter(|verdict| *verdict != Verdict::CompileError).count();
+    let test = |(test, count): (TestName, usize)| {
+        let bar = Bar { label: format!("{count} of {compiled}"), count, percent: percent(count, compiled) };
+        (test, bar, summary.revealed.iter().find(|revealed| revealed.test == test))
+    };
+    ProblemView {
+        summary,
+        accepted: verdicts().filter(|verdict| *verdict == Verdict::Accepted).count(),
+        handed_in: verdicts().count(),
+        tests: insight::most_failed(results, task).into_iter().map(test).collect(),
+        patterns: insight::patterns(results, task),
+    }
+}
+
+/// The instructor's report. Its style and its one script are inline.
+pub fn class_report(results: &Results) -> String {
+    let (to_review, routine) = results.all_notes().partition(|(_, note)| note.needs_review());
+    let problems = (0..results.problems.len()).map(|task| problem_view(results, TaskId(task))).collect();
+    // Writing to memory cannot fail.
+    ClassPage { results, figures: figures(results), bars: bars(results), problems, to_review, routine }.to_string()
+}
+
+/// One student's page. `reports` has one place for each problem; `results` gives only the title and the problems.
+pub fn feedback(results: &Results, result: &StudentResult, reports: &[Option<Report>]) -> String {
+    let accounts = reports.iter().map(|report| report.as_ref().map(ci::account_as_text));
+    let problems = results.problems.iter().zip(&result.marks).zip(accounts);
+    FeedbackPage { results, result, problems: problems.map(|((a, b), c)| (a, b, c)).collect() }.to_string()
+}
