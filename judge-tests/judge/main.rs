@@ -1,6 +1,12 @@
 //! Tests of the built `rjudge`, through the real compiler and sandbox.
 
+mod authoring;
 mod cases;
-mod games;
+mod catalogue;
+mod host;
+mod import;
+mod library;
+mod student;
 #[path = "../support.rs"]
 mod support;
+mod terminal;

@@ -148,6 +148,8 @@ async fn output_of(rustc: &Path, argument: &str) -> Result<String, HostError> {
     let output = command
         .arg(argument)
         .current_dir("/")
+        // Cargo sets this for the programs that it runs, and rustc would then report Cargo's toolchain as its own.
+        .env_remove("LD_LIBRARY_PATH")
         .stdin(Stdio::null())
         .kill_on_drop(true)
         .output()

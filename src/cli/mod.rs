@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, in which it parses, calls and prints.
 
 mod common;
+mod course;
 mod doctor;
 mod import;
 mod list;
@@ -53,6 +54,8 @@ enum Command {
     Verify(verify::Args),
     Import(import::Args),
     Schema(manual::SchemaArgs),
+    #[command(flatten)]
+    Course(course::Command),
     Doctor(doctor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -62,6 +65,7 @@ impl Command {
     fn formats(&self) -> &'static [Format] {
         match self {
             Self::Run(_) => Format::ALL,
+            Self::Course(command) => command.formats(),
             _ => Format::BASIC,
         }
     }
@@ -79,6 +83,7 @@ impl Command {
             Self::Import(args) => args.perform(common).await,
             Self::Schema(args) => args.perform(),
             Self::Verify(args) => args.perform(common).await,
+            Self::Course(command) => command.perform(common).await,
             Self::Doctor(args) => args.perform(common).await,
             Self::Completions(args) => args.perform(),
             Self::Man(args) => args.perform(),

@@ -13,6 +13,8 @@ mod prepared;
 mod score;
 mod search;
 mod suite;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod verdict;
 mod witness;

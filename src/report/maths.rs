@@ -17,7 +17,9 @@ pub fn as_text(markdown: &str) -> String {
         let mark = from.chars().next().unwrap_or('\\');
         let (opening, inside) =
             from.split_at(if mark == '\\' { 1 } else { from.len() - from.trim_start_matches(mark).len() });
-        let is_formula = |formula: &str| opening == "$$" || (formula.trim() == formula && !formula.contains("\n\n"));
+        let is_formula = |formula: &str| {
+            opening == "$$" || (formula.trim() == formula && !formula.contains("\n\n") && !formula.ends_with('\\'))
+        };
         rest = match (mark, inside.split_once(opening)) {
             ('\\', _) if inside.starts_with('$') => {
                 text.push('$');

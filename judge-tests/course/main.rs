@@ -1,0 +1,1 @@
+//! Grading a class and checking one checkout, through the built binary.
