@@ -3,6 +3,7 @@
 mod authoring;
 mod cases;
 mod catalogue;
+mod docs;
 mod host;
 mod import;
 mod library;
