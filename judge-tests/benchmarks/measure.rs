@@ -1,6 +1,9 @@
 //! Times pieces of work side by side, and prints how they stand against their targets.
 
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+use crate::support::Run;
 
 pub fn time(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
@@ -44,4 +47,29 @@ pub fn row(what: &str, figure: f64, unit: &str, target: Target, detail: &str) {
 
 pub fn ratio(what: &str, time: Duration, unit: Duration, target: Target) {
     row(what, time.div_duration_f64(unit), "x", target, &format!("{time:.1?} against {unit:.1?}"));
+}
+
+/// Runs `command`, which must succeed, and says how long it took.
+#[track_caller]
+pub fn timed(command: &mut Command) -> Duration {
+    time(|| _ = Run::of(command).exits(0))
+}
+
+/// The peak resident size of `command` itself, in MB. `wait4` would count its compilers and solutions too.
+#[track_caller]
+pub fn own_peak_memory(command: &mut Command) -> f64 {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut peak_kib: f64 = 0.0;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let sample = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+        peak_kib = sample.unwrap_or(peak_kib);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(child.wait().unwrap().success(), "{command:?}");
+    peak_kib * 1024.0 / 1e6
+}
+
+pub fn is_installed(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
 }

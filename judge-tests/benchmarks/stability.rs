@@ -1,0 +1,48 @@
+//! Judges every solution in the catalogue again and again, on a machine with no processor to spare.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::measure::{Target, row};
+use crate::support::{Run, Workspace};
+use crate::winner::rjudge;
+
+const ROUNDS: usize = 20;
+
+/// Stops the busy threads, also when a round panics.
+struct Done<'a>(&'a AtomicBool);
+
+impl Drop for Done<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+pub fn run() {
+    let (workspace, is_done) = (Workspace::new(), AtomicBool::new(false));
+    let mut results: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    let mut judge_all = || {
+        let report = Run::of(&mut rjudge(&workspace, &["verify", "--jobs=8", "--format=json"])).json();
+        assert_eq!(
+            report["problems"].as_array().unwrap().len(),
+            crate::support::repository("problems").read_dir().unwrap().count()
+        );
+        for problem in report["problems"].as_array().unwrap() {
+            for solution in problem["solutions"].as_array().unwrap() {
+                let result = format!("{} {}", solution["verdict"], solution["score"]);
+                results.entry(format!("{} {}", problem["problem"], solution["name"])).or_default().insert(result);
+            }
+        }
+    };
+    judge_all();
+    std::thread::scope(|scope| {
+        let _done = Done(&is_done);
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+        }
+        (0..ROUNDS).for_each(|_| judge_all());
+    });
+    let changed: Vec<_> = results.iter().filter(|(_, seen)| seen.len() > 1).collect();
+    let detail = format!("of {} solutions, judged {ROUNDS} times {changed:?}", results.len());
+    row("verdicts or scores that changed", changed.len() as f64, "", Target::AtMost(0.0), &detail);
+}
