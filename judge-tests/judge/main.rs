@@ -7,6 +7,7 @@ mod docs;
 mod host;
 mod import;
 mod library;
+mod oversize;
 mod student;
 #[path = "../support.rs"]
 mod support;

@@ -106,6 +106,17 @@ mod tests {
     }
 
     #[test]
+    fn every_name_made_of_odd_parts_is_refused_or_stays_below() {
+        const PARTS: [&str; 8] = ["a", "..", ".", "/", "//", "", "\0", "__MACOSX"];
+        for choice in 0..PARTS.len().pow(5) {
+            let name: String = (0..5).map(|at| PARTS[choice / PARTS.len().pow(at) % PARTS.len()]).collect();
+            if let Ok(Some(path)) = entry_path(&name) {
+                assert!(path.is_relative() && path.iter().all(|part| part != ".."), "{name}");
+            }
+        }
+    }
+
+    #[test]
     fn nothing_leaves_the_folder_or_passes_a_limit() {
         let refused = |entries: &[(&str, &str)], why: &str| {
             let error = unpacked(entries).unwrap_err();

@@ -22,18 +22,22 @@ pub enum Folder {
 
 impl Folder {
     pub fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
+        self.open_within(path, MAX_FILE)
+    }
+
+    fn open_within(&self, path: &Path, limit: Bytes) -> io::Result<Box<dyn Read + Send>> {
         match self {
             Self::Disk(root) => {
                 let metadata = fs::metadata(root.join(path))?;
                 if !metadata.is_file() {
                     return Err(io::Error::other("it is not an ordinary file"));
                 }
-                if metadata.len() > MAX_FILE.0 {
-                    return Err(text::too_large(MAX_FILE));
+                if metadata.len() > limit.0 {
+                    return Err(text::too_large(limit));
                 }
                 Ok(Box::new(File::open(root.join(path))?))
             }
-            Self::Confined(root) if is_inside(root, path) => Self::Disk(root.clone()).open(path),
+            Self::Confined(root) if is_inside(root, path) => Self::Disk(root.clone()).open_within(path, limit),
             Self::Confined(_) => Err(io::Error::other("it is not a file inside the problem's folder")),
             Self::Bundled(dir) => {
                 Ok(Box::new(dir.get_file(dir.path().join(path)).ok_or(io::ErrorKind::NotFound)?.contents()))
@@ -42,7 +46,7 @@ impl Folder {
     }
 
     pub fn read(&self, path: &Path, limit: Bytes) -> io::Result<Vec<u8>> {
-        text::read_limited(self.open(path)?, limit)
+        text::read_limited(self.open_within(path, limit)?, limit)
     }
 
     pub fn has_file(&self, path: &Path) -> bool {

@@ -18,6 +18,8 @@ mod types;
 pub mod wire;
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod properties;
 
 pub use bytes::Bytes;

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::{Rng, *};
 
 /// A signature and its constraints for each feature of both.
-const SAMPLES: [(&str, &str); 10] = [
+pub const SAMPLES: [(&str, &str); 10] = [
     (
         "fn f(a: i8, b: u128, c: i128, d: usize, e: f64, g: bool, h: char) -> i32",
         "e = '-1.5..2.5'\nh = ['a..=c', '\"\\手']",
@@ -49,7 +49,7 @@ fn domain(signature: &str, constraints: &str) -> (Signature, Domain) {
     (signature, domain)
 }
 
-fn drawn(sample: usize, seed: u64) -> (Signature, Domain, Input) {
+pub fn drawn(sample: usize, seed: u64) -> (Signature, Domain, Input) {
     let (signature, domain) = domain(SAMPLES[sample].0, SAMPLES[sample].1);
     let mut rng = Rng::new("test", Seed(seed));
     let input = domain.draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng).unwrap();
@@ -106,25 +106,6 @@ proptest! {
         let mut rng = Rng::new("test", Seed(seed));
         let input = domain.draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng).unwrap();
         prop_assert_eq!(layout.read(&domain, &layout.print(&params, &input)).unwrap(), input);
-    }
-
-    #[test]
-    fn mangled_text_is_refused_or_read_whole(sample in 0..SAMPLES.len(), seed: u64, at: prop::sample::Index, junk in "[\\[\\]\",=_0-9a-z手 -]{0,4}") {
-        let (signature, _, input) = drawn(sample, seed);
-        let mut text: Vec<char> = notation::print_input(&signature, &input).chars().collect();
-        let at = at.index(text.len());
-        text.splice(at..at + 1, junk.chars());
-        if let Ok(read) = notation::parse_input(&signature, &text.into_iter().collect::<String>()) {
-            prop_assert_eq!(wire::decode_input(&signature.inputs, &wire::encode_input(&signature.inputs, &read)).unwrap(), read);
-        }
-    }
-
-    #[test]
-    fn forged_replies_are_refused_or_printable(sample in 0..SAMPLES.len(), bytes in prop::collection::vec(prop_oneof![Just(0), 0..3_u8, any::<u8>()], 0..24)) {
-        let signature = Signature::parse(SAMPLES[sample].0).unwrap();
-        if let Ok(read) = wire::decode_input(&signature.inputs, &bytes) {
-            prop_assert!(notation::parse_input(&signature, &notation::print_input(&signature, &read)).is_ok());
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The Rust-like expressions in constraints. Integers are 128 bits wide, so sums do not overflow.
 
 mod eval;
-mod methods;
+pub(super) mod methods;
 mod parse;
 
 use super::Value;
