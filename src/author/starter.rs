@@ -23,7 +23,8 @@ pub fn files(problem: &Problem, name: &str, examples: &[Example], language: &str
     match problem.interface.function() {
         Some(signature) => {
             let nodes = node_types(signature);
-            files.push(("src/lib.rs", function_stub(signature, nodes.is_some())));
+            let modules = if nodes.is_some() { "mod nodes;\n\npub use nodes::*;\n" } else { "" };
+            files.push(("src/lib.rs", format!("#[cfg(test)]\nmod examples;\n{modules}{}", function_stub(signature))));
             files.push(("src/examples.rs", function_tests(problem, signature, examples)));
             files.extend(nodes.map(|text| ("src/nodes.rs", text)));
         }
@@ -34,6 +35,18 @@ pub fn files(problem: &Problem, name: &str, examples: &[Example], language: &str
         ]),
     }
     files.into_iter().map(|(path, text)| (path.into(), text)).collect()
+}
+
+/// The starter for an editor that holds one file. The judge supplies the node types, so they are only shown.
+#[cfg(feature = "server")]
+pub fn single_file(problem: &Problem) -> String {
+    let Some(signature) = problem.interface.function() else {
+        return if problem.interactor.is_some() { INTERACTIVE_STUB } else { PROGRAM_STUB }.to_owned();
+    };
+    let nodes = [(Type::List, nodes::LIST), (Type::Tree, nodes::TREE)];
+    let lines = nodes.iter().filter(|(kind, _)| signature.mentions(kind)).flat_map(|(_, text)| text.lines());
+    let shown: String = lines.map(|line| format!("// {line}\n")).collect();
+    (shown + &function_stub(signature)).trim_start().to_owned()
 }
 
 fn manifest(problem: &Problem, name: &str) -> String {
@@ -57,14 +70,8 @@ fn node_types(signature: &Signature) -> Option<String> {
     Some(list.into_iter().chain(tree).collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
 }
 
-fn function_stub(signature: &Signature, has_nodes: bool) -> String {
-    let mut text = String::from("#[cfg(test)]\nmod examples;\n");
-    if has_nodes {
-        text += "mod nodes;\n\npub use nodes::*;\n";
-    }
-    if signature.mentions(&Type::Tree) {
-        text += "use std::{cell::RefCell, rc::Rc};\n";
-    }
+fn function_stub(signature: &Signature) -> String {
+    let text = if signature.mentions(&Type::Tree) { "use std::{cell::RefCell, rc::Rc};\n" } else { "" };
     let stub = |method: &Method, returns: &str| {
         let mentioned: Vec<String> =
             method.params.iter().map(|param| format!("{0} = {{{0}:?}}", param.name.trim_start_matches("r#"))).collect();

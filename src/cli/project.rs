@@ -37,7 +37,8 @@ fn noted_problem(project: &Path) -> Option<String> {
 }
 
 impl Target {
-    pub fn resolve(&self) -> Result<Resolved, Failed> {
+    /// The problem's name, the folder that it is named from, and the solution's path.
+    pub fn names(&self) -> Result<(PathBuf, PathBuf, PathBuf), Failed> {
         let is_solution =
             |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "rs") || noted_problem(path).is_some();
         let (problem, solution) = match (&self.problem, &self.solution) {
@@ -47,14 +48,19 @@ impl Target {
         let start =
             solution.map_or(Path::new(""), |path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
         let project = enclosing_project(start);
-        let problem = match (problem, &project) {
-            (Some(name), _) => Problem::find(name)?,
-            (None, Some(project)) if let Some(name) = noted_problem(project) => catalogue::find(Path::new(&name), project)?,
+        let (name, base) = match (problem, &project) {
+            (Some(name), _) => (name.clone(), PathBuf::new()),
+            (None, Some(project)) if let Some(name) = noted_problem(project) => (name.into(), project.clone()),
             _ => return Err(Failed::Usage("name the problem and the solution, as in `rjudge run stone-game mine.rs`, or work in a project from `rjudge start`".into())),
         };
         let no_solution =
             || Failed::Usage("name the solution after the problem: a Rust file or a Cargo project".into());
-        Ok(Resolved { problem: Arc::new(problem), solution: solution.cloned().or(project).ok_or_else(no_solution)? })
+        Ok((name, base, solution.cloned().or(project).ok_or_else(no_solution)?))
+    }
+
+    pub fn resolve(&self) -> Result<Resolved, Failed> {
+        let (name, base, solution) = self.names()?;
+        Ok(Resolved { problem: Arc::new(catalogue::find(&name, &base)?), solution })
     }
 
     /// The problem alone.
@@ -70,8 +76,12 @@ impl Target {
 
 impl Resolved {
     pub fn read_solution(&self) -> Result<Source, Failed> {
-        let source = project::read(&self.solution, &Role::solution(&self.problem.interface));
-        let shown = if self.solution.as_os_str().is_empty() { Path::new(".") } else { &self.solution };
-        source.map_err(|error| Failed::Usage(format!("cannot read the solution {}: {error}", shown.display())))
+        read_solution(&self.solution, &Role::solution(&self.problem.interface))
     }
+}
+
+pub fn read_solution(path: &Path, role: &Role) -> Result<Source, Failed> {
+    let shown = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    project::read(path, role)
+        .map_err(|error| Failed::Usage(format!("cannot read the solution {}: {error}", shown.display())))
 }

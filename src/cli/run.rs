@@ -108,7 +108,7 @@ impl Args {
 }
 
 /// Prints what is still to be printed: a person has seen the verdict already.
-fn conclude(format: Format, report: Report, source: &Source) -> Result<(), Failed> {
+pub fn conclude(format: Format, report: Report, source: &Source) -> Result<(), Failed> {
     match format {
         Format::Human => output::print(&human::findings(&report)),
         Format::Json => output::print(&json::render(&report)),

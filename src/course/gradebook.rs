@@ -18,7 +18,7 @@ fn as_text(cell: &str) -> String {
     guarded.collect::<Vec<_>>().join(";")
 }
 
-pub(super) fn csv<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn csv<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in std::iter::once(header.iter().map(|cell| cell.as_ref().to_owned()).collect()).chain(rows) {
         // Writing to memory cannot fail.

@@ -194,7 +194,7 @@ impl Engine {
         self.test(prepared, self.compile(&prepared.problem, source).await?, skipping, &|_, _| {}).await
     }
 
-    async fn test(
+    pub async fn test(
         &self,
         prepared: &Prepared,
         compiled: Result<Solution, CompileError>,
