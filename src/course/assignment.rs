@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::schedule::{BareDate, Days, Extension, LatePolicy, Schedule, parse_time};
 use super::{Percent, Points};
 use crate::problem::spec::At;
-use crate::problem::{Place, Problem, ProblemError, Source, catalogue, parse_versioned, text};
+use crate::problem::{Folder, Place, Problem, ProblemError, Source, catalogue, parse_versioned, text};
 use crate::report::{Report, ci};
 use crate::value::{Bytes, nearest};
 
@@ -135,6 +135,14 @@ impl Assignment {
         }
         let (schedule, tasks) = (loader.schedule(&spec)?, loader.tasks(&spec.problems, find)?);
         Ok(Self { title: spec.title.trim().to_owned(), tasks, schedule, file })
+    }
+
+    /// Problem files beside the assignment that have a bundled problem's id, and that [`Self::load`] did not trust.
+    pub fn passed_over(&self) -> impl Iterator<Item = PathBuf> {
+        let bundled = self.tasks.iter().filter(|task| matches!(task.problem.folder, Folder::Bundled(_)));
+        let beside =
+            |task: &Task| Path::new(&self.file.name).with_file_name(task.problem.id()).join(catalogue::PROBLEM_FILE);
+        bundled.map(beside).filter(|path| path.is_file())
     }
 
     pub fn points(&self) -> Points {

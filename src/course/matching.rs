@@ -1,18 +1,20 @@
 //! Decides which of a student's files is the solution to each problem, and says why the others are not. Pure.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
+use super::crates::{self, Crate};
 use super::intake::files::{File, Files};
 use super::intake::{Attempt, Intake};
 use super::names::{self, TaskId};
-use super::results::Note;
+use super::results::{Level, Note};
 use super::{Student, Task};
 use crate::build::{Role, project};
 use crate::problem::Source;
 
 /// The most files that are judged for one problem when nothing tells which is meant.
 const MAX_RIVALS: usize = 4;
+/// The most files of one attempt that are weighed against each other for one problem.
+const MAX_COMPARED: usize = 100;
 /// A longer list of notes on one student ends in a count.
 const MAX_NOTES: usize = 100;
 
@@ -70,8 +72,8 @@ struct Matcher<'a> {
     tasks: &'a [Task],
     student: &'a Student,
     files: &'a [File],
-    /// Each file with its modules, and their positions.
-    crates: Vec<(Source, Vec<usize>)>,
+    /// One for each file.
+    crates: Vec<Crate>,
     /// For each problem, the files that may be its solution.
     ties: Vec<Vec<(usize, Tie)>>,
     /// The files that are judged, or have a note already.
@@ -82,9 +84,8 @@ struct Matcher<'a> {
 impl Intake<'_> {
     pub fn match_files(&self, Files { rust: files, notes }: Files, student: &Student) -> Matched {
         let tasks = &self.assignment.tasks;
-        let (crates, ties, accounted_for) = (Vec::new(), vec![Vec::new(); tasks.len()], BTreeSet::new());
+        let (crates, ties, accounted_for) = (crates::of(&files), vec![Vec::new(); tasks.len()], BTreeSet::new());
         let mut matcher = Matcher { intake: self, tasks, student, files: &files, crates, ties, accounted_for, notes };
-        matcher.crates = (0..files.len()).map(|file| matcher.with_modules(file)).collect();
         matcher.tie_files();
         let solutions: Vec<Vec<Solution>> = (0..tasks.len()).map(|task| matcher.choose(TaskId(task))).collect();
         let note = if solutions.iter().any(Vec::is_empty) { Note::review } else { Note::routine };
@@ -123,49 +124,22 @@ impl Matcher<'_> {
         }
     }
 
-    fn note(&mut self, file: usize, kind: fn(&str, String) -> Note, reason: String) {
+    fn note(&mut self, file: usize, level: Level, reason: String) {
         self.accounted_for.insert(file);
-        self.notes.push(kind(&self.shown(file), reason));
+        self.notes.push(Note { level, ..Note::review(&self.shown(file), reason) });
     }
 
     fn id(&self, task: TaskId) -> &str {
         self.tasks[task.0].problem.id()
     }
 
-    fn with_modules(&mut self, main: usize) -> (Source, Vec<usize>) {
-        let (File { source, attempt, .. }, mut modules) = (&self.files[main], Vec::new());
-        if !source.text.contains("mod") {
-            return (source.clone(), modules);
-        }
-        let whole = project::with_modules(source.clone(), |place| {
-            let wanted = Path::new(&source.name).with_file_name(place);
-            let beside = self.files.iter().enumerate().filter(|(at, file)| {
-                *at != main && file.attempt == *attempt && Path::new(&file.source.name).parent() == wanted.parent()
-            });
-            // An LMS renames a file that is handed in again, so `util-1.rs` serves for `mod util`.
-            let versions = beside.filter_map(|(at, file)| {
-                let stem = names::stem(Path::new(&file.source.name).file_name()?.to_str()?);
-                let (base, number) = names::version(stem).filter(|_| stem.contains(['-', '('])).unwrap_or((stem, 0));
-                wanted.file_stem()?.eq_ignore_ascii_case(base).then_some((file.upload, number, at))
-            });
-            let found = versions.max().map(|(.., at)| at);
-            modules.extend(found);
-            Ok(found.map(|at| self.files[at].source.clone()))
-        });
-        let size = |whole: &Source| whole.modules.iter().map(|(_, text)| text.len()).sum::<usize>() + whole.text.len();
-        match whole.ok().filter(|whole| size(whole) as u64 <= project::MAX_SOURCE.0) {
-            Some(whole) => (whole, modules),
-            None => {
-                self.notes
-                    .push(Note::review(&self.shown(main), "its modules are too many or too large, and are left out"));
-                (source.clone(), Vec::new())
-            }
-        }
-    }
-
     fn tie_files(&mut self) {
         let mut undecided = Vec::new();
         for file in 0..self.files.len() {
+            if self.crates[file].is_cut_short {
+                self.notes
+                    .push(Note::review(&self.shown(file), "its modules are too many or too large, and are left out"));
+            }
             let defined = defined_by(&self.files[file].source, self.tasks);
             let named = self.named(file, &defined);
             if let Some(task) = named {
@@ -200,11 +174,11 @@ impl Matcher<'_> {
                     self.ties[only.0].push((file, Tie::Function));
                     self.note(
                         file,
-                        Note::review,
+                        Level::Review,
                         format!("{doubt}; it is taken for {}, which has no other file", self.id(only)),
                     );
                 }
-                _ => self.note(file, Note::review, format!("{doubt}; name it after its problem")),
+                _ => self.note(file, Level::Review, format!("{doubt}; name it after its problem")),
             }
         }
         if let ([ties], [_]) = (&mut self.ties[..], self.files)
@@ -247,19 +221,15 @@ impl Matcher<'_> {
             && (self.files[newer].upload, new_numbers) > (self.files[older].upload, old_numbers)
     }
 
-    /// Keeps the `rivals` with the highest `rank`, and notes the others.
-    fn narrow<R: Ord>(
-        &mut self,
-        task: TaskId,
-        rivals: &mut Vec<(usize, Tie)>,
-        rank: impl Fn(&Self, usize, Tie) -> R,
-        (kind, why): (fn(&str, String) -> Note, &str),
-    ) {
+    /// Keeps the problem's files that have the highest `rank`, and notes the others.
+    fn narrow<R: Ord>(&mut self, task: TaskId, level: Level, why: &str, rank: impl Fn(&Self, usize, Tie) -> R) {
+        let mut rivals = std::mem::take(&mut self.ties[task.0]);
         let best = rivals.iter().map(|(file, tie)| rank(self, *file, *tie)).max();
         let losers: Vec<_> = rivals.extract_if(.., |(file, tie)| Some(rank(self, *file, *tie)) < best).collect();
         for (file, _) in losers {
-            self.note(file, kind, format!("it is not used for {}, as {why}", self.id(task)));
+            self.note(file, level, format!("it is not used for {}, as {why}", self.id(task)));
         }
+        self.ties[task.0] = rivals;
     }
 
     fn is_too_late(&self, attempt: Attempt) -> bool {
@@ -268,48 +238,37 @@ impl Matcher<'_> {
     }
 
     fn choose(&mut self, task: TaskId) -> Vec<Solution> {
-        let mut rivals = std::mem::take(&mut self.ties[task.0]);
+        let all = self.ties[task.0].clone();
         // A crate's root is not a rival of its own modules.
-        let all = rivals.clone();
-        rivals.retain(|(file, tie)| {
-            *tie != Tie::NameAlone
-                || !all.iter().any(|(other, tie)| *tie > Tie::NameAlone && self.crates[*file].1.contains(other))
-        });
-        if rivals.iter().any(|(_, tie)| *tie >= Tie::Function) {
-            rivals.retain(|(_, tie)| *tie != Tie::Stray);
+        let defines = |file: &usize| all.iter().any(|(other, tie)| other == file && *tie > Tie::NameAlone);
+        self.ties[task.0]
+            .retain(|(file, tie)| *tie > Tie::NameAlone || !self.crates[*file].modules.iter().any(defines));
+        if all.iter().any(|(_, tie)| *tie >= Tie::Function) {
+            self.narrow(task, Level::Routine, "it is named after another problem", |_, _, tie| tie != Tie::Stray);
         }
         let in_time = |it: &Self, file: usize, _| !it.is_too_late(it.files[file].attempt);
-        self.narrow(
-            task,
-            &mut rivals,
-            in_time,
-            (Note::review, "it is too late to earn anything; an earlier one counts"),
-        );
-        self.narrow(task, &mut rivals, |it, file, _| it.files[file].attempt, (Note::routine, "a later attempt counts"));
-        let all = rivals.clone();
+        self.narrow(task, Level::Review, "it is too late to earn anything; an earlier one counts", in_time);
+        self.narrow(task, Level::Routine, "a later attempt counts", |it, file, _| it.files[file].attempt);
+        let last_compared = self.ties[task.0].get(MAX_COMPARED - 1).map_or(usize::MAX, |(file, _)| *file);
+        self.narrow(task, Level::Review, "there are too many others", |_, file, _| file <= last_compared);
+        let all = self.ties[task.0].clone();
         let is_newest = |it: &Self, file, _| !all.iter().any(|(other, _)| it.replaces(*other, file, task));
-        self.narrow(task, &mut rivals, is_newest, (Note::routine, "a later version counts"));
-        let has_function = |_: &Self, _, tie| tie > Tie::NameAlone;
-        self.narrow(
-            task,
-            &mut rivals,
-            has_function,
-            (Note::review, "another file defines the function and it does not"),
-        );
-        self.narrow(task, &mut rivals, |_, _, tie| tie, (Note::review, "another file is named after the problem"));
-        self.narrow(task, &mut rivals, |it, file, _| it.files[file].upload, (Note::review, "a later upload counts"));
-        self.settle(task, rivals)
+        self.narrow(task, Level::Routine, "a later version counts", is_newest);
+        self.narrow(task, Level::Review, "it lacks the function, which another has", |_, _, tie| tie > Tie::NameAlone);
+        self.narrow(task, Level::Review, "another file is named after the problem", |_, _, tie| tie);
+        self.narrow(task, Level::Review, "a later upload counts", |it, file, _| it.files[file].upload);
+        self.settle(task)
     }
 
     /// Turns the files that nothing tells apart into what is judged.
-    fn settle(&mut self, task: TaskId, rivals: Vec<(usize, Tie)>) -> Vec<Solution> {
+    fn settle(&mut self, task: TaskId) -> Vec<Solution> {
         let (id, mut kept) = (self.id(task).to_owned(), Vec::<usize>::new());
-        for (file, tie) in rivals {
-            match kept.iter().find(|earlier| self.crates[**earlier].0.hash() == self.crates[file].0.hash()) {
-                Some(earlier) => self.note(file, Note::routine, format!("it is a copy of {}", self.path(*earlier))),
+        for (file, tie) in std::mem::take(&mut self.ties[task.0]) {
+            match kept.iter().find(|earlier| self.crates[**earlier].source.hash() == self.crates[file].source.hash()) {
+                Some(earlier) => self.note(file, Level::Routine, format!("it is a copy of {}", self.path(*earlier))),
                 None if kept.len() == MAX_RIVALS => self.note(
                     file,
-                    Note::review,
+                    Level::Review,
                     format!("it is not used for {id}, as {MAX_RIVALS} other files are tried"),
                 ),
                 None => {
@@ -319,7 +278,7 @@ impl Matcher<'_> {
                     match tie {
                         Tie::Stray => self.note(
                             file,
-                            Note::review,
+                            Level::Review,
                             format!("{defines}, though it is named after another problem"),
                         ),
                         Tie::Function if !self.accounted_for.contains(&file) => {
@@ -338,19 +297,19 @@ impl Matcher<'_> {
                 "it is ambiguous whether this or {} is for {id}; each is judged, and the best counts",
                 others.join(" or ")
             );
-            self.note(*first, Note::review, why);
+            self.note(*first, Level::Review, why);
         }
         // A module may need its crate around it, or be the only part of it that compiles, so both are tried.
         let is_root_of_kept = |root: &usize| {
-            let (source, modules) = &self.crates[*root];
+            let Crate { source, modules, .. } = &self.crates[*root];
             !kept.contains(root)
                 && kept.iter().any(|file| modules.contains(file))
-                && !self.crates.iter().any(|(_, others)| others.contains(root))
+                && !self.crates.iter().any(|other| other.modules.contains(root))
                 && crate::build::defines(source, &Role::solution(&self.tasks[task.0].problem.interface))
         };
         let roots: Vec<usize> = (0..self.files.len()).filter(is_root_of_kept).take(MAX_RIVALS).collect();
         let solution = |file: usize| {
-            let (source, modules) = &self.crates[file];
+            let Crate { source, modules, .. } = &self.crates[file];
             self.accounted_for.extend(modules.iter().chain([&file]));
             Solution { file, source: source.clone() }
         };

@@ -3,6 +3,7 @@
 pub mod assignment;
 pub mod changes;
 pub mod checking;
+mod crates;
 mod enrolment;
 pub mod gradebook;
 pub mod grading;

@@ -6,6 +6,10 @@ use super::student::folded;
 /// Words that come before the number of a version.
 const VERSION_WORDS: [&str; 7] = ["resubmission", "submission", "version", "attempt", "try", "rev", "v"];
 
+/// Bounds the work on a name that is nothing but marks and separators.
+const MAX_MARKS: usize = 5;
+const MAX_WORDS: usize = 16;
+
 /// A position in [`Assignment::tasks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskId(pub usize);
@@ -50,7 +54,7 @@ pub fn version(stem: &str) -> Option<(&str, u32)> {
 /// A name's key without any marks of resubmission, and those marks' numbers.
 pub fn versions(name: &str) -> (String, Vec<u32>) {
     let (mut base, mut numbers) = (stem(name), Vec::new());
-    while let Some((shorter, number)) = version(base) {
+    while let Some((shorter, number)) = version(base).filter(|_| numbers.len() < MAX_MARKS) {
         base = shorter;
         numbers.insert(0, number);
     }
@@ -89,12 +93,13 @@ impl ProblemNames {
     /// The problem that a file or folder is named after, with or without marks of resubmission.
     pub fn problem_named(&self, name: &str) -> Option<TaskId> {
         let shorter = std::iter::successors(Some(stem(name)), |base| version(base).map(|(base, _)| base));
-        [name].into_iter().chain(shorter).find_map(|base| self.exactly(base))
+        [name].into_iter().chain(shorter.take(MAX_MARKS)).find_map(|base| self.exactly(base))
     }
 
     /// The problem whose name starts or ends a longer one, as in `week1_sum`, and the rest of that name.
     pub fn problem_within<'a>(&self, stem: &'a str) -> Option<(TaskId, &'a str)> {
-        let cuts = stem.match_indices([' ', '-', '_', '.']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+        let cuts =
+            stem.match_indices([' ', '-', '_', '.']).take(MAX_WORDS).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
         let readings = cuts.flat_map(|(head, tail)| [(self.problem_named(tail), head), (self.exactly(head), tail)]);
         readings.filter_map(|(task, rest)| Some((task?, rest))).min_by_key(|(_, rest)| rest.len())
     }

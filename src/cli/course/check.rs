@@ -126,7 +126,7 @@ impl Args {
 
     /// The result, and the points on offer.
     async fn grade(&self, common: &Common) -> Result<(Sheet, Points), Failed> {
-        let assignment = Assignment::load(&self.assignment, Some(&self.dir))?;
+        let assignment = super::load_assignment(&self.assignment, &self.dir)?;
         let submission = self.submission(&assignment)?;
         if !self.min_score.is_met(assignment.points().into(), assignment.points()) {
             let most = assignment.points();

@@ -13,7 +13,7 @@ use crate::course::intake::Intake;
 use crate::course::outputs::{self, Outputs};
 use crate::course::results::{self, Results};
 use crate::course::roster::Roster;
-use crate::course::{Assignment, Points, insight};
+use crate::course::{Points, insight};
 use crate::problem::Verdict;
 use crate::report::terminal::{BAD, FAINT, STRONG, WARNING, counted, indent, inert, inert_line, paint, table};
 use crate::report::{human, json};
@@ -50,7 +50,7 @@ pub struct Args {
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         self.refuse_overwriting()?;
-        let assignment = Assignment::load(&self.assignment, Some(&self.submissions))?;
+        let assignment = super::load_assignment(&self.assignment, &self.submissions)?;
         let roster = self.roster.as_ref().map(|path| Roster::read(path, self.reading.encoding)).transpose()?;
         let intake = Intake::new(&assignment, Some(&self.out), self.reading.encoding);
         let mut class = intake.class(&self.submissions)?;

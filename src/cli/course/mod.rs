@@ -5,12 +5,15 @@ mod grade;
 mod pack;
 mod progress;
 
+use std::path::Path;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
 
 use super::common::{Common, Failed, Format, Status};
-use crate::course::InputError;
+use super::output;
+use crate::course::{Assignment, InputError};
+use crate::report::terminal::inert_line;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,6 +45,18 @@ struct Reading {
     /// The encoding of a roster, or of names in an archive, that are not in Unicode; such as windows-1252 or gbk
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+}
+
+/// The assignment, for grading what lies in `students_work`.
+fn load_assignment(path: &Path, students_work: &Path) -> Result<Assignment, Failed> {
+    let assignment = Assignment::load(path, Some(students_work))?;
+    for path in assignment.passed_over() {
+        output::note(&inert_line(&format!(
+            "The bundled problem is used, not {}. If that file is yours, list it with a path that starts with `./`.",
+            path.display()
+        )));
+    }
+    Ok(assignment)
 }
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {

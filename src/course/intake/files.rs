@@ -117,24 +117,21 @@ impl<'a> Walk<'a> {
     }
 
     fn follow(&mut self, link: &Path, at: &Pending<'a>) -> Result<(), Trouble> {
-        let is_inside = |target: &PathBuf| matches!(&at.part.node.kind, Kind::Folder(root) if target.starts_with(root));
-        match link.canonicalize().ok().filter(is_inside) {
-            Some(target)
-                if target.is_file()
-                    && !self.intake.instructors.iter().any(|own| {
-                        is_inside(own) && target.starts_with(own) && at.part.node.path_on_disk() != Some(own)
-                    }) =>
-            {
-                self.visit(&Pending {
-                    node: Node { name: at.node.name.clone(), kind: Kind::File(target) },
-                    ..at.clone()
-                })
+        let is_students = |target: &PathBuf| {
+            let Kind::Folder(root) = &at.part.node.kind else { return false };
+            let mut below_root = target.ancestors().take_while(|path| path != root);
+            target.starts_with(root) && !below_root.any(|path| self.intake.instructors.contains(path))
+        };
+        match link.canonicalize().ok().filter(is_students) {
+            Some(target) if target.is_file() => {
+                let node = Node { name: at.node.name.clone(), kind: Kind::File(target) };
+                self.visit(&Pending { node, ..at.clone() })
             }
-            Some(target) if target.is_dir() => {
-                self.files.notes.push(Note::routine(&at.path, "it is a link to a folder that is read anyway"));
+            Some(_) => {
+                self.files.notes.push(Note::routine(&at.path, "it is a link to something that is looked at anyway"));
                 Ok(())
             }
-            _ => Err(Trouble::Refused("it is a link that leaves the student's folder, or leads nowhere".into())),
+            None => Err(Trouble::Refused("it is a link that leaves the student's folder, or leads nowhere".into())),
         }
     }
 

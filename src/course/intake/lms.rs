@@ -37,6 +37,8 @@ impl Lms {
 
     pub fn parse(self, name: &str, is_folder: bool) -> Option<Upload<'_>> {
         match self {
+            // Only a path that was refused keeps a slash.
+            _ if name.contains('/') => None,
             Self::Moodle => moodle(name),
             Self::Blackboard => blackboard(name),
             Self::Canvas => canvas(name).filter(|_| !is_folder),

@@ -176,7 +176,7 @@ impl<'a> Intake<'a> {
         }
         let unzipped = node.unzip(Unzipping {
             owner: Owner::Instructor,
-            max_size: tree::MAX_CLASS_ARCHIVE,
+            max_size: if node.path_on_disk().is_some() { tree::MAX_CLASS_ARCHIVE } else { tree::MAX_INNER_ARCHIVE },
             max_entries: tree::MAX_CLASS_ENTRIES,
             encoding: self.encoding,
         })?;

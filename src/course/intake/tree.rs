@@ -18,7 +18,15 @@ use crate::value::Bytes;
 /// In one folder on disk, and in the archive of a whole class.
 pub const MAX_CLASS_ENTRIES: usize = 200_000;
 pub const MAX_CLASS_ARCHIVE: Bytes = Bytes::mib(16 << 10);
+/// An archive within that one is copied out first, before it is known to be a class's and not a student's.
+pub const MAX_INNER_ARCHIVE: Bytes = Bytes::mib(1024);
 pub const MAX_FOLDER_DEPTH: usize = 32;
+const MAX_PATH_BYTES: usize = 1024;
+
+pub const TOO_DEEP: &str = "it lies deeper than the limit of 32 folders";
+const LEAVES_FOLDER: &str = "its path leaves the student's folder";
+const DUPLICATE_NAMES: &str = "it holds several files of the same name, of which only the last is read";
+const OLD_ENCODING: &str = "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
 
 #[derive(Clone)]
 pub struct Node {
@@ -217,15 +225,12 @@ impl Node {
                 true => Kind::Refused("a link in an archive is not followed"),
                 false => Kind::ZipFile { archive: archive.clone(), index, size: Bytes(entry.size()) },
             };
-            root.insert(&name.replace('\\', "/"), kind);
+            let kind = if name.len() > MAX_PATH_BYTES { Kind::Refused("its path is too long") } else { kind };
+            root.insert(&name[..name.floor_char_boundary(MAX_PATH_BYTES)].replace('\\', "/"), kind);
         }
         Ok(Unzipped { nodes: root.into_nodes(), doubts })
     }
 }
-
-const DUPLICATE_NAMES: &str = "it holds several files of the same name, of which only the last is read";
-const OLD_ENCODING: &str = "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
-pub const LEAVES_FOLDER: &str = "its path leaves the student's folder";
 
 fn too_many(limit: usize) -> Trouble {
     Trouble::Refused(format!("it has more entries than the limit of {limit}"))
@@ -274,5 +279,3 @@ impl Branch {
         nodes
     }
 }
-
-pub const TOO_DEEP: &str = "it lies deeper than the limit of 32 folders";
