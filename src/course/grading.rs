@@ -166,7 +166,7 @@ impl Grading<'_> {
                 if work.keys.insert(key) && outputs.report(&key).is_none() {
                     work.jobs.push(Job { key, task, source: work.spool.add(source)? });
                 }
-                let timing = clock.time(&matched.files[solution.file], source).await;
+                let timing = clock.time(solution, &matched.files).await;
                 for_task.push(Entry { key, file: source.name.clone(), hash: source.hash(), timing });
             }
             entries.push(for_task);

@@ -39,6 +39,8 @@ pub struct Matched {
 pub struct Solution {
     /// A position in [`Matched::files`].
     pub file: usize,
+    /// The positions of its modules.
+    pub modules: Vec<usize>,
     /// With its modules.
     pub source: Source,
 }
@@ -82,9 +84,10 @@ struct Matcher<'a> {
 }
 
 impl Intake<'_> {
-    pub fn match_files(&self, Files { rust: files, notes }: Files, student: &Student) -> Matched {
+    pub fn match_files(&self, Files { rust: files, manifests, notes }: Files, student: &Student) -> Matched {
         let tasks = &self.assignment.tasks;
-        let (crates, ties, accounted_for) = (crates::of(&files), vec![Vec::new(); tasks.len()], BTreeSet::new());
+        let (crates, ties, accounted_for) =
+            (crates::of(&files, &manifests), vec![Vec::new(); tasks.len()], BTreeSet::new());
         let mut matcher = Matcher { intake: self, tasks, student, files: &files, crates, ties, accounted_for, notes };
         matcher.tie_files();
         let solutions: Vec<Vec<Solution>> = (0..tasks.len()).map(|task| matcher.choose(TaskId(task))).collect();
@@ -118,6 +121,7 @@ impl Matcher<'_> {
         let attempt = self.files[file].attempt;
         let time = attempt.time.map(|time| self.intake.assignment.schedule.show(time));
         let time = time.or(attempt.local_time.map(|time| time.strftime("%F %T").to_string()));
+        let time = time.or((attempt.repeat > 0).then(|| format!("attempt {}", attempt.repeat)));
         match time.filter(|_| self.files.iter().any(|other| other.attempt != attempt)) {
             Some(time) => format!("{} of {time}", self.path(file)),
             None => self.path(file).to_owned(),
@@ -232,6 +236,12 @@ impl Matcher<'_> {
         self.ties[task.0] = rivals;
     }
 
+    fn is_in_project(&self, file: usize) -> bool {
+        let mut parts = self.path(file).rsplit('/');
+        let is_root = parts.next().is_some_and(|name| ["lib.rs", "main.rs"].contains(&name));
+        is_root || parts.next().is_some_and(|folder| ["tests", "benches", "examples"].contains(&folder))
+    }
+
     fn is_too_late(&self, attempt: Attempt) -> bool {
         let lateness = attempt.time.and_then(|time| self.intake.assignment.schedule.lateness(self.student, time));
         lateness.is_some_and(|late| late.forfeits_everything())
@@ -239,10 +249,12 @@ impl Matcher<'_> {
 
     fn choose(&mut self, task: TaskId) -> Vec<Solution> {
         let all = self.ties[task.0].clone();
-        // A crate's root is not a rival of its own modules.
-        let defines = |file: &usize| all.iter().any(|(other, tie)| other == file && *tie > Tie::NameAlone);
-        self.ties[task.0]
-            .retain(|(file, tie)| *tie > Tie::NameAlone || !self.crates[*file].modules.iter().any(defines));
+        // A crate's root is not a rival of its own modules, nor are they of it.
+        let defining: BTreeSet<usize> = all.iter().filter(|it| it.1 > Tie::NameAlone).map(|it| it.0).collect();
+        let parts: BTreeSet<&usize> = defining.iter().flat_map(|file| &self.crates[*file].modules).collect();
+        let is_related =
+            |file: &usize| parts.contains(file) || self.crates[*file].modules.iter().any(|it| defining.contains(it));
+        self.ties[task.0].retain(|(file, tie)| *tie > Tie::NameAlone || !is_related(file));
         if all.iter().any(|(_, tie)| *tie >= Tie::Function) {
             self.narrow(task, Level::Routine, "it is named after another problem", |_, _, tie| tie != Tie::Stray);
         }
@@ -254,6 +266,10 @@ impl Matcher<'_> {
         let all = self.ties[task.0].clone();
         let is_newest = |it: &Self, file, _| !all.iter().any(|(other, _)| it.replaces(*other, file, task));
         self.narrow(task, Level::Routine, "a later version counts", is_newest);
+        // A project's other half, or its tests, lack the function as a matter of course.
+        let has_function = self.ties[task.0].iter().any(|(_, tie)| *tie > Tie::NameAlone);
+        let is_unexpected = |it: &Self, file, tie| tie > Tie::NameAlone || !has_function || !it.is_in_project(file);
+        self.narrow(task, Level::Routine, "it lacks the function, which another has", is_unexpected);
         self.narrow(task, Level::Review, "it lacks the function, which another has", |_, _, tie| tie > Tie::NameAlone);
         self.narrow(task, Level::Review, "another file is named after the problem", |_, _, tie| tie);
         self.narrow(task, Level::Review, "a later upload counts", |it, file, _| it.files[file].upload);
@@ -311,7 +327,7 @@ impl Matcher<'_> {
         let solution = |file: usize| {
             let Crate { source, modules, .. } = &self.crates[file];
             self.accounted_for.extend(modules.iter().chain([&file]));
-            Solution { file, source: source.clone() }
+            Solution { file, modules: modules.clone(), source: source.clone() }
         };
         roots.into_iter().chain(kept).map(solution).collect()
     }

@@ -84,7 +84,7 @@ impl ProblemNames {
     }
 
     /// A name that two problems share names neither.
-    fn exactly(&self, text: &str) -> Option<TaskId> {
+    pub fn exactly(&self, text: &str) -> Option<TaskId> {
         let wanted = key(text);
         let mut tasks = self.0.iter().filter(|(name, _)| !wanted.is_empty() && *name == wanted).map(|(_, task)| *task);
         tasks.next().filter(|first| tasks.all(|other| other == *first))
@@ -113,6 +113,9 @@ impl ProblemNames {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
@@ -138,5 +141,25 @@ mod tests {
         let numbers = ["a.rs", "a-2.rs", "a (2)-1.rs", "A_v10.rs"].map(versions);
         assert!(numbers.iter().all(|(base, _)| base == "a") && numbers.is_sorted(), "{numbers:?}");
         assert_eq!((versions("attempt2"), versions("q1.rs")), ((String::new(), vec![2]), ("q1".to_owned(), vec![])));
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_spelling_or_mark_of_resubmission_hides_the_problem(
+            name in "(?i-u:two[-_ .]?sum(-[1-9]| \\([1-9][0-9]?\\)|_v[1-9]| attempt [1-9]){0,3}\\.rs(\\.txt)?)",
+        ) {
+            let names = ProblemNames(vec![(key("sum"), TaskId(0)), (key("two-sum"), TaskId(1))]);
+            prop_assert_eq!(names.problem_named(&name), Some(TaskId(1)));
+        }
+
+        #[test]
+        fn any_name_is_only_ever_shortened(name in "([-_ .()0-9vİß学\u{308}]|try|sum|\\.rs|\\PC){0,12}") {
+            let names = ProblemNames(vec![(key("sum"), TaskId(0))]);
+            prop_assert!(name.starts_with(stem(&name)) && versions(&name).1.len() <= MAX_MARKS);
+            prop_assert!(version(&name).is_none_or(|(base, _)| name.starts_with(base) && base != name));
+            prop_assert!(names.without_problem(&name).is_none_or(|rest| name.contains(rest)));
+        }
     }
 }

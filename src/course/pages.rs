@@ -61,6 +61,12 @@ impl Mark {
     }
 }
 
+impl StudentResult {
+    fn needs_review(&self) -> bool {
+        self.notes.iter().any(Note::needs_review)
+    }
+}
+
 /// By what a cell is sorted. An ungraded one comes below every number.
 fn rank(points: &Option<Points>) -> f64 {
     points.map_or(-1.0, f64::from)
@@ -128,7 +134,8 @@ pub fn class_report(results: &Results) -> String {
 
 /// One student's page. `reports` has one place for each problem; `results` gives only the title and the problems.
 pub fn feedback(results: &Results, result: &StudentResult, reports: &[Option<Report>]) -> String {
-    let accounts = reports.iter().map(|report| report.as_ref().map(ci::account_as_text));
+    let accounts = reports.iter().zip(&results.problems);
+    let accounts = accounts.map(|(report, problem)| Some(ci::account_as_text(report.as_ref()?, problem.points.into())));
     let problems = results.problems.iter().zip(&result.marks).zip(accounts);
     FeedbackPage { results, result, problems: problems.map(|((a, b), c)| (a, b, c)).collect() }.to_string()
 }

@@ -242,6 +242,9 @@ impl Roster {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     fn students(text: &str) -> Vec<Student> {
@@ -283,6 +286,21 @@ mod tests {
         ] {
             let refusal = Roster::parse("class.csv", text).unwrap_err().0;
             assert!(refusal.contains(words), "{refusal}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_text_gives_distinct_students_or_names_its_file(text in "(id|name|a|A|é|[,;\t\n\"='])*") {
+            match Roster::parse("class.csv", &text) {
+                Ok(Roster { rows, .. }) => {
+                    let ids: std::collections::HashSet<_> = rows.iter().map(|row| &row.student.id.0).collect();
+                    prop_assert!(ids.len() == rows.len() && ids.iter().all(|id| !id.is_empty()));
+                }
+                Err(refusal) => prop_assert!(refusal.0.starts_with("class.csv")),
+            }
         }
     }
 }

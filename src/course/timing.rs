@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use super::intake::Submission;
 use super::intake::files::{Checkout, File};
+use super::matching::Solution;
 use super::results::Note;
 use super::schedule::{Days, Lateness, Schedule};
 use crate::build::toolchain::{on_path, paths_for};
-use crate::problem::Source;
 use crate::sandbox::{Access, Cell, Command, Limits, Program, Sandbox};
 use crate::value::{Bytes, shorten};
 
@@ -50,11 +50,12 @@ impl<'a> Clock<'a> {
         self.notes.extend((!self.notes.contains(&note)).then_some(note));
     }
 
-    pub async fn time(&mut self, file: &File, source: &Source) -> Timing {
-        let (schedule, student) = (self.schedule, &self.submission.student);
+    pub async fn time(&mut self, solution: &Solution, files: &[File]) -> Timing {
+        let (schedule, student, file) = (self.schedule, &self.submission.student, &files[solution.file]);
         let mut submitted_at = self.submission.stated_time.or(file.attempt.time);
         if let (None, Some(checkout), Some(_)) = (submitted_at, &file.checkout, schedule.due) {
-            match self.committed(checkout, source).await {
+            let parts = solution.modules.iter().map(|module| &files[*module]).chain([file]).collect();
+            match self.committed(checkout, parts).await {
                 Ok(time) => submitted_at = Some(time),
                 Err(why) => {
                     self.note(format!("git cannot tell when this was committed, so it counts as on time: {why}"))
@@ -75,7 +76,7 @@ impl<'a> Clock<'a> {
         let (late, outcome) = match (self.schedule.due, self.schedule.extension_for(&self.submission.student)) {
             (None, _) => {
                 let note = Note::routine("", "Canvas marks this late, but the assignment has no due time");
-                self.notes = vec![note];
+                self.notes.extend((!self.notes.contains(&note)).then_some(note));
                 return None;
             }
             (_, Some(_)) => (None, "with an extension it counts as on time"),
@@ -88,7 +89,7 @@ impl<'a> Clock<'a> {
     }
 
     /// Where the last commit is late, the last one that touched the solution counts: later work may be on something else.
-    async fn committed(&mut self, checkout: &Checkout, source: &Source) -> Result<Timestamp, String> {
+    async fn committed(&mut self, checkout: &Checkout, parts: Vec<&File>) -> Result<Timestamp, String> {
         let sandbox = self.sandbox.ok_or("the judge could not start")?;
         let head = match &self.head {
             Some((folder, time)) if *folder == checkout.git_folder => time.clone(),
@@ -98,9 +99,8 @@ impl<'a> Clock<'a> {
         if self.schedule.lateness(&self.submission.student, head.clone()?).is_none() {
             return head;
         }
-        let main = Path::new(&source.name).strip_prefix(&checkout.root).unwrap_or(Path::new(&source.name));
-        let modules = source.modules.iter().map(|(path, _)| main.with_file_name(path));
-        last_commit(sandbox, &checkout.git_folder, modules.chain([main.to_owned()]).map(OsString::from).collect()).await
+        let paths = parts.iter().filter_map(|part| Path::new(&part.source.name).strip_prefix(&checkout.root).ok());
+        last_commit(sandbox, &checkout.git_folder, paths.map(OsString::from).collect()).await
     }
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
 use super::{Attempt, Intake, LITTER, Part, Submission, joined};
 use crate::build::project::MAX_SOURCE;
+use crate::course::names;
 use crate::course::results::Note;
 use crate::problem::Source;
 use crate::value::Bytes;
@@ -15,6 +16,8 @@ use crate::value::Bytes;
 const MAX_ENTRIES: usize = 20_000;
 const MAX_UNPACKED: Bytes = Bytes::mib(256);
 const MAX_ARCHIVE_DEPTH: usize = 4;
+/// Each holds a file open until it is read.
+const MAX_ARCHIVES: usize = 100;
 const MAX_RUST_FILES: usize = 1000;
 const MAX_RUST_BYTES: Bytes = Bytes::mib(16);
 
@@ -39,6 +42,8 @@ pub struct Checkout {
 #[derive(Default)]
 pub struct Files {
     pub rust: Vec<File>,
+    /// Each `Cargo.toml`, which gives only the name of its library.
+    pub manifests: Vec<File>,
     pub notes: Vec<Note>,
 }
 
@@ -63,6 +68,7 @@ struct Walk<'a> {
     /// Shallow files come first, so that a limit cuts off the deep ones.
     queue: VecDeque<Pending<'a>>,
     entries: usize,
+    archives: usize,
     unpacked: Bytes,
     rust_bytes: Bytes,
     files: Files,
@@ -79,7 +85,8 @@ impl Intake<'_> {
             checkout: None,
         };
         let (queue, (unpacked, rust_bytes)) = (submission.parts.iter().map(pending).collect(), Default::default());
-        let mut walk = Walk { intake: self, queue, entries: 0, unpacked, rust_bytes, files: Files::default() };
+        let mut walk =
+            Walk { intake: self, queue, entries: 0, archives: 0, unpacked, rust_bytes, files: Files::default() };
         while let Some(next) = walk.queue.pop_front() {
             let shown = if next.path.is_empty() { "." } else { &next.path };
             match walk.visit(&next) {
@@ -94,8 +101,8 @@ impl Intake<'_> {
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
-        let (node, names) = (&at.node, &self.intake.names);
-        let is_named = || names.problem_named(&node.name).is_some();
+        let (node, problems) = (&at.node, &self.intake.names);
+        let is_named = || problems.problem_named(&node.name).is_some();
         let reason = match &node.kind {
             Kind::Refused(why) => return Err(Trouble::Refused((*why).to_owned())),
             _ if node.is_litter() => LITTER,
@@ -105,8 +112,15 @@ impl<'a> Walk<'a> {
             _ if node.is_folder() => return self.descend(at, node.children(self.intake.encoding)?),
             _ if node.is_archive() => return self.unzip(at),
             _ if node.name == "build.rs" && !is_named() => "a build script is never run",
-            _ if node.is_rust() => return self.read(at),
-            _ if is_other_archive(&node.name) => return Err(Trouble::Refused("only zip archives are opened".into())),
+            _ if node.is_rust() => return self.read(at).map(|file| self.files.rust.push(file)),
+            _ if names::versions(&node.name).0 == "cargo" && node.name.ends_with(".toml") => {
+                let manifest = self.read(at)?;
+                self.files.manifests.push(manifest);
+                "only the name of its library is used"
+            }
+            _ if is_other_archive(&node.name) => {
+                return Err(Trouble::Refused("only zip archives are opened; unpack it, or zip its files".into()));
+            }
             _ if is_named() && !is_document(&node.name) => {
                 return Err(Trouble::Refused("it is named after a problem, but is not a .rs file".into()));
             }
@@ -160,10 +174,13 @@ impl<'a> Walk<'a> {
         if at.archives == MAX_ARCHIVE_DEPTH {
             return Err(Trouble::Refused(format!("it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives")));
         }
+        if self.archives == MAX_ARCHIVES {
+            return Err(Trouble::Refused(format!("it passes the limit of {MAX_ARCHIVES} archives for one student")));
+        }
         if self.unpacked.0.saturating_add(at.node.size().0) > MAX_UNPACKED.0 {
             return Err(Trouble::Refused(format!("it passes the limit of {MAX_UNPACKED} of archives for one student")));
         }
-        self.unpacked.0 += at.node.size().0;
+        (self.archives, self.unpacked.0) = (self.archives + 1, self.unpacked.0 + at.node.size().0);
         let (max_entries, encoding) = (MAX_ENTRIES.saturating_sub(self.entries), self.intake.encoding);
         let unzipped =
             at.node.unzip(Unzipping { owner: Owner::Student, max_size: MAX_UNPACKED, max_entries, encoding })?;
@@ -171,16 +188,15 @@ impl<'a> Walk<'a> {
         self.descend(&Pending { archives: at.archives + 1, checkout: None, ..at.clone() }, unzipped.nodes)
     }
 
-    fn read(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
-        if self.files.rust.len() == MAX_RUST_FILES || self.rust_bytes >= MAX_RUST_BYTES {
+    fn read(&mut self, at: &Pending<'a>) -> Result<File, Trouble> {
+        if self.files.rust.len() + self.files.manifests.len() == MAX_RUST_FILES || self.rust_bytes >= MAX_RUST_BYTES {
             let limits = format!("{MAX_RUST_FILES} Rust files or {MAX_RUST_BYTES} of them");
             return Err(Trouble::Refused(format!("it passes the limit of {limits} for one student")));
         }
         self.rust_bytes.0 += Some(at.node.size()).filter(|size| *size <= MAX_SOURCE).unwrap_or_default().0;
         let source = Source::new(&at.path, at.node.read(MAX_SOURCE)?);
         let (attempt, upload) = (at.part.attempt, at.part.number);
-        self.files.rust.push(File { source, attempt, upload, checkout: at.checkout.clone() });
-        Ok(())
+        Ok(File { source, attempt, upload, checkout: at.checkout.clone() })
     }
 }
 

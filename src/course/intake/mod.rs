@@ -4,6 +4,8 @@ pub mod files;
 pub mod gradescope;
 mod lms;
 mod tree;
+#[cfg(test)]
+mod tree_tests;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -55,6 +57,8 @@ pub struct Attempt {
     pub local_time: Option<DateTime>,
     /// Canvas tells no time, only whether it was late.
     pub is_flagged_late: Option<bool>,
+    /// The number that marks a folder as a resubmission, as in `student (2)`.
+    pub repeat: u32,
 }
 
 #[derive(Default)]
@@ -115,6 +119,11 @@ fn is_download(nodes: &[Node]) -> bool {
 
 fn is_container(node: &Node) -> bool {
     (node.is_folder() || node.is_archive()) && !node.is_litter()
+}
+
+/// A folder's name, or an archive's without its ending.
+fn own_name(node: &Node) -> &str {
+    if node.is_folder() { &node.name } else { names::stem(&node.name) }
 }
 
 /// Submissions by what tells their students apart, while a class is read.
@@ -225,7 +234,15 @@ impl<'a> Intake<'a> {
             };
             is_class.then(|| (node.name.clone(), inner, notes))
         };
-        containers.iter().map(open).collect()
+        let classes: Vec<_> = containers.iter().map(open).collect::<Option<_>>()?;
+        // Every student's folder may hold a file such as `hw_1_2_sum.rs`, which does not make each a download.
+        let uploads = classes.iter().filter(|(_, inner, _)| lms_of(inner) == Some(Lms::Canvas)).map(|(_, inner, _)| {
+            let uploads = inner.iter().filter_map(|node| Lms::Canvas.parse(&node.name, node.is_folder()));
+            uploads.map(|it| if it.student == "anon" { it.key } else { it.student }).collect::<Vec<_>>()
+        });
+        let uploads: Vec<Vec<&str>> = uploads.collect();
+        let has_enough_names = uploads.iter().flatten().collect::<HashSet<_>>().len() >= uploads.len();
+        has_enough_names.then_some(classes)
     }
 
     /// Deals out what lies in the container `name`, at `path`.
@@ -251,29 +268,44 @@ impl<'a> Intake<'a> {
         } else if let Some(lms) = lms_of(&nodes) {
             nodes = self.sort_uploads(lms, nodes, sorting);
         }
-        nodes.into_iter().for_each(|node| self.sort_by_name(node, path, sorting));
+        let named = nodes.iter().filter(|node| is_container(node)).map(|node| own_name(node).to_owned()).collect();
+        nodes.into_iter().for_each(|node| self.sort_by_name(node, path, &named, sorting));
         Ok(())
     }
 
-    /// A folder, an archive or a Rust file that is named after its student.
-    fn sort_by_name(&self, node: Node, path: &str, sorting: &mut Sorting) {
+    /// A folder, an archive or a Rust file that is named after its student. `named` are the containers beside it.
+    fn sort_by_name(&self, node: Node, path: &str, named: &HashSet<String>, sorting: &mut Sorting) {
         let at = joined(path, &node.name);
         let id = match &node.kind {
             Kind::Link(_) => {
                 return sorting.notes.push(Note::review(&at, "a link is not followed; put the files here"));
             }
             Kind::Refused(why) => return sorting.notes.push(Note::review(&at, *why)),
-            _ if node.is_folder() => Some(node.name.as_str()),
-            _ if node.is_archive() || files::is_other_archive(&node.name) => Some(names::stem(&node.name)),
+            _ if is_container(&node) || files::is_other_archive(&node.name) => Some(own_name(&node)),
             _ if node.is_rust() => self.names.without_problem(names::stem(&node.name)),
             _ => return sorting.notes.push(Note::routine(&at, "it is in no student's folder")),
         };
-        match id.map(Student::new) {
-            Some(student) => {
-                sorting.add(format!("name {}", student.id), student, Some(Part::whole(node, Attempt::default())))
+        let Some(id) = id else {
+            return sorting.notes.push(Note::review(&at, "its name tells no student; put it in a student's folder"));
+        };
+        let (id, repeat, doubt) = match names::version(id).filter(|(base, _)| named.contains(*base)) {
+            // Two people may well have the logins `sam` and `sam-2`, but none has `sam (2)` or `sam_v2`.
+            Some((base, number))
+                if id[base.len()..].contains(|letter: char| letter == '(' || letter.is_alphabetic()) =>
+            {
+                (base, number, Some(format!("it is taken for a later attempt by {base}")))
             }
-            None => sorting.notes.push(Note::review(&at, "its name tells no student; put it in a student's folder")),
-        }
+            Some((base, _)) => {
+                (id, 0, Some(format!("it is graded as a student, though it may be a later attempt by {base}")))
+            }
+            None => {
+                let why = "it is graded as a student, though it is named after a problem; give each student a folder";
+                (id, 0, self.names.exactly(id).map(|_| why.to_owned()))
+            }
+        };
+        sorting.notes.extend(doubt.map(|doubt| Note::review(&at, doubt)));
+        let (key, student) = (format!("name {id}"), Student::new(id));
+        sorting.add(key, student, Some(Part::whole(node, Attempt { repeat, ..Attempt::default() })));
     }
 
     /// Returns the nodes that do not follow the pattern.
@@ -283,7 +315,9 @@ impl<'a> Intake<'a> {
         let uploads: Vec<Upload> = named.iter().filter_map(|node| lms.parse(&node.name, node.is_folder())).collect();
         let title_length = lms::title_length(&uploads.iter().map(|upload| upload.key).collect::<Vec<_>>());
         for (node, upload) in named.iter().zip(uploads) {
-            let (key, number) = (format!("{lms:?} {}", upload.key), Some(upload.key.to_owned()));
+            // Files such as `ann_2027_01_a.rs` and `bo_2027_01_a.rs` pass for Canvas's, and must not be merged.
+            let name = if lms == Lms::Canvas { upload.student } else { "" };
+            let (key, number) = (format!("{lms:?} {} {name}", upload.key), Some(upload.key.to_owned()));
             let plain = Student::new(if upload.student.is_empty() { upload.key } else { upload.student });
             let student = match lms {
                 Lms::Canvas if upload.student == "anon" => Student::new(&format!("anon_{}", upload.key)),
@@ -296,6 +330,7 @@ impl<'a> Intake<'a> {
                 time: upload.time.and_then(|time| self.assignment.schedule.zone.as_ref()?.to_timestamp(time).ok()),
                 local_time: upload.time,
                 is_flagged_late: (lms == Lms::Canvas).then_some(upload.is_late),
+                repeat: 0,
             };
             let own = Node { name: upload.file.to_owned(), kind: node.kind.clone() };
             sorting.add(

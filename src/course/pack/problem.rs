@@ -29,6 +29,7 @@ const PUBLIC_KEYS: [&str; 14] = [
     "compare",
     "interactor",
 ];
+const PUBLIC_EXAMPLE_KEYS: [&str; 3] = ["note", "compare", "args"];
 
 /// Puts Rust code into the table that names its file. No `.rs` file is left that could pass for a solution.
 fn inline(code: Option<&mut Value>, source: Option<&Source>) {
@@ -76,12 +77,15 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
 pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
     let (problem, interface) = (&prepared.problem, &prepared.problem.interface);
     let mut table = table_of(&problem.file)?;
+    let entries = table.remove("examples").and_then(|it| it.try_into::<Vec<Table>>().ok()).unwrap_or_default();
+    let entry_of_each =
+        by_entry(problem).zip(&entries).flat_map(|(tests, entry)| tests.iter().map(move |it| (it, entry)));
     table.retain(|key, _| PUBLIC_KEYS.contains(&key));
     let mut bundle = with_helpers(problem, &mut table);
     table.get_mut("statement").filter(|_| problem.has_groups()).into_iter().for_each(|it| describe_groups(problem, it));
     let mut examples = Vec::new();
-    // The written tests are the first cases, in their order.
-    for (test, case) in problem.written.iter().zip(&prepared.cases).filter(|(test, _)| test.is_public) {
+    // The examples are the first cases, in their order.
+    for ((test, entry), case) in entry_of_each.zip(&prepared.cases).filter(|((test, _), _)| test.is_public) {
         let name = format!("examples/{}", examples.len() + 1);
         // The statement may discuss the answer that it states, where several are right.
         let stored = match &test.data {
@@ -104,7 +108,7 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
             _ if answer.is_empty() && problem.interactor.is_some() => {}
             _ => bundle.add(&format!("{name}.ans"), answer),
         }
-        examples.push(example_entry(&name, test));
+        examples.push(example_entry(&name, entry));
     }
     if examples.is_empty() {
         let message =
@@ -118,9 +122,14 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
     Ok(bundle)
 }
 
-fn example_entry(name: &str, test: &WrittenTest) -> Table {
-    let note = test.note.as_ref().and_then(|note| Value::try_from(note).ok()).map(|note| ("note".to_owned(), note));
-    [("files".to_owned(), format!("{name}.in").into())].into_iter().chain(note).collect()
+fn example_entry(name: &str, written: &Table) -> Table {
+    let kept = written.clone().into_iter().filter(|(key, _)| PUBLIC_EXAMPLE_KEYS.contains(&key.as_str()));
+    [("files".to_owned(), format!("{name}.in").into())].into_iter().chain(kept).collect()
+}
+
+/// The tests of each `[[examples]]` and then each `[[tests]]`. Those of one entry share its place in the file.
+fn by_entry(problem: &Problem) -> impl Iterator<Item = &[WrittenTest]> {
+    problem.written.chunk_by(|a, b| a.place.0 == b.place.0)
 }
 
 fn file(problem: &Problem, path: &Path) -> Contents {
@@ -140,8 +149,7 @@ pub fn full_copy(problem: &Problem) -> Result<Bundle, ProblemError> {
     blocks
         .zip(&problem.generated)
         .for_each(|(written, block)| inline(written.get_mut("generator"), block.generator.as_ref()));
-    // The tests that one entry gives share its place in the file.
-    let mut entries = problem.written.chunk_by(|a, b| a.place.0 == b.place.0);
+    let mut entries = by_entry(problem);
     for key in ["examples", "tests"] {
         let listed = table.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
         for (at, (entry, tests)) in

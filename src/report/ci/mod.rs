@@ -106,7 +106,7 @@ impl Sheet {
             let more = item.file.iter().chain(&item.remark).map(|text| inert_line(text)).collect::<Vec<_>>().join(", ");
             vec![inert_line(&item.problem), out_of(item.score, item.max_score), outcome, paint(FAINT, more)]
         };
-        let parts = troubled.filter_map(|item| item.report.as_ref()).map(account).chain([
+        let parts = troubled.filter_map(|item| Some(account(item.report.as_ref()?, item.max_score))).chain([
             self.notes_as_text(),
             table(&self.problems.iter().map(row).collect::<Vec<_>>()),
             paint(STRONG, self.headline()) + "\n",
@@ -119,13 +119,16 @@ fn out_of(score: Option<f64>, most: f64) -> String {
     score.map_or_else(|| "ungraded".to_owned(), |score| format!("{}/{}", human::points(score), human::points(most)))
 }
 
-fn account(report: &Report) -> String {
-    human::verdict(report) + &human::findings(report)
+/// The score is out of `points`, the problem's worth in an assignment, unless groups give its own a meaning.
+fn account(report: &Report, points: f64) -> String {
+    let (score, max_score) = (share(report) * points, points);
+    let scaled = report.groups.is_empty().then(|| Report { score, max_score, ..report.clone() });
+    human::verdict(scaled.as_ref().unwrap_or(report)) + &human::findings(report)
 }
 
 /// All that a report tells its reader, as plain text.
-pub fn account_as_text(report: &Report) -> String {
-    plain(&account(report))
+pub fn account_as_text(report: &Report, points: f64) -> String {
+    plain(&account(report, points))
 }
 
 impl Item {
@@ -149,6 +152,11 @@ impl Item {
 
     fn as_text(&self) -> String {
         let remark = self.remark.iter().map(|remark| inert_line(remark) + "\n");
-        self.report.iter().map(account_as_text).chain(remark).collect::<Vec<_>>().join("\n")
+        self.report
+            .iter()
+            .map(|report| account_as_text(report, self.max_score))
+            .chain(remark)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
