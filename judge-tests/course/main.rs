@@ -1,1 +1,17 @@
-//! Grading a class and checking one checkout, through the built binary.
+//! Tests of `grade`, `check` and `pack`, through the real compiler and sandbox.
+
+mod action;
+mod browser;
+mod check;
+mod class;
+mod gradebooks;
+mod lateness;
+mod layouts;
+mod limits;
+mod matching;
+mod pack;
+mod regrading;
+mod secrecy;
+mod stored;
+#[path = "../support.rs"]
+mod support;
