@@ -13,6 +13,7 @@ use crate::support::{Run, Workspace, repository};
 const STUDENTS: usize = 200;
 /// The class whose memory is measured is this many times as large.
 const GROWTH: usize = 10;
+/// For each problem. The bundled suites have up to 1,600, with which a run would take half an hour.
 const GENERATED_TESTS: usize = 20;
 
 /// Bundled problems, each with a right and a wrong solution.
@@ -27,34 +28,40 @@ fn bundled(id: &str, file: &str) -> String {
     fs::read_to_string(repository(&format!("problems/{id}/{file}"))).unwrap()
 }
 
-/// The four games with fewer tests, which keeps the whole run to a few minutes.
-fn write_assignment(workspace: &Workspace) {
+/// Writes `<class>.toml`: the four games with that many generated tests, or else with all of their own.
+fn write_assignment(workspace: &Workspace, class: &str, generated: Option<usize>) {
     let mut assignment = "format = 1\ntitle = 'Games'\n".to_owned();
     for (id, ..) in PROBLEMS {
-        let mut problem: toml::Table = bundled(id, "problem.toml").parse().unwrap();
-        problem.retain(|key, _| !["generate", "solutions"].contains(&key));
-        workspace.write(&format!("{id}.toml"), format!("{problem}\n[[generate]]\ncount = {GENERATED_TESTS}\n"));
-        assignment += &format!("[[problems]]\nproblem = '{id}.toml'\npoints = 5\n");
+        let name = generated.map_or(id.to_owned(), |count| {
+            let mut problem: toml::Table = bundled(id, "problem.toml").parse().unwrap();
+            problem.retain(|key, _| !["generate", "solutions"].contains(&key));
+            let path = format!("{class}-problems/{id}.toml");
+            workspace.write(&path, format!("{problem}\n[[generate]]\ncount = {count}\n"));
+            path
+        });
+        assignment += &format!("[[problems]]\nproblem = '{name}'\npoints = 5\n");
     }
-    workspace.write("week.toml", assignment);
+    workspace.write(&format!("{class}.toml"), assignment);
 }
 
-/// One solution in four is wrong. Texts repeat after `distinct` students, but file names do not, so each is judged.
-fn write_class(workspace: &Workspace, folder: &str, students: usize, distinct: usize) {
+/// One solution in four is wrong. Texts repeat after `texts` students, and file names after `names`.
+///
+/// A text is compiled once, but is judged under each of its names.
+fn write_class(workspace: &Workspace, class: &str, students: usize, [texts, names]: [usize; 2]) {
     for student in 0..students {
         for (at, (id, right, wrong)) in PROBLEMS.into_iter().enumerate() {
-            let author = student % distinct;
+            let (author, folder) = (student % texts, student % names);
             let solution = bundled(id, &format!("solutions/{}.rs", if author % 4 == at { wrong } else { right }));
             let text = format!("{solution}\npub const AUTHOR: usize = {author};\n");
-            workspace.write(&format!("{folder}/student-{student}/work-{student}/{id}.rs"), text);
+            workspace.write(&format!("{class}/student-{student}/work-{folder}/{id}.rs"), text);
         }
     }
 }
 
-/// `lane` names the cache, so that a new lane starts cold.
-fn grade(workspace: &Workspace, class: &str, lane: &str, jobs: usize) -> Command {
-    let mut command = workspace.command(&["grade", "week.toml", class, "--out", &format!("{class}-{lane}")]);
-    command.arg(format!("--jobs={jobs}")).env("RJUDGE_CACHE_DIR", workspace.path(&format!("cache-{lane}")));
+/// Each number of jobs has a cache of its own, so that it starts cold.
+fn grade(workspace: &Workspace, class: &str, jobs: usize) -> Command {
+    let mut command = workspace.command(&["grade", &format!("{class}.toml"), class, &format!("--out={class}-{jobs}")]);
+    command.arg(format!("--jobs={jobs}")).env("RJUDGE_CACHE_DIR", workspace.path(&format!("cache-{jobs}")));
     command
 }
 
@@ -63,7 +70,7 @@ fn timed(mut command: Command, judged: usize) -> Duration {
 }
 
 /// The peak resident size of the judge's own process, in MB.
-fn peak_memory(mut command: Command, judged: usize) -> f64 {
+fn peak_memory(command: &mut Command, judged: usize) -> f64 {
     let mut judge = command.arg("--format=json").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let (mut stdout, mut printed) = (judge.stdout.take().unwrap(), vec![0]);
     // The result is more than a pipe holds, so the judge is still there with all its work behind it.
@@ -72,28 +79,50 @@ fn peak_memory(mut command: Command, judged: usize) -> f64 {
     stdout.read_to_end(&mut printed).unwrap();
     assert!(judge.wait().unwrap().success());
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["judged"], judged);
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).expect("a class of at least 4 students");
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).expect("a class large enough to fill a pipe");
     peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+}
+
+fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, options: &[&str]) {
+    let [first, again] = [judged, 0].map(|judged| peak_memory(grade(workspace, class, 2).args(options), judged));
+    row(
+        what,
+        first.max(again),
+        "MB",
+        Target::AtMost(200.0),
+        &format!("{first:.0} MB to grade, {again:.0} MB to regrade"),
+    );
 }
 
 pub fn run() {
     let students = std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
     let (workspace, solutions) = (Workspace::new(), students * PROBLEMS.len());
-    write_assignment(&workspace);
-    write_class(&workspace, "class", students, students);
+    write_assignment(&workspace, "class", Some(GENERATED_TESTS));
+    write_class(&workspace, "class", students, [students; 2]);
 
-    let one = timed(grade(&workspace, "class", "one", 1), solutions);
-    let two = timed(grade(&workspace, "class", "two", 2), solutions);
-    assert_eq!(workspace.read("class-one/grades.csv"), workspace.read("class-two/grades.csv"));
+    let one = timed(grade(&workspace, "class", 1), solutions);
+    fs::remove_dir_all(workspace.path("cache-1")).unwrap();
+    let two = timed(grade(&workspace, "class", 2), solutions);
+    assert_eq!(workspace.read("class-1/grades.csv"), workspace.read("class-2/grades.csv"));
     ratio(&format!("{students} students: one job against two"), one, two, Target::AtLeast(1.7));
 
-    let again = median((0..3).map(|_| timed(grade(&workspace, "class", "two", 2), 0)).collect());
+    let again = median((0..3).map(|_| timed(grade(&workspace, "class", 2), 0)).collect());
     let (share, detail) = (100.0 * again.div_duration_f64(two), format!("{again:.1?} against {two:.1?}"));
     row("an unchanged regrade against the first", share, "%", Target::AtMost(5.0), &detail);
 
-    write_class(&workspace, "large", GROWTH * students, students);
-    let [first, regrade] = [GROWTH * solutions, 0].map(|judged| peak_memory(grade(&workspace, "large", "two", 2), judged));
-    let detail = format!("{first:.0} MB to grade, {regrade:.0} MB to regrade");
-    let what = format!("{} students: the judge's own memory", GROWTH * students);
-    row(&what, first.max(regrade), "MB", Target::AtMost(200.0), &detail);
+    // Memory can grow with the solutions judged, or with the failures kept. Both at once would take hours.
+    let large = GROWTH * students;
+    write_assignment(&workspace, "apart", Some(1));
+    write_class(&workspace, "apart", large, [students, large]);
+    memory_row(
+        &workspace,
+        "apart",
+        &format!("own memory, {large} students, each judged"),
+        GROWTH * solutions,
+        &["--search=0"],
+    );
+    write_assignment(&workspace, "alike", None);
+    write_class(&workspace, "alike", large, [4; 2]);
+    memory_row(&workspace, "alike", &format!("own memory, {large} students, whole suites"), 4 * PROBLEMS.len(), &[]);
 }

@@ -39,6 +39,10 @@ fn without_a_time_the_assumption_is_stated_and_a_roster_overrides_it() {
     course.write("times.csv", "id,submitted\none,2027-01-17 20:00\ntwo,2027-01-19T05:30:00Z\n");
     course.grade(&["--roster", "times.csv"]).exits(0).says("the late penalty changed").says("0 solutions judged");
     assert_eq!(course.grades(), ["one,0,6,6", "two,0,4.8,4.8"]);
+    for (one, two) in [("1/2/2027 8:00 PM", "1/19/2027 0:30"), ("02/01/2027 20:00", "19/01/2027 00:30")] {
+        course.write("times.csv", format!("id,submitted\none,{one}\ntwo,{two}\n"));
+        course.grade(&["--roster", "times.csv"]).exits(0).says("No grade moved");
+    }
     course.write("times.csv", "id,submitted\none,01/02/2027\n");
     course.grade(&["--roster", "times.csv"]).exits(2).says("times.csv:2").says("year first");
 }
@@ -80,7 +84,7 @@ fn a_faulty_assignment_is_refused_with_its_place_and_cure() {
     for (schedule, words) in [
         ("due = '2027-01-17 23:59'", "add one to the assignment"),
         ("time-zone = 'Europe/Berlinn'", "did you mean `Europe/Berlin`"),
-        ("due = '17.01.2027'", "year first"),
+        ("due = '01/02/2027'", "year first"),
         ("late.percent-per-day = 10", "add `due`"),
         ("dew = 2027-01-17", "due"),
         ("extensions.one = 2027-01-01\ndue = 2027-01-17T12:00:00Z", "ends before"),

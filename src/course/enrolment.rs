@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
 use unicode_normalization::UnicodeNormalization;
 
 use super::intake::{Class, Submission};
 use super::results::Note;
 use super::roster::{Roster, Row};
-use super::schedule::{BareDate, Schedule, parse_time};
+use super::schedule::{BareDate, Schedule, parse_time, respelled};
 use super::student::{folded, tell_apart};
 use super::{InputError, Student, StudentId};
 use crate::problem::folder::natural_key;
+
+const SLASHED_DATES: [&str; 2] = ["%d/%m/%Y", "%m/%d/%Y"];
 
 type Keys = fn(&Student) -> Vec<String>;
 
@@ -123,15 +124,25 @@ fn pair(submissions: &[Submission], rows: &[Row], notes: &mut Vec<Note>) -> Vec<
     pairs
 }
 
-fn stated_time(roster: &str, row: &Row, schedule: &Schedule) -> Result<Option<Timestamp>, InputError> {
-    let (Some(written), Some(_)) = (&row.submitted, schedule.due) else { return Ok(None) };
-    // Moodle's worksheet spells the date out.
-    let spelled_out = ["%A, %d %B %Y, %I:%M %p", "%A, %d %B %Y, %H:%M", "%A, %B %d, %Y, %I:%M %p"];
-    let plain =
-        spelled_out.iter().find_map(|format| DateTime::strptime(format, written).ok()).map(|time| time.to_string());
-    let time = parse_time(plain.as_ref().unwrap_or(written), schedule.zone.as_ref(), BareDate::StartOfDay);
-    time.map(|time| Some(time.timestamp()))
-        .map_err(|why| InputError(format!("{roster}:{}: `{written}`: {why}", row.line)))
+/// Each row's time of handing in. Whether `1/2/2027` has its day first is told by the other rows, or not at all.
+fn stated_times(roster: &str, rows: &[Row], schedule: &Schedule) -> Result<Vec<Option<Timestamp>>, InputError> {
+    let read = |written: &str, pattern: Option<&str>| {
+        let plain = pattern.and_then(|pattern| respelled(written, pattern));
+        parse_time(plain.as_deref().unwrap_or(written), schedule.zone.as_ref(), BareDate::StartOfDay)
+    };
+    let fits = |pattern: &&str| {
+        rows.iter().flat_map(|row| &row.submitted).all(|written| {
+            SLASHED_DATES.iter().all(|any| respelled(written, any).is_none()) || respelled(written, pattern).is_some()
+        })
+    };
+    let mut fitting = SLASHED_DATES.into_iter().filter(fits);
+    let pattern = fitting.next().filter(|_| fitting.next().is_none());
+    let time = |row: &Row| {
+        let Some(written) = row.submitted.as_ref().filter(|_| schedule.due.is_some()) else { return Ok(None) };
+        let failed = |why| InputError(format!("{roster}:{}: `{written}`: {why}", row.line));
+        read(written, pattern).map(|time| Some(time.timestamp())).map_err(failed)
+    };
+    rows.iter().map(time).collect()
 }
 
 impl Class {
@@ -158,6 +169,7 @@ impl Class {
     fn join(&mut self, Roster { name, mut rows }: Roster, schedule: &Schedule) -> Result<(), InputError> {
         rekey(&mut rows, &self.submissions);
         let pairs = pair(&self.submissions, &rows, &mut self.notes);
+        let times = stated_times(&name, &rows, schedule)?;
         let mut rows: Vec<Option<Row>> = rows.into_iter().map(Some).collect();
         for (submission, at) in self.submissions.iter_mut().zip(pairs) {
             let Some(row) = at.and_then(|at| rows[at].take()) else {
@@ -168,7 +180,7 @@ impl Class {
                 self.notes.push(Note::review("", why));
                 continue;
             };
-            submission.stated_time = stated_time(&name, &row, schedule)?;
+            submission.stated_time = at.and_then(|at| times[at]);
             submission.student = row.student.or(std::mem::take(&mut submission.student));
         }
         self.submissions.extend(rows.into_iter().flatten().map(|row| Submission::of(row.student)));
