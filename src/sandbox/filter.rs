@@ -8,15 +8,13 @@ use std::collections::BTreeMap;
 use std::os::fd::RawFd;
 
 use libc::*;
-use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::SeccompCmpOp::{Eq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
+use super::child_filter::{ChildFilter, FirstArgument};
 use super::{Context, SandboxError};
-
-/// Stands for the child's process id in its filter, until the child knows it.
-const OWN_PID: u32 = 0x7FFF_FFFE;
 
 /// Calls that x86-64 has and newer architectures spell another way.
 macro_rules! legacy {
@@ -116,15 +114,6 @@ fn failing(errno: c_int) -> SeccompAction {
     SeccompAction::Errno(errno as u32)
 }
 
-pub struct ChildFilter(BpfProgram);
-
-impl ChildFilter {
-    pub fn apply(&mut self) -> Result<(), SandboxError> {
-        self.0.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = std::process::id());
-        seccompiler::apply_filter(&self.0).doing("apply seccomp")
-    }
-}
-
 /// Fences the launcher, which reads `/proc` through the descriptor `proc`. Returns what each child must add.
 pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> {
     const NEW_NAMESPACE: c_int = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
@@ -149,20 +138,18 @@ pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> 
     };
     apply(allowed.compile(SeccompAction::Allow, failing(ENOSYS))?)?;
 
-    let keeps_parent_tie =
-        Calls::default().always(&[LAUNCHER_ONLY]).when(SYS_prctl, &[(0, Eq, PR_SET_PDEATHSIG as u64)]);
-    let taken_away = keeps_parent_tie.when(SYS_tgkill, &[(0, Ne, OWN_PID.into())]);
+    let keeps_parent_tie = (SYS_prctl, FirstArgument::Is(PR_SET_PDEATHSIG as u32));
+    let signals_only_itself = (SYS_tgkill, FirstArgument::IsNotOwnPid);
     if is_tool {
-        let flags = (0..32).map(|bit| 1_u64 << bit).filter(|flag| flag & NEW_NAMESPACE as u64 != 0);
-        let taken_away = flags.fold(taken_away, |calls, flag| calls.when(SYS_clone, &[(0, MaskedEq(flag), flag)]));
-        return taken_away.compile(failing(EPERM), SeccompAction::Allow).map(ChildFilter);
+        let stays_inside = (SYS_clone, FirstArgument::HasAnyOf(NEW_NAMESPACE as u32));
+        let sometimes = [keeps_parent_tie, signals_only_itself, stays_inside];
+        return Ok(ChildFilter::denying(LAUNCHER_ONLY, &sometimes, failing(EPERM)));
     }
     let paths = Calls::default().always(&PATHS).when(SYS_openat, &[(0, Ne, proc)]);
     apply(paths.compile(failing(EACCES), SeccompAction::Allow)?)?;
     apply(Calls::default().always(&FORBIDDEN).compile(SeccompAction::KillProcess, SeccompAction::Allow)?)?;
-    let taken_away = taken_away
-        .always(&[&[SYS_pipe2]])
-        .when(SYS_clone, &[(0, MaskedEq(CLONE_THREAD as u64), 0)])
-        .when(SYS_openat, &[(0, Eq, proc)]);
-    taken_away.compile(SeccompAction::KillProcess, SeccompAction::Allow).map(ChildFilter)
+    let starts_only_threads = (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32));
+    let leaves_proc_alone = (SYS_openat, FirstArgument::Is(proc as u32));
+    let sometimes = [keeps_parent_tie, signals_only_itself, starts_only_threads, leaves_proc_alone];
+    Ok(ChildFilter::denying(&[LAUNCHER_ONLY, &[SYS_pipe2]].concat(), &sometimes, SeccompAction::KillProcess))
 }

@@ -7,10 +7,10 @@ use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
 use super::child::{self, SETUP_FAILED};
-use super::filter::{self, ChildFilter};
+use super::child_filter::ChildFilter;
 use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup};
 use super::watchdog::Watchdog;
-use super::{Access, Context, Ending, Outcome, Sandbox, SandboxError, landlock, namespaces};
+use super::{Access, Context, Ending, Outcome, Sandbox, SandboxError, filter, landlock, namespaces};
 
 /// Runs before `main`, so that any program that links the library can serve as its own launcher.
 // SAFETY: the C runtime calls each pointer in `.init_array` once, as a C function that may ignore its arguments.

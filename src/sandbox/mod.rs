@@ -6,6 +6,7 @@
 
 mod cell;
 mod child;
+mod child_filter;
 mod filter;
 mod landlock;
 mod launcher;

@@ -1,0 +1,57 @@
+//! The short seccomp filter that each child adds, to take away the launcher's own powers.
+//!
+//! The kernel compiles it anew for every test, at a cost that grows with its length, so it is assembled here in a third
+//! of the steps that `seccompiler` takes. The launcher's filters have checked the architecture already.
+
+use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long};
+use seccompiler::{BpfProgram, SeccompAction, sock_filter};
+
+use super::{Context, SandboxError};
+
+/// Stands for the child's process id, until the child knows it.
+const OWN_PID: u32 = 0x7FFF_FFFE;
+/// In `struct seccomp_data`. On a little-endian machine an argument's low half, which is all of an `int`, comes first.
+const NUMBER_OFFSET: u32 = 0;
+const FIRST_ARGUMENT_OFFSET: u32 = 16;
+
+/// What a call's first argument must be for the call to be denied.
+#[derive(Clone, Copy)]
+pub enum FirstArgument {
+    Is(u32),
+    IsNotOwnPid,
+    HasAnyOf(u32),
+    Lacks(u32),
+}
+
+pub struct ChildFilter(BpfProgram);
+
+impl ChildFilter {
+    pub fn denying(always: &[c_long], sometimes: &[(c_long, FirstArgument)], denial: SeccompAction) -> Self {
+        let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
+        let load = |offset: u32| step(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
+        // The last two steps allow and deny. A jump counts the steps that it skips.
+        let allow_at = 1 + always.len() + 3 * sometimes.len();
+        let to_allow = |program: &BpfProgram| (allow_at - program.len() - 1) as u8;
+        let mut program = vec![load(NUMBER_OFFSET)];
+        for call in always {
+            program.push(step(BPF_JMP | BPF_JEQ, *call as u32, to_allow(&program) + 1, 0));
+        }
+        for (call, argument) in sometimes {
+            program.extend([step(BPF_JMP | BPF_JEQ, *call as u32, 0, 2), load(FIRST_ARGUMENT_OFFSET)]);
+            let (allow, deny) = (to_allow(&program), to_allow(&program) + 1);
+            program.push(match *argument {
+                FirstArgument::Is(value) => step(BPF_JMP | BPF_JEQ, value, deny, allow),
+                FirstArgument::IsNotOwnPid => step(BPF_JMP | BPF_JEQ, OWN_PID, allow, deny),
+                FirstArgument::HasAnyOf(flags) => step(BPF_JMP | BPF_JSET, flags, deny, allow),
+                FirstArgument::Lacks(flag) => step(BPF_JMP | BPF_JSET, flag, allow, deny),
+            });
+        }
+        program.extend([SeccompAction::Allow, denial].map(|action| step(BPF_RET, action.into(), 0, 0)));
+        Self(program)
+    }
+
+    pub fn apply(&mut self) -> Result<(), SandboxError> {
+        self.0.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = std::process::id());
+        seccompiler::apply_filter(&self.0).doing("apply seccomp")
+    }
+}
