@@ -40,6 +40,21 @@ fn broken() -> ! {
     std::process::exit(1)
 }
 
+/// Takes a tree's nodes so far, each as its address and its place in the level order.
+#[inline(never)]
+pub fn refuse_cycle(nodes: &[(usize, usize)]) {
+    if !nodes.len().is_power_of_two() {
+        return;
+    }
+    let parent = |(_, place): &&(usize, usize)| place.checked_sub(1).map(|place| &nodes[place / 2]);
+    let mut path: Vec<usize> = std::iter::successors(nodes.last(), parent).map(|(address, _)| *address).collect();
+    path.sort_unstable();
+    if path.windows(2).any(|pair| pair[0] == pair[1]) {
+        eprintln!("the answer is not a tree: a node is among its own descendants");
+        std::process::exit(1);
+    }
+}
+
 macro_rules! numbers {
     ($($ty:ident $read:ident $write:ident $read_vec:ident $write_vec:ident,)*) => {$(
         #[inline(never)]

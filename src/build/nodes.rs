@@ -62,13 +62,16 @@ fn write_list(io: &mut Io, head: &Option<Box<ListNode>>) {
 }
 ";
 
-/// A tree with a cycle has no end to its level order, and meets the memory limit here.
+/// A tree with a cycle has no end to its level order, so now and then the path to the newest node is checked.
+/// Subtrees that are merely shared are fine.
 pub const WRITE_TREE: &str = "
 fn write_tree(io: &mut Io, root: &Option<Rc<RefCell<TreeNode>>>) {
-    let (mut places, mut next) = (vec![root.clone()], 0);
+    let (mut places, mut addresses, mut next) = (vec![root.clone()], Vec::new(), 0);
     while next < places.len() {
         if let Some(node) = places[next].clone() {
             places.extend([node.borrow().left.clone(), node.borrow().right.clone()]);
+            addresses.push((Rc::as_ptr(&node) as usize, next));
+            rjudge_harness::refuse_cycle(&addresses);
         }
         next += 1;
     }
