@@ -40,8 +40,9 @@ impl Args {
     pub fn perform(self, common: &Common) -> Result<Status, Failed> {
         let entries = self.folder.as_deref().map_or_else(|| Ok(catalogue::bundled()), catalogue::in_folder)?;
         let (mut status, mut listed) = (Status::Fine, Vec::new());
-        for entry in entries {
-            match entry.about() {
+        let described = catalogue::describe_all(&entries);
+        for (entry, about) in entries.into_iter().zip(described) {
+            match about {
                 Ok(about) => listed.extend(self.wants(&about).then_some((entry.id, about))),
                 Err(error) => status = Failed::from(error).announce(common),
             }

@@ -24,8 +24,9 @@ pub struct Entry {
 impl Entry {
     pub fn on_disk(path: &Path) -> Self {
         let (folder, file) = (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()));
+        let name_of = |folder: &Path| folder.file_name().map(ToOwned::to_owned);
         let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
-            true => folder.join(".").canonicalize().ok().and_then(|folder| folder.file_name().map(ToOwned::to_owned)),
+            true => name_of(folder).or_else(|| name_of(&folder.join(".").canonicalize().ok()?)),
             false => file.file_stem().map(ToOwned::to_owned),
         };
         let id = named.unwrap_or_else(|| "problem".into()).to_string_lossy().into_owned();
@@ -91,6 +92,23 @@ pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
     let mut entries: Vec<Entry> = files.map(|path| Entry::on_disk(&path)).collect();
     entries.sort_by_cached_key(|entry| folder::natural_key(&entry.id));
     Ok(entries)
+}
+
+/// The description of each, read on every processor.
+pub fn describe_all(entries: &[Entry]) -> Vec<Result<About, ProblemError>> {
+    const LEAST_SHARE: usize = 50;
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    let describe = |share: &[Entry]| share.iter().map(Entry::about).collect::<Vec<_>>();
+    std::thread::scope(|scope| {
+        let shares = entries.chunks(entries.len().div_ceil(processors).max(LEAST_SHARE));
+        let readers: Vec<_> = shares
+            .map(|share| (share, std::thread::Builder::new().spawn_scoped(scope, move || describe(share))))
+            .collect();
+        let results = readers
+            .into_iter()
+            .map(|(share, reader)| reader.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| describe(share)));
+        results.flatten().collect()
+    })
 }
 
 /// A name without its letter case and separators, which people vary freely.

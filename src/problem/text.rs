@@ -41,7 +41,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, NotUnicode> {
 
 /// Reads all of `reader`, unless it is longer than `limit`.
 pub fn read_limited(reader: impl Read, limit: Bytes) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Room for a usual file, which then takes one read.
+    let mut bytes = Vec::with_capacity(8 << 10);
     reader.take(limit.0 + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit.0 {
         return Err(too_large(limit));
