@@ -38,7 +38,11 @@ pub fn run() {
     std::thread::scope(|scope| {
         let _done = Done(&is_done);
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         (0..ROUNDS).for_each(|_| judge_all());
     });

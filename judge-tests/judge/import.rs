@@ -145,7 +145,8 @@ fn validators_in_python_and_with_testlib() {
 
 #[test]
 fn a_package_that_cannot_be_judged_is_refused_and_leaves_nothing() {
-    let refusals: [(&str, &[(&str, &str)], &str); 7] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let refusals: [(&str, Files, &str); 7] = [
         ("problem_format_version: 2025-09\ntype: multi-pass", &[], "multi-pass"),
         ("problem_format_version: 2031-01", &[], "2031-01 is unknown"),
         ("name: [", &[], "problem.yaml is not valid YAML"),

@@ -183,8 +183,8 @@ impl Hunt<'_> {
         for round in 0.. {
             let mut draws = (0..3 * self.round_size()).take_while(|_| self.has_time()).filter_map(|_| {
                 let style = match round {
-                    ..=CAREFUL_ROUNDS => Style::small(round, &mut rng),
-                    ..=GROWING_ROUNDS => Style::small(
+                    ..CAREFUL_ROUNDS => Style::small(round, &mut rng),
+                    CAREFUL_ROUNDS..=GROWING_ROUNDS => Style::small(
                         (CAREFUL_ROUNDS as f64 * 1.5_f64.powi((round - CAREFUL_ROUNDS) as i32)) as usize,
                         &mut rng,
                     ),

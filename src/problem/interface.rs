@@ -6,6 +6,7 @@
 use crate::value::{Domain, Input, Layout, Param, Signature, Type, Value, notation, wire};
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a problem has only one")]
 pub enum Interface {
     Function {
         signature: Signature,

@@ -77,7 +77,7 @@ proptest! {
         prop_assert!((1..=nums.len() as i128).contains(&input[0].as_int().unwrap()));
         prop_assert!(nums.len() <= 30 && nums.iter().enumerate().all(|(at, n)| (-9..=40).contains(n) && !nums[..at].contains(n)));
         let piles = numbers(&drawn(2, seed).2[0]);
-        prop_assert!(piles.len() % 2 == 0 && piles.iter().sum::<i128>() % 2 == 1 && piles.iter().all(|p| (1..=500).contains(p)));
+        prop_assert!(piles.len().is_multiple_of(2) && piles.iter().sum::<i128>() % 2 == 1 && piles.iter().all(|p| (1..=500).contains(p)));
         let grid = drawn(3, seed).2.remove(0);
         prop_assert!(grid.items().iter().all(|row| row.length() == grid.items()[0].length()));
         let nodes = tree::Tree::from_level_order(drawn(6, seed).2[0].items()).unwrap().in_order();
