@@ -160,6 +160,16 @@ fn the_downloads_of_several_sections_are_one_class() {
 }
 
 #[test]
+fn a_download_that_lies_among_students_is_pointed_out() {
+    let (course, files) = (course(), [("one_412_1_p1.rs", RIGHT_SIZE), ("two_413_2_echo.rs", RIGHT_ECHO)]);
+    course.write("class/canvas.zip", zip(files)).write("class/by-email/echo.rs", RIGHT_ECHO);
+    course.grade(&[]).exits(0).says("canvas.zip: it looks like a download of several students");
+    std::fs::remove_file(course.path("class/canvas.zip")).unwrap();
+    course.write_all("class", &files).grade(&[]).exits(0);
+    assert_eq!(course.grades(), ["by-email,0,6,6", "one,4,0,4", "two,0,6,6"]);
+}
+
+#[test]
 fn names_that_only_look_like_an_lms_do_not_merge_students() {
     for [one, two] in [["one/hw_1_2_a.rs", "two/hw_1_2_a.rs"], ["one_2027_01_a.rs", "two_2027_01_a.rs"]] {
         let course = course();

@@ -41,6 +41,17 @@ fn a_file_is_known_by_its_name_or_else_by_its_function() {
 }
 
 #[test]
+fn one_file_may_solve_several_problems_in_leetcodes_style() {
+    let course = course();
+    let counter = "format = 1\ntitle = 'T'\nstatement = 'S'\nsignature = 'impl Tally { fn new() -> Self; fn add(&mut self) -> u8; }'\n\
+        examples = [{ input = '[\"Tally\",\"add\"] [[],[]]', output = '[null,1]' }]";
+    course.write("counter.toml", counter).write("week.toml", course.read("week.toml").replace("echo", "counter"));
+    let tally = "struct Tally(u8);\nimpl Tally { fn new() -> Self { Self(0) } fn add(&mut self) -> u8 { self.0 += 1; self.0 } }";
+    course.write("class/one/all.rs", format!("impl Solution {{ {RIGHT_SIZE} }}\n{tally}")).grade(&[]).exits(0);
+    assert_eq!(course.grades(), ["one,4,6,10"]);
+}
+
+#[test]
 fn rival_files_are_each_judged_and_listed() {
     let course = course();
     course.write_all("class", &[("one/a.rs", WRONG_SIZE), ("one/b.rs", RIGHT_SIZE), ("one/c.rs", RIGHT_SIZE)]);

@@ -72,6 +72,14 @@ fn an_interrupted_run_keeps_the_old_outputs_and_resumes() {
 }
 
 #[test]
+fn a_long_run_tells_the_time_left() {
+    let course = course();
+    course.write("class/one/echo.rs", "fn main() { std::thread::sleep(std::time::Duration::from_millis(600)) }");
+    let run = course.write("class/two/echo.rs", RIGHT_ECHO).grade(&["--jobs=1"]).exits(0);
+    assert!(run.stderr.contains("judging solutions: 1/2, about ") && !run.stdout.contains("1/2"), "{}", run.text());
+}
+
+#[test]
 fn a_damaged_report_or_results_file_is_made_again() {
     let course = class_of_two();
     course.grade(&[]).exits(0);

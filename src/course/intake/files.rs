@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
-use super::{Attempt, Intake, LITTER, Part, Submission, joined};
+use super::{Attempt, Intake, LITTER, Part, Submission, is_whole_class, joined};
 use crate::build::project::MAX_SOURCE;
 use crate::course::names;
 use crate::course::results::Note;
@@ -157,6 +157,10 @@ impl<'a> Walk<'a> {
             return Err(Trouble::Refused(format!("it passes the limit of {MAX_ENTRIES} entries for one student")));
         }
         self.entries += children.len();
+        if is_whole_class(&children) {
+            let why = "it looks like a download of several students, but counts as one; unpack it beside the others";
+            self.files.notes.push(Note::review(&at.path, why));
+        }
         let git_folder =
             children.iter().find(|node| node.name == ".git" && node.is_folder()).and_then(Node::path_on_disk);
         let checkout = git_folder.map(|path| Rc::new(Checkout { git_folder: path.to_owned(), root: at.path.clone() }));

@@ -117,6 +117,14 @@ fn is_download(nodes: &[Node]) -> bool {
     lms_of(nodes).is_some() || export_metadata(nodes).is_some()
 }
 
+/// Whether `nodes` are a download that holds the work of more than one student.
+fn is_whole_class(nodes: &[Node]) -> bool {
+    let uploads = lms_of(nodes)
+        .into_iter()
+        .flat_map(|lms| nodes.iter().filter_map(move |it| lms.parse(&it.name, it.is_folder())));
+    export_metadata(nodes).is_some() || uploads.map(|upload| upload.student).collect::<HashSet<_>>().len() > 1
+}
+
 fn is_container(node: &Node) -> bool {
     (node.is_folder() || node.is_archive()) && !node.is_litter()
 }
@@ -124,6 +132,13 @@ fn is_container(node: &Node) -> bool {
 /// A folder's name, or an archive's without its ending.
 fn own_name(node: &Node) -> &str {
     if node.is_folder() { &node.name } else { names::stem(&node.name) }
+}
+
+/// A folder or an archive that holds students.
+struct Opened {
+    name: String,
+    nodes: Vec<Node>,
+    notes: Vec<Note>,
 }
 
 /// Submissions by what tells their students apart, while a class is read.
@@ -216,7 +231,7 @@ impl<'a> Intake<'a> {
     }
 
     /// The containers among `nodes`, opened, if they hold classes rather than students.
-    fn wrapped(&self, outer: &str, nodes: &[Node], path: &str) -> Option<Vec<(String, Vec<Node>, Vec<Note>)>> {
+    fn wrapped(&self, outer: &str, nodes: &[Node], path: &str) -> Option<Vec<Opened>> {
         let containers: Vec<&Node> = nodes.iter().filter(|node| is_container(node)).collect();
         if containers.is_empty()
             || is_download(nodes)
@@ -232,12 +247,12 @@ impl<'a> Intake<'a> {
                 1 if !nodes.iter().any(Node::is_rust) => self.wraps_a_class(outer, &node.name, &inner, 0),
                 _ => is_download(&inner),
             };
-            is_class.then(|| (node.name.clone(), inner, notes))
+            is_class.then(|| Opened { name: node.name.clone(), nodes: inner, notes })
         };
         let classes: Vec<_> = containers.iter().map(open).collect::<Option<_>>()?;
         // Every student's folder may hold a file such as `hw_1_2_sum.rs`, which does not make each a download.
-        let uploads = classes.iter().filter(|(_, inner, _)| lms_of(inner) == Some(Lms::Canvas)).map(|(_, inner, _)| {
-            let uploads = inner.iter().filter_map(|node| Lms::Canvas.parse(&node.name, node.is_folder()));
+        let uploads = classes.iter().filter(|class| lms_of(&class.nodes) == Some(Lms::Canvas)).map(|class| {
+            let uploads = class.nodes.iter().filter_map(|node| Lms::Canvas.parse(&node.name, node.is_folder()));
             uploads.map(|it| if it.student == "anon" { it.key } else { it.student }).collect::<Vec<_>>()
         });
         let uploads: Vec<Vec<&str>> = uploads.collect();
@@ -257,7 +272,7 @@ impl<'a> Intake<'a> {
         }
         if let Some(classes) = self.wrapped(name, &nodes, path) {
             nodes.retain(|node| !is_container(node));
-            for (inner_name, inner, notes) in classes {
+            for Opened { name: inner_name, nodes: inner, notes } in classes {
                 let inner_path = joined(path, &inner_name);
                 sorting.notes.extend(notes);
                 sorting.notes.push(Note::routine(&inner_path, "it is read as holding students, not as one student"));
