@@ -31,6 +31,8 @@ mod judge;
 mod problem;
 mod report;
 mod sandbox;
+#[cfg(feature = "server")]
+mod server;
 pub mod solvers;
 mod value;
 

@@ -10,6 +10,8 @@ mod new;
 mod output;
 mod project;
 mod run;
+#[cfg(feature = "server")]
+mod server;
 mod show;
 mod start;
 mod r#try;
@@ -56,6 +58,9 @@ enum Command {
     Schema(manual::SchemaArgs),
     #[command(flatten)]
     Course(course::Command),
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Server(server::Command),
     Doctor(doctor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -66,6 +71,8 @@ impl Command {
         match self {
             Self::Run(_) => Format::ALL,
             Self::Course(command) => command.formats(),
+            #[cfg(feature = "server")]
+            Self::Server(command) => command.formats(),
             _ => Format::BASIC,
         }
     }
@@ -84,6 +91,8 @@ impl Command {
             Self::Schema(args) => args.perform(),
             Self::Verify(args) => args.perform(common).await,
             Self::Course(command) => command.perform(common).await,
+            #[cfg(feature = "server")]
+            Self::Server(command) => command.perform(common).await,
             Self::Doctor(args) => args.perform(common).await,
             Self::Completions(args) => args.perform(),
             Self::Man(args) => args.perform(),

@@ -1,0 +1,123 @@
+//! `rjudge admin`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{DEFAULT_DATA, site_url};
+use crate::cli::common::{Common, Failed, Format, Status};
+use crate::cli::output;
+use crate::report::json;
+use crate::report::terminal::{counted, inert_line, table};
+use crate::server::{CredentialKind, DataFolder, Role, Store, User, UserName};
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge admin add-user student-1 --role student
+  rjudge admin reset-password instructor-1 --public-url https://judge.example.edu
+  rjudge admin --data /var/lib/rjudge backup monday.db";
+
+/// Manage a server's accounts and backups, while it runs or not
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The server's data folder
+    #[arg(long, global = true, value_name = "DIR", default_value = DEFAULT_DATA)]
+    data: PathBuf,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Create an account, and print an API token for it
+    AddUser {
+        name: String,
+        #[arg(long, default_value = "student", ignore_case = true)]
+        role: Role,
+    },
+    /// List the accounts
+    Users,
+    /// Print a link with which a user chooses a password
+    ResetPassword {
+        name: String,
+        /// The server's address, for the start of the link
+        #[arg(long, value_name = "URL", value_parser = site_url, default_value = "http://127.0.0.1:8080")]
+        public_url: String,
+    },
+    /// Print another API token for an account
+    AddToken { name: String },
+    /// Revoke all API tokens of an account
+    RevokeTokens { name: String },
+    /// Copy everything into one new file
+    Backup { file: PathBuf },
+    /// Fill a new data folder from a backup
+    Restore { file: PathBuf },
+}
+
+/// The result for a person, and for a program.
+type Answer = (String, serde_json::Value);
+
+async fn named(store: &Store, name: &str) -> Result<User, Failed> {
+    let missing = || Failed::Usage(format!("there is no account `{name}`; `rjudge admin users` lists them"));
+    store.user_named(name).await?.ok_or_else(missing)
+}
+
+async fn new_token(store: &Store, user: &User) -> Result<Answer, Failed> {
+    let token = store.issue(user.id, CredentialKind::Token, "rjudge admin").await?;
+    output::note(&format!("An API token for the {} {}; it is not shown again:", user.role, inert_line(&user.name)));
+    Ok((format!("{}\n", token.expose()), json!({ "name": user.name, "role": user.role, "token": token.expose() })))
+}
+
+async fn list(store: &Store) -> Result<Answer, Failed> {
+    let users = store.users(None, "", None).await?;
+    let row = |user: &User| {
+        let state = if user.is_disabled { "disabled" } else { "" };
+        [&user.name, &user.role.to_string(), &user.full_name, state].map(inert_line).to_vec()
+    };
+    let record = |user: &User| json!({ "name": user.name, "role": user.role, "disabled": user.is_disabled });
+    Ok((table(&users.iter().map(row).collect::<Vec<_>>()), users.iter().map(record).collect()))
+}
+
+impl Args {
+    pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        let (text, record) = self.answer().await?;
+        output::print(&if common.format == Format::Json { json::render(&record) } else { text })?;
+        Ok(Status::Fine)
+    }
+
+    async fn answer(&self) -> Result<Answer, Failed> {
+        let open = async || DataFolder::existing(&self.data)?.store().await;
+        let wrote = |path: &PathBuf| {
+            (format!("Wrote {}\n", inert_line(&path.to_string_lossy())), json!({ "wrote": path.to_string_lossy() }))
+        };
+        match &self.action {
+            Action::AddUser { name, role } => {
+                let (name, store) = (UserName::new(name, "")?, DataFolder::create(&self.data)?.store().await?);
+                new_token(&store, &store.add_user(&name, *role).await?).await
+            }
+            Action::Users => list(&open().await?).await,
+            Action::ResetPassword { name, public_url } => {
+                let store = open().await?;
+                let secret = store.issue(named(&store, name).await?.id, CredentialKind::PasswordLink, "").await?;
+                let link = format!("{public_url}/reset/{}", secret.expose());
+                Ok((format!("{link}\n"), json!({ "link": link })))
+            }
+            Action::AddToken { name } => {
+                let store = open().await?;
+                new_token(&store, &named(&store, name).await?).await
+            }
+            Action::RevokeTokens { name } => {
+                let store = open().await?;
+                let count = store.revoke_tokens(named(&store, name).await?.id, None).await?;
+                Ok((format!("Revoked {}\n", counted(count as usize, "token")), json!({ "revoked": count })))
+            }
+            Action::Backup { file } => {
+                Ok(DataFolder::existing(&self.data)?.back_up(file).await.map(|()| wrote(file))?)
+            }
+            Action::Restore { file } => {
+                Ok(DataFolder::create(&self.data)?.restore(file).await.map(|()| wrote(&self.data))?)
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! `rjudge serve`
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use super::{DEFAULT_DATA, daemon, site_url};
+use crate::cli::common::{Common, Failed, Format, Status};
+use crate::cli::output;
+use crate::server::{self, Greeting, Settings};
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge serve
+  rjudge serve --data /var/lib/rjudge --problems course --public-url https://judge.example.edu
+  rjudge serve --queue nats://broker:4222      (with `rjudge worker` on other machines)";
+
+/// Run the online judge
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Where accounts, submissions and problems are kept
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
+    data: PathBuf,
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// The address that users see, if there is a proxy. With https, cookies are marked as secure
+    #[arg(long, value_name = "URL", value_parser = site_url)]
+    public_url: Option<String>,
+    /// A folder of problems and assignments. Changes go live once they are verified
+    #[arg(long, value_name = "DIR")]
+    problems: Option<PathBuf>,
+    /// Offer a bundled problem only where an assignment lists it
+    #[arg(long)]
+    no_bundled: bool,
+    /// How often one user may submit. Trial runs have the same limit
+    #[arg(long, value_name = "N", default_value = "60")]
+    submissions_per_minute: NonZeroU32,
+    #[command(flatten)]
+    daemon: daemon::Flags,
+}
+
+fn greet(Greeting { url, first_instructor_link }: Greeting, format: Format) {
+    let _ = output::print(&match (format, first_instructor_link) {
+        (Format::Json, link) => format!("{}\n", serde_json::json!({ "url": url, "first_instructor_link": link })),
+        (_, None) => format!("The judge is at {url}\n"),
+        (_, Some(link)) => {
+            format!("The judge is at {url}\nCreate the first instructor with this one-time link:\n{link}\n")
+        }
+    });
+}
+
+impl Args {
+    pub fn perform(self, common: &Common) -> Result<Status, Failed> {
+        let settings = Settings {
+            data: self.data,
+            listen: self.listen,
+            public_url: self.public_url,
+            problems: self.problems,
+            offers_bundled: !self.no_bundled,
+            submissions_per_minute: self.submissions_per_minute,
+            engine: daemon::engine_settings(common),
+            broker: self.daemon.broker(),
+        };
+        self.daemon
+            .run(common, async |stop| server::serve(settings, stop, |greeting| greet(greeting, common.format)).await)
+    }
+}

@@ -1,0 +1,134 @@
+//! `rjudge submit`
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::client::{Client, Login, Trouble};
+use super::site_url;
+use crate::build::Role;
+use crate::cli::common::{Common, Failed, Format, Status};
+use crate::cli::output::{self, Progress};
+use crate::cli::project::{Target, read_solution};
+use crate::cli::run::conclude;
+use crate::problem::catalogue::{Entry, PROBLEM_FILE};
+use crate::problem::{Source, Verdict};
+use crate::report::{Report, human};
+use crate::server::messages::{self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState};
+use crate::value::Signature;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// How long a server that has the submission may be away.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+const EXAMPLES: &str = "\
+Examples:
+  rjudge submit predict-the-winner mine.rs
+  rjudge submit                             (in a project from `rjudge start`)
+  RJUDGE_SERVER=https://judge.example.edu RJUDGE_TOKEN=… rjudge submit sum . --format junit";
+
+/// Have an online judge judge a solution; the output and the exit status are those of `run`
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// The judge's address [default: that of `rjudge login`]
+    #[arg(long, value_name = "URL", env = "RJUDGE_SERVER", value_parser = site_url)]
+    server: Option<String>,
+    /// An API token [default: that of `rjudge login`]
+    #[arg(long, env = "RJUDGE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+}
+
+impl Args {
+    fn client(&self) -> Result<Client, Failed> {
+        let token = self.token.as_deref().filter(|token| !token.trim().is_empty());
+        if let (Some(server), Some(_)) = (&self.server, token) {
+            return Ok(Client::new(server, token));
+        }
+        // A saved token goes only to the server that issued it.
+        let login = Login::saved()?.filter(|login| self.server.as_ref().is_none_or(|server| *server == login.server));
+        let cure = "you are not logged in there; run `rjudge login URL`, or set RJUDGE_SERVER and RJUDGE_TOKEN";
+        let login = login.ok_or(Failed::Usage(cure.into()))?;
+        Ok(Client::new(&login.server, token.or(Some(&login.token))))
+    }
+
+    /// The problem's name on the server, and the solution's path. The problem need not exist on this machine.
+    fn names(&self) -> Result<(String, PathBuf), Failed> {
+        let (name, base, solution) = self.target.names()?;
+        let name = base.join(name);
+        let file = [name.join(PROBLEM_FILE), name.clone()].into_iter().find(|file| file.is_file());
+        let is_path = |file: &Path| file.extension().is_some_and(|ending| ending == "toml");
+        let last = || name.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let file = file.or(Some(name.clone())).filter(|file| is_path(file));
+        Ok((file.map_or_else(last, |file| Entry::on_disk(&file).id), solution))
+    }
+
+    pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        let (client, (name, path)) = (self.client()?, self.names()?);
+        let mut source = Source::new(&path.to_string_lossy(), "");
+        let judged = async {
+            let problem: ProblemSummary =
+                client.get(&format!("problems/{}", utf8_percent_encode(&name, NON_ALPHANUMERIC))).await?;
+            let signature = problem.signature.and_then(|text| Signature::parse(&text).ok());
+            source = read_solution(&path, &signature.map_or(Role::Program, Role::Function))?;
+            let id = send(&client, problem.id, &source).await?;
+            output::note(&format!("Submitted: {}/submissions/{id}", client.server));
+            wait_for(&client, id, common.reveal_hidden).await
+        };
+        let report = match judged.await {
+            Err(Failed::Host(why)) => {
+                conclude(common.format, Report::judge_error(&name, &why), &source)?;
+                return Err(Failed::Host(why));
+            }
+            other => other?,
+        };
+        let status = match report.verdict {
+            Verdict::Accepted => Status::Fine,
+            Verdict::JudgeError => Status::HostFault,
+            _ => Status::NotAccepted,
+        };
+        if common.format == Format::Human {
+            output::print(&human::verdict(&report))?;
+        }
+        conclude(common.format, report, &source).map(|()| status)
+    }
+}
+
+async fn send(client: &Client, problem: String, source: &Source) -> Result<SubmissionId, Failed> {
+    let new = NewSubmission {
+        problem,
+        source: source.text.clone(),
+        file_name: Some(source.name.clone()),
+        modules: source.modules.iter().cloned().collect(),
+        lossy: source.is_lossy,
+    };
+    Ok(client.post::<Receipt>("submissions", &new).await?.id)
+}
+
+async fn wait_for(client: &Client, id: SubmissionId, reveals_hidden: bool) -> Result<Report, Failed> {
+    let (progress, path) =
+        (Progress::new("waiting for the judge"), format!("submissions/{id}?redacted={}", !reveals_hidden));
+    let (mut pause, mut last_heard) = (FIRST_PAUSE, Instant::now());
+    loop {
+        match client.get::<SubmissionState>(&path).await {
+            Ok(SubmissionState { report: Some(report), .. }) => return Ok(report),
+            Ok(state) => {
+                if let Some(messages::Progress { done, total: total @ 1.. }) = state.progress {
+                    progress.count("testing", done, total);
+                }
+                last_heard = Instant::now();
+            }
+            Err(Trouble::Unreachable(_)) if last_heard.elapsed() < PATIENCE => {}
+            Err(Trouble::Unreachable(why)) => {
+                return Err(Failed::Host(format!("{why}; submission {id} is safe there, and will be judged")));
+            }
+            Err(refused) => return Err(refused.into()),
+        }
+        tokio::time::sleep(pause).await;
+        pause = pause.mul_f64(1.2).min(LONGEST_PAUSE);
+    }
+}

@@ -1,0 +1,61 @@
+//! Why the server did not do what it was asked.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Unauthorized(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    TooLarge(String),
+    /// With how long to wait.
+    #[error("{0}")]
+    TooOften(String, Duration),
+    /// A fault of the server or its host. The text is for the log, not for visitors.
+    #[error("{0}")]
+    Host(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub trait Context<T> {
+    /// Makes an error a fault of the host that reads "cannot `what`: …".
+    fn doing(self, what: impl Display) -> Result<T>;
+}
+
+impl<T, E: Display> Context<T> for Result<T, E> {
+    fn doing(self, what: impl Display) -> Result<T> {
+        self.map_err(|error| Error::Host(format!("cannot {what}: {error}")))
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Host(format!("cannot use the database: {error}"))
+    }
+}
+
+/// Only instructors hand in problems, so the message may quote a hidden test.
+impl From<crate::problem::ProblemError> for Error {
+    fn from(error: crate::problem::ProblemError) -> Self {
+        Self::Invalid(error.revealed().to_owned())
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Host(format!("cannot convert a stored record: {error}"))
+    }
+}
+
+/// Runs `work` where it may block without holding up a page.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.doing("finish a task")?
+}

@@ -1,0 +1,169 @@
+//! What a worker is asked to do, and what it answers.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::bundle::Version;
+use super::error::{Error, Result};
+use crate::problem::Source;
+use crate::report::terminal::is_unsafe;
+use crate::report::{Counterexample, Report};
+use crate::value::Bytes;
+
+pub const MAX_CODE: Bytes = crate::build::project::MAX_SOURCE;
+pub const MAX_INPUT: Bytes = Bytes::kib(256);
+const MAX_MODULES: usize = 100;
+const MAX_PATH_BYTES: usize = 200;
+pub const DEFAULT_FILE_NAME: &str = "solution.rs";
+
+/// How often a job has been started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Tries(pub i64);
+
+impl Tries {
+    /// From this try on a job runs alone, so that if it kills its worker it takes no other job's tries with it.
+    pub const SUSPECT: Self = Self(3);
+    pub const MOST: Self = Self(5);
+}
+
+/// Names a job outside the database.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Ticket(pub String);
+
+/// A solution as it was handed in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Code {
+    pub file_name: String,
+    pub text: String,
+    /// By their paths from the main file's folder.
+    pub modules: BTreeMap<String, String>,
+    /// See [`Source::is_lossy`].
+    pub is_lossy: bool,
+}
+
+impl Code {
+    pub fn new(file_name: Option<String>, text: &str, modules: BTreeMap<String, String>) -> Result<Self> {
+        let size = text.len() + modules.values().map(String::len).sum::<usize>();
+        if size as u64 > MAX_CODE.0 || modules.len() > MAX_MODULES {
+            return Err(Error::TooLarge(format!(
+                "the source is over the limit of {MAX_CODE} and {MAX_MODULES} module files; send less"
+            )));
+        }
+        let file_name = file_name.unwrap_or_else(|| DEFAULT_FILE_NAME.to_owned());
+        if !(1..=MAX_PATH_BYTES).contains(&file_name.len()) || file_name.contains(is_unprintable) {
+            return Err(Error::Invalid(format!("`file_name` must be one line of 1 to {MAX_PATH_BYTES} bytes")));
+        }
+        if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
+            return Err(Error::Invalid(format!(
+                "{:?} cannot be a module's path; write one like `game/board.rs`, below the main file's folder",
+                crate::value::shorten(path, MAX_PATH_BYTES)
+            )));
+        }
+        let modules = modules.into_iter().map(|(path, text)| (path, normalised(&text))).collect();
+        Ok(Self { file_name, text: normalised(text), modules, is_lossy: false })
+    }
+
+    pub fn source(&self) -> Source {
+        let modules = self.modules.clone().into_iter().collect();
+        Source { name: self.file_name.clone(), text: self.text.clone(), is_lossy: self.is_lossy, modules }
+    }
+}
+
+pub fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || is_unsafe(letter)
+}
+
+/// Without a byte order mark, or the `\r\n` that browsers send.
+pub fn normalised(text: &str) -> String {
+    crate::problem::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
+}
+
+/// The judge writes modules to disk from outside the sandbox, so a path must not lead anywhere else.
+fn is_module_path(path: &str) -> bool {
+    let is_name = |part: &str| {
+        !part.is_empty()
+            && !part.starts_with("__")
+            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'))
+    };
+    path.len() <= MAX_PATH_BYTES && path.strip_suffix(".rs").is_some_and(|stem| stem.split('/').all(is_name))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    Judge(Code),
+    Examples(Code),
+    Input(Code, String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub ticket: Ticket,
+    pub problem: String,
+    pub version: Version,
+    pub task: Task,
+}
+
+/// How many tests are finished.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Report {
+        redacted: Box<Report>,
+        /// For instructors, where it differs.
+        revealed: Option<Box<Report>>,
+    },
+    /// Of an input of one's own.
+    Attempt(Box<Counterexample>),
+}
+
+impl Outcome {
+    /// `details` may quote a hidden test or the host's paths, so only instructors get them.
+    pub fn judge_error(problem: &str, summary: &str, details: &str) -> Self {
+        let advice = "This says nothing of your solution; an instructor can have it judged again.";
+        Self::Report {
+            redacted: Report::judge_error(problem, &format!("{summary} {advice}")).into(),
+            revealed: Some(Report::judge_error(problem, format!("{summary}\n{details}").trim_end()).into()),
+        }
+    }
+
+    /// For a job that has used up its tries.
+    pub fn given_up(problem: &str, last_fault: &str) -> Self {
+        Self::judge_error(
+            problem,
+            &format!("The judge failed on this {} times, and gave up.", Tries::MOST.0),
+            last_fault,
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::{Component, Path};
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_module_stays_below_the_main_file(path in r"(\.\.|\.|/|\\|a|b\.rs|__main){0,5}\.rs") {
+            if Code::new(None, "", [(path.clone(), String::new())].into()).is_ok() {
+                prop_assert!(Path::new(&path).components().all(|part| matches!(part, Component::Normal(_))));
+                prop_assert!(path != "__main.rs" && !path.contains(".rs/"));
+            }
+        }
+    }
+}

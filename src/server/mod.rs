@@ -1,0 +1,30 @@
+//! The online judge: web pages, a JSON API, the database, the queue and the workers.
+
+mod bundle;
+mod catalogue;
+mod crew;
+mod data;
+mod engine_thread;
+mod error;
+mod grades;
+mod job;
+mod judging;
+mod locked;
+mod metrics;
+mod moment;
+mod nats;
+mod publish;
+mod queue;
+mod secret;
+mod serve;
+mod shelf;
+mod store;
+mod web;
+
+pub use data::DataFolder;
+pub use engine_thread::EngineSettings;
+pub use error::Error;
+pub use nats::{BrokerSettings, work};
+pub use serve::{Greeting, Settings, serve};
+pub use store::{CredentialKind, Role, Store, User, UserName};
+pub use web::messages;

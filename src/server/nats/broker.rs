@@ -1,0 +1,166 @@
+//! What rjudge keeps in JetStream: one work queue with a subject for each job and result, and two object stores.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use async_nats::Client;
+use async_nats::jetstream::consumer::{PullConsumer, pull};
+use async_nats::jetstream::object_store::{self, GetErrorKind, InfoErrorKind, ObjectStore};
+use async_nats::jetstream::{self, Message, stream};
+use futures_util::{StreamExt, TryStreamExt};
+use serde::{Deserialize, Serialize};
+use tokio::io::AsyncReadExt;
+
+use crate::server::bundle::Version;
+use crate::server::error::{Context, Error, Result};
+use crate::server::job::{Progress, Ticket};
+use crate::server::moment::DAY;
+
+/// A message that nobody has answered for this long is delivered again.
+const ACK_WAIT: Duration = Duration::from_secs(10);
+pub const HEARTBEAT: Duration = Duration::from_secs(2);
+const PULL_TIME: Duration = Duration::from_secs(2);
+const TRANSFER_TIME: Duration = Duration::from_secs(300);
+/// Anything larger goes through an object store, and its message is left empty.
+const MAX_INLINE_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy)]
+pub enum Channel {
+    Jobs,
+    Results,
+}
+
+impl Channel {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Jobs => "jobs",
+            Self::Results => "results",
+        }
+    }
+}
+
+/// A worker's sign of life. It is sent outside JetStream, as a lost one does no harm.
+#[derive(Serialize, Deserialize)]
+pub struct Pulse {
+    pub ticket: Ticket,
+    pub progress: Progress,
+}
+
+#[derive(Clone)]
+pub struct Broker {
+    pub client: Client,
+    name: String,
+    context: jetstream::Context,
+    stream: stream::Stream,
+    consumer: PullConsumer,
+    bundles: ObjectStore,
+    parcels: ObjectStore,
+}
+
+async fn bucket(context: &jetstream::Context, name: String, max_age: Duration) -> Result<ObjectStore> {
+    if let Ok(store) = context.get_object_store(&name).await {
+        return Ok(store);
+    }
+    let config = object_store::Config { bucket: name, max_age, ..Default::default() };
+    context.create_object_store(config).await.doing("create an object store")
+}
+
+/// `None` if there is no such object.
+async fn download(store: &ObjectStore, name: &str) -> Result<Option<Vec<u8>>> {
+    let mut object = match store.get(name).await {
+        Err(error) if error.kind() == GetErrorKind::NotFound => return Ok(None),
+        other => other.doing("find an object at the broker")?,
+    };
+    let mut bytes = Vec::new();
+    let read = tokio::time::timeout(TRANSFER_TIME, object.read_to_end(&mut bytes)).await;
+    read.doing("download from the broker")?.doing("download from the broker").map(|_| Some(bytes))
+}
+
+pub fn ticket_in(subject: &str) -> Ticket {
+    Ticket(subject.rsplit('.').next().unwrap_or_default().to_owned())
+}
+
+impl Broker {
+    /// Creates whatever is missing, and leaves alone what an operator has set up, such as replicas.
+    pub async fn open(client: &Client, name: &str, reads: Channel) -> Result<Self> {
+        let context = jetstream::new(client.clone());
+        let config = stream::Config {
+            name: name.to_owned(),
+            subjects: [Channel::Jobs, Channel::Results].map(|channel| format!("{name}.{}.*", channel.name())).into(),
+            retention: stream::RetentionPolicy::WorkQueue,
+            ..Default::default()
+        };
+        let stream = context.get_or_create_stream(config).await;
+        let stream = stream.doing("open the work queue (is `nats-server -js` running?)")?;
+        let config = pull::Config {
+            durable_name: Some(reads.name().to_owned()),
+            filter_subject: format!("{name}.{}.*", reads.name()),
+            ack_wait: ACK_WAIT,
+            max_ack_pending: -1,
+            ..Default::default()
+        };
+        Ok(Self {
+            consumer: stream.get_or_create_consumer(reads.name(), config).await.doing("join the work queue")?,
+            bundles: bucket(&context, format!("{name}-bundles"), Duration::ZERO).await?,
+            parcels: bucket(&context, format!("{name}-parcels"), DAY).await?,
+            client: client.clone(),
+            name: name.to_owned(),
+            context,
+            stream,
+        })
+    }
+
+    pub fn pulse_subject(&self) -> String {
+        format!("{}.progress", self.name)
+    }
+
+    /// Returns once the broker has stored it.
+    pub async fn send(&self, channel: Channel, ticket: &Ticket, contents: &impl Serialize) -> Result<()> {
+        let (subject, mut payload) =
+            (format!("{}.{}.{}", self.name, channel.name(), ticket.0), serde_json::to_vec(contents)?);
+        if payload.len() > MAX_INLINE_BYTES {
+            self.parcels.put(subject.as_str(), &mut &payload[..]).await.doing("upload to the broker")?;
+            payload = Vec::new();
+        }
+        let receipt = self.context.publish(subject, payload.into()).await.doing("send to the broker")?;
+        receipt.await.map(drop).doing("send to the broker")
+    }
+
+    /// The next message, if one comes soon. Asking for one at a time leaves the rest to whoever is free.
+    pub async fn receive(&self) -> Result<Option<Message>> {
+        let pull = async {
+            let mut batch = self.consumer.batch().max_messages(1).expires(PULL_TIME).messages().await?;
+            batch.next().await.transpose()
+        };
+        tokio::time::timeout(2 * PULL_TIME, pull).await.doing("hear from the broker")?.doing("hear from the broker")
+    }
+
+    /// `None` if they were in a parcel that is gone.
+    pub async fn contents(&self, message: &Message) -> Result<Option<Vec<u8>>> {
+        match message.payload.is_empty() {
+            true => download(&self.parcels, &message.subject).await,
+            false => Ok(Some(message.payload.to_vec())),
+        }
+    }
+
+    /// The jobs that the broker holds, or holds a result of.
+    pub async fn tickets(&self) -> Result<HashSet<Ticket>> {
+        let subjects = self.stream.info_with_subjects(">").await.doing("list the work queue")?;
+        subjects.map_ok(|(subject, _)| ticket_in(&subject)).try_collect().await.doing("list the work queue")
+    }
+
+    /// `archive` is awaited only if the broker does not have this version.
+    pub async fn stock(&self, version: &Version, archive: impl Future<Output = Result<Vec<u8>>>) -> Result<()> {
+        let name = version.to_string();
+        match self.bundles.info(&name).await {
+            Ok(info) if !info.deleted => Ok(()),
+            Err(error) if error.kind() != InfoErrorKind::NotFound => Err(error).doing("find a problem at the broker"),
+            _ => self.bundles.put(name.as_str(), &mut &archive.await?[..]).await.map(drop).doing("upload a problem"),
+        }
+    }
+
+    pub async fn bundle(&self, version: &Version) -> Result<Vec<u8>> {
+        let archive = download(&self.bundles, &version.to_string()).await?;
+        archive.ok_or_else(|| Error::NotFound(format!("the broker does not have problem version {version}")))
+    }
+}

@@ -1,0 +1,97 @@
+//! The server's side: offers jobs in their fair order, stores results, and notices what the broker has lost.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::time::{Duration, Instant};
+
+use async_nats::Client;
+use futures_util::StreamExt;
+use tokio::sync::watch;
+
+use super::broker::{Broker, Channel, Pulse, ticket_in};
+use crate::server::crew::RETRY_PAUSE;
+use crate::server::error::{Context, Error, Result};
+use crate::server::job::{Outcome, Ticket};
+use crate::server::queue::Queue;
+use crate::server::store::{Claimed, JobState};
+
+/// The broker serves first come, first served, so the backlog stays in the database, where users take turns.
+const MAX_OFFERS: u32 = 16;
+const AUDIT_EVERY: Duration = Duration::from_secs(2);
+
+/// Runs until it is dropped, which is safe at any point.
+pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
+    loop {
+        let session = async {
+            let broker = Broker::open(client, name, Channel::Results).await?;
+            tokio::try_join!(offer(queue, &broker), collect(queue, &broker), follow(queue, &broker))
+        };
+        let Err(error) = session.await;
+        tracing::warn!(?error, "the queue is interrupted; submissions wait in the database");
+        tokio::time::sleep(RETRY_PAUSE).await;
+    }
+}
+
+async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+    let (store, mut next_audit) = (&queue.store, Instant::now());
+    loop {
+        if Instant::now() >= next_audit {
+            audit(queue, broker).await?;
+            next_audit = Instant::now() + AUDIT_EVERY;
+        }
+        if store.count_jobs(JobState::Offered).await? >= MAX_OFFERS {
+            queue.idle().await;
+        } else if let Some(Claimed { job, .. }) = queue.claim(JobState::Offered).await? {
+            broker.stock(&job.version, store.bundle(&job.version)).await?;
+            broker.send(Channel::Jobs, &job.ticket, &job).await?;
+        }
+    }
+}
+
+/// Puts back in line every job of which the broker has no trace.
+///
+/// A worker sends its result before it acknowledges the job, and a result is stored before it is acknowledged.
+/// So a job that the broker lacks, and that is still unfinished afterwards, is lost.
+async fn audit(queue: &Queue, broker: &Broker) -> Result<()> {
+    let held = broker.tickets().await?;
+    let handed_out: HashSet<Ticket> = queue.store.jobs_handed_out().await?.into_iter().map(|job| job.ticket).collect();
+    for lost in handed_out.difference(&held) {
+        tracing::warn!(job = lost.0, "the broker does not have this job, so it is queued again");
+        queue.store.set_job_state(lost, JobState::Waiting).await?;
+    }
+    queue.progress.lock().retain(|ticket, _| handed_out.contains(ticket) && held.contains(ticket));
+    Ok(())
+}
+
+async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+    loop {
+        let Some(message) = broker.receive().await? else { continue };
+        let ticket = ticket_in(&message.subject);
+        if let Some(contents) = broker.contents(&message).await? {
+            let stored = match serde_json::from_slice(&contents) {
+                Ok(outcome) => queue.finish(&ticket, &outcome).await,
+                Err(error) => Err(Error::Invalid(error.to_string())),
+            };
+            if let Err(Error::Invalid(why)) = &stored {
+                let summary = "A worker's answer was unreadable; it may run another release of rjudge.";
+                queue.finish(&ticket, &Outcome::judge_error("", summary, why)).await?;
+            } else {
+                stored?;
+            }
+        }
+        message.ack().await.doing("acknowledge a result")?;
+    }
+}
+
+async fn follow(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+    let mut pulses = broker.client.subscribe(broker.pulse_subject()).await.doing("listen to the workers")?;
+    while let Some(message) = pulses.next().await {
+        let Ok(Pulse { ticket, progress }) = serde_json::from_slice(&message.payload) else { continue };
+        let is_first = queue.progress.lock().insert(ticket.clone(), watch::Sender::new(progress)).is_none();
+        if is_first {
+            queue.store.set_job_state(&ticket, JobState::Running).await?;
+            queue.wake();
+        }
+    }
+    Err(Error::Host("the broker closed the connection".into()))
+}

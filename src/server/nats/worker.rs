@@ -1,0 +1,148 @@
+//! A worker on another machine. It has no database and shares no disk.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_nats::Client;
+use async_nats::jetstream::{AckKind, Message};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::BrokerSettings;
+use super::broker::{Broker, Channel, HEARTBEAT, Pulse, ticket_in};
+use crate::server::crew::{self, RETRY_PAUSE, Supply, rest_after};
+use crate::server::engine_thread::{EngineSettings, EngineThread};
+use crate::server::error::{Error, Result};
+use crate::server::job::{Job, Outcome, Progress, Tries};
+use crate::server::locked::Locked;
+use crate::server::shelf::Shelf;
+
+/// Progress is sent no more often than this.
+const PULSE_GAP: Duration = Duration::from_millis(200);
+
+struct Worker {
+    client: Client,
+    name: String,
+    /// Dropped after a failure, in case the broker has come back empty.
+    broker: Locked<Option<Broker>>,
+    shelf: Shelf,
+    engine: EngineThread,
+}
+
+struct Lease {
+    broker: Broker,
+    message: Message,
+    tries: Tries,
+    progress: watch::Sender<Progress>,
+    /// Ends when it is dropped.
+    heartbeat: JoinSet<()>,
+}
+
+/// Judges until `stop`.
+pub async fn work(broker: &BrokerSettings, engine: EngineSettings, stop: CancellationToken) -> Result<()> {
+    let private = broker.credentials.iter().chain(broker.identity.iter().map(|(_, key)| key)).cloned().collect();
+    let running = EngineThread::start(engine, private).await?;
+    let client = broker.connect().await?;
+    tracing::info!(jobs = running.jobs, "the worker is ready");
+    let worker = Worker {
+        client: client.clone(),
+        name: broker.name.clone(),
+        broker: Locked::default(),
+        shelf: Shelf::new(std::env::temp_dir()),
+        engine: running.engine.clone(),
+    };
+    crew::work(Arc::new(worker), running.jobs, stop).await;
+    let _ = tokio::time::timeout(RETRY_PAUSE, client.flush()).await;
+    Ok(())
+}
+
+/// Keeps the broker from giving the job to another worker, and tells the server how far it is.
+async fn beat(broker: Broker, message: Message, mut progress: watch::Receiver<Progress>) {
+    loop {
+        let pulse = Pulse { ticket: ticket_in(&message.subject), progress: *progress.borrow_and_update() };
+        let pulse = serde_json::to_vec(&pulse).unwrap_or_default();
+        let _ = broker.client.publish(broker.pulse_subject(), pulse.into()).await;
+        let _ = message.ack_with(AckKind::Progress).await;
+        tokio::time::sleep(PULSE_GAP).await;
+        let _ = tokio::time::timeout(HEARTBEAT, progress.changed()).await;
+    }
+}
+
+impl Worker {
+    async fn broker(&self) -> Result<Broker> {
+        if let Some(broker) = self.broker.lock().clone() {
+            return Ok(broker);
+        }
+        let broker = Broker::open(&self.client, &self.name, Channel::Jobs).await?;
+        Ok(self.broker.lock().insert(broker).clone())
+    }
+
+    async fn run(&self, lease: &Lease, job: Job) -> Result<Outcome> {
+        if lease.tries > Tries::MOST {
+            return Err(Error::Host("each worker that took this job died".into()));
+        }
+        let problem = self.shelf.get(&job.version, lease.broker.bundle(&job.version)).await?;
+        self.engine.perform(problem, job.task, lease.progress.clone()).await
+    }
+
+    /// `None` where the broker has lost a part of the job. Once that is acknowledged, the server sends it again.
+    async fn outcome(&self, lease: &Lease) -> Result<Option<Outcome>> {
+        let Some(contents) = lease.broker.contents(&lease.message).await? else { return Ok(None) };
+        let (problem, result) = match serde_json::from_slice::<Job>(&contents) {
+            Ok(job) => (job.problem.clone(), self.run(lease, job).await),
+            Err(error) => (String::new(), Err(Error::Host(format!("the job is from another release: {error}")))),
+        };
+        match result {
+            Err(Error::NotFound(_)) => Ok(None),
+            Err(fault) if lease.tries >= Tries::MOST => Ok(Some(Outcome::given_up(&problem, &fault.to_string()))),
+            other => other.map(Some),
+        }
+    }
+
+    async fn see_through(&self, lease: &Lease) -> AckKind {
+        let ticket = ticket_in(&lease.message.subject);
+        tracing::info!(job = ticket.0, tries = lease.tries.0, "took a job");
+        match self.outcome(lease).await {
+            Ok(Some(outcome)) => {
+                while let Err(error) = lease.broker.send(Channel::Results, &ticket, &outcome).await {
+                    tracing::warn!(job = ticket.0, ?error, "holding a result until the broker is back");
+                    tokio::time::sleep(RETRY_PAUSE).await;
+                }
+                tracing::info!(job = ticket.0, "finished a job");
+                AckKind::Ack
+            }
+            Ok(None) => AckKind::Ack,
+            Err(error) => {
+                tracing::warn!(job = ticket.0, ?error, "a job failed, and will be tried again");
+                AckKind::Nak(None)
+            }
+        }
+    }
+}
+
+impl Supply for Worker {
+    type Lease = Lease;
+
+    async fn next(&self) -> Result<Option<(Tries, Lease)>> {
+        let broker = self.broker().await?;
+        let received = broker.receive().await.inspect_err(|_| *self.broker.lock() = None);
+        let Some(message) = received? else { return Ok(None) };
+        let tries = Tries(message.info().map_or(1, |info| info.delivered));
+        let (progress, mut heartbeat) = (watch::Sender::default(), JoinSet::new());
+        heartbeat.spawn(beat(broker.clone(), message.clone(), progress.subscribe()));
+        Ok(Some((tries, Lease { broker, message, tries, progress, heartbeat })))
+    }
+
+    async fn perform(&self, mut lease: Lease, drop_work: CancellationToken) {
+        let answer = drop_work.run_until_cancelled(self.see_through(&lease)).await;
+        lease.heartbeat.shutdown().await;
+        let has_failed = matches!(answer, Some(AckKind::Nak(_)));
+        let answer = if has_failed { Some(AckKind::Nak(Some(rest_after(lease.tries)))) } else { answer };
+        let _ = lease.message.ack_with(answer.unwrap_or(AckKind::Nak(None))).await;
+        if has_failed {
+            // Resting for longer than the job does leaves its next try to a healthier worker.
+            drop_work.run_until_cancelled(tokio::time::sleep(2 * rest_after(lease.tries))).await;
+        }
+    }
+}

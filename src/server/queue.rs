@@ -1,0 +1,114 @@
+//! The server's view of the queue, and the workers in its own process.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::crew::{RETRY_PAUSE, Supply, rest_after};
+use super::engine_thread::EngineThread;
+use super::error::{Error, Result};
+use super::job::{Job, Outcome, Progress, Ticket, Tries};
+use super::locked::Locked;
+use super::metrics::Metrics;
+use super::shelf::Shelf;
+use super::store::{Claimed, JobState, Store};
+
+pub struct Queue {
+    pub store: Store,
+    metrics: Arc<Metrics>,
+    changed: Notify,
+    /// Of the jobs that are running. It is only for show, so it is not kept on disk.
+    pub progress: Locked<HashMap<Ticket, watch::Sender<Progress>>>,
+}
+
+impl Queue {
+    pub fn new(store: Store, metrics: Arc<Metrics>) -> Self {
+        Self { store, metrics, changed: Notify::new(), progress: Locked::default() }
+    }
+
+    /// Says that there may be a job to hand out.
+    pub fn wake(&self) {
+        self.changed.notify_one();
+    }
+
+    /// The next job, or else `None` once it is worth asking again.
+    pub async fn claim(&self, state: JobState) -> Result<Option<Claimed>> {
+        let claimed = self.store.claim(state).await?;
+        if claimed.is_none() {
+            self.idle().await;
+        }
+        Ok(claimed)
+    }
+
+    pub async fn idle(&self) {
+        let _ = tokio::time::timeout(RETRY_PAUSE, self.changed.notified()).await;
+    }
+
+    pub fn progress_of(&self, ticket: &Ticket) -> Progress {
+        self.progress.lock().get(ticket).map(|progress| *progress.borrow()).unwrap_or_default()
+    }
+
+    pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<()> {
+        if let (true, Outcome::Report { redacted, .. }) = (self.store.finish(ticket, outcome).await?, outcome) {
+            tracing::info!(job = ticket.0, problem = redacted.problem, verdict = %redacted.verdict, "judged");
+            self.metrics.count_result(redacted.verdict);
+        }
+        self.progress.lock().remove(ticket);
+        self.wake();
+        Ok(())
+    }
+}
+
+pub struct LocalWorkers {
+    pub queue: Arc<Queue>,
+    pub shelf: Arc<Shelf>,
+    pub engine: EngineThread,
+}
+
+impl LocalWorkers {
+    async fn run(&self, job: &Job) -> Result<Outcome> {
+        let problem = self.shelf.get(&job.version, self.queue.store.bundle(&job.version)).await?;
+        let progress = watch::Sender::default();
+        self.queue.progress.lock().insert(job.ticket.clone(), progress.clone());
+        self.engine.perform(problem, job.task.clone(), progress).await
+    }
+
+    async fn see_through(&self, Claimed { job, tries }: Claimed) {
+        let outcome = match tries > Tries::MOST {
+            true => Err(Error::Host("the server died each time that it ran this job".into())),
+            false => self.run(&job).await,
+        };
+        let outcome = match outcome {
+            Ok(outcome) => Some(outcome),
+            Err(fault) if tries >= Tries::MOST => Some(Outcome::given_up(&job.problem, &fault.to_string())),
+            Err(error) => {
+                tracing::warn!(job = job.ticket.0, tries = tries.0, ?error, "a job failed, and will be tried again");
+                tokio::time::sleep(rest_after(tries)).await;
+                None
+            }
+        };
+        // With a full disk, the result waits here until there is room.
+        while let Err(error) = match &outcome {
+            Some(outcome) => self.queue.finish(&job.ticket, outcome).await,
+            None => self.queue.store.set_job_state(&job.ticket, JobState::Waiting).await,
+        } {
+            tracing::error!(job = job.ticket.0, ?error, "cannot store a result");
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+        self.queue.wake();
+    }
+}
+
+impl Supply for LocalWorkers {
+    type Lease = Claimed;
+
+    async fn next(&self) -> Result<Option<(Tries, Claimed)>> {
+        Ok(self.queue.claim(JobState::Running).await?.map(|claimed| (claimed.tries, claimed)))
+    }
+
+    async fn perform(&self, lease: Claimed, drop_work: CancellationToken) {
+        drop_work.run_until_cancelled(self.see_through(lease)).await;
+    }
+}

@@ -1,0 +1,121 @@
+//! Starts the parts of a server, and stops them in order.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::data::DataFolder;
+use super::engine_thread::{EngineSettings, EngineThread};
+use super::error::{Context, Error, Result};
+use super::metrics::Metrics;
+use super::nats::{self, BrokerSettings};
+use super::publish::Publisher;
+use super::queue::{LocalWorkers, Queue};
+use super::shelf::Shelf;
+use super::store::Store;
+use super::web::{self, App, Limits};
+use super::{crew, moment};
+
+/// How long the first visitors wait for the folder's problems to be verified.
+const FIRST_READING: Duration = Duration::from_secs(30);
+
+pub struct Settings {
+    pub data: PathBuf,
+    pub listen: String,
+    /// Without a slash at the end.
+    pub public_url: Option<String>,
+    pub problems: Option<PathBuf>,
+    pub offers_bundled: bool,
+    pub submissions_per_minute: NonZeroU32,
+    pub engine: EngineSettings,
+    pub broker: Option<BrokerSettings>,
+}
+
+/// What to tell the person who started the server.
+pub struct Greeting {
+    pub url: String,
+    pub first_instructor_link: Option<String>,
+}
+
+async fn tidy(store: &Store) {
+    loop {
+        if let Err(error) = store.forget_old_trials().await.and(store.forget_expired_credentials().await) {
+            tracing::warn!(?error, "cannot tidy the database");
+        }
+        tokio::time::sleep(moment::HOUR / 6).await;
+    }
+}
+
+fn problems_folder(path: &PathBuf) -> Result<PathBuf> {
+    let real = path.canonicalize().ok().filter(|real| real.is_dir());
+    real.ok_or_else(|| Error::Invalid(format!("there is no folder {}; check --problems", path.display())))
+}
+
+/// Serves until `stop`.
+pub async fn serve(settings: Settings, stop: CancellationToken, greet: impl FnOnce(Greeting)) -> Result<()> {
+    let folder = settings.problems.as_ref().map(problems_folder).transpose()?;
+    let is_new = !settings.data.exists();
+    let data = DataFolder::create(&settings.data)?;
+    let private = folder.iter().cloned().chain([data.path().to_owned()]).collect();
+    let running = EngineThread::start(settings.engine, private).await.inspect_err(|_| {
+        let _ = is_new.then(|| std::fs::remove_dir(data.path()));
+    })?;
+    let lock = data.lock()?;
+    let listener = TcpListener::bind(&settings.listen).await.map_err(|error| {
+        Error::Invalid(format!("cannot listen on {}: {error}; choose another --listen HOST:PORT", settings.listen))
+    })?;
+    let address = listener.local_addr().doing("listen")?;
+    let broker = match &settings.broker {
+        Some(broker) => Some((broker.connect().await?, &broker.name)),
+        None => None,
+    };
+
+    let (store, shelf) = (data.store().await?, Arc::new(Shelf::new(data.fresh_scratch(&lock)?)));
+    let metrics = Arc::new(Metrics::default());
+    let queue = Arc::new(Queue::new(store.clone(), metrics.clone()));
+    let publisher =
+        Publisher::open(store.clone(), shelf.clone(), running.engine.clone(), settings.offers_bundled).await?;
+    let (limits, public_url) = (Limits::new(settings.submissions_per_minute), settings.public_url.clone());
+    let app = Arc::new(App { store: store.clone(), queue: queue.clone(), publisher, metrics, limits, public_url });
+    if !address.ip().is_loopback() && !app.is_https() {
+        tracing::warn!("passwords cross the network in the clear; add a TLS proxy, and name it with --public-url");
+    }
+    let url = settings.public_url.unwrap_or_else(|| format!("http://{address}"));
+    let invitation = store.invite_first_instructor().await?;
+    let first_instructor_link = invitation.map(|secret| format!("{url}/join/{}", secret.expose()));
+
+    let read_once = CancellationToken::new();
+    let watching = async {
+        match &folder {
+            Some(folder) => app.publisher.watch(folder, read_once.clone()).await,
+            None => read_once.cancel(),
+        }
+    };
+    let answering = async {
+        stop.run_until_cancelled(tokio::time::timeout(FIRST_READING, read_once.cancelled())).await;
+        tracing::info!(%address, data = %data.path().display(), "listening");
+        greet(Greeting { url, first_instructor_link });
+        web::listen(listener, app.clone(), stop.clone()).await;
+    };
+    let judging = async {
+        if let Some((client, name)) = &broker {
+            stop.run_until_cancelled(nats::dispatch(&queue, client, name)).await;
+            return Ok(());
+        }
+        // What was running when the last server died has used up a try.
+        store.recall_jobs(false).await.inspect_err(|_| stop.cancel())?;
+        let workers = LocalWorkers { queue: queue.clone(), shelf, engine: running.engine.clone() };
+        crew::work(Arc::new(workers), running.jobs, stop.clone()).await;
+        store.recall_jobs(true).await
+    };
+    let (judged, ..) =
+        tokio::join!(judging, answering, stop.run_until_cancelled(watching), stop.run_until_cancelled(tidy(&store)));
+    drop(running);
+    store.close().await;
+    tracing::info!("stopped");
+    judged
+}

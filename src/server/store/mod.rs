@@ -1,0 +1,95 @@
+//! The database: one SQLite file that holds everything, problems included.
+
+mod catalogue;
+mod credentials;
+mod ids;
+mod jobs;
+mod standings;
+mod submissions;
+mod users;
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{SqlSafeStr, Sqlite, SqlitePool};
+
+use super::error::{Context, Error, Result};
+
+pub use catalogue::{Change, Origin, StoredAssignment};
+pub use credentials::{Credential, CredentialKind, Invitation};
+pub use ids::{CredentialId, InvitationId, SubmissionId, TrialId, UserId};
+pub use jobs::{Claimed, JobState, Pending, Rejudging};
+pub use standings::Milestone;
+pub use submissions::{Judged, Submission, SubmissionFilter};
+pub use users::{Role, User, UserName};
+
+const MIGRATIONS: [(&str, &str); 1] = [("start", include_str!("../migrations/0001_start.sql"))];
+const READERS: u32 = 8;
+/// How long a write waits for another process, such as `rjudge admin`.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+type Transaction = sqlx::Transaction<'static, Sqlite>;
+
+#[derive(Clone)]
+pub struct Store {
+    readers: SqlitePool,
+    /// SQLite takes one writer at a time, and a pool's queue is fairer than its sleeping and retrying.
+    writer: SqlitePool,
+}
+
+impl Store {
+    /// Opens a database file that exists, and brings it up to date.
+    pub async fn open(file: &Path) -> Result<Self> {
+        let opening = format!("open {}", file.display());
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .journal_mode(SqliteJournalMode::Wal)
+            // An acknowledged submission must survive a power cut.
+            .synchronous(SqliteSynchronous::Full)
+            .busy_timeout(BUSY_TIMEOUT);
+        let pool = |size: u32| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
+        let writer = pool(1).connect_with(options.clone()).await.doing(&opening)?;
+        let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
+            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+        });
+        let migrator = Migrator::with_migrations(migrations.collect());
+        // Two processes may meet on a new database; the one that loses finds the work done.
+        if migrator.run(&writer).await.is_err() {
+            match migrator.run(&writer).await {
+                Err(MigrateError::VersionMissing(_)) => {
+                    return Err(Error::Invalid(format!("{} is from a newer rjudge; upgrade", file.display())));
+                }
+                other => other.doing(&opening)?,
+            }
+        }
+        Ok(Self { readers: pool(READERS).connect_lazy_with(options), writer })
+    }
+
+    async fn begin(&self) -> Result<Transaction> {
+        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+
+    pub async fn check(&self) -> Result<()> {
+        sqlx::query("SELECT 1 FROM users LIMIT 1").fetch_optional(&self.readers).await?;
+        Ok(())
+    }
+
+    /// What SQLite finds wrong with the file, if anything.
+    pub async fn damage(&self) -> Result<Option<String>> {
+        let finding: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&self.readers).await?;
+        Ok(Some(finding).filter(|finding| finding != "ok"))
+    }
+
+    /// Writes a consistent copy into an empty file, without stopping writers.
+    pub async fn copy_into(&self, file: &Path) -> Result<()> {
+        sqlx::query("VACUUM INTO ?").bind(file.to_string_lossy().as_ref()).execute(&self.readers).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}

@@ -1,0 +1,176 @@
+//! The JSON API, its OpenAPI description, and the routes for monitoring.
+
+use axum::extract::{Path, Query, State};
+use axum::http::header::{CONTENT_TYPE, LOCATION};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use axum::{Extension, Json, body};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+
+use super::Shared;
+use super::messages::{
+    Account, NewSubmission, NewToken, ProblemSummary, Receipt, Refusal, Status, SubmissionState, Token,
+};
+use super::visitor::{Peer, token_in};
+use crate::report::Audience;
+use crate::server::bundle::Unpacked;
+use crate::server::error::{Error, Result};
+use crate::server::job::Code;
+use crate::server::store::{CredentialKind, SubmissionId, User};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "rjudge", description = "Submit Rust solutions and read their reports."),
+    paths(submit, submission, problems, problem, me, create_token, revoke_token, health),
+    security(("token" = []))
+)]
+struct Description;
+
+pub async fn description() -> impl IntoResponse {
+    let mut description = Description::openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    description.components.get_or_insert_default().add_security_scheme("token", bearer);
+    Json(description)
+}
+
+/// Whatever the content type says, as `curl -d` says the wrong one.
+fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
+    serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body))
+        .map_err(|error| Error::Invalid(format!("cannot read the body: {error}; send JSON like {model}")))
+}
+
+/// Hand in a solution
+#[utoipa::path(post, path = "/api/v1/submissions", request_body = NewSubmission, responses(
+    (status = 202, body = Receipt, description = "It is on disk, and will be judged"),
+    (status = "4XX", body = Refusal, description = "400 malformed, 401 no token, 404 no such problem, 413 too large, 429 too often"),
+))]
+pub async fn submit(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    body: body::Bytes,
+) -> Result<impl IntoResponse> {
+    let new: NewSubmission = parse(&body, r#"{"problem": "stone-game", "source": "fn …"}"#)?;
+    let code = Code { is_lossy: new.lossy, ..Code::new(new.file_name, &new.source, new.modules)? };
+    let id = app.submit(&user, &new.problem, &code).await?;
+    Ok((StatusCode::ACCEPTED, [(LOCATION, format!("/api/v1/submissions/{id}"))], Json(Receipt { id })))
+}
+
+#[derive(Deserialize)]
+pub struct Reading {
+    #[serde(default)]
+    redacted: bool,
+}
+
+/// Read a submission's state and report
+#[utoipa::path(get, path = "/api/v1/submissions/{id}", params(
+    ("id" = i64, Path),
+    ("redacted" = Option<bool>, Query, description = "Gives an instructor the student's report, without hidden tests"),
+), responses(
+    (status = 200, body = SubmissionState, description = "Your own submission, or for an instructor anyone's"),
+    (status = "4XX", body = Refusal, description = "401 no token, 404 not yours or not there"),
+))]
+pub async fn submission(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<String>,
+    Query(reading): Query<Reading>,
+) -> Result<Json<SubmissionState>> {
+    let id: SubmissionId =
+        serde_json::from_str(&id).map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
+    let submission = app.submission_for(&user, id).await?;
+    let (status, progress) = app.status_of(app.store.job_of_submission(id).await?);
+    let audience = if reading.redacted { Audience::Student } else { user.audience() };
+    let judged = if status == Status::Done { app.store.results(id, audience, 1).await?.pop() } else { None };
+    let (problem_version, report) = judged.map(|judged| (judged.version.to_string(), judged.report)).unzip();
+    Ok(Json(SubmissionState { id, status, problem: submission.problem_id, progress, problem_version, report }))
+}
+
+fn summary(live: &Unpacked) -> ProblemSummary {
+    ProblemSummary {
+        id: live.problem.id().to_owned(),
+        title: live.problem.about.title.in_language("").to_owned(),
+        signature: live.problem.interface.function().map(ToString::to_string),
+        version: live.version.to_string(),
+    }
+}
+
+/// List the open problems
+#[utoipa::path(get, path = "/api/v1/problems", responses(
+    (status = 200, body = Vec<ProblemSummary>, description = "By id"),
+    (status = "4XX", body = Refusal, description = "401 no token"),
+))]
+pub async fn problems(State(app): Shared, Extension(user): Extension<User>) -> Json<Vec<ProblemSummary>> {
+    Json(app.publisher.catalogue().problems_for(&user).map(|live| summary(live)).collect())
+}
+
+/// Look up a problem by its id or an alias
+#[utoipa::path(get, path = "/api/v1/problems/{id}", params(("id" = String, Path)), responses(
+    (status = 200, body = ProblemSummary, description = "The problem"),
+    (status = "4XX", body = Refusal, description = "401 no token, 404 not open or not there"),
+))]
+pub async fn problem(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<String>,
+) -> Result<Json<ProblemSummary>> {
+    app.publisher.catalogue().find(&id, &user).map(|live| Json(summary(&live)))
+}
+
+/// See whose token this is
+#[utoipa::path(get, path = "/api/v1/me", responses(
+    (status = 200, body = Account, description = "The account"),
+    (status = "4XX", body = Refusal, description = "401 no token"),
+))]
+pub async fn me(Extension(user): Extension<User>) -> Json<Account> {
+    Json(Account { name: user.name, role: user.role })
+}
+
+/// Get a token for a name and a password
+#[utoipa::path(post, path = "/api/v1/tokens", request_body = NewToken, security(()), responses(
+    (status = 201, body = Token, description = "A token that lasts until it is revoked"),
+    (status = "4XX", body = Refusal, description = "400 malformed, 401 wrong password, 429 too many tries"),
+))]
+pub async fn create_token(
+    State(app): Shared,
+    Extension(peer): Extension<Peer>,
+    body: body::Bytes,
+) -> Result<impl IntoResponse> {
+    let new: NewToken = parse(&body, r#"{"name": "…", "password": "…"}"#)?;
+    let user = app.authenticate(&new.name, new.password.into(), peer.address).await?;
+    let secret = app.store.issue(user.id, CredentialKind::Token, &new.label).await?;
+    Ok((StatusCode::CREATED, Json(Token { token: secret.expose().to_owned() })))
+}
+
+/// Revoke the token of this request
+#[utoipa::path(delete, path = "/api/v1/tokens/current", responses(
+    (status = 204, description = "It is revoked"),
+    (status = "4XX", body = Refusal, description = "401 no token"),
+))]
+pub async fn revoke_token(State(app): Shared, headers: HeaderMap) -> Result<StatusCode> {
+    if let Some(token) = token_in(&headers) {
+        app.store.revoke(&token).await?;
+    }
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// See that the server and its database answer
+#[utoipa::path(get, path = "/healthz", security(()), responses((status = 200, description = "They do")))]
+pub async fn health(State(app): Shared) -> Result<&'static str> {
+    app.store.check().await.map(|()| "ok\n")
+}
+
+/// For a scraper on this machine, or one with an instructor's token.
+pub async fn metrics(
+    State(app): Shared,
+    Extension(peer): Extension<Peer>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse> {
+    if (!peer.is_local || token_in(&headers).is_some()) && !app.token_holder(&headers).await?.is_instructor() {
+        return Err(Error::Forbidden("this is for instructors".into()));
+    }
+    let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(([(CONTENT_TYPE, kind)], app.metrics.render(&app.store).await?))
+}

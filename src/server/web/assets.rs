@@ -1,0 +1,28 @@
+//! The styles and scripts, which are part of the binary.
+
+use axum::extract::Path;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+
+use super::visitor::header;
+
+static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/server/assets");
+const TAG: &str = concat!("\"", env!("RJUDGE_SOURCE_ID"), "\"");
+
+pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
+    let Some(file) = ASSETS.get_file(&name) else { return StatusCode::NOT_FOUND.into_response() };
+    let caching = [(ETAG, TAG), (CACHE_CONTROL, "no-cache")];
+    // A proxy that compresses marks the tag as weak.
+    if header(&headers, IF_NONE_MATCH).is_some_and(|tags| tags.contains(TAG)) {
+        return (StatusCode::NOT_MODIFIED, caching).into_response();
+    }
+    let kind = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/plain; charset=utf-8",
+    };
+    (caching, [(CONTENT_TYPE, kind)], file.contents()).into_response()
+}

@@ -1,0 +1,103 @@
+//! A user's own password and API tokens.
+
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use axum::response::{Redirect, Response};
+use axum::{Extension, Form};
+use serde::Deserialize;
+
+use super::{SecretPage, entry, page, refused};
+use crate::server::error::{Error, Result};
+use crate::server::secret::{MIN_PASSWORD_CHARS, Password};
+use crate::server::store::{Credential, CredentialId, CredentialKind, User};
+use crate::server::web::Shared;
+use crate::server::web::visitor::{Frame, Peer, Visitor};
+
+#[derive(Template)]
+#[template(path = "server/templates/account.html")]
+struct AccountPage<'a> {
+    frame: &'a Frame,
+    user: &'a User,
+    site: &'a str,
+    tokens: Vec<Credential>,
+    has_changed: bool,
+    complaint: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct News {
+    changed: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct PasswordChange {
+    current: Password,
+    password: Password,
+}
+
+#[derive(Deserialize)]
+pub struct Labelled {
+    #[serde(default)]
+    label: String,
+}
+
+pub async fn show(
+    State(app): Shared,
+    Extension(Visitor { frame, site, .. }): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Query(news): Query<News>,
+) -> Result<Response> {
+    let (tokens, has_changed) = (app.store.tokens(user.id).await?, news.changed.is_some());
+    page(&AccountPage { frame: &frame, user: &user, site: &site, tokens, has_changed, complaint: None })
+}
+
+pub async fn change_password(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Extension(peer): Extension<Peer>,
+    Form(change): Form<PasswordChange>,
+) -> Result<Response> {
+    let changed = async {
+        app.authenticate(&user.name, change.current, peer.address).await.map_err(|error| match error {
+            Error::Unauthorized(_) => Error::Invalid("the current password is wrong".into()),
+            other => other,
+        })?;
+        app.store.change_password(&user, &change.password.hash().await?).await
+    };
+    let Err(error) = changed.await else {
+        return entry::start_session(&app, &visitor, &user, "/account?changed").await;
+    };
+    let (frame, site, tokens) = (&visitor.frame, &visitor.site, app.store.tokens(user.id).await?);
+    refused(error, |why| {
+        page(&AccountPage { frame, user: &user, site, tokens, has_changed: false, complaint: Some(why) })
+    })
+}
+
+pub async fn create_token(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Form(form): Form<Labelled>,
+) -> Result<Response> {
+    let token = app.store.issue(user.id, CredentialKind::Token, &form.label).await?;
+    let advice = format!("For CI, set RJUDGE_TOKEN to it and RJUDGE_SERVER to {}.", visitor.site);
+    page(&SecretPage {
+        frame: visitor.frame,
+        title: "Your new token",
+        advice,
+        secret: token.expose(),
+        back: "/account",
+    })
+}
+
+pub async fn revoke_token(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<CredentialId>,
+) -> Result<Redirect> {
+    match app.store.revoke_tokens(user.id, Some(id)).await? {
+        0 => Err(Error::NotFound("you have no such token".into())),
+        _ => Ok(Redirect::to("/account")),
+    }
+}

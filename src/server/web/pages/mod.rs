@@ -1,0 +1,114 @@
+//! The pages. Templates escape everything; only what has passed the sanitiser is marked safe.
+
+pub mod account;
+pub mod catalogue;
+pub mod entry;
+pub mod gradebook;
+pub mod people;
+pub mod problems;
+mod result;
+pub mod submissions;
+
+use std::ops::Range;
+
+use askama::Template;
+use axum::extract::Multipart;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Response};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+
+use super::visitor::Frame;
+use crate::server::error::{Context, Error, Result};
+
+/// The most people on one page.
+const PAGE_ROWS: u32 = 100;
+
+fn page(template: &impl Template) -> Result<Response> {
+    Ok(Html(template.render().doing("render a page")?).into_response())
+}
+
+/// `text` as one part of an address.
+pub fn encoded(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// An error's message as a sentence.
+fn sentence(text: &str) -> String {
+    let mut letters = text.trim().chars();
+    let start: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{start}{}{}", letters.as_str(), if text.ends_with(['.', '?', '\n']) { "" } else { "." })
+}
+
+/// A form's page again, with what was wrong with it.
+fn refused(error: Error, form: impl FnOnce(String) -> Result<Response>) -> Result<Response> {
+    match error {
+        Error::Host(_) | Error::NotFound(_) => Err(error),
+        _ => {
+            let page = form(sentence(&error.to_string()))?;
+            let (mut parts, _) = error.into_response().into_parts();
+            parts.headers.extend(page.headers().clone());
+            Ok(Response::from_parts(parts, page.into_body()))
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "server/templates/error.html")]
+struct ErrorPage<'a> {
+    frame: Frame,
+    title: &'a str,
+    message: String,
+}
+
+pub fn error_page(frame: Option<Frame>, status: StatusCode, message: &str) -> Html<String> {
+    let title = status.canonical_reason().unwrap_or("Error");
+    Html(ErrorPage { frame: frame.unwrap_or_default(), title, message: sentence(message) }.render().unwrap_or_default())
+}
+
+/// A link or a token that is shown once.
+#[derive(Template)]
+#[template(path = "server/templates/secret.html")]
+struct SecretPage<'a> {
+    frame: Frame,
+    title: &'a str,
+    advice: String,
+    secret: &'a str,
+    back: &'a str,
+}
+
+/// Which people to show.
+#[derive(Clone, Default, Deserialize)]
+pub struct Paging {
+    #[serde(default)]
+    find: String,
+    #[serde(default)]
+    page: u16,
+}
+
+impl Paging {
+    /// One more than a page, to tell whether there is another.
+    fn rows(&self) -> Option<Range<u32>> {
+        let start = u32::from(self.page) * PAGE_ROWS;
+        Some(start..start + PAGE_ROWS + 1)
+    }
+
+    /// Cuts `rows` down to a page, and gives the queries of the pages before and after it.
+    fn neighbours<T>(&self, rows: &mut Vec<T>) -> [Option<String>; 2] {
+        let next = self.page.checked_add(1).filter(|_| rows.len() > PAGE_ROWS as usize);
+        rows.truncate(PAGE_ROWS as usize);
+        [self.page.checked_sub(1), next].map(|page| Some(format!("find={}&page={}", encoded(&self.find), page?)))
+    }
+}
+
+/// The name and the contents of a form's file.
+async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
+    let malformed = |error| Error::Invalid(format!("cannot read the upload: {error}; send it again"));
+    while let Some(field) = form.next_field().await.map_err(malformed)? {
+        if let Some(name) = field.file_name().filter(|name| !name.is_empty()).map(str::to_owned) {
+            return Ok((name, field.bytes().await.map_err(malformed)?.into()));
+        }
+    }
+    Err(Error::Invalid("no file came with the form; choose one".into()))
+}

@@ -1,0 +1,105 @@
+//! Who is asking: the address, the cookie and the user behind a request.
+
+use std::net::{IpAddr, SocketAddr};
+
+use axum::extract::ConnectInfo;
+use axum::http::header::{AUTHORIZATION, COOKIE, HOST, SET_COOKIE};
+use axum::http::{HeaderMap, HeaderName, request};
+use cookie::{Cookie, SameSite};
+
+use super::App;
+use crate::server::error::{Error, Result};
+use crate::server::secret::Secret;
+use crate::server::store::{CredentialKind, User};
+
+#[derive(Clone, Copy)]
+pub struct Peer {
+    pub address: IpAddr,
+    /// On this machine, and not through a proxy.
+    pub is_local: bool,
+}
+
+/// Someone with a browser. The cookie is a session's once they have logged in; before that it only guards forms.
+#[derive(Clone)]
+pub struct Visitor {
+    pub cookie: Secret,
+    pub has_new_cookie: bool,
+    pub frame: Frame,
+    /// Where links that leave the browser must point.
+    pub site: String,
+}
+
+/// What every page needs.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub user: Option<User>,
+    pub form_token: String,
+    pub style_nonce: String,
+    /// For marking the navigation.
+    pub path: String,
+}
+
+pub fn header<'a>(headers: &'a HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+impl Peer {
+    /// Only a proxy on this machine is believed, and only in the address that it adds itself.
+    pub fn of(request: &request::Parts) -> Self {
+        let socket = request.extensions.get::<ConnectInfo<SocketAddr>>();
+        let direct = socket.map_or(IpAddr::from([0; 4]), |socket| socket.ip().to_canonical());
+        let forwarded = request.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| direct.is_loopback());
+        let added = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        Self { address: added.unwrap_or(direct), is_local: direct.is_loopback() && forwarded.is_none() }
+    }
+}
+
+pub fn token_in(headers: &HeaderMap) -> Option<Secret> {
+    let (scheme, token) = header(headers, AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| Secret::presented(token))
+}
+
+impl App {
+    pub(super) async fn token_holder(&self, headers: &HeaderMap) -> Result<User> {
+        let refused =
+            |why: &str| Error::Unauthorized(format!("{why}; get one with `rjudge login`, or on your account page"));
+        let token = token_in(headers).ok_or_else(|| refused("this needs `Authorization: Bearer TOKEN`"))?;
+        self.store.bearer(&token, CredentialKind::Token).await?.ok_or_else(|| refused("the token is wrong or revoked"))
+    }
+
+    /// The prefix keeps a neighbouring subdomain from setting the cookie.
+    fn cookie_name(&self) -> &'static str {
+        if self.is_https() { "__Host-rjudge" } else { "rjudge" }
+    }
+
+    pub(super) fn set_cookie(&self, secret: &Secret) -> [(HeaderName, String); 1] {
+        let cookie = Cookie::build((self.cookie_name(), secret.expose())).path("/").http_only(true);
+        let lifetime = CredentialKind::Session.lifetime().and_then(|lifetime| lifetime.try_into().ok());
+        let cookie = cookie.same_site(SameSite::Lax).secure(self.is_https()).max_age(lifetime.unwrap_or_default());
+        [(SET_COOKIE, cookie.to_string())]
+    }
+
+    fn cookie_in(&self, headers: &HeaderMap) -> Option<Secret> {
+        let lines = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+        let ours = cookies.find(|it| it.name() == self.cookie_name() && !it.value().is_empty());
+        ours.map(|it| Secret::presented(it.value()))
+    }
+
+    pub(super) async fn visitor(&self, request: &request::Parts) -> Result<Visitor> {
+        let known = self.cookie_in(&request.headers);
+        let user = match &known {
+            Some(cookie) => self.store.bearer(cookie, CredentialKind::Session).await?,
+            None => None,
+        };
+        let (has_new_cookie, cookie) = (known.is_none(), known.map_or_else(Secret::generate, Ok)?);
+        let frame = Frame {
+            user,
+            form_token: cookie.form_token().to_string(),
+            style_nonce: Secret::generate()?.expose()[..32].to_owned(),
+            path: request.uri.path().to_owned(),
+        };
+        let from_host = || format!("http://{}", header(&request.headers, HOST).unwrap_or("localhost"));
+        Ok(Visitor { cookie, has_new_cookie, frame, site: self.public_url.clone().unwrap_or_else(from_host) })
+    }
+}
