@@ -74,6 +74,12 @@ fn guessable_answers_are_warned_of() {
 }
 
 #[test]
+fn maths_that_lost_a_backslash_is_warned_of() {
+    verify(&format!("{RIGHT}hints = [\"$2 \\times n$\"]")).exits(0).says("`\\times` lost its backslash");
+    verify(&format!("{RIGHT}hints = ['$2 \\times n$']")).exits(0).never_says("warning");
+}
+
+#[test]
 fn an_unsound_reference_is_a_fault() {
     let random =
         "fn same(n: u32) -> u32 { std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), n) as u32 }";

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::mutate::Mutation;
 use crate::judge::{Engine, Fault, Judgement, Prepared, Skipping, TestResult};
-use crate::problem::{GroupId, KnownSolution, Problem, Reference, Source, Verdict};
+use crate::problem::{GroupId, KnownSolution, Problem, Reference, Source, Text, Verdict};
 use crate::report::human::{duration, points, words};
 use crate::report::terminal::counted;
 use crate::report::{Audience, GroupReport, Report};
@@ -76,6 +76,7 @@ impl Verification {
             time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
             ..Self::default()
         };
+        this.check_maths(&problem);
         this.check_inputs(&prepared);
         this.check_answers(engine, &prepared).await?;
         this.check_explanations(engine, &prepared).await?;
@@ -94,6 +95,24 @@ impl Verification {
             );
         }
         Ok((this, prepared))
+    }
+
+    /// Between double quotes, TOML reads the start of some TeX commands as a control character.
+    fn check_maths(&mut self, problem: &Problem) {
+        const SPOILT: [(&str, &str); 6] = [
+            ("\times", "times"),
+            ("\text{", "text"),
+            ("\x0crac", "frac"),
+            ("\x08inom", "binom"),
+            ("\x08mod", "bmod"),
+            ("\rfloor", "rfloor"),
+        ];
+        let about = &problem.about;
+        let texts = about.hints.iter().chain(&about.editorial).chain([&about.statement]).flat_map(Text::all);
+        let spoilt = texts.filter_map(|text| SPOILT.iter().find(|(read, _)| text.contains(read)));
+        self.warnings.extend(spoilt.take(1).map(|(_, command)| {
+            format!("`\\{command}` lost its backslash between double quotes; put the text between ''' and '''")
+        }));
     }
 
     /// Each test must read back as an input that keeps the constraints, as that is what a program gets.

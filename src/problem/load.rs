@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::spec::{self, At, FORMAT, Spec, WrittenTolerance};
+use super::versioned::{parse_versioned, with_suggestion};
 use super::{
     About, BuildSettings, Crate, Edition, Folder, Helper, Interface, KnownSolution, Limits, Place, Problem,
     ProblemError, Reference, Source, Verdict,
@@ -83,50 +84,6 @@ impl About {
             tags: spec.tags.clone(),
             difficulty: spec.difficulty,
         }
-    }
-}
-
-/// Reads a versioned TOML file. A newer format is named before any key that it may have added.
-pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i64) -> Loaded<T> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: Option<At<i64>>,
-    }
-    let explain = |error: toml::de::Error| {
-        let place = Place(error.span().unwrap_or(0..0));
-        let message = with_suggestion(error.message());
-        let vague = if message.starts_with("unknown key") { &message } else { "this hidden test is not valid TOML" };
-        ProblemError::concealing(file, &place, vague, &message)
-    };
-    let document = toml::de::DeTable::parse(&file.text).map_err(explain)?;
-    let only_format =
-        document.get_ref().iter().filter(|(key, _)| key.get_ref() == "format").map(|(k, v)| (k.clone(), v.clone()));
-    let only_format = toml::Spanned::new(0..0, only_format.collect::<toml::de::DeTable>());
-    match Version::deserialize(toml::de::Deserializer::from(only_format)).map_err(explain)?.format {
-        Some(format) if (1..=newest).contains(&*format) => {
-            T::deserialize(toml::de::Deserializer::from(document)).map_err(explain)
-        }
-        Some(format) => {
-            let message =
-                format!("format {} is unknown to this rjudge, which reads format {newest}; update rjudge", *format);
-            Err(ProblemError::at(file, &format.place(), &message))
-        }
-        None => Err(ProblemError::at(
-            file,
-            &Place(0..0),
-            &format!("the format is not stated; start the file with `format = {newest}`"),
-        )),
-    }
-}
-
-/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`".
-fn with_suggestion(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match (message.split(" `").next(), quoted.next()) {
-        (Some("unknown field"), Some(key)) => format!("unknown key `{key}`; {}", suggest(key, quoted)),
-        (Some("unknown variant"), Some(value)) => format!("unknown value `{value}`; {}", suggest(value, quoted)),
-        (Some("missing field"), Some(key)) => format!("`{key}` is missing; add `{key} = …`"),
-        _ => message.trim().to_owned(),
     }
 }
 
@@ -397,7 +354,7 @@ impl Loader<'_> {
                 .or(stem)
                 .unwrap_or_else(|| format!("the solution at line {}", written.place().line_in(self.file))),
             source: self.source(written, &written.file, &written.source)?,
-            verdicts: verdicts.map_err(|error| self.error(&written.verdict, &with_suggestion(error.message())))?,
+            verdicts: verdicts.map_err(|error| self.error(&written.verdict, &with_suggestion(error.message(), "")))?,
             score: written.score,
         })
     }

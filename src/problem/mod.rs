@@ -11,6 +11,7 @@ mod load_tests;
 mod source;
 pub mod spec;
 pub mod text;
+mod versioned;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,9 +25,10 @@ pub use error::{Place, ProblemError};
 pub use example::Example;
 pub use folder::Folder;
 pub use interface::Interface;
-pub use load::{parse_duration, parse_versioned};
+pub use load::parse_duration;
 pub use source::Source;
 pub use spec::{Difficulty, Edition, Protocol, Scoring, Text, Verdict};
+pub use versioned::parse_versioned;
 
 /// The most tests in one problem.
 pub const MAX_TESTS: usize = 100_000;

@@ -126,6 +126,13 @@ impl Text {
         best.map_or("", String::as_str)
     }
 
+    pub fn all(&self) -> Vec<&String> {
+        match self {
+            Self::Plain(text) => vec![text],
+            Self::Translated(translations) => translations.values().collect(),
+        }
+    }
+
     pub fn in_language(&self, locale: &str) -> &str {
         match self {
             Self::Plain(text) => text,
