@@ -125,7 +125,9 @@ impl Builder {
     }
 
     fn linking_args(&self, main: &str) -> Vec<OsString> {
-        self.common_args(&[main, "--crate-name=solution", "--crate-type=bin", "-o", OUTPUT_FILE])
+        // Merging strings and hashing the output only slow the link.
+        let quickly = "-Clink-arg=-Wl,-O0,--build-id=none";
+        self.common_args(&[main, "--crate-name=solution", "--crate-type=bin", "-o", OUTPUT_FILE, quickly])
     }
 
     /// A static binary that is not position-independent starts soonest, and needs no file in the sandbox.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::os::fd::AsFd;
-use std::sync::PoisonError;
+use std::sync::{MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Engine;
@@ -15,6 +15,7 @@ use crate::value::Bytes;
 
 /// A run is stopped at this many times its limit. One that ends in between is a close call.
 const OVERRUN: f64 = 1.5;
+const EARLY_CELLS: usize = 8;
 /// Comes before each case that the harness reads.
 const CASE_MARKER: &[u8] = &[1];
 
@@ -116,13 +117,24 @@ pub fn unchunked(output: &Blob, most: usize) -> io::Result<(Vec<Blob>, Bytes)> {
 }
 
 impl Engine {
+    fn pool(&self) -> MutexGuard<'_, Vec<Cell>> {
+        self.idle_cells.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts launchers that the tests will need, so that they set themselves up while the compiler runs.
+    pub(super) fn open_cells_early(&self, tests: usize) {
+        let mut pool = self.pool();
+        let missing = self.jobs.min(tests).min(EARLY_CELLS).saturating_sub(pool.len());
+        // A cell that cannot be opened is reported when a test needs it.
+        pool.extend((0..missing).map_while(|_| Cell::open(self.builder.sandbox, Access::Nothing).ok()));
+    }
+
     /// Runs `command` in a cell that grants nothing.
     pub(super) async fn in_cell(&self, command: Command<'_>) -> Result<Outcome, HostError> {
-        let pool = || self.idle_cells.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = pool().pop();
+        let idle = self.pool().pop();
         let mut cell = idle.map_or_else(|| Cell::open(self.builder.sandbox, Access::Nothing), Ok)?;
         let outcome = cell.run(command).await?;
-        pool().push(cell);
+        self.pool().push(cell);
         Ok(outcome)
     }
 

@@ -185,7 +185,9 @@ impl Engine {
         progress: Progress<'_>,
     ) -> Result<(Prepared, Judgement), Fault> {
         let compiling = async { Ok(self.compile(&problem, source).await?) };
-        let (compiled, prepared) = tokio::try_join!(compiling, self.prepare(problem.clone()))?;
+        let preparing =
+            async { self.prepare(problem.clone()).await.inspect(|it| self.open_cells_early(it.cases.len())) };
+        let (compiled, prepared) = tokio::try_join!(compiling, preparing)?;
         let judgement = self.test(&prepared, compiled, skipping, progress).await?;
         Ok((prepared, judgement))
     }
