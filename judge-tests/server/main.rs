@@ -1,1 +1,14 @@
-//! The online judge.
+//! Tests of the online judge, through the built `rjudge`. `.ci/server` also runs those that need a broker or a browser.
+
+mod access;
+mod accounts;
+mod browser;
+mod durability;
+mod fleet;
+mod markup;
+mod rig;
+mod submitting;
+#[path = "../support.rs"]
+mod support;
+mod teaching;
+mod terminal;

@@ -1,0 +1,194 @@
+//! Who may use which route, and what keeps another site from acting for them.
+
+use std::collections::BTreeSet;
+
+use crate::rig::{Client, PASSWORD, RIGHT, Reply, SUM, Site, assignment};
+use crate::support::{Workspace, repository};
+
+/// Each route, a path that fits it, and the status for nobody, another student, the owner and an instructor.
+/// They ask in that order. A redirect of nobody leads to the login page.
+#[rustfmt::skip]
+const ROUTES: &[(&str, &str, &str, [u16; 4])] = &[
+    ("GET", "/healthz", "", [200, 200, 200, 200]),
+    ("GET", "/metrics", "", [401, 403, 403, 200]),
+    ("GET", "/assets/{name}", "site.css", [200, 200, 200, 200]),
+    ("GET", "/api/v1/openapi.json", "", [200, 200, 200, 200]),
+    ("POST", "/api/v1/tokens", "", [401, 401, 401, 401]),
+    ("GET", "/api/v1/me", "", [401, 200, 200, 200]),
+    ("GET", "/api/v1/problems", "", [401, 200, 200, 200]),
+    ("GET", "/api/v1/problems/{id}", "sum", [401, 200, 200, 200]),
+    ("GET", "/api/v1/problems/{id}", "closed", [401, 404, 404, 200]),
+    ("POST", "/api/v1/submissions", "", [401, 202, 202, 202]),
+    ("GET", "/api/v1/submissions/{id}", "1", [401, 404, 200, 200]),
+    ("GET", "/login", "", [200, 303, 303, 303]),
+    ("POST", "/login", "", [401, 401, 401, 401]),
+    ("GET", "/join/{secret}", "guess", [404, 404, 404, 404]),
+    ("POST", "/join/{secret}", "guess", [404, 404, 404, 404]),
+    ("GET", "/reset/{secret}", "guess", [404, 404, 404, 404]),
+    ("POST", "/reset/{secret}", "guess", [404, 404, 404, 404]),
+    ("GET", "/", "", [303, 200, 200, 200]),
+    ("GET", "/problems/{id}", "sum", [303, 200, 200, 200]),
+    ("GET", "/problems/{id}", "sum?from=1", [303, 404, 200, 200]),
+    ("GET", "/problems/{id}", "closed", [303, 404, 404, 200]),
+    ("POST", "/problems/{id}", "sum", [401, 303, 303, 303]),
+    ("POST", "/problems/{id}", "closed", [401, 404, 404, 303]),
+    ("GET", "/submissions", "", [303, 200, 200, 200]),
+    ("GET", "/submissions/{id}", "1", [303, 404, 200, 200]),
+    ("GET", "/submissions/{id}", "1?panel", [303, 404, 200, 200]),
+    ("GET", "/trials/{id}", "1", [303, 404, 200, 404]),
+    ("GET", "/account", "", [303, 200, 200, 200]),
+    ("POST", "/account/password", "", [401, 400, 400, 400]),
+    ("POST", "/account/tokens", "", [401, 200, 200, 200]),
+    ("POST", "/account/tokens/{id}/revoke", "SPARE", [401, 404, 303, 404]),
+    ("GET", "/teach/catalogue", "", [303, 403, 403, 200]),
+    ("POST", "/teach/upload", "", [401, 403, 403, 200]),
+    ("POST", "/teach/roster", "", [401, 403, 403, 200]),
+    ("POST", "/teach/problems/{id}/rejudge", "sum", [401, 403, 403, 303]),
+    ("POST", "/teach/submissions/{id}/rejudge", "1", [401, 403, 403, 303]),
+    ("POST", "/teach/assignments/{id}/withdraw", "later", [401, 403, 403, 303]),
+    ("POST", "/teach/problems/{id}/withdraw", "closed", [401, 403, 403, 303]),
+    ("GET", "/teach/people", "", [303, 403, 403, 200]),
+    ("POST", "/teach/people/{id}/reset", "1", [401, 403, 403, 200]),
+    ("POST", "/teach/people/{id}/access", "1", [401, 403, 403, 303]),
+    ("POST", "/teach/invitations", "", [401, 403, 403, 200]),
+    ("POST", "/teach/invitations/{id}/revoke", "2", [401, 403, 403, 303]),
+    ("GET", "/teach/gradebook", "", [303, 403, 403, 200]),
+    ("GET", "/teach/gradebook/{file}", "grades.csv", [303, 403, 403, 200]),
+    ("GET", "/teach/gradebook/{file}", "report.html", [303, 403, 403, 200]),
+    ("DELETE", "/api/v1/tokens/current", "", [401, 204, 204, 204]),
+    ("POST", "/logout", "", [303, 303, 303, 303]),
+];
+
+/// Enough for every form.
+const FIELDS: [(&str, &str); 9] = [
+    ("name", "owner"),
+    ("password", "not the password"),
+    ("current", "not the password"),
+    ("action", "submit"),
+    ("source", RIGHT),
+    ("role", "instructor"),
+    ("uses", "1"),
+    ("days", "1"),
+    ("disabled", "false"),
+];
+
+fn path_for(pattern: &str, value: &str) -> String {
+    match pattern.split_once('{') {
+        Some((start, rest)) => format!("{start}{value}{}", rest.split_once('}').unwrap().1),
+        None => pattern.to_owned(),
+    }
+}
+
+fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
+    let proxied = [("x-forwarded-for", "192.0.2.1")];
+    match (method, path) {
+        ("POST", "/teach/upload") => client.upload_with(form_token, path, "another.toml", SUM.as_bytes()),
+        ("POST", "/teach/roster") => client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n"),
+        ("POST", _) if path.starts_with("/api/") => {
+            let fields = FIELDS.iter().chain(&[("problem", "sum")]);
+            client.post_json(path, fields.map(|(name, value)| (*name, *value)).collect())
+        }
+        ("POST", _) => client.post_as_is(path, &[&FIELDS[..], &[("csrf", form_token)]].concat(), &[]),
+        _ => client.send(method, path, &proxied, b""),
+    }
+}
+
+#[test]
+fn the_table_has_every_route() {
+    let router = std::fs::read_to_string(repository("src/server/web/mod.rs")).unwrap();
+    let routes = router.split(".route(\"").skip(1).flat_map(|rest| {
+        let (pattern, handlers) = rest.split_once('"').unwrap();
+        let handlers = handlers.split_once("))").unwrap().0;
+        let methods = ["GET", "POST", "DELETE", "PUT", "PATCH"].into_iter();
+        methods.filter(|method| handlers.contains(&format!("{}(", method.to_lowercase()))).map(move |it| (it, pattern))
+    });
+    assert_eq!(routes.collect::<BTreeSet<_>>(), ROUTES.iter().map(|route| (route.0, route.1)).collect());
+}
+
+#[test]
+fn every_route_checks_the_role_and_the_owner() {
+    let site = Site::with_sum();
+    let (owner, other, teacher) = (site.student("owner"), site.student("other"), site.instructor());
+    let later = assignment("closed", "opens = 2999-01-01T00:00:00Z");
+    teacher
+        .upload("/teach/upload", "week.zip", crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]))
+        .is(200);
+    owner.judged("sum", RIGHT);
+    owner.trial("sum", RIGHT, None).is(200);
+    owner.post("/account/tokens", &[("label", "spare")]).is(200);
+    let spare = site.database().number("SELECT id FROM credentials WHERE label = 'spare'").to_string();
+    other.get("/submissions?name=owner").is(200).shows("There are none");
+
+    let clients = [site.nobody(), other, owner, teacher];
+    for (method, pattern, value, expected) in ROUTES {
+        let path = path_for(pattern, &value.replace("SPARE", &spare));
+        let replies = clients.each_ref().map(|client| ask(client, method, &path, &client.form_token()));
+        assert_eq!(replies.each_ref().map(|reply| reply.status), *expected, "{method} {path}");
+        assert!(replies[0].status != 303 || replies[0].header("location").starts_with("/login"), "{path}");
+        for reply in &replies {
+            let policy = reply.header("content-security-policy");
+            assert!(policy.contains("script-src 'self';") || policy.starts_with("sandbox"), "{path}: {policy}");
+            assert_eq!(reply.header("x-content-type-options"), "nosniff", "{path}");
+        }
+    }
+    clients[3].get("/").is(303);
+    clients[3].get("/api/v1/me").is(401);
+}
+
+#[test]
+fn no_form_works_without_its_token() {
+    let site = Site::with_sum();
+    let (teacher, student) = (site.instructor(), site.student("student"));
+    for (_, pattern, ..) in ROUTES.iter().filter(|route| route.0 == "POST" && !route.1.starts_with("/api/")) {
+        for token in ["", &student.form_token()] {
+            ask(&teacher, "POST", &path_for(pattern, "1"), token).is(403).shows("from another site");
+        }
+    }
+    let fields = [("csrf", &*teacher.form_token())];
+    teacher.post_as_is("/account/tokens", &fields, &[("sec-fetch-site", "same-site")]).is(403);
+    teacher.post_as_is("/account/tokens", &fields, &[("sec-fetch-site", "same-origin")]).is(200);
+}
+
+#[test]
+fn a_secret_of_one_kind_is_no_good_as_another() {
+    let site = Site::with_sum();
+    let teacher = site.instructor();
+    let (cookie, token) = (teacher.cookie.lock().unwrap().clone().unwrap(), teacher.token.clone().unwrap());
+    site.nobody().send("GET", "/api/v1/me", &[("cookie", &cookie)], b"").is(401);
+    site.nobody().with_token(cookie.split_once('=').unwrap().1).get("/api/v1/me").is(401);
+    site.nobody().send("GET", "/account", &[("cookie", &format!("rjudge={token}"))], b"").is(303);
+    site.nobody().get(&format!("/reset/{token}")).is(404);
+}
+
+#[test]
+fn behind_tls_the_cookie_is_secure_and_a_login_leads_nowhere_else() {
+    let site = Site::start(Workspace::new(), &["--public-url", "https://Judge.example.edu/"]);
+    assert!(site.first_link().starts_with("https://judge.example.edu/join/"));
+    site.student("student");
+    for (next, location) in [("/account", "/account"), ("//example.com", "/"), ("/\\example.com", "/"), ("x:y", "/")] {
+        let visitor = site.nobody();
+        let before = visitor.get("/login").header("set-cookie").to_owned();
+        let reply = visitor.post("/login", &[("name", "student"), ("password", PASSWORD), ("next", next)]).is(303);
+        assert_eq!(reply.header("location"), location);
+        let cookie = reply.header("set-cookie");
+        assert!(["__Host-rjudge=", "HttpOnly", "SameSite=Lax", "Secure"].iter().all(|part| cookie.contains(part)));
+        assert!(cookie != before && reply.header("strict-transport-security").starts_with("max-age="));
+    }
+}
+
+#[test]
+fn neither_the_database_nor_the_log_holds_a_secret() {
+    let site = Site::start(Workspace::new(), &["--log-level", "debug", "--format", "json"]);
+    let teacher = site.instructor();
+    let link = teacher.post("/teach/invitations", &[("role", "student"), ("uses", "2"), ("days", "1")]).secret();
+    site.nobody().post(&link, &[("name", "student"), ("password", PASSWORD)]).is(303);
+    let cookie = teacher.cookie.lock().unwrap().clone().unwrap();
+    let files = ["rjudge.db", "rjudge.db-wal"].map(|name| site.workspace.path("rjudge-data").join(name));
+    let stored = String::from_utf8_lossy(&files.map(|file| std::fs::read(file).unwrap()).concat()).into_owned();
+    let log = site.server.log();
+    assert!(stored.contains("$argon2id$") && log.contains(r#""route":"/join/{secret}""#));
+    assert!(log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()), "{log}");
+    for secret in [PASSWORD, teacher.token.as_ref().unwrap(), &cookie[7..], link.rsplit('/').next().unwrap()] {
+        assert!(!stored.contains(secret) && !log.contains(secret));
+    }
+}

@@ -1,0 +1,127 @@
+//! An acknowledged submission gets one result, whatever happens to a server with workers of its own.
+
+use rustix::process::Signal;
+
+use crate::rig::{Batch, Database, HIDDEN, PASSWORD, RIGHT, Site, SubmissionId, WRONG, fresh, slowed};
+use crate::support::{Workspace, eventually, repository};
+
+#[test]
+fn a_killed_server_loses_nothing() {
+    let mut site = Site::teaching(&[], &["--jobs", "2"]);
+    let mut batch = Batch::submit(&site, 16);
+    for _ in 0..2 {
+        batch.wait_for_the_middle();
+        batch.expected.push((batch.client.submit("sum", RIGHT), "accepted"));
+        site.restart();
+    }
+    batch.assert_each_is_judged_once(&site);
+}
+
+#[test]
+fn a_server_that_is_asked_to_stop_finishes_what_it_has_started() {
+    let mut site = Site::teaching(&[], &["--jobs", "2"]);
+    let batch = Batch::submit(&site, 16);
+    for signal in [Signal::INT, Signal::TERM] {
+        batch.wait_for_the_middle();
+        assert_eq!(site.server.end(signal), Some(0));
+        assert!(site.server.log().split_once("stopping").unwrap().1.contains("judged"));
+        assert_eq!(site.database().number("SELECT sum(tries) FROM jobs"), 0);
+        assert_eq!(site.workspace.temporary_files(), [] as [std::path::PathBuf; 0]);
+        site.restart();
+    }
+    batch.assert_each_is_judged_once(&site);
+}
+
+#[test]
+fn a_job_that_keeps_killing_the_server_is_given_up_alone() {
+    let mut site = Site::teaching(&[], &["--jobs", "2"]);
+    let student = site.token_holder("student", "student");
+    let (fatal, bystander) =
+        (student.submit("sum", &slowed(RIGHT, 30_000)), student.submit("sum", &slowed(RIGHT, 1500)));
+    for _ in 0..5 {
+        eventually("it runs", || student.state(fatal)["status"] == "running");
+        site.restart();
+    }
+    let report = student.report(fatal);
+    assert!(report["verdict"] == "judge-error" && report["message"].as_str().unwrap().contains("5 times"), "{report}");
+    assert_eq!(student.report(bystander)["verdict"], "accepted");
+}
+
+#[test]
+fn a_backlog_does_not_hold_up_another_student() {
+    let site = Site::teaching(&[], &["--jobs", "1"]);
+    let other = site.token_holder("other", "student");
+    let backlog = Batch::submit(&site, 30);
+    let judged = || site.database().number("SELECT count(*) FROM results");
+    let (id, before) = (other.submit("sum", RIGHT), judged());
+    assert_eq!(other.report(id)["verdict"], "accepted");
+    assert!(judged() - before <= 6 && backlog.client.state(backlog.expected[29].0)["status"] == "queued");
+}
+
+#[test]
+fn a_host_that_fails_for_a_while_costs_no_verdict() {
+    let site = Site::with_sum();
+    let (student, scratch) = (site.token_holder("student", "student"), site.workspace.root().join("tmp"));
+    std::fs::rename(&scratch, scratch.with_file_name("away")).unwrap();
+    let id = student.submit("sum", &fresh(RIGHT));
+    eventually("the job fails", || site.server.log().contains("will be tried again"));
+    std::fs::rename(scratch.with_file_name("away"), &scratch).unwrap();
+    assert_eq!(student.report(id)["verdict"], "accepted");
+}
+
+#[test]
+fn a_backup_of_a_busy_server_is_a_whole_server() {
+    let site = Site::teaching(&[], &["--jobs", "1"]);
+    let (batch, elsewhere) = (Batch::submit(&site, 8), Workspace::new());
+    batch.wait_for_the_middle();
+    let backup = elsewhere.path("backup.db").display().to_string();
+    site.admin(&["backup", &backup]).exits(0);
+    site.admin(&["backup", &backup]).exits(2).says("exists already");
+    site.admin(&["restore", &backup]).exits(2).says("a server is using");
+    drop(site);
+
+    let whole = std::fs::read(&backup).unwrap();
+    for damaged in [&whole[..whole.len() / 2], b"", b"a shopping list"] {
+        elsewhere.write("damaged.db", damaged).run(&["admin", "restore", "damaged.db"]).exits(2).says("not a usable");
+    }
+    elsewhere.run(&["admin", "restore", "backup.db"]).exits(0);
+    elsewhere.run(&["admin", "restore", "backup.db"]).exits(2).says("restore into a new folder");
+    let restored = Site::start(elsewhere, &[]);
+    let client = restored.nobody().with_token(batch.client.token.as_ref().unwrap());
+    Batch { client, ..batch }.assert_each_is_judged_once(&restored);
+}
+
+/// `judge-tests/formats/server/README.md` says what the samples hold.
+#[test]
+fn the_database_of_every_release_opens() {
+    let samples = glob::glob(&repository("judge-tests/formats/server/*.db").to_string_lossy()).unwrap();
+    let samples: Vec<_> = samples.flatten().collect();
+    assert!(!samples.is_empty());
+    for sample in samples {
+        let workspace = Workspace::new();
+        workspace.run(&["admin", "restore", &sample.to_string_lossy()]).exits(0);
+        let site = Site::start(workspace, &[]);
+        let [student, teacher] = ["student", "teacher"].map(|name| {
+            let token = site.admin(&["add-token", name]).exits(0).stdout;
+            let client = site.nobody().with_token(&token[..token.len() - 1]);
+            client.log_in(name, PASSWORD).is(303);
+            client
+        });
+        let verdicts = [1, 2, 3].map(|id| student.report(SubmissionId(id))["verdict"].take());
+        assert_eq!(verdicts, ["wrong-answer", "accepted", "compile-error"]);
+        student.get("/submissions/1").is(200).hides(HIDDEN);
+        teacher.get("/submissions/1").is(200).shows(HIDDEN);
+        teacher.get("/teach/gradebook/grades.csv?assignment=week").shows("student,10,10");
+        assert_eq!(student.judged("sum", WRONG)["verdict"], "wrong-answer");
+    }
+}
+
+#[test]
+fn the_database_of_a_later_release_is_left_alone() {
+    let workspace = Workspace::new();
+    workspace.run(&["admin", "add-user", "a"]).exits(0);
+    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+                 VALUES (9999, 'later', true, x'00', 0)";
+    Database::open(&workspace.path("rjudge-data/rjudge.db")).execute(later);
+    workspace.run(&["serve", "--listen", "127.0.0.1:0"]).exits(2).says("from a newer rjudge");
+}
