@@ -1,9 +1,14 @@
 //! An acknowledged submission gets one result, whatever happens to a server with workers of its own.
 
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
 use rustix::process::Signal;
 
-use crate::rig::{Batch, Database, HIDDEN, PASSWORD, RIGHT, Site, SubmissionId, WRONG, fresh, slowed};
-use crate::support::{Workspace, eventually, repository};
+use crate::rig::{
+    Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG, fresh, slowed,
+};
+use crate::support::{Run, Workspace, eventually, repository};
 
 #[test]
 fn a_killed_server_loses_nothing() {
@@ -66,6 +71,33 @@ fn a_host_that_fails_for_a_while_costs_no_verdict() {
     let id = student.submit("sum", &fresh(RIGHT));
     eventually("the job fails", || site.server.log().contains("will be tried again"));
     std::fs::rename(scratch.with_file_name("away"), &scratch).unwrap();
+    assert_eq!(student.report(id)["verdict"], "accepted");
+}
+
+#[test]
+#[ignore = "needs Landlock, which follows the link to the compiler's libraries"]
+fn a_compiler_that_is_replaced_costs_no_verdict() {
+    let workspace = Workspace::new();
+    let real = Run::of(workspace.program("rustc").arg("--print=sysroot")).exits(0).stdout;
+    let (real, own) = (Path::new(real.trim()), workspace.root().join("toolchain"));
+    let install = || std::fs::copy(real.join("bin/rustc"), own.join("bin/rustc")).unwrap();
+    std::fs::create_dir_all(own.join("bin")).unwrap();
+    std::os::unix::fs::symlink(real.join("lib"), own.join("lib")).unwrap();
+    install();
+    workspace.write("course/sum.toml", SUM).write("shim/rustc", format!("#!/bin/sh\necho {}", own.display()));
+    std::fs::set_permissions(workspace.path("shim/rustc"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut serve = workspace.command(&["serve", "--problems", "course", "--listen", "127.0.0.1:0"]);
+    serve.env("PATH", format!("{}:/usr/bin:/bin", workspace.path("shim").display()));
+    let mut server = Daemon::start(&workspace, &mut serve);
+    server.wait_until_it_says("The judge is at");
+    let url = server.log().lines().find_map(|line| line.strip_prefix("The judge is at ")).unwrap().to_owned();
+    let token = Run::of(&mut workspace.command(&["admin", "add-user", "student"])).stdout;
+    let student = Client::new(&url).with_token(token.trim());
+
+    std::fs::remove_file(own.join("bin/rustc")).unwrap();
+    let id = student.submit("sum", &fresh(RIGHT));
+    server.wait_until_it_says("cannot start the engine again");
+    install();
     assert_eq!(student.report(id)["verdict"], "accepted");
 }
 

@@ -9,6 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::LocalSet;
 
 use super::error::{Context, Error, Result};
+use crate::build::toolchain;
 use crate::judge::Engine;
 use crate::sandbox::Sandbox;
 
@@ -59,6 +60,10 @@ fn check_out_of_reach(engine: &Engine, private: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+fn compiler_stamp(engine: &Engine) -> String {
+    toolchain::stamp(&engine.builder.toolchain.program("rustc"))
+}
+
 async fn open(settings: EngineSettings, private: &[PathBuf]) -> Result<Engine> {
     if settings.sandbox == Some(Sandbox::None) {
         return Err(Error::Invalid(
@@ -82,8 +87,20 @@ impl EngineThread {
             LocalSet::new().block_on(&runtime, async {
                 let engine = open(settings, &private).await.map(Rc::new);
                 let _ = announce.send(engine.as_ref().map(|engine| engine.jobs).map_err(Error::clone));
-                let Ok(engine) = engine else { return };
+                let Ok(mut engine) = engine else { return };
+                let mut known = compiler_stamp(&engine);
                 while let Some(Some(work)) = arrivals.recv().await {
+                    // After `rustup update`, libraries from the old compiler would fail every solution.
+                    if compiler_stamp(&engine) != known {
+                        tracing::info!("the compiler has changed, so the engine starts again");
+                        match open(settings, &private).await {
+                            Ok(fresh) => (known, engine) = (compiler_stamp(&fresh), Rc::new(fresh)),
+                            Err(error) => {
+                                tracing::error!(?error, "cannot start the engine again");
+                                continue;
+                            }
+                        }
+                    }
                     tokio::task::spawn_local(work(engine.clone()));
                 }
             })

@@ -6,66 +6,8 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use crate::rig::{Batch, Daemon, HIDDEN, RIGHT, SUM, Site, WRONG, free_port, slowed};
-use crate::support::{Workspace, eventually};
-
-struct Broker {
-    process: Daemon,
-    home: Workspace,
-    port: u16,
-}
-
-impl Broker {
-    /// `settings` is in nats-server's own format, and may name files in `home`.
-    fn with(home: Workspace, settings: &str) -> Self {
-        let port = free_port();
-        home.write("nats.conf", format!("listen: 127.0.0.1:{port}\njetstream {{ store_dir: store }}\n{settings}"));
-        Self { process: Self::launch(&home), home, port }
-    }
-
-    fn start() -> Self {
-        Self::with(Workspace::new(), "")
-    }
-
-    fn launch(home: &Workspace) -> Daemon {
-        let mut process = Daemon::start(home, home.program("nats-server").args(["-js", "-c", "nats.conf"]));
-        process.wait_until_it_says("Server is ready");
-        process
-    }
-
-    fn url(&self) -> String {
-        format!("nats://127.0.0.1:{}", self.port)
-    }
-
-    fn site(&self, files: &[(&str, &str)]) -> Site {
-        Site::teaching(files, &["--queue", &self.url()])
-    }
-
-    fn worker(&self) -> Worker {
-        Worker::start(&["--queue", &self.url()])
-    }
-}
-
-/// It has a folder and a `TMPDIR` of its own.
-struct Worker {
-    process: Daemon,
-    home: Workspace,
-}
-
-impl Worker {
-    fn start(args: &[&str]) -> Self {
-        let home = Workspace::new();
-        Self { process: Daemon::start(&home, home.command(&["worker", "--jobs", "1"]).args(args)), home }
-    }
-
-    fn count(&self, words: &str) -> usize {
-        self.process.log().matches(words).count()
-    }
-
-    fn wait_until_busy(&self) {
-        eventually("the worker has a job", || self.count("took a job") > self.count("finished a job"));
-    }
-}
+use crate::rig::{Batch, Broker, HIDDEN, RIGHT, SUM, WRONG, slowed};
+use crate::support::eventually;
 
 #[test]
 #[ignore = "needs nats-server"]

@@ -5,8 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use nkeys::KeyPair;
 use serde_json::{Value, json};
 
-use super::{Broker, Worker};
-use crate::rig::{RIGHT, Site};
+use crate::rig::{Broker, RIGHT, Site, Worker};
 use crate::support::{Run, Workspace};
 
 fn assert_refused(args: &[&str], status: i32, why: &str) {

@@ -4,9 +4,11 @@
 mod client;
 mod course;
 mod daemon;
+mod fleet;
 mod site;
 
 pub use client::{Client, PASSWORD, Reply, SubmissionId};
 pub use course::*;
 pub use daemon::{Daemon, free_port};
+pub use fleet::{Broker, Worker};
 pub use site::{Database, Site};

@@ -107,6 +107,12 @@ impl Site {
         self.member("teacher", "instructor")
     }
 
+    pub fn unfinished_jobs(&self) -> u64 {
+        let metrics = self.nobody().get("/metrics").is(200).text;
+        let gauges = metrics.lines().filter(|line| line.starts_with("rjudge_jobs{"));
+        gauges.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+    }
+
     pub fn database(&self) -> Database {
         Database::open(&self.workspace.path("rjudge-data/rjudge.db"))
     }

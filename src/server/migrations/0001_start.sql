@@ -3,7 +3,7 @@
 CREATE TABLE users (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
-    -- The name in lower case.
+    -- The name in lower case and one Unicode form.
     name_key TEXT NOT NULL UNIQUE,
     full_name TEXT NOT NULL,
     -- Both names in lower case, which SQLite can make only of ASCII.
@@ -85,9 +85,10 @@ CREATE TABLE results (
     submission_id INTEGER NOT NULL REFERENCES submissions,
     version TEXT NOT NULL,
     created INTEGER NOT NULL,
-    report TEXT NOT NULL,
+    -- JSON in gzip.
+    report BLOB NOT NULL,
     -- The report for instructors, where it differs.
-    revealed TEXT
+    revealed BLOB
 ) STRICT;
 CREATE INDEX results_by_submission ON results (submission_id);
 

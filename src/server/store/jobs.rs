@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::packed::PackedReport;
 use super::{Store, SubmissionId, Transaction, TrialId, UserId};
 use crate::server::bundle::Version;
 use crate::server::error::{Error, Result};
@@ -168,8 +169,8 @@ impl Store {
             (Some(submission), Outcome::Report { redacted, revealed }) => {
                 let insert = sqlx::query("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)");
                 let insert = insert.bind(job).bind(submission).bind(version).bind(Moment::now());
-                let revealed = revealed.as_ref().map(serde_json::to_string).transpose()?;
-                insert.bind(serde_json::to_string(redacted)?).bind(revealed).execute(&mut *transaction).await?;
+                let revealed = revealed.as_deref().map(PackedReport::of).transpose()?;
+                insert.bind(PackedReport::of(redacted)?).bind(revealed).execute(&mut *transaction).await?;
                 // An older job may finish after a rejudging.
                 let update = sqlx::query(
                     "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4

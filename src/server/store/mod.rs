@@ -4,6 +4,7 @@ mod catalogue;
 mod credentials;
 mod ids;
 mod jobs;
+mod packed;
 mod standings;
 mod submissions;
 mod users;

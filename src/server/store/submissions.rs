@@ -2,6 +2,7 @@
 
 use sqlx::QueryBuilder;
 
+use super::packed::PackedReport;
 use super::{Store, SubmissionId, TrialId, UserId};
 use crate::problem::Verdict;
 use crate::report::{Audience, Report};
@@ -86,13 +87,13 @@ impl Store {
 
     /// The newest first. This is the one place that picks between the redacted report and the other.
     pub async fn results(&self, id: SubmissionId, audience: Audience, most: u32) -> Result<Vec<Judged>> {
-        let query = sqlx::query_as::<_, (Version, Moment, String)>(
+        let query = sqlx::query_as::<_, (Version, Moment, PackedReport)>(
             "SELECT version, created, iif(? AND revealed IS NOT NULL, revealed, report) FROM results
              WHERE submission_id = ? ORDER BY id DESC LIMIT ?",
         );
         let rows = query.bind(audience == Audience::Instructor).bind(id).bind(most).fetch_all(&self.readers).await?;
-        let judged = |(version, created, report): (_, _, String)| {
-            Ok(Judged { version, created, report: serde_json::from_str(&report)? })
+        let judged = |(version, created, report): (_, _, PackedReport)| {
+            Ok(Judged { version, created, report: report.unpack()? })
         };
         rows.into_iter().map(judged).collect()
     }

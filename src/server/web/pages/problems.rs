@@ -62,6 +62,7 @@ struct ProblemPage<'a> {
     starter: String,
     /// An earlier submission's code, which takes the draft's place.
     reopened: Option<String>,
+    has_examples: bool,
     sample_input: String,
     recent: Vec<Submission>,
 }
@@ -163,6 +164,7 @@ pub async fn show(
     let wanted = choices.lang.unwrap_or_else(|| preferred_language(&headers));
     blocking(move || {
         let (problem, about) = (&live.problem, &live.problem.about);
+        let example = problem.examples().into_iter().next();
         let html = |text: &Text| markdown::to_html(text.in_language(&wanted));
         page(&ProblemPage {
             frame: &visitor.frame,
@@ -176,7 +178,8 @@ pub async fn show(
             editorial: about.editorial.as_ref().filter(|_| shows_editorial).map(html),
             starter: starter::single_file(problem),
             reopened,
-            sample_input: problem.examples().into_iter().next().map(|example| example.input).unwrap_or_default(),
+            has_examples: example.is_some(),
+            sample_input: example.map(|example| example.input).unwrap_or_default(),
             recent,
         })
     })
