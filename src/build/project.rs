@@ -1,7 +1,7 @@
 //! Reads a submission: a file and its `mod` files, or the right file of a Cargo project.
 //!
 //! Only `.rs` files inside the folder are compiled. `build.rs` and `.cargo` are never opened, and `Cargo.toml` gives
-//! nothing but the name by which `main.rs` knows `lib.rs`.
+//! nothing but the name by which a binary knows `lib.rs`.
 
 use std::fs::{self, File};
 use std::io;
@@ -14,7 +14,8 @@ use crate::value::Bytes;
 
 pub const MAX_SOURCE: Bytes = Bytes::mib(1);
 const MAX_FILES: usize = 100;
-pub(super) const LIBRARY_FILE: &str = "lib.rs";
+pub const LIBRARY_FILE: &str = "lib.rs";
+pub const MANIFEST: &str = "../Cargo.toml";
 pub(super) const LIBRARY_CRATE: &str = "own_library";
 
 /// A function, and where in a source it is.
@@ -84,7 +85,8 @@ pub fn locate(source: &Source) -> (Vec<Located>, Vec<Vec<String>>) {
 pub fn read(path: &Path, role: &Role) -> io::Result<Source> {
     let path = if path.ends_with("Cargo.toml") { path.parent().unwrap_or(path) } else { path };
     if !path.join(".").is_dir() {
-        return read_with_modules(path, &path.with_file_name(".").canonicalize()?);
+        let project = library_folder(path).and_then(|sources| Some(sources.parent()?.to_owned()));
+        return read_with_modules(path, &project.map_or_else(|| path.with_file_name(".").canonicalize(), Ok)?);
     }
     let root = path.join(".").canonicalize()?;
     let relative = path.strip_prefix(".").unwrap_or(path);
@@ -139,11 +141,20 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
         budget.0 -= bytes.len() as u64;
         io::Result::Ok(Source::new(&path.display().to_string(), bytes))
     };
-    let source = read_file(path)?;
+    let (source, library) = (read_file(path)?, library_folder(path));
     with_modules(source, |place| {
-        let on_disk = path.with_file_name(place);
-        is_file_within(&on_disk, root).then(|| read_file(&on_disk)).transpose()
+        let beside = (place != MANIFEST).then(|| path.with_file_name(place));
+        let mut places = beside.into_iter().chain(library.iter().map(|folder| folder.join(place)));
+        places.find(|on_disk| is_file_within(on_disk, root)).map(|on_disk| read_file(&on_disk)).transpose()
     })
+}
+
+/// The `src` folder, if `file` is a binary of a Cargo project that has a library.
+fn library_folder(file: &Path) -> Option<PathBuf> {
+    let real = file.with_file_name(".").canonicalize().ok()?.join(file.file_name()?);
+    let folder = real.ancestors().skip(1).take(3).find(|folder| folder.ends_with("src"))?;
+    let is_binary = real == folder.join("main.rs") || real.starts_with(folder.join("bin"));
+    (is_binary && [LIBRARY_FILE, MANIFEST].iter().all(|name| folder.join(name).is_file())).then(|| folder.to_owned())
 }
 
 fn library_name(manifest: &str) -> Option<String> {
@@ -159,15 +170,15 @@ pub(super) fn has_library(source: &Source) -> bool {
 }
 
 /// Adds the `mod` files that `source` declares. `read` gives the file at a path from the main file's folder, if any.
+/// For a binary whose project has a library, it also gives [`MANIFEST`], and looks in the library's folder too.
 pub fn with_modules(
     mut source: Source,
     mut read: impl FnMut(&str) -> io::Result<Option<Source>>,
 ) -> io::Result<Source> {
     let mut pending = vec![None];
-    if Path::new(&source.name).ends_with("main.rs")
-        && let Some(library) = read(LIBRARY_FILE)?
-        && let Some(name) = read("../Cargo.toml")?.and_then(|manifest| library_name(&manifest.text))
+    if let Some(name) = read(MANIFEST)?.and_then(|manifest| library_name(&manifest.text))
         && source.text.contains(&format!("{name}::"))
+        && let Some(library) = read(LIBRARY_FILE)?
     {
         source.text += &format!("\nextern crate {LIBRARY_CRATE} as {name};\n");
         source.is_lossy |= library.is_lossy;

@@ -7,15 +7,12 @@ use std::path::{Path, PathBuf};
 use super::intake::Attempt;
 use super::intake::files::File;
 use super::names;
-use crate::build::project::{self, MAX_SOURCE};
+use crate::build::project::{self, LIBRARY_FILE, MANIFEST, MAX_SOURCE};
 use crate::problem::Source;
 use crate::value::Bytes;
 
 /// Many files may declare the same large module, so there is a limit on all of a student's together.
 const MAX_MODULE_BYTES: Bytes = Bytes::mib(16);
-/// What [`project::with_modules`] asks for, from a `main.rs`, to find its library.
-const LIBRARY: &str = "lib.rs";
-const MANIFEST: &str = "../Cargo.toml";
 
 /// A file as the root of a crate.
 pub struct Crate {
@@ -71,7 +68,7 @@ fn library_for(file: &File, rust: &Index, manifests: &Index) -> Option<(PathBuf,
     let path = Path::new(&file.source.name);
     let is_binary = place(file.attempt, &file.source.name).0.2 == "main" || path.parent()?.ends_with("bin");
     let mut folders = path.ancestors().skip(1).filter(|_| is_binary);
-    let folder = folders.find(|folder| rust.find(file.attempt, &folder.join(LIBRARY)).is_some())?;
+    let folder = folders.find(|folder| rust.find(file.attempt, &folder.join(LIBRARY_FILE)).is_some())?;
     // An LMS that takes loose files puts the manifest beside the sources.
     let manifest = folder.ancestors().take(2).find_map(|at| manifests.find(file.attempt, &at.join("Cargo.toml")))?;
     Some((folder.to_owned(), manifest))
@@ -100,12 +97,10 @@ pub fn of(files: &[File], manifests: &[File]) -> Vec<Crate> {
             found.insert(relative.to_owned(), at);
             Ok(Some(files[at].source.clone()))
         };
-        // Only a file of that name is given a library.
-        let name = if library.is_some() { "main.rs" } else { "" }.to_owned();
-        match project::with_modules(Source { name, ..file.source.clone() }, read) {
+        match project::with_modules(file.source.clone(), read) {
             Ok(source) => Crate {
                 modules: source.modules.iter().map(|(path, _)| found[path]).collect(),
-                source: Source { name: file.source.name.clone(), ..source },
+                source,
                 is_cut_short: false,
             },
             Err(_) => Crate { source: file.source.clone(), modules: Vec::new(), is_cut_short: true },
