@@ -1,10 +1,13 @@
 //! Prints the project's speed as ratios, measured side by side. `cargo bench -- PART…` runs only those parts.
 
+mod grading;
 mod judging;
 mod measure;
 mod meters;
 mod peers;
 mod scale;
+#[cfg(feature = "server")]
+mod serving;
 mod stability;
 #[path = "../support.rs"]
 mod support;
@@ -15,6 +18,9 @@ const PARTS: &[(&str, fn())] = &[
     ("peers", peers::run),
     ("scale", scale::run),
     ("meters", meters::run),
+    ("grading", grading::run),
+    #[cfg(feature = "server")]
+    ("serving", serving::run),
     ("stability", stability::run),
 ];
 
