@@ -62,7 +62,8 @@ impl Execution {
     /// Whether other work on the machine may have decided the verdict.
     pub fn is_close_call(&self) -> bool {
         let ended_by_itself = !matches!(self.ending, Ending::Stopped(_));
-        self.ending == Ending::Stopped(Stop::Starved)
+        // A host that runs out of memory kills whatever is large.
+        matches!(self.ending, Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL | libc::SIGTERM))
             || (ended_by_itself && self.failure.as_ref().is_some_and(|it| it.verdict == Verdict::TimeLimit))
     }
 
