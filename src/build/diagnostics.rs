@@ -116,6 +116,9 @@ impl Errors {
                 false => format!("This problem allows the standard library and these crates: {}.", allowed.join(", ")),
             });
         }
+        if own.iter().any(|error| error.message.starts_with("couldn't read")) {
+            parts.push("Only the solution and its `mod` files reach the compiler.".to_owned());
+        }
         parts.join("\n\n")
     }
 }

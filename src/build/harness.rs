@@ -7,7 +7,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::ops::RangeInclusive;
+use std::ops::{Bound, RangeBounds};
 use std::os::fd::FromRawFd;
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -36,7 +36,7 @@ pub fn serve(case: fn(&mut Io)) -> ! {
 
 #[cold]
 fn broken() -> ! {
-    eprintln!("the solution closed or moved a descriptor that carries its input or its answer");
+    std::eprintln!("the solution closed or moved a descriptor that carries its input or its answer");
     std::process::exit(1)
 }
 
@@ -50,7 +50,7 @@ pub fn refuse_cycle(nodes: &[(usize, usize)]) {
     let mut path: Vec<usize> = std::iter::successors(nodes.last(), parent).map(|(address, _)| *address).collect();
     path.sort_unstable();
     if path.windows(2).any(|pair| pair[0] == pair[1]) {
-        eprintln!("the answer is not a tree: a node is among its own descendants");
+        std::eprintln!("the answer is not a tree: a node is among its own descendants");
         std::process::exit(1);
     }
 }
@@ -268,14 +268,19 @@ impl Rng {
         mixed ^ (mixed >> 31)
     }
 
-    /// An integer in `low..=high`.
+    /// An integer in `low..=high` or `low..high`.
     #[track_caller]
-    pub fn range<T: Copy + TryInto<i128> + TryFrom<i128>>(&mut self, range: RangeInclusive<T>) -> T {
-        let ends = (*range.start()).try_into().ok().zip((*range.end()).try_into().ok());
-        let (low, high) = ends.filter(|(low, high)| low <= high).expect("the range is empty");
+    pub fn range<T: Copy + TryInto<i128> + TryFrom<i128>>(&mut self, range: impl RangeBounds<T>) -> T {
+        let end = |bound: Bound<&T>| match bound {
+            Bound::Included(end) => (*end).try_into().ok(),
+            Bound::Excluded(end) => (*end).try_into().ok()?.checked_sub(1),
+            Bound::Unbounded => None,
+        };
+        let ends = end(range.start_bound()).zip(end(range.end_bound()));
+        let (low, high) = ends.filter(|(low, high)| low <= high).expect("the range is empty or has no end");
         let wide = (u128::from(self.bits()) << 64) | u128::from(self.bits());
         let offset = high.abs_diff(low).checked_add(1).map_or(wide, |count| wide % count);
-        T::try_from(low.wrapping_add_unsigned(offset)).unwrap_or(*range.start())
+        T::try_from(low.wrapping_add_unsigned(offset)).ok().expect("it lies between two numbers of this type")
     }
 
     /// A number from 0 up to, but not including, 1.

@@ -9,6 +9,7 @@ mod glue;
 #[expect(dead_code, unsafe_code, reason = "it is compiled apart, and is a module only so that lints see it")]
 mod harness;
 pub mod lines;
+mod muted;
 pub mod nodes;
 pub mod project;
 mod rustc;

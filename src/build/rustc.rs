@@ -10,7 +10,7 @@ use super::cache::Key;
 use super::diagnostics::Errors;
 use super::project::{LIBRARY_CRATE, LIBRARY_FILE};
 use super::toolchain::LINKER_CURE;
-use super::{Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, project, scan};
+use super::{Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, muted, project, scan};
 use crate::problem::{BuildSettings, Edition, Source, text};
 use crate::sandbox::{Access, Cell, Command, Ending, Limits, MemoryFile, Outcome, Program, Stop, Stream};
 use crate::value::{Bytes, shorten};
@@ -59,7 +59,10 @@ impl Builder {
         }
         let mut cell = self.tool_cell()?;
         let folder = cell.folder().to_owned();
-        let glued = glue::glue(source, role, &format!("../{GLUE_FILE}"));
+        let mut glued = glue::glue(source, role, &format!("../{GLUE_FILE}"));
+        if settings.mutes_prints {
+            glued.main += muted::IMPORT;
+        }
         let mut args: Vec<OsString> = vec![
             format!("-Copt-level={}", if settings.optimize { 3 } else { 0 }).into(),
             format!("-Coverflow-checks={}", settings.overflow_checks).into(),
@@ -178,7 +181,7 @@ impl Builder {
                 return Ok(library);
             }
             let mut cell = self.tool_cell()?;
-            write_file(cell.folder(), "rjudge_harness.rs", include_str!("harness.rs"))?;
+            write_file(cell.folder(), "rjudge_harness.rs", include_str!("harness.rs").to_owned() + &muted::macros())?;
             let args = [
                 "rjudge_harness.rs",
                 "--crate-type=rlib",

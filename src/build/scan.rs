@@ -10,13 +10,14 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use crate::value::Passing;
 
 const MAX_MODULE_DEPTH: usize = 8;
+const MAX_CFG_DEPTH: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
     /// The inline modules around it.
     pub modules: Vec<String>,
-    /// The type of the `impl` block around it.
+    /// The type or the trait of the `impl` block around it.
     pub owner: Option<String>,
     pub takes_self: bool,
     pub params: Vec<Passing>,
@@ -105,11 +106,36 @@ fn outside_generics(tokens: &[TokenTree]) -> impl Iterator<Item = &TokenTree> {
     })
 }
 
+fn outer_attributes(item: &[TokenTree]) -> impl Iterator<Item = TokenStream> {
+    item.windows(2).filter(|pair| is_mark(&pair[0], '#')).filter_map(|pair| inside(&pair[1], Delimiter::Bracket))
+}
+
+fn is_configured_out(item: &[TokenTree]) -> bool {
+    let attributes = outer_attributes(item).map(Vec::from_iter);
+    attributes.filter(|tokens| tokens.len() == 2 && is_word(&tokens[0], "cfg")).any(|it| holds(&it, 0) == Some(false))
+}
+
+/// Whether a `cfg` predicate is true in the judge's builds, where that is plain.
+fn holds(predicate: &[TokenTree], depth: usize) -> Option<bool> {
+    let (name, list) = match predicate {
+        [name] => return Some(["ONLINE_JUDGE", "unix"].iter().any(|set| is_word(name, set))),
+        [name, _, _] if is_word(name, "feature") => return Some(false),
+        [name, list] if depth < MAX_CFG_DEPTH => (name, Vec::from_iter(inside(list, Delimiter::Parenthesis)?)),
+        _ => return None,
+    };
+    let parts = list.split(|token| is_mark(token, ',')).filter(|part| !part.is_empty());
+    let parts: Vec<bool> = parts.map(|part| holds(part, depth + 1)).collect::<Option<_>>()?;
+    match name.to_string().as_str() {
+        "cfg" | "all" => Some(!parts.contains(&false)),
+        "any" => Some(parts.contains(&true)),
+        "not" => Some(!parts.contains(&true)),
+        _ => None,
+    }
+}
+
 /// The words and literals at the top of each attribute of an item, and in its first brackets.
 fn attributes(item: &[TokenTree]) -> impl Iterator<Item = Vec<String>> {
-    let outer =
-        item.windows(2).filter(|pair| is_mark(&pair[0], '#')).filter_map(|pair| inside(&pair[1], Delimiter::Bracket));
-    outer.map(|tokens| {
+    outer_attributes(item).map(|tokens| {
         let opened = tokens.into_iter().flat_map(|token| {
             inside(&token, Delimiter::Parenthesis).map_or(vec![token], |inner| inner.into_iter().collect())
         });
@@ -127,7 +153,7 @@ fn scan(tokens: TokenStream, modules: &[String], owner: Option<&str>, items: &mu
             item.iter().position(|token| ["fn", "impl", "mod", "struct"].iter().any(|word| is_word(token, word)));
         let Some((keyword, rest)) = keyword.and_then(|at| item[at..].split_first()) else { continue };
         let Some((last, head)) = rest.split_last() else { continue };
-        if attributes(item).any(|words| words == ["cfg", "test"] || words == ["test"]) {
+        if attributes(item).any(|words| words == ["test"]) || is_configured_out(item) {
             continue;
         }
         let name = if let Some(TokenTree::Ident(name)) = head.first() { Some(name.to_string()) } else { None };
@@ -136,7 +162,9 @@ fn scan(tokens: TokenStream, modules: &[String], owner: Option<&str>, items: &mu
             ("fn", Some(name), Some(_)) => items.functions.extend(function(name, head, modules, owner)),
             ("struct", Some(name), _) => items.structs.push(within(&name)),
             ("impl", _, Some(body)) if owner.is_none() => {
-                let header = outside_generics(head).take_while(|token| !is_word(token, "where"));
+                // The glue cannot see a trait's functions, so those get an owner that it never looks for.
+                let header =
+                    outside_generics(head).take_while(|token| !is_word(token, "where") && !is_word(token, "for"));
                 let implemented = header.filter(|token| matches!(token, TokenTree::Ident(_))).last();
                 scan(body, modules, Some(&implemented.map(ToString::to_string).unwrap_or_default()), items);
             }

@@ -61,6 +61,9 @@ fn assertion(problem: &Problem, ty: &Type, actual: &str, expected: &Value) -> Ve
     let is_plain = problem.checker.is_none() && !comparison.ignore_case;
     match (ty, comparison.order) {
         (Type::Unit, _) => vec![format!("{actual};")],
+        (Type::Float, _) if is_plain && expected.as_f64().is_some_and(f64::is_infinite) => {
+            vec![format!("assert_eq!({actual}, {wanted});")]
+        }
         (Type::Float, _) if is_plain => {
             let bound = comparison.float_tolerance().bound(expected.as_f64().unwrap_or(0.0));
             vec![

@@ -10,6 +10,7 @@ mod generation;
 mod growth;
 mod interact;
 mod prepared;
+mod printing;
 mod score;
 mod search;
 mod suite;
@@ -26,8 +27,8 @@ use std::time::Duration;
 use futures_util::stream::{self, StreamExt};
 use tokio::sync::Semaphore;
 
-use crate::build::{Builder, CompileError, Executable, HostError, Role};
-use crate::problem::{GroupId, Problem, ProblemError, Source, Verdict};
+use crate::build::{Builder, Built, CompileError, Executable, HostError, Role};
+use crate::problem::{BuildSettings, GroupId, Problem, ProblemError, Source, Verdict};
 use crate::sandbox::{Cell, Sandbox, SandboxError};
 use crate::value::Bytes;
 use score::Scoreboard;
@@ -168,12 +169,13 @@ impl Engine {
         problem: &Problem,
         source: &Source,
     ) -> Result<Result<Solution, CompileError>, HostError> {
-        let _slot = self.slots.acquire().await;
-        let built = self
-            .builder
-            .build(source, &Role::solution(&problem.interface), &problem.build, problem.limits.compile_time)
-            .await?;
+        let built = self.compile_with(problem, source, &problem.build).await?;
         Ok(built.map(|executable| Solution { source: source.clone(), executable }))
+    }
+
+    async fn compile_with(&self, problem: &Problem, source: &Source, settings: &BuildSettings) -> Built<Executable> {
+        let _slot = self.slots.acquire().await;
+        self.builder.build(source, &Role::solution(&problem.interface), settings, problem.limits.compile_time).await
     }
 
     /// Prepares the problem while the solution compiles, then judges.
@@ -204,7 +206,7 @@ impl Engine {
         progress: Progress<'_>,
     ) -> Result<Judgement, Fault> {
         let mut tests = match &compiled {
-            Ok(solution) => self.run_tests(prepared, &solution.executable, skipping, progress).await?,
+            Ok(solution) => self.run_tests(prepared, solution, skipping, progress).await?,
             Err(_) => prepared.cases.iter().map(TestResult::skipped).collect(),
         };
         // Who stops at the first failure wants only the verdict.
@@ -229,19 +231,20 @@ impl Engine {
     async fn run_tests(
         &self,
         prepared: &Prepared,
-        executable: &Executable,
+        solution: &Solution,
         skipping: Skipping,
         progress: Progress<'_>,
     ) -> Result<Vec<TestResult>, Fault> {
         let (cases, groups) = (&prepared.cases, &prepared.problem.groups);
         let board = Mutex::new(Scoreboard::new(groups, skipping));
         let board = || board.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let muted = &printing::Muted::new();
         let attempt = |position: usize| async move {
             let case = &cases[position];
             if board().can_skip(position, case.group) {
                 return Ok((position, None));
             }
-            let trial = self.trial(prepared, executable, case).await?;
+            let trial = self.trial_apart_from_prints(prepared, solution, muted, case).await?;
             board().record(position, case.group, trial.verdict, trial.credit);
             Ok::<_, Fault>((position, Some(trial)))
         };

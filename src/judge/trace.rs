@@ -3,7 +3,7 @@
 use super::blob::Blob;
 use super::verdict::IN_LIBRARY;
 use super::{Case, Engine, Fault, Prepared};
-use crate::build::{Role, lines};
+use crate::build::lines;
 use crate::problem::{BuildSettings, Source};
 
 impl Engine {
@@ -18,13 +18,8 @@ impl Engine {
         let problem = &prepared.problem;
         let panic = reason.strip_prefix(IN_LIBRARY).and_then(|rest| rest.split_once("): "));
         let (Some((_, message)), None) = (panic, &problem.interactor) else { return Ok(()) };
-        let (role, settings) =
-            (Role::solution(&problem.interface), BuildSettings { line_tables: true, ..problem.build.clone() });
-        let slot = self.slots.acquire().await;
-        let Ok(traced) = self.builder.build(source, &role, &settings, problem.limits.compile_time).await? else {
-            return Ok(());
-        };
-        drop(slot);
+        let settings = BuildSettings { line_tables: true, ..problem.build.clone() };
+        let Ok(traced) = self.compile_with(problem, source, &settings).await? else { return Ok(()) };
         let execution = self.execute_many(&traced, std::slice::from_ref(&case.input), &problem.limits).await?;
         let program = Blob::whole(traced.file.try_clone()?)?.bytes()?;
         if let Some(place) = lines::own_line(&program, &execution.backtrace) {

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::spec::{self, At, FORMAT, Spec, WrittenTolerance};
 use super::versioned::{parse_versioned, with_suggestion};
 use super::{
-    About, BuildSettings, Crate, Edition, Folder, Helper, Interface, KnownSolution, Limits, Place, Problem,
-    ProblemError, Reference, Source, Verdict,
+    About, BuildSettings, Crate, Edition, Folder, Helper, Interface, KnownSolution, Limits, Problem, ProblemError,
+    Reference, Source, Verdict,
 };
 use crate::compare::{Comparison, Tolerance};
 use crate::solvers::Builtin;
@@ -207,7 +207,7 @@ impl Loader<'_> {
             optimize: written.optimize.unwrap_or(true),
             overflow_checks: written.overflow_checks.unwrap_or(true),
             crates: crates.collect::<Loaded<_>>()?,
-            line_tables: false,
+            ..BuildSettings::default()
         })
     }
 

@@ -88,11 +88,20 @@ pub struct BuildSettings {
     pub crates: BTreeMap<String, Crate>,
     /// Lets a backtrace be matched to source lines.
     pub line_tables: bool,
+    /// Leaves a function's prints out.
+    pub mutes_prints: bool,
 }
 
 impl Default for BuildSettings {
     fn default() -> Self {
-        Self { edition: None, optimize: true, overflow_checks: true, crates: BTreeMap::new(), line_tables: false }
+        Self {
+            edition: None,
+            optimize: true,
+            overflow_checks: true,
+            crates: BTreeMap::new(),
+            line_tables: false,
+            mutes_prints: false,
+        }
     }
 }
 
