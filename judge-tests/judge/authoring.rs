@@ -80,6 +80,15 @@ fn maths_that_lost_a_backslash_is_warned_of() {
 }
 
 #[test]
+fn floats_that_print_as_whole_numbers_are_warned_of() {
+    let problem = "format = 1\ntitle = ''\nstatement = ''\ncompare.tolerance = 1e-6\n\
+        examples = [{ input = '1', output = '0.5' }, { input = '2', output = '1' }]";
+    let verify = |text: &str| Workspace::new().write("p.toml", text).run(&["verify", "p.toml"]).exits(0);
+    verify(problem).says("integers = true");
+    verify(&problem.replace("output = '1'", "output = '1.0'")).never_says("integers = true");
+}
+
+#[test]
 fn an_unsound_reference_is_a_fault() {
     let random =
         "fn same(n: u32) -> u32 { std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), n) as u32 }";

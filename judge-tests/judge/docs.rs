@@ -83,7 +83,7 @@ fn the_guides_can_be_followed() {
 #[test]
 fn the_problems_in_the_reference_verify() {
     let (workspace, _) = follow("docs/problem-format.md");
-    workspace.run(&["verify", "kth.toml", "grid.toml"]).exits(0).never_says("warning");
+    workspace.run(&["verify", "kth.toml", "stack.toml", "grid.toml"]).exits(0).never_says("warning");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Checks that a problem is sound, and that its tests are strong.
 
+use std::collections::HashSet;
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +29,9 @@ const ENOUGH_TO_TELL: usize = 10;
 /// A wrong solution is barely caught when it fails at most this share of the tests.
 const FEW_CATCHES: f64 = 0.05;
 const EXPLAINED_TESTS: usize = 20;
+/// How much of each answer is looked at for whole numbers.
+const ANSWER_START: Bytes = Bytes::kib(1);
+const ANSWER_WORDS: usize = 2;
 
 /// It is for the problem's author, and may quote hidden tests.
 #[derive(Default, Serialize)]
@@ -78,6 +83,7 @@ impl Verification {
         };
         this.check_maths(&problem);
         this.check_inputs(&prepared);
+        this.check_whole_floats(&prepared)?;
         this.check_answers(engine, &prepared).await?;
         this.check_explanations(engine, &prepared).await?;
         if let Some(Reference::Source(reference)) = &problem.reference {
@@ -134,6 +140,32 @@ impl Verification {
             Some(format!("{} {flaw}; correct the constraints or the layout", case.source(problem)))
         });
         self.faults.extend(flaws.take(1));
+    }
+
+    /// Rust prints the float 1.0 as `1`, which a tolerance then leaves exact.
+    fn check_whole_floats(&mut self, prepared: &Prepared) -> Result<(), Fault> {
+        let problem = &prepared.problem;
+        if problem.interface.function().is_some() || problem.comparison.tolerance.is_none_or(|it| it.integers) {
+            return Ok(());
+        }
+        let (mut whole, mut fractional) = (HashSet::new(), HashSet::new());
+        for case in &prepared.cases {
+            let mut start = Vec::new();
+            case.expected.reader().take(ANSWER_START.0).read_to_end(&mut start)?;
+            for (at, word) in String::from_utf8_lossy(&start).split_whitespace().take(ANSWER_WORDS).enumerate() {
+                match (word.parse::<u128>(), word.parse::<f64>()) {
+                    (Ok(_), _) => whole.insert(at),
+                    (_, Ok(_)) if word.contains('.') => fractional.insert(at),
+                    _ => false,
+                };
+            }
+        }
+        self.warnings.extend((!whole.is_disjoint(&fractional)).then(|| {
+            "some answers have a whole number where others have a fraction, and the tolerance leaves those exact; \
+             print them with `{:.9}`, or set `integers = true` in `tolerance`"
+                .to_owned()
+        }));
+        Ok(())
     }
 
     async fn check_answers(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {

@@ -11,10 +11,11 @@ use futures_util::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
 use super::blob::Blob;
+use super::verdict::Failure;
 use super::{Engine, Fault, Prepared};
 use crate::build::cache::Key;
-use crate::problem::{GroupId, Place, Problem, TestData, WrittenTest, text};
-use crate::value::{Bytes, Value, notation, wire};
+use crate::problem::{GroupId, Place, Problem, TestData, Verdict, WrittenTest, text};
+use crate::value::{Bytes, Type, Value, notation, wire};
 
 const MAX_SUITE: Bytes = Bytes::mib(4096);
 
@@ -142,12 +143,12 @@ impl Engine {
             cases.extend(self.generate(prepared, pack, position, taken).await?);
         }
         let is_empty = |group: &usize| !cases.iter().any(|case| case.group == Some(GroupId(*group)));
-        match (0..problem.groups.len()).find(is_empty) {
-            Some(group) => Err(prepared.broken(
-                &format!("no input keeps the constraints {}", problem.groups[group].name),
-                "so there are no tests",
-                true,
-            )),
+        // A group with written tests has some, so only a generated block can leave one empty.
+        match problem.generated.iter().find(|block| is_empty(&block.group.0)) {
+            Some(block) => {
+                let message = "no input keeps these constraints and the problem's, so there are no tests; widen them";
+                Err(problem.error_at(&block.place, message).into())
+            }
             None => Ok(cases),
         }
     }
@@ -175,10 +176,10 @@ impl Engine {
         if let Some(stated) = stated {
             let assessment = self.assess(prepared, &case, &stated).await?;
             if assessment.credit < 1.0 {
-                let error = problem.error_at(
-                    &test.place,
-                    "the stated output differs from the reference's answer; correct one of them",
-                );
+                let has_floats = case.answer_type(problem)?.contains(&|inner| *inner == Type::Float);
+                let or = if has_floats { ", or set `tolerance` under [compare]" } else { "" };
+                let message = format!("the stated output differs from the reference's answer; correct one of them{or}");
+                let error = problem.error_at(&test.place, &message);
                 let how = format!("{}: taking the reference as right, {}", case.source(problem), assessment.reason);
                 return Err(error.and(&how, !test.is_public).into());
             }
@@ -190,17 +191,32 @@ impl Engine {
     pub(super) async fn expected(&self, prepared: &Prepared, case: &Case, place: &Place) -> Result<Blob, Fault> {
         let problem = &prepared.problem;
         let failure = match self.ask_reference(prepared, &case.input, &problem.limits).await? {
-            Ok(answer) => return Ok(answer),
+            Ok(answer) if !holds_nan(problem, case, &answer)? => return Ok(answer),
+            Ok(_) => {
+                Failure { verdict: Verdict::WrongAnswer, reason: "its answer holds NaN, which nothing equals".into() }
+            }
             Err(failure) => failure,
         };
+        let or = if problem.interface.is_design() { ", or keep the call out with `calls.when`" } else { "" };
         let message = format!(
-            "the reference gets {} on a test from here; correct the reference, the test or the limits",
+            "the reference gets {} on a test from here; correct the reference, the test or the limits{or}",
             failure.verdict
         );
         let input = super::detail::show_input(problem, case)?;
         let details = format!("{}: {}\ninput: {}", case.source(problem), failure.reason, input.trim_end());
         Err(problem.error_at(place, &message).and(&details, !case.is_public).into())
     }
+}
+
+/// Whether a function's answer is one that no solution could match.
+fn holds_nan(problem: &Problem, case: &Case, answer: &Blob) -> Result<bool, Fault> {
+    fn is_or_has_nan(value: &Value) -> bool {
+        value.as_f64().is_some_and(f64::is_nan) || value.items().iter().any(is_or_has_nan)
+    }
+    let ty = case.answer_type(problem)?;
+    Ok(problem.checker.is_none()
+        && ty.contains(&|inner| *inner == Type::Float)
+        && problem.interface.load_answer(&ty, &answer.bytes()?).is_ok_and(|value| is_or_has_nan(&value)))
 }
 
 /// Copies a test's files into the pack in their stored form, and holds the input to the constraints.

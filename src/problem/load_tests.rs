@@ -183,7 +183,7 @@ impl Loader<'_> {
         let output = output.map(|output| match (interface.function(), &**output) {
             (Some(_), written) => {
                 let ty = interface.answer_type(&values);
-                notation::from_toml(&ty, written)
+                notation::answer_from_toml(&ty, input, written)
                     .map(|value| wire::encode_value(&ty, &value))
                     .map_err(|why| invalid(output, "output", why))
             }

@@ -6,6 +6,10 @@ use super::spec::At;
 use super::{Place, ProblemError, Source};
 use crate::value::suggest;
 
+/// Keys that people write below a table's header, which makes them that table's.
+const TOP_KEYS: [&str; 10] =
+    ["title", "statement", "editorial", "hints", "aliases", "tags", "difficulty", "signature", "inputs", "layout"];
+
 /// Reads a versioned TOML file. A newer format is named before any key that it may have added.
 pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i64) -> Result<T, ProblemError> {
     #[derive(Deserialize)]
@@ -44,6 +48,9 @@ pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i6
 pub fn with_suggestion(message: &str, line: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split(" `").next(), quoted.next()) {
+        (Some("unknown field"), Some(key)) if TOP_KEYS.contains(&key) && !message.contains("`format`") => {
+            format!("unknown key `{key}` in this table; move it above the first header in square brackets")
+        }
         (Some("unknown field"), Some(key)) => format!("unknown key `{key}`; {}", suggest(key, quoted)),
         (Some("unknown variant"), Some(value)) => format!("unknown value `{value}`; {}", suggest(value, quoted)),
         (Some("missing field"), Some(key)) => format!("`{key}` is missing; add `{key} = …`"),

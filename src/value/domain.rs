@@ -141,9 +141,13 @@ fn dependency_order(shapes: &[Shape]) -> Result<Vec<usize>, usize> {
     let mut order = Vec::new();
     while let Some(waiting) = (0..shapes.len()).find(|at| !order.contains(at)) {
         let ready = (waiting..shapes.len()).find(|at| {
-            let mut ready = !order.contains(at);
-            shapes[*at].visit_bounds(&mut |bounds, _| ready &= bounds.0.uses.iter().all(|used| order.contains(used)));
-            ready
+            // A sequence's length is drawn before its items, so their bounds may name it.
+            let needs_itself = match &shapes[*at] {
+                Shape::Sequence(sequence) => sequence.len.as_ref().is_some_and(|len| len.0.uses.contains(at)),
+                other => other.uses(*at),
+            };
+            let needs = |other: usize| other != *at && !order.contains(&other) && shapes[*at].uses(other);
+            !order.contains(at) && !needs_itself && !(0..shapes.len()).any(needs)
         });
         order.push(ready.ok_or(waiting)?);
     }
@@ -221,6 +225,10 @@ fn check_sequence(sequence: &Sequence, value: &Value, input: &[Value], place: Pl
             check(&sequence.each, item, input, &|| format!("{}[{at}]", place()))?;
         }
     }
+    if !sequence.guards.each.is_empty() {
+        let mut history = sequence.guards.start(input);
+        items.iter().try_for_each(|call| history.admit(call))?;
+    }
     let broken = if sequence.sorted && !items.is_sorted() {
         "be sorted"
     } else if sequence.distinct && items.iter().collect::<HashSet<_>>().len() < items.len() {
@@ -280,6 +288,7 @@ fn describe(shape: &Shape, ty: &super::Type, place: &str, depth: usize, lines: &
                 depth + 1,
                 lines,
             );
+            lines.extend(sequence.guards.each.iter().map(|guard| guard.rule.clone()));
             let sorted = if *ty == Type::Tree { "is a search tree" } else { "is sorted, smallest first" };
             let facts = [
                 (sequence.sorted, sorted),

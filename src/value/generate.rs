@@ -165,6 +165,11 @@ impl Domain {
                     let (low, high) = drawer.ends(bounds.as_ref(), (int.min(), int.max()))?;
                     Value::Int((size as i128).clamp(low, high))
                 }
+                Shape::Sequence(sequence) if sequence.each.uses(at) => {
+                    let length = drawer.length(sequence.len.as_ref(), i128::MAX)?;
+                    drawer.input[at] = Value::Seq(vec![Value::Null; length]);
+                    drawer.sequence(sequence, length, style.numbers)?
+                }
                 shape => drawer.value(shape, style.numbers)?,
             };
             Ok(())
@@ -383,6 +388,9 @@ impl Drawer<'_> {
             }
             _ => drawer.value(&sequence.each, numbers),
         };
+        if !sequence.guards.each.is_empty() {
+            return self.guarded_calls(sequence, length, numbers);
+        }
         if sequence.distinct {
             return self.distinct_items(sequence, length, numbers, item);
         }
@@ -393,6 +401,24 @@ impl Drawer<'_> {
             return Ok((0..length).map(|_| pool[self.rng.index(count)].clone()).collect());
         }
         (0..length).map(|_| item(self, numbers)).collect()
+    }
+
+    /// Draws each call until one may come next, as a whole random sequence would almost never do.
+    fn guarded_calls(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Vec<Value>, Breach> {
+        let (mut history, mut calls, mut misses) = (sequence.guards.start(&self.input), Vec::new(), 0);
+        while calls.len() < length {
+            let call =
+                self.value(&sequence.each, if misses < ATTEMPTS_IN_STYLE { numbers } else { Numbers::Uniform })?;
+            misses = match history.admit(&call) {
+                Ok(()) => {
+                    calls.push(call);
+                    0
+                }
+                Err(breach) if breach.unusable || misses > 4 * ATTEMPTS_IN_STYLE => return Err(breach),
+                Err(_) => misses + 1,
+            };
+        }
+        Ok(calls)
     }
 
     fn distinct_items(

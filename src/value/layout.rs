@@ -134,7 +134,10 @@ impl Layout {
         let read = self.lines.iter().try_for_each(|line| read_line(line, &mut reader));
         read.map_err(|error| format!("line {}: {error}", reader.line_number))?;
         if reader.lines.any(|line| !line.trim().is_empty()) {
-            return Err(format!("there is more after line {} than the layout has", reader.line_number));
+            let line = reader.line_number;
+            return Err(format!(
+                "there is more after line {line} than the layout has; for text that no layout fits, remove `inputs`"
+            ));
         }
         for (item, length) in stated {
             let (at, measured): (usize, &[Value]) = match item {
@@ -206,7 +209,11 @@ impl<'a> Reader<'a> {
         Ok(match ty {
             Type::String if alone => Value::Str(std::mem::take(&mut self.rest).to_owned()),
             Type::String => Value::Str(self.word()?.to_owned()),
-            Type::Char => Value::Char(self.word()?.parse().map_err(|_| "expected one character")?),
+            Type::Char => Value::Char(
+                self.word()?
+                    .parse()
+                    .map_err(|_| "expected one character; for characters with no spaces between, use `String`")?,
+            ),
             Type::Tuple(fields) => {
                 Value::Seq(fields.iter().map(|ty| self.value(ty, None, false)).collect::<Result<_, _>>()?)
             }

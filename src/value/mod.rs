@@ -6,6 +6,7 @@ mod domain;
 mod enumerate;
 mod expr;
 mod generate;
+mod guard;
 mod layout;
 pub mod notation;
 mod rng;

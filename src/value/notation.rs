@@ -65,6 +65,12 @@ pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<I
     }
 }
 
+/// The answer to `input`. If that is in the notation, a string or a character may be too, in its own quotes.
+pub fn answer_from_toml(ty: &Type, input: &toml::Value, written: &toml::Value) -> Result<Value, String> {
+    let quoted = written.as_str().filter(|text| (input.is_str() || *ty == Type::Char) && text.starts_with('"'));
+    quoted.and_then(|text| parse(ty, text).ok()).map_or_else(|| from_toml(ty, written), Ok)
+}
+
 pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
     adopt(ty, untyped(written)?)
 }
@@ -114,7 +120,8 @@ fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
 }
 
 /// Examples name things in camelCase where Rust has snake_case.
-fn same_name(declared: &str, written: &str) -> bool {
+pub(super) fn same_name(declared: &str, written: &str) -> bool {
+    let [declared, written] = [declared, written].map(|name| name.trim_start_matches("r#"));
     let camel = declared.split('_').enumerate().flat_map(|(word, text)| {
         text.chars().enumerate().map(move |(at, c)| if word > 0 && at == 0 { c.to_ascii_uppercase() } else { c })
     });

@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::{Rng, *};
 
 /// A signature and its constraints for each feature of both.
-pub const SAMPLES: [(&str, &str); 10] = [
+pub const SAMPLES: [(&str, &str); 13] = [
     (
         "fn f(a: i8, b: u128, c: i128, d: usize, e: f64, g: bool, h: char) -> i32",
         "e = '-1.5..2.5'\nh = ['a..=c', '\"\\手']",
@@ -41,6 +41,18 @@ pub const SAMPLES: [(&str, &str); 10] = [
         "n = '1..=5'\ncalls = { len = '1..=9', each = { x = '0..n' } }",
     ),
     ("fn f(a: Vec<u64>, b: Vec<u64>) -> i32", "a = { len = '1..=20' }\nb = { len = 'a.len()', each = '1e9..=2e9' }"),
+    (
+        "fn f(a: Vec<Vec<u8>>) -> i32",
+        "a = { len = '1..=6', each = { len = 'a.len()', distinct = true, each = '0..a.len()' } }",
+    ),
+    (
+        "impl A { fn new(n: u8) -> Self; fn push(&mut self, a: u8, k: u8); fn pop(&mut self) -> u8; }",
+        "n = '1..=3'\ncalls = { len = '1..=40', when = { pop = 'push > pop', push = 'a <= k && push - pop < n' } }",
+    ),
+    (
+        "fn f(a: Vec<(u8, u8)>) -> i32",
+        "a = { len = '0..=3', each = ['0..=a.len()', '0..=a.len()'] }\nwhere = 'a.is_tree()'",
+    ),
 ];
 
 fn domain(signature: &str, constraints: &str) -> (Signature, Domain) {
@@ -82,6 +94,14 @@ proptest! {
         prop_assert!(grid.items().iter().all(|row| row.length() == grid.items()[0].length()));
         let nodes = tree::Tree::from_level_order(drawn(6, seed).2[0].items()).unwrap().in_order();
         prop_assert!(nodes.is_sorted_by(|a, b| a < b));
+        let square = drawn(10, seed).2.remove(0);
+        let sorted = |row: &Value| numbers(row).into_iter().collect::<std::collections::BTreeSet<_>>();
+        prop_assert!(square.items().iter().all(|row| sorted(row).into_iter().eq(0..square.items().len() as i128)));
+        let (stack, mut height) = (drawn(11, seed).2, 0);
+        for call in stack[1].items() {
+            height += if matches!(call, Value::Call(0, _)) { 1 } else { -1 };
+            prop_assert!((0..=stack[0].as_int().unwrap()).contains(&height) && numbers(call).is_sorted());
+        }
     }
 
     #[test]
@@ -116,6 +136,12 @@ fn a_small_domain_is_listed_whole() {
         ("fn f(a: Vec<u8>) -> i32", "a = { len = '4', each = '1..=4', distinct = true }", 24),
         ("fn f(s: String) -> i32", "s = { len = '0..=3', each = 'ab' }\nwhere = '!s.contains(\"bb\")'", 11),
         ("fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32", "t = { len = '4', each = '0' }", 14),
+        // Three trees on three nodes, each in two orders of edges that point either way.
+        (
+            "fn f(a: Vec<Vec<u8>>) -> i32",
+            "a = { len = 2, each = { len = 2, each = '0..3' } }\nwhere = 'a.is_tree()'",
+            24,
+        ),
     ] {
         assert_eq!(domain(signature, constraints).1.whole(1000).unwrap().len(), count, "{constraints}");
     }

@@ -1,6 +1,7 @@
 //! A type together with its constraints, as read from TOML.
 
 use super::expr::{self, Failure, Formula, Scope};
+use super::guard::Guards;
 use super::{IntType, Method, Type, Value, notation, suggest};
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,7 @@ pub struct Sequence {
     pub sorted: bool,
     pub distinct: bool,
     pub rectangular: bool,
+    pub guards: Guards,
 }
 
 /// A range whose ends may name other parameters.
@@ -146,9 +148,24 @@ impl Shape {
         }
         let arguments = |method: &Method| {
             let shapes = method.params.iter().map(|p| Self::parse(&p.ty, table.and_then(|t| t.get(&p.name)), params));
-            shapes.collect::<Result<Vec<_>, _>>()
+            shapes.collect::<Result<Vec<_>, _>>().map_err(|error| {
+                match known().any(|name| error.contains(&format!("`{name}` is unknown"))) {
+                    true => format!(
+                        "a range cannot name another argument; add `when.{} = \"…\"` beside `each`",
+                        method.name
+                    ),
+                    false => error,
+                }
+            })
         };
         methods.iter().map(arguments).collect::<Result<_, _>>().map(Self::Call)
+    }
+
+    /// Whether a range inside names the parameter at this position.
+    pub fn uses(&self, param: usize) -> bool {
+        let mut is_used = false;
+        self.visit_bounds(&mut |bounds, _| is_used |= bounds.0.uses.contains(&param));
+        is_used
     }
 
     /// Calls `visit` with every range inside, and whether it bounds a length.
@@ -168,7 +185,7 @@ impl Shape {
 }
 
 impl Sequence {
-    const KEYS: [&str; 5] = ["len", "each", "sorted", "distinct", "rectangular"];
+    const KEYS: [&str; 6] = ["len", "each", "sorted", "distinct", "rectangular", "when"];
 
     fn parse(
         container: Container,
@@ -193,6 +210,13 @@ impl Sequence {
             sorted: flag("sorted")?,
             distinct: flag("distinct")?,
             rectangular: flag("rectangular")?,
+            guards: match (table.get("when"), each) {
+                (None, _) => Guards::default(),
+                (Some(when), Type::Call(methods)) => {
+                    Guards::parse(methods, when, params).map_err(|error| format!("`when`: {error}"))?
+                }
+                (Some(_), _) => return Err("`when` is for a design problem's `calls`; use `where`".into()),
+            },
         };
         if sequence.rectangular && !matches!(&sequence.each, Shape::Sequence(row) if row.container != Container::Tree) {
             return Err("`rectangular` needs rows: a vector of vectors or of strings".into());
@@ -211,6 +235,11 @@ fn character_spans(written: &toml::Value) -> Result<Vec<(char, char)>, String> {
         match text.chars().collect::<Vec<_>>()[..] {
             [low, '.', '.', '=', high] | ['\'', low, '\'', '.', '.', '=', '\'', high, '\''] if low <= high => {
                 spans.push((low, high))
+            }
+            [low, '-', high] if low.is_alphanumeric() && low < high => {
+                return Err(format!(
+                    "\"{text}\" could be a range or three characters; write \"{low}..={high}\" or \"-{low}{high}\""
+                ));
             }
             _ if text.contains("..") => return Err(ADVICE.into()),
             ref letters => spans.extend(letters.iter().map(|letter| (*letter, *letter))),

@@ -61,6 +61,9 @@ impl Signature {
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim();
+        if text.starts_with("impl Solution") && !text.contains("fn new") {
+            return Err("it is wrapped in `impl Solution`; write only `fn name(…) -> T`".into());
+        }
         if text.starts_with("impl") {
             // Methods without bodies are legal only in a trait.
             return syntax::parse(&text.replacen("impl", "trait", 1), Self::convert_design);

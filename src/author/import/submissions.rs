@@ -60,6 +60,13 @@ impl Import<'_> {
             let ([source], Some((verdicts, score))) = (&sources[..], self.expected(&rules, name)) else { continue };
             let file = format!("solutions/{}.rs", name.trim_end_matches(".rs"));
             self.write(&file, self.package.text(source)?)?;
+            if ["run_time_error", "time_limit_exceeded"].contains(&split(name).0)
+                && verdicts.contains(&Verdict::WrongAnswer)
+            {
+                self.left_out.push(format!(
+                    "that some test gives {name} its folder's verdict, as only its first failure is checked"
+                ));
+            }
             let mut verdicts: Vec<toml::Value> = verdicts.iter().map(|verdict| verdict.to_string().into()).collect();
             let verdict = if verdicts.len() == 1 { verdicts.remove(0) } else { verdicts.into() };
             let entry = [("name", name.into()), ("file", file.into()), ("verdict", verdict)];

@@ -1,7 +1,7 @@
 //! The methods that an expression may call. An iterator is simply a sequence.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::eval::{Evaluated, Scope, binary, integer, order, truth, wrong_type};
 use super::{Closure, Expr, Failure, Operator};
@@ -9,7 +9,7 @@ use crate::value::{Value, shorten};
 
 pub const METHODS: &str = "iter into_iter copied cloned clone collect unwrap unwrap_or is_some is_none len count is_empty \
     sum product min max first last contains starts_with ends_with all any map filter fold rev skip take step_by zip \
-    enumerate windows flatten concat unique is_sorted chars bytes abs abs_diff pow count_ones is_power_of_two \
+    enumerate windows flatten concat unique is_sorted is_tree chars bytes abs abs_diff pow count_ones is_power_of_two \
     is_ascii_lowercase is_ascii_uppercase is_ascii_digit is_ascii_alphabetic is_whitespace";
 
 impl<'a> Scope<'a> {
@@ -107,6 +107,7 @@ fn on_sequence(name: &str, items: &[Value], arguments: &[Value]) -> Result<Optio
     Ok(Some(match (name, arguments) {
         ("is_empty", []) => Value::Bool(items.is_empty()),
         ("is_sorted", []) => Value::Bool(items.is_sorted()),
+        ("is_tree", []) => Value::Bool(is_tree(items)?),
         ("sum", []) => items.iter().try_fold(Value::Int(0), |sum, item| binary(Operator::Add, &sum, item))?,
         ("product", []) => {
             items.iter().try_fold(Value::Int(1), |product, item| binary(Operator::Mul, &product, item))?
@@ -139,6 +140,21 @@ fn on_sequence(name: &str, items: &[Value], arguments: &[Value]) -> Result<Optio
         }
         _ => return Ok(None),
     }))
+}
+
+/// Whether the edges, each starting with its two ends, join all their ends without a cycle.
+fn is_tree(edges: &[Value]) -> Result<bool, Failure> {
+    let mut neighbours: BTreeMap<&Value, Vec<&Value>> = BTreeMap::new();
+    for edge in edges {
+        let [from, to, ..] = edge.items() else { return Err(wrong_type("an edge with two ends", edge)) };
+        neighbours.entry(from).or_default().push(to);
+        neighbours.entry(to).or_default().push(from);
+    }
+    let (nodes, mut pending) = (neighbours.len(), Vec::from_iter(neighbours.keys().next().copied()));
+    while let Some(node) = pending.pop() {
+        pending.extend(neighbours.remove(node).unwrap_or_default());
+    }
+    Ok(edges.is_empty() || (neighbours.is_empty() && nodes == edges.len() + 1))
 }
 
 fn on_string(name: &str, text: &str, arguments: &[Value]) -> Option<Value> {
