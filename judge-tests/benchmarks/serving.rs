@@ -153,6 +153,8 @@ impl Class {
         self.site.database().execute(&format!("UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1"));
         let export = time(|| _ = self.teacher.get("/teach/gradebook/grades.csv").is(200));
         row(&format!("grades.csv of {LARGE_CLASS} students"), export.as_secs_f64(), "s", Target::None, "all problems");
+        let report = time(|| _ = self.teacher.get("/teach/gradebook/report.html?assignment=week").is(200));
+        row(&format!("class report of {LARGE_CLASS} students"), report.as_secs_f64(), "s", Target::None, "one problem");
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::error::{Result, blocking};
-use super::store::{Milestone, Store, SubmissionId, User, UserId};
+use super::store::{Milestone, Store, User, UserId};
 use crate::course::results::{Mark, Results, StudentResult};
 use crate::course::schedule::{Lateness, Schedule};
 use crate::course::{Assignment, Points, Student, Task};
 use crate::problem::Verdict;
-use crate::report::Audience;
+use crate::report::{Audience, Report};
 
 /// Where a student stands on one problem.
 #[derive(Clone)]
@@ -62,29 +62,49 @@ pub fn total(row: &[Option<Standing>]) -> Option<Points> {
     row.iter().flatten().map(|standing| standing.points).sum()
 }
 
-async fn mark(store: &Store, task: &Task, standing: &Standing) -> Result<(Mark, Option<String>)> {
-    let id: SubmissionId = standing.best.id;
-    let (mark, toolchain) = match store.results(id, Audience::Student, 1).await?.pop() {
-        Some(judged) => (Mark::graded(task, &judged.report, standing.late), judged.report.toolchain),
-        None => (Mark::ungraded(task, "it is still in the queue"), None),
+/// How much of each counted submission to read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// The verdict and the points, which cost no further query.
+    Points,
+    /// The failed tests and the source's hash too.
+    Reports,
+}
+
+async fn mark(store: &Store, task: &Task, standing: &Standing, depth: Depth) -> Result<(Mark, Option<String>)> {
+    let Milestone { id, verdict, credit, created, .. } = standing.best;
+    let (report, source_hash) = match depth {
+        Depth::Points => {
+            let outline = |verdict| Report { verdict, score: credit, max_score: 1.0, ..Report::judge_error("", "") };
+            (verdict.map(outline), None)
+        }
+        Depth::Reports => (
+            store.results(id, Audience::Student, 1).await?.pop().map(|judged| judged.report),
+            Some(store.code(id).await?.source().hash().to_string()),
+        ),
     };
-    let source_hash = Some(store.code(id).await?.source().hash().to_string());
-    let submitted_at = Some(standing.best.created.timestamp());
-    Ok((Mark { file: Some(format!("submission {id}")), source_hash, submitted_at, ..mark }, toolchain))
+    let mark = match &report {
+        Some(report) => Mark::graded(task, report, standing.late),
+        None => Mark::ungraded(task, "it is still in the queue"),
+    };
+    let (file, submitted_at) = (Some(format!("submission {id}")), Some(created.timestamp()));
+    Ok((Mark { file, source_hash, submitted_at, ..mark }, report.and_then(|report| report.toolchain)))
 }
 
 /// What `rjudge grade` makes its exports and its class report from.
-pub async fn results(store: &Store, assignment: &Assignment, users: &[User]) -> Result<Results> {
+pub async fn results(store: &Store, assignment: &Assignment, users: &[User], depth: Depth) -> Result<Results> {
     let own = assignment.clone();
     let mut results = blocking(move || Ok(Results::new(&own, None)?)).await?;
     for (user, row) in users.iter().zip(standings(store, assignment, users).await?) {
+        // A large class must not hold up other pages.
+        tokio::task::coop::consume_budget().await;
         let mut marks = Vec::new();
         for (task, standing) in assignment.tasks.iter().zip(&row) {
             let Some(standing) = standing else {
                 marks.push(Mark::missing(task));
                 continue;
             };
-            let (mark, toolchain) = mark(store, task, standing).await?;
+            let (mark, toolchain) = mark(store, task, standing, depth).await?;
             results.toolchain = results.toolchain.or(toolchain);
             marks.push(mark);
         }

@@ -14,7 +14,7 @@ use crate::course::{Assignment, gradebook, pages};
 use crate::report::json;
 use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result, blocking};
-use crate::server::grades::{self, Standing};
+use crate::server::grades::{self, Depth, Standing};
 use crate::server::store::{Role, User};
 use crate::server::web::Shared;
 use crate::server::web::visitor::{Frame, Visitor};
@@ -100,7 +100,8 @@ pub async fn export(
     let export = EXPORTS.iter().find(|export| export.file == file);
     let &Export { kind, render, .. } = export.ok_or(Error::NotFound("there is no such export".into()))?;
     let (catalogue, students) = (app.publisher.catalogue(), app.store.users(Some(Role::Student), "", None).await?);
-    let results = grades::results(&app.store, &choice.among(&catalogue, &user)?, &students).await?;
+    let depth = if kind == CSV { Depth::Points } else { Depth::Reports };
+    let results = grades::results(&app.store, &choice.among(&catalogue, &user)?, &students, depth).await?;
     let text = blocking(move || Ok(render(&results))).await?;
     let handling = match kind {
         HTML => (CONTENT_SECURITY_POLICY, REPORT_POLICY.to_owned()),
