@@ -21,6 +21,10 @@ const LARGE_CLASS: usize = 10_000;
 /// Between one page and the next.
 const PAUSE: Duration = Duration::from_millis(25);
 
+/// What the server does for each submission that it takes itself.
+const NOTE_MILESTONES: &str = "DELETE FROM milestones; INSERT INTO milestones
+    SELECT user_id, problem_id, min(id) FROM submissions GROUP BY user_id, problem_id, verdict, score, max_score";
+
 /// One in four is wrong, and so gets a search for a counterexample. No two are the same.
 fn solution(number: usize) -> (String, &'static str) {
     let (name, verdict) = if number % 4 == 3 { ("greedy", "wrong-answer") } else { ("table", "accepted") };
@@ -129,6 +133,7 @@ impl Class {
              INSERT INTO sources SELECT new, code FROM copies JOIN sources ON submission_id = id;
              INSERT INTO results SELECT new, new, version, copies.created, report, revealed
                  FROM copies JOIN results ON results.id = result_id;
+             {NOTE_MILESTONES};
              UPDATE sqlite_sequence SET seq = {STORED} WHERE name = 'jobs';
              COMMIT; PRAGMA wal_checkpoint(TRUNCATE)"
         ));
@@ -150,7 +155,9 @@ impl Class {
         let each = bytes / self.site.database().number("SELECT count(*) FROM submissions") as f64;
         row("disk for each submission", each / 1024.0, "KiB", Target::None, &format!("a backup takes {backup:.1?}"));
 
-        self.site.database().execute(&format!("UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1"));
+        self.site
+            .database()
+            .execute(&format!("UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1; {NOTE_MILESTONES}"));
         let export = time(|| _ = self.teacher.get("/teach/gradebook/grades.csv").is(200));
         row(&format!("grades.csv of {LARGE_CLASS} students"), export.as_secs_f64(), "s", Target::None, "all problems");
         let report = time(|| _ = self.teacher.get("/teach/gradebook/report.html?assignment=week").is(200));

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::rig::{
     Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG, fresh, slowed,
@@ -61,6 +61,30 @@ fn a_backlog_does_not_hold_up_another_student() {
     let (id, before) = (other.submit("sum", RIGHT), judged());
     assert_eq!(other.report(id)["verdict"], "accepted");
     assert!(judged() - before <= 6 && backlog.client.state(backlog.expected[29].0)["status"] == "queued");
+}
+
+/// The processes below `parent` that have none of their own.
+fn leaves(parent: &str) -> Vec<String> {
+    let lists = glob::glob(&format!("/proc/{parent}/task/*/children")).unwrap().flatten();
+    let children: String = lists.filter_map(|list| std::fs::read_to_string(list).ok()).collect();
+    let below = |child: &str| Some(leaves(child)).filter(|found| !found.is_empty()).unwrap_or(vec![child.to_owned()]);
+    children.split_whitespace().flat_map(below).collect()
+}
+
+#[test]
+#[ignore = "needs a kernel that lists a process's children"]
+fn a_solution_that_the_host_kills_is_not_blamed() {
+    let site = Site::teaching(&[], &["--jobs", "1"]);
+    let student = site.token_holder("student", "student");
+    let id = student.submit("sum", &slowed(RIGHT, 1500));
+    let is_solution = |pid: &String| {
+        std::fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|file| file.to_string_lossy().contains("memfd"))
+    };
+    eventually("the solution is killed", || {
+        let solution = leaves(&site.server.id().to_string()).into_iter().find(is_solution);
+        solution.is_some_and(|pid| kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::KILL).is_ok())
+    });
+    assert_eq!(student.report(id)["verdict"], "accepted");
 }
 
 #[test]

@@ -124,6 +124,21 @@ fn the_best_submission_counts_after_its_late_penalty() {
 }
 
 #[test]
+fn a_grade_follows_a_rejudging_to_another_submission() {
+    let site = Site::teaching(&[("sum.toml", &SUM.replace("918273640", "5"))], &[]);
+    let (student, teacher) = (site.student("student"), site.instructor());
+    let [first, second] = [WRONG, RIGHT].map(|source| student.submit("sum", source));
+    let counts = |id| {
+        eventually("all is judged", || site.unfinished_jobs() == 0);
+        teacher.get("/teach/gradebook").shows(&format!("href=\"/submissions/{id}\">100<"));
+    };
+    counts(first);
+    site.edit("sum.toml", Some(SUM));
+    teacher.post(&format!("/teach/submissions/{first}/rejudge"), &[]).is(303);
+    counts(second);
+}
+
+#[test]
 fn the_exports_are_those_of_grade() {
     let site = Site::teaching(&[("week.toml", &assignment("sum.toml", ""))], &[]);
     let (teacher, class) = (site.instructor(), Workspace::new());

@@ -74,6 +74,14 @@ CREATE INDEX submissions_by_user ON submissions (user_id);
 CREATE INDEX submissions_by_problem ON submissions (problem_id);
 CREATE INDEX submissions_by_score ON submissions (user_id, problem_id, verdict, score, max_score);
 
+-- A user's first submission with each verdict and score on a problem, so that a gradebook need not read the rest.
+CREATE TABLE milestones (
+    user_id INTEGER NOT NULL,
+    problem_id TEXT NOT NULL,
+    submission_id INTEGER NOT NULL REFERENCES submissions,
+    PRIMARY KEY (user_id, problem_id, submission_id)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE sources (
     submission_id INTEGER PRIMARY KEY REFERENCES submissions,
     code TEXT NOT NULL

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::packed::PackedReport;
-use super::{Store, SubmissionId, Transaction, TrialId, UserId};
+use super::{Store, SubmissionId, Transaction, TrialId, UserId, standings};
 use crate::server::bundle::Version;
 use crate::server::error::{Error, Result};
 use crate::server::job::{Code, Job, Outcome, Task, Ticket, Tries};
@@ -84,6 +84,7 @@ impl Store {
             sqlx::query_scalar("INSERT INTO submissions (user_id, problem_id, created) VALUES (?, ?, ?) RETURNING id");
         let id: SubmissionId = insert.bind(user).bind(problem).bind(now).fetch_one(&mut *transaction).await?;
         sqlx::query("INSERT INTO sources VALUES (?, ?)").bind(id).bind(code).execute(&mut *transaction).await?;
+        standings::refresh(&mut transaction, id).await?;
         enqueue(&mut transaction, user, (Some(id), None), version).await?;
         transaction.commit().await?;
         Ok(id)
@@ -178,6 +179,7 @@ impl Store {
                 );
                 let update = update.bind(job).bind(redacted.verdict).bind(redacted.score).bind(redacted.max_score);
                 update.bind(submission).execute(&mut *transaction).await?;
+                standings::refresh(&mut transaction, submission).await?;
             }
             (Some(_), Outcome::Attempt(_)) => return Err(Error::Invalid("a submission needs a report".into())),
             (None, _) => {

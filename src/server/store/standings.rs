@@ -1,6 +1,6 @@
 //! How far each user has got with each problem.
 
-use super::{Store, SubmissionId, UserId};
+use super::{Store, SubmissionId, Transaction, UserId};
 use crate::problem::Verdict;
 use crate::server::error::Result;
 use crate::server::moment::Moment;
@@ -20,17 +20,28 @@ pub struct Milestone {
     pub credit: f64,
 }
 
+/// Works out the milestones again for the user and the problem of a submission that is new or has a new result.
+pub(super) async fn refresh(transaction: &mut Transaction, changed: SubmissionId) -> Result<()> {
+    let statements = [
+        "DELETE FROM milestones WHERE (user_id, problem_id) = (SELECT user_id, problem_id FROM submissions WHERE id = ?)",
+        "INSERT INTO milestones SELECT user_id, problem_id, min(id) FROM submissions INDEXED BY submissions_by_score
+         WHERE (user_id, problem_id) = (SELECT user_id, problem_id FROM submissions WHERE id = ?)
+         GROUP BY verdict, score, max_score",
+    ];
+    for statement in statements {
+        sqlx::query(statement).bind(changed).execute(&mut **transaction).await?;
+    }
+    Ok(())
+}
+
 impl Store {
-    /// Those of `users` on `problems`, oldest first.
+    /// Those of `users` on `problems`.
     pub async fn milestones(&self, users: &[UserId], problems: &[&str]) -> Result<Vec<Milestone>> {
         let query = sqlx::query_as(
-            "SELECT id, user_id, problem_id, created, verdict,
-                    CASE WHEN max_score > 0 THEN score / max_score WHEN verdict = 'accepted' THEN 1.0 ELSE 0.0 END AS credit
-             FROM submissions WHERE id IN (
-                 SELECT min(id) FROM submissions INDEXED BY submissions_by_score
-                 WHERE user_id IN (SELECT value FROM json_each(?)) AND problem_id IN (SELECT value FROM json_each(?))
-                 GROUP BY user_id, problem_id, verdict, score, max_score
-             ) ORDER BY id",
+            "SELECT id, own.user_id, own.problem_id, created, verdict,
+                    iif(max_score > 0, score / max_score, iif(verdict = 'accepted', 1.0, 0.0)) AS credit
+             FROM milestones AS own CROSS JOIN submissions ON id = submission_id
+             WHERE own.user_id IN (SELECT value FROM json_each(?)) AND own.problem_id IN (SELECT value FROM json_each(?))",
         );
         let query = query.bind(serde_json::to_string(users)?).bind(serde_json::to_string(problems)?);
         Ok(query.fetch_all(&self.readers).await?)
