@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::measure::{Target, row, time, timed};
 use crate::support::{Workspace, repository};
-use rig::{Broker, Client, Site, SubmissionId, Worker, assignment, fresh};
+use rig::{Broker, Client, RIGHT, SUM, Site, SubmissionId, Worker, assignment, fresh};
 
 const PROBLEM: &str = "predict-the-winner";
 const SUBMISSIONS: usize = 500;
@@ -93,9 +93,7 @@ impl Class {
                     })
                 });
                 handed_in.extend(senders.collect::<Vec<_>>().into_iter().flat_map(|sender| sender.join().unwrap()));
-                while self.site.unfinished_jobs() > 0 {
-                    thread::sleep(4 * PAUSE);
-                }
+                self.wait_for_results();
             });
             is_over.store(true, Ordering::Relaxed);
             (took, browsing.join().unwrap())
@@ -143,6 +141,24 @@ impl Class {
         );
     }
 
+    /// How many jobs the server and the broker pass on when each is compiled already and has two tests.
+    fn print_ceiling(&self) {
+        self.teacher.upload("/teach/upload", "sum.toml", SUM).is(200);
+        self.teacher.judged("sum", RIGHT);
+        let took = time(|| {
+            (0..PER_ACCOUNT).for_each(|_| self.students.iter().for_each(|student| _ = student.submit("sum", RIGHT)));
+            self.wait_for_results();
+        });
+        let rate = (PER_ACCOUNT * self.students.len()) as f64 / took.as_secs_f64();
+        row("very short jobs through NATS", rate, "/s", Target::None, "");
+    }
+
+    fn wait_for_results(&self) {
+        while self.site.unfinished_jobs() > 0 {
+            thread::sleep(4 * PAUSE);
+        }
+    }
+
     /// The figures from which a deployment is sized.
     fn print_costs(&self) {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.site.server.id())).unwrap();
@@ -181,5 +197,7 @@ pub fn run() {
     }
     let broker = Broker::start();
     let _worker = Worker::start(&["--queue", &broker.url()]);
-    Class::start(count, &["--queue", &broker.url()]).burst("through NATS", count, grading);
+    let class = Class::start(count, &["--queue", &broker.url()]);
+    class.burst("through NATS", count, grading);
+    class.print_ceiling();
 }

@@ -6,9 +6,16 @@ use std::path::Path;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::rig::{
-    Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG, fresh, slowed,
+    Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG, free_port, fresh, slowed,
 };
-use crate::support::{Run, Workspace, eventually, repository};
+use crate::support::{RJUDGE, Run, Workspace, eventually, repository};
+
+/// For a server that was started by other means than [`Site`].
+fn student_of(workspace: &Workspace, server: &Daemon) -> Client {
+    let url = server.log().lines().find_map(|line| line.strip_prefix("The judge is at ")).unwrap().to_owned();
+    let token = Run::of(&mut workspace.command(&["admin", "add-user", "student"])).stdout;
+    Client::new(&url).with_token(token.trim())
+}
 
 #[test]
 fn a_killed_server_loses_nothing() {
@@ -35,6 +42,29 @@ fn a_server_that_is_asked_to_stop_finishes_what_it_has_started() {
         site.restart();
     }
     batch.assert_each_is_judged_once(&site);
+}
+
+#[test]
+fn a_server_under_nohup_outlives_its_terminal() {
+    let workspace = Workspace::new();
+    let mut server =
+        Daemon::start(&workspace, workspace.program("nohup").args([RJUDGE, "serve", "--listen", "127.0.0.1:0"]));
+    server.wait_until_it_says("The judge is at");
+    kill_process(Pid::from_raw(server.id() as i32).unwrap(), Signal::HUP).unwrap();
+    let student = student_of(&workspace, &server);
+    assert_eq!(student.judged("stone-game", "fn (")["verdict"], "compile-error");
+    assert!(!server.log().contains("stopping"));
+}
+
+#[test]
+fn one_students_backlog_has_a_limit() {
+    // Nothing listens there, so nothing is judged.
+    let queue = format!("nats://127.0.0.1:{}", free_port());
+    let site = Site::teaching(&[], &["--queue", &queue, "--submissions-per-minute", "1000"]);
+    let student = site.token_holder("student", "student");
+    (0..500).for_each(|_| _ = student.submit("sum", RIGHT));
+    student.offer("sum", RIGHT).is(429).shows("500 solutions in the queue");
+    assert_eq!(site.token_holder("other", "student").submit("sum", RIGHT), SubmissionId(501));
 }
 
 #[test]
@@ -114,9 +144,7 @@ fn a_compiler_that_is_replaced_costs_no_verdict() {
     serve.env("PATH", format!("{}:/usr/bin:/bin", workspace.path("shim").display()));
     let mut server = Daemon::start(&workspace, &mut serve);
     server.wait_until_it_says("The judge is at");
-    let url = server.log().lines().find_map(|line| line.strip_prefix("The judge is at ")).unwrap().to_owned();
-    let token = Run::of(&mut workspace.command(&["admin", "add-user", "student"])).stdout;
-    let student = Client::new(&url).with_token(token.trim());
+    let student = student_of(&workspace, &server);
 
     std::fs::remove_file(own.join("bin/rustc")).unwrap();
     let id = student.submit("sum", &fresh(RIGHT));

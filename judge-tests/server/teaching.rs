@@ -106,6 +106,24 @@ fn a_problem_is_closed_until_its_assignment_opens() {
 }
 
 #[test]
+fn a_misspelt_assignment_opens_nothing() {
+    let site = Site::teaching(&[("week.toml", &assignment("sum", "").replace("problems", "problem"))], &[]);
+    site.token_holder("student", "student").offer("sum", RIGHT).is(404);
+}
+
+#[test]
+fn an_editorial_is_for_those_who_solved_a_problem_that_is_not_graded() {
+    let site = Site::teaching(&[("sum.toml", &format!("{SUM}editorial = 'Use a plus sign.'"))], &[]);
+    let student = site.student("student");
+    student.judged("sum", WRONG);
+    student.get("/problems/sum").is(200).hides("plus sign");
+    student.judged("sum", RIGHT);
+    student.get("/problems/sum").shows("plus sign");
+    site.edit("week.toml", Some(&assignment("sum", "")));
+    student.get("/problems/sum").is(200).hides("plus sign");
+}
+
+#[test]
 fn the_best_submission_counts_after_its_late_penalty() {
     let due = Timestamp::now() - SignedDuration::from_hours(30);
     let schedule = format!("due = {due:.0}\nlate.percent-per-day = 10\nextensions.excused = '3d'");

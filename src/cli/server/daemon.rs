@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rustix::process::{Resource, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::signal;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -11,6 +11,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::cli::common::{Common, Failed, Format, Status};
+use crate::cli::stop_signals;
 use crate::server::{BrokerSettings, EngineSettings, Error};
 
 const WANTED_DESCRIPTORS: u64 = 1 << 16;
@@ -47,7 +48,7 @@ pub fn engine_settings(common: &Common) -> EngineSettings {
 
 /// The first signal asks `stop`. The second does not wait, and loses nothing either.
 fn stop_on_signals(stop: CancellationToken) -> std::io::Result<()> {
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+    for kind in stop_signals() {
         let (mut arrivals, stop) = (signal(kind)?, stop.clone());
         tokio::spawn(async move {
             arrivals.recv().await;

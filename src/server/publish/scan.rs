@@ -73,11 +73,11 @@ fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// The text of an assignment file, even one with a syntax error.
+/// The text of an assignment file, even one with a syntax error or a misspelt header.
 fn assignment_text(path: &Path) -> Option<String> {
     let bytes = text::read_limited(fs::File::open(path).ok()?, MAX_ASSIGNMENT).ok()?;
     let text = text::decode(&bytes).unwrap_or_else(|lossy| lossy.text);
-    let has_header = text.lines().any(|line| line.trim_start().starts_with("[[problems"));
+    let has_header = text.lines().any(|line| line.trim_start().starts_with("[[problem"));
     (has_header || is_named(path, ASSIGNMENT_FILE) || Assignment::is_at(path)).then_some(text)
 }
 

@@ -7,6 +7,8 @@ mod jobs;
 mod packed;
 mod standings;
 mod submissions;
+#[cfg(test)]
+mod tests;
 mod users;
 
 use std::path::Path;
