@@ -1,7 +1,7 @@
 //! Starts the parts of a server, and stops them in order.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,14 +50,14 @@ async fn tidy(store: &Store) {
     }
 }
 
-fn problems_folder(path: &PathBuf) -> Result<PathBuf> {
+fn problems_folder(path: &Path) -> Result<PathBuf> {
     let real = path.canonicalize().ok().filter(|real| real.is_dir());
     real.ok_or_else(|| Error::Invalid(format!("there is no folder {}; check --problems", path.display())))
 }
 
 /// Serves until `stop`.
 pub async fn serve(settings: Settings, stop: CancellationToken, greet: impl FnOnce(Greeting)) -> Result<()> {
-    let folder = settings.problems.as_ref().map(problems_folder).transpose()?;
+    let folder = settings.problems.as_deref().map(problems_folder).transpose()?;
     let is_new = !settings.data.exists();
     let data = DataFolder::create(&settings.data)?;
     let private = folder.iter().cloned().chain([data.path().to_owned()]).collect();

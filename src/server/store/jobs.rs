@@ -126,7 +126,7 @@ impl Store {
              ) RETURNING ticket, version, tries, submission_id, trial_id",
         );
         let update = update.bind(state).bind(OFFERS_FOR_REJUDGING).bind(OFFERS_PER_LANE);
-        let row: Option<(Ticket, Version, Tries, Option<SubmissionId>, Option<TrialId>)> =
+        let row: Option<(_, _, _, Option<SubmissionId>, Option<TrialId>)> =
             update.fetch_optional(&mut *transaction).await?;
         let Some((ticket, version, tries, submission, trial)) = row else { return Ok(None) };
         let query = sqlx::query_as(
