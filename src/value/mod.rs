@@ -13,6 +13,7 @@ mod rng;
 mod shape;
 mod shrink;
 mod signature;
+mod style;
 pub mod syntax;
 mod tree;
 mod types;
@@ -26,11 +27,12 @@ mod properties;
 pub use bytes::Bytes;
 pub use data::{Float, Input, Value};
 pub use domain::{ConstraintError, Domain};
-pub use generate::{Dry, Style};
+pub use generate::Dry;
 pub use layout::Layout;
 pub use rng::{Rng, Seed};
 pub use shrink::{simpler_inputs, weight};
 pub use signature::{Method, Param, Passing, Signature};
+pub use style::Style;
 pub use types::{IntType, Type};
 
 /// The name in `known` that `typed` most likely misspells.
