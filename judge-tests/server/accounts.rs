@@ -78,7 +78,8 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
         let reply = teacher.upload("/teach/roster", "class.csv", contents).is(200);
         assert_eq!(reply.between("s1,", "\n"), "Émile One,one@example.edu,has an account", "{again}");
     }
-    teacher.upload("/teach/roster", "class.csv", "a,b\n1,2\n").is(400).shows("has no header");
+    teacher.upload("/teach/roster", "class.csv", "id,name\ns2,\"Two\tParts\"\n").is(200);
+    teacher.upload("/teach/roster", "class.csv", "a,b\n1,2\n").is(400).shows(">class.csv has no header");
     teacher.upload("/teach/roster", "class.xlsx", b"PK\x03\x04\xff").is(400).shows("workbook");
     teacher.upload("/teach/roster", "class.csv", format!("id\ns3\n{}\n", "x".repeat(200))).is(400);
     assert_eq!(site.admin(&["users", "--format", "json"]).json().as_array().unwrap().len(), 3);

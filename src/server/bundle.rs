@@ -231,20 +231,39 @@ mod tests {
         catalogue::bundled().iter().for_each(|entry| assert_survives(&entry.load().unwrap()));
     }
 
-    #[test]
-    fn files_above_the_problem_come_along_and_others_stay() {
+    /// The first of `files` is the problem's.
+    fn assert_takes(count: usize, files: &[(&str, &str)]) {
         let root = tempfile::tempdir().unwrap();
-        let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\n[reference]\nfile = '../../shared/echo.rs'\n\
-                       [[tests]]\nfiles = 'data/*.in'";
-        let files = [("a/b/p.toml", problem), ("shared/echo.rs", ""), ("a/b/data/1.in", "1"), ("a/b/notes.txt", "")];
         for (path, text) in files {
             std::fs::create_dir_all(root.path().join(path).with_file_name("")).unwrap();
             std::fs::write(root.path().join(path), text).unwrap();
         }
-        let problem = Entry::on_disk(&root.path().join("a/b/p.toml")).load().unwrap();
+        let problem = Entry::on_disk(&root.path().join(files[0].0)).load().unwrap();
         assert_survives(&problem);
         let bundle = Bundle::of(&problem).unwrap();
-        assert_eq!(bundle.0.len(), 3);
+        assert_eq!(bundle.0.len(), count);
         assert!(Bundle::from_zip(&bundle.to_zip().unwrap(), &Version("another".into())).is_err());
+    }
+
+    #[test]
+    fn files_above_the_problem_come_along_and_others_stay() {
+        let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\n[reference]\nfile = '../../shared/echo.rs'\n\
+                       [[tests]]\nfiles = 'data/*.in'";
+        assert_takes(
+            3,
+            &[("a/b/p.toml", problem), ("shared/echo.rs", ""), ("a/b/data/1.in", "1"), ("a/b/notes.txt", "")],
+        );
+    }
+
+    #[test]
+    fn a_checker_in_another_language_brings_its_headers() {
+        for (name, count) in [("check/main.cpp", 3), ("check/", 4)] {
+            let problem = format!(
+                "format = 1\ntitle = 'T'\nstatement = 'S'\ntests = [{{ input = '1', output = '1' }}]\n\
+                 compare.checker = {{ file = '{name}', protocol = 'icpc' }}"
+            );
+            let files = [("p.toml", &*problem), ("check/main.cpp", ""), ("check/a.h", ""), ("check/more/b.h", "")];
+            assert_takes(count, &files);
+        }
     }
 }

@@ -37,7 +37,8 @@ pub fn encoded(text: &str) -> String {
 /// An error's message as a sentence.
 fn sentence(text: &str) -> String {
     let mut letters = text.trim().chars();
-    let start: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    let starts_with_file = text.split(' ').next().is_some_and(|word| word.contains('.'));
+    let start: String = letters.by_ref().take(usize::from(!starts_with_file)).flat_map(char::to_uppercase).collect();
     format!("{start}{}{}", letters.as_str(), if text.ends_with(['.', '?', '\n']) { "" } else { "." })
 }
 
