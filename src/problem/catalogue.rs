@@ -34,6 +34,7 @@ impl Entry {
     }
 
     /// The same problem, refused if it names a file outside its own folder.
+    #[cfg_attr(not(feature = "server"), expect(dead_code, reason = "only uploads need it"))]
     pub fn confined(self) -> Self {
         match self.folder {
             Folder::Disk(root) => Self { folder: Folder::Confined(root), ..self },
