@@ -84,11 +84,8 @@ impl Judge {
         let mut report =
             Report::new(&judgement, if self.options.reveal_hidden { Audience::Instructor } else { Audience::Student });
         let options = SearchOptions { may_start_from_hidden: self.options.reveal_hidden, ..SearchOptions::default() };
-        // A search that fails leaves the verdict as it is.
-        if !self.options.skip_search
-            && let Ok(Some(findings)) = self.engine.investigate(&prepared, &judgement, options).await
-        {
-            report.add_findings(&problem.0, findings);
+        if !self.options.skip_search {
+            report.add_search(&self.engine, &prepared, &judgement, options).await;
         }
         Ok(report)
     }

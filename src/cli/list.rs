@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::common::{self, Common, Failed, Format, Status};
 use super::output;
-use crate::problem::{About, Difficulty, catalogue};
+use crate::problem::Difficulty;
+use crate::problem::catalogue::{self, Summary};
 use crate::report::json;
 use crate::report::terminal::{FAINT, inert_line, paint, table};
 
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 impl Args {
-    fn wants(&self, about: &About) -> bool {
+    fn wants(&self, about: &Summary) -> bool {
         let has =
             |wanted: &String| about.tags.iter().any(|tag| catalogue::simplified(tag) == catalogue::simplified(wanted));
         self.tag.iter().all(has) && self.difficulty.is_none_or(|wanted| about.difficulty == Some(wanted))
@@ -49,15 +50,15 @@ impl Args {
         }
         let language = common::language(self.lang.as_deref());
         if common.format == Format::Json {
-            let describe = |(id, about): &(String, About)| {
-                let About { title, aliases, tags, difficulty, .. } = about;
+            let describe = |(id, about): &(String, Summary)| {
+                let Summary { title, aliases, tags, difficulty } = about;
                 serde_json::json!({ "id": id, "title": title.in_language(&language), "aliases": aliases, "tags": tags, "difficulty": difficulty })
             };
             output::print(&json::render(&listed.iter().map(describe).collect::<Vec<_>>()))?;
         } else if listed.is_empty() {
             output::note("No problem matches.");
         } else {
-            let row = |(id, about): &(String, About)| {
+            let row = |(id, about): &(String, Summary)| {
                 let difficulty = about.difficulty.map(|difficulty| difficulty.to_string()).unwrap_or_default();
                 [id, &about.aliases.join(", "), about.title.in_language(&language), &difficulty, &about.tags.join(", ")]
                     .map(inert_line)

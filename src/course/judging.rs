@@ -18,10 +18,7 @@ pub async fn report_on(
     let mut report = Report::new(&judgement, audience);
     let may_start_from_hidden = audience == Audience::Instructor;
     let options = SearchOptions { budget: search, may_start_from_hidden, ..SearchOptions::default() };
-    // A search that fails leaves the verdict as it is.
-    if let Ok(Some(findings)) = engine.investigate(prepared, &judgement, options).await {
-        report.add_findings(&prepared.problem, findings);
-    }
+    report.add_search(engine, prepared, &judgement, options).await;
     Ok(report)
 }
 

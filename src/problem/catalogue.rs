@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::load::{self, Loader};
-use super::{About, Folder, Problem, ProblemError, Source, folder, text};
+use super::spec::Spec;
+use super::{Difficulty, Folder, Problem, ProblemError, Source, Text, folder, text};
 use crate::value::{Bytes, nearest};
 
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
@@ -19,6 +20,14 @@ pub struct Entry {
     pub id: String,
     folder: Folder,
     file: PathBuf,
+}
+
+/// What a list shows of a problem.
+pub struct Summary {
+    pub title: Text,
+    pub aliases: Vec<String>,
+    pub tags: Vec<String>,
+    pub difficulty: Option<Difficulty>,
 }
 
 impl Entry {
@@ -58,9 +67,11 @@ impl Entry {
         load::load(self.id.clone(), self.read()?, self.folder.clone())
     }
 
-    /// The description alone, which touches no other file.
-    pub fn about(&self) -> Result<About, ProblemError> {
-        Ok(About::of(&Loader { file: &self.read()?, folder: &self.folder }.parse()?))
+    /// Touches no other file.
+    fn summary(&self) -> Result<Summary, ProblemError> {
+        let Spec { title, aliases, tags, difficulty, .. } =
+            Loader { file: &self.read()?, folder: &self.folder }.parse()?;
+        Ok(Summary { title, aliases, tags, difficulty })
     }
 }
 
@@ -83,9 +94,13 @@ pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
     const NOT_PROBLEMS: [&str; 4] = ["Cargo.toml", "rustfmt.toml", "rust-toolchain.toml", "assignment.toml"];
     let listing = std::fs::read_dir(folder)
         .map_err(|error| ProblemError::plain(format!("cannot read {}: {error}", folder.display())))?;
-    let paths =
-        listing.flatten().filter(|item| !item.file_name().to_string_lossy().starts_with('.')).map(|item| item.path());
-    let files = paths.map(|path| if path.is_dir() { path.join(PROBLEM_FILE) } else { path }).filter(|path| {
+    let items = listing.flatten().filter(|item| !item.file_name().to_string_lossy().starts_with('.'));
+    let file_of =
+        |item: std::fs::DirEntry| match item.file_type().is_ok_and(|kind| kind.is_dir()) || item.path().is_dir() {
+            true => item.path().join(PROBLEM_FILE),
+            false => item.path(),
+        };
+    let files = items.map(file_of).filter(|path| {
         path.is_file()
             && path.extension().is_some_and(|ending| ending == "toml")
             && !NOT_PROBLEMS.iter().any(|name| path.ends_with(name))
@@ -96,10 +111,10 @@ pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
 }
 
 /// The description of each, read on every processor.
-pub fn describe_all(entries: &[Entry]) -> Vec<Result<About, ProblemError>> {
+pub fn describe_all(entries: &[Entry]) -> Vec<Result<Summary, ProblemError>> {
     const LEAST_SHARE: usize = 50;
     let processors = std::thread::available_parallelism().map_or(1, usize::from);
-    let describe = |share: &[Entry]| share.iter().map(Entry::about).collect::<Vec<_>>();
+    let describe = |share: &[Entry]| share.iter().map(Entry::summary).collect::<Vec<_>>();
     std::thread::scope(|scope| {
         let shares = entries.chunks(entries.len().div_ceil(processors).max(LEAST_SHARE));
         let readers: Vec<_> = shares
@@ -134,8 +149,9 @@ pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
         return Err(ProblemError::plain(format!("there is no problem file {}; check the path", missing.display())));
     }
     let (entries, wanted) = (bundled(), simplified(&text));
-    let has_alias =
-        |entry: &&Entry| entry.about().is_ok_and(|about| about.aliases.iter().any(|alias| simplified(alias) == wanted));
+    let has_alias = |entry: &&Entry| {
+        entry.summary().is_ok_and(|about| about.aliases.iter().any(|alias| simplified(alias) == wanted))
+    };
     if let Some(entry) =
         entries.iter().find(|entry| simplified(&entry.id) == wanted).or_else(|| entries.iter().find(has_alias))
     {

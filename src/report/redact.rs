@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport, Timing, human};
-use crate::judge::{Findings, Judgement, Witness};
+use crate::judge::{Engine, Findings, Judgement, Prepared, SearchOptions, Witness};
 use crate::problem::{GroupId, Problem, Verdict};
 use crate::value::{Value, notation, shorten};
 
@@ -76,6 +76,19 @@ impl Report {
             tests: Vec::new(),
             counterexample: None,
             search: None,
+        }
+    }
+
+    /// Adds a counterexample if one turns up. A search that fails leaves the verdict as it is.
+    pub(crate) async fn add_search(
+        &mut self,
+        engine: &Engine,
+        prepared: &Prepared,
+        judgement: &Judgement,
+        options: SearchOptions,
+    ) {
+        if let Ok(Some(findings)) = engine.investigate(prepared, judgement, options).await {
+            self.add_findings(&prepared.problem, findings);
         }
     }
 

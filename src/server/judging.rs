@@ -45,10 +45,7 @@ async fn judge(
     };
     let judgement = engine.test(prepared, compiled, Skipping::AfterLimit, &tell).await?;
     let mut redacted = Report::new(&judgement, Audience::Student);
-    // A search that fails leaves the verdict as it is.
-    if let Ok(Some(findings)) = engine.investigate(prepared, &judgement, SearchOptions::default()).await {
-        redacted.add_findings(&on.problem, findings);
-    }
+    redacted.add_search(engine, prepared, &judgement, SearchOptions::default()).await;
     let revealed = judgement.tests.iter().any(|test| !test.is_public && test.detail.is_some()).then(|| Report {
         counterexample: redacted.counterexample.clone(),
         search: redacted.search.clone(),
