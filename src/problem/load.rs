@@ -81,7 +81,6 @@ impl About {
             editorial: spec.editorial.clone(),
             hints: spec.hints.clone(),
             aliases: spec.aliases.clone(),
-            tags: spec.tags.clone(),
             difficulty: spec.difficulty,
         }
     }

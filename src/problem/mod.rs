@@ -67,7 +67,6 @@ pub struct About {
     pub editorial: Option<Text>,
     pub hints: Vec<Text>,
     pub aliases: Vec<String>,
-    pub tags: Vec<String>,
     pub difficulty: Option<Difficulty>,
 }
 
