@@ -7,7 +7,7 @@ use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::measure::{Target, median, ratio, row, time};
+use crate::measure::{Target, median, peak_resident_kib, ratio, row, time};
 use crate::support::{Run, Workspace, repository};
 
 const STUDENTS: usize = 200;
@@ -75,13 +75,11 @@ fn peak_memory(command: &mut Command, judged: usize) -> f64 {
     let (mut stdout, mut printed) = (judge.stdout.take().unwrap(), vec![0]);
     // The result is more than a pipe holds, so the judge is still there with all its work behind it.
     stdout.read_exact(&mut printed).unwrap();
-    let status = fs::read_to_string(format!("/proc/{}/status", judge.id())).unwrap();
+    let peak_kib = peak_resident_kib(judge.id());
     stdout.read_to_end(&mut printed).unwrap();
     assert!(judge.wait().unwrap().success());
     assert_eq!(serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["judged"], judged);
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).expect("a class large enough to fill a pipe");
-    peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    peak_kib.expect("a class large enough to fill a pipe") * 1024.0 / 1e6
 }
 
 fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, options: &[&str]) {

@@ -55,15 +55,19 @@ pub fn timed(command: &mut Command) -> Duration {
     time(|| _ = Run::of(command).exits(0))
 }
 
+/// The most that a process has had resident so far. `None` once it has ended.
+pub fn peak_resident_kib(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+}
+
 /// The peak resident size of `command` itself, in MB. `wait4` would count its compilers and solutions too.
 #[track_caller]
 pub fn own_peak_memory(command: &mut Command) -> f64 {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let mut peak_kib: f64 = 0.0;
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let sample = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
-        peak_kib = sample.unwrap_or(peak_kib);
+        peak_kib = peak_resident_kib(child.id()).unwrap_or(peak_kib);
         std::thread::sleep(Duration::from_millis(1));
     }
     assert!(child.wait().unwrap().success(), "{command:?}");

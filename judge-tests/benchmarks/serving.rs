@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use crate::measure::{Target, row, time, timed};
+use crate::measure::{Target, is_installed, peak_resident_kib, row, time, timed};
 use crate::support::{Workspace, repository};
 use rig::{Broker, Client, RIGHT, SUM, Site, SubmissionId, Worker, assignment, fresh};
 
@@ -161,9 +161,7 @@ impl Class {
 
     /// The figures from which a deployment is sized.
     fn print_costs(&self) {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.site.server.id())).unwrap();
-        let peak_kib =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+        let peak_kib = peak_resident_kib(self.site.server.id());
         row("the server's own peak memory", peak_kib.unwrap_or(f64::NAN) / 1024.0, "MiB", Target::None, "");
 
         let backup = time(|| _ = self.site.admin(&["backup", "backup.db"]).exits(0));
@@ -192,7 +190,7 @@ pub fn run() {
     class.print_costs();
     drop(class);
 
-    if std::process::Command::new("nats-server").arg("--version").output().is_err() {
+    if !is_installed("nats-server") {
         return println!("  nats-server is not on PATH, so the queue is not measured");
     }
     let broker = Broker::start();
