@@ -9,10 +9,13 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         (path, fs::read(path)?).hash(hasher);
         return Ok(());
     }
-    let mut entries =
-        fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut entries = fs::read_dir(path)?
+        .map(|entry| entry.map(|entry| entry.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     entries.sort();
-    entries.iter().try_for_each(|entry| hash_tree(entry, hasher))
+    entries
+        .iter()
+        .try_for_each(|entry| hash_tree(entry, hasher))
 }
 
 fn main() -> io::Result<()> {

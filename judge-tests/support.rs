@@ -23,7 +23,9 @@ pub struct Workspace {
 impl Workspace {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
-        ["work", "tmp"].iter().for_each(|name| fs::create_dir(root.path().join(name)).unwrap());
+        ["work", "tmp"]
+            .iter()
+            .for_each(|name| fs::create_dir(root.path().join(name)).unwrap());
         Self { root }
     }
 
@@ -47,15 +49,31 @@ impl Workspace {
 
     /// What the judge has left in its `TMPDIR`.
     pub fn temporary_files(&self) -> Vec<PathBuf> {
-        fs::read_dir(self.root().join("tmp")).unwrap().map(|entry| entry.unwrap().path()).collect()
+        fs::read_dir(self.root().join("tmp"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect()
     }
 
     /// `program` with this workspace's folder and environment.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path("")).stdin(Stdio::null()).env("TMPDIR", self.root().join("tmp"));
-        command.env("RJUDGE_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")).env("LANGUAGE", "en");
-        for name in ["NO_COLOR", "CLICOLOR_FORCE", "RJUDGE_CACHE_LIMIT", "CARGO_TARGET_DIR"] {
+        command
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .env("TMPDIR", self.root().join("tmp"));
+        command
+            .env(
+                "RJUDGE_CACHE_DIR",
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+            )
+            .env("LANGUAGE", "en");
+        for name in [
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "RJUDGE_CACHE_LIMIT",
+            "CARGO_TARGET_DIR",
+        ] {
             command.env_remove(name);
         }
         command
@@ -70,7 +88,11 @@ impl Workspace {
     /// Runs `rjudge`, and checks that it cleaned up after itself.
     pub fn run(&self, args: &[&str]) -> Run {
         let run = Run::of(&mut self.command(args));
-        assert_eq!(self.temporary_files(), [] as [PathBuf; 0], "left by {args:?}");
+        assert_eq!(
+            self.temporary_files(),
+            [] as [PathBuf; 0],
+            "left by {args:?}"
+        );
         run
     }
 }
@@ -83,7 +105,11 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let Output { status, stdout, stderr } = command.output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
         Self {
             status: status.code(),
             stdout: String::from_utf8(stdout).unwrap(),
@@ -97,7 +123,8 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{}", self.text()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error} in:\n{}", self.text()))
     }
 
     #[track_caller]
@@ -108,13 +135,21 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(self.text().contains(words), "{words:?} is not in:\n{}", self.text());
+        assert!(
+            self.text().contains(words),
+            "{words:?} is not in:\n{}",
+            self.text()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, words: &str) -> Self {
-        assert!(!self.text().contains(words), "{words:?} is in:\n{}", self.text());
+        assert!(
+            !self.text().contains(words),
+            "{words:?} is in:\n{}",
+            self.text()
+        );
         self
     }
 }

@@ -35,7 +35,10 @@ pub struct Problem(Arc<problem::Problem>);
 impl Problem {
     /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or alias.
     pub fn load(name: impl AsRef<Path>) -> Result<Self, Error> {
-        problem::Problem::find(name.as_ref()).map(Arc::new).map(Self).map_err(public)
+        problem::Problem::find(name.as_ref())
+            .map(Arc::new)
+            .map(Self)
+            .map_err(public)
     }
 
     /// The folder's name for `problem.toml`, else the file's stem.
@@ -74,18 +77,37 @@ pub struct Judge {
 impl Judge {
     /// Finds the toolchain and a working sandbox.
     pub async fn new(options: Options) -> Result<Self, Error> {
-        Ok(Self { engine: Engine::new(options.sandbox, options.jobs).await.map_err(public)?, options })
+        Ok(Self {
+            engine: Engine::new(options.sandbox, options.jobs)
+                .await
+                .map_err(public)?,
+            options,
+        })
     }
 
     /// Builds `source` and runs it on the tests of `problem`. Dropping the future ends whatever is running.
     pub async fn run(&self, problem: &Problem, source: &Source) -> Result<Report, Error> {
-        let (prepared, judgement) =
-            self.engine.run(problem.0.clone(), source, Skipping::AfterLimit, &|_, _| {}).await.map_err(public)?;
-        let mut report =
-            Report::new(&judgement, if self.options.reveal_hidden { Audience::Instructor } else { Audience::Student });
-        let options = SearchOptions { may_start_from_hidden: self.options.reveal_hidden, ..SearchOptions::default() };
+        let (prepared, judgement) = self
+            .engine
+            .run(problem.0.clone(), source, Skipping::AfterLimit, &|_, _| {})
+            .await
+            .map_err(public)?;
+        let mut report = Report::new(
+            &judgement,
+            if self.options.reveal_hidden {
+                Audience::Instructor
+            } else {
+                Audience::Student
+            },
+        );
+        let options = SearchOptions {
+            may_start_from_hidden: self.options.reveal_hidden,
+            ..SearchOptions::default()
+        };
         if !self.options.skip_search {
-            report.add_search(&self.engine, &prepared, &judgement, options).await;
+            report
+                .add_search(&self.engine, &prepared, &judgement, options)
+                .await;
         }
         Ok(report)
     }

@@ -40,5 +40,7 @@ pub use api::{Error, Judge, Options, Problem};
 #[doc(hidden)]
 pub use cli::main as __main;
 pub use problem::{Source, Verdict};
-pub use report::{Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing};
+pub use report::{
+    Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
+};
 pub use sandbox::Sandbox;

@@ -51,39 +51,70 @@ fn write_class(workspace: &Workspace, class: &str, students: usize, [texts, name
     for student in 0..students {
         for (at, (id, right, wrong)) in PROBLEMS.into_iter().enumerate() {
             let (author, folder) = (student % texts, student % names);
-            let solution = bundled(id, &format!("solutions/{}.rs", if author % 4 == at { wrong } else { right }));
+            let solution = bundled(
+                id,
+                &format!(
+                    "solutions/{}.rs",
+                    if author % 4 == at { wrong } else { right }
+                ),
+            );
             let text = format!("{solution}\npub const AUTHOR: usize = {author};\n");
-            workspace.write(&format!("{class}/student-{student}/work-{folder}/{id}.rs"), text);
+            workspace.write(
+                &format!("{class}/student-{student}/work-{folder}/{id}.rs"),
+                text,
+            );
         }
     }
 }
 
 /// Each number of jobs has a cache of its own, so that it starts cold.
 fn grade(workspace: &Workspace, class: &str, jobs: usize) -> Command {
-    let mut command = workspace.command(&["grade", &format!("{class}.toml"), class, &format!("--out={class}-{jobs}")]);
-    command.arg(format!("--jobs={jobs}")).env("RJUDGE_CACHE_DIR", workspace.path(&format!("cache-{jobs}")));
+    let mut command = workspace.command(&[
+        "grade",
+        &format!("{class}.toml"),
+        class,
+        &format!("--out={class}-{jobs}"),
+    ]);
+    command
+        .arg(format!("--jobs={jobs}"))
+        .env("RJUDGE_CACHE_DIR", workspace.path(&format!("cache-{jobs}")));
     command
 }
 
 fn timed(mut command: Command, judged: usize) -> Duration {
-    time(|| drop(Run::of(&mut command).exits(0).says(&format!("\n{judged} solutions judged"))))
+    time(|| {
+        drop(
+            Run::of(&mut command)
+                .exits(0)
+                .says(&format!("\n{judged} solutions judged")),
+        )
+    })
 }
 
 /// The peak resident size of the judge's own process, in MB.
 fn peak_memory(command: &mut Command, judged: usize) -> f64 {
-    let mut judge = command.arg("--format=json").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut judge = command
+        .arg("--format=json")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let (mut stdout, mut printed) = (judge.stdout.take().unwrap(), vec![0]);
     // The result is more than a pipe holds, so the judge is still there with all its work behind it.
     stdout.read_exact(&mut printed).unwrap();
     let peak_kib = peak_resident_kib(judge.id());
     stdout.read_to_end(&mut printed).unwrap();
     assert!(judge.wait().unwrap().success());
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["judged"], judged);
+    assert_eq!(
+        serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["judged"],
+        judged
+    );
     peak_kib.expect("a class large enough to fill a pipe") * 1024.0 / 1e6
 }
 
 fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, options: &[&str]) {
-    let [first, again] = [judged, 0].map(|judged| peak_memory(grade(workspace, class, 2).args(options), judged));
+    let [first, again] =
+        [judged, 0].map(|judged| peak_memory(grade(workspace, class, 2).args(options), judged));
     row(
         what,
         first.max(again),
@@ -94,7 +125,8 @@ fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, opt
 }
 
 pub fn run() {
-    let students = std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
+    let students =
+        std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
     let (workspace, solutions) = (Workspace::new(), students * PROBLEMS.len());
     write_assignment(&workspace, "class", Some(GENERATED_TESTS));
     write_class(&workspace, "class", students, [students; 2]);
@@ -102,12 +134,33 @@ pub fn run() {
     let one = timed(grade(&workspace, "class", 1), solutions);
     fs::remove_dir_all(workspace.path("cache-1")).unwrap();
     let two = timed(grade(&workspace, "class", 2), solutions);
-    assert_eq!(workspace.read("class-1/grades.csv"), workspace.read("class-2/grades.csv"));
-    ratio(&format!("{students} students: one job against two"), one, two, Target::AtLeast(1.7));
+    assert_eq!(
+        workspace.read("class-1/grades.csv"),
+        workspace.read("class-2/grades.csv")
+    );
+    ratio(
+        &format!("{students} students: one job against two"),
+        one,
+        two,
+        Target::AtLeast(1.7),
+    );
 
-    let again = median((0..3).map(|_| timed(grade(&workspace, "class", 2), 0)).collect());
-    let (share, detail) = (100.0 * again.div_duration_f64(two), format!("{again:.1?} against {two:.1?}"));
-    row("an unchanged regrade against the first", share, "%", Target::AtMost(5.0), &detail);
+    let again = median(
+        (0..3)
+            .map(|_| timed(grade(&workspace, "class", 2), 0))
+            .collect(),
+    );
+    let (share, detail) = (
+        100.0 * again.div_duration_f64(two),
+        format!("{again:.1?} against {two:.1?}"),
+    );
+    row(
+        "an unchanged regrade against the first",
+        share,
+        "%",
+        Target::AtMost(5.0),
+        &detail,
+    );
 
     // Memory can grow with the solutions judged, or with the failures kept. Both at once would take hours.
     let large = GROWTH * students;
@@ -122,5 +175,11 @@ pub fn run() {
     );
     write_assignment(&workspace, "alike", None);
     write_class(&workspace, "alike", large, [4; 2]);
-    memory_row(&workspace, "alike", &format!("own memory, {large} students, whole suites"), 4 * PROBLEMS.len(), &[]);
+    memory_row(
+        &workspace,
+        "alike",
+        &format!("own memory, {large} students, whole suites"),
+        4 * PROBLEMS.len(),
+        &[],
+    );
 }

@@ -25,13 +25,22 @@ const PARTS: &[(&str, fn())] = &[
 ];
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let names: Vec<&str> = PARTS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
-        eprintln!("there is no part `{unknown}`; choose from {}", names.join(", "));
+        eprintln!(
+            "there is no part `{unknown}`; choose from {}",
+            names.join(", ")
+        );
         std::process::exit(2);
     }
-    for (name, run) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (name, run) in PARTS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         println!("{name}");
         run();
     }

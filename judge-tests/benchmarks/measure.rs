@@ -21,7 +21,9 @@ pub type Contender<'a> = &'a dyn Fn(usize) -> Duration;
 
 /// The median time of each. They take turns, so that a busy spell of the machine falls on all alike.
 pub fn race<const N: usize>(rounds: usize, contenders: [Contender; N]) -> [Duration; N] {
-    let laps: Vec<[Duration; N]> = (0..=rounds).map(|round| contenders.map(|work| work(round))).collect();
+    let laps: Vec<[Duration; N]> = (0..=rounds)
+        .map(|round| contenders.map(|work| work(round)))
+        .collect();
     // The first round warms the caches.
     std::array::from_fn(|lane| median(laps[1..].iter().map(|lap| lap[lane]).collect()))
 }
@@ -46,7 +48,13 @@ pub fn row(what: &str, figure: f64, unit: &str, target: Target, detail: &str) {
 }
 
 pub fn ratio(what: &str, time: Duration, unit: Duration, target: Target) {
-    row(what, time.div_duration_f64(unit), "x", target, &format!("{time:.1?} against {unit:.1?}"));
+    row(
+        what,
+        time.div_duration_f64(unit),
+        "x",
+        target,
+        &format!("{time:.1?} against {unit:.1?}"),
+    );
 }
 
 /// Runs `command`, which must succeed, and says how long it took.
@@ -58,13 +66,23 @@ pub fn timed(command: &mut Command) -> Duration {
 /// The most that a process has had resident so far. `None` once it has ended.
 pub fn peak_resident_kib(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+    status
+        .split_once("VmHWM:")?
+        .1
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// The peak resident size of `command` itself, in MB. `wait4` would count its compilers and solutions too.
 #[track_caller]
 pub fn own_peak_memory(command: &mut Command) -> f64 {
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut peak_kib: f64 = 0.0;
     while child.try_wait().unwrap().is_none() {
         peak_kib = peak_resident_kib(child.id()).unwrap_or(peak_kib);
@@ -75,5 +93,6 @@ pub fn own_peak_memory(command: &mut Command) -> f64 {
 }
 
 pub fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file())
 }

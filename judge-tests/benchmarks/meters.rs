@@ -25,21 +25,45 @@ pub fn run() {
     }
     let workspace = Workspace::new();
     workspace.write("mine.rs", PROGRAM);
-    let flags = ["-O", "-Coverflow-checks", "-Ctarget-feature=+crt-static", "-Crelocation-model=static", "mine.rs"];
+    let flags = [
+        "-O",
+        "-Coverflow-checks",
+        "-Ctarget-feature=+crt-static",
+        "-Crelocation-model=static",
+        "mine.rs",
+    ];
     Run::of(workspace.program(&*RUSTC).args(flags)).exits(0);
     for (mebibytes, millions) in [(0, 100), (16, 200), (200, 500)] {
         let input = format!("{mebibytes} {millions}");
         let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\nlimits.time = '30s'";
-        workspace.write("p.toml", format!("{problem}\ntests = [{{ input = '{input}', output = '' }}]"));
+        workspace.write(
+            "p.toml",
+            format!("{problem}\ntests = [{{ input = '{input}', output = '' }}]"),
+        );
         workspace.write("input", input);
         // Milliseconds and KiB: ours, then theirs.
         let round = || -> [f64; 4] {
-            let report =
-                Run::of(&mut rjudge(&workspace, &["run", "p.toml", "mine.rs", "--format=json"])).exits(0).json();
+            let report = Run::of(&mut rjudge(
+                &workspace,
+                &["run", "p.toml", "mine.rs", "--format=json"],
+            ))
+            .exits(0)
+            .json();
             let stdin = File::open(workspace.path("input")).unwrap();
-            let printed = Run::of(workspace.program(GNU_TIME).args(["-f", "%U %S %M", "./mine"]).stdin(stdin)).exits(0);
-            let theirs: Vec<f64> = printed.stderr.split_whitespace().map(|word| word.parse().unwrap()).collect();
-            let [time, memory] = ["time_ms", "memory_kib"].map(|key| report["tests"][0][key].as_f64().unwrap());
+            let printed = Run::of(
+                workspace
+                    .program(GNU_TIME)
+                    .args(["-f", "%U %S %M", "./mine"])
+                    .stdin(stdin),
+            )
+            .exits(0);
+            let theirs: Vec<f64> = printed
+                .stderr
+                .split_whitespace()
+                .map(|word| word.parse().unwrap())
+                .collect();
+            let [time, memory] =
+                ["time_ms", "memory_kib"].map(|key| report["tests"][0][key].as_f64().unwrap());
             [time, memory, (theirs[0] + theirs[1]) * 1e3, theirs[2]]
         };
         let mut rounds: Vec<[f64; 4]> = (0..ROUNDS).map(|_| round()).collect();
@@ -49,8 +73,20 @@ pub fn run() {
         });
         let what = format!("{mebibytes} MiB, {millions} million steps:");
         let detail = format!("{time:.1} ms against {their_time:.0} ms");
-        row(&format!("{what} error in time"), time - their_time, "ms", Target::None, &detail);
+        row(
+            &format!("{what} error in time"),
+            time - their_time,
+            "ms",
+            Target::None,
+            &detail,
+        );
         let detail = format!("{memory} KiB against {their_memory} KiB");
-        row(&format!("{what} error in memory"), memory - their_memory, "KiB", Target::None, &detail);
+        row(
+            &format!("{what} error in memory"),
+            memory - their_memory,
+            "KiB",
+            Target::None,
+            &detail,
+        );
     }
 }

@@ -19,13 +19,20 @@ fn with_tests() -> Workspace {
     let workspace = Workspace::new();
     plain_rustc(&workspace);
     for test in 0..TESTS {
-        let nums: Vec<String> =
-            (0..=test % 20).map(|at| ((test * 7919 + at * at * 104_729) % 1000).to_string()).collect();
+        let nums: Vec<String> = (0..=test % 20)
+            .map(|at| ((test * 7919 + at * at * 104_729) % 1000).to_string())
+            .collect();
         let input = format!("{}\n{}\n", nums.len(), nums.join(" "));
-        workspace.write(&format!("tests/{test}.in"), &input).write(&format!("winner/data/secret/{test}.in"), input);
+        workspace
+            .write(&format!("tests/{test}.in"), &input)
+            .write(&format!("winner/data/secret/{test}.in"), input);
         let stdin = File::open(workspace.path(&format!("tests/{test}.in"))).unwrap();
-        let answer = Run::of(workspace.program(workspace.path("plain")).stdin(stdin)).exits(0).stdout;
-        workspace.write(&format!("tests/{test}.out"), &answer).write(&format!("winner/data/secret/{test}.ans"), answer);
+        let answer = Run::of(workspace.program(workspace.path("plain")).stdin(stdin))
+            .exits(0)
+            .stdout;
+        workspace
+            .write(&format!("tests/{test}.out"), &answer)
+            .write(&format!("winner/data/secret/{test}.ans"), answer);
     }
     workspace.write("winner/problem.yaml", PACKAGE);
     workspace
@@ -35,19 +42,36 @@ fn bapctools(workspace: &Workspace) -> Duration {
     const SOLUTION: &str = "submissions/accepted/mine.rs";
     workspace.write(&format!("winner/{SOLUTION}"), new_program());
     let mut command = workspace.program("bt");
-    command.current_dir(workspace.path("winner")).args(["run", "--no-generate", "--no-bar", "--jobs=2", SOLUTION]);
+    command.current_dir(workspace.path("winner")).args([
+        "run",
+        "--no-generate",
+        "--no-bar",
+        "--jobs=2",
+        SOLUTION,
+    ]);
     // Its exit status also reflects what the package lacks, such as a statement.
     time(|| _ = Run::of(&mut command).says(" AC "))
 }
 
 fn online_judge_tools(workspace: &Workspace) -> Duration {
-    plain_rustc(workspace) + timed(workspace.program("oj").args(["test", "-c", "./plain", "-d", "tests", "-j", "2"]))
+    plain_rustc(workspace)
+        + timed(
+            workspace
+                .program("oj")
+                .args(["test", "-c", "./plain", "-d", "tests", "-j", "2"]),
+        )
 }
 
 fn bubblewrap(workspace: &Workspace) -> Duration {
     let judge = |test: usize| {
         let stdin = File::open(workspace.path(&format!("tests/{test}.in"))).unwrap();
-        let run = Run::of(workspace.program("bwrap").args(BUBBLEWRAP.split_whitespace()).stdin(stdin)).exits(0);
+        let run = Run::of(
+            workspace
+                .program("bwrap")
+                .args(BUBBLEWRAP.split_whitespace())
+                .stdin(stdin),
+        )
+        .exits(0);
         assert_eq!(run.stdout, workspace.read(&format!("tests/{test}.out")));
     };
     let in_two_lanes = || {
@@ -72,7 +96,10 @@ pub fn run() {
             continue;
         }
         let ours = |_| judge_a_new_solution(&workspace, &["--jobs=2"]);
-        let [unit, theirs, ours] = race(ROUNDS, [&|_| plain_rustc(&workspace), &|_| peer(&workspace), &ours]);
+        let [unit, theirs, ours] = race(
+            ROUNDS,
+            [&|_| plain_rustc(&workspace), &|_| peer(&workspace), &ours],
+        );
         ratio(name, theirs, unit, Target::None);
         ratio("  rjudge in the same rounds", ours, unit, Target::None);
     }

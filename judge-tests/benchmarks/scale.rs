@@ -21,8 +21,14 @@ pub fn run() {
 
 /// The only program in the cache, as an executable. The entry's checksum at its end does no harm.
 fn cached_program(workspace: &Workspace) -> std::path::PathBuf {
-    let entries = workspace.path("cache/entries").read_dir().unwrap().map(Result::unwrap);
-    let programs: Vec<_> = entries.filter(|it| it.file_name().to_string_lossy().starts_with("program")).collect();
+    let entries = workspace
+        .path("cache/entries")
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap);
+    let programs: Vec<_> = entries
+        .filter(|it| it.file_name().to_string_lossy().starts_with("program"))
+        .collect();
     assert_eq!(programs.len(), 1);
     fs::copy(programs[0].path(), workspace.path("bare")).unwrap();
     fs::set_permissions(workspace.path("bare"), fs::Permissions::from_mode(0o700)).unwrap();
@@ -34,15 +40,29 @@ fn many_tests() {
     let problem = "inputs = 'nums: Vec<i32>'\nconstraints.nums = { len = '1..=20', each = '0..=10_000_000' }\n\
         reference.file = 'mine.rs'\nlimits.compile-time = '300s'";
     for count in [1000, 10_000] {
-        workspace.write(&format!("{count}.toml"), format!("{HEAD}{problem}\ngenerate = [{{ count = {count} }}]"));
+        workspace.write(
+            &format!("{count}.toml"),
+            format!("{HEAD}{problem}\ngenerate = [{{ count = {count} }}]"),
+        );
     }
-    workspace.write("mine.rs", source).write("input", "7\n0 0 7 6 5 6 1\n");
-    let judge = |file: &str, flags: &[&str]| rjudge(&workspace, &[&["run", file, "mine.rs"], flags].concat());
+    workspace
+        .write("mine.rs", source)
+        .write("input", "7\n0 0 7 6 5 6 1\n");
+    let judge = |file: &str, flags: &[&str]| {
+        rjudge(&workspace, &[&["run", file, "mine.rs"], flags].concat())
+    };
     timed(&mut judge("1000.toml", &[]));
-    let (bare, input) = (cached_program(&workspace), File::open(workspace.path("input")).unwrap());
+    let (bare, input) = (
+        cached_program(&workspace),
+        File::open(workspace.path("input")).unwrap(),
+    );
     let start_bare = || {
         (&input).rewind().unwrap();
-        let status = Command::new(&bare).env_clear().stdin(input.try_clone().unwrap()).stdout(Stdio::null()).status();
+        let status = Command::new(&bare)
+            .env_clear()
+            .stdin(input.try_clone().unwrap())
+            .stdout(Stdio::null())
+            .status();
         assert!(status.unwrap().success());
     };
     let [starts, few, many, few_in_turn, many_in_turn] = race(
@@ -55,12 +75,34 @@ fn many_tests() {
             &|_| timed(&mut judge("10000.toml", &["--jobs=1"])),
         ],
     );
-    ratio("one more test, against a bare start", (many - few) / 9000, starts / 3000, Target::AtMost(1.5));
-    ratio("  with --jobs 1", (many_in_turn - few_in_turn) / 9000, starts / 3000, Target::AtMost(1.5));
-    ratio("10,000 tests against 1,000", many, few, Target::AtMost(11.0));
-    let [few, many] = ["1000.toml", "10000.toml"].map(|file| own_peak_memory(&mut judge(file, &["--format=json"])));
+    ratio(
+        "one more test, against a bare start",
+        (many - few) / 9000,
+        starts / 3000,
+        Target::AtMost(1.5),
+    );
+    ratio(
+        "  with --jobs 1",
+        (many_in_turn - few_in_turn) / 9000,
+        starts / 3000,
+        Target::AtMost(1.5),
+    );
+    ratio(
+        "10,000 tests against 1,000",
+        many,
+        few,
+        Target::AtMost(11.0),
+    );
+    let [few, many] = ["1000.toml", "10000.toml"]
+        .map(|file| own_peak_memory(&mut judge(file, &["--format=json"])));
     let detail = format!("{many:.1} MB against {few:.1} MB");
-    row("  the judge's memory for one more test", (many - few) * 1e6 / 9000.0, "B", Target::None, &detail);
+    row(
+        "  the judge's memory for one more test",
+        (many - few) * 1e6 / 9000.0,
+        "B",
+        Target::None,
+        &detail,
+    );
 }
 
 fn a_large_argument() {
@@ -70,20 +112,49 @@ fn a_large_argument() {
     workspace
         .write("p.toml", format!("{HEAD}{problem}"))
         .write("mine.rs", "fn last(n: Vec<i32>) -> i32 { n[999_999] }");
-    let report = Run::of(&mut rjudge(&workspace, &["run", "p.toml", "mine.rs", "--format=json"])).exits(0).json();
-    let times = report["tests"].as_array().unwrap().iter().map(|test| test["time_ms"].as_f64().unwrap());
-    row("charged for taking a million integers", times.fold(0.0, f64::max), "ms", Target::None, "the worst of 9");
+    let report = Run::of(&mut rjudge(
+        &workspace,
+        &["run", "p.toml", "mine.rs", "--format=json"],
+    ))
+    .exits(0)
+    .json();
+    let times = report["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|test| test["time_ms"].as_f64().unwrap());
+    row(
+        "charged for taking a million integers",
+        times.fold(0.0, f64::max),
+        "ms",
+        Target::None,
+        "the worst of 9",
+    );
 }
 
 fn a_large_suite() {
     let (workspace, text) = (Workspace::new(), "123456789\n".repeat(2_500_000));
     for test in 0..10 {
-        workspace.write(&format!("{test}.in"), &text).write(&format!("{test}.ans"), &text);
+        workspace
+            .write(&format!("{test}.in"), &text)
+            .write(&format!("{test}.ans"), &text);
     }
-    workspace.write("p.toml", format!("{HEAD}limits.time = '10s'\ntests = [{{ files = '*.in' }}]"));
-    workspace.write("mine.rs", "fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }");
+    workspace.write(
+        "p.toml",
+        format!("{HEAD}limits.time = '10s'\ntests = [{{ files = '*.in' }}]"),
+    );
+    workspace.write(
+        "mine.rs",
+        "fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }",
+    );
     let peak = own_peak_memory(&mut rjudge(&workspace, &["run", "p.toml", "mine.rs"]));
-    row("the judge's memory on 500 MB of test files", peak, "MB", Target::AtMost(100.0), "");
+    row(
+        "the judge's memory on 500 MB of test files",
+        peak,
+        "MB",
+        Target::AtMost(100.0),
+        "",
+    );
 }
 
 fn many_problems() {
@@ -92,12 +163,35 @@ fn many_problems() {
     for number in 0..1000 {
         workspace.write(&format!("all/game-{number}/problem.toml"), &problem);
     }
-    std::os::unix::fs::symlink(repository("problems/stone-game/solutions"), workspace.path("all/game-500/solutions"))
-        .unwrap();
+    std::os::unix::fs::symlink(
+        repository("problems/stone-game/solutions"),
+        workspace.path("all/game-500/solutions"),
+    )
+    .unwrap();
     // With no compiler on PATH, a command that compiled would fail.
-    let without_tools = |args: &[&str]| timed(rjudge(&workspace, args).env("PATH", "").env("CARGO_HOME", "/none"));
-    let times = race(ROUNDS, [&|_| without_tools(&["list", "all"]), &|_| without_tools(&["show", "all/game-500"])]);
-    for (what, time) in ["list, with 1,000 problems", "show, with 1,000 problems"].into_iter().zip(times) {
-        row(what, time.as_secs_f64() * 1e3, "ms", Target::AtMost(100.0), "");
+    let without_tools = |args: &[&str]| {
+        timed(
+            rjudge(&workspace, args)
+                .env("PATH", "")
+                .env("CARGO_HOME", "/none"),
+        )
+    };
+    let times = race(
+        ROUNDS,
+        [&|_| without_tools(&["list", "all"]), &|_| {
+            without_tools(&["show", "all/game-500"])
+        }],
+    );
+    for (what, time) in ["list, with 1,000 problems", "show, with 1,000 problems"]
+        .into_iter()
+        .zip(times)
+    {
+        row(
+            what,
+            time.as_secs_f64() * 1e3,
+            "ms",
+            Target::AtMost(100.0),
+            "",
+        );
     }
 }

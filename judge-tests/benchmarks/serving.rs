@@ -27,7 +27,11 @@ const NOTE_MILESTONES: &str = "DELETE FROM milestones; INSERT INTO milestones
 
 /// One in four is wrong, and so gets a search for a counterexample. No two are the same.
 fn solution(number: usize) -> (String, &'static str) {
-    let (name, verdict) = if number % 4 == 3 { ("greedy", "wrong-answer") } else { ("table", "accepted") };
+    let (name, verdict) = if number % 4 == 3 {
+        ("greedy", "wrong-answer")
+    } else {
+        ("table", "accepted")
+    };
     let file = repository(&format!("problems/{PROBLEM}/solutions/{name}.rs"));
     (fresh(&std::fs::read_to_string(file).unwrap()), verdict)
 }
@@ -36,10 +40,21 @@ fn grading_time(count: usize) -> Duration {
     let workspace = Workspace::new();
     workspace.write("week.toml", assignment(PROBLEM, ""));
     for number in 0..count {
-        workspace.write(&format!("class/student-{number}/{PROBLEM}.rs"), solution(number).0);
+        workspace.write(
+            &format!("class/student-{number}/{PROBLEM}.rs"),
+            solution(number).0,
+        );
     }
     // The server searches for as long.
-    timed(&mut workspace.command(&["grade", "week.toml", "class", "--out", "out", "--search", "1s"]))
+    timed(&mut workspace.command(&[
+        "grade",
+        "week.toml",
+        "class",
+        "--out",
+        "out",
+        "--search",
+        "1s",
+    ]))
 }
 
 struct Class {
@@ -54,24 +69,54 @@ impl Class {
     fn start(submissions: usize, args: &[&str]) -> Self {
         let site = Site::start(Workspace::new(), args);
         let accounts = 0..submissions.div_ceil(PER_ACCOUNT);
-        let students: Vec<Client> = accounts.map(|number| site.student(&format!("active-{number}"))).collect();
-        let (teacher, first) = (site.instructor(), students[0].submit(PROBLEM, &solution(3).0));
-        teacher.upload("/teach/upload", "week.toml", assignment(PROBLEM, "")).is(200);
+        let students: Vec<Client> = accounts
+            .map(|number| site.student(&format!("active-{number}")))
+            .collect();
+        let (teacher, first) = (
+            site.instructor(),
+            students[0].submit(PROBLEM, &solution(3).0),
+        );
+        teacher
+            .upload("/teach/upload", "week.toml", assignment(PROBLEM, ""))
+            .is(200);
         // This also fills the caches, for `grade` too.
         students[0].report(first);
-        Self { site, teacher, students, first }
+        Self {
+            site,
+            teacher,
+            students,
+            first,
+        }
     }
 
     /// Asks for each kind of page in turn until `is_over`, and returns the times of each.
     fn browse(&self, is_over: &AtomicBool) -> [(String, Vec<Duration>); 8] {
-        let (problem, own) = (format!("/problems/{PROBLEM}"), format!("/submissions/{}", self.first));
+        let (problem, own) = (
+            format!("/problems/{PROBLEM}"),
+            format!("/submissions/{}", self.first),
+        );
         let filtered = format!("/submissions?problem={PROBLEM}");
-        let paths =
-            ["/", &problem, "/submissions", &own, &filtered, "/teach/gradebook", "/teach/people", "/teach/catalogue"];
+        let paths = [
+            "/",
+            &problem,
+            "/submissions",
+            &own,
+            &filtered,
+            "/teach/gradebook",
+            "/teach/people",
+            "/teach/catalogue",
+        ];
         let mut pages = paths.map(|path| (path.to_owned(), Vec::new()));
-        for student in self.students.iter().cycle().take_while(|_| !is_over.load(Ordering::Relaxed)) {
+        for student in self
+            .students
+            .iter()
+            .cycle()
+            .take_while(|_| !is_over.load(Ordering::Relaxed))
+        {
             let (owner, teacher) = (&self.students[0], &self.teacher);
-            let readers = [student, student, student, owner, teacher, teacher, teacher, teacher];
+            let readers = [
+                student, student, student, owner, teacher, teacher, teacher, teacher,
+            ];
             for ((path, times), reader) in pages.iter_mut().zip(readers) {
                 times.push(time(|| _ = reader.get(path).is(200)));
                 thread::sleep(PAUSE);
@@ -87,37 +132,71 @@ impl Class {
             let browsing = scope.spawn(|| self.browse(&is_over));
             let took = time(|| {
                 let senders = self.students.iter().enumerate().map(|(account, student)| {
-                    let own = (0..count).skip(account * PER_ACCOUNT).take(PER_ACCOUNT).map(solution);
+                    let own = (0..count)
+                        .skip(account * PER_ACCOUNT)
+                        .take(PER_ACCOUNT)
+                        .map(solution);
                     scope.spawn(|| {
-                        own.map(|(text, verdict)| (student.submit(PROBLEM, &text), verdict)).collect::<Vec<_>>()
+                        own.map(|(text, verdict)| (student.submit(PROBLEM, &text), verdict))
+                            .collect::<Vec<_>>()
                     })
                 });
-                handed_in.extend(senders.collect::<Vec<_>>().into_iter().flat_map(|sender| sender.join().unwrap()));
+                handed_in.extend(
+                    senders
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .flat_map(|sender| sender.join().unwrap()),
+                );
                 self.wait_for_results();
             });
             is_over.store(true, Ordering::Relaxed);
             (took, browsing.join().unwrap())
         });
-        handed_in.iter().for_each(|(id, verdict)| assert_eq!(self.teacher.report(*id)["verdict"], *verdict));
+        handed_in
+            .iter()
+            .for_each(|(id, verdict)| assert_eq!(self.teacher.report(*id)["verdict"], *verdict));
 
         let rate = |time: Duration| count as f64 / time.as_secs_f64();
-        let detail = format!("{count} at {:.2} a second against {:.2}", rate(took), rate(grading));
-        row(&format!("rate against grade, {setting}"), rate(took) / rate(grading), "x", Target::AtLeast(0.8), &detail);
+        let detail = format!(
+            "{count} at {:.2} a second against {:.2}",
+            rate(took),
+            rate(grading)
+        );
+        row(
+            &format!("rate against grade, {setting}"),
+            rate(took) / rate(grading),
+            "x",
+            Target::AtLeast(0.8),
+            &detail,
+        );
         let percentiles = pages.map(|(path, mut times)| {
             times.sort();
             (times[times.len() * 95 / 100], path, times.len())
         });
         let (slowest, path, samples) = percentiles.iter().max().unwrap();
-        let (what, detail) = (format!("slowest page at p95, {setting}"), format!("{path}, {samples} times"));
-        row(&what, slowest.as_secs_f64() * 1e3, "ms", Target::AtMost(100.0), &detail);
+        let (what, detail) = (
+            format!("slowest page at p95, {setting}"),
+            format!("{path}, {samples} times"),
+        );
+        row(
+            &what,
+            slowest.as_secs_f64() * 1e3,
+            "ms",
+            Target::AtMost(100.0),
+            &detail,
+        );
     }
 
     /// Copies what has been judged until there are [`STORED`], over all problems, and enrols a large class.
     ///
     /// The copies go to the few active accounts, which is the worst case for their pages and for the gradebook.
     fn fill(&self) {
-        let roster: String = (self.students.len()..LARGE_CLASS).map(|number| format!("student-{number}\n")).collect();
-        self.teacher.upload("/teach/roster", "class.csv", format!("id\n{roster}")).is(200);
+        let roster: String = (self.students.len()..LARGE_CLASS)
+            .map(|number| format!("student-{number}\n"))
+            .collect();
+        self.teacher
+            .upload("/teach/roster", "class.csv", format!("id\n{roster}"))
+            .is(200);
         let mut database = self.site.database();
         let real = database.number("SELECT max(id) FROM submissions");
         database.execute(&format!(
@@ -136,17 +215,24 @@ impl Class {
              COMMIT; PRAGMA wal_checkpoint(TRUNCATE)"
         ));
         assert_eq!(
-            database.number("SELECT count(*) FROM submissions JOIN results ON results.id = result_id"),
+            database
+                .number("SELECT count(*) FROM submissions JOIN results ON results.id = result_id"),
             STORED as i64
         );
     }
 
     /// How many jobs the server and the broker pass on when each is compiled already and has two tests.
     fn print_ceiling(&self) {
-        self.teacher.upload("/teach/upload", "sum.toml", SUM).is(200);
+        self.teacher
+            .upload("/teach/upload", "sum.toml", SUM)
+            .is(200);
         self.teacher.judged("sum", RIGHT);
         let took = time(|| {
-            (0..PER_ACCOUNT).for_each(|_| self.students.iter().for_each(|student| _ = student.submit("sum", RIGHT)));
+            (0..PER_ACCOUNT).for_each(|_| {
+                self.students
+                    .iter()
+                    .for_each(|student| _ = student.submit("sum", RIGHT))
+            });
             self.wait_for_results();
         });
         let rate = (PER_ACCOUNT * self.students.len()) as f64 / took.as_secs_f64();
@@ -162,26 +248,66 @@ impl Class {
     /// The figures from which a deployment is sized.
     fn print_costs(&self) {
         let peak_kib = peak_resident_kib(self.site.server.id());
-        row("the server's own peak memory", peak_kib.unwrap_or(f64::NAN) / 1024.0, "MiB", Target::None, "");
+        row(
+            "the server's own peak memory",
+            peak_kib.unwrap_or(f64::NAN) / 1024.0,
+            "MiB",
+            Target::None,
+            "",
+        );
 
         let backup = time(|| _ = self.site.admin(&["backup", "backup.db"]).exits(0));
-        let bytes = self.site.workspace.path("backup.db").metadata().unwrap().len() as f64;
-        let each = bytes / self.site.database().number("SELECT count(*) FROM submissions") as f64;
-        row("disk for each submission", each / 1024.0, "KiB", Target::None, &format!("a backup takes {backup:.1?}"));
+        let bytes = self
+            .site
+            .workspace
+            .path("backup.db")
+            .metadata()
+            .unwrap()
+            .len() as f64;
+        let each = bytes
+            / self
+                .site
+                .database()
+                .number("SELECT count(*) FROM submissions") as f64;
+        row(
+            "disk for each submission",
+            each / 1024.0,
+            "KiB",
+            Target::None,
+            &format!("a backup takes {backup:.1?}"),
+        );
 
-        self.site
-            .database()
-            .execute(&format!("UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1; {NOTE_MILESTONES}"));
+        self.site.database().execute(&format!(
+            "UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1; {NOTE_MILESTONES}"
+        ));
         let export = time(|| _ = self.teacher.get("/teach/gradebook/grades.csv").is(200));
-        row(&format!("grades.csv of {LARGE_CLASS} students"), export.as_secs_f64(), "s", Target::None, "all problems");
-        let report = time(|| _ = self.teacher.get("/teach/gradebook/report.html?assignment=week").is(200));
-        row(&format!("class report of {LARGE_CLASS} students"), report.as_secs_f64(), "s", Target::None, "one problem");
+        row(
+            &format!("grades.csv of {LARGE_CLASS} students"),
+            export.as_secs_f64(),
+            "s",
+            Target::None,
+            "all problems",
+        );
+        let report = time(|| {
+            _ = self
+                .teacher
+                .get("/teach/gradebook/report.html?assignment=week")
+                .is(200)
+        });
+        row(
+            &format!("class report of {LARGE_CLASS} students"),
+            report.as_secs_f64(),
+            "s",
+            Target::None,
+            "one problem",
+        );
     }
 }
 
 /// Prints the server's rows of the table.
 pub fn run() {
-    let count = std::env::var("RJUDGE_BENCH_SUBMISSIONS").map_or(SUBMISSIONS, |text| text.parse().unwrap());
+    let count =
+        std::env::var("RJUDGE_BENCH_SUBMISSIONS").map_or(SUBMISSIONS, |text| text.parse().unwrap());
     let class = Class::start(count, &[]);
     let grading = grading_time(count);
     class.burst("new database", count, grading);

@@ -22,15 +22,25 @@ pub fn run() {
     let (workspace, is_done) = (Workspace::new(), AtomicBool::new(false));
     let mut results: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     let mut judge_all = || {
-        let report = Run::of(&mut rjudge(&workspace, &["verify", "--jobs=8", "--format=json"])).json();
+        let report = Run::of(&mut rjudge(
+            &workspace,
+            &["verify", "--jobs=8", "--format=json"],
+        ))
+        .json();
         assert_eq!(
             report["problems"].as_array().unwrap().len(),
-            crate::support::repository("problems").read_dir().unwrap().count()
+            crate::support::repository("problems")
+                .read_dir()
+                .unwrap()
+                .count()
         );
         for problem in report["problems"].as_array().unwrap() {
             for solution in problem["solutions"].as_array().unwrap() {
                 let result = format!("{} {}", solution["verdict"], solution["score"]);
-                results.entry(format!("{} {}", problem["problem"], solution["name"])).or_default().insert(result);
+                results
+                    .entry(format!("{} {}", problem["problem"], solution["name"]))
+                    .or_default()
+                    .insert(result);
             }
         }
     };
@@ -47,6 +57,15 @@ pub fn run() {
         (0..ROUNDS).for_each(|_| judge_all());
     });
     let changed: Vec<_> = results.iter().filter(|(_, seen)| seen.len() > 1).collect();
-    let detail = format!("of {} solutions, judged {ROUNDS} times {changed:?}", results.len());
-    row("verdicts or scores that changed", changed.len() as f64, "", Target::AtMost(0.0), &detail);
+    let detail = format!(
+        "of {} solutions, judged {ROUNDS} times {changed:?}",
+        results.len()
+    );
+    row(
+        "verdicts or scores that changed",
+        changed.len() as f64,
+        "",
+        Target::AtMost(0.0),
+        &detail,
+    );
 }

@@ -17,7 +17,13 @@ fn main() {
 
 /// The compiler itself, so that the unit is not padded by rustup's proxy.
 pub static RUSTC: LazyLock<PathBuf> = LazyLock::new(|| {
-    PathBuf::from(Run::of(Command::new("rustc").arg("--print=sysroot")).exits(0).stdout.trim()).join("bin/rustc")
+    PathBuf::from(
+        Run::of(Command::new("rustc").arg("--print=sysroot"))
+            .exits(0)
+            .stdout
+            .trim(),
+    )
+    .join("bin/rustc")
 });
 
 /// A right solution whose machine code differs from that of every earlier one.

@@ -25,34 +25,71 @@ fn path_with_quick_cargo(workspace: &Workspace) -> String {
     );
     let cargo = workspace.write("tools/cargo", script).path("tools/cargo");
     fs::set_permissions(cargo, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    format!("{}:{}", workspace.path("tools").display(), std::env::var("PATH").unwrap())
+    format!(
+        "{}:{}",
+        workspace.path("tools").display(),
+        std::env::var("PATH").unwrap()
+    )
 }
 
 /// Runs the action's shell steps as a runner does with an empty cache. Returns the last, and each step's outputs.
 fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<String, String>) {
     let (action, mut outputs, mut last) = (yaml("action.yml"), BTreeMap::new(), None::<Run>);
     let input = |expression: &str| {
-        let name = expression.strip_prefix("${{ inputs.").and_then(|it| it.strip_suffix(" }}")).unwrap();
-        let value = given.iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
+        let name = expression
+            .strip_prefix("${{ inputs.")
+            .and_then(|it| it.strip_suffix(" }}"))
+            .unwrap();
+        let value = given
+            .iter()
+            .find(|(key, _)| *key == name)
+            .map(|(_, value)| *value);
         value.unwrap_or_else(|| text(&action["inputs"][name]["default"]))
     };
-    for step in action["runs"]["steps"].as_array().unwrap().iter().filter(|step| step["run"].is_string()) {
+    for step in action["runs"]["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|step| step["run"].is_string())
+    {
         last.take().map(|earlier| earlier.exits(0));
-        assert!(!text(&step["run"]).contains("${{"), "an expression in a script is open to injection");
-        workspace.write("step.sh", text(&step["run"])).write("outputs", "");
+        assert!(
+            !text(&step["run"]).contains("${{"),
+            "an expression in a script is open to injection"
+        );
+        workspace
+            .write("step.sh", text(&step["run"]))
+            .write("outputs", "");
         let mut bash = workspace.program(text(&step["shell"]));
         bash.args(["--noprofile", "--norc", "-eo", "pipefail", "step.sh"])
             .env("PATH", path_with_quick_cargo(workspace));
-        bash.env("GITHUB_ACTION_PATH", repository("")).env("RUNNER_TEMP", workspace.path("runner"));
-        bash.env("GITHUB_OUTPUT", workspace.path("outputs")).env("GITHUB_STEP_SUMMARY", workspace.path("summary.md"));
-        bash.envs(step["env"].as_object().into_iter().flatten().map(|(name, value)| (name, input(text(value)))));
+        bash.env("GITHUB_ACTION_PATH", repository(""))
+            .env("RUNNER_TEMP", workspace.path("runner"));
+        bash.env("GITHUB_OUTPUT", workspace.path("outputs"))
+            .env("GITHUB_STEP_SUMMARY", workspace.path("summary.md"));
+        bash.envs(
+            step["env"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, value)| (name, input(text(value)))),
+        );
         last = Some(Run::of(&mut bash));
-        for (name, value) in workspace.read("outputs").lines().map(|line| line.split_once('=').unwrap()) {
-            outputs.insert(format!("${{{{ steps.{}.outputs.{name} }}}}", text(&step["id"])), value.to_owned());
+        for (name, value) in workspace
+            .read("outputs")
+            .lines()
+            .map(|line| line.split_once('=').unwrap())
+        {
+            outputs.insert(
+                format!("${{{{ steps.{}.outputs.{name} }}}}", text(&step["id"])),
+                value.to_owned(),
+            );
         }
     }
     let declared = action["outputs"].as_object().unwrap().iter();
-    let declared: Vec<_> = declared.map(|(name, it)| (name.clone(), outputs[text(&it["value"])].clone())).collect();
+    let declared: Vec<_> = declared
+        .map(|(name, it)| (name.clone(), outputs[text(&it["value"])].clone()))
+        .collect();
     outputs.extend(declared);
     (last.unwrap(), outputs)
 }
@@ -61,50 +98,111 @@ fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<S
 fn the_actions_steps_grade_a_checkout() {
     let (course, folder) = (course(), "-my $(touch injected) work");
     course.write(&format!("{folder}/word_size.rs"), RIGHT_SIZE);
-    let inputs = [("assignment", "week.toml"), ("directory", folder), ("min-score", "40%"), ("junit", "a b/junit.xml")];
+    let inputs = [
+        ("assignment", "week.toml"),
+        ("directory", folder),
+        ("min-score", "40%"),
+        ("junit", "a b/junit.xml"),
+    ];
     let (run, outputs) = run_action(&course, &inputs);
     run.exits(0).says("::notice title=Score::Week 1: 4/10");
     assert_eq!([&outputs["score"], &outputs["max-score"]], ["4", "10"]);
     assert_eq!(outputs["${{ steps.version.outputs.hash }}"].len(), 32);
-    assert!(course.read("summary.md").contains("4/10") && course.read("a b/junit.xml").contains("<testcase"));
-    assert!(course.read("cargo.log").starts_with(env!("CARGO_MANIFEST_DIR")) && !course.path("injected").exists());
-    run_action(&course, &inputs[..2]).0.exits(1).says("::error title=echo%3A missing");
+    assert!(
+        course.read("summary.md").contains("4/10")
+            && course.read("a b/junit.xml").contains("<testcase")
+    );
+    assert!(
+        course
+            .read("cargo.log")
+            .starts_with(env!("CARGO_MANIFEST_DIR"))
+            && !course.path("injected").exists()
+    );
+    run_action(&course, &inputs[..2])
+        .0
+        .exits(1)
+        .says("::error title=echo%3A missing");
 }
 
 #[test]
 fn the_gitlab_example_builds_once_and_leaves_its_report() {
     let (course, job) = (course(), &yaml("docs/examples/gitlab-ci.yml")["check"]);
-    course.run(&["pack", "week.toml", "--out", "project/handout"]).exits(0);
-    course.write_all("project", &[("word_size.rs", RIGHT_SIZE), ("echo.rs", RIGHT_ECHO)]);
-    let variables = job["variables"].as_object().unwrap().iter().map(|(name, it)| format!("export {name}={it}"));
-    let script: Vec<String> =
-        variables.chain(job["script"].as_array().unwrap().iter().map(|it| text(it).into())).collect();
+    course
+        .run(&["pack", "week.toml", "--out", "project/handout"])
+        .exits(0);
+    course.write_all(
+        "project",
+        &[("word_size.rs", RIGHT_SIZE), ("echo.rs", RIGHT_ECHO)],
+    );
+    let variables = job["variables"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(name, it)| format!("export {name}={it}"));
+    let script: Vec<String> = variables
+        .chain(
+            job["script"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| text(it).into()),
+        )
+        .collect();
     for _ in 0..2 {
         let mut shell = course.program("sh");
-        shell.args(["-ec", &script.join("\n")]).current_dir(course.path("project"));
-        shell.env("CI_PROJECT_DIR", course.path("project")).env("PATH", path_with_quick_cargo(&course));
+        shell
+            .args(["-ec", &script.join("\n")])
+            .current_dir(course.path("project"));
+        shell
+            .env("CI_PROJECT_DIR", course.path("project"))
+            .env("PATH", path_with_quick_cargo(&course));
         Run::of(&mut shell).exits(0).says("10/10");
     }
     assert_eq!(course.read("cargo.log").lines().count(), 1);
-    assert!(course.read(&format!("project/{}", text(&job["artifacts"]["reports"]["junit"]))).contains("<testcase"));
+    assert!(
+        course
+            .read(&format!(
+                "project/{}",
+                text(&job["artifacts"]["reports"]["junit"])
+            ))
+            .contains("<testcase")
+    );
 }
 
 #[test]
 fn the_example_assignment_is_valid() {
     let example = repository("docs/examples/assignment.toml");
-    Workspace::new().run(&["check", example.to_str().unwrap(), "--min-score=0"]).exits(0).says("Week 1: 0/10");
+    Workspace::new()
+        .run(&["check", example.to_str().unwrap(), "--min-score=0"])
+        .exits(0)
+        .says("Week 1: 0/10");
 }
 
 #[test]
 #[ignore = "needs python3"]
 fn the_classroom_example_writes_its_result_and_succeeds() {
     let course = course();
-    course.run(&["pack", "week.toml", "--out", "grader/handout"]).exits(0);
-    course.write("grader/autograder.py", fs::read(repository("docs/examples/autograder.py")).unwrap());
+    course
+        .run(&["pack", "week.toml", "--out", "grader/handout"])
+        .exits(0);
+    course.write(
+        "grader/autograder.py",
+        fs::read(repository("docs/examples/autograder.py")).unwrap(),
+    );
     course.write("mine/word_size.rs", RIGHT_SIZE);
-    let path = format!("{}:{}", RJUDGE.rsplit_once('/').unwrap().0, std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        RJUDGE.rsplit_once('/').unwrap().0,
+        std::env::var("PATH").unwrap()
+    );
     let mut python = course.program("python3");
-    Run::of(python.arg("../grader/autograder.py").current_dir(course.path("mine")).env("PATH", path)).exits(0);
+    Run::of(
+        python
+            .arg("../grader/autograder.py")
+            .current_dir(course.path("mine"))
+            .env("PATH", path),
+    )
+    .exits(0);
     assert_eq!(course.json("mine/result.json")["score"], 4);
 }
 
@@ -113,22 +211,39 @@ fn the_classroom_example_writes_its_result_and_succeeds() {
 fn the_workflows_the_action_and_the_scripts_pass_their_linters() {
     let workspace = Workspace::new();
     // As a local action, its inputs are checked too.
-    workspace.write(".git/HEAD", "").write("rjudge/action.yml", fs::read(repository("action.yml")).unwrap());
+    workspace.write(".git/HEAD", "").write(
+        "rjudge/action.yml",
+        fs::read(repository("action.yml")).unwrap(),
+    );
     for name in ["github-student.yml", "github-instructor.yml"] {
         let workflow = fs::read_to_string(repository(&format!("docs/examples/{name}"))).unwrap();
         assert!(workflow.contains("your-course/rjudge@v0.1.0"));
-        workspace
-            .write(&format!(".github/workflows/{name}"), workflow.replace("your-course/rjudge@v0.1.0", "./rjudge"));
+        workspace.write(
+            &format!(".github/workflows/{name}"),
+            workflow.replace("your-course/rjudge@v0.1.0", "./rjudge"),
+        );
     }
     // The linter reads no action's steps, so they are also given to it as a reusable workflow's.
     let action = yaml("action.yml");
     let input = |name: &String| (name.clone(), serde_json::json!({ "type": "string" }));
-    let inputs: serde_json::Map<_, _> = action["inputs"].as_object().unwrap().keys().map(input).collect();
+    let inputs: serde_json::Map<_, _> = action["inputs"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(input)
+        .collect();
     let job = serde_json::json!({ "runs-on": "ubuntu-24.04", "steps": action["runs"]["steps"] });
     let workflow = serde_json::json!({ "on": { "workflow_call": { "inputs": inputs } }, "jobs": { "steps": job } });
     workspace.write(".github/workflows/steps.yml", format!("{workflow:#}"));
-    Run::of(workspace.program("actionlint").arg("-verbose")).exits(0).says("0 errors in 3 files");
+    Run::of(workspace.program("actionlint").arg("-verbose"))
+        .exits(0)
+        .says("0 errors in 3 files");
 
-    let scripts = ["src/course/pack/setup.sh", "src/course/pack/run_autograder", ".ci/course"].map(repository);
+    let scripts = [
+        "src/course/pack/setup.sh",
+        "src/course/pack/run_autograder",
+        ".ci/course",
+    ]
+    .map(repository);
     Run::of(workspace.program("shellcheck").args(scripts)).exits(0);
 }

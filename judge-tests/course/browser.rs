@@ -11,17 +11,41 @@ const MARKUP: &str = "<img src=x onerror=document.title='run'>#?";
 fn probe(course: &Workspace, page: &str, width: u32, script: &str) -> Value {
     let helpers = "const all = query => [...document.querySelectorAll(query)];\n\
         const texts = query => all(query).filter(it => it.offsetParent).map(it => it.innerText.trim());";
-    let answer = format!("encodeURIComponent(JSON.stringify((() => {{ {script} }})())).replaceAll('%', '=')");
-    let added = format!("<script>{{ {helpers}\ndocument.body.dataset.answer = {answer}; }}</script></body>");
-    course.write("out/probe.html", course.read(page).replace("</body>", &added));
+    let answer = format!(
+        "encodeURIComponent(JSON.stringify((() => {{ {script} }})())).replaceAll('%', '=')"
+    );
+    let added = format!(
+        "<script>{{ {helpers}\ndocument.body.dataset.answer = {answer}; }}</script></body>"
+    );
+    course.write(
+        "out/probe.html",
+        course.read(page).replace("</body>", &added),
+    );
     let mut browser = course.program("chromium");
-    browser.args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]);
+    browser.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--dump-dom",
+    ]);
     browser
-        .arg(format!("--user-data-dir={}", course.path("profile").display()))
+        .arg(format!(
+            "--user-data-dir={}",
+            course.path("profile").display()
+        ))
         .arg(format!("--window-size={width},900"));
-    let run = Run::of(browser.arg(course.path("out/probe.html"))).exits(0).says("data-answer=\"");
+    let run = Run::of(browser.arg(course.path("out/probe.html")))
+        .exits(0)
+        .says("data-answer=\"");
     serde_json::from_slice(&unescaped(
-        run.stdout.split("data-answer=\"").nth(1).unwrap().split('"').next().unwrap(),
+        run.stdout
+            .split("data-answer=\"")
+            .nth(1)
+            .unwrap()
+            .split('"')
+            .next()
+            .unwrap(),
         '=',
     ))
     .unwrap()
@@ -32,7 +56,11 @@ fn unescaped(text: &str, mark: char) -> Vec<u8> {
     let mut parts = text.split(mark);
     let start = parts.next().unwrap().bytes();
     start
-        .chain(parts.flat_map(|it| [u8::from_str_radix(&it[..2], 16).unwrap()].into_iter().chain(it[2..].bytes())))
+        .chain(parts.flat_map(|it| {
+            [u8::from_str_radix(&it[..2], 16).unwrap()]
+                .into_iter()
+                .chain(it[2..].bytes())
+        }))
         .collect()
 }
 
@@ -45,12 +73,21 @@ fn graded_class() -> Workspace {
             ("s1/echo.rs", RIGHT_ECHO),
             ("s2/word_size.rs", WRONG_SIZE),
             ("s2/echo.rs", RIGHT_ECHO),
-            ("s3/word_size.rs", "fn size(word: String) -> usize { word.len().min(9) }"),
-            ("s10/word_size.rs", "fn size(word: String) -> usize { word.len() % 5 }"),
+            (
+                "s3/word_size.rs",
+                "fn size(word: String) -> usize { word.len().min(9) }",
+            ),
+            (
+                "s10/word_size.rs",
+                "fn size(word: String) -> usize { word.len() % 5 }",
+            ),
         ],
     );
     course.write(&format!("class/{MARKUP}/word_size.rs"), RIGHT_SIZE);
-    course.write(&format!("class/{MARKUP}/echo.rs"), format!("fn main() {{ print!(\"</pre>{MARKUP}\") }}"));
+    course.write(
+        &format!("class/{MARKUP}/echo.rs"),
+        format!("fn main() {{ print!(\"</pre>{MARKUP}\") }}"),
+    );
     course.grade(&[]).exits(0);
     course
 }
@@ -81,9 +118,18 @@ fn the_report_sorts_filters_and_shows_shared_mistakes() {
     assert_eq!(seen["bars"], json!([120, 0, 0, 0, 60, 0, 60, 0, 0, 0, 60]));
     assert_eq!(seen["tests"], json!(["hidden 1 3 of 5", "hidden 2 2 of 5"]));
     let commonest = seen["patterns"][0].as_str().unwrap();
-    assert!(commonest.starts_with("2 students") && commonest.contains("\"aaaaa\""), "{commonest}");
-    assert!(commonest.ends_with("s2, s10") && seen["patterns"].as_array().unwrap().len() == 2, "{seen}");
-    assert_eq!((&seen["foreign"], &seen["title"]), (&json!(0), &json!("Week 1: class report")));
+    assert!(
+        commonest.starts_with("2 students") && commonest.contains("\"aaaaa\""),
+        "{commonest}"
+    );
+    assert!(
+        commonest.ends_with("s2, s10") && seen["patterns"].as_array().unwrap().len() == 2,
+        "{seen}"
+    );
+    assert_eq!(
+        (&seen["foreign"], &seen["title"]),
+        (&json!(0), &json!("Week 1: class report"))
+    );
     for link in seen["links"].as_array().unwrap() {
         let path = String::from_utf8(unescaped(link.as_str().unwrap(), '%')).unwrap();
         assert!(std::path::Path::new(&path).is_file(), "{link}");
@@ -94,10 +140,18 @@ fn the_report_sorts_filters_and_shows_shared_mistakes() {
 #[ignore = "needs chromium"]
 fn the_pages_fit_a_narrow_window_and_show_output_as_text() {
     let course = graded_class();
-    let feedback = format!("out/{}", course.json("out/results.json")["students"][0]["feedback"].as_str().unwrap());
+    let feedback = format!(
+        "out/{}",
+        course.json("out/results.json")["students"][0]["feedback"]
+            .as_str()
+            .unwrap()
+    );
     let script = "return [document.documentElement.scrollWidth <= innerWidth, all('img').length, texts('pre').join()];";
     for page in ["out/report.html", &feedback] {
         let seen = probe(&course, page, 500, script);
-        assert!(seen[0] == true && seen[1] == 0 && seen[2].as_str().unwrap().contains(MARKUP), "{page}: {seen}");
+        assert!(
+            seen[0] == true && seen[1] == 0 && seen[2].as_str().unwrap().contains(MARKUP),
+            "{page}: {seen}"
+        );
     }
 }

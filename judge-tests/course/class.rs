@@ -38,7 +38,8 @@ tests = [{ input = "zqxmarkerzqx", output = "zqxmarkerzqx" }]
 pub const RIGHT_SIZE: &str = "pub fn size(word: String) -> usize { word.len() }\n";
 /// Passes the example only.
 pub const WRONG_SIZE: &str = "pub fn size(word: String) -> usize { word.len().min(4) }\n";
-pub const RIGHT_ECHO: &str = "fn main() { print!(\"{}\", std::io::read_to_string(std::io::stdin()).unwrap()) }\n";
+pub const RIGHT_ECHO: &str =
+    "fn main() { print!(\"{}\", std::io::read_to_string(std::io::stdin()).unwrap()) }\n";
 /// Passes the example only.
 pub const WRONG_ECHO: &str = "fn main() { print!(\"hello\") }\n";
 
@@ -46,10 +47,16 @@ pub const GRADE: [&str; 5] = ["grade", "week.toml", "class", "--out", "out"];
 
 /// A workspace with `week.toml` and its problems. `schedule` goes at the top of the assignment.
 pub fn course_with(schedule: &str) -> Workspace {
-    let problems = r#"[{ problem = "word-size.toml", points = 4 }, { problem = "echo.toml", points = 6 }]"#;
+    let problems =
+        r#"[{ problem = "word-size.toml", points = 4 }, { problem = "echo.toml", points = 6 }]"#;
     let workspace = Workspace::new();
-    workspace.write("word-size.toml", WORD_SIZE).write("echo.toml", ECHO);
-    workspace.write("week.toml", format!("format = 1\ntitle = \"Week 1\"\nproblems = {problems}\n{schedule}"));
+    workspace
+        .write("word-size.toml", WORD_SIZE)
+        .write("echo.toml", ECHO);
+    workspace.write(
+        "week.toml",
+        format!("format = 1\ntitle = \"Week 1\"\nproblems = {problems}\n{schedule}"),
+    );
     workspace
 }
 
@@ -60,7 +67,9 @@ pub fn course() -> Workspace {
 pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in files {
-        writer.start_file(name.as_ref(), SimpleFileOptions::default()).unwrap();
+        writer
+            .start_file(name.as_ref(), SimpleFileOptions::default())
+            .unwrap();
         writer.write_all(contents.as_ref()).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -68,14 +77,29 @@ pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)
 
 /// Every file under `folder`, in order.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 impl Workspace {
     pub fn write_all<C: AsRef<[u8]>>(&self, folder: &str, files: &[(&str, C)]) -> &Self {
-        files.iter().fold(self, |it, (name, contents)| it.write(&format!("{folder}/{name}"), contents))
+        files.iter().fold(self, |it, (name, contents)| {
+            it.write(&format!("{folder}/{name}"), contents)
+        })
     }
 
     /// Grades the folder `class` into `out`.
@@ -85,13 +109,26 @@ impl Workspace {
 
     /// Grades `files` as the zip that an LMS gives.
     pub fn grade_download<C: AsRef<[u8]>>(&self, files: &[(&str, C)], options: &[&str]) -> Run {
-        self.write("download.zip", zip(files.iter().map(|(name, contents)| (name, contents))));
-        self.run(&[&["grade", "week.toml", "download.zip", "--out", "out"], options].concat())
+        self.write(
+            "download.zip",
+            zip(files.iter().map(|(name, contents)| (name, contents))),
+        );
+        self.run(
+            &[
+                &["grade", "week.toml", "download.zip", "--out", "out"],
+                options,
+            ]
+            .concat(),
+        )
     }
 
     /// The lines of a file in `out`, without its header.
     pub fn rows(&self, name: &str) -> Vec<String> {
-        self.read(&format!("out/{name}")).lines().skip(1).map(str::to_owned).collect()
+        self.read(&format!("out/{name}"))
+            .lines()
+            .skip(1)
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn grades(&self) -> Vec<String> {
@@ -106,14 +143,22 @@ impl Workspace {
     #[track_caller]
     pub fn has_note(&self, words: &[&str]) -> &Self {
         let notes = self.rows("notes.csv");
-        assert!(notes.iter().any(|note| words.iter().all(|it| note.contains(it))), "no {words:?} in {notes:#?}");
+        assert!(
+            notes
+                .iter()
+                .any(|note| words.iter().all(|it| note.contains(it))),
+            "no {words:?} in {notes:#?}"
+        );
         self
     }
 
     #[track_caller]
     pub fn has_nothing_to_review(&self) -> &Self {
         let notes = self.rows("notes.csv");
-        assert!(!notes.iter().any(|note| note.contains(",review,")), "{notes:#?}");
+        assert!(
+            !notes.iter().any(|note| note.contains(",review,")),
+            "{notes:#?}"
+        );
         self
     }
 }

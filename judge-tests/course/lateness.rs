@@ -21,52 +21,132 @@ fn an_attempts_time_decides_its_penalty() {
         ("W_twice_attempt_2027-01-17-12-00-00_echo.rs", RIGHT_ECHO),
         ("W_twice_attempt_2027-02-01-12-00-00_echo.rs", WRONG_ECHO),
     ];
-    course.grade_download(&files, &[]).exits(0).says("too late to earn anything; an earlier one counts");
+    course
+        .grade_download(&files, &[])
+        .exits(0)
+        .says("too late to earn anything; an earlier one counts");
     assert_eq!(
         course.grades(),
-        ["closed,0,0,0", "extended,0,6,6", "grace,0,6,6", "late,0,5.4,5.4", "later,0,4.8,4.8", "twice,0,6,6"]
+        [
+            "closed,0,0,0",
+            "extended,0,6,6",
+            "grace,0,6,6",
+            "late,0,5.4,5.4",
+            "later,0,4.8,4.8",
+            "twice,0,6,6"
+        ]
     );
-    assert!(course.read("out/feedback/later.html").contains("2 days late, 20% off"));
+    assert!(
+        course
+            .read("out/feedback/later.html")
+            .contains("2 days late, 20% off")
+    );
 }
 
 #[test]
 fn without_a_time_the_assumption_is_stated_and_a_roster_overrides_it() {
     let course = course_with(SCHEDULE);
-    course.write_all("class", &[("one_LATE_412_1_echo.rs", RIGHT_ECHO), ("two/echo.rs", RIGHT_ECHO)]);
-    let run = course.grade(&[]).exits(0).says("counts as one day late").says("nothing tells when 1 student handed in");
+    course.write_all(
+        "class",
+        &[
+            ("one_LATE_412_1_echo.rs", RIGHT_ECHO),
+            ("two/echo.rs", RIGHT_ECHO),
+        ],
+    );
+    let run = course
+        .grade(&[])
+        .exits(0)
+        .says("counts as one day late")
+        .says("nothing tells when 1 student handed in");
     run.says("the extension for `extended` fits no student");
     assert_eq!(course.grades(), ["one,0,5.4,5.4", "two,0,6,6"]);
-    course.write("times.csv", "id,submitted\none,2027-01-17 20:00\ntwo,2027-01-19T05:30:00Z\n");
-    course.grade(&["--roster", "times.csv"]).exits(0).says("the late penalty changed").says("0 solutions judged");
+    course.write(
+        "times.csv",
+        "id,submitted\none,2027-01-17 20:00\ntwo,2027-01-19T05:30:00Z\n",
+    );
+    course
+        .grade(&["--roster", "times.csv"])
+        .exits(0)
+        .says("the late penalty changed")
+        .says("0 solutions judged");
     assert_eq!(course.grades(), ["one,0,6,6", "two,0,4.8,4.8"]);
-    for (one, two) in [("1/2/2027 8:00 PM", "1/19/2027 0:30"), ("02/01/2027 20:00", "19/01/2027 00:30")] {
+    for (one, two) in [
+        ("1/2/2027 8:00 PM", "1/19/2027 0:30"),
+        ("02/01/2027 20:00", "19/01/2027 00:30"),
+    ] {
         course.write("times.csv", format!("id,submitted\none,{one}\ntwo,{two}\n"));
-        course.grade(&["--roster", "times.csv"]).exits(0).says("No grade moved");
+        course
+            .grade(&["--roster", "times.csv"])
+            .exits(0)
+            .says("No grade moved");
     }
     course.write("times.csv", "id,submitted\none,01/02/2027\n");
-    course.grade(&["--roster", "times.csv"]).exits(2).says("times.csv:2").says("year first");
+    course
+        .grade(&["--roster", "times.csv"])
+        .exits(2)
+        .says("times.csv:2")
+        .says("year first");
 }
 
 fn commit(course: &Workspace, checkout: &str, (name, text): (&str, &str), time: &str) {
     course.write(&format!("{checkout}/{name}"), text);
-    let identity = ["-c", "user.name=Student", "-c", "user.email=student@example.edu", "-c", "commit.gpgsign=false"];
-    for action in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message=Work"]] {
+    let identity = [
+        "-c",
+        "user.name=Student",
+        "-c",
+        "user.email=student@example.edu",
+        "-c",
+        "commit.gpgsign=false",
+    ];
+    for action in [
+        &["init", "--quiet"][..],
+        &["add", "."],
+        &["commit", "--quiet", "--message=Work"],
+    ] {
         let mut git = course.program("git");
-        Run::of(git.args(["-C", checkout]).args(identity).args(action).env("GIT_COMMITTER_DATE", time)).exits(0);
+        Run::of(
+            git.args(["-C", checkout])
+                .args(identity)
+                .args(action)
+                .env("GIT_COMMITTER_DATE", time),
+        )
+        .exits(0);
     }
 }
 
 #[test]
 #[ignore = "needs git"]
 fn a_checkout_is_as_late_as_the_last_commit_to_each_solution() {
-    let (course, [early, late]) = (course_with(SCHEDULE), ["2027-01-17T12:00:00Z", "2027-01-18T12:00:00Z"]);
+    let (course, [early, late]) = (
+        course_with(SCHEDULE),
+        ["2027-01-17T12:00:00Z", "2027-01-18T12:00:00Z"],
+    );
     commit(&course, "class/one", ("echo.rs", RIGHT_ECHO), early);
     commit(&course, "class/one", ("word_size.rs", RIGHT_SIZE), late);
-    commit(&course, "class/two/repository", ("src/main.rs", "mod all;\nfn main() { all::echo() }"), early);
-    commit(&course, "class/two/repository", ("src/all.rs", &RIGHT_ECHO.replace("fn main", "pub fn echo")), late);
-    course.write_all("class/unreadable", &[(".git/HEAD", ""), ("echo.rs", RIGHT_ECHO)]);
-    course.grade(&[]).exits(0).says("unreadable: git cannot tell when this was committed");
-    assert_eq!(course.grades(), ["one,3.6,6,9.6", "two,0,5.4,5.4", "unreadable,0,6,6"]);
+    commit(
+        &course,
+        "class/two/repository",
+        ("src/main.rs", "mod all;\nfn main() { all::echo() }"),
+        early,
+    );
+    commit(
+        &course,
+        "class/two/repository",
+        ("src/all.rs", &RIGHT_ECHO.replace("fn main", "pub fn echo")),
+        late,
+    );
+    course.write_all(
+        "class/unreadable",
+        &[(".git/HEAD", ""), ("echo.rs", RIGHT_ECHO)],
+    );
+    course
+        .grade(&[])
+        .exits(0)
+        .says("unreadable: git cannot tell when this was committed");
+    assert_eq!(
+        course.grades(),
+        ["one,3.6,6,9.6", "two,0,5.4,5.4", "unreadable,0,6,6"]
+    );
 }
 
 #[test]
@@ -75,20 +155,39 @@ fn check_is_late_only_by_a_stated_time() {
     course.write_all("mine", &[("echo.rs", RIGHT_ECHO), ("p1.rs", RIGHT_SIZE)]);
     let check = |options: &[&str]| course.run(&[&["check", "week.toml", "mine"], options].concat());
     check(&[]).exits(0);
-    check(&["--submitted-at", "2027-01-18 09:00"]).exits(1).says("Week 1: 9/10").says("1 day late");
-    check(&["--submitted-at", "2027-01-18 09:00", "--student", "Extended"]).exits(0);
+    check(&["--submitted-at", "2027-01-18 09:00"])
+        .exits(1)
+        .says("Week 1: 9/10")
+        .says("1 day late");
+    check(&[
+        "--submitted-at",
+        "2027-01-18 09:00",
+        "--student",
+        "Extended",
+    ])
+    .exits(0);
 }
 
 #[test]
 fn a_faulty_assignment_is_refused_with_its_place_and_cure() {
     for (schedule, words) in [
         ("due = '2027-01-17 23:59'", "add one to the assignment"),
-        ("time-zone = 'Europe/Berlinn'", "did you mean `Europe/Berlin`"),
+        (
+            "time-zone = 'Europe/Berlinn'",
+            "did you mean `Europe/Berlin`",
+        ),
         ("due = '01/02/2027'", "year first"),
         ("late.percent-per-day = 10", "add `due`"),
         ("dew = 2027-01-17", "due"),
-        ("extensions.one = 2027-01-01\ndue = 2027-01-17T12:00:00Z", "ends before"),
+        (
+            "extensions.one = 2027-01-01\ndue = 2027-01-17T12:00:00Z",
+            "ends before",
+        ),
     ] {
-        course_with(schedule).run(&["check", "week.toml"]).exits(2).says("week.toml:4").says(words);
+        course_with(schedule)
+            .run(&["check", "week.toml"])
+            .exits(2)
+            .says("week.toml:4")
+            .says(words);
     }
 }

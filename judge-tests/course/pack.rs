@@ -10,49 +10,112 @@ use crate::support::{Run, Workspace, repository};
 /// Moves what `course` has packed as `name` into a workspace of its own, at `folder`.
 fn unpacked(course: Workspace, name: &str, folder: &str) -> Workspace {
     let other = Workspace::new();
-    zip::ZipArchive::new(File::open(course.path(name)).unwrap()).unwrap().extract(other.path(folder)).unwrap();
+    zip::ZipArchive::new(File::open(course.path(name)).unwrap())
+        .unwrap()
+        .extract(other.path(folder))
+        .unwrap();
     other
 }
 
 #[test]
 fn a_students_copy_serves_start_run_and_check() {
     let course = course_with("due = 2027-01-17T12:00:00Z\nextensions.unwell = '3d'");
-    course.run(&["pack", "week.toml", "--out", "handout.zip"]).exits(0).says("2 problems");
+    course
+        .run(&["pack", "week.toml", "--out", "handout.zip"])
+        .exits(0)
+        .says("2 problems");
     let student = unpacked(course, "handout.zip", "handout");
     assert!(!student.read("handout/assignment.toml").contains("unwell"));
-    assert!(!student.read("handout/problems/word-size/problem.toml").contains("reference"));
+    assert!(
+        !student
+            .read("handout/problems/word-size/problem.toml")
+            .contains("reference")
+    );
 
-    student.run(&["start", "handout/problems/word-size", "--out", "word-size"]).exits(0);
-    student.run(&["start", "handout/problems/echo", "--out", "echo"]).exits(0);
-    student.run(&["check", "handout"]).exits(1).says("0/10").never_says("missing").never_says("note: word-size");
-    student.write("word-size/src/lib.rs", WRONG_SIZE).write("echo/src/main.rs", RIGHT_ECHO);
-    let report = student.run(&["run", "handout/problems/word-size", "word-size", "--format=json"]).exits(0).json();
+    student
+        .run(&["start", "handout/problems/word-size", "--out", "word-size"])
+        .exits(0);
+    student
+        .run(&["start", "handout/problems/echo", "--out", "echo"])
+        .exits(0);
+    student
+        .run(&["check", "handout"])
+        .exits(1)
+        .says("0/10")
+        .never_says("missing")
+        .never_says("note: word-size");
+    student
+        .write("word-size/src/lib.rs", WRONG_SIZE)
+        .write("echo/src/main.rs", RIGHT_ECHO);
+    let report = student
+        .run(&[
+            "run",
+            "handout/problems/word-size",
+            "word-size",
+            "--format=json",
+        ])
+        .exits(0)
+        .json();
     assert_eq!(report["total"], 1);
-    student.run(&["check", "handout/assignment.toml"]).exits(0).says("10/10");
+    student
+        .run(&["check", "handout/assignment.toml"])
+        .exits(0)
+        .says("10/10");
 }
 
 #[test]
 fn every_kind_of_problem_can_be_copied_and_solved() {
     let student = Workspace::new();
-    let kinds =
-        [("nim-move", "reference.rs"), ("play-nim", "solutions/balance.rs"), ("stone-game", "solutions/table.rs")];
-    let ids: Vec<String> =
-        repository("problems").read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let kinds = [
+        ("nim-move", "reference.rs"),
+        ("play-nim", "solutions/balance.rs"),
+        ("stone-game", "solutions/table.rs"),
+    ];
+    let ids: Vec<String> = repository("problems")
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().file_name().into_string().unwrap())
+        .collect();
     let run = Run::of(student.command(&["pack", "--out", "copy"]).args(&ids));
     run.exits(0).says("play-nim needs its interactor");
     for id in &ids {
         let copy = format!("copy/{id}");
         student.run(&["start", &copy, "--out", id]).exits(0);
-        let keys: toml::Table = student.read(&format!("{copy}/problem.toml")).parse().unwrap();
-        assert!(["reference", "tests", "solutions", "editorial"].iter().all(|key| !keys.contains_key(*key)), "{id}");
+        let keys: toml::Table = student
+            .read(&format!("{copy}/problem.toml"))
+            .parse()
+            .unwrap();
+        assert!(
+            ["reference", "tests", "solutions", "editorial"]
+                .iter()
+                .all(|key| !keys.contains_key(*key)),
+            "{id}"
+        );
     }
     for (id, solution) in kinds {
         let solution = repository(&format!("problems/{id}/{solution}"));
-        let report =
-            student.run(&["run", &format!("copy/{id}"), solution.to_str().unwrap(), "--format=json"]).exits(0).json();
-        assert!(report["tests"].as_array().unwrap().iter().all(|test| test["hidden"] == false), "{id}");
+        let report = student
+            .run(&[
+                "run",
+                &format!("copy/{id}"),
+                solution.to_str().unwrap(),
+                "--format=json",
+            ])
+            .exits(0)
+            .json();
+        assert!(
+            report["tests"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|test| test["hidden"] == false),
+            "{id}"
+        );
     }
-    student.run(&["pack", "stone-game", "--out", "copy"]).exits(2).says("exists already");
+    student
+        .run(&["pack", "stone-game", "--out", "copy"])
+        .exits(2)
+        .says("exists already");
 }
 
 /// Tests with settings of their own, in files outside the problem's folder, and with partial credit.
@@ -72,50 +135,114 @@ compare.checker = { file = "check.c", protocol = "icpc", args = ["no"] }
 examples = [{ input = "", output = "", args = ["yes"] }]
 tests = [{ input = "a", output = "", args = ["yes"] }]
 "#;
-    course.write_all("data", &[("a.in", "a"), ("a.ans", "A"), ("z.in", "z"), ("z.out", "Z")]);
-    course.write("loose/problem.toml", loose).write("picky/problem.toml", picky);
-    course.write("picky/check.c", "int main(int count, char** words) { return words[4][0] == 'y' ? 42 : 43; }");
-    let problems = ["loose", "picky", "486"].map(|id| format!("[[problems]]\nproblem = '{id}'\npoints = 3\n"));
+    course.write_all(
+        "data",
+        &[("a.in", "a"), ("a.ans", "A"), ("z.in", "z"), ("z.out", "Z")],
+    );
+    course
+        .write("loose/problem.toml", loose)
+        .write("picky/problem.toml", picky);
+    course.write(
+        "picky/check.c",
+        "int main(int count, char** words) { return words[4][0] == 'y' ? 42 : 43; }",
+    );
+    let problems =
+        ["loose", "picky", "486"].map(|id| format!("[[problems]]\nproblem = '{id}'\npoints = 3\n"));
     let schedule = "due = 2027-01-17T12:00:00Z\nlate.percent-per-day = 50\nextensions.'two@example.edu' = '1d'";
-    course.write("week.toml", format!("format = 1\ntitle = 'Varied'\n{schedule}\n{}", problems.concat()));
+    course.write(
+        "week.toml",
+        format!(
+            "format = 1\ntitle = 'Varied'\n{schedule}\n{}",
+            problems.concat()
+        ),
+    );
     course
 }
 
 fn hand_in(workspace: &Workspace, folder: &str) {
-    let table = fs::read_to_string(repository("problems/predict-the-winner/solutions/table.rs")).unwrap();
-    workspace.write_all(folder, &[("loose.rs", RIGHT_ECHO), ("picky.rs", RIGHT_ECHO), ("game.rs", &table)]);
+    let table =
+        fs::read_to_string(repository("problems/predict-the-winner/solutions/table.rs")).unwrap();
+    workspace.write_all(
+        folder,
+        &[
+            ("loose.rs", RIGHT_ECHO),
+            ("picky.rs", RIGHT_ECHO),
+            ("game.rs", &table),
+        ],
+    );
 }
 
 #[test]
 fn a_copy_keeps_the_settings_of_each_example() {
     let course = varied_course();
-    course.run(&["pack", "week.toml", "--out", "handout.zip"]).exits(0);
+    course
+        .run(&["pack", "week.toml", "--out", "handout.zip"])
+        .exits(0);
     let student = unpacked(course, "handout.zip", "handout");
     hand_in(&student, "mine");
-    student.run(&["check", "handout", "mine"]).exits(0).says("9/9");
+    student
+        .run(&["check", "handout", "mine"])
+        .exits(0)
+        .says("9/9");
 }
 
 #[test]
 fn an_autograder_runs_in_gradescopes_layout_and_always_leaves_results() {
     let course = varied_course();
     hand_in(&course, "mine");
-    course.run(&["check", "week.toml", "mine"]).exits(1).says("8/9");
-    course.run(&["pack", "week.toml", "--gradescope", "--out", "autograder.zip"]).exits(0).says("hidden tests");
+    course
+        .run(&["check", "week.toml", "mine"])
+        .exits(1)
+        .says("8/9");
+    course
+        .run(&[
+            "pack",
+            "week.toml",
+            "--gradescope",
+            "--out",
+            "autograder.zip",
+        ])
+        .exits(0)
+        .says("hidden tests");
     let container = unpacked(course, "autograder.zip", "autograder/source");
-    fs::copy(container.path("autograder/source/run_autograder"), container.path("autograder/run_autograder")).unwrap();
-    let results = |change: &dyn Fn(&mut std::process::Command) -> &mut std::process::Command| -> Value {
-        let _ = fs::remove_dir_all(container.path("autograder/results"));
-        let mut command = container.program("bash");
-        Run::of(change(command.arg("run_autograder").current_dir(container.path("autograder")))).exits(0);
-        container.json("autograder/results/results.json")
-    };
+    fs::copy(
+        container.path("autograder/source/run_autograder"),
+        container.path("autograder/run_autograder"),
+    )
+    .unwrap();
+    let results =
+        |change: &dyn Fn(&mut std::process::Command) -> &mut std::process::Command| -> Value {
+            let _ = fs::remove_dir_all(container.path("autograder/results"));
+            let mut command = container.program("bash");
+            Run::of(change(
+                command
+                    .arg("run_autograder")
+                    .current_dir(container.path("autograder")),
+            ))
+            .exits(0);
+            container.json("autograder/results/results.json")
+        };
 
     // With these on PATH the script installs nothing.
-    let tools =
-        ["c++", "curl"].map(|name| container.write(&format!("tools/{name}"), "").path(&format!("tools/{name}")));
-    tools.iter().for_each(|it| fs::set_permissions(it, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap());
-    let path = format!("{}:{}", std::env::var("PATH").unwrap(), container.path("tools").display());
-    let setup = Run::of(container.program("bash").arg("autograder/source/setup.sh").env("PATH", path));
+    let tools = ["c++", "curl"].map(|name| {
+        container
+            .write(&format!("tools/{name}"), "")
+            .path(&format!("tools/{name}"))
+    });
+    tools.iter().for_each(|it| {
+        fs::set_permissions(it, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap()
+    });
+    let path = format!(
+        "{}:{}",
+        std::env::var("PATH").unwrap(),
+        container.path("tools").display()
+    );
+    let setup = Run::of(
+        container
+            .program("bash")
+            .arg("autograder/source/setup.sh")
+            .env("PATH", path),
+    );
     setup.exits(0).never_says("for each submission instead");
     assert!(!files_under(&container.path("autograder/source/cache")).is_empty());
 
@@ -124,12 +251,14 @@ fn an_autograder_runs_in_gradescopes_layout_and_always_leaves_results() {
     assert_eq!(results(&|it| it)["score"], 8.0);
     for (email, score) in [("one@example.edu", 4.0), ("two@example.edu", 8.0)] {
         let users = json!([{ "id": 1, "name": "Student", "email": email }]);
-        let metadata = json!({ "id": 1, "created_at": "2027-01-17T05:00:00.365935-08:00", "users": users });
+        let metadata =
+            json!({ "id": 1, "created_at": "2027-01-17T05:00:00.365935-08:00", "users": users });
         container.write("autograder/submission_metadata.json", metadata.to_string());
         assert_eq!(results(&|it| it)["score"], score);
     }
 
-    let is_no_grade = |results: Value| results["score"] == 0.0 && results["extra_data"]["ungraded"] == true;
+    let is_no_grade =
+        |results: Value| results["score"] == 0.0 && results["extra_data"]["ungraded"] == true;
     assert!(is_no_grade(results(&|it| it.env("TMPDIR", "/none/such"))));
     container.write("autograder/source/assignment.toml", "[");
     assert!(is_no_grade(results(&|it| it)));

@@ -10,8 +10,14 @@ fn page(name: &str) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let manual = repository("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    manual.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([repository("README.md")]).collect()
+    let manual = repository("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    manual
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain([repository("README.md")])
+        .collect()
 }
 
 /// A line's words, without the measurements and the route, which depend on the host.
@@ -19,16 +25,25 @@ fn steady(line: &str) -> Vec<&str> {
     let words: Vec<&str> = line.split_whitespace().collect();
     let is_unit = |word: &str| matches!(word, "ms" | "s" | "KiB" | "MiB");
     let varies = |at: usize| {
-        is_unit(words[at]) || words.get(at + 1).is_some_and(|it| is_unit(it)) || (at > 0 && words[at - 1] == "sandbox")
+        is_unit(words[at])
+            || words.get(at + 1).is_some_and(|it| is_unit(it))
+            || (at > 0 && words[at - 1] == "sandbox")
     };
-    (0..words.len()).filter(|at| !varies(*at)).map(|at| words[at]).collect()
+    (0..words.len())
+        .filter(|at| !varies(*at))
+        .map(|at| words[at])
+        .collect()
 }
 
 /// A shown line of three dots stands for any lines.
 fn matches(shown: &[&str], printed: &[&str]) -> bool {
     match (shown, printed) {
-        (["...", rest @ ..], _) => (0..=printed.len()).any(|skipped| matches(rest, &printed[skipped..])),
-        ([first, shown @ ..], [line, printed @ ..]) => steady(first) == steady(line) && matches(shown, printed),
+        (["...", rest @ ..], _) => {
+            (0..=printed.len()).any(|skipped| matches(rest, &printed[skipped..]))
+        }
+        ([first, shown @ ..], [line, printed @ ..]) => {
+            steady(first) == steady(line) && matches(shown, printed)
+        }
         _ => shown.is_empty() && printed.is_empty(),
     }
 }
@@ -41,21 +56,47 @@ fn follow(name: &str) -> (Workspace, usize) {
     let (mut folder, mut commands) = (String::new(), 0);
     for pair in text.split("\n```").collect::<Vec<_>>().chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').unwrap();
-        match pair[0].lines().last().unwrap_or("").split(' ').collect::<Vec<_>>()[..] {
-            ["<!--", "file:", file, "-->"] => _ = workspace.write(&format!("{folder}{file}"), block),
-            ["<!--", "append:", file, "-->"] => _ = workspace.write(file, workspace.read(file) + "\n\n" + block),
+        match pair[0]
+            .lines()
+            .last()
+            .unwrap_or("")
+            .split(' ')
+            .collect::<Vec<_>>()[..]
+        {
+            ["<!--", "file:", file, "-->"] => {
+                _ = workspace.write(&format!("{folder}{file}"), block)
+            }
+            ["<!--", "append:", file, "-->"] => {
+                _ = workspace.write(file, workspace.read(file) + "\n\n" + block)
+            }
             _ => {}
         }
-        for step in format!("\n{block}").split("\n$ ").skip(1).filter(|_| language == "console") {
+        for step in format!("\n{block}")
+            .split("\n$ ")
+            .skip(1)
+            .filter(|_| language == "console")
+        {
             let lines: Vec<&str> = step.lines().collect();
             match &lines[0].split(' ').collect::<Vec<_>>()[..] {
                 ["cd", into] => folder = format!("{into}/"),
                 ["rjudge", args @ ..] => {
                     // On a busy machine, the usual second may not reach the input that is shown.
-                    let patience = if args[0] == "run" { &["--search=60s"][..] } else { &[] };
-                    let run = Run::of(workspace.command(args).args(patience).current_dir(workspace.path(&folder)));
+                    let patience = if args[0] == "run" {
+                        &["--search=60s"][..]
+                    } else {
+                        &[]
+                    };
+                    let run = Run::of(
+                        workspace
+                            .command(args)
+                            .args(patience)
+                            .current_dir(workspace.path(&folder)),
+                    );
                     let printed = run.text();
-                    assert!(matches(&lines[1..], &printed.lines().collect::<Vec<_>>()), "{name}: {step}\n\n{printed}");
+                    assert!(
+                        matches(&lines[1..], &printed.lines().collect::<Vec<_>>()),
+                        "{name}: {step}\n\n{printed}"
+                    );
                     commands += 1;
                 }
                 _ => panic!("{name}: cannot follow `{}`", lines[0]),
@@ -69,9 +110,19 @@ fn follow(name: &str) -> (Workspace, usize) {
 fn the_readme_shows_real_output() {
     assert_eq!(follow("README.md").1, 1);
     let readme = page("README.md");
-    let main_job = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
-    let args: Vec<&str> = main_job.split(" #").next().unwrap().split_whitespace().collect();
-    Run::of(Workspace::new().command(&args).current_dir(repository(""))).exits(0).says("Accepted");
+    let main_job = readme
+        .lines()
+        .find_map(|line| line.strip_prefix("cargo run --release -- "))
+        .unwrap();
+    let args: Vec<&str> = main_job
+        .split(" #")
+        .next()
+        .unwrap()
+        .split_whitespace()
+        .collect();
+    Run::of(Workspace::new().command(&args).current_dir(repository("")))
+        .exits(0)
+        .says("Accepted");
 }
 
 #[test]
@@ -83,45 +134,91 @@ fn the_guides_can_be_followed() {
 #[test]
 fn the_problems_in_the_reference_verify() {
     let (workspace, _) = follow("docs/problem-format.md");
-    workspace.run(&["verify", "kth.toml", "stack.toml", "grid.toml"]).exits(0).never_says("warning");
+    workspace
+        .run(&["verify", "kth.toml", "stack.toml", "grid.toml"])
+        .exits(0)
+        .never_says("warning");
 }
 
 #[test]
 fn every_key_of_a_problem_and_field_of_a_report_is_described() {
     let workspace = Workspace::new();
     let is_on = |text: &str, key: &str| {
-        ["`{}`", "`{} ", "[{}]", ".{}`", " {} = "].iter().any(|form| text.contains(&form.replace("{}", key)))
+        ["`{}`", "`{} ", "[{}]", ".{}`", " {} = "]
+            .iter()
+            .any(|form| text.contains(&form.replace("{}", key)))
     };
-    let (schema, text) = (workspace.run(&["schema"]).json(), page("docs/problem-format.md"));
-    let tables = schema["definitions"].as_object().unwrap().values().chain([&schema]);
-    for key in tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys()) {
+    let (schema, text) = (
+        workspace.run(&["schema"]).json(),
+        page("docs/problem-format.md"),
+    );
+    let tables = schema["definitions"]
+        .as_object()
+        .unwrap()
+        .values()
+        .chain([&schema]);
+    for key in tables
+        .filter_map(|table| table["properties"].as_object())
+        .flat_map(|keys| keys.keys())
+    {
         assert!(is_on(&text, key), "{key}");
     }
     workspace.write("mine.rs", "fn stone_game(_: Vec<i32>) -> bool { false }");
-    let (report, text) = (workspace.run(&["run", "877", "mine.rs", "--format=json"]).json(), page("docs/verdicts.md"));
-    for part in [&report, &report["tests"][0], &report["counterexample"], &report["search"]] {
-        part.as_object().unwrap().keys().for_each(|key| assert!(is_on(&text, key), "{key}"));
+    let (report, text) = (
+        workspace
+            .run(&["run", "877", "mine.rs", "--format=json"])
+            .json(),
+        page("docs/verdicts.md"),
+    );
+    for part in [
+        &report,
+        &report["tests"][0],
+        &report["counterexample"],
+        &report["search"],
+    ] {
+        part.as_object()
+            .unwrap()
+            .keys()
+            .for_each(|key| assert!(is_on(&text, key), "{key}"));
     }
 }
 
 #[test]
 fn every_link_leads_somewhere_and_every_page_is_listed() {
     let anchor = |heading: &str| {
-        let kept =
-            heading.trim_start_matches(['#', ' ']).replace(|c: char| !c.is_alphanumeric() && !" -".contains(c), "");
+        let kept = heading
+            .trim_start_matches(['#', ' '])
+            .replace(|c: char| !c.is_alphanumeric() && !" -".contains(c), "");
         kept.to_lowercase().replace(' ', "-")
     };
     let readme = page("README.md");
     for path in pages() {
-        let (text, name) = (fs::read_to_string(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
-        assert!(name == "README.md" || readme.contains(&format!("(docs/{name})")), "{name} is not in the README");
-        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let (text, name) = (
+            fs::read_to_string(&path).unwrap(),
+            path.file_name().unwrap().to_str().unwrap(),
+        );
+        assert!(
+            name == "README.md" || readme.contains(&format!("(docs/{name})")),
+            "{name} is not in the README"
+        );
+        let links = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { path.clone() } else { path.parent().unwrap().join(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.parent().unwrap().join(file)
+            };
             assert!(target.exists(), "{name}: {link}");
-            let has_heading =
-                || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == heading);
+            let has_heading = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|it| it.starts_with('#') && anchor(it) == heading)
+            };
             assert!(heading.is_empty() || has_heading(), "{name}: {link}");
         }
     }
@@ -130,19 +227,42 @@ fn every_link_leads_somewhere_and_every_page_is_listed() {
 #[test]
 fn a_module_uses_only_those_above_it() {
     let text = page("docs/architecture.md");
-    let table = text.split("## Modules").nth(1).unwrap().split("\n## ").next().unwrap();
-    let modules: Vec<&str> = table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let table = text
+        .split("## Modules")
+        .nth(1)
+        .unwrap()
+        .split("\n## ")
+        .next()
+        .unwrap();
+    let modules: Vec<&str> = table
+        .lines()
+        .filter_map(|row| row.strip_prefix("| `")?.split('`').next())
+        .collect();
     let mut pending: Vec<(PathBuf, usize)> = Vec::new();
-    for folder in repository("src").read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|it| it.is_dir()) {
+    for folder in repository("src")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|it| it.is_dir())
+    {
         let rank = modules.iter().position(|module| folder.ends_with(module));
-        pending.push((folder.clone(), rank.unwrap_or_else(|| panic!("{folder:?} is not in the table"))));
+        pending.push((
+            folder.clone(),
+            rank.unwrap_or_else(|| panic!("{folder:?} is not in the table")),
+        ));
     }
     while let Some((path, rank)) = pending.pop() {
         if path.is_dir() {
-            pending.extend(path.read_dir().unwrap().map(|entry| (entry.unwrap().path(), rank)));
+            pending.extend(
+                path.read_dir()
+                    .unwrap()
+                    .map(|entry| (entry.unwrap().path(), rank)),
+            );
         } else if path.extension().is_some_and(|it| it == "rs") {
             let source = fs::read_to_string(&path).unwrap();
-            let upward = modules[rank + 1..].iter().find(|below| source.contains(&format!("crate::{below}::")));
+            let upward = modules[rank + 1..]
+                .iter()
+                .find(|below| source.contains(&format!("crate::{below}::")));
             assert_eq!(upward, None, "{path:?}");
         }
     }

@@ -19,7 +19,9 @@ fn judging(body: &str) -> Workspace {
     let workspace = Workspace::new();
     let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\nsignature = 'fn same(n: u8) -> u8'\nlimits.time = '600s'\n\
         constraints.n = '1..=20'\nreference.source = 'fn same(n: u8) -> u8 { n + 0 }'";
-    workspace.write("p.toml", problem).write("mine.rs", format!("fn same(n: u8) -> u8 {{ {body} }}"));
+    workspace
+        .write("p.toml", problem)
+        .write("mine.rs", format!("fn same(n: u8) -> u8 {{ {body} }}"));
     workspace
 }
 
@@ -37,23 +39,49 @@ fn in_shell(workspace: &Workspace, launcher: &[&str], script: &str) -> Run {
 
 #[track_caller]
 fn is_right_or_a_host_fault(run: Run) {
-    assert!(run.status == Some(0) || (run.status == Some(3) && run.stderr.contains("error:")), "{}", run.text());
+    assert!(
+        run.status == Some(0) || (run.status == Some(3) && run.stderr.contains("error:")),
+        "{}",
+        run.text()
+    );
 }
 
 /// The ids and first arguments of the processes that work in this workspace's `TMPDIR`.
 pub fn launchers_in(workspace: &Workspace) -> Vec<(Pid, String)> {
     let describe = |process: PathBuf| {
-        fs::read_link(process.join("cwd")).ok().filter(|folder| folder.starts_with(workspace.root().join("tmp")))?;
-        let name = fs::read_to_string(process.join("cmdline")).ok()?.split('\0').next()?.to_owned();
-        Some((Pid::from_raw(process.file_name()?.to_str()?.parse().ok()?)?, name))
+        fs::read_link(process.join("cwd"))
+            .ok()
+            .filter(|folder| folder.starts_with(workspace.root().join("tmp")))?;
+        let name = fs::read_to_string(process.join("cmdline"))
+            .ok()?
+            .split('\0')
+            .next()?
+            .to_owned();
+        Some((
+            Pid::from_raw(process.file_name()?.to_str()?.parse().ok()?)?,
+            name,
+        ))
     };
-    fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| describe(entry.path())).collect()
+    fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| describe(entry.path()))
+        .collect()
 }
 
 fn start_endless() -> (Workspace, Child) {
     let workspace = judging("loop { std::thread::park() }");
-    let judge = workspace.command(&JUDGE).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    eventually("a solution runs", || launchers_in(&workspace).iter().any(|(_, name)| name == "solution"));
+    let judge = workspace
+        .command(&JUDGE)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("a solution runs", || {
+        launchers_in(&workspace)
+            .iter()
+            .any(|(_, name)| name == "solution")
+    });
     (workspace, judge)
 }
 
@@ -63,9 +91,14 @@ fn an_interrupted_or_killed_judge_leaves_no_process() {
         let (workspace, mut judge) = start_endless();
         kill_process(Pid::from_child(&judge), signal).unwrap();
         let status = judge.wait().unwrap();
-        eventually("its processes are gone", || launchers_in(&workspace).is_empty());
+        eventually("its processes are gone", || {
+            launchers_in(&workspace).is_empty()
+        });
         if signal == Signal::INT {
-            assert_eq!((status.code(), workspace.temporary_files()), (Some(130), Vec::new()));
+            assert_eq!(
+                (status.code(), workspace.temporary_files()),
+                (Some(130), Vec::new())
+            );
         }
     }
 }
@@ -73,13 +106,22 @@ fn an_interrupted_or_killed_judge_leaves_no_process() {
 #[test]
 fn a_killed_launcher_is_no_verdict() {
     let (workspace, judge) = start_endless();
-    for (launcher, _) in launchers_in(&workspace).into_iter().filter(|(_, name)| name == "rjudge-launcher") {
+    for (launcher, _) in launchers_in(&workspace)
+        .into_iter()
+        .filter(|(_, name)| name == "rjudge-launcher")
+    {
         let _ = kill_process(launcher, Signal::KILL);
     }
     let output = judge.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(3));
-    assert!(String::from_utf8(output.stdout).unwrap().contains("judge-error"));
-    eventually("its processes are gone", || launchers_in(&workspace).is_empty());
+    assert!(
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .contains("judge-error")
+    );
+    eventually("its processes are gone", || {
+        launchers_in(&workspace).is_empty()
+    });
 }
 
 #[test]
@@ -89,7 +131,11 @@ fn a_cache_is_private_shared_by_judges_and_mended() {
     std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(judge))));
     let folder = workspace.path("cache/entries");
     assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o077, 0);
-    let entries: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let entries: Vec<PathBuf> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert!(entries.len() >= 4, "{entries:?}");
     for (position, entry) in entries.iter().enumerate() {
         let mut bytes = fs::read(entry).unwrap();
@@ -108,10 +154,19 @@ fn a_cache_is_private_shared_by_judges_and_mended() {
 fn a_cache_stays_near_its_limit() {
     let workspace = judging("n");
     for round in 0..6 {
-        workspace.write("mine.rs", format!("fn same(n: u8) -> u8 {{ n.max({round}) }}"));
-        is_judged(Run::of(cold(&workspace, workspace.command(&JUDGE)).env("RJUDGE_CACHE_LIMIT", "3MiB")));
+        workspace.write(
+            "mine.rs",
+            format!("fn same(n: u8) -> u8 {{ n.max({round}) }}"),
+        );
+        is_judged(Run::of(
+            cold(&workspace, workspace.command(&JUDGE)).env("RJUDGE_CACHE_LIMIT", "3MiB"),
+        ));
     }
-    let sizes = workspace.path("cache/entries").read_dir().unwrap().map(|it| it.unwrap().metadata().unwrap().len());
+    let sizes = workspace
+        .path("cache/entries")
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().metadata().unwrap().len());
     assert!((1 << 20..=3 << 20).contains(&sizes.sum::<u64>()));
 }
 
@@ -122,17 +177,34 @@ fn is_judged(run: Run) {
 #[test]
 fn a_changed_reference_or_test_file_is_noticed() {
     let workspace = Workspace::new();
-    workspace.write("p.toml", "format = 1\ntitle = 'T'\nstatement = 'S'\ntests = [{ files = '1.in' }]");
-    workspace.write("mine.rs", "fn main() { print!(\"a\") }").write("1.in", "");
+    workspace.write(
+        "p.toml",
+        "format = 1\ntitle = 'T'\nstatement = 'S'\ntests = [{ files = '1.in' }]",
+    );
+    workspace
+        .write("mine.rs", "fn main() { print!(\"a\") }")
+        .write("1.in", "");
     workspace.write("1.ans", "a").run(&JUDGE).exits(0);
     workspace.write("1.ans", "b").run(&JUDGE).exits(1);
-    workspace.write("p.toml", workspace.read("p.toml") + "\nreference.file = 'r.rs'");
-    workspace.write("r.rs", "fn main() { print!(\"b\") }").run(&JUDGE).exits(1);
-    workspace.write("r.rs", "fn main() { print!(\"c\") }").run(&JUDGE).exits(2);
+    workspace.write(
+        "p.toml",
+        workspace.read("p.toml") + "\nreference.file = 'r.rs'",
+    );
+    workspace
+        .write("r.rs", "fn main() { print!(\"b\") }")
+        .run(&JUDGE)
+        .exits(1);
+    workspace
+        .write("r.rs", "fn main() { print!(\"c\") }")
+        .run(&JUDGE)
+        .exits(2);
 }
 
 fn sysroot() -> PathBuf {
-    Run::of(Command::new("rustc").arg("--print=sysroot")).stdout.trim().into()
+    Run::of(Command::new("rustc").arg("--print=sysroot"))
+        .stdout
+        .trim()
+        .into()
 }
 
 fn path_with(folder: &Path) -> String {
@@ -143,29 +215,70 @@ fn path_with(folder: &Path) -> String {
 fn no_home_and_no_usable_cache_still_judge() {
     let workspace = judging("n");
     let mut bare = workspace.command(&JUDGE);
-    Run::of(bare.env_clear().env("PATH", path_with(&sysroot().join("bin")))).exits(0);
-    Run::of(workspace.command(&JUDGE).env("RJUDGE_CACHE_DIR", workspace.path("mine.rs/cache"))).exits(0);
+    Run::of(
+        bare.env_clear()
+            .env("PATH", path_with(&sysroot().join("bin"))),
+    )
+    .exits(0);
+    Run::of(
+        workspace
+            .command(&JUDGE)
+            .env("RJUDGE_CACHE_DIR", workspace.path("mine.rs/cache")),
+    )
+    .exits(0);
 }
 
 #[test]
 fn a_missing_tool_or_folder_names_its_cure() {
     let workspace = judging("n");
-    let without_linker = |args: &[&str]| Run::of(workspace.command(args).env("PATH", sysroot().join("bin")));
-    without_linker(&JUDGE).exits(3).says("build-essential").says("judge-error");
+    let without_linker =
+        |args: &[&str]| Run::of(workspace.command(args).env("PATH", sysroot().join("bin")));
+    without_linker(&JUDGE)
+        .exits(3)
+        .says("build-essential")
+        .says("judge-error");
     without_linker(&["doctor"]).exits(3).says("build-essential");
     workspace.write("bin/cc", "#!/bin/sh\nexit 1");
     fs::set_permissions(workspace.path("bin/cc"), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", workspace.path("bin").display(), path_with(&sysroot().join("bin")));
-    Run::of(workspace.command(&JUDGE).env("PATH", path)).exits(3).says("build-essential");
-    Run::of(workspace.command(&JUDGE).env("PATH", "/none").env("CARGO_HOME", "/none")).exits(3).says("rustup.rs");
-    Run::of(workspace.command(&JUDGE).env("TMPDIR", "/none/such")).exits(3).says("TMPDIR");
+    let path = format!(
+        "{}:{}",
+        workspace.path("bin").display(),
+        path_with(&sysroot().join("bin"))
+    );
+    Run::of(workspace.command(&JUDGE).env("PATH", path))
+        .exits(3)
+        .says("build-essential");
+    Run::of(
+        workspace
+            .command(&JUDGE)
+            .env("PATH", "/none")
+            .env("CARGO_HOME", "/none"),
+    )
+    .exits(3)
+    .says("rustup.rs");
+    Run::of(workspace.command(&JUDGE).env("TMPDIR", "/none/such"))
+        .exits(3)
+        .says("TMPDIR");
     workspace.run(&["doctor"]).exits(0).says("Ready to judge");
 }
 
 #[test]
 fn low_limits_never_give_a_wrong_verdict() {
-    for limit in ["-n 12", "-n 18", "-n 24", "-n 32", "-f 100", "-f 3000", "-v 1000000", "-s 1000"] {
-        is_right_or_a_host_fault(in_shell(&judging("n"), &[], &format!("ulimit {limit}; exec \"$@\"")));
+    for limit in [
+        "-n 12",
+        "-n 18",
+        "-n 24",
+        "-n 32",
+        "-f 100",
+        "-f 3000",
+        "-v 1000000",
+        "-s 1000",
+    ] {
+        is_right_or_a_host_fault(in_shell(
+            &judging("n"),
+            &[],
+            &format!("ulimit {limit}; exec \"$@\""),
+        ));
     }
 }
 
@@ -173,21 +286,45 @@ fn low_limits_never_give_a_wrong_verdict() {
 fn a_closed_stdout_keeps_the_exit_status() {
     let (workspace, (reader, writer)) = (judging("n"), std::io::pipe().unwrap());
     drop(reader);
-    assert_eq!(Run::of(workspace.command(&JUDGE).stdout(writer)).exits(0).stderr, "");
-    Run::of(workspace.command(&JUDGE).stdout(fs::File::create("/dev/full").unwrap())).exits(3).says("cannot write");
+    assert_eq!(
+        Run::of(workspace.command(&JUDGE).stdout(writer))
+            .exits(0)
+            .stderr,
+        ""
+    );
+    Run::of(
+        workspace
+            .command(&JUDGE)
+            .stdout(fs::File::create("/dev/full").unwrap()),
+    )
+    .exits(3)
+    .says("cannot write");
 }
 
 #[test]
 #[ignore = "needs user namespaces, to mount small and noexec folders"]
 fn full_read_only_and_noexec_folders() {
     let mounted = |options: &str, folder: &str| {
-        let script = format!("mkdir -p {folder} && mount -t tmpfs -o {options} none {folder} && exec \"$@\"");
-        in_shell(&judging("n"), &["unshare", "--user", "--map-root-user", "--mount"], &script)
+        let script = format!(
+            "mkdir -p {folder} && mount -t tmpfs -o {options} none {folder} && exec \"$@\""
+        );
+        in_shell(
+            &judging("n"),
+            &["unshare", "--user", "--map-root-user", "--mount"],
+            &script,
+        )
     };
     mounted("noexec", "$TMPDIR").exits(0);
     mounted("ro", "cache").exits(0);
     mounted("size=8k", "cache").exits(0);
-    for size in ["size=4k", "size=40k", "size=400k", "size=900k", "nr_inodes=4", "nr_inodes=12"] {
+    for size in [
+        "size=4k",
+        "size=40k",
+        "size=400k",
+        "size=900k",
+        "nr_inodes=4",
+        "nr_inodes=12",
+    ] {
         is_right_or_a_host_fault(mounted(size, "$TMPDIR"));
     }
     mounted("size=4k", "$TMPDIR").exits(3).says("TMPDIR");
@@ -197,9 +334,17 @@ fn full_read_only_and_noexec_folders() {
 fn without(calls: &[i64], workspace: &Workspace, args: &[&str]) -> Run {
     let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
     let arch = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(libc::ENOSYS as u32), arch);
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::ENOSYS as u32),
+        arch,
+    );
     let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
-    let run = || seccompiler::apply_filter(&filter).map(|()| Run::of(&mut cold(workspace, workspace.command(args))));
+    let run = || {
+        seccompiler::apply_filter(&filter)
+            .map(|()| Run::of(&mut cold(workspace, workspace.command(args))))
+    };
     std::thread::scope(|scope| scope.spawn(run).join().unwrap().unwrap())
 }
 
@@ -208,16 +353,34 @@ const LANDLOCK: i64 = libc::SYS_landlock_create_ruleset;
 #[test]
 #[ignore = "needs a host with both sandbox routes"]
 fn either_route_serves_alone() {
-    assert_eq!(without(&[libc::SYS_unshare], &judging("n"), &JUDGE).exits(0).json()["sandbox"], "landlock");
-    assert_eq!(without(&[LANDLOCK], &judging("n"), &JUDGE).exits(0).json()["sandbox"], "namespaces");
+    assert_eq!(
+        without(&[libc::SYS_unshare], &judging("n"), &JUDGE)
+            .exits(0)
+            .json()["sandbox"],
+        "landlock"
+    );
+    assert_eq!(
+        without(&[LANDLOCK], &judging("n"), &JUDGE).exits(0).json()["sandbox"],
+        "namespaces"
+    );
 }
 
 #[test]
 fn with_neither_route_it_refuses_unless_told() {
     let (workspace, calls) = (judging("n"), [LANDLOCK, libc::SYS_unshare]);
-    without(&calls, &workspace, &JUDGE).exits(3).says("Linux 5.13").says("user namespaces").says("--sandbox none");
-    without(&calls, &workspace, &["doctor"]).exits(3).says("cannot judge yet");
-    let unfenced = without(&calls, &workspace, &[&JUDGE[..], &["--sandbox=none"]].concat());
+    without(&calls, &workspace, &JUDGE)
+        .exits(3)
+        .says("Linux 5.13")
+        .says("user namespaces")
+        .says("--sandbox none");
+    without(&calls, &workspace, &["doctor"])
+        .exits(3)
+        .says("cannot judge yet");
+    let unfenced = without(
+        &calls,
+        &workspace,
+        &[&JUDGE[..], &["--sandbox=none"]].concat(),
+    );
     assert_eq!(unfenced.exits(0).json()["sandbox"], "none");
 }
 
@@ -225,7 +388,14 @@ fn with_neither_route_it_refuses_unless_told() {
 fn copy_toolchain(to: &Path) {
     fs::create_dir_all(to.join("bin")).unwrap();
     fs::copy(sysroot().join("bin/rustc"), to.join("bin/rustc")).unwrap();
-    let copied = |flags: &str| Command::new("cp").arg(flags).arg(sysroot().join("lib")).arg(to).output().unwrap();
+    let copied = |flags: &str| {
+        Command::new("cp")
+            .arg(flags)
+            .arg(sysroot().join("lib"))
+            .arg(to)
+            .output()
+            .unwrap()
+    };
     assert!(copied("-al").status.success() || copied("-a").status.success());
 }
 
@@ -235,12 +405,18 @@ fn a_toolchain_that_changes_is_not_served_from_the_cache() {
     let workspace = judging("n");
     copy_toolchain(&workspace.path("toolchain"));
     let judge = || {
-        Run::of(cold(&workspace, workspace.command(&JUDGE)).env("PATH", path_with(&workspace.path("toolchain/bin"))))
+        Run::of(
+            cold(&workspace, workspace.command(&JUDGE))
+                .env("PATH", path_with(&workspace.path("toolchain/bin"))),
+        )
     };
     let entries = || workspace.path("cache/entries").read_dir().unwrap().count();
     judge().exits(0);
     let before = entries();
-    fs::File::open(workspace.path("toolchain/bin/rustc")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::File::open(workspace.path("toolchain/bin/rustc"))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     judge().exits(0);
     assert_eq!(entries(), 2 * before);
 }
@@ -254,16 +430,26 @@ fn an_ordinary_user_is_contained_on_both_routes() {
     symlink(shared.path("toolchain/bin/rustc"), shared.path("rustc")).unwrap();
     let run = |workspace: &Workspace, args: &[&str]| {
         let mut command = workspace.program(shared.path("rjudge"));
-        command.args(args).env("PATH", path_with(&shared.path(""))).env("RJUDGE_CACHE_DIR", shared.root().join("tmp"));
+        command
+            .args(args)
+            .env("PATH", path_with(&shared.path("")))
+            .env("RJUDGE_CACHE_DIR", shared.root().join("tmp"));
         if rustix::process::geteuid().is_root() {
             let owned = [workspace.root(), shared.root(), &shared.root().join("tmp")];
             Run::of(Command::new("chown").arg(NOBODY.to_string()).args(owned)).exits(0);
-            Run::of(Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(workspace.root())).exits(0);
+            Run::of(
+                Command::new("chown")
+                    .args(["-R", &NOBODY.to_string()])
+                    .arg(workspace.root()),
+            )
+            .exits(0);
             command.uid(NOBODY).gid(NOBODY);
         }
         Run::of(&mut command)
     };
     for route in ["landlock", "namespaces"] {
-        ["containment", "limits"].iter().for_each(|name| crate::cases::check_with(name, route, &run));
+        ["containment", "limits"]
+            .iter()
+            .for_each(|name| crate::cases::check_with(name, route, &run));
     }
 }

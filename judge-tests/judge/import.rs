@@ -4,16 +4,23 @@ use std::io::Write;
 
 use crate::support::{Run, Workspace};
 
-const ECHO: &str = "fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }";
+const ECHO: &str =
+    "fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }";
 
 /// Writes a package whose cases each have one line, the same in the input and the answer.
 fn package(settings: &str, cases: &[(&str, &str)], files: &[(&str, &str)]) -> Workspace {
     let workspace = Workspace::new();
-    workspace.write("pkg/problem.yaml", settings).write("pkg/submissions/accepted/echo.rs", ECHO);
+    workspace
+        .write("pkg/problem.yaml", settings)
+        .write("pkg/submissions/accepted/echo.rs", ECHO);
     for (name, line) in cases {
-        ["in", "ans"].iter().for_each(|it| _ = workspace.write(&format!("pkg/data/{name}.{it}"), format!("{line}\n")));
+        ["in", "ans"].iter().for_each(|it| {
+            _ = workspace.write(&format!("pkg/data/{name}.{it}"), format!("{line}\n"))
+        });
     }
-    files.iter().for_each(|(name, text)| _ = workspace.write(&format!("pkg/{name}"), text));
+    files
+        .iter()
+        .for_each(|(name, text)| _ = workspace.write(&format!("pkg/{name}"), text));
     workspace
 }
 
@@ -23,32 +30,71 @@ fn import(workspace: &Workspace) -> Run {
 
 /// Judges a program that prints its input, with `from` replaced by `to`.
 fn judge(workspace: &Workspace, from: &str, to: &str) -> serde_json::Value {
-    let body = format!("std::io::read_to_string(std::io::stdin()).unwrap().replace({from:?}, {to:?})");
-    workspace.write("mine.rs", format!("fn main() {{ print!(\"{{}}\", {body}) }}"));
-    workspace.run(&["run", "made", "mine.rs", "--format=json"]).json()
+    let body =
+        format!("std::io::read_to_string(std::io::stdin()).unwrap().replace({from:?}, {to:?})");
+    workspace.write(
+        "mine.rs",
+        format!("fn main() {{ print!(\"{{}}\", {body}) }}"),
+    );
+    workspace
+        .run(&["run", "made", "mine.rs", "--format=json"])
+        .json()
 }
 
 #[test]
 fn a_legacy_package_keeps_its_statement_flags_and_submissions() {
     let workspace = package(
         "source: A Contest\nlicense: cc0\nvalidator_flags: float_tolerance 1e-2\nlimits:\n  memory: 512\n  code: 64\n",
-        &[("sample/1", "Yes 100"), ("secret/deep/er/1", "No 7"), ("secret/2", "No 8")],
         &[
-            ("problem_statement/problem.en.tex", "\\problemname{Echo}\nSay $n$ \\textbf{again}.\n\\section*{Input}"),
-            ("problem_statement/problem.sv.tex", "\\problemname{Eko}\nIgen."),
+            ("sample/1", "Yes 100"),
+            ("secret/deep/er/1", "No 7"),
+            ("secret/2", "No 8"),
+        ],
+        &[
+            (
+                "problem_statement/problem.en.tex",
+                "\\problemname{Echo}\nSay $n$ \\textbf{again}.\n\\section*{Input}",
+            ),
+            (
+                "problem_statement/problem.sv.tex",
+                "\\problemname{Eko}\nIgen.",
+            ),
             ("problem_statement/figure.png", ""),
             ("data/secret/2.hint", ""),
             ("submissions/accepted/echo.java", ""),
             ("submissions/wrong_answer/quiet.rs", "fn main() {}"),
-            ("submissions/run_time_error/folder/main.rs", "fn main() { panic!() }"),
+            (
+                "submissions/run_time_error/folder/main.rs",
+                "fn main() { panic!() }",
+            ),
         ],
     );
-    let imported = import(&workspace).exits(0).says("1 example, 2 hidden tests").says("time limit of 1 s");
-    imported.says("figure.png").says("2.hint").says("echo.java").says("`limits.code`").never_says("warning");
-    workspace.run(&["verify", "made"]).exits(0).says("wrong_answer/quiet.rs").says("run_time_error/folder");
-    workspace.run(&["show", "made"]).says("# Echo").says("**again**").says("Licence: cc0").says("512 MiB");
+    let imported = import(&workspace)
+        .exits(0)
+        .says("1 example, 2 hidden tests")
+        .says("time limit of 1 s");
+    imported
+        .says("figure.png")
+        .says("2.hint")
+        .says("echo.java")
+        .says("`limits.code`")
+        .never_says("warning");
+    workspace
+        .run(&["verify", "made"])
+        .exits(0)
+        .says("wrong_answer/quiet.rs")
+        .says("run_time_error/folder");
+    workspace
+        .run(&["show", "made"])
+        .says("# Echo")
+        .says("**again**")
+        .says("Licence: cc0")
+        .says("512 MiB");
     workspace.run(&["show", "made", "--lang=sv"]).says("# Eko");
-    assert_eq!(judge(&workspace, "Yes 100", "yES 1.005e2")["verdict"], "accepted");
+    assert_eq!(
+        judge(&workspace, "Yes 100", "yES 1.005e2")["verdict"],
+        "accepted"
+    );
     assert_eq!(judge(&workspace, "100", "102")["verdict"], "wrong-answer");
     import(&workspace).exits(2).says("not empty");
 }
@@ -57,38 +103,91 @@ fn a_legacy_package_keeps_its_statement_flags_and_submissions() {
 fn legacy_groups_inherit_their_scores() {
     let workspace = package(
         "type: scoring\n",
-        &[("sample/1", "s"), ("secret/a/1", "a1"), ("secret/a/2", "a2"), ("secret/b/1", "b1"), ("secret/b/2", "b2")],
         &[
-            ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample"),
-            ("data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted\naccept_score: 30"),
-            ("data/secret/a/testdata.yaml", "on_reject: break\ngrader_flags: min\naccept_score: '40'"),
+            ("sample/1", "s"),
+            ("secret/a/1", "a1"),
+            ("secret/a/2", "a2"),
+            ("secret/b/1", "b1"),
+            ("secret/b/2", "b2"),
+        ],
+        &[
+            (
+                "data/testdata.yaml",
+                "on_reject: continue\ngrader_flags: ignore_sample",
+            ),
+            (
+                "data/secret/testdata.yaml",
+                "grader_flags: first_error accept_if_any_accepted\naccept_score: 30",
+            ),
+            (
+                "data/secret/a/testdata.yaml",
+                "on_reject: break\ngrader_flags: min\naccept_score: '40'",
+            ),
         ],
     );
     import(&workspace).exits(0).never_says("warning");
     let scores = [("s", 100.0), ("a1", 60.0), ("b2", 70.0)];
-    scores.iter().for_each(|(spoilt, score)| assert_eq!(judge(&workspace, spoilt, "x")["score"], *score, "{spoilt}"));
+    scores.iter().for_each(|(spoilt, score)| {
+        assert_eq!(judge(&workspace, spoilt, "x")["score"], *score, "{spoilt}")
+    });
 }
 
 #[test]
 fn a_current_package_keeps_groups_constants_and_flags_of_its_own() {
     let workspace = package(
         "problem_format_version: 2025-09\nname: {en: Echo}\ntype: [scoring]\nconstants: {most: 99}\nlimits: {time_limit: 1.5}",
-        &[("sample/1", "s"), ("secret/one/1", "p1"), ("secret/two/1", "q1"), ("secret/two/2", "q2")],
         &[
-            ("statement/problem.en.md", "At most {{most}}.\n{{nextsample}}"),
-            ("data/secret/one/test_group.yaml", "max_score: 20\nrequire_pass: sample"),
-            ("data/secret/two/test_group.yaml", "max_score: 80\nscore_aggregation: sum\nrequire_pass: [secret/one]"),
-            ("data/secret/two/2.yaml", "output_validator_args: [case_sensitive]\nargs: [x]"),
-            ("submissions/submissions.yaml", "'{accepted,x}/*':\n  score: 100\n  authors: nobody"),
+            ("sample/1", "s"),
+            ("secret/one/1", "p1"),
+            ("secret/two/1", "q1"),
+            ("secret/two/2", "q2"),
+        ],
+        &[
+            (
+                "statement/problem.en.md",
+                "At most {{most}}.\n{{nextsample}}",
+            ),
+            (
+                "data/secret/one/test_group.yaml",
+                "max_score: 20\nrequire_pass: sample",
+            ),
+            (
+                "data/secret/two/test_group.yaml",
+                "max_score: 80\nscore_aggregation: sum\nrequire_pass: [secret/one]",
+            ),
+            (
+                "data/secret/two/2.yaml",
+                "output_validator_args: [case_sensitive]\nargs: [x]",
+            ),
+            (
+                "submissions/submissions.yaml",
+                "'{accepted,x}/*':\n  score: 100\n  authors: nobody",
+            ),
         ],
     );
-    import(&workspace).exits(0).says("time limit of 1.5 s").says("`args` of data/secret/two/2").says("authors");
+    import(&workspace)
+        .exits(0)
+        .says("time limit of 1.5 s")
+        .says("`args` of data/secret/two/2")
+        .says("authors");
     workspace.run(&["verify", "made"]).exits(0);
-    workspace.run(&["show", "made"]).says("At most 99.").never_says("nextsample");
+    workspace
+        .run(&["show", "made"])
+        .says("At most 99.")
+        .never_says("nextsample");
     assert!(workspace.read("made/problem.toml").contains("score = 100"));
-    for (from, to, score) in [("s", "x", 0.0), ("p", "x", 0.0), ("q1", "x", 60.0), ("q", "Q", 60.0), ("p", "P", 100.0)]
-    {
-        assert_eq!(judge(&workspace, from, to)["score"], score, "{from} as {to}");
+    for (from, to, score) in [
+        ("s", "x", 0.0),
+        ("p", "x", 0.0),
+        ("q1", "x", 60.0),
+        ("q", "Q", 60.0),
+        ("p", "P", 100.0),
+    ] {
+        assert_eq!(
+            judge(&workspace, from, to)["score"],
+            score,
+            "{from} as {to}"
+        );
     }
 }
 
@@ -99,19 +198,34 @@ fn a_zip_of_the_draft_format_with_a_validator() {
         std::process::exit(if output.trim() == std::env::args().nth(4).unwrap() { 42 } else { 43 })
     }"#;
     let files = [
-        ("problem.yaml", "\u{feff}problem_format_version: 2023-07-draft\r\ntype: scoring\r\n"),
+        (
+            "problem.yaml",
+            "\u{feff}problem_format_version: 2023-07-draft\r\ntype: scoring\r\n",
+        ),
         ("output_validator/check.rs", validator),
-        ("data/secret/testdata.yaml", "output_validator_flags: wanted\nscoring: {score: 7, aggregation: min}"),
+        (
+            "data/secret/testdata.yaml",
+            "output_validator_flags: wanted\nscoring: {score: 7, aggregation: min}",
+        ),
         ("data/secret/1.in", "given"),
         ("data/secret/1.ans", ""),
     ];
-    let (workspace, mut zip) = (Workspace::new(), zip::ZipWriter::new(std::io::Cursor::new(Vec::new())));
+    let (workspace, mut zip) = (
+        Workspace::new(),
+        zip::ZipWriter::new(std::io::Cursor::new(Vec::new())),
+    );
     for (name, text) in files {
-        zip.start_file(format!("wrapped/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(
+            format!("wrapped/{name}"),
+            zip::write::SimpleFileOptions::default(),
+        )
+        .unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
     workspace.write("pkg", zip.finish().unwrap().into_inner());
-    import(&workspace).exits(0).says("the time limit is a guess");
+    import(&workspace)
+        .exits(0)
+        .says("the time limit is a guess");
     assert_eq!(judge(&workspace, "given", "wanted")["score"], 7.0);
     assert_eq!(judge(&workspace, "given", "other")["score"], 0.0);
 }
@@ -119,24 +233,30 @@ fn a_zip_of_the_draft_format_with_a_validator() {
 #[test]
 #[ignore = "needs a C++ compiler and python3"]
 fn validators_in_python_and_with_testlib() {
-    let talk =
-        "import sys\nn = open(sys.argv[1]).read().strip()\nprint(n, flush=True)\nsys.exit(42 if input() == n else 43)";
+    let talk = "import sys\nn = open(sys.argv[1]).read().strip()\nprint(n, flush=True)\nsys.exit(42 if input() == n else 43)";
     let workspace = package(
         "validation: custom interactive",
         &[("secret/1", "5"), ("secret/2", "-1")],
         &[
             ("output_validators/talk.py", talk),
-            ("input_validators/positive.py", "exit(42 if int(input()) > 0 else 43)"),
+            (
+                "input_validators/positive.py",
+                "exit(42 if int(input()) > 0 else 43)",
+            ),
             ("data/sample/1.interaction", "<3\n>3\n"),
         ],
     );
-    import(&workspace).exits(0).says("positive.py rejects data/secret/2.in");
+    import(&workspace)
+        .exits(0)
+        .says("positive.py rejects data/secret/2.in");
     workspace.run(&["verify", "made"]).exits(0);
     workspace.run(&["show", "made"]).says("<3\n>3");
 
-    let check =
-        "#include \"testlib.h\"\nint main(int, char** files) { return std::ifstream(files[2]).get() == 'b' ? 0 : 1; }";
-    let files = [("output_validators/c/check.cpp", check), ("output_validators/c/testlib.h", "#include <fstream>")];
+    let check = "#include \"testlib.h\"\nint main(int, char** files) { return std::ifstream(files[2]).get() == 'b' ? 0 : 1; }";
+    let files = [
+        ("output_validators/c/check.cpp", check),
+        ("output_validators/c/testlib.h", "#include <fstream>"),
+    ];
     let workspace = package("validation: custom", &[("secret/1", "a")], &files);
     import(&workspace).exits(0);
     assert_eq!(judge(&workspace, "a", "b")["verdict"], "accepted");
@@ -147,12 +267,20 @@ fn validators_in_python_and_with_testlib() {
 fn a_package_that_cannot_be_judged_is_refused_and_leaves_nothing() {
     type Files<'a> = &'a [(&'a str, &'a str)];
     let refusals: [(&str, Files, &str); 7] = [
-        ("problem_format_version: 2025-09\ntype: multi-pass", &[], "multi-pass"),
+        (
+            "problem_format_version: 2025-09\ntype: multi-pass",
+            &[],
+            "multi-pass",
+        ),
         ("problem_format_version: 2031-01", &[], "2031-01 is unknown"),
         ("name: [", &[], "problem.yaml is not valid YAML"),
         ("validator_flags: sloppy", &[], "no flag `sloppy`"),
         ("limits: {memory: much}", &[], "`limits.memory`"),
-        ("validation: custom", &[("output_validators/Check.java", "")], "Check.java is not in C"),
+        (
+            "validation: custom",
+            &[("output_validators/Check.java", "")],
+            "Check.java is not in C",
+        ),
         ("", &[("data/secret/2.in", "")], "add data/secret/2.ans"),
     ];
     for (settings, files, why) in refusals {
@@ -161,7 +289,12 @@ fn a_package_that_cannot_be_judged_is_refused_and_leaves_nothing() {
         assert_eq!(workspace.path("").read_dir().unwrap().count(), 1);
     }
     let workspace = package("", &[("secret/1", "a")], &[]);
-    std::os::unix::fs::symlink(workspace.write("outside", "").path("outside"), workspace.path("pkg/data/link"))
-        .unwrap();
-    import(&workspace).exits(2).says("data/link is not a file inside the package");
+    std::os::unix::fs::symlink(
+        workspace.write("outside", "").path("outside"),
+        workspace.path("pkg/data/link"),
+    )
+    .unwrap();
+    import(&workspace)
+        .exits(2)
+        .says("data/link is not a file inside the package");
 }

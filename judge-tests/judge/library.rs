@@ -9,12 +9,21 @@ async fn one_judge_serves_tasks_on_many_threads() {
     let judge = Arc::new(Judge::new(Options::default()).await.unwrap());
     let tasks = ["true", "false", "1"].map(|answer| {
         let (judge, problem) = (judge.clone(), Problem::load("877").unwrap());
-        let source = Source::new("mine.rs", format!("fn stone_game(_: Vec<i32>) -> bool {{ {answer} }}"));
+        let source = Source::new(
+            "mine.rs",
+            format!("fn stone_game(_: Vec<i32>) -> bool {{ {answer} }}"),
+        );
         tokio::spawn(async move { judge.run(&problem, &source).await.unwrap().verdict })
     });
-    for (task, verdict) in tasks.into_iter().zip([Verdict::Accepted, Verdict::WrongAnswer, Verdict::CompileError]) {
+    for (task, verdict) in tasks.into_iter().zip([
+        Verdict::Accepted,
+        Verdict::WrongAnswer,
+        Verdict::CompileError,
+    ]) {
         assert_eq!(task.await.unwrap(), verdict);
     }
     assert!(matches!(Problem::load("none-such"), Err(Error::Problem(_))));
-    assert!(!rjudge::solvers::predict_the_winner::by_table(&[0, 0, 7, 6, 5, 6, 1]));
+    assert!(!rjudge::solvers::predict_the_winner::by_table(&[
+        0, 0, 7, 6, 5, 6, 1
+    ]));
 }

@@ -3,7 +3,12 @@
 use crate::support::{Run, Workspace, repository};
 
 fn cargo_test(workspace: &Workspace, project: &str) -> Run {
-    Run::of(workspace.program(env!("CARGO")).args(["test", "--offline"]).current_dir(workspace.path(project)))
+    Run::of(
+        workspace
+            .program(env!("CARGO"))
+            .args(["test", "--offline"])
+            .current_dir(workspace.path(project)),
+    )
 }
 
 fn inside(workspace: &Workspace, folder: &str, args: &[&str]) -> Run {
@@ -13,30 +18,61 @@ fn inside(workspace: &Workspace, folder: &str, args: &[&str]) -> Run {
 #[test]
 fn every_starter_compiles_and_fails() {
     let workspace = Workspace::new();
-    for problem in workspace.run(&["list", "--format=json"]).json().as_array().unwrap() {
+    for problem in workspace
+        .run(&["list", "--format=json"])
+        .json()
+        .as_array()
+        .unwrap()
+    {
         let id = problem["id"].as_str().unwrap();
         workspace.run(&["start", id]).exits(0);
-        inside(&workspace, id, &["run", "--no-search"]).exits(1).says("not yet implemented");
+        inside(&workspace, id, &["run", "--no-search"])
+            .exits(1)
+            .says("not yet implemented");
     }
 }
 
 #[test]
 fn a_project_works_with_cargo_and_needs_no_arguments() {
     let workspace = Workspace::new();
-    workspace.run(&["start", "pruning-game", "--out", "game"]).exits(0);
-    cargo_test(&workspace, "game").exits(101).says("2 failed").never_says("warning");
+    workspace
+        .run(&["start", "pruning-game", "--out", "game"])
+        .exits(0);
+    cargo_test(&workspace, "game")
+        .exits(101)
+        .says("2 failed")
+        .never_says("warning");
     let stub = workspace.read("game/src/lib.rs");
     let body = "let root = root.unwrap(); let root = root.borrow(); root.left.as_ref().is_some_and(|it| it.borrow().left.is_some())";
-    workspace.write("game/src/lib.rs", stub.replace("todo!(\"root = {root:?}\")", body));
+    workspace.write(
+        "game/src/lib.rs",
+        stub.replace("todo!(\"root = {root:?}\")", body),
+    );
     cargo_test(&workspace, "game").exits(0).says("2 passed");
-    inside(&workspace, "game/src", &["try", "[1,2,3]"]).exits(0).says("piles of 1 and 1");
-    inside(&workspace, "game", &["show"]).exits(0).says("# Pruning Game");
+    inside(&workspace, "game/src", &["try", "[1,2,3]"])
+        .exits(0)
+        .says("piles of 1 and 1");
+    inside(&workspace, "game", &["show"])
+        .exits(0)
+        .says("# Pruning Game");
 
-    let report = inside(&workspace, "game", &["run", "--format=json", "--search=100s"]).exits(1).json();
-    let pasted = workspace.read("game/src/lib.rs") + report["counterexample"]["test"].as_str().unwrap();
-    cargo_test(workspace.write("game/src/lib.rs", &pasted), "game").exits(101).says("test counterexample ... FAILED");
+    let report = inside(
+        &workspace,
+        "game",
+        &["run", "--format=json", "--search=100s"],
+    )
+    .exits(1)
+    .json();
+    let pasted =
+        workspace.read("game/src/lib.rs") + report["counterexample"]["test"].as_str().unwrap();
+    cargo_test(workspace.write("game/src/lib.rs", &pasted), "game")
+        .exits(101)
+        .says("test counterexample ... FAILED");
 
-    workspace.run(&["start", "pruning-game", "--out", "game"]).exits(2).says("exists already");
+    workspace
+        .run(&["start", "pruning-game", "--out", "game"])
+        .exits(2)
+        .says("exists already");
     assert_eq!(workspace.read("game/src/lib.rs"), pasted);
 }
 
@@ -45,44 +81,95 @@ fn a_project_holds_nothing_hidden() {
     let workspace = Workspace::new();
     let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\neditorial = 'MARKER'\nhints = ['MARKER']\n\
         examples = [{ input = 'shown' }]\ntests = [{ input = 'MARKER' }]\nreference.source = 'fn main() { print!(\"answer\") } // MARKER'";
-    workspace.write("p.toml", problem).run(&["start", "p.toml", "--out", "mine"]).exits(0);
-    let paths = glob::glob(&format!("{}/**/*", workspace.path("mine").display())).unwrap().map(Result::unwrap);
-    let all: String = paths.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-    assert!(all.contains("shown") && all.contains("\"answer\"") && !all.contains("MARKER"), "{all}");
+    workspace
+        .write("p.toml", problem)
+        .run(&["start", "p.toml", "--out", "mine"])
+        .exits(0);
+    let paths = glob::glob(&format!("{}/**/*", workspace.path("mine").display()))
+        .unwrap()
+        .map(Result::unwrap);
+    let all: String = paths
+        .filter_map(|path| std::fs::read_to_string(path).ok())
+        .collect();
+    assert!(
+        all.contains("shown") && all.contains("\"answer\"") && !all.contains("MARKER"),
+        "{all}"
+    );
 }
 
 #[test]
 fn a_link_out_of_a_project_is_not_followed() {
     let workspace = Workspace::new();
     workspace.write("outside.rs", "pub fn wins() -> bool { true }");
-    workspace.write("mine/src/lib.rs", "mod helper;\nfn stone_game(_: Vec<i32>) -> bool { helper::wins() }");
-    std::os::unix::fs::symlink(workspace.path("outside.rs"), workspace.path("mine/src/helper.rs")).unwrap();
-    workspace.run(&["run", "877", "mine"]).exits(1).says("file not found for module `helper`");
+    workspace.write(
+        "mine/src/lib.rs",
+        "mod helper;\nfn stone_game(_: Vec<i32>) -> bool { helper::wins() }",
+    );
+    std::os::unix::fs::symlink(
+        workspace.path("outside.rs"),
+        workspace.path("mine/src/helper.rs"),
+    )
+    .unwrap();
+    workspace
+        .run(&["run", "877", "mine"])
+        .exits(1)
+        .says("file not found for module `helper`");
 }
 
 #[test]
 fn source_in_utf_16_or_past_the_size_limit() {
-    let (workspace, source) = (Workspace::new(), "\u{feff}// 先手\r\nfn stone_game(_: Vec<i32>) -> bool { true }");
-    workspace.write("wide.rs", source.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    let (workspace, source) = (
+        Workspace::new(),
+        "\u{feff}// 先手\r\nfn stone_game(_: Vec<i32>) -> bool { true }",
+    );
+    workspace.write(
+        "wide.rs",
+        source
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>(),
+    );
     workspace.run(&["run", "877", "wide.rs"]).exits(0);
-    workspace.write("huge.rs", " ".repeat(2 << 20)).run(&["run", "877", "huge.rs"]).exits(2).says("limit of 1 MiB");
+    workspace
+        .write("huge.rs", " ".repeat(2 << 20))
+        .run(&["run", "877", "huge.rs"])
+        .exits(2)
+        .says("limit of 1 MiB");
 }
 
 #[test]
 fn try_checks_the_input_and_explains_the_answer() {
-    let (workspace, solution) = (Workspace::new(), repository("problems/predict-the-winner/solutions/even-odd.rs"));
+    let (workspace, solution) = (
+        Workspace::new(),
+        repository("problems/predict-the-winner/solutions/even-odd.rs"),
+    );
     let attempt = |input: &str| workspace.run(&["try", "486", solution.to_str().unwrap(), input]);
-    attempt("nums = [0,0,7,6,5,6,1]").exits(1).says("expected  false").says("yours     true").says("12 to 13");
+    attempt("nums = [0,0,7,6,5,6,1]")
+        .exits(1)
+        .says("expected  false")
+        .says("yours     true")
+        .says("12 to 13");
     attempt("[2,1]").exits(0).says("accepted");
     attempt("[]").exits(2).says("must be in 1..=20");
-    attempt("[1,").exits(2).says("write it like `nums = [1,5,2]`");
+    attempt("[1,")
+        .exits(2)
+        .says("write it like `nums = [1,5,2]`");
 }
 
 #[test]
 fn a_search_that_finds_nothing_says_so() {
     let solution = repository("problems/predict-the-winner/solutions/table.rs");
-    let args = ["run", "486", solution.to_str().unwrap(), "--stress", "--search=200ms"];
-    Workspace::new().run(&args).exits(0).says("No failure among");
+    let args = [
+        "run",
+        "486",
+        solution.to_str().unwrap(),
+        "--stress",
+        "--search=200ms",
+    ];
+    Workspace::new()
+        .run(&args)
+        .exits(0)
+        .says("No failure among");
 }
 
 #[test]
@@ -94,16 +181,33 @@ fn show_gives_one_thing_at_a_time_and_list_filters() {
         .says("1 ≤ nums.len() ≤ 20")
         .never_says("unbroken stretch")
         .never_says("0,0,7");
-    workspace.run(&["show", "486", "--hint"]).says("unbroken stretch").never_says("one number instead");
-    workspace.run(&["show", "486", "--hint=3"]).exits(2).says("has 2 hints");
-    Run::of(workspace.command(&["show", "486"]).env("LANGUAGE", "zh_CN:en")).says("预测赢家");
-    workspace.run(&["list", "--tag=Bits", "--difficulty=hard"]).says("chalkboard-xor-game").never_says("nim-move");
+    workspace
+        .run(&["show", "486", "--hint"])
+        .says("unbroken stretch")
+        .never_says("one number instead");
+    workspace
+        .run(&["show", "486", "--hint=3"])
+        .exits(2)
+        .says("has 2 hints");
+    Run::of(
+        workspace
+            .command(&["show", "486"])
+            .env("LANGUAGE", "zh_CN:en"),
+    )
+    .says("预测赢家");
+    workspace
+        .run(&["list", "--tag=Bits", "--difficulty=hard"])
+        .says("chalkboard-xor-game")
+        .never_says("nim-move");
 }
 
 #[test]
 fn completions_and_manual_pages_know_the_commands() {
     let workspace = Workspace::new();
-    workspace.run(&["completions", "fish"]).exits(0).says("stress");
+    workspace
+        .run(&["completions", "fish"])
+        .exits(0)
+        .says("stress");
     workspace.run(&["man", "--out", "pages"]).exits(0);
     assert!(workspace.read("pages/rjudge-verify.1").contains("mutate"));
 }
@@ -121,8 +225,18 @@ fn allowed_crates_are_fetched_once_and_then_work_offline() {
             assert!(regex::Regex::new("^.$").unwrap().is_match(&words[rand::random::<usize>() % count]));
             println!("{}", words.iter().sorted().join("-"));
         }"#;
-    workspace.write("p.toml", problem).write("mine.rs", source).run(&["run", "p.toml", "mine.rs"]).exits(0);
+    workspace
+        .write("p.toml", problem)
+        .write("mine.rs", source)
+        .run(&["run", "p.toml", "mine.rs"])
+        .exits(0);
     workspace.write("mine.rs", source.replace("\"-\"", "\"+\""));
     let mut offline = workspace.command(&["run", "p.toml", "mine.rs"]);
-    Run::of(offline.env("CARGO_HOME", workspace.path("empty")).env("CARGO_NET_OFFLINE", "true")).exits(1).says("a+b");
+    Run::of(
+        offline
+            .env("CARGO_HOME", workspace.path("empty"))
+            .env("CARGO_NET_OFFLINE", "true"),
+    )
+    .exits(1)
+    .says("a+b");
 }

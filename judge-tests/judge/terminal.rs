@@ -21,7 +21,10 @@ impl Terminal {
         let ours = pty::openpt(flags).unwrap();
         pty::unlockpt(&ours).unwrap();
         let theirs = pty::ioctl_tiocgptpeer(&ours, flags).unwrap();
-        command.env("TERM", "xterm").stdout(theirs.try_clone().unwrap()).stderr(theirs);
+        command
+            .env("TERM", "xterm")
+            .stdout(theirs.try_clone().unwrap())
+            .stderr(theirs);
         let (child, shown) = (command.spawn().unwrap(), Arc::<Mutex<Vec<u8>>>::default());
         let (mut ours, sink, mut buffer) = (File::from(ours), shown.clone(), [0; 4096]);
         std::thread::spawn(move || {
@@ -35,8 +38,14 @@ impl Terminal {
     /// Waits for `words`, and takes all up to them off the screen.
     #[track_caller]
     fn shows(&self, words: &str) -> String {
-        let find = |shown: &[u8]| shown.windows(words.len()).position(|it| it == words.as_bytes());
-        eventually(&format!("it shows {words:?}"), || find(&self.shown.lock().unwrap()).is_some());
+        let find = |shown: &[u8]| {
+            shown
+                .windows(words.len())
+                .position(|it| it == words.as_bytes())
+        };
+        eventually(&format!("it shows {words:?}"), || {
+            find(&self.shown.lock().unwrap()).is_some()
+        });
         let mut shown = self.shown.lock().unwrap();
         let end = find(&shown).unwrap() + words.len();
         String::from_utf8_lossy(shown.drain(..end).as_slice()).into_owned()
@@ -55,15 +64,27 @@ const PROBLEM: &str = "format = 1\ntitle = 'T'\nstatement = 'S'\nsignature = 'fn
 #[test]
 fn watch_judges_each_save_and_cancels_the_run_before() {
     let workspace = Workspace::new();
-    workspace.write("p.toml", PROBLEM).write("mine.rs", "fn one() -> i32 { 2 }");
+    workspace
+        .write("p.toml", PROBLEM)
+        .write("mine.rs", "fn one() -> i32 { 2 }");
     let terminal = Terminal::start(workspace.command(&["watch", "p.toml", "mine.rs"]));
     terminal.shows("Wrong answer");
     terminal.shows("Watching for a save");
 
-    let solutions = || launchers_in(&workspace).iter().filter(|(_, name)| name == "solution").count();
-    workspace.write("mine.rs", "fn one() -> i32 { loop { std::thread::park() } }");
+    let solutions = || {
+        launchers_in(&workspace)
+            .iter()
+            .filter(|(_, name)| name == "solution")
+            .count()
+    };
+    workspace.write(
+        "mine.rs",
+        "fn one() -> i32 { loop { std::thread::park() } }",
+    );
     eventually("the endless solution runs", || solutions() == 1);
-    workspace.write(".mine.rs.swp", "mod part;\nfn one() -> i32 { part::N }").write("part.rs", "pub const N: i32 = 1;");
+    workspace
+        .write(".mine.rs.swp", "mod part;\nfn one() -> i32 { part::N }")
+        .write("part.rs", "pub const N: i32 = 1;");
     fs::rename(workspace.path(".mine.rs.swp"), workspace.path("mine.rs")).unwrap();
     terminal.shows("Accepted");
     assert_eq!(solutions(), 0);
@@ -79,10 +100,17 @@ fn colour_and_progress_are_for_terminals() {
     workspace.write("p.toml", PROBLEM).write("mine.rs", slow);
     let args = ["run", "p.toml", "mine.rs"];
     let shown = Terminal::start(workspace.command(&args)).shows("Accepted");
-    assert!(shown.contains("compiling") && shown.ends_with("\x1b[32mAccepted"), "{shown:?}");
+    assert!(
+        shown.contains("compiling") && shown.ends_with("\x1b[32mAccepted"),
+        "{shown:?}"
+    );
     let mut plain = workspace.command(&args);
     plain.env("NO_COLOR", "1");
-    assert!(!Terminal::start(plain).shows("Accepted").contains("\x1b[32m"));
+    assert!(
+        !Terminal::start(plain)
+            .shows("Accepted")
+            .contains("\x1b[32m")
+    );
     assert_eq!(workspace.run(&args).exits(0).never_says("\x1b").stderr, "");
 }
 
@@ -90,7 +118,8 @@ fn colour_and_progress_are_for_terminals() {
 fn the_verdict_comes_before_the_search_ends() {
     let workspace = Workspace::new();
     workspace.write("mine.rs", "fn stone_game(_: Vec<i32>) -> bool { true }");
-    let mut terminal = Terminal::start(workspace.command(&["run", "877", "mine.rs", "--stress", "--search=60m"]));
+    let mut terminal =
+        Terminal::start(workspace.command(&["run", "877", "mine.rs", "--stress", "--search=60m"]));
     terminal.shows("Accepted");
     terminal.shows("looking for a small failing input");
     assert!(terminal.child.try_wait().unwrap().is_none());

@@ -82,13 +82,19 @@ fn path_for(pattern: &str, value: &str) -> String {
 fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
     let proxied = [("x-forwarded-for", "192.0.2.1")];
     match (method, path) {
-        ("POST", "/teach/upload") => client.upload_with(form_token, path, "another.toml", SUM.as_bytes()),
-        ("POST", "/teach/roster") => client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n"),
+        ("POST", "/teach/upload") => {
+            client.upload_with(form_token, path, "another.toml", SUM.as_bytes())
+        }
+        ("POST", "/teach/roster") => {
+            client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n")
+        }
         ("POST", _) if path.starts_with("/api/") => {
             let fields = FIELDS.iter().chain(&[("problem", "sum")]);
             client.post_json(path, fields.map(|(name, value)| (*name, *value)).collect())
         }
-        ("POST", _) => client.post_as_is(path, &[&FIELDS[..], &[("csrf", form_token)]].concat(), &[]),
+        ("POST", _) => {
+            client.post_as_is(path, &[&FIELDS[..], &[("csrf", form_token)]].concat(), &[])
+        }
         _ => client.send(method, path, &proxied, b""),
     }
 }
@@ -100,34 +106,65 @@ fn the_table_has_every_route() {
         let (pattern, handlers) = rest.split_once('"').unwrap();
         let handlers = handlers.split_once("))").unwrap().0;
         let methods = ["GET", "POST", "DELETE", "PUT", "PATCH"].into_iter();
-        methods.filter(|method| handlers.contains(&format!("{}(", method.to_lowercase()))).map(move |it| (it, pattern))
+        methods
+            .filter(|method| handlers.contains(&format!("{}(", method.to_lowercase())))
+            .map(move |it| (it, pattern))
     });
-    assert_eq!(routes.collect::<BTreeSet<_>>(), ROUTES.iter().map(|route| (route.0, route.1)).collect());
+    assert_eq!(
+        routes.collect::<BTreeSet<_>>(),
+        ROUTES.iter().map(|route| (route.0, route.1)).collect()
+    );
 }
 
 #[test]
 fn every_route_checks_the_role_and_the_owner() {
     let site = Site::with_sum();
-    let (owner, other, teacher) = (site.student("owner"), site.student("other"), site.instructor());
+    let (owner, other, teacher) = (
+        site.student("owner"),
+        site.student("other"),
+        site.instructor(),
+    );
     let later = assignment("closed", "opens = 2999-01-01T00:00:00Z");
     teacher
-        .upload("/teach/upload", "week.zip", crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]))
+        .upload(
+            "/teach/upload",
+            "week.zip",
+            crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]),
+        )
         .is(200);
     owner.judged("sum", RIGHT);
     owner.trial("sum", RIGHT, None).is(200);
     owner.post("/account/tokens", &[("label", "spare")]).is(200);
-    let spare = site.database().number("SELECT id FROM credentials WHERE label = 'spare'").to_string();
-    other.get("/submissions?name=owner").is(200).shows("There are none");
+    let spare = site
+        .database()
+        .number("SELECT id FROM credentials WHERE label = 'spare'")
+        .to_string();
+    other
+        .get("/submissions?name=owner")
+        .is(200)
+        .shows("There are none");
 
     let clients = [site.nobody(), other, owner, teacher];
     for (method, pattern, value, expected) in ROUTES {
         let path = path_for(pattern, &value.replace("SPARE", &spare));
-        let replies = clients.each_ref().map(|client| ask(client, method, &path, &client.form_token()));
-        assert_eq!(replies.each_ref().map(|reply| reply.status), *expected, "{method} {path}");
-        assert!(replies[0].status != 303 || replies[0].header("location").starts_with("/login"), "{path}");
+        let replies = clients
+            .each_ref()
+            .map(|client| ask(client, method, &path, &client.form_token()));
+        assert_eq!(
+            replies.each_ref().map(|reply| reply.status),
+            *expected,
+            "{method} {path}"
+        );
+        assert!(
+            replies[0].status != 303 || replies[0].header("location").starts_with("/login"),
+            "{path}"
+        );
         for reply in &replies {
             let policy = reply.header("content-security-policy");
-            assert!(policy.contains("script-src 'self';") || policy.starts_with("sandbox"), "{path}: {policy}");
+            assert!(
+                policy.contains("script-src 'self';") || policy.starts_with("sandbox"),
+                "{path}: {policy}"
+            );
             assert_eq!(reply.header("x-content-type-options"), "nosniff", "{path}");
         }
     }
@@ -139,56 +176,134 @@ fn every_route_checks_the_role_and_the_owner() {
 fn no_form_works_without_its_token() {
     let site = Site::with_sum();
     let (teacher, student) = (site.instructor(), site.student("student"));
-    for (_, pattern, ..) in ROUTES.iter().filter(|route| route.0 == "POST" && !route.1.starts_with("/api/")) {
+    for (_, pattern, ..) in ROUTES
+        .iter()
+        .filter(|route| route.0 == "POST" && !route.1.starts_with("/api/"))
+    {
         for token in ["", &student.form_token()] {
-            ask(&teacher, "POST", &path_for(pattern, "1"), token).is(403).shows("from another site");
+            ask(&teacher, "POST", &path_for(pattern, "1"), token)
+                .is(403)
+                .shows("from another site");
         }
     }
     let fields = [("csrf", &*teacher.form_token())];
-    teacher.post_as_is("/account/tokens", &fields, &[("sec-fetch-site", "same-site")]).is(403);
-    teacher.post_as_is("/account/tokens", &fields, &[("sec-fetch-site", "same-origin")]).is(200);
+    teacher
+        .post_as_is(
+            "/account/tokens",
+            &fields,
+            &[("sec-fetch-site", "same-site")],
+        )
+        .is(403);
+    teacher
+        .post_as_is(
+            "/account/tokens",
+            &fields,
+            &[("sec-fetch-site", "same-origin")],
+        )
+        .is(200);
 }
 
 #[test]
 fn a_secret_of_one_kind_is_no_good_as_another() {
     let site = Site::with_sum();
     let teacher = site.instructor();
-    let (cookie, token) = (teacher.cookie.lock().unwrap().clone().unwrap(), teacher.token.clone().unwrap());
-    site.nobody().send("GET", "/api/v1/me", &[("cookie", &cookie)], b"").is(401);
-    site.nobody().with_token(cookie.split_once('=').unwrap().1).get("/api/v1/me").is(401);
-    site.nobody().send("GET", "/account", &[("cookie", &format!("rjudge={token}"))], b"").is(303);
+    let (cookie, token) = (
+        teacher.cookie.lock().unwrap().clone().unwrap(),
+        teacher.token.clone().unwrap(),
+    );
+    site.nobody()
+        .send("GET", "/api/v1/me", &[("cookie", &cookie)], b"")
+        .is(401);
+    site.nobody()
+        .with_token(cookie.split_once('=').unwrap().1)
+        .get("/api/v1/me")
+        .is(401);
+    site.nobody()
+        .send(
+            "GET",
+            "/account",
+            &[("cookie", &format!("rjudge={token}"))],
+            b"",
+        )
+        .is(303);
     site.nobody().get(&format!("/reset/{token}")).is(404);
 }
 
 #[test]
 fn behind_tls_the_cookie_is_secure_and_a_login_leads_nowhere_else() {
-    let site = Site::start(Workspace::new(), &["--public-url", "https://Judge.example.edu/"]);
-    assert!(site.first_link().starts_with("https://judge.example.edu/join/"));
+    let site = Site::start(
+        Workspace::new(),
+        &["--public-url", "https://Judge.example.edu/"],
+    );
+    assert!(
+        site.first_link()
+            .starts_with("https://judge.example.edu/join/")
+    );
     site.student("student");
-    for (next, location) in [("/account", "/account"), ("//example.com", "/"), ("/\\example.com", "/"), ("x:y", "/")] {
+    for (next, location) in [
+        ("/account", "/account"),
+        ("//example.com", "/"),
+        ("/\\example.com", "/"),
+        ("x:y", "/"),
+    ] {
         let visitor = site.nobody();
         let before = visitor.get("/login").header("set-cookie").to_owned();
-        let reply = visitor.post("/login", &[("name", "student"), ("password", PASSWORD), ("next", next)]).is(303);
+        let reply = visitor
+            .post(
+                "/login",
+                &[("name", "student"), ("password", PASSWORD), ("next", next)],
+            )
+            .is(303);
         assert_eq!(reply.header("location"), location);
         let cookie = reply.header("set-cookie");
-        assert!(["__Host-rjudge=", "HttpOnly", "SameSite=Lax", "Secure"].iter().all(|part| cookie.contains(part)));
-        assert!(cookie != before && reply.header("strict-transport-security").starts_with("max-age="));
+        assert!(
+            ["__Host-rjudge=", "HttpOnly", "SameSite=Lax", "Secure"]
+                .iter()
+                .all(|part| cookie.contains(part))
+        );
+        assert!(
+            cookie != before
+                && reply
+                    .header("strict-transport-security")
+                    .starts_with("max-age=")
+        );
     }
 }
 
 #[test]
 fn neither_the_database_nor_the_log_holds_a_secret() {
-    let site = Site::start(Workspace::new(), &["--log-level", "debug", "--format", "json"]);
+    let site = Site::start(
+        Workspace::new(),
+        &["--log-level", "debug", "--format", "json"],
+    );
     let teacher = site.instructor();
-    let link = teacher.post("/teach/invitations", &[("role", "student"), ("uses", "2"), ("days", "1")]).secret();
-    site.nobody().post(&link, &[("name", "student"), ("password", PASSWORD)]).is(303);
+    let link = teacher
+        .post(
+            "/teach/invitations",
+            &[("role", "student"), ("uses", "2"), ("days", "1")],
+        )
+        .secret();
+    site.nobody()
+        .post(&link, &[("name", "student"), ("password", PASSWORD)])
+        .is(303);
     let cookie = teacher.cookie.lock().unwrap().clone().unwrap();
-    let files = ["rjudge.db", "rjudge.db-wal"].map(|name| site.workspace.path("rjudge-data").join(name));
-    let stored = String::from_utf8_lossy(&files.map(|file| std::fs::read(file).unwrap()).concat()).into_owned();
+    let files =
+        ["rjudge.db", "rjudge.db-wal"].map(|name| site.workspace.path("rjudge-data").join(name));
+    let stored = String::from_utf8_lossy(&files.map(|file| std::fs::read(file).unwrap()).concat())
+        .into_owned();
     let log = site.server.log();
     assert!(stored.contains("$argon2id$") && log.contains(r#""route":"/join/{secret}""#));
-    assert!(log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()), "{log}");
-    for secret in [PASSWORD, teacher.token.as_ref().unwrap(), &cookie[7..], link.rsplit('/').next().unwrap()] {
+    assert!(
+        log.lines()
+            .all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()),
+        "{log}"
+    );
+    for secret in [
+        PASSWORD,
+        teacher.token.as_ref().unwrap(),
+        &cookie[7..],
+        link.rsplit('/').next().unwrap(),
+    ] {
         assert!(!stored.contains(secret) && !log.contains(secret));
     }
 }

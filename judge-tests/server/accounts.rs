@@ -6,11 +6,17 @@ use crate::rig::{Client, PASSWORD, Reply, Site};
 use crate::support::Workspace;
 
 fn join(site: &Site, link: &str, name: &str) -> Reply {
-    site.nobody().post(link, &[("name", name), ("password", PASSWORD)])
+    site.nobody()
+        .post(link, &[("name", name), ("password", PASSWORD)])
 }
 
 fn invite(teacher: &Client, role: &str, uses: &str) -> String {
-    teacher.post("/teach/invitations", &[("role", role), ("uses", uses), ("days", "1")]).secret()
+    teacher
+        .post(
+            "/teach/invitations",
+            &[("role", role), ("uses", uses), ("days", "1")],
+        )
+        .secret()
 }
 
 #[test]
@@ -20,9 +26,17 @@ fn the_first_link_makes_one_instructor() {
     site.restart();
     join(&site, &stale, "intruder").is(404);
     let (link, teacher) = (site.first_link(), site.nobody());
-    teacher.post(&link, &[("name", "teacher"), ("password", "short")]).is(400).shows("8 to 256 characters");
-    teacher.post(&link, &[("name", "teacher"), ("password", PASSWORD)]).is(303);
-    teacher.get("/teach/catalogue").is(200).shows("predict-the-winner");
+    teacher
+        .post(&link, &[("name", "teacher"), ("password", "short")])
+        .is(400)
+        .shows("8 to 256 characters");
+    teacher
+        .post(&link, &[("name", "teacher"), ("password", PASSWORD)])
+        .is(303);
+    teacher
+        .get("/teach/catalogue")
+        .is(200)
+        .shows("predict-the-winner");
     join(&site, &link, "second").is(404).shows("has been used");
     site.restart();
     assert!(!site.server.log().contains("/join/"));
@@ -48,12 +62,17 @@ fn an_invitation_ends_by_use_by_time_or_by_request() {
     join(&site, &link, "another").is(404);
 
     let link = invite(&teacher, "student", "5");
-    let id = teacher.get("/teach/people").between("action=\"/teach/invitations/", "/");
-    teacher.post(&format!("/teach/invitations/{id}/revoke"), &[]).is(303);
+    let id = teacher
+        .get("/teach/people")
+        .between("action=\"/teach/invitations/", "/");
+    teacher
+        .post(&format!("/teach/invitations/{id}/revoke"), &[])
+        .is(303);
     join(&site, &link, "revoked").is(404);
 
     let link = invite(&teacher, "student", "5");
-    site.database().execute("UPDATE invitations SET expires = 1; UPDATE credentials SET expires = 1");
+    site.database()
+        .execute("UPDATE invitations SET expires = 1; UPDATE credentials SET expires = 1");
     join(&site, &link, "late").is(404);
     student.get("/").is(303);
 }
@@ -64,35 +83,93 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
     let teacher = site.instructor();
     let roster = "id,name,email\ns1,Émile One,one@example.edu\ns2,=Two,two@example.edu\n";
     let links = teacher.upload("/teach/roster", "class.csv", roster).is(200);
-    assert!(links.text.starts_with("student,name,email,link\ns1,Émile One,one@example.edu,http"), "{}", links.text);
-    let (link, student) = (links.shows("s2,'=Two,").between("one@example.edu,", "\n"), site.nobody());
+    assert!(
+        links
+            .text
+            .starts_with("student,name,email,link\ns1,Émile One,one@example.edu,http"),
+        "{}",
+        links.text
+    );
+    let (link, student) = (
+        links.shows("s2,'=Two,").between("one@example.edu,", "\n"),
+        site.nobody(),
+    );
     student.post(&link, &[("password", PASSWORD)]).is(303);
     student.get("/account").is(200).shows("Émile One");
     student.post(&link, &[("password", PASSWORD)]).is(404);
-    teacher.get("/teach/people?find=%C3%A9mile").shows(">s1<").hides(">s2<");
+    teacher
+        .get("/teach/people?find=%C3%A9mile")
+        .shows(">s1<")
+        .hides(">s2<");
 
-    let again = teacher.upload("/teach/roster", "class.csv", roster).shows("one@example.edu,has an account").text;
-    let windows = format!("\u{feff}{}\r\n;;\r\n", roster.replace(',', ";").replace('\n', "\r\n").replace("id;", "ID;"));
-    let utf16: Vec<u8> = windows.replace(';', "\t").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let again = teacher
+        .upload("/teach/roster", "class.csv", roster)
+        .shows("one@example.edu,has an account")
+        .text;
+    let windows = format!(
+        "\u{feff}{}\r\n;;\r\n",
+        roster
+            .replace(',', ";")
+            .replace('\n', "\r\n")
+            .replace("id;", "ID;")
+    );
+    let utf16: Vec<u8> = windows
+        .replace(';', "\t")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for contents in [windows.into_bytes(), utf16] {
-        let reply = teacher.upload("/teach/roster", "class.csv", contents).is(200);
-        assert_eq!(reply.between("s1,", "\n"), "Émile One,one@example.edu,has an account", "{again}");
+        let reply = teacher
+            .upload("/teach/roster", "class.csv", contents)
+            .is(200);
+        assert_eq!(
+            reply.between("s1,", "\n"),
+            "Émile One,one@example.edu,has an account",
+            "{again}"
+        );
     }
-    teacher.upload("/teach/roster", "class.csv", "id,name\ns2,\"Two\tParts\"\n").is(200);
-    teacher.upload("/teach/roster", "class.csv", "a,b\n1,2\n").is(400).shows(">class.csv has no header");
-    teacher.upload("/teach/roster", "class.xlsx", b"PK\x03\x04\xff").is(400).shows("workbook");
-    teacher.upload("/teach/roster", "class.csv", format!("id\ns3\n{}\n", "x".repeat(200))).is(400);
-    assert_eq!(site.admin(&["users", "--format", "json"]).json().as_array().unwrap().len(), 3);
+    teacher
+        .upload("/teach/roster", "class.csv", "id,name\ns2,\"Two\tParts\"\n")
+        .is(200);
+    teacher
+        .upload("/teach/roster", "class.csv", "a,b\n1,2\n")
+        .is(400)
+        .shows(">class.csv has no header");
+    teacher
+        .upload("/teach/roster", "class.xlsx", b"PK\x03\x04\xff")
+        .is(400)
+        .shows("workbook");
+    teacher
+        .upload(
+            "/teach/roster",
+            "class.csv",
+            format!("id\ns3\n{}\n", "x".repeat(200)),
+        )
+        .is(400);
+    assert_eq!(
+        site.admin(&["users", "--format", "json"])
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
 }
 
 #[test]
 fn a_roster_sent_again_renews_the_links_that_were_not_used() {
     let site = Site::start(Workspace::new(), &[]);
     let teacher = site.instructor();
-    let enrol = || teacher.upload("/teach/roster", "class.csv", "id\ns1\nteacher\n").shows("teacher,,,has an account");
+    let enrol = || {
+        teacher
+            .upload("/teach/roster", "class.csv", "id\ns1\nteacher\n")
+            .shows("teacher,,,has an account")
+    };
     let [lost, renewed] = [enrol(), enrol()].map(|links| links.between("s1,,,", "\n"));
     site.nobody().get(&lost).is(404);
-    site.nobody().post(&renewed, &[("password", PASSWORD)]).is(303);
+    site.nobody()
+        .post(&renewed, &[("password", PASSWORD)])
+        .is(303);
     enrol().shows("s1,,,has an account");
 }
 
@@ -100,14 +177,29 @@ fn a_roster_sent_again_renews_the_links_that_were_not_used() {
 fn a_new_password_ends_the_old_ways_in() {
     let site = Site::start(Workspace::new(), &[]);
     let (student, teacher, owner) = (site.student("student"), site.instructor(), site.nobody());
-    owner.post(&teacher.post("/teach/people/1/reset", &[]).secret(), &[("password", "a second one")]).is(303);
+    owner
+        .post(
+            &teacher.post("/teach/people/1/reset", &[]).secret(),
+            &[("password", "a second one")],
+        )
+        .is(303);
     student.get("/").is(303);
     student.get("/api/v1/me").is(401);
     student.log_in("student", PASSWORD).is(401);
     student.log_in("student", "a second one").is(303);
 
-    owner.post("/account/password", &[("current", PASSWORD), ("password", "a third one")]).is(400);
-    owner.post("/account/password", &[("current", "a second one"), ("password", "a third one")]).is(303);
+    owner
+        .post(
+            "/account/password",
+            &[("current", PASSWORD), ("password", "a third one")],
+        )
+        .is(400);
+    owner
+        .post(
+            "/account/password",
+            &[("current", "a second one"), ("password", "a third one")],
+        )
+        .is(303);
     owner.get("/").is(200);
     student.get("/").is(303);
 }
@@ -116,17 +208,31 @@ fn a_new_password_ends_the_old_ways_in() {
 fn tokens_are_revoked_and_accounts_disabled() {
     let site = Site::start(Workspace::new(), &[]);
     let (student, teacher) = (site.student("student"), site.instructor());
-    let script = site.nobody().with_token(&student.post("/account/tokens", &[("label", "CI")]).secret());
-    assert_eq!(script.get("/api/v1/me").json(), json!({ "name": "student", "role": "student" }));
-    site.admin(&["revoke-tokens", "STUDENT"]).exits(0).says("Revoked 2 tokens");
+    let script = site
+        .nobody()
+        .with_token(&student.post("/account/tokens", &[("label", "CI")]).secret());
+    assert_eq!(
+        script.get("/api/v1/me").json(),
+        json!({ "name": "student", "role": "student" })
+    );
+    site.admin(&["revoke-tokens", "STUDENT"])
+        .exits(0)
+        .says("Revoked 2 tokens");
     script.get("/api/v1/me").is(401);
 
-    teacher.post("/teach/people/1/access", &[("disabled", "true")]).is(303);
+    teacher
+        .post("/teach/people/1/access", &[("disabled", "true")])
+        .is(303);
     student.get("/").is(303);
     student.log_in("student", PASSWORD).is(401);
-    teacher.post("/teach/people/1/access", &[("disabled", "false")]).is(303);
+    teacher
+        .post("/teach/people/1/access", &[("disabled", "false")])
+        .is(303);
     student.log_in("student", PASSWORD).is(303);
-    teacher.post("/teach/people/2/access", &[("disabled", "true")]).is(400).shows("your own account");
+    teacher
+        .post("/teach/people/2/access", &[("disabled", "true")])
+        .is(400)
+        .shows("your own account");
 }
 
 #[test]
@@ -135,10 +241,17 @@ fn guessing_a_password_is_stopped_without_locking_its_owner_out() {
     site.student("student");
     let attempt = |from: &str, password: &str| {
         let body = json!({ "name": "student", "password": password }).to_string();
-        site.nobody().send("POST", "/api/v1/tokens", &[("x-forwarded-for", from)], body.as_bytes())
+        site.nobody().send(
+            "POST",
+            "/api/v1/tokens",
+            &[("x-forwarded-for", from)],
+            body.as_bytes(),
+        )
     };
     (0..10).for_each(|_| drop(attempt("192.0.2.1", "a wrong guess").is(401)));
-    let refusal = attempt("192.0.2.7, 192.0.2.1", PASSWORD).is(429).shows("try again in");
+    let refusal = attempt("192.0.2.7, 192.0.2.1", PASSWORD)
+        .is(429)
+        .shows("try again in");
     assert!(refusal.header("retry-after").parse::<u32>().unwrap() <= 61);
     (0..11).for_each(|_| drop(attempt("192.0.2.2", PASSWORD).is(201)));
 }
@@ -146,10 +259,35 @@ fn guessing_a_password_is_stopped_without_locking_its_owner_out() {
 #[test]
 fn admin_names_its_mistakes() {
     let workspace = Workspace::new();
-    workspace.run(&["admin", "--data", "typo", "users"]).exits(2).says("typo holds no rjudge.db");
-    workspace.run(&["admin", "--data", "d", "add-user", "a", "--role", "Instructor"]).exits(0);
-    workspace.run(&["admin", "--data", "d", "add-user", "A"]).exits(2).says("is taken");
-    workspace.run(&["admin", "--data", "d", "add-user", "\u{1b}[31m"]).exits(2).never_says("\u{1b}");
-    workspace.run(&["admin", "--data", "d", "add-token", "b"]).exits(2).says("no account `b`");
-    workspace.run(&["admin", "--data", "d", "users"]).exits(0).says("instructor");
+    workspace
+        .run(&["admin", "--data", "typo", "users"])
+        .exits(2)
+        .says("typo holds no rjudge.db");
+    workspace
+        .run(&[
+            "admin",
+            "--data",
+            "d",
+            "add-user",
+            "a",
+            "--role",
+            "Instructor",
+        ])
+        .exits(0);
+    workspace
+        .run(&["admin", "--data", "d", "add-user", "A"])
+        .exits(2)
+        .says("is taken");
+    workspace
+        .run(&["admin", "--data", "d", "add-user", "\u{1b}[31m"])
+        .exits(2)
+        .never_says("\u{1b}");
+    workspace
+        .run(&["admin", "--data", "d", "add-token", "b"])
+        .exits(2)
+        .says("no account `b`");
+    workspace
+        .run(&["admin", "--data", "d", "users"])
+        .exits(0)
+        .says("instructor");
 }

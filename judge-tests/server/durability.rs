@@ -6,13 +6,19 @@ use std::path::Path;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::rig::{
-    Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG, free_port, fresh, slowed,
+    Batch, Client, Daemon, Database, HIDDEN, PASSWORD, RIGHT, SUM, Site, SubmissionId, WRONG,
+    free_port, fresh, slowed,
 };
 use crate::support::{RJUDGE, Run, Workspace, eventually, repository};
 
 /// For a server that was started by other means than [`Site`].
 fn student_of(workspace: &Workspace, server: &Daemon) -> Client {
-    let url = server.log().lines().find_map(|line| line.strip_prefix("The judge is at ")).unwrap().to_owned();
+    let url = server
+        .log()
+        .lines()
+        .find_map(|line| line.strip_prefix("The judge is at "))
+        .unwrap()
+        .to_owned();
     let token = Run::of(&mut workspace.command(&["admin", "add-user", "student"])).stdout;
     Client::new(&url).with_token(token.trim())
 }
@@ -23,7 +29,9 @@ fn a_killed_server_loses_nothing() {
     let mut batch = Batch::submit(&site, 16);
     for _ in 0..2 {
         batch.wait_for_the_middle();
-        batch.expected.push((batch.client.submit("sum", RIGHT), "accepted"));
+        batch
+            .expected
+            .push((batch.client.submit("sum", RIGHT), "accepted"));
         site.restart();
     }
     batch.assert_each_is_judged_once(&site);
@@ -36,9 +44,19 @@ fn a_server_that_is_asked_to_stop_finishes_what_it_has_started() {
     for signal in [Signal::INT, Signal::TERM] {
         batch.wait_for_the_middle();
         assert_eq!(site.server.end(signal), Some(0));
-        assert!(site.server.log().split_once("stopping").unwrap().1.contains("judged"));
+        assert!(
+            site.server
+                .log()
+                .split_once("stopping")
+                .unwrap()
+                .1
+                .contains("judged")
+        );
         assert_eq!(site.database().number("SELECT sum(tries) FROM jobs"), 0);
-        assert_eq!(site.workspace.temporary_files(), [] as [std::path::PathBuf; 0]);
+        assert_eq!(
+            site.workspace.temporary_files(),
+            [] as [std::path::PathBuf; 0]
+        );
         site.restart();
     }
     batch.assert_each_is_judged_once(&site);
@@ -47,12 +65,19 @@ fn a_server_that_is_asked_to_stop_finishes_what_it_has_started() {
 #[test]
 fn a_server_under_nohup_outlives_its_terminal() {
     let workspace = Workspace::new();
-    let mut server =
-        Daemon::start(&workspace, workspace.program("nohup").args([RJUDGE, "serve", "--listen", "127.0.0.1:0"]));
+    let mut server = Daemon::start(
+        &workspace,
+        workspace
+            .program("nohup")
+            .args([RJUDGE, "serve", "--listen", "127.0.0.1:0"]),
+    );
     server.wait_until_it_says("The judge is at");
     kill_process(Pid::from_raw(server.id() as i32).unwrap(), Signal::HUP).unwrap();
     let student = student_of(&workspace, &server);
-    assert_eq!(student.judged("stone-game", "fn (")["verdict"], "compile-error");
+    assert_eq!(
+        student.judged("stone-game", "fn (")["verdict"],
+        "compile-error"
+    );
     assert!(!server.log().contains("stopping"));
 }
 
@@ -60,25 +85,40 @@ fn a_server_under_nohup_outlives_its_terminal() {
 fn one_students_backlog_has_a_limit() {
     // Nothing listens there, so nothing is judged.
     let queue = format!("nats://127.0.0.1:{}", free_port());
-    let site = Site::teaching(&[], &["--queue", &queue, "--submissions-per-minute", "1000"]);
+    let site = Site::teaching(
+        &[],
+        &["--queue", &queue, "--submissions-per-minute", "1000"],
+    );
     let student = site.token_holder("student", "student");
     (0..500).for_each(|_| _ = student.submit("sum", RIGHT));
-    student.offer("sum", RIGHT).is(429).shows("500 solutions in the queue");
-    assert_eq!(site.token_holder("other", "student").submit("sum", RIGHT), SubmissionId(501));
+    student
+        .offer("sum", RIGHT)
+        .is(429)
+        .shows("500 solutions in the queue");
+    assert_eq!(
+        site.token_holder("other", "student").submit("sum", RIGHT),
+        SubmissionId(501)
+    );
 }
 
 #[test]
 fn a_job_that_keeps_killing_the_server_is_given_up_alone() {
     let mut site = Site::teaching(&[], &["--jobs", "2"]);
     let student = site.token_holder("student", "student");
-    let (fatal, bystander) =
-        (student.submit("sum", &slowed(RIGHT, 30_000)), student.submit("sum", &slowed(RIGHT, 1500)));
+    let (fatal, bystander) = (
+        student.submit("sum", &slowed(RIGHT, 30_000)),
+        student.submit("sum", &slowed(RIGHT, 1500)),
+    );
     for _ in 0..5 {
         eventually("it runs", || student.state(fatal)["status"] == "running");
         site.restart();
     }
     let report = student.report(fatal);
-    assert!(report["verdict"] == "judge-error" && report["message"].as_str().unwrap().contains("5 times"), "{report}");
+    assert!(
+        report["verdict"] == "judge-error"
+            && report["message"].as_str().unwrap().contains("5 times"),
+        "{report}"
+    );
     assert_eq!(student.report(bystander)["verdict"], "accepted");
 }
 
@@ -90,14 +130,25 @@ fn a_backlog_does_not_hold_up_another_student() {
     let judged = || site.database().number("SELECT count(*) FROM results");
     let (id, before) = (other.submit("sum", RIGHT), judged());
     assert_eq!(other.report(id)["verdict"], "accepted");
-    assert!(judged() - before <= 6 && backlog.client.state(backlog.expected[29].0)["status"] == "queued");
+    assert!(
+        judged() - before <= 6
+            && backlog.client.state(backlog.expected[29].0)["status"] == "queued"
+    );
 }
 
 /// The processes below `parent` that have none of their own.
 fn leaves(parent: &str) -> Vec<String> {
-    let lists = glob::glob(&format!("/proc/{parent}/task/*/children")).unwrap().flatten();
-    let children: String = lists.filter_map(|list| std::fs::read_to_string(list).ok()).collect();
-    let below = |child: &str| Some(leaves(child)).filter(|found| !found.is_empty()).unwrap_or(vec![child.to_owned()]);
+    let lists = glob::glob(&format!("/proc/{parent}/task/*/children"))
+        .unwrap()
+        .flatten();
+    let children: String = lists
+        .filter_map(|list| std::fs::read_to_string(list).ok())
+        .collect();
+    let below = |child: &str| {
+        Some(leaves(child))
+            .filter(|found| !found.is_empty())
+            .unwrap_or(vec![child.to_owned()])
+    };
     children.split_whitespace().flat_map(below).collect()
 }
 
@@ -108,11 +159,16 @@ fn a_solution_that_the_host_kills_is_not_blamed() {
     let student = site.token_holder("student", "student");
     let id = student.submit("sum", &slowed(RIGHT, 1500));
     let is_solution = |pid: &String| {
-        std::fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|file| file.to_string_lossy().contains("memfd"))
+        std::fs::read_link(format!("/proc/{pid}/exe"))
+            .is_ok_and(|file| file.to_string_lossy().contains("memfd"))
     };
     eventually("the solution is killed", || {
-        let solution = leaves(&site.server.id().to_string()).into_iter().find(is_solution);
-        solution.is_some_and(|pid| kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::KILL).is_ok())
+        let solution = leaves(&site.server.id().to_string())
+            .into_iter()
+            .find(is_solution);
+        solution.is_some_and(|pid| {
+            kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::KILL).is_ok()
+        })
     });
     assert_eq!(student.report(id)["verdict"], "accepted");
 }
@@ -120,10 +176,15 @@ fn a_solution_that_the_host_kills_is_not_blamed() {
 #[test]
 fn a_host_that_fails_for_a_while_costs_no_verdict() {
     let site = Site::with_sum();
-    let (student, scratch) = (site.token_holder("student", "student"), site.workspace.root().join("tmp"));
+    let (student, scratch) = (
+        site.token_holder("student", "student"),
+        site.workspace.root().join("tmp"),
+    );
     std::fs::rename(&scratch, scratch.with_file_name("away")).unwrap();
     let id = student.submit("sum", &fresh(RIGHT));
-    eventually("the job fails", || site.server.log().contains("will be tried again"));
+    eventually("the job fails", || {
+        site.server.log().contains("will be tried again")
+    });
     std::fs::rename(scratch.with_file_name("away"), &scratch).unwrap();
     assert_eq!(student.report(id)["verdict"], "accepted");
 }
@@ -132,16 +193,28 @@ fn a_host_that_fails_for_a_while_costs_no_verdict() {
 #[ignore = "needs Landlock, which follows the link to the compiler's libraries"]
 fn a_compiler_that_is_replaced_costs_no_verdict() {
     let workspace = Workspace::new();
-    let real = Run::of(workspace.program("rustc").arg("--print=sysroot")).exits(0).stdout;
+    let real = Run::of(workspace.program("rustc").arg("--print=sysroot"))
+        .exits(0)
+        .stdout;
     let (real, own) = (Path::new(real.trim()), workspace.root().join("toolchain"));
     let install = || std::fs::copy(real.join("bin/rustc"), own.join("bin/rustc")).unwrap();
     std::fs::create_dir_all(own.join("bin")).unwrap();
     std::os::unix::fs::symlink(real.join("lib"), own.join("lib")).unwrap();
     install();
-    workspace.write("course/sum.toml", SUM).write("shim/rustc", format!("#!/bin/sh\necho {}", own.display()));
-    std::fs::set_permissions(workspace.path("shim/rustc"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut serve = workspace.command(&["serve", "--problems", "course", "--listen", "127.0.0.1:0"]);
-    serve.env("PATH", format!("{}:/usr/bin:/bin", workspace.path("shim").display()));
+    workspace
+        .write("course/sum.toml", SUM)
+        .write("shim/rustc", format!("#!/bin/sh\necho {}", own.display()));
+    std::fs::set_permissions(
+        workspace.path("shim/rustc"),
+        PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+    let mut serve =
+        workspace.command(&["serve", "--problems", "course", "--listen", "127.0.0.1:0"]);
+    serve.env(
+        "PATH",
+        format!("{}:/usr/bin:/bin", workspace.path("shim").display()),
+    );
     let mut server = Daemon::start(&workspace, &mut serve);
     server.wait_until_it_says("The judge is at");
     let student = student_of(&workspace, &server);
@@ -160,30 +233,46 @@ fn a_backup_of_a_busy_server_is_a_whole_server() {
     batch.wait_for_the_middle();
     let backup = elsewhere.path("backup.db").display().to_string();
     site.admin(&["backup", &backup]).exits(0);
-    site.admin(&["backup", &backup]).exits(2).says("exists already");
-    site.admin(&["restore", &backup]).exits(2).says("a server is using");
+    site.admin(&["backup", &backup])
+        .exits(2)
+        .says("exists already");
+    site.admin(&["restore", &backup])
+        .exits(2)
+        .says("a server is using");
     drop(site);
 
     let whole = std::fs::read(&backup).unwrap();
     for damaged in [&whole[..whole.len() / 2], b"", b"a shopping list"] {
-        elsewhere.write("damaged.db", damaged).run(&["admin", "restore", "damaged.db"]).exits(2).says("not a usable");
+        elsewhere
+            .write("damaged.db", damaged)
+            .run(&["admin", "restore", "damaged.db"])
+            .exits(2)
+            .says("not a usable");
     }
     elsewhere.run(&["admin", "restore", "backup.db"]).exits(0);
-    elsewhere.run(&["admin", "restore", "backup.db"]).exits(2).says("restore into a new folder");
+    elsewhere
+        .run(&["admin", "restore", "backup.db"])
+        .exits(2)
+        .says("restore into a new folder");
     let restored = Site::start(elsewhere, &[]);
-    let client = restored.nobody().with_token(batch.client.token.as_ref().unwrap());
+    let client = restored
+        .nobody()
+        .with_token(batch.client.token.as_ref().unwrap());
     Batch { client, ..batch }.assert_each_is_judged_once(&restored);
 }
 
 /// `judge-tests/formats/server/README.md` says what the samples hold.
 #[test]
 fn the_database_of_every_release_opens() {
-    let samples = glob::glob(&repository("judge-tests/formats/server/*.db").to_string_lossy()).unwrap();
+    let samples =
+        glob::glob(&repository("judge-tests/formats/server/*.db").to_string_lossy()).unwrap();
     let samples: Vec<_> = samples.flatten().collect();
     assert!(!samples.is_empty());
     for sample in samples {
         let workspace = Workspace::new();
-        workspace.run(&["admin", "restore", &sample.to_string_lossy()]).exits(0);
+        workspace
+            .run(&["admin", "restore", &sample.to_string_lossy()])
+            .exits(0);
         let site = Site::start(workspace, &[]);
         let [student, teacher] = ["student", "teacher"].map(|name| {
             let token = site.admin(&["add-token", name]).exits(0).stdout;
@@ -195,7 +284,9 @@ fn the_database_of_every_release_opens() {
         assert_eq!(verdicts, ["wrong-answer", "accepted", "compile-error"]);
         student.get("/submissions/1").is(200).hides(HIDDEN);
         teacher.get("/submissions/1").is(200).shows(HIDDEN);
-        teacher.get("/teach/gradebook/grades.csv?assignment=week").shows("student,10,10");
+        teacher
+            .get("/teach/gradebook/grades.csv?assignment=week")
+            .shows("student,10,10");
         assert_eq!(student.judged("sum", WRONG)["verdict"], "wrong-answer");
     }
 }
@@ -204,8 +295,12 @@ fn the_database_of_every_release_opens() {
 fn the_database_of_a_later_release_is_left_alone() {
     let workspace = Workspace::new();
     workspace.run(&["admin", "add-user", "a"]).exits(0);
-    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+    let later =
+        "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                  VALUES (9999, 'later', true, x'00', 0)";
     Database::open(&workspace.path("rjudge-data/rjudge.db")).execute(later);
-    workspace.run(&["serve", "--listen", "127.0.0.1:0"]).exits(2).says("from a newer rjudge");
+    workspace
+        .run(&["serve", "--listen", "127.0.0.1:0"])
+        .exits(2)
+        .says("from a newer rjudge");
 }

@@ -19,17 +19,38 @@ fn a_bare_server_gives_the_reports_of_run() {
     let site = Site::start(Workspace::new(), &[]);
     site.nobody().get("/healthz").is(200);
     let student = site.token_holder("student", "student");
-    let known = |name: &str| std::fs::read_to_string(repository("problems/predict-the-winner/solutions").join(name));
-    let sources = [(known("table.rs").unwrap(), 0), (known("greedy.rs").unwrap(), 1), ("fn (".to_owned(), 1)];
+    let known = |name: &str| {
+        std::fs::read_to_string(repository("problems/predict-the-winner/solutions").join(name))
+    };
+    let sources = [
+        (known("table.rs").unwrap(), 0),
+        (known("greedy.rs").unwrap(), 1),
+        ("fn (".to_owned(), 1),
+    ];
     for (source, status) in sources {
         site.workspace.write("solution.rs", &source);
-        let mut local = Run::of(&mut site.workspace.command(&["run", "486", "solution.rs", "--format", "json"]));
+        let mut local = Run::of(&mut site.workspace.command(&[
+            "run",
+            "486",
+            "solution.rs",
+            "--format",
+            "json",
+        ]));
         local = local.exits(status);
         let windows = format!("\u{feff}{}", source.replace('\n', "\r\n"));
-        assert_eq!(steady(student.judged("Predict_The_Winner", &windows)), steady(local.json()));
+        assert_eq!(
+            steady(student.judged("Predict_The_Winner", &windows)),
+            steady(local.json())
+        );
     }
-    let metrics = site.nobody().get("/metrics").is(200).shows("rjudge_submissions_total 3");
-    metrics.shows("rjudge_results_total{verdict=\"compile-error\"} 1").shows("rjudge_jobs{state=\"waiting\"} 0");
+    let metrics = site
+        .nobody()
+        .get("/metrics")
+        .is(200)
+        .shows("rjudge_submissions_total 3");
+    metrics
+        .shows("rjudge_results_total{verdict=\"compile-error\"} 1")
+        .shows("rjudge_jobs{state=\"waiting\"} 0");
 }
 
 #[test]
@@ -38,13 +59,36 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
     let student = site.student("student");
     for problem in student.get("/api/v1/problems").json().as_array().unwrap() {
         let id = problem["id"].as_str().unwrap();
-        let page = student.get(&format!("/problems/{id}")).is(200).hides("Editorial");
-        let entities = [("&#60;", "<"), ("&#62;", ">"), ("&#34;", "\""), ("&#39;", "'"), ("&#38;", "&")];
-        let starter = entities.iter().fold(page.between("data-starter=\"", "\""), |text, (a, b)| text.replace(a, b));
-        student.trial(id, &starter, None).is(200).shows("Passed 0 of");
+        let page = student
+            .get(&format!("/problems/{id}"))
+            .is(200)
+            .hides("Editorial");
+        let entities = [
+            ("&#60;", "<"),
+            ("&#62;", ">"),
+            ("&#34;", "\""),
+            ("&#39;", "'"),
+            ("&#38;", "&"),
+        ];
+        let starter = entities
+            .iter()
+            .fold(page.between("data-starter=\"", "\""), |text, (a, b)| {
+                text.replace(a, b)
+            });
+        student
+            .trial(id, &starter, None)
+            .is(200)
+            .shows("Passed 0 of");
     }
     student.get("/problems/486?lang=zh").shows("预测赢家");
-    student.send("GET", "/problems/486", &[("accept-language", "zh-CN,zh;q=0.9")], b"").shows("预测赢家");
+    student
+        .send(
+            "GET",
+            "/problems/486",
+            &[("accept-language", "zh-CN,zh;q=0.9")],
+            b"",
+        )
+        .shows("预测赢家");
 }
 
 #[test]
@@ -55,13 +99,23 @@ fn only_an_instructor_sees_a_hidden_test() {
     for (source, verdict) in [(WRONG, "wrong-answer"), (panics, "runtime-error")] {
         let id = student.submit("sum", source);
         assert_eq!(student.report(id)["verdict"], verdict);
-        for path in ["/api/v1/submissions/{}?redacted=false", "/submissions/{}", "/submissions/{}?panel&earlier=1"] {
+        for path in [
+            "/api/v1/submissions/{}?redacted=false",
+            "/submissions/{}",
+            "/submissions/{}?panel&earlier=1",
+        ] {
             let path = path.replace("{}", &id.to_string());
             student.get(&path).is(200).hides(HIDDEN);
             teacher.get(&path).is(200).shows(HIDDEN);
         }
-        teacher.get(&format!("/api/v1/submissions/{id}?redacted=true")).is(200).hides(HIDDEN);
-        student.trial("sum", source, None).shows("Passed 1 of 1 example").hides(HIDDEN);
+        teacher
+            .get(&format!("/api/v1/submissions/{id}?redacted=true"))
+            .is(200)
+            .hides(HIDDEN);
+        student
+            .trial("sum", source, None)
+            .shows("Passed 1 of 1 example")
+            .hides(HIDDEN);
     }
     for path in ["/", "/problems/sum", "/submissions", "/api/v1/problems/sum"] {
         student.get(path).is(200).hides(HIDDEN).hides("{ a + b }");
@@ -72,13 +126,24 @@ fn only_an_instructor_sees_a_hidden_test() {
 fn a_broken_checker_is_not_the_students_fault_and_tells_them_nothing() {
     let checker = "fn check(a: i64, _: i64, expected: i64, actual: i64) -> Verdict { assert!(actual != a, \"{a}\"); \
                    if expected == actual { Verdict::accept() } else { Verdict::reject(\"no\") } }";
-    let site = Site::teaching(&[("checked.toml", &format!("{SUM}compare.checker.source = '{checker}'"))], &[]);
+    let site = Site::teaching(
+        &[(
+            "checked.toml",
+            &format!("{SUM}compare.checker.source = '{checker}'"),
+        )],
+        &[],
+    );
     let (student, teacher) = (site.student("student"), site.instructor());
     let id = student.submit("checked", WRONG);
     assert_eq!(student.report(id)["verdict"], "judge-error");
-    student.get(&format!("/submissions/{id}")).shows("nothing of your solution").hides(HIDDEN);
+    student
+        .get(&format!("/submissions/{id}"))
+        .shows("nothing of your solution")
+        .hides(HIDDEN);
     teacher.get(&format!("/submissions/{id}")).shows(HIDDEN);
-    teacher.get("/teach/gradebook/grades.csv").shows("student,ungraded,0,ungraded");
+    teacher
+        .get("/teach/gradebook/grades.csv")
+        .shows("student,ungraded,0,ungraded");
 }
 
 #[test]
@@ -87,10 +152,14 @@ fn a_solution_cannot_read_the_servers_folders() {
     let student = site.token_holder("student", "student");
     for file in ["rjudge-data/rjudge.db", "course/sum.toml"].map(|name| site.workspace.path(name)) {
         assert!(file.exists());
-        let report = student.judged("sum", &format!("{RIGHT} const _: &[u8] = include_bytes!({file:?});"));
+        let report = student.judged(
+            "sum",
+            &format!("{RIGHT} const _: &[u8] = include_bytes!({file:?});"),
+        );
         assert_eq!(report["verdict"], "compile-error", "{report}");
-        let source =
-            format!("fn sum(a: i64, b: i64) -> i64 {{ assert!(std::fs::File::open({file:?}).is_err()); a + b }}");
+        let source = format!(
+            "fn sum(a: i64, b: i64) -> i64 {{ assert!(std::fs::File::open({file:?}).is_err()); a + b }}"
+        );
         assert_eq!(student.judged("sum", &source)["verdict"], "accepted");
     }
 }
@@ -99,41 +168,95 @@ fn a_solution_cannot_read_the_servers_folders() {
 fn a_server_refuses_to_start_unsafely_or_in_anothers_place() {
     let site = Site::with_sum();
     let refuses = |args: &[&str], why: &str| {
-        let mut server = Daemon::start(&site.workspace, site.workspace.command(&["serve"]).args(args));
+        let mut server = Daemon::start(
+            &site.workspace,
+            site.workspace.command(&["serve"]).args(args),
+        );
         assert_eq!(server.status(), Some(2));
         assert!(server.log().contains(why), "{}", server.log());
     };
     refuses(&["--data", "new", "--sandbox", "none"], "needs a sandbox");
     assert!(!site.workspace.path("new").exists());
     refuses(&["--listen", "127.0.0.1:0"], "a server is using");
-    refuses(&["--data", "new", "--listen", site.url.trim_start_matches("http://")], "choose another --listen");
+    refuses(
+        &[
+            "--data",
+            "new",
+            "--listen",
+            site.url.trim_start_matches("http://"),
+        ],
+        "choose another --listen",
+    );
     refuses(&["--data", "new", "--problems", "typo"], "no folder typo");
-    refuses(&["--data", "new", "--problems", "/usr/lib", "--listen", "127.0.0.1:0"], "solutions could read /usr/lib");
+    refuses(
+        &[
+            "--data",
+            "new",
+            "--problems",
+            "/usr/lib",
+            "--listen",
+            "127.0.0.1:0",
+        ],
+        "solutions could read /usr/lib",
+    );
 }
 
 #[test]
 fn an_input_of_ones_own_is_checked_and_run() {
     let bounded = format!("{SUM}constraints = {{ a = \"0..=999999999\", b = \"0..=9\" }}\n");
-    let site =
-        Site::teaching(&[("bounded.toml", &bounded), ("mute.toml", &format!("{bounded}counterexamples = false"))], &[]);
+    let site = Site::teaching(
+        &[
+            ("bounded.toml", &bounded),
+            ("mute.toml", &format!("{bounded}counterexamples = false")),
+        ],
+        &[],
+    );
     let student = site.student("student");
-    student.trial("bounded", WRONG, Some("a = 5550, b = 7\r\n")).shows("wrong answer").shows("5557");
-    student.trial("mute", WRONG, Some("a = 5550, b = 7")).shows("not judged").shows("5550").hides("5557");
-    student.trial("bounded", WRONG, Some("a = 1, b = 10")).is(400).shows("breaks a constraint");
-    student.trial("bounded", WRONG, Some("a = [")).is(400).shows("write it like");
-    student.trial("bounded", WRONG, Some(&"1".repeat(300_000))).is(413);
-    student.trial("bounded", "\nfn sum(a: i64, b: i64) -> i64 { c }", Some("a = 1, b = 1")).shows("data-line=\"2\"");
+    student
+        .trial("bounded", WRONG, Some("a = 5550, b = 7\r\n"))
+        .shows("wrong answer")
+        .shows("5557");
+    student
+        .trial("mute", WRONG, Some("a = 5550, b = 7"))
+        .shows("not judged")
+        .shows("5550")
+        .hides("5557");
+    student
+        .trial("bounded", WRONG, Some("a = 1, b = 10"))
+        .is(400)
+        .shows("breaks a constraint");
+    student
+        .trial("bounded", WRONG, Some("a = ["))
+        .is(400)
+        .shows("write it like");
+    student
+        .trial("bounded", WRONG, Some(&"1".repeat(300_000)))
+        .is(413);
+    student
+        .trial(
+            "bounded",
+            "\nfn sum(a: i64, b: i64) -> i64 { c }",
+            Some("a = 1, b = 1"),
+        )
+        .shows("data-line=\"2\"");
     student.get("/submissions").shows("There are none");
 }
 
 #[test]
 fn progress_shows_while_the_tests_run() {
-    let many = format!("{SUM}constraints = {{ a = \"0..=999999999\", b = \"0..=9\" }}\ngenerate = [{{ count = 18 }}]");
+    let many = format!(
+        "{SUM}constraints = {{ a = \"0..=999999999\", b = \"0..=9\" }}\ngenerate = [{{ count = 18 }}]"
+    );
     let site = Site::teaching(&[("many.toml", &many)], &["--jobs", "1"]);
     let student = site.student("student");
     let id = student.submit("many", &slowed(RIGHT, 200));
-    eventually("some tests are done", || student.state(id)["progress"]["done"].as_u64() > Some(0));
-    student.get(&format!("/submissions/{id}?panel")).shows("Testing: ").shows(" of 20");
+    eventually("some tests are done", || {
+        student.state(id)["progress"]["done"].as_u64() > Some(0)
+    });
+    student
+        .get(&format!("/submissions/{id}?panel"))
+        .shows("Testing: ")
+        .shows(" of 20");
     assert_eq!(student.report(id)["passed"], 20);
 }
 
@@ -141,30 +264,68 @@ fn progress_shows_while_the_tests_run() {
 fn a_bad_request_is_refused_with_its_cause() {
     let site = Site::teaching(&[], &["--submissions-per-minute", "2"]);
     let student = site.student("student");
-    let with = |key: &str, value: Value| json!({ "problem": "sum", "source": RIGHT, key: value }).to_string();
+    let with = |key: &str, value: Value| {
+        json!({ "problem": "sum", "source": RIGHT, key: value }).to_string()
+    };
     let refusals = [
         ("".to_owned(), 400, "send JSON like"),
-        (json!({ "problem": "sum" }).to_string(), 400, "missing field `source`"),
+        (
+            json!({ "problem": "sum" }).to_string(),
+            400,
+            "missing field `source`",
+        ),
         (with("modules", json!(["x"])), 400, "column"),
-        (format!("{{\"problem\": {}", "[".repeat(100_000)), 400, "cannot read the body"),
+        (
+            format!("{{\"problem\": {}", "[".repeat(100_000)),
+            400,
+            "cannot read the body",
+        ),
         (with("problem", json!("sun")), 404, "did you mean `sum`"),
-        (with("source", json!("x".repeat(1 << 20 | 1))), 413, "limit of 1 MiB"),
-        (with("source", json!("x".repeat(5 << 20))), 413, "limit of 4 MiB"),
+        (
+            with("source", json!("x".repeat(1 << 20 | 1))),
+            413,
+            "limit of 1 MiB",
+        ),
+        (
+            with("source", json!("x".repeat(5 << 20))),
+            413,
+            "limit of 4 MiB",
+        ),
         (with("file_name", json!("a\u{1b}[2J")), 400, "one line"),
-        (with("modules", json!({ "../a.rs": "" })), 400, "cannot be a module's path"),
+        (
+            with("modules", json!({ "../a.rs": "" })),
+            400,
+            "cannot be a module's path",
+        ),
     ];
     for (body, status, words) in refusals {
-        let error = student.send("POST", "/api/v1/submissions", &[], body.as_bytes()).is(status).json()["error"].take();
+        let error = student
+            .send("POST", "/api/v1/submissions", &[], body.as_bytes())
+            .is(status)
+            .json()["error"]
+            .take();
         assert!(error.as_str().unwrap().contains(words), "{error}");
     }
     student.get("/api/v1/submissions/x").is(404).json();
     student.get("/api/v1/nothing").is(404).json();
-    student.get("/nothing").is(404).shows("nothing at this address");
+    student
+        .get("/nothing")
+        .is(404)
+        .shows("nothing at this address");
     student.log_in(&"x".repeat(20_000), "").is(413);
 
     let mut replies = (0..10).map(|_| student.offer("sum", RIGHT));
-    assert_eq!([replies.next(), replies.next()].map(|reply| reply.unwrap().status), [202, 202]);
-    assert_ne!(replies.find(|reply| reply.status == 429).unwrap().header("retry-after"), "");
+    assert_eq!(
+        [replies.next(), replies.next()].map(|reply| reply.unwrap().status),
+        [202, 202]
+    );
+    assert_ne!(
+        replies
+            .find(|reply| reply.status == 429)
+            .unwrap()
+            .header("retry-after"),
+        ""
+    );
     site.token_holder("other", "student").submit("sum", RIGHT);
 }
 
@@ -173,14 +334,34 @@ fn the_description_covers_the_api() {
     let site = Site::with_sum();
     let description = site.nobody().get("/api/v1/openapi.json").json();
     let router = std::fs::read_to_string(repository("src/server/web/mod.rs")).unwrap();
-    for path in router.split('"').filter(|path| path.starts_with("/api/") && !path.ends_with(".json")) {
+    for path in router
+        .split('"')
+        .filter(|path| path.starts_with("/api/") && !path.ends_with(".json"))
+    {
         assert!(description["paths"][path].is_object(), "{path}");
     }
-    for name in description.to_string().split("#/components/schemas/").skip(1) {
-        assert!(description["components"]["schemas"][name.split('"').next().unwrap()].is_object(), "{name}");
+    for name in description
+        .to_string()
+        .split("#/components/schemas/")
+        .skip(1)
+    {
+        assert!(
+            description["components"]["schemas"][name.split('"').next().unwrap()].is_object(),
+            "{name}"
+        );
     }
     let student = site.token_holder("student", "student");
     let state = student.wait_until(student.submit("sum", RIGHT), "done");
-    let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>();
-    assert_eq!(keys(&state), keys(&description["components"]["schemas"]["SubmissionState"]["properties"]));
+    let keys = |object: &Value| {
+        object
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(
+        keys(&state),
+        keys(&description["components"]["schemas"]["SubmissionState"]["properties"])
+    );
 }

@@ -14,16 +14,28 @@ fn a_broken_edit_leaves_the_last_good_version() {
     let edits = [
         (format!("{SUM}colour = 1"), "colour"),
         (SUM.replace("{ a + b }", "{ a + }"), "does not compile"),
-        (SUM.replace("b = 4 }", "b = 4 }, output = 8"), "expected 7, found 8"),
-        (format!("{SUM}solutions = [{{ source = '{WRONG}', verdict = 'accepted' }}]"), "wrong answer"),
+        (
+            SUM.replace("b = 4 }", "b = 4 }, output = 8"),
+            "expected 7, found 8",
+        ),
+        (
+            format!("{SUM}solutions = [{{ source = '{WRONG}', verdict = 'accepted' }}]"),
+            "wrong answer",
+        ),
     ];
     for (text, why) in edits {
         site.edit("sum.toml", Some(&text));
-        teacher.get("/teach/catalogue").shows("was refused").shows(why);
+        teacher
+            .get("/teach/catalogue")
+            .shows("was refused")
+            .shows(why);
         assert_eq!(version(), good);
     }
     site.restart();
-    assert_eq!((version(), student.judged("sum", RIGHT)["verdict"].take()), (good.clone(), "accepted".into()));
+    assert_eq!(
+        (version(), student.judged("sum", RIGHT)["verdict"].take()),
+        (good.clone(), "accepted".into())
+    );
     site.edit("sum.toml", Some(&SUM.replace("\"Sum\"", "\"Total\"")));
     teacher.get("/teach/catalogue").hides("was refused");
     assert_ne!(version(), good);
@@ -43,16 +55,28 @@ fn rejudging_keeps_the_earlier_result_and_its_version() {
     assert_eq!(student.state(id), before);
 
     teacher
-        .get(teacher.post("/teach/problems/sum/rejudge", &[]).is(303).header("location"))
+        .get(
+            teacher
+                .post("/teach/problems/sum/rejudge", &[])
+                .is(303)
+                .header("location"),
+        )
         .shows("1 submission again");
     let after = student.wait_until(id, "done");
     assert_eq!(after["report"]["verdict"], "wrong-answer");
-    assert_eq!(after["problem_version"], student.get("/api/v1/problems/sum").json()["version"]);
+    assert_eq!(
+        after["problem_version"],
+        student.get("/api/v1/problems/sum").json()["version"]
+    );
     assert_ne!(after["problem_version"], before["problem_version"]);
-    let earlier =
-        student.get(&format!("/submissions/{id}?earlier=1")).shows("an earlier result").shows("Passed 2 of 2");
+    let earlier = student
+        .get(&format!("/submissions/{id}?earlier=1"))
+        .shows("an earlier result")
+        .shows("Passed 2 of 2");
     earlier.shows(before["problem_version"].as_str().unwrap());
-    teacher.get("/teach/gradebook/grades.csv").shows("student,0,0");
+    teacher
+        .get("/teach/gradebook/grades.csv")
+        .shows("student,0,0");
 }
 
 #[test]
@@ -61,24 +85,65 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
     let (student, teacher) = (site.student("student"), site.instructor());
     let upload = |name: &str, contents: &[u8]| teacher.upload("/teach/upload", name, contents);
     let echo = "format = 1\ntitle = 'Echo'\nstatement = 'S'\n[[tests]]\nfiles = 'data/*.in'\n";
-    let files = [("echo/problem.toml", echo), ("echo/data/1.in", "one\r\n"), ("echo/data/1.ans", "one\r\n")];
-    upload("Echo (1).ZIP", &zip(&files)).is(200).shows("is in service");
-    assert_eq!(student.judged("echo", "fn main() { println!(\"one\") }")["verdict"], "accepted");
-    upload("C:\\week\\plus.toml", format!("\u{feff}{}", SUM.replace('\n', "\r\n")).as_bytes()).is(200);
+    let files = [
+        ("echo/problem.toml", echo),
+        ("echo/data/1.in", "one\r\n"),
+        ("echo/data/1.ans", "one\r\n"),
+    ];
+    upload("Echo (1).ZIP", &zip(&files))
+        .is(200)
+        .shows("is in service");
+    assert_eq!(
+        student.judged("echo", "fn main() { println!(\"one\") }")["verdict"],
+        "accepted"
+    );
+    upload(
+        "C:\\week\\plus.toml",
+        format!("\u{feff}{}", SUM.replace('\n', "\r\n")).as_bytes(),
+    )
+    .is(200);
     assert_eq!(student.judged("plus", RIGHT)["verdict"], "accepted");
 
     let outside = site.workspace.write("outside.rs", RIGHT).path("outside.rs");
-    let prying = SUM.replace(&format!("source = \"{RIGHT}\""), &format!("file = {outside:?}"));
-    upload("prying.toml", prying.as_bytes()).is(400).shows("inside the problem");
-    upload("plus.toml", SUM.replace("{ a + b }", "{ panic!() }").as_bytes()).is(400).shows("was refused");
-    upload("sum.toml", SUM.as_bytes()).is(400).shows("change it there");
-    upload("a.zip", &zip(&[("../a.toml", SUM)])).is(400).shows("leads out");
+    let prying = SUM.replace(
+        &format!("source = \"{RIGHT}\""),
+        &format!("file = {outside:?}"),
+    );
+    upload("prying.toml", prying.as_bytes())
+        .is(400)
+        .shows("inside the problem");
+    upload(
+        "plus.toml",
+        SUM.replace("{ a + b }", "{ panic!() }").as_bytes(),
+    )
+    .is(400)
+    .shows("was refused");
+    upload("sum.toml", SUM.as_bytes())
+        .is(400)
+        .shows("change it there");
+    upload("a.zip", &zip(&[("../a.toml", SUM)]))
+        .is(400)
+        .shows("leads out");
     upload("a.zip", b"no zip").is(400).shows("not a whole zip");
-    upload("a.zip", &zip(&[("notes.txt", "")])).is(400).shows("holds no problem");
+    upload("a.zip", &zip(&[("notes.txt", "")]))
+        .is(400)
+        .shows("holds no problem");
     upload("a.pdf", b"").is(400).shows(".toml file");
-    upload("week.toml", assignment("nowhere", "").as_bytes()).is(400).shows("no problem `nowhere`");
-    let ids = student.get("/api/v1/problems").json().as_array().unwrap().iter().map(|it| it["id"].clone()).collect();
-    assert_eq!(serde_json::Value::Array(ids), serde_json::json!(["echo", "plus", "sum"]));
+    upload("week.toml", assignment("nowhere", "").as_bytes())
+        .is(400)
+        .shows("no problem `nowhere`");
+    let ids = student
+        .get("/api/v1/problems")
+        .json()
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["id"].clone())
+        .collect();
+    assert_eq!(
+        serde_json::Value::Array(ids),
+        serde_json::json!(["echo", "plus", "sum"])
+    );
 
     teacher.post("/teach/problems/plus/withdraw", &[]).is(303);
     student.offer("plus", RIGHT).is(404);
@@ -86,12 +151,20 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
 
 #[test]
 fn a_problem_is_closed_until_its_assignment_opens() {
-    let site = Site::teaching(&[("week.toml", &assignment("sum", "opens = 'next week'"))], &[]);
+    let site = Site::teaching(
+        &[("week.toml", &assignment("sum", "opens = 'next week'"))],
+        &[],
+    );
     let (student, teacher) = (site.student("student"), site.instructor());
     student.offer("sum", RIGHT).is(404);
-    teacher.get("/teach/catalogue").shows("waits until the assignment week is corrected");
+    teacher
+        .get("/teach/catalogue")
+        .shows("waits until the assignment week is corrected");
 
-    site.edit("week.toml", Some(&assignment("sum", "opens = 2999-01-01T00:00:00Z")));
+    site.edit(
+        "week.toml",
+        Some(&assignment("sum", "opens = 2999-01-01T00:00:00Z")),
+    );
     student.get("/").shows("Opens").hides("/problems/sum");
     student.offer("add", RIGHT).is(404);
     student.offer("sun", RIGHT).is(404).hides("`sum`");
@@ -100,20 +173,34 @@ fn a_problem_is_closed_until_its_assignment_opens() {
     student.offer("sum", RIGHT).is(404);
 
     let soon = Timestamp::now() + SignedDuration::from_secs(4);
-    site.edit("week.toml", Some(&assignment("sum.toml", &format!("opens = {soon:.0}"))));
+    site.edit(
+        "week.toml",
+        Some(&assignment("sum.toml", &format!("opens = {soon:.0}"))),
+    );
     eventually("it opens", || student.get("/problems/sum").status == 200);
     assert!(Timestamp::now().as_second() >= soon.as_second());
 }
 
 #[test]
 fn a_misspelt_assignment_opens_nothing() {
-    let site = Site::teaching(&[("week.toml", &assignment("sum", "").replace("problems", "problem"))], &[]);
-    site.token_holder("student", "student").offer("sum", RIGHT).is(404);
+    let site = Site::teaching(
+        &[(
+            "week.toml",
+            &assignment("sum", "").replace("problems", "problem"),
+        )],
+        &[],
+    );
+    site.token_holder("student", "student")
+        .offer("sum", RIGHT)
+        .is(404);
 }
 
 #[test]
 fn an_editorial_is_for_those_who_solved_a_problem_that_is_not_graded() {
-    let site = Site::teaching(&[("sum.toml", &format!("{SUM}editorial = 'Use a plus sign.'"))], &[]);
+    let site = Site::teaching(
+        &[("sum.toml", &format!("{SUM}editorial = 'Use a plus sign.'"))],
+        &[],
+    );
     let student = site.student("student");
     student.judged("sum", WRONG);
     student.get("/problems/sum").is(200).hides("plus sign");
@@ -130,15 +217,30 @@ fn the_best_submission_counts_after_its_late_penalty() {
     let site = Site::teaching(&[("week.toml", &assignment("sum", &schedule))], &[]);
     let [early, excused, late] = ["early", "excused", "late"].map(|name| site.student(name));
     early.judged("sum", RIGHT);
-    site.database().execute("UPDATE submissions SET created = created - 2 * 86400000");
-    for (student, source) in [(&early, RIGHT), (&excused, RIGHT), (&late, WRONG), (&late, RIGHT), (&late, WRONG)] {
+    site.database()
+        .execute("UPDATE submissions SET created = created - 2 * 86400000");
+    for (student, source) in [
+        (&early, RIGHT),
+        (&excused, RIGHT),
+        (&late, WRONG),
+        (&late, RIGHT),
+        (&late, WRONG),
+    ] {
         student.judged("sum", source);
     }
     late.get("/").shows("8 of 10 points").shows("2 days late");
     let teacher = site.instructor();
-    let grades = teacher.get("/teach/gradebook/grades.csv?assignment=week").text;
-    assert_eq!(grades, "student,sum,total\nearly,10,10\nexcused,10,10\nlate,8,8\n");
-    teacher.get("/teach/gradebook?assignment=week&find=lat").shows("href=\"/submissions/5\">8<").hides("excused");
+    let grades = teacher
+        .get("/teach/gradebook/grades.csv?assignment=week")
+        .text;
+    assert_eq!(
+        grades,
+        "student,sum,total\nearly,10,10\nexcused,10,10\nlate,8,8\n"
+    );
+    teacher
+        .get("/teach/gradebook?assignment=week&find=lat")
+        .shows("href=\"/submissions/5\">8<")
+        .hides("excused");
 }
 
 #[test]
@@ -148,11 +250,15 @@ fn a_grade_follows_a_rejudging_to_another_submission() {
     let [first, second] = [WRONG, RIGHT].map(|source| student.submit("sum", source));
     let counts = |id| {
         eventually("all is judged", || site.unfinished_jobs() == 0);
-        teacher.get("/teach/gradebook").shows(&format!("href=\"/submissions/{id}\">100<"));
+        teacher
+            .get("/teach/gradebook")
+            .shows(&format!("href=\"/submissions/{id}\">100<"));
     };
     counts(first);
     site.edit("sum.toml", Some(SUM));
-    teacher.post(&format!("/teach/submissions/{first}/rejudge"), &[]).is(303);
+    teacher
+        .post(&format!("/teach/submissions/{first}/rejudge"), &[])
+        .is(303);
     counts(second);
 }
 
@@ -160,20 +266,36 @@ fn a_grade_follows_a_rejudging_to_another_submission() {
 fn the_exports_are_those_of_grade() {
     let site = Site::teaching(&[("week.toml", &assignment("sum.toml", ""))], &[]);
     let (teacher, class) = (site.instructor(), Workspace::new());
-    let roster = "id,name,email\nabsent,A,a@example.edu\nright,R,r@example.edu\nwrong,W,w@example.edu\n";
+    let roster =
+        "id,name,email\nabsent,A,a@example.edu\nright,R,r@example.edu\nwrong,W,w@example.edu\n";
     for (name, source) in [("right", RIGHT), ("wrong", WRONG)] {
         site.token_holder(name, "student").judged("sum", source);
         class.write(&format!("in/{name}/sum.rs"), source);
     }
     teacher.upload("/teach/roster", "class.csv", roster).is(200);
     let mut grade = class.write("class.csv", roster).command(&["grade"]);
-    Run::of(grade.arg(site.workspace.path("course/week.toml")).args(["in", "--out", "out", "--roster", "class.csv"]))
-        .exits(0);
+    Run::of(grade.arg(site.workspace.path("course/week.toml")).args([
+        "in",
+        "--out",
+        "out",
+        "--roster",
+        "class.csv",
+    ]))
+    .exits(0);
     for file in ["grades.csv", "canvas.csv", "moodle.csv"] {
         let export = teacher.get(&format!("/teach/gradebook/{file}?assignment=week"));
         assert_eq!(export.text, class.read(&format!("out/{file}")), "{file}");
     }
-    teacher.get("/teach/gradebook/report.html?assignment=week").is(200).shows("hidden 1").hides(HIDDEN);
-    let results = teacher.get("/teach/gradebook/results.json?assignment=week").json();
-    assert_eq!(results["students"][2]["marks"][0]["judged"]["verdict"], "wrong-answer");
+    teacher
+        .get("/teach/gradebook/report.html?assignment=week")
+        .is(200)
+        .shows("hidden 1")
+        .hides(HIDDEN);
+    let results = teacher
+        .get("/teach/gradebook/results.json?assignment=week")
+        .json();
+    assert_eq!(
+        results["students"][2]["marks"][0]["judged"]["verdict"],
+        "wrong-answer"
+    );
 }

@@ -52,14 +52,22 @@ pub struct Change {
 
 impl Change {
     pub fn apply(&self, text: &str) -> String {
-        [&text[..self.span.start], &self.replacement, &text[self.span.end..]].concat()
+        [
+            &text[..self.span.start],
+            &self.replacement,
+            &text[self.span.end..],
+        ]
+        .concat()
     }
 }
 
 /// Every change to `text`, in the order of the text. Some will not compile.
 pub fn changes(text: &str) -> Result<Vec<Change>, String> {
     syntax::parse_file(text, |file| {
-        let mut finder = Finder { text, found: Vec::new() };
+        let mut finder = Finder {
+            text,
+            found: Vec::new(),
+        };
         finder.visit_file(&file);
         finder.found.sort_by_key(|change| change.span.start);
         finder.found
@@ -73,18 +81,26 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn replace(&mut self, token: &impl Spanned, replacement: impl ToString) {
-        self.found.push(Change { span: token.span().byte_range(), replacement: replacement.to_string() });
+        self.found.push(Change {
+            span: token.span().byte_range(),
+            replacement: replacement.to_string(),
+        });
     }
 
     fn slip(&mut self, token: &impl Spanned) {
         let written = self.text.get(token.span().byte_range());
-        let slips = SLIPS.iter().filter(|(right, _)| written == Some(right)).flat_map(|(_, wrong)| *wrong);
+        let slips = SLIPS
+            .iter()
+            .filter(|(right, _)| written == Some(right))
+            .flat_map(|(_, wrong)| *wrong);
         slips.for_each(|wrong| self.replace(token, wrong));
     }
 }
 
 fn is_for_tests(attributes: &[syn::Attribute]) -> bool {
-    attributes.iter().any(|it| it.path().is_ident("test") || it.path().is_ident("cfg"))
+    attributes
+        .iter()
+        .any(|it| it.path().is_ident("test") || it.path().is_ident("cfg"))
 }
 
 /// The arguments of a macro such as `vec![a; b]` or `println!("{}", a)`.
@@ -120,7 +136,11 @@ impl<'ast> Visit<'ast> for Finder<'_> {
     fn visit_attribute(&mut self, _: &'ast syn::Attribute) {}
 
     fn visit_macro(&mut self, call: &'ast syn::Macro) {
-        arguments.parse2(call.tokens.clone()).iter().flatten().for_each(|argument| self.visit_expr(argument));
+        arguments
+            .parse2(call.tokens.clone())
+            .iter()
+            .flatten()
+            .for_each(|argument| self.visit_expr(argument));
     }
 
     fn visit_bin_op(&mut self, operator: &'ast BinOp) {
@@ -147,7 +167,10 @@ impl<'ast> Visit<'ast> for Finder<'_> {
             syn::Lit::Bool(flag) => self.replace(flag, !flag.value),
             syn::Lit::Int(number) => {
                 let value = number.base10_parse::<u128>().ok();
-                let neighbours = [value.and_then(|it| it.checked_add(1)), value.and_then(|it| it.checked_sub(1))];
+                let neighbours = [
+                    value.and_then(|it| it.checked_add(1)),
+                    value.and_then(|it| it.checked_sub(1)),
+                ];
                 for neighbour in neighbours.into_iter().flatten() {
                     self.replace(number, format!("{neighbour}{}", number.suffix()));
                 }
@@ -169,8 +192,15 @@ mod tests {
     #[test]
     fn expressions_change_and_types_comments_and_tests_do_not() {
         let text = "/// 先手 a < 1\nfn f(a: Vec<u8>) -> bool { !vec![0u8; n].any(|x| *x <= y) }\n#[test] fn t() { 1; }";
-        let mutants: Vec<String> = changes(text).unwrap().iter().map(|change| change.apply(text)).collect();
-        let bodies: Vec<&str> = mutants.iter().map(|text| text.split(['{', '}']).nth(1).unwrap().trim()).collect();
+        let mutants: Vec<String> = changes(text)
+            .unwrap()
+            .iter()
+            .map(|change| change.apply(text))
+            .collect();
+        let bodies: Vec<&str> = mutants
+            .iter()
+            .map(|text| text.split(['{', '}']).nth(1).unwrap().trim())
+            .collect();
         let expected = [
             "vec![0u8; n].any(|x| *x <= y)",
             "!vec![1u8; n].any(|x| *x <= y)",
@@ -183,7 +213,8 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_parsed_or_refused() {
-        let nested = |depth: usize| format!("fn f() {{ {}1{} }}", "(".repeat(depth), ")".repeat(depth));
+        let nested =
+            |depth: usize| format!("fn f() {{ {}1{} }}", "(".repeat(depth), ")".repeat(depth));
         assert_eq!(changes(&nested(4900)).unwrap().len(), 2);
         assert!(changes(&nested(100_000)).unwrap_err().contains("limit"));
     }

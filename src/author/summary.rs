@@ -5,11 +5,20 @@ use std::fmt::Write;
 use super::mutate::{Mutation, Survivor};
 use super::verify::{Checked, Verification};
 use crate::report::human::{duration, painted, points, words};
-use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table};
+use crate::report::terminal::{
+    BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
+};
 use crate::value::Bytes;
 
 pub fn render(verification: &Verification) -> String {
-    let Verification { problem, examples, hidden_tests, faults, warnings, .. } = verification;
+    let Verification {
+        problem,
+        examples,
+        hidden_tests,
+        faults,
+        warnings,
+        ..
+    } = verification;
     let mut text = format!(
         "{}: {} and {}\n",
         paint(STRONG, inert_line(problem)),
@@ -19,16 +28,30 @@ pub fn render(verification: &Verification) -> String {
     text += &indent(&solutions(&verification.solutions), 2);
     if let Some(suggested) = verification.suggested_time_limit_ms {
         let [limit, suggested] = [verification.time_limit_ms, suggested].map(duration);
-        let _ = writeln!(text, "  The time limit is {limit}; the right solutions suggest {suggested} or more.");
+        let _ = writeln!(
+            text,
+            "  The time limit is {limit}; the right solutions suggest {suggested} or more."
+        );
     }
     text.extend(verification.mutation.as_ref().map(mutation));
-    let notes = warnings.iter().map(|it| (WARNING, "warning:", it)).chain(faults.iter().map(|it| (BAD, "fault:", it)));
+    let notes = warnings
+        .iter()
+        .map(|it| (WARNING, "warning:", it))
+        .chain(faults.iter().map(|it| (BAD, "fault:", it)));
     for (style, label, note) in notes {
-        let _ = write!(text, "  {} {}", paint(style, label), indent(&inert(note), 4).trim_start());
+        let _ = write!(
+            text,
+            "  {} {}",
+            paint(style, label),
+            indent(&inert(note), 4).trim_start()
+        );
     }
     let outcome = match (faults.len(), warnings.len()) {
         (0, 0) => paint(GOOD, "Verified."),
-        (0, warnings) => paint(WARNING, format!("Verified, with {}.", counted(warnings, "warning"))),
+        (0, warnings) => paint(
+            WARNING,
+            format!("Verified, with {}.", counted(warnings, "warning")),
+        ),
         (faults, _) => paint(BAD, format!("Not verified: {}.", counted(faults, "fault"))),
     };
     format!("{text}  {outcome}\n")
@@ -36,36 +59,58 @@ pub fn render(verification: &Verification) -> String {
 
 /// A row for each solution, and a column for each group.
 fn solutions(solutions: &[Checked]) -> String {
-    let Some(first) = solutions.first() else { return String::new() };
+    let Some(first) = solutions.first() else {
+        return String::new();
+    };
     let groups = first.groups.iter().map(|group| inert_line(&group.name));
-    let header = ["solution", "verdict"].map(String::from).into_iter().chain(groups);
+    let header = ["solution", "verdict"]
+        .map(String::from)
+        .into_iter()
+        .chain(groups);
     let header = header.chain(["tests", "score", "time", "memory"].map(String::from));
     let row = |it: &Checked| {
         let verdict = match it.is_as_declared {
             true => words(it.verdict),
             false => paint(BAD, format!("{} (not as declared)", words(it.verdict))),
         };
-        let groups = it.groups.iter().map(|group| painted(group.verdict, &format!("{}/{}", group.passed, group.total)));
+        let groups = it
+            .groups
+            .iter()
+            .map(|group| painted(group.verdict, &format!("{}/{}", group.passed, group.total)));
         let measures = [
             format!("{}/{}", it.passed, it.total),
             points(it.score),
             duration(it.time_ms),
             Bytes::kib(it.memory_kib).to_string(),
         ];
-        [inert_line(&it.name), verdict].into_iter().chain(groups).chain(measures).collect()
+        [inert_line(&it.name), verdict]
+            .into_iter()
+            .chain(groups)
+            .chain(measures)
+            .collect()
     };
     let header = header.map(|name| paint(FAINT, name)).collect();
-    table(&std::iter::once(header).chain(solutions.iter().map(row)).collect::<Vec<_>>())
+    table(
+        &std::iter::once(header)
+            .chain(solutions.iter().map(row))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn mutation(mutation: &Mutation) -> String {
     let caught = mutation.mutants - mutation.survivors.len();
-    let mut text = format!("  The tests catch {caught} of {}.\n", counted(mutation.mutants, "mutant"));
+    let mut text = format!(
+        "  The tests catch {caught} of {}.\n",
+        counted(mutation.mutants, "mutant")
+    );
     let (wrong, unproven): (Vec<&Survivor>, Vec<&Survivor>) =
         mutation.survivors.iter().partition(|it| it.test.is_some());
     let change = |it: &Survivor| {
         let [file, before, after] = [&it.file, &it.before, &it.after].map(|text| inert_line(text));
-        format!("    {file}:{}\n      - {before}\n      + {after}\n", it.line)
+        format!(
+            "    {file}:{}\n      - {before}\n      + {after}\n",
+            it.line
+        )
     };
     if !unproven.is_empty() {
         text += "  These pass, and no input was found on which they differ, so they may be right too:\n";
@@ -78,7 +123,11 @@ fn mutation(mutation: &Mutation) -> String {
         tests.sort_unstable();
         tests.dedup();
         // Not indented, as spaces in front would change a program's input.
-        let _ = write!(text, "  To catch them, paste this into the problem:\n\n{}\n", inert(&tests.join("\n")));
+        let _ = write!(
+            text,
+            "  To catch them, paste this into the problem:\n\n{}\n",
+            inert(&tests.join("\n"))
+        );
     }
     text
 }

@@ -24,8 +24,13 @@ pub enum Kind {
 }
 
 pub fn schema() -> String {
-    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Spec>();
-    schemars::transform::transform_subschemas(&mut schemars::transform::RecursiveTransform(without_null), &mut schema);
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Spec>();
+    schemars::transform::transform_subschemas(
+        &mut schemars::transform::RecursiveTransform(without_null),
+        &mut schema,
+    );
     json::render(&schema)
 }
 
@@ -47,5 +52,11 @@ pub fn files(kind: Kind) -> Vec<(PathBuf, String)> {
         Kind::Interactive => include_str!("templates/interactive.toml"),
         Kind::Design => include_str!("templates/design.toml"),
     };
-    vec![(PROBLEM_FILE.into(), format!("#:schema ./{SCHEMA_FILE}\n{text}")), (SCHEMA_FILE.into(), schema())]
+    vec![
+        (
+            PROBLEM_FILE.into(),
+            format!("#:schema ./{SCHEMA_FILE}\n{text}"),
+        ),
+        (SCHEMA_FILE.into(), schema()),
+    ]
 }

@@ -90,10 +90,22 @@ impl Verification {
             this.check_reference(engine, &prepared, reference).await?;
         }
         for known in &problem.solutions {
-            this.check_solution(&prepared, known, &engine.judge(&prepared, &known.source, Skipping::AfterLimit).await?);
+            this.check_solution(
+                &prepared,
+                known,
+                &engine
+                    .judge(&prepared, &known.source, Skipping::AfterLimit)
+                    .await?,
+            );
         }
-        let right = this.solutions.iter().filter(|it| it.verdict == Verdict::Accepted && it.is_as_declared);
-        this.suggested_time_limit_ms = right.map(|it| it.time_ms).reduce(f64::max).map(suggested_limit);
+        let right = this
+            .solutions
+            .iter()
+            .filter(|it| it.verdict == Verdict::Accepted && it.is_as_declared);
+        this.suggested_time_limit_ms = right
+            .map(|it| it.time_ms)
+            .reduce(f64::max)
+            .map(suggested_limit);
         if problem.reference.is_none() && this.suggested_time_limit_ms.is_none() {
             this.warnings.push(
                 "nothing shows that the tests can be passed; add a [reference], or an accepted [[solutions]] entry"
@@ -114,7 +126,12 @@ impl Verification {
             ("\rfloor", "rfloor"),
         ];
         let about = &problem.about;
-        let texts = about.hints.iter().chain(&about.editorial).chain([&about.statement]).flat_map(Text::all);
+        let texts = about
+            .hints
+            .iter()
+            .chain(&about.editorial)
+            .chain([&about.statement])
+            .flat_map(Text::all);
         let spoilt = texts.filter_map(|text| SPOILT.iter().find(|(read, _)| text.contains(read)));
         self.warnings.extend(spoilt.take(1).map(|(_, command)| {
             format!("`\\{command}` lost its backslash between double quotes; put the text between ''' and '''")
@@ -125,34 +142,60 @@ impl Verification {
     fn check_inputs(&mut self, prepared: &Prepared) {
         let problem = &prepared.problem;
         if self.hidden_tests == 0 {
-            self.warnings.push("every test is public, so a table of the examples passes; add hidden ones".into());
+            self.warnings.push(
+                "every test is public, so a table of the examples passes; add hidden ones".into(),
+            );
         }
         if self.examples == 0 {
-            self.warnings.push("students have no example to try; add one under [[examples]]".into());
+            self.warnings
+                .push("students have no example to try; add one under [[examples]]".into());
         }
-        let flaws = prepared.cases.iter().filter(|_| problem.interface.typed().is_some()).filter_map(|case| {
-            let values = case.input.bytes().map_err(|error| error.to_string());
-            let values = values.and_then(|stored| problem.interface.load_input(problem.domain_of(case.group), &stored));
-            let flaw = match values {
-                Ok(values) => format!("breaks a constraint: {}", problem.domain_of(case.group)?.check(&values).err()?),
-                Err(why) => format!("cannot be read back by its layout: {why}"),
-            };
-            Some(format!("{} {flaw}; correct the constraints or the layout", case.source(problem)))
-        });
+        let flaws = prepared
+            .cases
+            .iter()
+            .filter(|_| problem.interface.typed().is_some())
+            .filter_map(|case| {
+                let values = case.input.bytes().map_err(|error| error.to_string());
+                let values = values.and_then(|stored| {
+                    problem
+                        .interface
+                        .load_input(problem.domain_of(case.group), &stored)
+                });
+                let flaw = match values {
+                    Ok(values) => format!(
+                        "breaks a constraint: {}",
+                        problem.domain_of(case.group)?.check(&values).err()?
+                    ),
+                    Err(why) => format!("cannot be read back by its layout: {why}"),
+                };
+                Some(format!(
+                    "{} {flaw}; correct the constraints or the layout",
+                    case.source(problem)
+                ))
+            });
         self.faults.extend(flaws.take(1));
     }
 
     /// Rust prints the float 1.0 as `1`, which a tolerance then leaves exact.
     fn check_whole_floats(&mut self, prepared: &Prepared) -> Result<(), Fault> {
         let problem = &prepared.problem;
-        if problem.interface.function().is_some() || problem.comparison.tolerance.is_none_or(|it| it.integers) {
+        if problem.interface.function().is_some()
+            || problem.comparison.tolerance.is_none_or(|it| it.integers)
+        {
             return Ok(());
         }
         let (mut whole, mut fractional) = (HashSet::new(), HashSet::new());
         for case in &prepared.cases {
             let mut start = Vec::new();
-            case.expected.reader().take(ANSWER_START.0).read_to_end(&mut start)?;
-            for (at, word) in String::from_utf8_lossy(&start).split_whitespace().take(ANSWER_WORDS).enumerate() {
+            case.expected
+                .reader()
+                .take(ANSWER_START.0)
+                .read_to_end(&mut start)?;
+            for (at, word) in String::from_utf8_lossy(&start)
+                .split_whitespace()
+                .take(ANSWER_WORDS)
+                .enumerate()
+            {
                 match (word.parse::<u128>(), word.parse::<f64>()) {
                     (Ok(_), _) => whole.insert(at),
                     (_, Ok(_)) if word.contains('.') => fractional.insert(at),
@@ -170,9 +213,20 @@ impl Verification {
 
     async fn check_answers(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {
         let problem = &prepared.problem;
-        for (at, group) in problem.groups.iter().enumerate().filter(|(_, group)| group.points > 0.0) {
-            let Some(guess) = engine.best_guess(prepared, GroupId(at)).await? else { continue };
-            let place = if problem.has_groups() { format!(" of group {}", group.name) } else { String::new() };
+        for (at, group) in problem
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| group.points > 0.0)
+        {
+            let Some(guess) = engine.best_guess(prepared, GroupId(at)).await? else {
+                continue;
+            };
+            let place = if problem.has_groups() {
+                format!(" of group {}", group.name)
+            } else {
+                String::new()
+            };
             let (answer, passed, total) = (&guess.answer, guess.passed, guess.total);
             self.warnings.extend(match (problem.has_constant_answer, passed == total) {
                 (true, false) => {
@@ -193,14 +247,21 @@ impl Verification {
         Ok(())
     }
 
-    async fn check_explanations(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {
+    async fn check_explanations(
+        &mut self,
+        engine: &Engine,
+        prepared: &Prepared,
+    ) -> Result<(), Fault> {
         let problem = &prepared.problem;
         for case in prepared.cases.iter().take(EXPLAINED_TESTS) {
-            let Ok(input) = case.values(problem) else { continue };
+            let Ok(input) = case.values(problem) else {
+                continue;
+            };
             match engine.explain(prepared, &input).await {
                 Ok(_) => {}
                 Err(Fault::Problem(error)) => {
-                    self.faults.push(format!("on {}, {}", case.source(problem), error.revealed()));
+                    self.faults
+                        .push(format!("on {}, {}", case.source(problem), error.revealed()));
                     break;
                 }
                 Err(host) => return Err(host),
@@ -210,7 +271,12 @@ impl Verification {
     }
 
     /// The tests hold its first answers, so judging it again shows whether it repeats them.
-    async fn check_reference(&mut self, engine: &Engine, prepared: &Prepared, source: &Source) -> Result<(), Fault> {
+    async fn check_reference(
+        &mut self,
+        engine: &Engine,
+        prepared: &Prepared,
+        source: &Source,
+    ) -> Result<(), Fault> {
         let mut best = engine.judge(prepared, source, Skipping::AfterLimit).await?;
         for _ in 1..RERUNS {
             if best.verdict() != Verdict::Accepted {
@@ -224,11 +290,13 @@ impl Verification {
         let (checked, report) = Checked::new("reference", &[Verdict::Accepted], None, &best);
         match (checked.verdict, &prepared.problem.interactor) {
             (Verdict::Accepted, _) => self.faults.extend(near_a_limit("the reference", &best)),
-            (Verdict::WrongAnswer, None) if prepared.problem.checker.is_none() => self.faults.push(format!(
-                "the reference is not deterministic: run again, it gives another answer. \
+            (Verdict::WrongAnswer, None) if prepared.problem.checker.is_none() => {
+                self.faults.push(format!(
+                    "the reference is not deterministic: run again, it gives another answer. \
                  Look for a clock, or the order of a HashMap\n{}",
-                report.message
-            )),
+                    report.message
+                ))
+            }
             (verdict, _) => self.faults.push(format!(
                 "judged as a solution, the reference gets {}\n{}",
                 words(verdict),
@@ -239,32 +307,56 @@ impl Verification {
         Ok(())
     }
 
-    fn check_solution(&mut self, prepared: &Prepared, known: &KnownSolution, judgement: &Judgement) {
+    fn check_solution(
+        &mut self,
+        prepared: &Prepared,
+        known: &KnownSolution,
+        judgement: &Judgement,
+    ) {
         let (checked, report) = Checked::new(&known.name, &known.verdicts, known.score, judgement);
         let name = &known.name;
         if !known.verdicts.contains(&checked.verdict) {
-            let declared = known.verdicts.iter().map(|verdict| words(*verdict)).collect::<Vec<_>>().join(" or ");
+            let declared = known
+                .verdicts
+                .iter()
+                .map(|verdict| words(*verdict))
+                .collect::<Vec<_>>()
+                .join(" or ");
             self.faults.push(match checked.verdict {
                 Verdict::Accepted => format!(
                     "{name} should get {declared}, but passes all {}; add one that it fails, \
                      which `rjudge run --stress` can look for",
                     counted(checked.total, "test")
                 ),
-                got => format!("{name} should get {declared}, but gets {}\n{}", words(got), report.message),
+                got => format!(
+                    "{name} should get {declared}, but gets {}\n{}",
+                    words(got),
+                    report.message
+                ),
             });
         } else if let Some(score) = known.score.filter(|_| !checked.is_as_declared) {
-            self.faults.push(format!("{name} should score {}, but scores {}", points(score), points(checked.score)));
+            self.faults.push(format!(
+                "{name} should score {}, but scores {}",
+                points(score),
+                points(checked.score)
+            ));
         } else if checked.verdict == Verdict::Accepted {
             self.warnings.extend(near_a_limit(name, judgement));
         } else if checked.verdict != Verdict::CompileError {
-            self.warnings.extend(barely_caught(name, prepared, judgement));
+            self.warnings
+                .extend(barely_caught(name, prepared, judgement));
         }
         self.solutions.push(checked);
     }
 }
 
 impl Checked {
-    fn new(name: &str, declared: &[Verdict], score: Option<f64>, judgement: &Judgement) -> (Self, Report) {
+    fn new(
+        name: &str,
+        declared: &[Verdict],
+        score: Option<f64>,
+        judgement: &Judgement,
+    ) -> (Self, Report) {
         let report = Report::new(judgement, Audience::Instructor);
         let has_score = score.is_none_or(|score| points(score) == points(report.score));
         let checked = Self {
@@ -284,22 +376,39 @@ impl Checked {
 }
 
 fn slowest(judgement: &Judgement) -> Duration {
-    judgement.tests.iter().map(|test| test.cpu).max().unwrap_or_default()
+    judgement
+        .tests
+        .iter()
+        .map(|test| test.cpu)
+        .max()
+        .unwrap_or_default()
 }
 
 fn largest(judgement: &Judgement) -> Bytes {
-    judgement.tests.iter().map(|test| test.memory).max().unwrap_or_default()
+    judgement
+        .tests
+        .iter()
+        .map(|test| test.memory)
+        .max()
+        .unwrap_or_default()
 }
 
 /// The first of 100, 200, 500, 1000, 2000 … milliseconds that leaves headroom.
 fn suggested_limit(slowest_ms: f64) -> f64 {
     let steps = (2..7).flat_map(|power| [1.0, 2.0, 5.0].map(|step| step * 10_f64.powi(power)));
     let needed = slowest_ms * f64::from(HEADROOM);
-    steps.into_iter().find(|limit| *limit >= needed).unwrap_or(needed)
+    steps
+        .into_iter()
+        .find(|limit| *limit >= needed)
+        .unwrap_or(needed)
 }
 
 fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
-    let (limits, time, memory) = (&judgement.problem.limits, slowest(judgement), largest(judgement));
+    let (limits, time, memory) = (
+        &judgement.problem.limits,
+        slowest(judgement),
+        largest(judgement),
+    );
     if time > limits.time.mul_f64(SAFE_SHARE) {
         let [time, limit] = [time, limits.time].map(|time| time.as_secs_f64() * 1e3);
         return Some(format!(
@@ -310,29 +419,41 @@ fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
         ));
     }
     (memory.0 as f64 > limits.memory.0 as f64 * SAFE_SHARE).then(|| {
-        format!("{name} uses {memory} of the memory limit of {}; raise the limit to twice that use", limits.memory)
+        format!(
+            "{name} uses {memory} of the memory limit of {}; raise the limit to twice that use",
+            limits.memory
+        )
     })
 }
 
 fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Option<String> {
     let total = judgement.tests.len();
-    let failed: Vec<&TestResult> =
-        judgement.tests.iter().filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped)).collect();
-    let close = prepared.problem.limits.time.mul_f64(SAFE_EXCESS);
-    if failed
+    let failed: Vec<&TestResult> = judgement
+        .tests
         .iter()
-        .all(|test| test.verdict == Verdict::TimeLimit && test.cpu > prepared.problem.limits.time && test.cpu < close)
-    {
+        .filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
+        .collect();
+    let close = prepared.problem.limits.time.mul_f64(SAFE_EXCESS);
+    if failed.iter().all(|test| {
+        test.verdict == Verdict::TimeLimit
+            && test.cpu > prepared.problem.limits.time
+            && test.cpu < close
+    }) {
         return Some(format!(
             "{name} only just passes the time limit, so a faster machine would accept it; add a larger test"
         ));
     }
     // Tests that were skipped might have caught it too.
-    if judgement.tests.iter().any(|test| test.verdict == Verdict::Skipped) {
+    if judgement
+        .tests
+        .iter()
+        .any(|test| test.verdict == Verdict::Skipped)
+    {
         return None;
     }
     let passed = total - failed.len();
-    if failed.iter().all(|test| test.is_public) && prepared.cases.iter().any(|case| !case.is_public) {
+    if failed.iter().all(|test| test.is_public) && prepared.cases.iter().any(|case| !case.is_public)
+    {
         return Some(format!(
             "{name} is wrong, yet passes {passed} of {total} tests: only examples catch it; add hidden tests that do"
         ));
@@ -340,8 +461,15 @@ fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Opti
     (failed.len() as f64 <= FEW_CATCHES * total as f64).then(|| {
         format!(
             "{name} is wrong, yet passes {passed} of {total} tests: only {} it; add more like {}",
-            if failed.len() == 1 { "1 catches".to_owned() } else { format!("{} catch", failed.len()) },
-            judgement.first_failure().map(|(at, _)| prepared.cases[at].source(&prepared.problem)).unwrap_or_default()
+            if failed.len() == 1 {
+                "1 catches".to_owned()
+            } else {
+                format!("{} catch", failed.len())
+            },
+            judgement
+                .first_failure()
+                .map(|(at, _)| prepared.cases[at].source(&prepared.problem))
+                .unwrap_or_default()
         )
     })
 }

@@ -28,13 +28,20 @@ impl Key {
     /// Covers `parts` and this judge's own source.
     pub fn new(kind: &'static str, parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
-        for part in [env!("RJUDGE_SOURCE_ID").as_bytes(), env!("CARGO_PKG_VERSION").as_bytes(), kind.as_bytes()]
-            .iter()
-            .chain(parts)
+        for part in [
+            env!("RJUDGE_SOURCE_ID").as_bytes(),
+            env!("CARGO_PKG_VERSION").as_bytes(),
+            kind.as_bytes(),
+        ]
+        .iter()
+        .chain(parts)
         {
             hasher.update(&part.len().to_le_bytes()).update(part);
         }
-        Self { kind, hash: hasher.finalize() }
+        Self {
+            kind,
+            hash: hasher.finalize(),
+        }
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -55,20 +62,36 @@ pub struct Cache {
 
 impl Cache {
     pub fn from_environment() -> Self {
-        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable = |name: &str| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let xdg = || {
             variable("XDG_CACHE_HOME")
                 .filter(|path| path.is_absolute())
                 .or_else(|| Some(variable("HOME")?.join(".cache")))
         };
         let root = variable("RJUDGE_CACHE_DIR").or_else(|| Some(xdg()?.join("rjudge")));
-        let limit = std::env::var("RJUDGE_CACHE_LIMIT").ok().and_then(|text| Bytes::parse(&text));
-        let folder = root.ok_or_else(|| "HOME is not set".to_owned()).and_then(|root| private_folder(&root));
-        Self { folder, limit: limit.unwrap_or(DEFAULT_LIMIT) }
+        let limit = std::env::var("RJUDGE_CACHE_LIMIT")
+            .ok()
+            .and_then(|text| Bytes::parse(&text));
+        let folder = root
+            .ok_or_else(|| "HOME is not set".to_owned())
+            .and_then(|root| private_folder(&root));
+        Self {
+            folder,
+            limit: limit.unwrap_or(DEFAULT_LIMIT),
+        }
     }
 
     fn path(&self, key: &Key) -> Option<PathBuf> {
-        Some(self.folder.as_ref().ok()?.join(format!("{}-{}", key.kind, key.hash.to_hex())))
+        Some(
+            self.folder
+                .as_ref()
+                .ok()?
+                .join(format!("{}-{}", key.kind, key.hash.to_hex())),
+        )
     }
 
     /// An entry whose checksum holds, and the length of its contents.
@@ -77,7 +100,12 @@ impl Cache {
         let length = file.metadata().ok()?.len().checked_sub(CHECKSUM_BYTES)?;
         let mut stated = [0; CHECKSUM_BYTES as usize];
         file.read_exact_at(&mut stated, length).ok()?;
-        let is_whole = key.checksum().update_reader((&file).take(length)).ok()?.finalize() == stated;
+        let is_whole = key
+            .checksum()
+            .update_reader((&file).take(length))
+            .ok()?
+            .finalize()
+            == stated;
         let _ = file.set_modified(SystemTime::now());
         is_whole.then_some((file, length))
     }
@@ -93,11 +121,15 @@ impl Cache {
     }
 
     pub fn put_file(&self, key: &Key, mut file: &File) {
-        let _ = file.rewind().and_then(|()| self.store(key, file, file.metadata()?.len()));
+        let _ = file
+            .rewind()
+            .and_then(|()| self.store(key, file, file.metadata()?.len()));
     }
 
     fn store(&self, key: &Key, mut contents: impl Read, length: u64) -> io::Result<()> {
-        let (Ok(folder), Some(path), true) = (&self.folder, self.path(key), length <= self.limit.0 / 2) else {
+        let (Ok(folder), Some(path), true) =
+            (&self.folder, self.path(key), length <= self.limit.0 / 2)
+        else {
             return Ok(());
         };
         let (mut entry, mut checksum) = (tempfile::NamedTempFile::new_in(folder)?, key.checksum());
@@ -110,21 +142,35 @@ impl Cache {
         entry.persist(path)?;
         // The key serves as a die, so that a full cache is not listed on every write.
         let roll = u128::from(key.as_bytes()[0]) * u128::from(self.limit.0) / 256;
-        if roll <= u128::from(length) * TRIMS_PER_FILL { self.trim(folder) } else { Ok(()) }
+        if roll <= u128::from(length) * TRIMS_PER_FILL {
+            self.trim(folder)
+        } else {
+            Ok(())
+        }
     }
 
     /// Removes the entries used longest ago, until the rest fit.
     fn trim(&self, folder: &Path) -> io::Result<()> {
-        let describe =
-            |entry: fs::DirEntry| entry.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len(), entry)));
-        let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(describe).collect();
+        let describe = |entry: fs::DirEntry| {
+            entry
+                .metadata()
+                .ok()
+                .and_then(|it| Some((it.modified().ok()?, it.len(), entry)))
+        };
+        let mut entries: Vec<_> = fs::read_dir(folder)?
+            .flatten()
+            .filter_map(describe)
+            .collect();
         entries.sort_by_key(|(used, ..)| std::cmp::Reverse(*used));
         let mut total = 0;
         for (used, size, entry) in entries {
             let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(b".");
             total += if is_unfinished { 0 } else { size };
-            if if is_unfinished { used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) } else { total > self.limit.0 }
-            {
+            if if is_unfinished {
+                used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
+            } else {
+                total > self.limit.0
+            } {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -136,13 +182,18 @@ impl Cache {
 fn private_folder(root: &Path) -> Result<PathBuf, String> {
     let folder = root.join("entries");
     let failed = |error: io::Error| format!("{}: {error}", folder.display());
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(failed)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)
+        .map_err(failed)?;
     let metadata = fs::symlink_metadata(&folder).map_err(failed)?;
     if !metadata.is_dir() || metadata.uid() != rustix::process::geteuid().as_raw() {
         return Err(format!("{} is not a folder of this user", folder.display()));
     }
     if metadata.mode() & 0o077 != 0 {
-        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700)).map_err(failed)?;
+        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .map_err(failed)?;
     }
     Ok(folder)
 }

@@ -20,25 +20,47 @@ const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
 #[derive(Debug)]
 pub enum ForeignProgram {
     Compiled(Arc<File>),
-    Python { interpreter: PathBuf, main: PathBuf, files: Vec<(PathBuf, Vec<u8>)> },
+    Python {
+        interpreter: PathBuf,
+        main: PathBuf,
+        files: Vec<(PathBuf, Vec<u8>)>,
+    },
 }
 
 impl ForeignProgram {
     /// A fresh cell in which the program can run.
     pub fn cell(&self, sandbox: Sandbox) -> Result<Cell, HostError> {
-        let Self::Python { interpreter, files, .. } = self else {
+        let Self::Python {
+            interpreter, files, ..
+        } = self
+        else {
             return Ok(Cell::open(sandbox, Access::Tool(Vec::new()))?);
         };
         let cell = Cell::open(sandbox, Access::Tool(paths_for(interpreter)))?;
-        files.iter().try_for_each(|(path, bytes)| write_file(&cell.folder().join(PROGRAM_FOLDER), path, bytes))?;
+        files.iter().try_for_each(|(path, bytes)| {
+            write_file(&cell.folder().join(PROGRAM_FOLDER), path, bytes)
+        })?;
         Ok(cell)
     }
 
     pub fn command(&self, args: Vec<OsString>, limits: Limits) -> Command<'_> {
         match self {
-            Self::Compiled(file) => Command { args, ..Command::new(Program::Open(file.as_fd()), limits) },
-            Self::Python { interpreter, main, .. } => Command {
-                args: [vec!["-Bs".into(), "-Xutf8".into(), Path::new(PROGRAM_FOLDER).join(main).into()], args].concat(),
+            Self::Compiled(file) => Command {
+                args,
+                ..Command::new(Program::Open(file.as_fd()), limits)
+            },
+            Self::Python {
+                interpreter, main, ..
+            } => Command {
+                args: [
+                    vec![
+                        "-Bs".into(),
+                        "-Xutf8".into(),
+                        Path::new(PROGRAM_FOLDER).join(main).into(),
+                    ],
+                    args,
+                ]
+                .concat(),
                 ..Command::new(Program::Path(interpreter), limits)
             },
         }
@@ -47,37 +69,77 @@ impl ForeignProgram {
 
 fn with_ending<'a>(files: &'a [(PathBuf, Vec<u8>)], endings: &[&str]) -> Vec<&'a Path> {
     let paths = files.iter().map(|(path, _)| path.as_path());
-    paths.filter(|path| path.extension().is_some_and(|ending| endings.iter().any(|wanted| ending == *wanted))).collect()
+    paths
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|ending| endings.iter().any(|wanted| ending == *wanted))
+        })
+        .collect()
 }
 
 impl Builder {
-    pub async fn build_foreign(&self, files: &[(PathBuf, Vec<u8>)], contents: blake3::Hash) -> Built<ForeignProgram> {
-        let (cpp, c, python) =
-            (with_ending(files, &CPP_ENDINGS), with_ending(files, &["c"]), with_ending(files, &["py"]));
+    pub async fn build_foreign(
+        &self,
+        files: &[(PathBuf, Vec<u8>)],
+        contents: blake3::Hash,
+    ) -> Built<ForeignProgram> {
+        let (cpp, c, python) = (
+            with_ending(files, &CPP_ENDINGS),
+            with_ending(files, &["c"]),
+            with_ending(files, &["py"]),
+        );
         if !cpp.is_empty() || !c.is_empty() {
-            return self.build_native(files, &[&cpp[..], &c[..]].concat(), !cpp.is_empty(), contents).await;
+            return self
+                .build_native(
+                    files,
+                    &[&cpp[..], &c[..]].concat(),
+                    !cpp.is_empty(),
+                    contents,
+                )
+                .await;
         }
         if let ([only], []) = (&with_ending(files, &["rs"])[..], &python[..]) {
-            let text = files.iter().find(|(path, _)| path == only).map_or(&[][..], |(_, text)| text);
-            let (source, settings) = (Source::new(&only.to_string_lossy(), text), BuildSettings::default());
-            let built = self.build(&source, &Role::Program, &settings, GENEROUS_TIME).await?;
+            let text = files
+                .iter()
+                .find(|(path, _)| path == only)
+                .map_or(&[][..], |(_, text)| text);
+            let (source, settings) = (
+                Source::new(&only.to_string_lossy(), text),
+                BuildSettings::default(),
+            );
+            let built = self
+                .build(&source, &Role::Program, &settings, GENEROUS_TIME)
+                .await?;
             return Ok(built.map(|executable| ForeignProgram::Compiled(executable.file)));
         }
-        let is_main = |path: &&Path| python.len() == 1 || path.ends_with("__main__.py") || path.ends_with("main.py");
+        let is_main = |path: &&Path| {
+            python.len() == 1 || path.ends_with("__main__.py") || path.ends_with("main.py")
+        };
         let Some(main) = python.iter().copied().find(is_main) else {
             return Ok(Err(CompileError(
-                "it needs C or C++ files, one Rust or Python file, or several with a `__main__.py`".into(),
+                "it needs C or C++ files, one Rust or Python file, or several with a `__main__.py`"
+                    .into(),
             )));
         };
         // A version manager's shim is a script that needs the user's home folder.
         let is_binary = |path: &PathBuf| {
             let mut start = [0; 2];
-            File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start != b"#!"
+            File::open(path)
+                .and_then(|mut file| file.read_exact(&mut start))
+                .is_ok()
+                && &start != b"#!"
         };
-        let interpreter = on_path("python3").find(is_binary).and_then(|path| path.canonicalize().ok());
-        let interpreter = interpreter
-            .ok_or_else(|| HostError("this problem needs python3, which is not on PATH; install it".into()))?;
-        Ok(Ok(ForeignProgram::Python { interpreter, main: main.to_owned(), files: files.to_vec() }))
+        let interpreter = on_path("python3")
+            .find(is_binary)
+            .and_then(|path| path.canonicalize().ok());
+        let interpreter = interpreter.ok_or_else(|| {
+            HostError("this problem needs python3, which is not on PATH; install it".into())
+        })?;
+        Ok(Ok(ForeignProgram::Python {
+            interpreter,
+            main: main.to_owned(),
+            files: files.to_vec(),
+        }))
     }
 
     async fn build_native(
@@ -87,16 +149,27 @@ impl Builder {
         is_cpp: bool,
         contents: blake3::Hash,
     ) -> Built<ForeignProgram> {
-        let compiler =
-            if is_cpp { c_compiler(&["c++", "g++", "clang++"]) } else { Some(self.toolchain.linker.clone()) };
-        let compiler = compiler
-            .ok_or_else(|| HostError("this problem needs a C++ compiler, and none is on PATH; install g++".into()))?;
-        let key = Key::new("foreign", &[stamp(&compiler).as_bytes(), contents.as_bytes()]);
+        let compiler = if is_cpp {
+            c_compiler(&["c++", "g++", "clang++"])
+        } else {
+            Some(self.toolchain.linker.clone())
+        };
+        let compiler = compiler.ok_or_else(|| {
+            HostError("this problem needs a C++ compiler, and none is on PATH; install g++".into())
+        })?;
+        let key = Key::new(
+            "foreign",
+            &[stamp(&compiler).as_bytes(), contents.as_bytes()],
+        );
         if let Some(bytes) = self.cache.get(&key) {
-            return Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?.into())));
+            return Ok(Ok(ForeignProgram::Compiled(
+                MemoryFile::executable(&bytes)?.into(),
+            )));
         }
         let mut cell = Cell::open(self.sandbox, Access::Tool(paths_for(&compiler)))?;
-        files.iter().try_for_each(|(path, bytes)| write_file(&cell.folder().join(PROGRAM_FOLDER), path, bytes))?;
+        files.iter().try_for_each(|(path, bytes)| {
+            write_file(&cell.folder().join(PROGRAM_FOLDER), path, bytes)
+        })?;
         let flags = [
             "-O2",
             "-static",
@@ -107,17 +180,30 @@ impl Builder {
             "built",
             if is_cpp { "-std=gnu++20" } else { "-std=gnu17" },
         ];
-        let sources = sources.iter().map(|path| Path::new(PROGRAM_FOLDER).join(path).into());
-        let args = flags.into_iter().map(OsString::from).chain(sources).chain(["-lm".into()]).collect();
+        let sources = sources
+            .iter()
+            .map(|path| Path::new(PROGRAM_FOLDER).join(path).into());
+        let args = flags
+            .into_iter()
+            .map(OsString::from)
+            .chain(sources)
+            .chain(["-lm".into()])
+            .collect();
         let env = self.toolchain.environment(cell.folder());
         let outcome = cell
-            .run(Command { args, env, ..Command::new(Program::Path(&compiler), tool_limits(GENEROUS_TIME)) })
+            .run(Command {
+                args,
+                env,
+                ..Command::new(Program::Path(&compiler), tool_limits(GENEROUS_TIME))
+            })
             .await?;
         if !outcome.succeeded() {
             return Ok(Err(CompileError(outcome.log_text())));
         }
         let bytes = fs::read(cell.folder().join("built"))?;
         self.cache.put(&key, &bytes);
-        Ok(Ok(ForeignProgram::Compiled(MemoryFile::executable(&bytes)?.into())))
+        Ok(Ok(ForeignProgram::Compiled(
+            MemoryFile::executable(&bytes)?.into(),
+        )))
     }
 }

@@ -25,16 +25,31 @@ pub enum Role {
 
 impl Role {
     pub fn solution(interface: &Interface) -> Self {
-        interface.function().cloned().map_or(Self::Program, Self::Function)
+        interface
+            .function()
+            .cloned()
+            .map_or(Self::Program, Self::Function)
     }
 
     pub fn explainer(interface: &Interface) -> Self {
-        Self::Function(Signature::function("explain", interface.params(), Type::String))
+        Self::Function(Signature::function(
+            "explain",
+            interface.params(),
+            Type::String,
+        ))
     }
 
     pub fn generator(interface: &Interface) -> Self {
-        let mut types: Vec<Type> = interface.params().into_iter().map(|param| param.ty).collect();
-        let returns = if types.len() == 1 { types.remove(0) } else { Type::Tuple(types) };
+        let mut types: Vec<Type> = interface
+            .params()
+            .into_iter()
+            .map(|param| param.ty)
+            .collect();
+        let returns = if types.len() == 1 {
+            types.remove(0)
+        } else {
+            Type::Tuple(types)
+        };
         Self::Generator(Signature::function(
             "generate",
             vec![Param::owned("index", Type::Int(IntType::USIZE))],
@@ -43,12 +58,21 @@ impl Role {
     }
 
     pub fn checker(interface: &Interface) -> Self {
-        let answers = ["expected", "actual"].map(|name| Param::owned(name, interface.answer_type(&[])));
-        Self::Checker(Signature::function("check", [interface.params(), answers.to_vec()].concat(), Type::Unit))
+        let answers =
+            ["expected", "actual"].map(|name| Param::owned(name, interface.answer_type(&[])));
+        Self::Checker(Signature::function(
+            "check",
+            [interface.params(), answers.to_vec()].concat(),
+            Type::Unit,
+        ))
     }
 
     pub fn interactor(interface: &Interface) -> Self {
-        Self::Interactor(Signature::function("interact", interface.params(), Type::Unit))
+        Self::Interactor(Signature::function(
+            "interact",
+            interface.params(),
+            Type::Unit,
+        ))
     }
 
     pub fn signature(&self) -> Option<&Signature> {
@@ -63,17 +87,31 @@ impl Role {
 
     /// What the source must define, as its author would write it.
     pub fn required(&self) -> String {
-        let params =
-            |signature: &Signature| signature.inputs.iter().map(Param::to_string).collect::<Vec<_>>().join(", ");
+        let params = |signature: &Signature| {
+            signature
+                .inputs
+                .iter()
+                .map(Param::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         match self {
             Self::Program => "fn main()".to_owned(),
             Self::Function(signature) => signature.to_string(),
             Self::Generator(signature) => {
-                format!("fn generate(rng: &mut Rng, index: usize) -> {}", signature.entry.returns)
+                format!(
+                    "fn generate(rng: &mut Rng, index: usize) -> {}",
+                    signature.entry.returns
+                )
             }
-            Self::Checker(signature) => format!("fn check({}) -> Result<(), String>", params(signature)),
+            Self::Checker(signature) => {
+                format!("fn check({}) -> Result<(), String>", params(signature))
+            }
             Self::Interactor(signature) => {
-                format!("fn interact({}, player: &mut Player) -> Result<(), String>", params(signature))
+                format!(
+                    "fn interact({}, player: &mut Player) -> Result<(), String>",
+                    params(signature)
+                )
             }
         }
     }
@@ -81,16 +119,23 @@ impl Role {
     /// The function that this role calls first, among `found`.
     pub fn entry<'a>(&self, found: &'a [Located]) -> Option<&'a Located> {
         let Some(signature) = self.signature() else {
-            return found
-                .iter()
-                .find(|it| it.function.name == "main" && it.path.is_empty() && it.function.owner.is_none());
+            return found.iter().find(|it| {
+                it.function.name == "main" && it.path.is_empty() && it.function.owner.is_none()
+            });
         };
-        let owners =
-            signature.design.as_ref().map_or(vec![Some("Solution"), None], |(name, _)| vec![Some(name.as_str())]);
+        let owners = signature
+            .design
+            .as_ref()
+            .map_or(vec![Some("Solution"), None], |(name, _)| {
+                vec![Some(name.as_str())]
+            });
         let in_owner = |owner: Option<&str>| {
             found
                 .iter()
-                .filter(|it| it.function.name == signature.entry.name && it.function.owner.as_deref() == owner)
+                .filter(|it| {
+                    it.function.name == signature.entry.name
+                        && it.function.owner.as_deref() == owner
+                })
                 .min_by_key(|it| it.path.len())
         };
         owners.into_iter().find_map(in_owner)
@@ -111,10 +156,17 @@ pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
     let entry = role.entry(&found);
     let mismatch = mismatch(source, role, entry, &found);
     let Some(signature) = role.signature() else {
-        return Glued { main: source.text.clone(), glue: String::new(), mismatch };
+        return Glued {
+            main: source.text.clone(),
+            glue: String::new(),
+            mismatch,
+        };
     };
     let mut main = source.text.clone();
-    for own_main in found.iter().filter(|it| Role::Program.entry(std::slice::from_ref(it)).is_some()) {
+    for own_main in found
+        .iter()
+        .filter(|it| Role::Program.entry(std::slice::from_ref(it)).is_some())
+    {
         let start = own_main.function.span.start;
         main.replace_range(start..start + RENAMED_MAIN.len(), RENAMED_MAIN);
     }
@@ -122,26 +174,48 @@ pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
 
     let path_of = |name: &str| {
         let near_entry = |path: &&Vec<String>| {
-            entry.is_none_or(|entry| !path.starts_with(&entry.path) || path.len() != entry.path.len() + 1)
+            entry.is_none_or(|entry| {
+                !path.starts_with(&entry.path) || path.len() != entry.path.len() + 1
+            })
         };
         let own = structs
             .iter()
             .filter(|path| path.last().is_some_and(|last| last == name))
             .min_by_key(|path| (near_entry(path), path.len()));
-        own.map_or_else(|| format!("crate::{name}"), |path| format!("crate::{}", path.join("::")))
+        own.map_or_else(
+            || format!("crate::{name}"),
+            |path| format!("crate::{}", path.join("::")),
+        )
     };
-    let owner = signature.design.as_ref().map_or("Solution", |(name, _)| name);
+    let owner = signature
+        .design
+        .as_ref()
+        .map_or("Solution", |(name, _)| name);
     let callee = match entry {
         Some(it) if it.function.owner.is_none() => {
-            format!("crate::{}", [&it.path[..], std::slice::from_ref(&it.function.name)].concat().join("::"))
+            format!(
+                "crate::{}",
+                [&it.path[..], std::slice::from_ref(&it.function.name)]
+                    .concat()
+                    .join("::")
+            )
         }
-        Some(it) if it.function.takes_self => format!("({} {{}}).{}", path_of(owner), signature.entry.name),
+        Some(it) if it.function.takes_self => {
+            format!("({} {{}}).{}", path_of(owner), signature.entry.name)
+        }
         _ => format!("{}::{}", path_of(owner), signature.entry.name),
     };
 
     // What the source imports by name wins over a glob import, but what it imports by a glob of its own would clash.
     let unless_defined = |name: &str, definition: &'static str| {
-        if structs.iter().any(|path| path.last().is_some_and(|last| last == name)) { "" } else { definition }
+        if structs
+            .iter()
+            .any(|path| path.last().is_some_and(|last| last == name))
+        {
+            ""
+        } else {
+            definition
+        }
     };
     let mut provided = String::from(unless_defined("Solution", "pub struct Solution;\n"));
     let mut support = String::new();
@@ -150,10 +224,18 @@ pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
     }
     if signature.mentions(&Type::List) {
         provided += unless_defined("ListNode", nodes::LIST);
-        support += &format!("use {};\n{}{}", path_of("ListNode"), nodes::BUILD_LIST, nodes::WRITE_LIST);
+        support += &format!(
+            "use {};\n{}{}",
+            path_of("ListNode"),
+            nodes::BUILD_LIST,
+            nodes::WRITE_LIST
+        );
     }
     if signature.mentions(&Type::Tree) {
-        provided += &format!("pub use std::{{cell::RefCell, rc::Rc}};\n{}", unless_defined("TreeNode", nodes::TREE));
+        provided += &format!(
+            "pub use std::{{cell::RefCell, rc::Rc}};\n{}",
+            unless_defined("TreeNode", nodes::TREE)
+        );
         support += &format!(
             "use std::{{cell::RefCell, rc::Rc}};\nuse {};\n{}{}",
             path_of("TreeNode"),
@@ -168,27 +250,50 @@ pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
          #[allow(warnings)] mod __glue {{\nuse rjudge_harness::Io;\n{support}\npub fn case(io: &mut Io) {{\n{case}}}\n}}\n\
          fn main() {{ ::rjudge_harness::serve(__glue::case) }}\n"
     );
-    Glued { main, glue, mismatch }
+    Glued {
+        main,
+        glue,
+        mismatch,
+    }
 }
 
 fn mismatch(source: &Source, role: &Role, entry: Option<&Located>, found: &[Located]) -> String {
-    let name = role.signature().map_or("main", |signature| &signature.entry.name);
+    let name = role
+        .signature()
+        .map_or("main", |signature| &signature.entry.name);
     let required = role.required().replace('\n', "\n    ");
     let Some(entry) = entry else {
-        let state =
-            if source.text.trim().is_empty() { "is empty".to_owned() } else { format!("does not define `{name}`") };
-        let similar = nearest(name, found.iter().map(|it| it.function.name.as_str())).filter(|other| *other != name);
-        let hint = match (similar, role.signature().is_some_and(|signature| signature.design.is_none())) {
+        let state = if source.text.trim().is_empty() {
+            "is empty".to_owned()
+        } else {
+            format!("does not define `{name}`")
+        };
+        let similar = nearest(name, found.iter().map(|it| it.function.name.as_str()))
+            .filter(|other| *other != name);
+        let hint = match (
+            similar,
+            role.signature()
+                .is_some_and(|signature| signature.design.is_none()),
+        ) {
             (Some(other), _) => format!("\nIs `{other}` meant to be it?"),
             (None, true) => "\nPut it in `impl Solution`, or outside any `impl`.".to_owned(),
             (None, false) => String::new(),
         };
-        return format!("error: {} {state}. The problem needs:\n\n    {required}\n{hint}", source.name);
+        return format!(
+            "error: {} {state}. The problem needs:\n\n    {required}\n{hint}",
+            source.name
+        );
     };
     let (file, text) = project::file_of(source, entry.file);
     let line = text[..entry.function.span.start].matches('\n').count() + 1;
-    let written = text[entry.function.span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
-    match role.signature().and_then(|signature| signature.design.as_ref()) {
+    let written = text[entry.function.span.clone()]
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    match role
+        .signature()
+        .and_then(|signature| signature.design.as_ref())
+    {
         Some((owner, _)) => format!(
             "error: {file}:{line}: the methods of `{owner}` do not match. The problem needs:\n\n    {required}\n"
         ),
@@ -198,20 +303,39 @@ fn mismatch(source: &Source, role: &Role, entry: Option<&Located>, found: &[Loca
     }
 }
 
-fn case_body(role: &Role, signature: &Signature, callee: &str, entry: Option<&Located>, found: &[Located]) -> String {
+fn case_body(
+    role: &Role,
+    signature: &Signature,
+    callee: &str,
+    entry: Option<&Located>,
+    found: &[Located],
+) -> String {
     let taken = entry.map(|it| &it.function.params[..]);
-    let (reads, arguments) = read_arguments(&signature.entry, taken.filter(|_| !matches!(role, Role::Generator(_))));
+    let (reads, arguments) = read_arguments(
+        &signature.entry,
+        taken.filter(|_| !matches!(role, Role::Generator(_))),
+    );
     let returns = &signature.entry.returns;
     let finish = |call: &str| {
-        format!("let result: {returns} = {call};\n{}\nstd::mem::forget(result);\n", write(returns, "&result"))
+        format!(
+            "let result: {returns} = {call};\n{}\nstd::mem::forget(result);\n",
+            write(returns, "&result")
+        )
     };
-    let decide =
-        |arguments: &str| format!("{reads}io.write_verdict(&rjudge_harness::Verdict::from({callee}({arguments})));\n");
+    let decide = |arguments: &str| {
+        format!("{reads}io.write_verdict(&rjudge_harness::Verdict::from({callee}({arguments})));\n")
+    };
     match (role, &signature.design) {
         (Role::Checker(_), _) => decide(&arguments),
-        (Role::Interactor(_), _) => decide(&format!("{arguments}&mut rjudge_harness::Player::default()")),
+        (Role::Interactor(_), _) => decide(&format!(
+            "{arguments}&mut rjudge_harness::Player::default()"
+        )),
         (Role::Generator(_), _) => {
-            let index = if taken.is_some_and(|params| params.len() == 1) { "" } else { &arguments };
+            let index = if taken.is_some_and(|params| params.len() == 1) {
+                ""
+            } else {
+                &arguments
+            };
             format!(
                 "let mut rng = rjudge_harness::Rng::new(io.read_u64());\n{reads}{}",
                 finish(&format!("{callee}(&mut rng, {index})"))
@@ -235,8 +359,14 @@ fn case_body(role: &Role, signature: &Signature, callee: &str, entry: Option<&Lo
             )
         }
         (_, None) => {
-            let changed = signature.changed_in_place().map(|at| write(&signature.inputs[at].ty, &format!("&a{at}")));
-            format!("{reads}{}{}\n", finish(&format!("{callee}({arguments})")), changed.unwrap_or_default())
+            let changed = signature
+                .changed_in_place()
+                .map(|at| write(&signature.inputs[at].ty, &format!("&a{at}")));
+            format!(
+                "{reads}{}{}\n",
+                finish(&format!("{callee}({arguments})")),
+                changed.unwrap_or_default()
+            )
         }
     }
 }
@@ -246,7 +376,9 @@ fn read_arguments(method: &Method, taken: Option<&[Passing]>) -> (String, String
     let (mut reads, mut arguments) = (String::new(), String::new());
     for (at, param) in method.params.iter().enumerate() {
         let _ = writeln!(reads, "let mut a{at}: {} = {};", param.ty, read(&param.ty));
-        let taken = taken.and_then(|taken| taken.get(at).copied()).filter(|_| param.passing != Passing::Mutable);
+        let taken = taken
+            .and_then(|taken| taken.get(at).copied())
+            .filter(|_| param.passing != Passing::Mutable);
         let borrow = match taken.unwrap_or(param.passing) {
             Passing::Owned => "",
             Passing::Shared => "&",
@@ -262,17 +394,33 @@ fn read(ty: &Type) -> String {
         Type::Unit | Type::Call(_) => "()".to_owned(),
         Type::Bool | Type::Int(_) | Type::Float | Type::Char => format!("io.read_{ty}()"),
         Type::String => "io.read_string()".to_owned(),
-        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => format!("io.read_vec_{inner}()"),
+        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => {
+            format!("io.read_vec_{inner}()")
+        }
         Type::Vec(inner) => {
             format!(
                 "{{ let count = io.read_len(); let mut items = Vec::with_capacity(count); for _ in 0..count {{ items.push({}); }} items }}",
                 read(inner)
             )
         }
-        Type::Option(inner) => format!("if io.read_bool() {{ Some({}) }} else {{ None }}", read(inner)),
-        Type::Tuple(fields) => format!("({})", fields.iter().map(|field| read(field) + ", ").collect::<String>()),
+        Type::Option(inner) => format!(
+            "if io.read_bool() {{ Some({}) }} else {{ None }}",
+            read(inner)
+        ),
+        Type::Tuple(fields) => format!(
+            "({})",
+            fields
+                .iter()
+                .map(|field| read(field) + ", ")
+                .collect::<String>()
+        ),
         Type::List => "list(&io.read_vec_i32())".to_owned(),
-        Type::Tree => format!("tree(&{})", read(&Type::Vec(Box::new(Type::Option(Box::new(Type::NODE_VALUE)))))),
+        Type::Tree => format!(
+            "tree(&{})",
+            read(&Type::Vec(Box::new(Type::Option(Box::new(
+                Type::NODE_VALUE
+            )))))
+        ),
     }
 }
 
@@ -282,16 +430,26 @@ fn write(ty: &Type, place: &str) -> String {
         Type::Unit | Type::Call(_) => String::new(),
         Type::Bool | Type::Int(_) | Type::Float | Type::Char => format!("io.write_{ty}({place});"),
         Type::String => format!("io.write_string({place});"),
-        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => format!("io.write_vec_{inner}({place});"),
+        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => {
+            format!("io.write_vec_{inner}({place});")
+        }
         Type::Vec(inner) => {
-            format!("io.write_len(({place}).len()); for item in {place} {{ {} }}", write(inner, "item"))
+            format!(
+                "io.write_len(({place}).len()); for item in {place} {{ {} }}",
+                write(inner, "item")
+            )
         }
         Type::Option(inner) => {
-            format!("io.write_bool(&({place}).is_some()); if let Some(item) = {place} {{ {} }}", write(inner, "item"))
+            format!(
+                "io.write_bool(&({place}).is_some()); if let Some(item) = {place} {{ {} }}",
+                write(inner, "item")
+            )
         }
-        Type::Tuple(fields) => {
-            fields.iter().enumerate().map(|(at, field)| write(field, &format!("&({place}).{at}"))).collect()
-        }
+        Type::Tuple(fields) => fields
+            .iter()
+            .enumerate()
+            .map(|(at, field)| write(field, &format!("&({place}).{at}")))
+            .collect(),
         Type::List => format!("write_list(io, {place});"),
         Type::Tree => format!("write_tree(io, {place});"),
     }

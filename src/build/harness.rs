@@ -25,7 +25,11 @@ pub struct Io {
 pub fn serve(case: fn(&mut Io)) -> ! {
     // SAFETY: the judge opens both descriptors for this purpose, and nothing else in the process owns them.
     let (cases, answers) = unsafe { (File::from_raw_fd(3), File::from_raw_fd(4)) };
-    let mut io = Io { cases: BufReader::with_capacity(CHUNK_BYTES, cases), answers, chunk: vec![0; LENGTH_BYTES] };
+    let mut io = Io {
+        cases: BufReader::with_capacity(CHUNK_BYTES, cases),
+        answers,
+        chunk: vec![0; LENGTH_BYTES],
+    };
     while io.cases.read_exact(&mut [0]).is_ok() {
         case(&mut io);
         let _ = std::io::stdout().flush();
@@ -36,7 +40,9 @@ pub fn serve(case: fn(&mut Io)) -> ! {
 
 #[cold]
 fn broken() -> ! {
-    std::eprintln!("the solution closed or moved a descriptor that carries its input or its answer");
+    std::eprintln!(
+        "the solution closed or moved a descriptor that carries its input or its answer"
+    );
     std::process::exit(1)
 }
 
@@ -47,7 +53,9 @@ pub fn refuse_cycle(nodes: &[(usize, usize)]) {
         return;
     }
     let parent = |(_, place): &&(usize, usize)| place.checked_sub(1).map(|place| &nodes[place / 2]);
-    let mut path: Vec<usize> = std::iter::successors(nodes.last(), parent).map(|(address, _)| *address).collect();
+    let mut path: Vec<usize> = std::iter::successors(nodes.last(), parent)
+        .map(|(address, _)| *address)
+        .collect();
     path.sort_unstable();
     if path.windows(2).any(|pair| pair[0] == pair[1]) {
         std::eprintln!("the answer is not a tree: a node is among its own descendants");
@@ -113,7 +121,9 @@ impl Io {
         if is_last && length > 0 {
             self.chunk.extend_from_slice(&[0; LENGTH_BYTES]);
         }
-        self.answers.write_all(&self.chunk).unwrap_or_else(|_| broken());
+        self.answers
+            .write_all(&self.chunk)
+            .unwrap_or_else(|_| broken());
         self.chunk.truncate(LENGTH_BYTES);
     }
 
@@ -165,7 +175,9 @@ impl Io {
     #[inline(never)]
     pub fn write_string(&mut self, text: &str) {
         self.write_len(text.len());
-        text.as_bytes().chunks(CHUNK_BYTES).for_each(|part| self.put(part));
+        text.as_bytes()
+            .chunks(CHUNK_BYTES)
+            .for_each(|part| self.put(part));
     }
 
     pub fn write_verdict(&mut self, verdict: &Verdict) {
@@ -182,7 +194,10 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn accept() -> Self {
-        Self { credit: 1.0, message: String::new() }
+        Self {
+            credit: 1.0,
+            message: String::new(),
+        }
     }
 
     pub fn reject(message: impl Display) -> Self {
@@ -191,13 +206,19 @@ impl Verdict {
 
     /// `credit` is from 0 to 1.
     pub fn partial(credit: f64, message: impl Display) -> Self {
-        Self { credit, message: message.to_string() }
+        Self {
+            credit,
+            message: message.to_string(),
+        }
     }
 }
 
 impl From<bool> for Verdict {
     fn from(is_right: bool) -> Self {
-        Self { credit: f64::from(u8::from(is_right)), message: String::new() }
+        Self {
+            credit: f64::from(u8::from(is_right)),
+            message: String::new(),
+        }
     }
 }
 
@@ -235,15 +256,28 @@ impl Player {
 
     /// The next word, parsed.
     pub fn read<T: std::str::FromStr>(&mut self) -> Result<T, String> {
-        let word = self.unread()?.split_whitespace().next().unwrap_or_default().to_owned();
+        let word = self
+            .unread()?
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         self.read_up_to += word.len();
-        word.parse().map_err(|_| format!("expected {}, found `{word:.40}`", std::any::type_name::<T>()))
+        word.parse().map_err(|_| {
+            format!(
+                "expected {}, found `{word:.40}`",
+                std::any::type_name::<T>()
+            )
+        })
     }
 
     fn unread(&mut self) -> Result<&str, String> {
         while self.line[self.read_up_to..].trim_start().is_empty() {
             let mut bytes = Vec::new();
-            if !matches!(std::io::stdin().lock().read_until(b'\n', &mut bytes), Ok(1..)) {
+            if !matches!(
+                std::io::stdin().lock().read_until(b'\n', &mut bytes),
+                Ok(1..)
+            ) {
                 return Err("the solution ended before the dialogue did".to_owned());
             }
             (self.line, self.read_up_to) = (String::from_utf8_lossy(&bytes).into_owned(), 0);
@@ -270,17 +304,27 @@ impl Rng {
 
     /// An integer in `low..=high` or `low..high`.
     #[track_caller]
-    pub fn range<T: Copy + TryInto<i128> + TryFrom<i128>>(&mut self, range: impl RangeBounds<T>) -> T {
+    pub fn range<T: Copy + TryInto<i128> + TryFrom<i128>>(
+        &mut self,
+        range: impl RangeBounds<T>,
+    ) -> T {
         let end = |bound: Bound<&T>| match bound {
             Bound::Included(end) => (*end).try_into().ok(),
             Bound::Excluded(end) => (*end).try_into().ok()?.checked_sub(1),
             Bound::Unbounded => None,
         };
         let ends = end(range.start_bound()).zip(end(range.end_bound()));
-        let (low, high) = ends.filter(|(low, high)| low <= high).expect("the range is empty or has no end");
+        let (low, high) = ends
+            .filter(|(low, high)| low <= high)
+            .expect("the range is empty or has no end");
         let wide = (u128::from(self.bits()) << 64) | u128::from(self.bits());
-        let offset = high.abs_diff(low).checked_add(1).map_or(wide, |count| wide % count);
-        T::try_from(low.wrapping_add_unsigned(offset)).ok().expect("it lies between two numbers of this type")
+        let offset = high
+            .abs_diff(low)
+            .checked_add(1)
+            .map_or(wide, |count| wide % count);
+        T::try_from(low.wrapping_add_unsigned(offset))
+            .ok()
+            .expect("it lies between two numbers of this type")
     }
 
     /// A number from 0 up to, but not including, 1.

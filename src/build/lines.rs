@@ -7,8 +7,12 @@ use super::SOURCE_FOLDER;
 
 /// The addresses in a full backtrace that `std` printed, innermost first.
 pub fn addresses(log: &str) -> Vec<u64> {
-    let frames = log.split_once("stack backtrace:").map_or("", |(_, frames)| frames);
-    let address = |line: &str| u64::from_str_radix(line.split_whitespace().nth(1)?.strip_prefix("0x")?, 16).ok();
+    let frames = log
+        .split_once("stack backtrace:")
+        .map_or("", |(_, frames)| frames);
+    let address = |line: &str| {
+        u64::from_str_radix(line.split_whitespace().nth(1)?.strip_prefix("0x")?, 16).ok()
+    };
     frames.lines().filter_map(address).collect()
 }
 
@@ -16,13 +20,18 @@ pub fn addresses(log: &str) -> Vec<u64> {
 pub fn own_line(program: &[u8], addresses: &[u64]) -> Option<String> {
     let file = object::File::parse(program).ok()?;
     let section = |id: SectionId| {
-        let data = file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
+        let data = file
+            .section_by_name(id.name())
+            .map_or(Ok(&[][..]), |section| section.data());
         data.map(|data| EndianSlice::new(data, NativeEndian))
     };
     let context = addr2line::Context::from_dwarf(Dwarf::load(section).ok()?).ok()?;
     addresses.iter().find_map(|address| {
         // A return address is just past its call.
-        let mut inlined = context.find_frames(address.checked_sub(1)?).skip_all_loads().ok()?;
+        let mut inlined = context
+            .find_frames(address.checked_sub(1)?)
+            .skip_all_loads()
+            .ok()?;
         std::iter::from_fn(|| inlined.next().ok()?).find_map(|frame| {
             let addr2line::Location { file, line, column } = frame.location?;
             let own = &file?[file?.find(SOURCE_FOLDER)?..];

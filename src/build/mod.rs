@@ -6,7 +6,11 @@ mod diagnostics;
 mod foreign;
 mod glue;
 #[cfg(test)]
-#[expect(dead_code, unsafe_code, reason = "it is compiled apart, and is a module only so that lints see it")]
+#[expect(
+    dead_code,
+    unsafe_code,
+    reason = "it is compiled apart, and is a module only so that lints see it"
+)]
 mod harness;
 pub mod lines;
 mod muted;
@@ -51,7 +55,9 @@ impl From<SandboxError> for HostError {
 
 impl From<std::io::Error> for HostError {
     fn from(error: std::io::Error) -> Self {
-        Self(format!("cannot use a temporary file: {error}; check the free space in TMPDIR, and `ulimit -n`"))
+        Self(format!(
+            "cannot use a temporary file: {error}; check the free space in TMPDIR, and `ulimit -n`"
+        ))
     }
 }
 
@@ -84,7 +90,8 @@ fn relabel(text: &str, source: &Source) -> String {
 
 fn relabel_as(text: &str, name: &str) -> String {
     let folder = Path::new(name).with_file_name("");
-    text.replace(&format!("{SOURCE_FOLDER}{MAIN_FILE}"), name).replace(SOURCE_FOLDER, &folder.to_string_lossy())
+    text.replace(&format!("{SOURCE_FOLDER}{MAIN_FILE}"), name)
+        .replace(SOURCE_FOLDER, &folder.to_string_lossy())
 }
 
 /// Whether `source` has the function that `role` would call.
@@ -120,9 +127,18 @@ impl Builder {
         settings: &BuildSettings,
         time: Duration,
     ) -> Built<Executable> {
-        let description = format!("{role:?} {settings:?} {time:?} {}", self.sandbox == Sandbox::None);
-        let key =
-            Key::new("program", &[self.toolchain.id.as_bytes(), source.hash().as_bytes(), description.as_bytes()]);
+        let description = format!(
+            "{role:?} {settings:?} {time:?} {}",
+            self.sandbox == Sandbox::None
+        );
+        let key = Key::new(
+            "program",
+            &[
+                self.toolchain.id.as_bytes(),
+                source.hash().as_bytes(),
+                description.as_bytes(),
+            ],
+        );
         let bytes = match self.cache.get(&key) {
             Some(bytes) => bytes,
             None => match self.compile(source, role, settings, time).await? {

@@ -30,7 +30,13 @@ pub struct Located {
 /// A file's name for messages, and its text.
 pub fn file_of(source: &Source, file: Option<usize>) -> (String, &str) {
     match file.map(|at| &source.modules[at]) {
-        Some((path, text)) => (Path::new(&source.name).with_file_name(path).display().to_string(), text),
+        Some((path, text)) => (
+            Path::new(&source.name)
+                .with_file_name(path)
+                .display()
+                .to_string(),
+            text,
+        ),
         None => (source.name.clone(), &source.text),
     }
 }
@@ -39,20 +45,41 @@ pub fn file_of(source: &Source, file: Option<usize>) -> (String, &str) {
 fn places(declared: &ModuleFile, file: Option<&str>) -> Vec<String> {
     let file = Path::new(file.unwrap_or("mod.rs"));
     let beside = file.parent().unwrap_or(Path::new(""));
-    let folder = if file.ends_with("mod.rs") { beside.to_owned() } else { file.with_extension("") };
-    let folder = declared.modules.iter().fold(folder, |folder, inline| folder.join(inline));
+    let folder = if file.ends_with("mod.rs") {
+        beside.to_owned()
+    } else {
+        file.with_extension("")
+    };
+    let folder = declared
+        .modules
+        .iter()
+        .fold(folder, |folder, inline| folder.join(inline));
     let name = declared.name.trim_start_matches("r#");
     let paths = match &declared.path {
-        Some(path) => vec![if declared.modules.is_empty() { beside.join(path) } else { folder.join(path) }],
-        None => vec![folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")],
+        Some(path) => vec![if declared.modules.is_empty() {
+            beside.join(path)
+        } else {
+            folder.join(path)
+        }],
+        None => vec![
+            folder.join(format!("{name}.rs")),
+            folder.join(name).join("mod.rs"),
+        ],
     };
-    let paths =
-        paths.iter().map(|path| path.components().filter(|part| *part != Component::CurDir).collect::<PathBuf>());
+    let paths = paths.iter().map(|path| {
+        path.components()
+            .filter(|part| *part != Component::CurDir)
+            .collect::<PathBuf>()
+    });
     let is_plain = |path: &PathBuf| {
-        path.components().all(|part| matches!(part, Component::Normal(_)))
+        path.components()
+            .all(|part| matches!(part, Component::Normal(_)))
             && path.extension().is_some_and(|e| e == "rs")
     };
-    paths.filter(is_plain).map(|path| path.display().to_string()).collect()
+    paths
+        .filter(is_plain)
+        .map(|path| path.display().to_string())
+        .collect()
 }
 
 /// Every function of a source, and the path of every struct.
@@ -70,11 +97,17 @@ pub fn locate(source: &Source) -> (Vec<Located>, Vec<Vec<String>>) {
         }));
         for declared in &items.module_files {
             let places = places(declared, file.map(|at| source.modules[at].0.as_str()));
-            if let Some(at) =
-                source.modules.iter().position(|(path, _)| places.contains(path)).filter(|at| !visited.contains(at))
+            if let Some(at) = source
+                .modules
+                .iter()
+                .position(|(path, _)| places.contains(path))
+                .filter(|at| !visited.contains(at))
             {
                 visited.push(at);
-                pending.push((Some(at), [within(&declared.modules), vec![declared.name.clone()]].concat()));
+                pending.push((
+                    Some(at),
+                    [within(&declared.modules), vec![declared.name.clone()]].concat(),
+                ));
             }
         }
     }
@@ -83,24 +116,43 @@ pub fn locate(source: &Source) -> (Vec<Located>, Vec<Vec<String>>) {
 
 /// Reads the submission at `path` that is to play `role`.
 pub fn read(path: &Path, role: &Role) -> io::Result<Source> {
-    let path = if path.ends_with("Cargo.toml") { path.parent().unwrap_or(path) } else { path };
+    let path = if path.ends_with("Cargo.toml") {
+        path.parent().unwrap_or(path)
+    } else {
+        path
+    };
     if !path.join(".").is_dir() {
         let project = library_folder(path).and_then(|sources| Some(sources.parent()?.to_owned()));
-        return read_with_modules(path, &project.map_or_else(|| path.with_file_name(".").canonicalize(), Ok)?);
+        return read_with_modules(
+            path,
+            &project.map_or_else(|| path.with_file_name(".").canonicalize(), Ok)?,
+        );
     }
     let root = path.join(".").canonicalize()?;
     let relative = path.strip_prefix(".").unwrap_or(path);
     let rust_files_in = |folder: &str| {
-        let listing = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
-        let mut names: Vec<PathBuf> =
-            listing.map(|entry| relative.join(folder).join(entry.file_name())).take(10 * MAX_FILES).collect();
-        names.retain(|name| name.extension().is_some_and(|ending| ending == "rs") && !name.ends_with("build.rs"));
+        let listing = fs::read_dir(root.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut names: Vec<PathBuf> = listing
+            .map(|entry| relative.join(folder).join(entry.file_name()))
+            .take(10 * MAX_FILES)
+            .collect();
+        names.retain(|name| {
+            name.extension().is_some_and(|ending| ending == "rs") && !name.ends_with("build.rs")
+        });
         names.sort();
         names
     };
     let tiers = [
         vec![relative.join("src/lib.rs"), relative.join("src/main.rs")],
-        [rust_files_in("src/bin"), rust_files_in("src"), rust_files_in("")].concat(),
+        [
+            rust_files_in("src/bin"),
+            rust_files_in("src"),
+            rust_files_in(""),
+        ]
+        .concat(),
     ];
     let mut first = None;
     for tier in tiers {
@@ -124,11 +176,14 @@ pub fn read(path: &Path, role: &Role) -> io::Result<Source> {
         }
     }
     // Compiling it gives the most useful account of what is missing.
-    first.ok_or_else(|| io::Error::other("it holds no Rust file of its own; name a .rs file or a Cargo project"))
+    first.ok_or_else(|| {
+        io::Error::other("it holds no Rust file of its own; name a .rs file or a Cargo project")
+    })
 }
 
 fn is_file_within(path: &Path, root: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file())
+    path.canonicalize()
+        .is_ok_and(|real| real.starts_with(root) && real.is_file())
 }
 
 fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
@@ -136,7 +191,11 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
     let mut read_file = |path: &Path| {
         let bytes = text::read_limited(File::open(path)?, budget);
         let bytes = bytes.map_err(|error| {
-            if error.kind() == io::ErrorKind::FileTooLarge { text::too_large(MAX_SOURCE) } else { error }
+            if error.kind() == io::ErrorKind::FileTooLarge {
+                text::too_large(MAX_SOURCE)
+            } else {
+                error
+            }
         })?;
         budget.0 -= bytes.len() as u64;
         io::Result::Ok(Source::new(&path.display().to_string(), bytes))
@@ -144,29 +203,51 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
     let (source, library) = (read_file(path)?, library_folder(path));
     with_modules(source, |place| {
         let beside = (place != MANIFEST).then(|| path.with_file_name(place));
-        let mut places = beside.into_iter().chain(library.iter().map(|folder| folder.join(place)));
-        places.find(|on_disk| is_file_within(on_disk, root)).map(|on_disk| read_file(&on_disk)).transpose()
+        let mut places = beside
+            .into_iter()
+            .chain(library.iter().map(|folder| folder.join(place)));
+        places
+            .find(|on_disk| is_file_within(on_disk, root))
+            .map(|on_disk| read_file(&on_disk))
+            .transpose()
     })
 }
 
 /// The `src` folder, if `file` is a binary of a Cargo project that has a library.
 fn library_folder(file: &Path) -> Option<PathBuf> {
-    let real = file.with_file_name(".").canonicalize().ok()?.join(file.file_name()?);
-    let folder = real.ancestors().skip(1).take(3).find(|folder| folder.ends_with("src"))?;
+    let real = file
+        .with_file_name(".")
+        .canonicalize()
+        .ok()?
+        .join(file.file_name()?);
+    let folder = real
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .find(|folder| folder.ends_with("src"))?;
     let is_binary = real == folder.join("main.rs") || real.starts_with(folder.join("bin"));
-    (is_binary && [LIBRARY_FILE, MANIFEST].iter().all(|name| folder.join(name).is_file())).then(|| folder.to_owned())
+    (is_binary
+        && [LIBRARY_FILE, MANIFEST]
+            .iter()
+            .all(|name| folder.join(name).is_file()))
+    .then(|| folder.to_owned())
 }
 
 fn library_name(manifest: &str) -> Option<String> {
     let manifest: toml::Table = manifest.parse().ok()?;
-    let name =
-        ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name")?.as_str())?.replace('-', "_");
-    name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_').then_some(name)
+    let name = ["lib", "package"]
+        .iter()
+        .find_map(|table| manifest.get(*table)?.get("name")?.as_str())?
+        .replace('-', "_");
+    name.chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        .then_some(name)
 }
 
 /// Whether the main file uses its project's library, which is then a crate of its own.
 pub(super) fn has_library(source: &Source) -> bool {
-    source.text.contains(LIBRARY_CRATE) && source.modules.iter().any(|(path, _)| path == LIBRARY_FILE)
+    source.text.contains(LIBRARY_CRATE)
+        && source.modules.iter().any(|(path, _)| path == LIBRARY_FILE)
 }
 
 /// Adds the `mod` files that `source` declares. `read` gives the file at a path from the main file's folder, if any.
@@ -186,15 +267,25 @@ pub fn with_modules(
         source.modules.push((LIBRARY_FILE.to_owned(), library.text));
     }
     while let Some(file) = pending.pop() {
-        for declared in scan::items(file_of(&source, file).1).unwrap_or_default().module_files {
+        for declared in scan::items(file_of(&source, file).1)
+            .unwrap_or_default()
+            .module_files
+        {
             let path = file.map(|at: usize| source.modules[at].0.as_str());
-            for place in places(&declared, path.filter(|path| *path != LIBRARY_FILE || !has_library(&source))) {
+            for place in places(
+                &declared,
+                path.filter(|path| *path != LIBRARY_FILE || !has_library(&source)),
+            ) {
                 if source.modules.iter().any(|(known, _)| *known == place) {
                     continue;
                 }
-                let Some(module) = read(&place)? else { continue };
+                let Some(module) = read(&place)? else {
+                    continue;
+                };
                 if source.modules.len() == MAX_FILES {
-                    return Err(io::Error::other(format!("it has more than the limit of {MAX_FILES} module files")));
+                    return Err(io::Error::other(format!(
+                        "it has more than the limit of {MAX_FILES} module files"
+                    )));
                 }
                 source.is_lossy |= module.is_lossy;
                 pending.push(Some(source.modules.len()));

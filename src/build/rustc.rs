@@ -10,9 +10,14 @@ use super::cache::Key;
 use super::diagnostics::Errors;
 use super::project::{LIBRARY_CRATE, LIBRARY_FILE};
 use super::toolchain::LINKER_CURE;
-use super::{Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, muted, project, scan};
+use super::{
+    Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, muted, project,
+    scan,
+};
 use crate::problem::{BuildSettings, Edition, Source, text};
-use crate::sandbox::{Access, Cell, Command, Ending, Limits, MemoryFile, Outcome, Program, Stop, Stream};
+use crate::sandbox::{
+    Access, Cell, Command, Ending, Limits, MemoryFile, Outcome, Program, Stop, Stream,
+};
 use crate::value::{Bytes, shorten};
 
 const COMPILER_MEMORY: Bytes = Bytes::mib(2048);
@@ -26,10 +31,19 @@ const GLUE_FILE: &str = "__glue.rs";
 const OUTPUT_FILE: &str = "solution";
 
 pub fn tool_limits(time: Duration) -> Limits {
-    Limits { cpu: time, idle: time + Duration::from_secs(10), memory: COMPILER_MEMORY, file_size: COMPILER_FILE_SIZE }
+    Limits {
+        cpu: time,
+        idle: time + Duration::from_secs(10),
+        memory: COMPILER_MEMORY,
+        file_size: COMPILER_FILE_SIZE,
+    }
 }
 
-pub fn write_file(folder: &Path, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> std::io::Result<()> {
+pub fn write_file(
+    folder: &Path,
+    name: impl AsRef<Path>,
+    contents: impl AsRef<[u8]>,
+) -> std::io::Result<()> {
     let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
     fs::write(path, contents)
@@ -44,7 +58,10 @@ enum Attempt {
 
 impl Builder {
     pub(super) fn tool_cell(&self) -> Result<Cell, HostError> {
-        Ok(Cell::open(self.sandbox, Access::Tool(self.toolchain.readable_paths()))?)
+        Ok(Cell::open(
+            self.sandbox,
+            Access::Tool(self.toolchain.readable_paths()),
+        )?)
     }
 
     pub(super) async fn compile(
@@ -77,22 +94,43 @@ impl Builder {
         }
         args.extend(self.install_crates(source, settings, &folder).await?);
         let sources = folder.join(SOURCE_FOLDER);
-        source.modules.iter().try_for_each(|(path, text)| write_file(&sources, path, text))?;
+        source
+            .modules
+            .iter()
+            .try_for_each(|(path, text)| write_file(&sources, path, text))?;
 
         let mut steps = Vec::new();
         if project::has_library(source) {
-            let library =
-                [&format!("{SOURCE_FOLDER}{LIBRARY_FILE}"), "--crate-type=rlib", "--crate-name", LIBRARY_CRATE];
-            steps.push((&source.text, [self.common_args(&library), args.clone()].concat()));
+            let library = [
+                &format!("{SOURCE_FOLDER}{LIBRARY_FILE}"),
+                "--crate-type=rlib",
+                "--crate-name",
+                LIBRARY_CRATE,
+            ];
+            steps.push((
+                &source.text,
+                [self.common_args(&library), args.clone()].concat(),
+            ));
             args.push(format!("--extern={LIBRARY_CRATE}=lib{LIBRARY_CRATE}.rlib").into());
         }
-        let args = [self.linking_args(&format!("{SOURCE_FOLDER}{MAIN_FILE}")), args].concat();
+        let args = [
+            self.linking_args(&format!("{SOURCE_FOLDER}{MAIN_FILE}")),
+            args,
+        ]
+        .concat();
         // An unclosed bracket or quote would swallow the glue, so such a file is first shown to the compiler alone.
-        steps.extend(scan::items(&source.text).is_none().then(|| (&source.text, args.clone())));
+        steps.extend(
+            scan::items(&source.text)
+                .is_none()
+                .then(|| (&source.text, args.clone())),
+        );
         steps.push((&glued.main, args));
         for (text, args) in steps {
             write_file(&sources, MAIN_FILE, text)?;
-            match self.in_some_edition(&mut cell, &args, settings.edition, time).await? {
+            match self
+                .in_some_edition(&mut cell, &args, settings.edition, time)
+                .await?
+            {
                 Attempt::Compiled => {}
                 Attempt::TooCostly(limit) => {
                     return Ok(Err(CompileError(format!(
@@ -104,7 +142,11 @@ impl Builder {
                     if !errors.blame_code() {
                         self.prove_toolchain().await?;
                     }
-                    return Ok(Err(CompileError(errors.render(source, settings, &glued.mismatch))));
+                    return Ok(Err(CompileError(errors.render(
+                        source,
+                        settings,
+                        &glued.mismatch,
+                    ))));
                 }
             }
         }
@@ -118,19 +160,36 @@ impl Builder {
         edition: Option<Edition>,
         time: Duration,
     ) -> Result<Attempt, HostError> {
-        let newer = self.rustc(cell, args, edition.unwrap_or(Edition::Rust2024), time).await?;
-        let (Attempt::Refused(errors), None) = (&newer, edition) else { return Ok(newer) };
-        Ok(match self.rustc(cell, args, Edition::Rust2021, time).await? {
-            // The edition with fewer errors is most likely the one that the author had in mind.
-            Attempt::Refused(older) if older.count() > errors.count() || older.mention("2024") => newer,
-            older => older,
-        })
+        let newer = self
+            .rustc(cell, args, edition.unwrap_or(Edition::Rust2024), time)
+            .await?;
+        let (Attempt::Refused(errors), None) = (&newer, edition) else {
+            return Ok(newer);
+        };
+        Ok(
+            match self.rustc(cell, args, Edition::Rust2021, time).await? {
+                // The edition with fewer errors is most likely the one that the author had in mind.
+                Attempt::Refused(older)
+                    if older.count() > errors.count() || older.mention("2024") =>
+                {
+                    newer
+                }
+                older => older,
+            },
+        )
     }
 
     fn linking_args(&self, main: &str) -> Vec<OsString> {
         // Merging strings and hashing the output only slow the link.
         let quickly = "-Clink-arg=-Wl,-O0,--build-id=none";
-        self.common_args(&[main, "--crate-name=solution", "--crate-type=bin", "-o", OUTPUT_FILE, quickly])
+        self.common_args(&[
+            main,
+            "--crate-name=solution",
+            "--crate-type=bin",
+            "-o",
+            OUTPUT_FILE,
+            quickly,
+        ])
     }
 
     /// A static binary that is not position-independent starts soonest, and needs no file in the sandbox.
@@ -149,7 +208,12 @@ impl Builder {
             "--force-warn=unused_imports",
             "-Awarnings",
         ];
-        target.iter().chain(&fixed).map(OsString::from).chain([linker]).collect()
+        target
+            .iter()
+            .chain(&fixed)
+            .map(OsString::from)
+            .chain([linker])
+            .collect()
     }
 
     async fn rustc(
@@ -162,7 +226,14 @@ impl Builder {
         let mut diagnostics = MemoryFile::empty()?;
         let rustc = self.toolchain.program("rustc");
         let command = Command {
-            args: [args, &["--error-format=json".into(), format!("--edition={}", edition.year()).into()]].concat(),
+            args: [
+                args,
+                &[
+                    "--error-format=json".into(),
+                    format!("--edition={}", edition.year()).into(),
+                ],
+            ]
+            .concat(),
             env: self.toolchain.environment(cell.folder()),
             streams: vec![Stream::Null, Stream::Log, Stream::shared(&diagnostics)?],
             ..Command::new(Program::Path(&rustc), tool_limits(time))
@@ -170,7 +241,9 @@ impl Builder {
         let outcome = cell.run(command).await?;
         let mut stderr = Vec::new();
         diagnostics.rewind()?;
-        diagnostics.take(MAX_DIAGNOSTICS.0).read_to_end(&mut stderr)?;
+        diagnostics
+            .take(MAX_DIAGNOSTICS.0)
+            .read_to_end(&mut stderr)?;
         interpret(&outcome, &String::from_utf8_lossy(&stderr), time)
     }
 
@@ -181,7 +254,11 @@ impl Builder {
                 return Ok(library);
             }
             let mut cell = self.tool_cell()?;
-            write_file(cell.folder(), "rjudge_harness.rs", include_str!("harness.rs").to_owned() + &muted::macros())?;
+            write_file(
+                cell.folder(),
+                "rjudge_harness.rs",
+                include_str!("harness.rs").to_owned() + &muted::macros(),
+            )?;
             let args = [
                 "rjudge_harness.rs",
                 "--crate-type=rlib",
@@ -189,7 +266,14 @@ impl Builder {
                 "-Cembed-bitcode=no",
                 "-Crelocation-model=static",
             ];
-            let attempt = self.rustc(&mut cell, &args.map(OsString::from), Edition::Rust2024, GENEROUS_TIME).await?;
+            let attempt = self
+                .rustc(
+                    &mut cell,
+                    &args.map(OsString::from),
+                    Edition::Rust2024,
+                    GENEROUS_TIME,
+                )
+                .await?;
             self.must_compile(attempt, "the judge's harness", "try `rustup update`")?;
             let library = fs::read(cell.folder().join(HARNESS_LIBRARY))?;
             self.cache.put(&key, &library);
@@ -202,8 +286,19 @@ impl Builder {
     pub async fn prove_toolchain(&self) -> Result<(), HostError> {
         let mut cell = self.tool_cell()?;
         write_file(cell.folder(), MAIN_FILE, "fn main() {}")?;
-        let attempt = self.rustc(&mut cell, &self.linking_args(MAIN_FILE), Edition::Rust2024, GENEROUS_TIME).await?;
-        self.must_compile(attempt, "even an empty program with its linker", LINKER_CURE)
+        let attempt = self
+            .rustc(
+                &mut cell,
+                &self.linking_args(MAIN_FILE),
+                Edition::Rust2024,
+                GENEROUS_TIME,
+            )
+            .await?;
+        self.must_compile(
+            attempt,
+            "even an empty program with its linker",
+            LINKER_CURE,
+        )
     }
 
     fn must_compile(&self, attempt: Attempt, what: &str, cure: &str) -> Result<(), HostError> {
@@ -212,20 +307,37 @@ impl Builder {
             Attempt::Refused(errors) => errors.summary(),
             Attempt::TooCostly(limit) => format!("it passed the limit of {limit}"),
         };
-        Err(HostError(format!("{} cannot build {what}; {cure}\n{why}", self.toolchain.version)))
+        Err(HostError(format!(
+            "{} cannot build {what}; {cure}\n{why}",
+            self.toolchain.version
+        )))
     }
 }
 
 fn refuse_unreadable(source: &Source) -> Option<String> {
-    let files =
-        std::iter::once(None).chain((0..source.modules.len()).map(Some)).map(|file| project::file_of(source, file));
+    let files = std::iter::once(None)
+        .chain((0..source.modules.len()).map(Some))
+        .map(|file| project::file_of(source, file));
     let mut garbled = files.filter(|(_, text)| {
-        source.is_lossy && text.contains(char::REPLACEMENT_CHARACTER) && scan::has_garbled_code(text)
+        source.is_lossy
+            && text.contains(char::REPLACEMENT_CHARACTER)
+            && scan::has_garbled_code(text)
     });
     if source.text.len() as u64 > 4 * project::MAX_SOURCE.0 {
-        return Some(format!("error: {}: {}", source.name, text::too_large(project::MAX_SOURCE)));
+        return Some(format!(
+            "error: {}: {}",
+            source.name,
+            text::too_large(project::MAX_SOURCE)
+        ));
     }
-    garbled.next().map(|(name, text)| format!("error: {name}: {}", text::NotUnicode { text: text.to_owned() }))
+    garbled.next().map(|(name, text)| {
+        format!(
+            "error: {name}: {}",
+            text::NotUnicode {
+                text: text.to_owned()
+            }
+        )
+    })
 }
 
 fn interpret(outcome: &Outcome, stderr: &str, time: Duration) -> Result<Attempt, HostError> {
@@ -234,18 +346,28 @@ fn interpret(outcome: &Outcome, stderr: &str, time: Duration) -> Result<Attempt,
     Ok(match outcome.ending {
         Ending::Exited(0) => Attempt::Compiled,
         Ending::Stopped(Stop::Cpu | Stop::Idle) => Attempt::TooCostly(format!("{time:?}")),
-        Ending::Stopped(Stop::Memory { .. }) => Attempt::TooCostly(format!("{COMPILER_MEMORY} of memory")),
+        Ending::Stopped(Stop::Memory { .. }) => {
+            Attempt::TooCostly(format!("{COMPILER_MEMORY} of memory"))
+        }
         _ if says("memory allocation of") || says("out of memory") => {
             Attempt::TooCostly(format!("{COMPILER_MEMORY} of memory"))
         }
-        Ending::Signalled(libc::SIGXFSZ) => Attempt::TooCostly(format!("{COMPILER_FILE_SIZE} for a file")),
+        Ending::Signalled(libc::SIGXFSZ) => {
+            Attempt::TooCostly(format!("{COMPILER_FILE_SIZE} for a file"))
+        }
         _ if says("overflowed its stack") || says("RUST_MIN_STACK") => {
             Attempt::TooCostly("the compiler's stack; nest less deeply".into())
         }
         _ if says("No space left") || says("quota exceeded") || says("Bus error") => {
-            return Err(HostError("the disk is full; free some space in TMPDIR".into()));
+            return Err(HostError(
+                "the disk is full; free some space in TMPDIR".into(),
+            ));
         }
-        _ if says("Too many open files") || says("temporarily unavailable") || says("SIGKILL") || says("signal 9") => {
+        _ if says("Too many open files")
+            || says("temporarily unavailable")
+            || says("SIGKILL")
+            || says("signal 9") =>
+        {
             return Err(HostError(format!(
                 "the compiler ran short of descriptors, processes or memory; check `ulimit -a`\n{}",
                 errors.summary()

@@ -11,8 +11,7 @@ use super::cache::{Cache, Key};
 
 /// The oldest compiler that builds the harness.
 const OLDEST_MINOR: u32 = 88;
-pub const LINKER_CURE: &str =
-    "install a C toolchain with the static C library: `apt install build-essential`, or `dnf install gcc glibc-static`";
+pub const LINKER_CURE: &str = "install a C toolchain with the static C library: `apt install build-essential`, or `dnf install gcc glibc-static`";
 
 /// `/usr` as a whole is left out: containers often keep a course's files in `/usr/src` or `/usr/local/share`.
 const SYSTEM_PATHS: [&str; 10] = [
@@ -47,57 +46,101 @@ struct Found {
 
 /// The programs of this name on `PATH`. A relative entry would let the current folder supply one.
 pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
-    let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let paths = folders.into_iter().filter(|folder| folder.is_absolute()).map(move |folder| folder.join(name));
-    paths.filter(|path| path.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0))
+    let folders: Vec<PathBuf> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let paths = folders
+        .into_iter()
+        .filter(|folder| folder.is_absolute())
+        .map(move |folder| folder.join(name));
+    paths.filter(|path| {
+        path.metadata()
+            .is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0)
+    })
 }
 
 /// The first of these compilers on `PATH`, past any wrapper that needs a cache of its own.
 pub fn c_compiler(names: &[&str]) -> Option<PathBuf> {
-    names
-        .iter()
-        .flat_map(|name| on_path(name))
-        .find(|path| path.canonicalize().is_ok_and(|real| !real.to_string_lossy().ends_with("ccache")))
+    names.iter().flat_map(|name| on_path(name)).find(|path| {
+        path.canonicalize()
+            .is_ok_and(|real| !real.to_string_lossy().ends_with("ccache"))
+    })
 }
 
 /// Changes when the file is replaced.
 pub fn stamp(path: &Path) -> String {
     path.metadata()
-        .map(|it| format!("{} {} {}.{}", path.display(), it.len(), it.mtime(), it.mtime_nsec()))
+        .map(|it| {
+            format!(
+                "{} {} {}.{}",
+                path.display(),
+                it.len(),
+                it.mtime(),
+                it.mtime_nsec()
+            )
+        })
         .unwrap_or_default()
 }
 
 /// The system's programs and libraries, and those installed with `program`.
 pub fn paths_for(program: &Path) -> Vec<PathBuf> {
-    let real = program.canonicalize().unwrap_or_else(|_| program.to_owned());
-    let prefix = real.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
-    let own = prefix
-        .into_iter()
-        .flat_map(|prefix| ["bin", "lib", "lib64", "libexec", "include"].map(|part| prefix.join(part)));
-    let store = real.starts_with("/nix/store").then(|| PathBuf::from("/nix/store"));
-    SYSTEM_PATHS.iter().map(PathBuf::from).chain(own).chain(store).chain([program.to_owned()]).collect()
+    let real = program
+        .canonicalize()
+        .unwrap_or_else(|_| program.to_owned());
+    let prefix = real
+        .parent()
+        .filter(|folder| folder.ends_with("bin"))
+        .and_then(Path::parent);
+    let own = prefix.into_iter().flat_map(|prefix| {
+        ["bin", "lib", "lib64", "libexec", "include"].map(|part| prefix.join(part))
+    });
+    let store = real
+        .starts_with("/nix/store")
+        .then(|| PathBuf::from("/nix/store"));
+    SYSTEM_PATHS
+        .iter()
+        .map(PathBuf::from)
+        .chain(own)
+        .chain(store)
+        .chain([program.to_owned()])
+        .collect()
 }
 
 impl Toolchain {
     pub async fn find(cache: &Cache) -> Result<Self, HostError> {
         let home = |variable: &str, folder: &str| {
-            std::env::var_os(variable).map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(folder)))
+            std::env::var_os(variable)
+                .map(PathBuf::from)
+                .or_else(|| Some(std::env::home_dir()?.join(folder)))
         };
-        let beside_cargo =
-            home("CARGO_HOME", ".cargo").map(|home| home.join("bin/rustc")).filter(|path| path.is_file());
+        let beside_cargo = home("CARGO_HOME", ".cargo")
+            .map(|home| home.join("bin/rustc"))
+            .filter(|path| path.is_file());
         let launcher = on_path("rustc").next().or(beside_cargo);
-        let launcher =
-            launcher.ok_or_else(|| HostError("rustc is not on PATH; install Rust from https://rustup.rs".into()))?;
+        let launcher = launcher.ok_or_else(|| {
+            HostError("rustc is not on PATH; install Rust from https://rustup.rs".into())
+        })?;
         let linker = c_compiler(&["cc", "gcc", "clang"])
             .ok_or_else(|| HostError(format!("no linker (`cc`) is on PATH; {LINKER_CURE}")))?;
 
         // Asking rustup takes longer than a hundred tests, so its answer is kept until its settings change.
-        let settings =
-            home("RUSTUP_HOME", ".rustup").map(|home| stamp(&home.join("settings.toml"))).unwrap_or_default();
+        let settings = home("RUSTUP_HOME", ".rustup")
+            .map(|home| stamp(&home.join("settings.toml")))
+            .unwrap_or_default();
         let chosen = std::env::var("RUSTUP_TOOLCHAIN").unwrap_or_default();
-        let key = Key::new("toolchain", &[stamp(&launcher).as_bytes(), settings.as_bytes(), chosen.as_bytes()]);
-        let remembered = cache.get(&key).and_then(|bytes| postcard::from_bytes::<Found>(&bytes).ok());
-        let found = match remembered.filter(|found| found.stamp == stamp(&found.sysroot.join("bin/rustc"))) {
+        let key = Key::new(
+            "toolchain",
+            &[
+                stamp(&launcher).as_bytes(),
+                settings.as_bytes(),
+                chosen.as_bytes(),
+            ],
+        );
+        let remembered = cache
+            .get(&key)
+            .and_then(|bytes| postcard::from_bytes::<Found>(&bytes).ok());
+        let found = match remembered
+            .filter(|found| found.stamp == stamp(&found.sysroot.join("bin/rustc")))
+        {
             Some(found) => found,
             None => {
                 let found = ask(&launcher).await?;
@@ -105,8 +148,20 @@ impl Toolchain {
                 found
             }
         };
-        let id = Key::new("tools", &[found.version.as_bytes(), found.stamp.as_bytes(), stamp(&linker).as_bytes()]);
-        Ok(Self { sysroot: found.sysroot, version: found.version, linker, id })
+        let id = Key::new(
+            "tools",
+            &[
+                found.version.as_bytes(),
+                found.stamp.as_bytes(),
+                stamp(&linker).as_bytes(),
+            ],
+        );
+        Ok(Self {
+            sysroot: found.sysroot,
+            version: found.version,
+            linker,
+            id,
+        })
     }
 
     pub fn program(&self, name: &str) -> PathBuf {
@@ -122,7 +177,12 @@ impl Toolchain {
 
     /// The whole environment of a tool that works in `folder`.
     pub fn environment(&self, folder: &Path) -> Vec<(&'static str, std::ffi::OsString)> {
-        let mut path = self.linker.parent().unwrap_or(Path::new("/")).as_os_str().to_owned();
+        let mut path = self
+            .linker
+            .parent()
+            .unwrap_or(Path::new("/"))
+            .as_os_str()
+            .to_owned();
         path.push(":/usr/bin:/bin");
         vec![("PATH", path), ("TMPDIR", folder.into())]
     }
@@ -133,16 +193,30 @@ async fn ask(rustc: &Path) -> Result<Found, HostError> {
     let sysroot = sysroot.canonicalize().unwrap_or(sysroot);
     let real = sysroot.join("bin/rustc");
     let version = output_of(&real, "--version").await?;
-    if version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor < OLDEST_MINOR) {
-        return Err(HostError(format!("{version} is too old, as judging needs 1.{OLDEST_MINOR}; run `rustup update`")));
+    if version
+        .split('.')
+        .nth(1)
+        .and_then(|minor| minor.parse::<u32>().ok())
+        .is_some_and(|minor| minor < OLDEST_MINOR)
+    {
+        return Err(HostError(format!(
+            "{version} is too old, as judging needs 1.{OLDEST_MINOR}; run `rustup update`"
+        )));
     }
-    Ok(Found { stamp: stamp(&real), sysroot, version })
+    Ok(Found {
+        stamp: stamp(&real),
+        sysroot,
+        version,
+    })
 }
 
 /// Runs in the root folder, where no submission's `rust-toolchain.toml` has a say.
 async fn output_of(rustc: &Path, argument: &str) -> Result<String, HostError> {
     let failed = |why: &dyn std::fmt::Display| {
-        HostError(format!("`{} {argument}` failed: {why}; try `rustup default stable`", rustc.display()))
+        HostError(format!(
+            "`{} {argument}` failed: {why}; try `rustup default stable`",
+            rustc.display()
+        ))
     };
     let mut command = tokio::process::Command::new(rustc);
     let output = command

@@ -28,10 +28,19 @@ impl Format {
     /// What every command prints.
     pub const BASIC: &[Self] = &[Self::Human, Self::Json];
     /// What `run` and `check` print.
-    pub const ALL: &[Self] = &[Self::Human, Self::Json, Self::Junit, Self::Github, Self::Gradescope, Self::Classroom50];
+    pub const ALL: &[Self] = &[
+        Self::Human,
+        Self::Json,
+        Self::Junit,
+        Self::Github,
+        Self::Gradescope,
+        Self::Classroom50,
+    ];
 
     fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+        self.to_possible_value()
+            .map(|value| value.get_name().to_owned())
+            .unwrap_or_default()
     }
 
     pub fn render(self, sheet: &Sheet) -> String {
@@ -41,7 +50,11 @@ impl Format {
             Self::Junit => ci::junit::render(sheet),
             Self::Github => ci::github::log(sheet),
             Self::Gradescope => ci::gradescope::render(sheet),
-            Self::Classroom50 => ci::classroom::render(sheet, |name| std::env::var(name).ok(), jiff::Timestamp::now()),
+            Self::Classroom50 => ci::classroom::render(
+                sheet,
+                |name| std::env::var(name).ok(),
+                jiff::Timestamp::now(),
+            ),
         }
     }
 
@@ -57,10 +70,17 @@ impl Format {
 
 /// Adds to the file that `variable` names, if it is set. The log holds the same result, so a failure is only noted.
 fn append_to(variable: &str, text: &str) {
-    let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else { return };
-    let file = std::fs::OpenOptions::new().append(true).create(true).open(path);
+    let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
+        return;
+    };
+    let file = std::fs::OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(path);
     if let Err(error) = file.and_then(|mut file| file.write_all(text.as_bytes())) {
-        output::note(&format!("Cannot write the file that {variable} names: {error}"));
+        output::note(&format!(
+            "Cannot write the file that {variable} names: {error}"
+        ));
     }
 }
 
@@ -92,8 +112,15 @@ pub struct Common {
 impl Common {
     pub fn require_format(&self, supported: &[Format]) -> Result<(), Failed> {
         let names: Vec<String> = supported.iter().map(|format| format.name()).collect();
-        let refusal = format!("this command cannot print {}; use --format {}", self.format.name(), names.join(" or "));
-        supported.contains(&self.format).then_some(()).ok_or(Failed::Usage(refusal))
+        let refusal = format!(
+            "this command cannot print {}; use --format {}",
+            self.format.name(),
+            names.join(" or ")
+        );
+        supported
+            .contains(&self.format)
+            .then_some(())
+            .ok_or(Failed::Usage(refusal))
     }
 
     pub fn sandbox(&self) -> Option<Sandbox> {
@@ -110,7 +137,11 @@ impl Common {
     }
 
     pub fn audience(&self) -> Audience {
-        if self.reveal_hidden { Audience::Instructor } else { Audience::Student }
+        if self.reveal_hidden {
+            Audience::Instructor
+        } else {
+            Audience::Student
+        }
     }
 }
 
@@ -134,15 +165,23 @@ impl Failed {
     pub fn announce(&self, common: &Common) -> Status {
         let (text, status) = match self {
             Self::Usage(text) => (text.clone(), Status::Invalid),
-            Self::Problem(error) if common.reveal_hidden => (error.revealed().to_owned(), Status::Invalid),
+            Self::Problem(error) if common.reveal_hidden => {
+                (error.revealed().to_owned(), Status::Invalid)
+            }
             Self::Problem(error) if error.conceals_something() => (
-                format!("{error}\nThe details come from a hidden test; `--reveal-hidden` shows them."),
+                format!(
+                    "{error}\nThe details come from a hidden test; `--reveal-hidden` shows them."
+                ),
                 Status::Invalid,
             ),
             Self::Problem(error) => (error.to_string(), Status::Invalid),
             Self::Host(text) => (text.clone(), Status::HostFault),
         };
-        output::note(&format!("{} {}", paint(BAD, "error:"), inert(text.trim_end())));
+        output::note(&format!(
+            "{} {}",
+            paint(BAD, "error:"),
+            inert(text.trim_end())
+        ));
         status
     }
 }

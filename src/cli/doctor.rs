@@ -23,7 +23,8 @@ examples = [{ input = { path = "/proc/version" }, output = false }, { input = { 
 "#;
 const SOLUTION: &str = "fn can_read(path: String) -> bool { std::fs::File::open(path).is_ok() }";
 /// Every Linux host has this file, and no compiler needs it.
-const PRYING_SOLUTION: &str = r#"fn can_read(_: String) -> bool { include_bytes!("/etc/passwd").is_empty() }"#;
+const PRYING_SOLUTION: &str =
+    r#"fn can_read(_: String) -> bool { include_bytes!("/etc/passwd").is_empty() }"#;
 
 /// Check that this host can judge, by judging
 #[derive(clap::Args)]
@@ -38,7 +39,11 @@ struct Check {
 
 impl Check {
     fn new(name: &str, result: Result<String, String>) -> Self {
-        Self { name: name.to_owned(), ok: result.is_ok(), detail: result.unwrap_or_else(|why| why) }
+        Self {
+            name: name.to_owned(),
+            ok: result.is_ok(),
+            detail: result.unwrap_or_else(|why| why),
+        }
     }
 }
 
@@ -48,23 +53,42 @@ impl Args {
         let toolchain = Toolchain::find(&cache).await.map_err(|error| error.0);
         let mut checks = vec![Check::new(
             "toolchain",
-            toolchain.clone().map(|it| format!("{}, linking with {}", it.version, it.linker.display())),
+            toolchain
+                .clone()
+                .map(|it| format!("{}, linking with {}", it.version, it.linker.display())),
         )];
         let mut chosen = None;
-        for route in common.sandbox().map_or(vec![Sandbox::Landlock, Sandbox::Namespaces], |route| vec![route]) {
-            let started = route.probe().await.map_err(|error| format!("{error}\n{}", route.cure()));
+        for route in common
+            .sandbox()
+            .map_or(vec![Sandbox::Landlock, Sandbox::Namespaces], |route| {
+                vec![route]
+            })
+        {
+            let started = route
+                .probe()
+                .await
+                .map_err(|error| format!("{error}\n{}", route.cure()));
             let is_first_to_start = started.is_ok() && chosen.is_none();
             let result = match started {
                 Ok(()) if toolchain.is_ok() => prove(route, common).await,
-                started => started.map(|()| "starts, but there is no toolchain to try it with".to_owned()),
+                started => {
+                    started.map(|()| "starts, but there is no toolchain to try it with".to_owned())
+                }
             };
-            chosen = if is_first_to_start { Some((route, result.is_ok())) } else { chosen };
+            chosen = if is_first_to_start {
+                Some((route, result.is_ok()))
+            } else {
+                chosen
+            };
             checks.push(Check::new(&route.to_string(), result));
         }
-        let writable = cache
-            .folder
-            .and_then(|folder| tempfile::tempfile_in(&folder).map(|_| folder).map_err(|error| error.to_string()));
-        let writable = writable.map(|folder| format!("{}, up to {}", folder.display(), cache.limit));
+        let writable = cache.folder.and_then(|folder| {
+            tempfile::tempfile_in(&folder)
+                .map(|_| folder)
+                .map_err(|error| error.to_string())
+        });
+        let writable =
+            writable.map(|folder| format!("{}, up to {}", folder.display(), cache.limit));
         checks.push(Check::new(
             "cache",
             writable.map_err(|why| {
@@ -73,28 +97,58 @@ impl Args {
         ));
         drop(progress);
 
-        let sandbox = chosen.filter(|(_, works)| *works && toolchain.is_ok()).map(|(route, _)| route);
+        let sandbox = chosen
+            .filter(|(_, works)| *works && toolchain.is_ok())
+            .map(|(route, _)| route);
         output::print(&match common.format {
-            Format::Json => {
-                json::render(&serde_json::json!({ "ok": sandbox.is_some(), "sandbox": sandbox, "checks": checks }))
-            }
+            Format::Json => json::render(
+                &serde_json::json!({ "ok": sandbox.is_some(), "sandbox": sandbox, "checks": checks }),
+            ),
             _ => render(&checks, sandbox),
         })?;
-        Ok(if sandbox.is_some() { Status::Fine } else { Status::HostFault })
+        Ok(if sandbox.is_some() {
+            Status::Fine
+        } else {
+            Status::HostFault
+        })
     }
 }
 
 /// Compiles past the cache, then judges a solution that tries to read a file, and one that tries to include one.
 async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
-    let mut engine = Engine::new(Some(route), common.jobs).await.map_err(|error| error.0)?;
+    let mut engine = Engine::new(Some(route), common.jobs)
+        .await
+        .map_err(|error| error.0)?;
     engine.builder.cache.folder = Err("not used".into());
-    engine.builder.prove_toolchain().await.map_err(|error| error.0)?;
-    let problem = Arc::new(catalogue::from_text("doctor", PROBLEM).map_err(|error| error.to_string())?);
-    let trials = [(SOLUTION, Verdict::Accepted), (PRYING_SOLUTION, Verdict::CompileError)];
-    let trials = if route == Sandbox::None { &[(SOLUTION, Verdict::WrongAnswer)][..] } else { &trials };
+    engine
+        .builder
+        .prove_toolchain()
+        .await
+        .map_err(|error| error.0)?;
+    let problem =
+        Arc::new(catalogue::from_text("doctor", PROBLEM).map_err(|error| error.to_string())?);
+    let trials = [
+        (SOLUTION, Verdict::Accepted),
+        (PRYING_SOLUTION, Verdict::CompileError),
+    ];
+    let trials = if route == Sandbox::None {
+        &[(SOLUTION, Verdict::WrongAnswer)][..]
+    } else {
+        &trials
+    };
     for (source, wanted) in trials {
-        let judged = engine.run(problem.clone(), &Source::new("doctor.rs", source), Skipping::Never, &|_, _| {}).await;
-        let report = Report::new(&judged.map_err(|fault| fault.to_string())?.1, Audience::Student);
+        let judged = engine
+            .run(
+                problem.clone(),
+                &Source::new("doctor.rs", source),
+                Skipping::Never,
+                &|_, _| {},
+            )
+            .await;
+        let report = Report::new(
+            &judged.map_err(|fault| fault.to_string())?.1,
+            Audience::Student,
+        );
         if report.verdict != *wanted {
             return Err(format!(
                 "a trial got {} instead of {wanted}; choose another --sandbox\n{}",
@@ -117,11 +171,18 @@ fn render(checks: &[Check], sandbox: Option<Sandbox>) -> String {
             (false, Some(_)) => paint(WARNING, "no    "),
             (false, None) => paint(BAD, "failed"),
         };
-        format!("{mark}  {:10}  {}", check.name, indent(&inert(&check.detail), 20).trim_start())
+        format!(
+            "{mark}  {:10}  {}",
+            check.name,
+            indent(&inert(&check.detail), 20).trim_start()
+        )
     };
     let summary = sandbox.map_or_else(
         || "This host cannot judge yet.".to_owned(),
         |route| format!("Ready to judge, with the sandbox {route}."),
     );
-    format!("{}\n{summary}\n", checks.iter().map(line).collect::<String>())
+    format!(
+        "{}\n{summary}\n",
+        checks.iter().map(line).collect::<String>()
+    )
 }

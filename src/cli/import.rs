@@ -24,26 +24,42 @@ pub struct Args {
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let unwritable = |why: &dyn std::fmt::Display| {
-            Failed::Usage(format!("cannot write to {}: {why}; choose another folder", self.out.display()))
+            Failed::Usage(format!(
+                "cannot write to {}: {why}; choose another folder",
+                self.out.display()
+            ))
         };
         let out = std::path::absolute(&self.out).map_err(|error| unwritable(&error))?;
         if out.exists() && !fs::read_dir(&out).is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(unwritable(&"it exists and is not empty"));
         }
         // The problem is made beside its place and then moved there, so that a failure leaves nothing.
-        let (beside, id) =
-            (out.parent().unwrap_or(Path::new("/")), out.file_name().unwrap_or_default().to_string_lossy());
-        let draft =
-            fs::create_dir_all(beside).and_then(|()| tempfile::Builder::new().prefix(".import-").tempdir_in(beside));
+        let (beside, id) = (
+            out.parent().unwrap_or(Path::new("/")),
+            out.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        let draft = fs::create_dir_all(beside).and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(".import-")
+                .tempdir_in(beside)
+        });
         let draft = draft.map_err(|error| unwritable(&error))?;
         let (progress, engine) = (Progress::new("importing"), common.engine().await?);
-        let imported = import(&engine, &self.package, draft.path(), &id).await.map_err(|error| match error {
-            ImportError::Package(why) => Failed::Usage(format!("cannot import {}: {why}", self.package.display())),
-            ImportError::Host(error) => error.into(),
-        })?;
+        let imported = import(&engine, &self.package, draft.path(), &id)
+            .await
+            .map_err(|error| match error {
+                ImportError::Package(why) => {
+                    Failed::Usage(format!("cannot import {}: {why}", self.package.display()))
+                }
+                ImportError::Host(error) => error.into(),
+            })?;
         drop(progress);
         fs::rename(draft.path(), &out).map_err(|error| unwritable(&error))?;
-        output::print(&if common.format == Format::Json { json::render(&imported) } else { self.summary(&imported) })?;
+        output::print(&if common.format == Format::Json {
+            json::render(&imported)
+        } else {
+            self.summary(&imported)
+        })?;
         Ok(Status::Fine)
     }
 
@@ -58,10 +74,19 @@ impl Args {
             human::duration(imported.time_limit_ms as f64)
         );
         if !imported.left_out.is_empty() {
-            let _ = write!(text, "Not carried over:\n{}", indent(&inert(&imported.left_out.join("\n")), 2));
+            let _ = write!(
+                text,
+                "Not carried over:\n{}",
+                indent(&inert(&imported.left_out.join("\n")), 2)
+            );
         }
         for warning in &imported.warnings {
-            let _ = write!(text, "{} {}", paint(WARNING, "warning:"), indent(&inert(warning), 2).trim_start());
+            let _ = write!(
+                text,
+                "{} {}",
+                paint(WARNING, "warning:"),
+                indent(&inert(warning), 2).trim_start()
+            );
         }
         format!("{text}Check it with `rjudge verify {out}`.\n")
     }

@@ -33,13 +33,23 @@ pub struct Args {
 
 impl Args {
     fn wants(&self, about: &Summary) -> bool {
-        let has =
-            |wanted: &String| about.tags.iter().any(|tag| catalogue::simplified(tag) == catalogue::simplified(wanted));
-        self.tag.iter().all(has) && self.difficulty.is_none_or(|wanted| about.difficulty == Some(wanted))
+        let has = |wanted: &String| {
+            about
+                .tags
+                .iter()
+                .any(|tag| catalogue::simplified(tag) == catalogue::simplified(wanted))
+        };
+        self.tag.iter().all(has)
+            && self
+                .difficulty
+                .is_none_or(|wanted| about.difficulty == Some(wanted))
     }
 
     pub fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let entries = self.folder.as_deref().map_or_else(|| Ok(catalogue::bundled()), catalogue::in_folder)?;
+        let entries = self
+            .folder
+            .as_deref()
+            .map_or_else(|| Ok(catalogue::bundled()), catalogue::in_folder)?;
         let (mut status, mut listed) = (Status::Fine, Vec::new());
         let described = catalogue::describe_all(&entries);
         for (entry, about) in entries.into_iter().zip(described) {
@@ -51,21 +61,43 @@ impl Args {
         let language = common::language(self.lang.as_deref());
         if common.format == Format::Json {
             let describe = |(id, about): &(String, Summary)| {
-                let Summary { title, aliases, tags, difficulty } = about;
+                let Summary {
+                    title,
+                    aliases,
+                    tags,
+                    difficulty,
+                } = about;
                 serde_json::json!({ "id": id, "title": title.in_language(&language), "aliases": aliases, "tags": tags, "difficulty": difficulty })
             };
-            output::print(&json::render(&listed.iter().map(describe).collect::<Vec<_>>()))?;
+            output::print(&json::render(
+                &listed.iter().map(describe).collect::<Vec<_>>(),
+            ))?;
         } else if listed.is_empty() {
             output::note("No problem matches.");
         } else {
             let row = |(id, about): &(String, Summary)| {
-                let difficulty = about.difficulty.map(|difficulty| difficulty.to_string()).unwrap_or_default();
-                [id, &about.aliases.join(", "), about.title.in_language(&language), &difficulty, &about.tags.join(", ")]
-                    .map(inert_line)
-                    .to_vec()
+                let difficulty = about
+                    .difficulty
+                    .map(|difficulty| difficulty.to_string())
+                    .unwrap_or_default();
+                [
+                    id,
+                    &about.aliases.join(", "),
+                    about.title.in_language(&language),
+                    &difficulty,
+                    &about.tags.join(", "),
+                ]
+                .map(inert_line)
+                .to_vec()
             };
-            let header = ["id", "alias", "title", "difficulty", "tags"].map(|name| paint(FAINT, name)).to_vec();
-            output::print(&table(&std::iter::once(header).chain(listed.iter().map(row)).collect::<Vec<_>>()))?;
+            let header = ["id", "alias", "title", "difficulty", "tags"]
+                .map(|name| paint(FAINT, name))
+                .to_vec();
+            output::print(&table(
+                &std::iter::once(header)
+                    .chain(listed.iter().map(row))
+                    .collect::<Vec<_>>(),
+            ))?;
         }
         Ok(status)
     }

@@ -10,7 +10,9 @@ use super::output;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rjudge completions bash > ~/.local/share/bash-completion/completions/rjudge")]
+#[command(
+    after_help = "Example:\n  rjudge completions bash > ~/.local/share/bash-completion/completions/rjudge"
+)]
 pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
@@ -25,7 +27,9 @@ impl CompletionsArgs {
 
 /// Print the manual page
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rjudge man | man -l -\n  rjudge man --out ~/.local/share/man/man1")]
+#[command(
+    after_help = "Examples:\n  rjudge man | man -l -\n  rjudge man --out ~/.local/share/man/man1"
+)]
 pub struct ManArgs {
     /// Write a page for every command into this folder instead
     #[arg(long, value_name = "DIR")]
@@ -35,11 +39,11 @@ pub struct ManArgs {
 impl ManArgs {
     pub fn perform(self) -> Result<Status, Failed> {
         if let Some(folder) = &self.out {
-            let written =
-                std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
-            return written
-                .map(|()| Status::Fine)
-                .map_err(|error| Failed::Usage(format!("cannot write to {}: {error}", folder.display())));
+            let written = std::fs::create_dir_all(folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+            return written.map(|()| Status::Fine).map_err(|error| {
+                Failed::Usage(format!("cannot write to {}: {error}", folder.display()))
+            });
         }
         let mut page = Vec::new();
         clap_mangen::Man::new(Cli::command()).render(&mut page)?;

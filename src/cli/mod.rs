@@ -103,7 +103,9 @@ impl Command {
 /// The signals that ask the judge to stop. A hang-up that `nohup` has switched off stays off.
 fn stop_signals() -> Vec<SignalKind> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     let hears_hangup = ignored.unwrap_or(0) & (1 << (libc::SIGHUP - 1)) == 0;
     [SignalKind::interrupt(), SignalKind::terminate()]
         .into_iter()
@@ -120,7 +122,10 @@ fn interruption() -> std::io::Result<impl Future<Output = i32>> {
             kind.as_raw_value()
         }))
     };
-    let listeners = stop_signals().into_iter().map(listen).collect::<std::io::Result<Vec<_>>>()?;
+    let listeners = stop_signals()
+        .into_iter()
+        .map(listen)
+        .collect::<std::io::Result<Vec<_>>>()?;
     Ok(async { futures_util::future::select_all(listeners).await.0 })
 }
 
@@ -136,12 +141,20 @@ pub fn main() -> ExitCode {
             result = command.perform(&common) => result.map(|status| status as u8),
         }
     };
-    let result =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failed::from).and_then(|runtime| {
-            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| runtime.block_on(work)));
+    let result = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(Failed::from)
+        .and_then(|runtime| {
+            let result =
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| runtime.block_on(work)));
             // A read from the terminal may still be waiting.
             runtime.shutdown_background();
-            result.unwrap_or_else(|_| Err(Failed::Host("rjudge has a bug; please report the lines above".into())))
+            result.unwrap_or_else(|_| {
+                Err(Failed::Host(
+                    "rjudge has a bug; please report the lines above".into(),
+                ))
+            })
         });
     ExitCode::from(result.unwrap_or_else(|failed| failed.announce(&common) as u8))
 }

@@ -9,7 +9,9 @@ use crate::report::terminal::inert_line;
 
 /// Write a working, commented problem to make your own
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rjudge new largest-gap\n  rjudge new guessing --kind interactive")]
+#[command(
+    after_help = "Examples:\n  rjudge new largest-gap\n  rjudge new guessing --kind interactive"
+)]
 pub struct Args {
     /// The problem's folder, whose name becomes its id
     #[arg(value_name = "DIR")]
@@ -23,8 +25,11 @@ impl Args {
     pub fn perform(self) -> Result<Status, Failed> {
         let files = template::files(self.kind);
         output::write_new_files(&self.folder, &files)?;
-        let [file, folder] = [&self.folder.join(&files[0].0), &self.folder].map(|it| inert_line(&it.to_string_lossy()));
-        output::print(&format!("Wrote {file}. Edit it, then check it with `rjudge verify {folder}`.\n"))?;
+        let [file, folder] = [&self.folder.join(&files[0].0), &self.folder]
+            .map(|it| inert_line(&it.to_string_lossy()));
+        output::print(&format!(
+            "Wrote {file}. Edit it, then check it with `rjudge verify {folder}`.\n"
+        ))?;
         Ok(Status::Fine)
     }
 }

@@ -12,7 +12,10 @@ use super::common::Failed;
 /// A reader that has seen enough, such as `head`, is not an error.
 pub fn print(text: &str) -> Result<(), Failed> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failed::Host(format!("cannot write the result: {error}")))
         }
@@ -29,7 +32,9 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(doing: &str) -> Self {
-        let bar = ProgressBar::new_spinner().with_message(doing.to_owned()).with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::new_spinner()
+            .with_message(doing.to_owned())
+            .with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
@@ -50,7 +55,11 @@ impl Progress {
 
 /// Writes `files` under `folder`, unless any of them exists.
 pub fn write_new_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(), Failed> {
-    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+    if let Some(path) = files
+        .iter()
+        .map(|(name, _)| folder.join(name))
+        .find(|path| path.symlink_metadata().is_ok())
+    {
         return Err(Failed::Usage(format!(
             "{} exists already, so nothing was written; choose another folder",
             path.display()
@@ -63,7 +72,10 @@ pub fn write_new_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(),
             fs::File::create_new(&path)?.write_all(contents.as_bytes())
         };
         write().map_err(|error| {
-            Failed::Usage(format!("cannot write {}: {error}; choose another folder", path.display()))
+            Failed::Usage(format!(
+                "cannot write {}: {error}; choose another folder",
+                path.display()
+            ))
         })?;
     }
     Ok(())

@@ -45,16 +45,25 @@ pub struct Args {
 
 pub fn search_time(text: &str) -> Result<Duration, &'static str> {
     let time = parse_duration(text).or_else(|| parse_duration(&format!("{text}s")));
-    time.filter(|time| *time <= MAX_SEARCH_TIME).ok_or("write a time of up to 60m, such as 500ms or 30s")
+    time.filter(|time| *time <= MAX_SEARCH_TIME)
+        .ok_or("write a time of up to 60m, such as 500ms or 30s")
 }
 
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let resolved = self.target.resolve()?;
         let source = resolved.read_solution()?;
-        let result = async { self.judge(common, &common.engine().await?, &resolved, &source).await }.await;
+        let result = async {
+            self.judge(common, &common.engine().await?, &resolved, &source)
+                .await
+        }
+        .await;
         if let Err(Failed::Host(why)) = &result {
-            conclude(common.format, Report::judge_error(resolved.problem.id(), why), &source)?;
+            conclude(
+                common.format,
+                Report::judge_error(resolved.problem.id(), why),
+                &source,
+            )?;
         }
         result
     }
@@ -66,10 +75,19 @@ impl Args {
         resolved: &Resolved,
         source: &Source,
     ) -> Result<Status, Failed> {
-        let skipping = if self.all { Skipping::Never } else { Skipping::AfterLimit };
+        let skipping = if self.all {
+            Skipping::Never
+        } else {
+            Skipping::AfterLimit
+        };
         let progress = Progress::new("compiling");
         let (prepared, judgement) = engine
-            .run(resolved.problem.clone(), source, skipping, &|done, total| progress.count("testing", done, total))
+            .run(
+                resolved.problem.clone(),
+                source,
+                skipping,
+                &|done, total| progress.count("testing", done, total),
+            )
             .await?;
         drop(progress);
         let mut report = Report::new(&judgement, common.audience());
@@ -78,7 +96,11 @@ impl Args {
         }
         if !self.no_search && (self.stress || report.verdict != Verdict::Accepted) {
             let progress = Progress::new("looking for a small failing input");
-            let budget = self.search.unwrap_or(if self.stress { STRESS_TIME } else { SearchOptions::default().budget });
+            let budget = self.search.unwrap_or(if self.stress {
+                STRESS_TIME
+            } else {
+                SearchOptions::default().budget
+            });
             let options = SearchOptions {
                 budget,
                 seed: Seed(self.seed),
@@ -103,7 +125,11 @@ impl Args {
         }
         let is_fine = report.verdict == Verdict::Accepted && report.counterexample.is_none();
         conclude(common.format, report, source)?;
-        Ok(if is_fine { Status::Fine } else { Status::NotAccepted })
+        Ok(if is_fine {
+            Status::Fine
+        } else {
+            Status::NotAccepted
+        })
     }
 }
 

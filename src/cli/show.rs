@@ -48,14 +48,20 @@ impl Args {
             ))?;
         } else if std::io::stdout().is_terminal() {
             let width = termimad::terminal_size().0.clamp(20, MAX_WIDTH);
-            output::print(&skin().text(&maths::as_text(&inert(&markdown)), Some(width.into())).to_string())?;
+            output::print(
+                &skin()
+                    .text(&maths::as_text(&inert(&markdown)), Some(width.into()))
+                    .to_string(),
+            )?;
         } else {
             output::print(&maths::as_text(&inert(&markdown)))?;
         }
         let hints = problem.about.hints.len();
         match self.hint.unwrap_or(0) {
             _ if self.editorial || common.format == Format::Json => {}
-            shown if shown < hints => output::note(&format!("\nStuck? `--hint {}` shows a hint.", shown + 1)),
+            shown if shown < hints => {
+                output::note(&format!("\nStuck? `--hint {}` shows a hint.", shown + 1))
+            }
             1.. if problem.about.editorial.is_some() => {
                 output::note("\nThat was the last hint. `--editorial` shows the solution.")
             }
@@ -70,13 +76,19 @@ impl Args {
             (Some(number), _) => {
                 let hint = number.checked_sub(1).and_then(|at| about.hints.get(at));
                 let hint = hint.ok_or_else(|| {
-                    Failed::Usage(format!("there is no hint {number}; {id} has {}", counted(about.hints.len(), "hint")))
+                    Failed::Usage(format!(
+                        "there is no hint {number}; {id} has {}",
+                        counted(about.hints.len(), "hint")
+                    ))
                 })?;
                 (format!("{number}/{}", about.hints.len()), hint)
             }
             (None, true) => (
                 String::new(),
-                about.editorial.as_ref().ok_or_else(|| Failed::Usage(format!("{id} has no editorial")))?,
+                about
+                    .editorial
+                    .as_ref()
+                    .ok_or_else(|| Failed::Usage(format!("{id} has no editorial")))?,
             ),
             (None, false) => return Ok(statement::markdown(problem, language)),
         };
@@ -96,6 +108,8 @@ fn skin() -> termimad::MadSkin {
     skin.italic.add_attr(Attribute::Italic);
     skin.inline_code.set_fg(Color::DarkCyan);
     skin.code_block.left_margin = 4;
-    skin.headers.iter_mut().for_each(|header| header.add_attr(Attribute::Bold));
+    skin.headers
+        .iter_mut()
+        .for_each(|header| header.add_attr(Attribute::Bold));
     skin
 }

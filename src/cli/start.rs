@@ -11,7 +11,9 @@ use crate::report::terminal::inert_line;
 
 /// Write a Cargo project in which to solve a problem
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rjudge start predict-the-winner --out game && cd game && rjudge watch")]
+#[command(
+    after_help = "Example:\n  rjudge start predict-the-winner --out game && cd game && rjudge watch"
+)]
 pub struct Args {
     /// A bundled problem's id or alias, a TOML file, or its folder
     problem: PathBuf,
@@ -26,12 +28,30 @@ pub struct Args {
 /// `target` as seen from `folder`, so that the two can be moved or cloned together.
 fn relative(target: &Path, folder: &Path) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(folder)?;
-    let existing = absolute.ancestors().find(|path| path.exists()).unwrap_or(&absolute);
-    let (target, folder) =
-        (target.canonicalize()?, existing.canonicalize()?.join(absolute.strip_prefix(existing).unwrap_or(&absolute)));
-    let shared = target.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| std::path::Component::ParentDir);
-    Ok(if shared > 1 { up.chain(target.components().skip(shared)).collect() } else { target })
+    let existing = absolute
+        .ancestors()
+        .find(|path| path.exists())
+        .unwrap_or(&absolute);
+    let (target, folder) = (
+        target.canonicalize()?,
+        existing
+            .canonicalize()?
+            .join(absolute.strip_prefix(existing).unwrap_or(&absolute)),
+    );
+    let shared = target
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| std::path::Component::ParentDir);
+    Ok(if shared > 1 {
+        up.chain(target.components().skip(shared)).collect()
+    } else {
+        target
+    })
 }
 
 impl Args {
@@ -40,19 +60,34 @@ impl Args {
         let folder = self.out.unwrap_or_else(|| problem.id().into());
         let name = match problem.folder {
             Folder::Bundled(_) => problem.id().to_owned(),
-            _ => relative(Path::new(&problem.file.name), &folder)?.display().to_string(),
+            _ => relative(Path::new(&problem.file.name), &folder)?
+                .display()
+                .to_string(),
         };
         let mut examples = problem.examples();
         if problem.interactor.is_none() && examples.iter().any(|example| example.output.is_none()) {
             let prepared = common.engine().await?.prepare(problem.clone()).await?;
             let public = prepared.cases.iter().filter(|case| case.is_public);
             examples = public
-                .filter_map(|case| problem.example(&case.input.bytes().ok()?, Some(&case.expected.bytes().ok()?)))
+                .filter_map(|case| {
+                    problem.example(
+                        &case.input.bytes().ok()?,
+                        Some(&case.expected.bytes().ok()?),
+                    )
+                })
                 .collect();
         }
-        let files = starter::files(&problem, &name, &examples, &common::language(self.lang.as_deref()));
+        let files = starter::files(
+            &problem,
+            &name,
+            &examples,
+            &common::language(self.lang.as_deref()),
+        );
         output::write_new_files(&folder, &files)?;
-        let (folder, source) = (inert_line(&folder.display().to_string()), starter::main_file(&problem));
+        let (folder, source) = (
+            inert_line(&folder.display().to_string()),
+            starter::main_file(&problem),
+        );
         output::print(&format!(
             "Wrote {folder}. The statement is in README.md, and your solution goes in {source}. In that folder:\n  \
              cargo test     runs the examples\n  rjudge run     judges\n  rjudge watch   judges on every save\n  rjudge try     runs an input of your own\n"

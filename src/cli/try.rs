@@ -33,12 +33,20 @@ pub struct Args {
 
 impl Args {
     pub async fn perform(mut self, common: &Common) -> Result<Status, Failed> {
-        let is_path = |word: &String| word.ends_with(".rs") || std::path::Path::new(word).join("Cargo.toml").exists();
-        if self.input.is_none() && (self.words.len() == 3 || self.words.last().is_some_and(|last| !is_path(last))) {
+        let is_path = |word: &String| {
+            word.ends_with(".rs") || std::path::Path::new(word).join("Cargo.toml").exists()
+        };
+        if self.input.is_none()
+            && (self.words.len() == 3 || self.words.last().is_some_and(|last| !is_path(last)))
+        {
             self.input = self.words.pop();
         }
         let mut paths = self.words.iter().map(PathBuf::from);
-        let resolved = Target { problem: paths.next(), solution: paths.next() }.resolve()?;
+        let resolved = Target {
+            problem: paths.next(),
+            solution: paths.next(),
+        }
+        .resolve()?;
         let (problem, source) = (&resolved.problem, resolved.read_solution()?);
         let input = checked(
             problem,
@@ -53,8 +61,10 @@ impl Args {
         )?;
 
         let (progress, engine) = (Progress::new("compiling"), common.engine().await?);
-        let (compiled, prepared) =
-            tokio::join!(engine.compile(problem, &source), engine.prepare_without_tests(problem.clone()));
+        let (compiled, prepared) = tokio::join!(
+            engine.compile(problem, &source),
+            engine.prepare_without_tests(problem.clone())
+        );
         let witness = match compiled? {
             Ok(solution) => Ok(engine.attempt(&prepared?, &solution, input).await?),
             Err(error) => Err(error.0),
@@ -65,15 +75,17 @@ impl Args {
             (Ok(attempt), Format::Human) => human::example("Your input", attempt),
             (Ok(attempt), _) => json::render(attempt),
             (Err(errors), Format::Human) => inert(errors.trim_end()) + "\n",
-            (Err(errors), _) => {
-                json::render(&serde_json::json!({ "verdict": Verdict::CompileError, "message": errors }))
-            }
+            (Err(errors), _) => json::render(
+                &serde_json::json!({ "verdict": Verdict::CompileError, "message": errors }),
+            ),
         })?;
-        Ok(if attempt.is_ok_and(|it| matches!(it.verdict, Verdict::Accepted | Verdict::Skipped)) {
-            Status::Fine
-        } else {
-            Status::NotAccepted
-        })
+        Ok(
+            if attempt.is_ok_and(|it| matches!(it.verdict, Verdict::Accepted | Verdict::Skipped)) {
+                Status::Fine
+            } else {
+                Status::NotAccepted
+            },
+        )
     }
 }
 
@@ -81,7 +93,10 @@ impl Args {
 fn model(problem: &Problem) -> String {
     match problem.examples().first() {
         Some(example) if problem.interface.function().is_some() => {
-            format!("write it like `{}`", crate::value::shorten(&example.input, 80))
+            format!(
+                "write it like `{}`",
+                crate::value::shorten(&example.input, 80)
+            )
         }
         _ => "`rjudge show` describes it".to_owned(),
     }
@@ -98,20 +113,35 @@ async fn read_stdin(problem: &Problem) -> Result<String, Failed> {
         });
     }
     let read = move || match is_one_line {
-        true => std::io::stdin().lines().next().transpose().map(|line| line.unwrap_or_default().into_bytes()),
+        true => std::io::stdin()
+            .lines()
+            .next()
+            .transpose()
+            .map(|line| line.unwrap_or_default().into_bytes()),
         false => text::read_limited(std::io::stdin(), MAX_INPUT),
     };
-    let unreadable = |why: &dyn std::fmt::Display| Failed::Usage(format!("cannot read the input: {why}"));
-    let bytes =
-        tokio::task::spawn_blocking(read).await.map_err(std::io::Error::other)?.map_err(|error| unreadable(&error))?;
+    let unreadable =
+        |why: &dyn std::fmt::Display| Failed::Usage(format!("cannot read the input: {why}"));
+    let bytes = tokio::task::spawn_blocking(read)
+        .await
+        .map_err(std::io::Error::other)?
+        .map_err(|error| unreadable(&error))?;
     text::decode(&bytes).map_err(|error| unreadable(&error))
 }
 
 fn checked(problem: &Problem, text: &str) -> Result<Input, Failed> {
     let input = problem.interface.parse_input(problem.domain.as_ref(), text);
-    let input = input.map_err(|why| Failed::Usage(format!("cannot read the input: {why}; {}", model(problem))))?;
-    match problem.domain.as_ref().and_then(|domain| domain.check(&input).err()) {
-        Some(breach) => Err(Failed::Usage(format!("the input breaks a constraint: {breach}"))),
+    let input = input.map_err(|why| {
+        Failed::Usage(format!("cannot read the input: {why}; {}", model(problem)))
+    })?;
+    match problem
+        .domain
+        .as_ref()
+        .and_then(|domain| domain.check(&input).err())
+    {
+        Some(breach) => Err(Failed::Usage(format!(
+            "the input breaks a constraint: {breach}"
+        ))),
         None => Ok(input),
     }
 }

@@ -40,19 +40,33 @@ impl Args {
         let mut problems = Vec::new();
         for name in &self.problems {
             let is_collection = name.is_dir() && !name.join(catalogue::PROBLEM_FILE).exists();
-            match if is_collection { catalogue::in_folder(name)? } else { Vec::new() } {
-                entries if entries.is_empty() => problems.push((name.display().to_string(), Problem::find(name))),
+            match if is_collection {
+                catalogue::in_folder(name)?
+            } else {
+                Vec::new()
+            } {
+                entries if entries.is_empty() => {
+                    problems.push((name.display().to_string(), Problem::find(name)))
+                }
                 entries => problems.extend(entries.into_iter().map(load)),
             }
         }
-        Ok(if self.problems.is_empty() { catalogue::bundled().into_iter().map(load).collect() } else { problems })
+        Ok(if self.problems.is_empty() {
+            catalogue::bundled().into_iter().map(load).collect()
+        } else {
+            problems
+        })
     }
 
     async fn verify(&self, engine: &Engine, problem: Problem) -> Result<Verification, Fault> {
         let progress = Progress::new(&format!("verifying {}", inert_line(problem.id())));
         let (mut verification, prepared) = Verification::of(engine, Arc::new(problem)).await?;
         if self.mutate {
-            verification.mutate(engine, &prepared, &|done, total| progress.count("mutants", done, total)).await?;
+            verification
+                .mutate(engine, &prepared, &|done, total| {
+                    progress.count("mutants", done, total)
+                })
+                .await?;
         }
         Ok(verification)
     }
@@ -63,7 +77,11 @@ impl Args {
         for (name, problem) in problems {
             match async { self.verify(&engine, problem?).await }.await {
                 Ok(verification) => {
-                    status = status.max(if verification.is_sound() { Status::Fine } else { Status::NotAccepted });
+                    status = status.max(if verification.is_sound() {
+                        Status::Fine
+                    } else {
+                        Status::NotAccepted
+                    });
                     if common.format == Format::Human {
                         let gap = if all.is_empty() { "" } else { "\n" };
                         output::print(&format!("{gap}{}", summary::render(&verification)))?;
@@ -72,15 +90,25 @@ impl Args {
                 }
                 Err(Fault::Problem(error)) => {
                     status = Status::Invalid;
-                    output::note(&format!("{} {}", paint(BAD, "error:"), inert(error.revealed().trim_end())));
+                    output::note(&format!(
+                        "{} {}",
+                        paint(BAD, "error:"),
+                        inert(error.revealed().trim_end())
+                    ));
                     let faults = vec![error.revealed().to_owned()];
-                    all.push(Verification { problem: name, faults, ..Verification::default() });
+                    all.push(Verification {
+                        problem: name,
+                        faults,
+                        ..Verification::default()
+                    });
                 }
                 Err(host) => return Err(host.into()),
             }
         }
         if common.format == Format::Json {
-            output::print(&json::render(&serde_json::json!({ "format": 1, "problems": all })))?;
+            output::print(&json::render(
+                &serde_json::json!({ "format": 1, "problems": all }),
+            ))?;
         }
         Ok(status)
     }

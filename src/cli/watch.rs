@@ -36,13 +36,20 @@ pub struct Args {
 fn folders(resolved: &Resolved, source: Option<&Source>) -> BTreeSet<PathBuf> {
     let beside = |file: &Path| file.with_file_name(".");
     let modules = source.iter().flat_map(|source| {
-        source.modules.iter().map(|(path, _)| beside(&Path::new(&source.name).with_file_name(path)))
+        source
+            .modules
+            .iter()
+            .map(|(path, _)| beside(&Path::new(&source.name).with_file_name(path)))
     });
     let main = source.map(|source| beside(Path::new(&source.name)));
     let given = [
         resolved.solution.join("."),
         resolved.solution.join("src"),
-        resolved.solution.canonicalize().map(|real| beside(&real)).unwrap_or_default(),
+        resolved
+            .solution
+            .canonicalize()
+            .map(|real| beside(&real))
+            .unwrap_or_default(),
     ];
     let is_project = resolved.solution.join(".").is_dir();
     given
@@ -59,8 +66,11 @@ impl Args {
         let resolved = self.run.target.resolve()?;
         let mut source = resolved.read_solution()?;
         let engine = common.engine().await?;
-        let cannot_watch =
-            |error: notify::Error| Failed::Host(format!("cannot watch for saves: {error}; check `sysctl fs.inotify`"));
+        let cannot_watch = |error: notify::Error| {
+            Failed::Host(format!(
+                "cannot watch for saves: {error}; check `sysctl fs.inotify`"
+            ))
+        };
         let (sender, mut saves) = mpsc::channel(1);
         let on_event = move |event: notify::Result<notify::Event>| {
             // Reading the source raises events too, which must not start another round.
@@ -71,7 +81,9 @@ impl Args {
         let mut watcher = notify::recommended_watcher(on_event).map_err(cannot_watch)?;
         loop {
             for folder in folders(&resolved, Some(&source)) {
-                watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(cannot_watch)?;
+                watcher
+                    .watch(&folder, RecursiveMode::NonRecursive)
+                    .map_err(cannot_watch)?;
             }
             if common.format == Format::Human && std::io::stdout().is_terminal() {
                 // Written past the colour filter, as `NO_COLOR` is no reason to keep the old result on screen.
@@ -95,7 +107,11 @@ impl Args {
 }
 
 /// Waits until the solution can be read and differs from `current`.
-async fn next_version(saves: &mut mpsc::Receiver<()>, resolved: &Resolved, current: &Source) -> Source {
+async fn next_version(
+    saves: &mut mpsc::Receiver<()>,
+    resolved: &Resolved,
+    current: &Source,
+) -> Source {
     loop {
         match resolved.read_solution() {
             Ok(source) if source != *current => return source,

@@ -50,7 +50,11 @@ pub struct Tolerance {
 
 impl Tolerance {
     pub const fn both(bound: f64) -> Self {
-        Self { absolute: bound, relative: bound, integers: false }
+        Self {
+            absolute: bound,
+            relative: bound,
+            integers: false,
+        }
     }
 
     /// The largest difference from `expected` that is allowed.
@@ -60,7 +64,9 @@ impl Tolerance {
 
     fn admits(self, expected: f64, actual: f64) -> bool {
         // The slack keeps an error of exactly the bound, as written in decimal, inside it.
-        expected == actual || (expected.is_finite() && (expected - actual).abs() <= self.bound(expected) * (1.0 + 1e-9))
+        expected == actual
+            || (expected.is_finite()
+                && (expected - actual).abs() <= self.bound(expected) * (1.0 + 1e-9))
     }
 }
 

@@ -47,7 +47,12 @@ struct Pieces<R> {
 
 impl<R: BufRead> Pieces<R> {
     fn new(reader: R, mode: Mode) -> Self {
-        Self { reader, mode, at: Position::default(), piece: Piece::default() }
+        Self {
+            reader,
+            mode,
+            at: Position::default(),
+            piece: Piece::default(),
+        }
     }
 
     /// Reads the next piece, keeping no more than `limit` bytes of its gap and of its token.
@@ -58,7 +63,10 @@ impl<R: BufRead> Pieces<R> {
         piece.token.clear();
         loop {
             let buffer = self.reader.fill_buf()?;
-            let length = buffer.iter().position(|byte| !is_space(*byte)).unwrap_or(buffer.len());
+            let length = buffer
+                .iter()
+                .position(|byte| !is_space(*byte))
+                .unwrap_or(buffer.len());
             for &byte in &buffer[..length] {
                 piece.newlines += u64::from(byte == b'\n');
                 match self.mode {
@@ -78,8 +86,13 @@ impl<R: BufRead> Pieces<R> {
         piece.token_at = self.at;
         loop {
             let buffer = self.reader.fill_buf()?;
-            let length = buffer.iter().position(|byte| is_space(*byte)).unwrap_or(buffer.len());
-            piece.token.extend(&buffer[..length.min(limit - piece.token.len())]);
+            let length = buffer
+                .iter()
+                .position(|byte| is_space(*byte))
+                .unwrap_or(buffer.len());
+            piece
+                .token
+                .extend(&buffer[..length.min(limit - piece.token.len())]);
             let is_done = length < buffer.len() || buffer.is_empty();
             self.reader.consume(length);
             self.at.offset += length as u64;
@@ -108,8 +121,15 @@ impl<R: BufRead> Pieces<R> {
 
 impl Comparison {
     /// Says how `actual` first differs from `expected`, if it does.
-    pub fn texts(&self, expected: impl BufRead, actual: impl BufRead) -> io::Result<Option<TextMismatch>> {
-        let (mut expected, mut actual) = (Pieces::new(expected, self.mode), Pieces::new(actual, self.mode));
+    pub fn texts(
+        &self,
+        expected: impl BufRead,
+        actual: impl BufRead,
+    ) -> io::Result<Option<TextMismatch>> {
+        let (mut expected, mut actual) = (
+            Pieces::new(expected, self.mode),
+            Pieces::new(actual, self.mode),
+        );
         if self.order != Order::Given {
             return self.in_any_order(expected, actual);
         }
@@ -126,12 +146,24 @@ impl Comparison {
                     quote(&wanted.token),
                     quote(&found.token)
                 );
-                return Ok(Some(TextMismatch { how, expected_at: wanted.token_at, actual_at: found.token_at }));
+                return Ok(Some(TextMismatch {
+                    how,
+                    expected_at: wanted.token_at,
+                    actual_at: found.token_at,
+                }));
             }
-            let gap_counts = self.mode == Mode::Exact || (self.mode == Mode::Lines && !wanted.token.is_empty());
+            let gap_counts =
+                self.mode == Mode::Exact || (self.mode == Mode::Lines && !wanted.token.is_empty());
             if gap_counts && (wanted.newlines, &wanted.gap) != (found.newlines, &found.gap) {
-                let how = format!("line {}: the spaces or line breaks differ", found.gap_at.line + 1);
-                return Ok(Some(TextMismatch { how, expected_at: wanted.gap_at, actual_at: found.gap_at }));
+                let how = format!(
+                    "line {}: the spaces or line breaks differ",
+                    found.gap_at.line + 1
+                );
+                return Ok(Some(TextMismatch {
+                    how,
+                    expected_at: wanted.gap_at,
+                    actual_at: found.gap_at,
+                }));
             }
             if wanted.token.is_empty() {
                 return Ok(None);
@@ -146,7 +178,10 @@ impl Comparison {
     ) -> io::Result<Option<TextMismatch>> {
         let mut wanted = expected.units(usize::MAX, usize::MAX)?;
         let longest = wanted.iter().flatten().map(Vec::len).max().unwrap_or(0);
-        let mut found = actual.units(wanted.iter().map(Vec::len).sum::<usize>() + 1, longest + TOKEN_SLACK)?;
+        let mut found = actual.units(
+            wanted.iter().map(Vec::len).sum::<usize>() + 1,
+            longest + TOKEN_SLACK,
+        )?;
         let order = |a: &Vec<Vec<u8>>, b: &Vec<Vec<u8>>| {
             a.iter()
                 .zip(b)
@@ -156,36 +191,64 @@ impl Comparison {
         };
         for units in [&mut wanted, &mut found] {
             if self.order == Order::AnyNested {
-                units.iter_mut().for_each(|unit| unit.sort_by(|a, b| self.token_order(a, b)));
+                units
+                    .iter_mut()
+                    .for_each(|unit| unit.sort_by(|a, b| self.token_order(a, b)));
             }
             units.sort_by(order);
         }
-        let same =
-            |a: &[Vec<u8>], b: &[Vec<u8>]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.same_token(a, b));
-        let at = wanted.iter().zip(&found).take_while(|(a, b)| same(a, b)).count();
+        let same = |a: &[Vec<u8>], b: &[Vec<u8>]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.same_token(a, b))
+        };
+        let at = wanted
+            .iter()
+            .zip(&found)
+            .take_while(|(a, b)| same(a, b))
+            .count();
         let how = match (wanted.get(at), found.get(at)) {
             (None, None) => return Ok(None),
             (Some(missing), other) if other.is_none_or(|other| order(missing, other).is_lt()) => {
                 format!("in any order, {} is missing", quote(&missing.join(&b' ')))
             }
             (_, extra) => {
-                format!("in any order, {} is one too many", quote(&extra.map(|e| e.join(&b' ')).unwrap_or_default()))
+                format!(
+                    "in any order, {} is one too many",
+                    quote(&extra.map(|e| e.join(&b' ')).unwrap_or_default())
+                )
             }
         };
-        Ok(Some(TextMismatch { how, expected_at: Position::default(), actual_at: Position::default() }))
+        Ok(Some(TextMismatch {
+            how,
+            expected_at: Position::default(),
+            actual_at: Position::default(),
+        }))
     }
 
     fn token_order(&self, a: &[u8], b: &[u8]) -> Ordering {
-        let as_number = |token: &[u8]| self.tolerance.and_then(|_| number(token)).map(crate::value::Float);
-        let letter = |byte: &u8| if self.ignore_case { byte.to_ascii_lowercase() } else { *byte };
-        as_number(a).cmp(&as_number(b)).then_with(|| a.iter().map(letter).cmp(b.iter().map(letter)))
+        let as_number = |token: &[u8]| {
+            self.tolerance
+                .and_then(|_| number(token))
+                .map(crate::value::Float)
+        };
+        let letter = |byte: &u8| {
+            if self.ignore_case {
+                byte.to_ascii_lowercase()
+            } else {
+                *byte
+            }
+        };
+        as_number(a)
+            .cmp(&as_number(b))
+            .then_with(|| a.iter().map(letter).cmp(b.iter().map(letter)))
     }
 
     fn same_token(&self, expected: &[u8], actual: &[u8]) -> bool {
         if expected == actual || (self.ignore_case && expected.eq_ignore_ascii_case(actual)) {
             return true;
         }
-        let Some(((tolerance, wanted), found)) = self.tolerance.zip(number(expected)).zip(number(actual)) else {
+        let Some(((tolerance, wanted), found)) =
+            self.tolerance.zip(number(expected)).zip(number(actual))
+        else {
             return false;
         };
         if tolerance.integers || expected.iter().any(|byte| b".eE".contains(byte)) {
@@ -193,20 +256,31 @@ impl Comparison {
         }
         // Digits are compared as text, as an f64 cannot tell large integers apart.
         let mut parts = actual.splitn(2, |byte| *byte == b'.');
-        let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        (whole == expected && fraction.iter().all(|digit| *digit == b'0')) || (wanted == 0.0 && found == 0.0)
+        let (whole, fraction) = (
+            parts.next().unwrap_or_default(),
+            parts.next().unwrap_or_default(),
+        );
+        (whole == expected && fraction.iter().all(|digit| *digit == b'0'))
+            || (wanted == 0.0 && found == 0.0)
     }
 }
 
 /// A finite decimal number; `inf` and `nan` are words.
 fn number(token: &[u8]) -> Option<f64> {
-    str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    str::from_utf8(token)
+        .ok()?
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 fn quote(token: &[u8]) -> String {
     match token {
         [] => "the end of the output".to_owned(),
-        _ => format!("`{}`", shorten(&visible(&token[..token.len().min(240)]), 60)),
+        _ => format!(
+            "`{}`",
+            shorten(&visible(&token[..token.len().min(240)]), 60)
+        ),
     }
 }
 
@@ -218,15 +292,26 @@ mod tests {
     fn check(comparison: Comparison, cases: &[(&str, &str, bool)]) {
         for (expected, actual, same) in cases {
             // A one-byte buffer splits every token and every gap.
-            let mismatch =
-                comparison.texts(expected.as_bytes(), io::BufReader::with_capacity(1, actual.as_bytes())).unwrap();
-            assert_eq!(mismatch.is_none(), *same, "{expected:?} against {actual:?}: {mismatch:?}");
+            let mismatch = comparison
+                .texts(
+                    expected.as_bytes(),
+                    io::BufReader::with_capacity(1, actual.as_bytes()),
+                )
+                .unwrap();
+            assert_eq!(
+                mismatch.is_none(),
+                *same,
+                "{expected:?} against {actual:?}: {mismatch:?}"
+            );
         }
     }
 
     #[test]
     fn each_mode_minds_its_own_white_space() {
-        let mode = |mode| Comparison { mode, ..Default::default() };
+        let mode = |mode| Comparison {
+            mode,
+            ..Default::default()
+        };
         check(
             mode(Mode::Tokens),
             &[
@@ -248,13 +333,21 @@ mod tests {
         );
         check(
             mode(Mode::Exact),
-            &[("a b\n", "a b\n", true), ("a\n", "a", false), ("a\n", "a\r\n", false), ("a b", "a\tb", false)],
+            &[
+                ("a b\n", "a b\n", true),
+                ("a\n", "a", false),
+                ("a\n", "a\r\n", false),
+                ("a b", "a\tb", false),
+            ],
         );
     }
 
     #[test]
     fn tolerance_leaves_integers_exact() {
-        let loose = Comparison { tolerance: Some(Tolerance::both(1e-6)), ..Default::default() };
+        let loose = Comparison {
+            tolerance: Some(Tolerance::both(1e-6)),
+            ..Default::default()
+        };
         check(
             loose,
             &[
@@ -274,20 +367,40 @@ mod tests {
                 ("7", "7.0000001", false),
             ],
         );
-        let icpc = Comparison { tolerance: Some(Tolerance { integers: true, ..Tolerance::both(1e-6) }), ..loose };
+        let icpc = Comparison {
+            tolerance: Some(Tolerance {
+                integers: true,
+                ..Tolerance::both(1e-6)
+            }),
+            ..loose
+        };
         check(icpc, &[("7", "7.0000001", true), ("1", "0x1", false)]);
     }
 
     #[test]
     fn any_order_counts_repeats() {
-        let tokens = Comparison { order: Order::Any, ..Default::default() };
+        let tokens = Comparison {
+            order: Order::Any,
+            ..Default::default()
+        };
         check(
             tokens,
-            &[("2 2 4", "4\n2 2", true), ("2 2 4", "2 4 4", false), ("1", "1 1", false), ("1 1", "1", false)],
+            &[
+                ("2 2 4", "4\n2 2", true),
+                ("2 2 4", "2 4 4", false),
+                ("1", "1 1", false),
+                ("1 1", "1", false),
+            ],
         );
         check(
-            Comparison { mode: Mode::Lines, ..tokens },
-            &[("1 2\n3 4", "3 4\n1 2\n", true), ("1 2\n3 4", "1 4\n3 2", false)],
+            Comparison {
+                mode: Mode::Lines,
+                ..tokens
+            },
+            &[
+                ("1 2\n3 4", "3 4\n1 2\n", true),
+                ("1 2\n3 4", "1 4\n3 2", false),
+            ],
         );
     }
 }

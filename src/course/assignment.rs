@@ -11,7 +11,9 @@ use serde::Deserialize;
 use super::schedule::{BareDate, Days, Extension, LatePolicy, Schedule, parse_time};
 use super::{Percent, Points};
 use crate::problem::spec::At;
-use crate::problem::{Folder, Place, Problem, ProblemError, Source, catalogue, parse_versioned, text};
+use crate::problem::{
+    Folder, Place, Problem, ProblemError, Source, catalogue, parse_versioned, text,
+};
 use crate::report::{Report, ci};
 use crate::value::{Bytes, nearest};
 
@@ -92,37 +94,56 @@ impl Assignment {
     pub fn load(path: &Path, students_work: Option<&Path>) -> Loaded<Self> {
         let path = Self::file_at(path);
         let text = text::read_file(&path, MAX_FILE).map_err(|error| {
-            ProblemError::plain(format!("cannot read the assignment {}: {error}; name its TOML file", path.display()))
+            ProblemError::plain(format!(
+                "cannot read the assignment {}: {error}; name its TOML file",
+                path.display()
+            ))
         })?;
         let base = path.parent().unwrap_or(Path::new(""));
         let students_work = students_work.and_then(|folder| folder.canonicalize().ok());
         let is_students = |name: &Path| {
             let beside = base.join(".").canonicalize().unwrap_or_default().join(name);
-            students_work.as_ref().is_some_and(|folder| beside.starts_with(folder))
+            students_work
+                .as_ref()
+                .is_some_and(|folder| beside.starts_with(folder))
         };
         Self::parse(Source::new(&path.display().to_string(), text), |name| {
             let name = PathBuf::from(name.replace('\\', "/"));
             let bundled = (name.components().count() == 1 && is_students(&name))
                 .then(|| catalogue::find(&name, Path::new(NOWHERE)).ok());
-            bundled.flatten().map_or_else(|| catalogue::find(&name, base), Ok)
+            bundled
+                .flatten()
+                .map_or_else(|| catalogue::find(&name, base), Ok)
         })
     }
 
     /// Whether `path` is an assignment rather than a problem.
     pub fn is_at(path: &Path) -> bool {
         let path = Self::file_at(path);
-        let table = text::read_file(&path, MAX_FILE).ok().and_then(|text| text.parse::<toml::Table>().ok());
-        table.map_or(path.ends_with(ASSIGNMENT_FILE) && path.is_file(), |table| table.contains_key("problems"))
+        let table = text::read_file(&path, MAX_FILE)
+            .ok()
+            .and_then(|text| text.parse::<toml::Table>().ok());
+        table.map_or(path.ends_with(ASSIGNMENT_FILE) && path.is_file(), |table| {
+            table.contains_key("problems")
+        })
     }
 
     fn file_at(path: &Path) -> PathBuf {
-        if path.is_dir() { path.join(ASSIGNMENT_FILE) } else { path.to_owned() }
+        if path.is_dir() {
+            path.join(ASSIGNMENT_FILE)
+        } else {
+            path.to_owned()
+        }
     }
 
     /// Reads an assignment's text. `find` turns each `problem = "…"` into a problem.
     pub fn parse(file: Source, find: impl Fn(&str) -> Loaded<Problem>) -> Loaded<Self> {
         // A problem file given by mistake must not be quoted, as it holds hidden tests.
-        if file.text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("statement")) {
+        if file
+            .text
+            .parse::<toml::Table>()
+            .is_ok_and(|table| table.contains_key("statement"))
+        {
             return Err(ProblemError::plain(format!(
                 "{} is a problem, not an assignment; list it under [[problems]] in an assignment file",
                 file.name
@@ -131,17 +152,31 @@ impl Assignment {
         let spec: Spec = parse_versioned(&file, FORMAT)?;
         let loader = Loader(&file);
         if spec.title.trim().is_empty() {
-            return Err(loader.error(&spec.title, "the title is empty; gradebooks need one to name the column"));
+            return Err(loader.error(
+                &spec.title,
+                "the title is empty; gradebooks need one to name the column",
+            ));
         }
         let (schedule, tasks) = (loader.schedule(&spec)?, loader.tasks(&spec.problems, find)?);
-        Ok(Self { title: spec.title.trim().to_owned(), tasks, schedule, file })
+        Ok(Self {
+            title: spec.title.trim().to_owned(),
+            tasks,
+            schedule,
+            file,
+        })
     }
 
     /// Problem files beside the assignment that have a bundled problem's id, and that [`Self::load`] did not trust.
     pub fn passed_over(&self) -> impl Iterator<Item = PathBuf> {
-        let bundled = self.tasks.iter().filter(|task| matches!(task.problem.folder, Folder::Bundled(_)));
-        let beside =
-            |task: &Task| Path::new(&self.file.name).with_file_name(task.problem.id()).join(catalogue::PROBLEM_FILE);
+        let bundled = self
+            .tasks
+            .iter()
+            .filter(|task| matches!(task.problem.folder, Folder::Bundled(_)));
+        let beside = |task: &Task| {
+            Path::new(&self.file.name)
+                .with_file_name(task.problem.id())
+                .join(catalogue::PROBLEM_FILE)
+        };
         bundled.map(beside).filter(|path| path.is_file())
     }
 
@@ -157,53 +192,110 @@ impl Loader<'_> {
         ProblemError::at(self.0, &at.place(), message)
     }
 
-    fn tasks(&self, written: &[TaskSpec], find: impl Fn(&str) -> Loaded<Problem>) -> Loaded<Vec<Task>> {
+    fn tasks(
+        &self,
+        written: &[TaskSpec],
+        find: impl Fn(&str) -> Loaded<Problem>,
+    ) -> Loaded<Vec<Task>> {
         if written.is_empty() {
             let message = "the assignment has no problems; add [[problems]], each with `problem` and `points`";
             return Err(ProblemError::at(self.0, &Place(0..0), message));
         }
         if let Some(extra) = written.get(MAX_PROBLEMS) {
-            let message = format!("there are more problems than the limit of {MAX_PROBLEMS}; split the assignment");
+            let message = format!(
+                "there are more problems than the limit of {MAX_PROBLEMS}; split the assignment"
+            );
             return Err(self.error(&extra.problem, &message));
         }
         let mut tasks: Vec<Task> = Vec::new();
-        for TaskSpec { problem: name, points } in written {
+        for TaskSpec {
+            problem: name,
+            points,
+        } in written
+        {
             if !(0.0..=MAX_POINTS).contains(&**points) {
-                return Err(self.error(points, &format!("points are from 0 to {MAX_POINTS}; correct the number")));
+                return Err(self.error(
+                    points,
+                    &format!("points are from 0 to {MAX_POINTS}; correct the number"),
+                ));
             }
-            let listed_at = format!("It is listed at {}:{}.", self.0.name, name.place().line_in(self.0));
+            let listed_at = format!(
+                "It is listed at {}:{}.",
+                self.0.name,
+                name.place().line_in(self.0)
+            );
             let problem = find(name).map_err(|error| error.and(&listed_at, false))?;
-            if tasks.iter().any(|earlier| earlier.problem.id().to_lowercase() == problem.id().to_lowercase()) {
-                let message = format!("an earlier problem also has the id `{}`; remove or rename one", problem.id());
+            if tasks
+                .iter()
+                .any(|earlier| earlier.problem.id().to_lowercase() == problem.id().to_lowercase())
+            {
+                let message = format!(
+                    "an earlier problem also has the id `{}`; remove or rename one",
+                    problem.id()
+                );
                 return Err(self.error(name, &message));
             }
-            tasks.push(Task { problem: Arc::new(problem), points: Points::from(**points) });
+            tasks.push(Task {
+                problem: Arc::new(problem),
+                points: Points::from(**points),
+            });
         }
         Ok(tasks)
     }
 
     fn schedule(&self, spec: &Spec) -> Loaded<Schedule> {
-        let zone = spec.time_zone.as_ref().map(|name| self.zone(name)).transpose()?;
+        let zone = spec
+            .time_zone
+            .as_ref()
+            .map(|name| self.zone(name))
+            .transpose()?;
         let time = |written: &Option<At<toml::Value>>, bare| {
-            written.as_ref().map(|written| self.time(written, zone.as_ref(), bare)).transpose()
+            written
+                .as_ref()
+                .map(|written| self.time(written, zone.as_ref(), bare))
+                .transpose()
         };
         let opens = time(&spec.opens, BareDate::StartOfDay)?.map(|opens| opens.timestamp());
-        let (Some(due), Some(written_due)) = (time(&spec.due, BareDate::EndOfDay)?, &spec.due) else {
-            let needs_due = spec.late.as_ref().map(At::place).or(spec.extensions.values().next().map(At::place));
+        let (Some(due), Some(written_due)) = (time(&spec.due, BareDate::EndOfDay)?, &spec.due)
+        else {
+            let needs_due = spec.late.as_ref().map(At::place).or(spec
+                .extensions
+                .values()
+                .next()
+                .map(At::place));
             return match needs_due {
-                Some(place) => Err(ProblemError::at(self.0, &place, "this needs a due time; add `due` at the top")),
-                None => Ok(Schedule { zone, opens, ..Schedule::default() }),
+                Some(place) => Err(ProblemError::at(
+                    self.0,
+                    &place,
+                    "this needs a due time; add `due` at the top",
+                )),
+                None => Ok(Schedule {
+                    zone,
+                    opens,
+                    ..Schedule::default()
+                }),
             };
         };
         if opens.is_some_and(|opens| opens >= due.timestamp()) {
-            return Err(self.error(written_due, "the assignment is due before it opens; correct one of the times"));
+            return Err(self.error(
+                written_due,
+                "the assignment is due before it opens; correct one of the times",
+            ));
         }
         let due = due.with_time_zone(zone.unwrap_or_else(|| due.time_zone().clone()));
-        let extensions = spec.extensions.iter().map(|(student, written)| self.extension(student, written, &due));
+        let extensions = spec
+            .extensions
+            .iter()
+            .map(|(student, written)| self.extension(student, written, &due));
         Ok(Schedule {
             opens,
             due: Some(due.timestamp()),
-            late: spec.late.as_ref().map(|written| self.late(written)).transpose()?.unwrap_or_default(),
+            late: spec
+                .late
+                .as_ref()
+                .map(|written| self.late(written))
+                .transpose()?
+                .unwrap_or_default(),
             extensions: extensions.collect::<Loaded<_>>()?,
             zone: Some(due.time_zone().clone()),
         })
@@ -211,26 +303,50 @@ impl Loader<'_> {
 
     fn zone(&self, name: &At<String>) -> Loaded<TimeZone> {
         TimeZone::get(&name.trim().replace(' ', "_")).map_err(|_| {
-            let known: Vec<String> = jiff::tz::db().available().map(|name| name.to_string()).collect();
-            let guess = nearest(name, known.iter().map(String::as_str)).filter(|guess| guess.contains('/'));
-            let cure = guess.map_or("use a name such as Europe/Berlin".into(), |it| format!("did you mean `{it}`?"));
+            let known: Vec<String> = jiff::tz::db()
+                .available()
+                .map(|name| name.to_string())
+                .collect();
+            let guess =
+                nearest(name, known.iter().map(String::as_str)).filter(|guess| guess.contains('/'));
+            let cure = guess.map_or("use a name such as Europe/Berlin".into(), |it| {
+                format!("did you mean `{it}`?")
+            });
             self.error(name, &format!("this time zone is unknown; {cure}"))
         })
     }
 
-    fn time(&self, written: &At<toml::Value>, zone: Option<&TimeZone>, bare: BareDate) -> Loaded<ZonedDateTime> {
-        let text = written.as_datetime().map(ToString::to_string).or(written.as_str().map(str::to_owned));
+    fn time(
+        &self,
+        written: &At<toml::Value>,
+        zone: Option<&TimeZone>,
+        bare: BareDate,
+    ) -> Loaded<ZonedDateTime> {
+        let text = written
+            .as_datetime()
+            .map(ToString::to_string)
+            .or(written.as_str().map(str::to_owned));
         parse_time(&text.unwrap_or_default(), zone, bare).map_err(|why| self.error(written, &why))
     }
 
     fn late(&self, written: &LateSpec) -> Loaded<LatePolicy> {
         let grace = written.grace.as_ref().map(|grace| {
-            let length = span(grace).and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+            let length = span(grace)
+                .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
             length
                 .filter(|length| !length.is_negative())
-                .ok_or_else(|| self.error(grace, "this is not a length of time; write it as \"15m\" or \"2h\""))
+                .ok_or_else(|| {
+                    self.error(
+                        grace,
+                        "this is not a length of time; write it as \"15m\" or \"2h\"",
+                    )
+                })
         });
-        if let Some(percent) = written.percent_per_day.as_ref().filter(|percent| !(0.0..=100.0).contains(&***percent)) {
+        if let Some(percent) = written
+            .percent_per_day
+            .as_ref()
+            .filter(|percent| !(0.0..=100.0).contains(&***percent))
+        {
             return Err(self.error(percent, "a percentage is from 0 to 100; correct the number"));
         }
         Ok(LatePolicy {
@@ -240,20 +356,37 @@ impl Loader<'_> {
         })
     }
 
-    fn extension(&self, student: &str, written: &At<toml::Value>, due: &ZonedDateTime) -> Loaded<Extension> {
-        let extended = match (span(written).and_then(|span| due.checked_add(span).ok()), &**written) {
+    fn extension(
+        &self,
+        student: &str,
+        written: &At<toml::Value>,
+        due: &ZonedDateTime,
+    ) -> Loaded<Extension> {
+        let extended = match (
+            span(written).and_then(|span| due.checked_add(span).ok()),
+            &**written,
+        ) {
             (Some(extended), _) => extended,
             (None, toml::Value::String(_) | toml::Value::Datetime(_)) => {
                 self.time(written, Some(due.time_zone()), BareDate::EndOfDay)?
             }
             (None, _) => {
-                return Err(self.error(written, "an extension is a time or a length; write \"2027-01-20\" or \"3d\""));
+                return Err(self.error(
+                    written,
+                    "an extension is a time or a length; write \"2027-01-20\" or \"3d\"",
+                ));
             }
         };
         if extended < *due {
-            return Err(self.error(written, "this extension ends before the assignment is due; correct it"));
+            return Err(self.error(
+                written,
+                "this extension ends before the assignment is due; correct it",
+            ));
         }
-        Ok(Extension { student: student.to_owned(), due: extended.timestamp() })
+        Ok(Extension {
+            student: student.to_owned(),
+            due: extended.timestamp(),
+        })
     }
 }
 

@@ -20,33 +20,57 @@ type Cells<'a> = BTreeMap<(&'a StudentId, &'a str), &'a Mark>;
 
 fn marks(results: &Results) -> impl Iterator<Item = ((&StudentId, &str), &Mark)> {
     fn of(result: &StudentResult) -> impl Iterator<Item = ((&StudentId, &str), &Mark)> {
-        result.marks.iter().map(|mark| ((&result.student.id, mark.problem.as_str()), mark))
+        result
+            .marks
+            .iter()
+            .map(|mark| ((&result.student.id, mark.problem.as_str()), mark))
     }
     results.students.iter().flat_map(of)
 }
 
 pub fn between(before: &Results, after: &Results) -> Vec<Change> {
     let mut old: Cells = marks(before).collect();
-    let change = |(student, problem): (&StudentId, &str), points: [Option<Option<Points>>; 2], why| {
-        let [before, after] = points.map(|points| points.map(shown).unwrap_or_default());
-        Change { student: student.clone(), problem: problem.to_owned(), before, after, why }
-    };
+    let change =
+        |(student, problem): (&StudentId, &str), points: [Option<Option<Points>>; 2], why| {
+            let [before, after] = points.map(|points| points.map(shown).unwrap_or_default());
+            Change {
+                student: student.clone(),
+                problem: problem.to_owned(),
+                before,
+                after,
+                why,
+            }
+        };
     let mut changes = Vec::new();
     for (cell, mark) in marks(after) {
         changes.extend(match old.remove(&cell) {
             Some(was) if was.points == mark.points => None,
-            Some(was) => Some(change(cell, [Some(was.points), Some(mark.points)], cause(before, was, after, mark))),
-            None => Some(change(cell, [None, Some(mark.points)], "the student or the problem is new")),
+            Some(was) => Some(change(
+                cell,
+                [Some(was.points), Some(mark.points)],
+                cause(before, was, after, mark),
+            )),
+            None => Some(change(
+                cell,
+                [None, Some(mark.points)],
+                "the student or the problem is new",
+            )),
         });
     }
-    let gone =
-        old.into_iter().map(|(cell, was)| change(cell, [Some(was.points), None], "the student or the problem is gone"));
+    let gone = old.into_iter().map(|(cell, was)| {
+        change(
+            cell,
+            [Some(was.points), None],
+            "the student or the problem is gone",
+        )
+    });
     changes.extend(gone);
     changes
 }
 
 fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> &'static str {
-    let [old, new] = [before, after].map(|results| results.problems.iter().find(|it| it.id == mark.problem));
+    let [old, new] =
+        [before, after].map(|results| results.problems.iter().find(|it| it.id == mark.problem));
     match () {
         _ if mark.status == Status::Ungraded => "the judge failed this time",
         _ if was.status == Status::Ungraded => "it was ungraded",
@@ -63,6 +87,13 @@ fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> &'static
 
 /// `changes.csv`
 pub fn as_csv(changes: &[Change]) -> String {
-    let row = |it: &Change| [&it.student.0, &it.problem, &it.before, &it.after, it.why].map(str::to_owned).to_vec();
-    gradebook::csv(&["student", "problem", "before", "after", "why"], changes.iter().map(row))
+    let row = |it: &Change| {
+        [&it.student.0, &it.problem, &it.before, &it.after, it.why]
+            .map(str::to_owned)
+            .to_vec()
+    };
+    gradebook::csv(
+        &["student", "problem", "before", "after", "why"],
+        changes.iter().map(row),
+    )
 }

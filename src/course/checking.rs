@@ -28,23 +28,47 @@ impl Checking<'_> {
     /// `path` is where the submission is. Work is late only by the submission's stated time.
     pub async fn run(&self, submission: &Submission, path: &Path) -> Result<Sheet, ProblemError> {
         let assignment = self.intake.assignment;
-        let matched = self.intake.files(submission).map(|files| self.intake.match_files(files, &submission.student));
-        let late = submission.stated_time.and_then(|time| assignment.schedule.lateness(&submission.student, time));
-        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-        let folder: PathBuf = folder.components().filter(|part| *part != Component::CurDir).collect();
+        let matched = self
+            .intake
+            .files(submission)
+            .map(|files| self.intake.match_files(files, &submission.student));
+        let late = submission
+            .stated_time
+            .and_then(|time| assignment.schedule.lateness(&submission.student, time));
+        let folder = if path.is_dir() {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        };
+        let folder: PathBuf = folder
+            .components()
+            .filter(|part| *part != Component::CurDir)
+            .collect();
         let mut items = Vec::new();
         for (at, task) in assignment.tasks.iter().enumerate() {
             (self.progress)(at, assignment.tasks.len());
             let best = match (&matched, self.engine) {
-                (Ok(matched), Ok(engine)) => self.judge(engine, task, &matched.solutions[at], &folder).await?,
-                (Err(why), _) | (_, Err(HostError(why))) => Some((None, Report::judge_error(task.problem.id(), why))),
+                (Ok(matched), Ok(engine)) => {
+                    self.judge(engine, task, &matched.solutions[at], &folder)
+                        .await?
+                }
+                (Err(why), _) | (_, Err(HostError(why))) => {
+                    Some((None, Report::judge_error(task.problem.id(), why)))
+                }
             };
             items.push(item(task, best, late));
         }
         // Most of a checkout is not Rust, so routine notes are only worth reading when a solution is missing.
         let lacks_one = items.iter().any(|item| item.report.is_none());
-        let notes = matched.iter().flat_map(|matched| &matched.notes).filter(|note| lacks_one || note.needs_review());
-        Ok(Sheet::new(&assignment.title, items, notes.map(ToString::to_string).collect()))
+        let notes = matched
+            .iter()
+            .flat_map(|matched| &matched.notes)
+            .filter(|note| lacks_one || note.needs_review());
+        Ok(Sheet::new(
+            &assignment.title,
+            items,
+            notes.map(ToString::to_string).collect(),
+        ))
     }
 
     /// The tests are made even if nothing is handed in, which shows an invalid problem early, and fills the cache.
@@ -64,8 +88,12 @@ impl Checking<'_> {
         let mut reports = Vec::new();
         for Solution { source, .. } in solutions {
             // Named from the current folder, a file in a message can be opened, or annotated.
-            let source = Source { name: folder.join(&source.name).display().to_string(), ..source.clone() };
-            let report = judging::report_on(engine, &prepared, &source, self.audience, self.search).await;
+            let source = Source {
+                name: folder.join(&source.name).display().to_string(),
+                ..source.clone()
+            };
+            let report =
+                judging::report_on(engine, &prepared, &source, self.audience, self.search).await;
             reports.push((Some(source.name), report.unwrap_or_else(ungraded)));
         }
         Ok(judging::best(reports))
@@ -74,15 +102,27 @@ impl Checking<'_> {
 
 fn item(task: &Task, best: Option<(Option<String>, Report)>, late: Option<Lateness>) -> Item {
     let (file, report) = best.unzip();
-    let (mark, id) =
-        (report.as_ref().map_or(Mark::missing(task), |report| Mark::graded(task, report, late)), task.problem.id());
+    let (mark, id) = (
+        report.as_ref().map_or(Mark::missing(task), |report| {
+            Mark::graded(task, report, late)
+        }),
+        task.problem.id(),
+    );
     let remark = match (&report, Role::solution(&task.problem.interface).signature()) {
         (Some(_), _) => mark.late.map(|late| late.to_string()),
-        (None, Some(signature)) if signature.design.is_none() => {
-            Some(format!("no file is named {id}.rs or defines `fn {}`", signature.entry.name))
-        }
+        (None, Some(signature)) if signature.design.is_none() => Some(format!(
+            "no file is named {id}.rs or defines `fn {}`",
+            signature.entry.name
+        )),
         (None, _) => Some(format!("no file is named {id}.rs")),
     };
     let (score, max_score) = (mark.points.map(f64::from), task.points.into());
-    Item { problem: id.to_owned(), score, max_score, file: file.flatten(), remark, report }
+    Item {
+        problem: id.to_owned(),
+        score,
+        max_score,
+        file: file.flatten(),
+        remark,
+        report,
+    }
 }

@@ -30,7 +30,9 @@ type Place = (Attempt, String, String);
 fn place(attempt: Attempt, path: &str) -> (Place, u32) {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let stem = names::stem(name);
-    let (base, number) = names::version(stem).filter(|_| stem.contains(['-', '('])).unwrap_or((stem, 0));
+    let (base, number) = names::version(stem)
+        .filter(|_| stem.contains(['-', '(']))
+        .unwrap_or((stem, 0));
     ((attempt, folder.to_owned(), base.to_lowercase()), number)
 }
 
@@ -66,11 +68,18 @@ impl<'a> Index<'a> {
 /// For a binary of a Cargo project with a library: the library's folder, and the manifest's position.
 fn library_for(file: &File, rust: &Index, manifests: &Index) -> Option<(PathBuf, usize)> {
     let path = Path::new(&file.source.name);
-    let is_binary = place(file.attempt, &file.source.name).0.2 == "main" || path.parent()?.ends_with("bin");
+    let is_binary =
+        place(file.attempt, &file.source.name).0.2 == "main" || path.parent()?.ends_with("bin");
     let mut folders = path.ancestors().skip(1).filter(|_| is_binary);
-    let folder = folders.find(|folder| rust.find(file.attempt, &folder.join(LIBRARY_FILE)).is_some())?;
+    let folder = folders.find(|folder| {
+        rust.find(file.attempt, &folder.join(LIBRARY_FILE))
+            .is_some()
+    })?;
     // An LMS that takes loose files puts the manifest beside the sources.
-    let manifest = folder.ancestors().take(2).find_map(|at| manifests.find(file.attempt, &at.join("Cargo.toml")))?;
+    let manifest = folder
+        .ancestors()
+        .take(2)
+        .find_map(|at| manifests.find(file.attempt, &at.join("Cargo.toml")))?;
     Some((folder.to_owned(), manifest))
 }
 
@@ -78,15 +87,23 @@ fn library_for(file: &File, rust: &Index, manifests: &Index) -> Option<(PathBuf,
 pub fn of(files: &[File], manifests: &[File]) -> Vec<Crate> {
     let (index, manifest_index, mut spent) = (Index::of(files), Index::of(manifests), Bytes(0));
     let assemble = |(root, file): (usize, &File)| {
-        let (own, library) = (Path::new(&file.source.name), library_for(file, &index, &manifest_index));
+        let (own, library) = (
+            Path::new(&file.source.name),
+            library_for(file, &index, &manifest_index),
+        );
         let (mut found, mut size) = (BTreeMap::new(), file.source.text.len() as u64);
         let read = |relative: &str| {
             if relative == MANIFEST {
-                return Ok(library.as_ref().map(|(_, manifest)| manifests[*manifest].source.clone()));
+                return Ok(library
+                    .as_ref()
+                    .map(|(_, manifest)| manifests[*manifest].source.clone()));
             }
-            let mut paths =
-                [own.with_file_name(relative)].into_iter().chain(library.iter().map(|it| it.0.join(relative)));
-            let Some(at) = paths.find_map(|path| index.find(file.attempt, &path).filter(|at| *at != root)) else {
+            let mut paths = [own.with_file_name(relative)]
+                .into_iter()
+                .chain(library.iter().map(|it| it.0.join(relative)));
+            let Some(at) =
+                paths.find_map(|path| index.find(file.attempt, &path).filter(|at| *at != root))
+            else {
                 return Ok(None);
             };
             let length = files[at].source.text.len() as u64;
@@ -103,7 +120,11 @@ pub fn of(files: &[File], manifests: &[File]) -> Vec<Crate> {
                 source,
                 is_cut_short: false,
             },
-            Err(_) => Crate { source: file.source.clone(), modules: Vec::new(), is_cut_short: true },
+            Err(_) => Crate {
+                source: file.source.clone(),
+                modules: Vec::new(),
+                is_cut_short: true,
+            },
         }
     };
     files.iter().enumerate().map(assemble).collect()

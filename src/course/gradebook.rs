@@ -12,15 +12,24 @@ fn as_text(cell: &str) -> String {
     let cell = cell.replace(|letter: char| is_unsafe(letter) || letter.is_control(), " ");
     let guarded = cell.split(';').map(|part| {
         let start = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
-        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && cell != "-";
-        if is_formula { format!("'{part}") } else { part.to_owned() }
+        let is_formula =
+            start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && cell != "-";
+        if is_formula {
+            format!("'{part}")
+        } else {
+            part.to_owned()
+        }
     });
     guarded.collect::<Vec<_>>().join(";")
 }
 
 pub fn csv<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for row in std::iter::once(header.iter().map(|cell| cell.as_ref().to_owned()).collect()).chain(rows) {
+    let mut writer = csv::WriterBuilder::new()
+        .flexible(true)
+        .from_writer(Vec::new());
+    for row in
+        std::iter::once(header.iter().map(|cell| cell.as_ref().to_owned()).collect()).chain(rows)
+    {
         // Writing to memory cannot fail.
         let _ = writer.write_record(row.iter().map(|cell| as_text(cell)));
     }
@@ -33,7 +42,10 @@ pub fn shown(points: Option<Points>) -> String {
 
 /// An LMS gets an empty cell, not a word, for a student who is ungraded.
 fn total(result: &StudentResult) -> String {
-    result.total.map(|total| total.to_string()).unwrap_or_default()
+    result
+        .total
+        .map(|total| total.to_string())
+        .unwrap_or_default()
 }
 
 fn or_empty(cell: &Option<String>) -> String {
@@ -43,10 +55,22 @@ fn or_empty(cell: &Option<String>) -> String {
 /// `grades.csv`
 pub fn grades(results: &Results) -> String {
     let ids = results.problems.iter().map(|problem| problem.id.as_str());
-    let header: Vec<&str> = ["student"].into_iter().chain(ids).chain(["total"]).collect();
+    let header: Vec<&str> = ["student"]
+        .into_iter()
+        .chain(ids)
+        .chain(["total"])
+        .collect();
     let row = |result: &StudentResult| {
-        let points = result.marks.iter().map(|mark| mark.points).chain([result.total]).map(shown);
-        [result.student.id.0.clone()].into_iter().chain(points).collect()
+        let points = result
+            .marks
+            .iter()
+            .map(|mark| mark.points)
+            .chain([result.total])
+            .map(shown);
+        [result.student.id.0.clone()]
+            .into_iter()
+            .chain(points)
+            .collect()
     };
     csv(&header, results.students.iter().map(row))
 }
@@ -57,11 +81,19 @@ fn login(result: &StudentResult) -> String {
     let is_something_else = student.canvas_id.is_some()
         || student.moodle_id.is_some()
         || [&student.name, &student.sis_id, &student.email].contains(&&Some(student.id.0.clone()));
-    student.login.clone().or_else(|| (!is_something_else).then(|| student.id.0.clone())).unwrap_or_default()
+    student
+        .login
+        .clone()
+        .or_else(|| (!is_something_else).then(|| student.id.0.clone()))
+        .unwrap_or_default()
 }
 
 fn name(result: &StudentResult) -> String {
-    result.student.name.clone().unwrap_or_else(|| result.student.id.0.clone())
+    result
+        .student
+        .name
+        .clone()
+        .unwrap_or_else(|| result.student.id.0.clone())
 }
 
 /// For the import in Canvas's gradebook.
@@ -69,15 +101,47 @@ pub fn canvas(results: &Results) -> String {
     // Canvas takes a column such as "Final Score" for one of its own totals, and ignores it.
     let has = |words: &[&str]| words.iter().any(|word| results.title.contains(word));
     let is_reserved = has(&["Current", "Final"]) && has(&["Score", "Points", "Grade"]);
-    let title = if is_reserved { results.title.to_lowercase() } else { results.title.clone() };
-    let possible = ["Points Possible", "", "", "", "", &results.points().to_string()].map(str::to_owned);
+    let title = if is_reserved {
+        results.title.to_lowercase()
+    } else {
+        results.title.clone()
+    };
+    let possible = [
+        "Points Possible",
+        "",
+        "",
+        "",
+        "",
+        &results.points().to_string(),
+    ]
+    .map(str::to_owned);
     let row = |result: &StudentResult| {
         let student = &result.student;
-        let [id, sis_id, section] = [&student.canvas_id, &student.sis_id, &student.section].map(or_empty);
-        vec![name(result), id, sis_id, login(result), section, total(result)]
+        let [id, sis_id, section] =
+            [&student.canvas_id, &student.sis_id, &student.section].map(or_empty);
+        vec![
+            name(result),
+            id,
+            sis_id,
+            login(result),
+            section,
+            total(result),
+        ]
     };
-    let header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", &title];
-    csv(&header, [possible.to_vec()].into_iter().chain(results.students.iter().map(row)))
+    let header = [
+        "Student",
+        "ID",
+        "SIS User ID",
+        "SIS Login ID",
+        "Section",
+        &title,
+    ];
+    csv(
+        &header,
+        [possible.to_vec()]
+            .into_iter()
+            .chain(results.students.iter().map(row)),
+    )
 }
 
 /// Serves Moodle both as an offline grading worksheet and for the gradebook's import.
@@ -94,16 +158,43 @@ pub fn moodle(results: &Results) -> String {
     ];
     let row = |result: &StudentResult| {
         let student = &result.student;
-        let identifier = student.moodle_id.as_ref().map(|number| format!("Participant {number}"));
-        let comments = result.marks.iter().zip(&results.problems).map(|(mark, problem)| {
-            let late = mark.late.map(|late| format!(", {late}")).unwrap_or_default();
-            let points = mark.points.map(|points| format!(" ({points} of {})", problem.points)).unwrap_or_default();
-            // Moodle shows the comment as HTML.
-            format!("{}: {}{late}{points}.", problem.id.replace(['<', '>', '&'], "_"), mark.outcome())
-        });
-        let [identifier, sis_id, email] = [&identifier, &student.sis_id, &student.email].map(or_empty);
+        let identifier = student
+            .moodle_id
+            .as_ref()
+            .map(|number| format!("Participant {number}"));
+        let comments = result
+            .marks
+            .iter()
+            .zip(&results.problems)
+            .map(|(mark, problem)| {
+                let late = mark
+                    .late
+                    .map(|late| format!(", {late}"))
+                    .unwrap_or_default();
+                let points = mark
+                    .points
+                    .map(|points| format!(" ({points} of {})", problem.points))
+                    .unwrap_or_default();
+                // Moodle shows the comment as HTML.
+                format!(
+                    "{}: {}{late}{points}.",
+                    problem.id.replace(['<', '>', '&'], "_"),
+                    mark.outcome()
+                )
+            });
+        let [identifier, sis_id, email] =
+            [&identifier, &student.sis_id, &student.email].map(or_empty);
         let comments = comments.collect::<Vec<_>>().join(" ");
-        vec![identifier, name(result), login(result), sis_id, email, total(result), "-".to_owned(), comments]
+        vec![
+            identifier,
+            name(result),
+            login(result),
+            sis_id,
+            email,
+            total(result),
+            "-".to_owned(),
+            comments,
+        ]
     };
     csv(&header, results.students.iter().map(row))
 }
@@ -111,8 +202,19 @@ pub fn moodle(results: &Results) -> String {
 /// Every file that was skipped and every decision that was taken.
 pub fn notes(results: &Results) -> String {
     let rows = results.all_notes().map(|(student, note)| {
-        let level = if note.level == Level::Review { "review" } else { "routine" };
-        [student.map_or("", |id| &id.0), level, &note.file, &note.reason].map(str::to_owned).to_vec()
+        let level = if note.level == Level::Review {
+            "review"
+        } else {
+            "routine"
+        };
+        [
+            student.map_or("", |id| &id.0),
+            level,
+            &note.file,
+            &note.reason,
+        ]
+        .map(str::to_owned)
+        .to_vec()
     });
     csv(&["student", "level", "file", "reason"], rows)
 }

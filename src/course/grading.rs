@@ -89,16 +89,37 @@ impl Grading<'_> {
     }
 
     /// Dropping the future loses only the solutions that are being judged.
-    pub async fn run(&self, class: Class, mut outputs: Outputs, previous: Option<Results>) -> Result<Graded, Fault> {
-        let toolchain = self.engine.ok().map(|engine| engine.builder.toolchain.version.clone());
-        let mut results = Results { notes: class.notes, ..Results::new(self.intake.assignment, toolchain)? };
-        let mut work = Work { spool: Spool(outputs.scratch_file()?), jobs: Vec::new(), keys: HashSet::new() };
+    pub async fn run(
+        &self,
+        class: Class,
+        mut outputs: Outputs,
+        previous: Option<Results>,
+    ) -> Result<Graded, Fault> {
+        let toolchain = self
+            .engine
+            .ok()
+            .map(|engine| engine.builder.toolchain.version.clone());
+        let mut results = Results {
+            notes: class.notes,
+            ..Results::new(self.intake.assignment, toolchain)?
+        };
+        let mut work = Work {
+            spool: Spool(outputs.scratch_file()?),
+            jobs: Vec::new(),
+            keys: HashSet::new(),
+        };
         let (mut plans, count) = (Vec::new(), class.submissions.len());
         for submission in class.submissions {
             self.step(Stage::Reading, plans.len(), count).await;
             plans.push(self.plan(submission, &results, &outputs, &mut work).await?);
         }
-        let is_untimed = |plan: &&Plan| plan.entries.iter().flatten().flatten().any(|entry| entry.timing.is_unknown);
+        let is_untimed = |plan: &&Plan| {
+            plan.entries
+                .iter()
+                .flatten()
+                .flatten()
+                .any(|entry| entry.timing.is_unknown)
+        };
         if let untimed @ 1.. = plans.iter().filter(is_untimed).count() {
             let who = counted(untimed, "student");
             let why = format!(
@@ -108,16 +129,22 @@ impl Grading<'_> {
         }
         let faults = self.judge(&work, &outputs).await?;
         for plan in plans {
-            self.step(Stage::Writing, results.students.len(), count).await;
+            self.step(Stage::Writing, results.students.len(), count)
+                .await;
             let (mut result, reports) = self.mark(plan, &outputs, &faults);
-            result.feedback =
-                Some(outputs.stage_page(&result.student.id, &pages::feedback(&results, &result, &reports))?);
+            result.feedback = Some(outputs.stage_page(
+                &result.student.id,
+                &pages::feedback(&results, &result, &reports),
+            )?);
             results.students.push(result);
         }
         if let (Audience::Instructor, Ok(engine)) = (self.audience, self.engine) {
             for task in (0..self.tasks().len()).map(TaskId) {
                 // The grades stand even if the tests cannot be made again.
-                results.problems[task.0].revealed = self.reveal(engine, &results, task).await.unwrap_or_default();
+                results.problems[task.0].revealed = self
+                    .reveal(engine, &results, task)
+                    .await
+                    .unwrap_or_default();
             }
         }
         let is_first = previous.is_none();
@@ -138,12 +165,22 @@ impl Grading<'_> {
 
     /// Covers all that a report depends on. The source's name is in the compiler's messages.
     fn key(&self, results: &Results, task: TaskId, source: &Source) -> Key {
-        let (summary, explainer) = (&results.problems[task.0], &self.tasks()[task.0].problem.explainer);
+        let (summary, explainer) = (
+            &results.problems[task.0],
+            &self.tasks()[task.0].problem.explainer,
+        );
         let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
-        let settings =
-            format!("{:?} {sandbox:?} {:?} {:?}", results.toolchain, self.search, explainer.as_ref().map(Source::hash));
+        let settings = format!(
+            "{:?} {sandbox:?} {:?} {:?}",
+            results.toolchain,
+            self.search,
+            explainer.as_ref().map(Source::hash)
+        );
         let texts = [&summary.id, &summary.hash, &source.name, &settings].map(String::as_bytes);
-        Key::new("report", &[&texts[..], &[source.hash().as_bytes()]].concat())
+        Key::new(
+            "report",
+            &[&texts[..], &[source.hash().as_bytes()]].concat(),
+        )
     }
 
     async fn plan(
@@ -155,44 +192,75 @@ impl Grading<'_> {
     ) -> Result<Plan, Fault> {
         let matched = match self.intake.files(&submission) {
             Ok(files) => self.intake.match_files(files, &submission.student),
-            Err(why) => return Ok(Plan { student: submission.student, notes: Vec::new(), entries: Err(why) }),
+            Err(why) => {
+                return Ok(Plan {
+                    student: submission.student,
+                    notes: Vec::new(),
+                    entries: Err(why),
+                });
+            }
         };
         let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
-        let (mut clock, mut entries) = (Clock::new(&self.intake.assignment.schedule, &submission, sandbox), Vec::new());
+        let (mut clock, mut entries) = (
+            Clock::new(&self.intake.assignment.schedule, &submission, sandbox),
+            Vec::new(),
+        );
         for (task, solutions) in (0..).map(TaskId).zip(&matched.solutions) {
             let mut for_task = Vec::with_capacity(solutions.len());
             for solution in solutions {
                 let (source, key) = (&solution.source, self.key(results, task, &solution.source));
                 if work.keys.insert(key) && outputs.report(&key).is_none() {
-                    work.jobs.push(Job { key, task, source: work.spool.add(source)? });
+                    work.jobs.push(Job {
+                        key,
+                        task,
+                        source: work.spool.add(source)?,
+                    });
                 }
                 let timing = clock.time(solution, &matched.files).await;
-                for_task.push(Entry { key, file: source.name.clone(), hash: source.hash(), timing });
+                for_task.push(Entry {
+                    key,
+                    file: source.name.clone(),
+                    hash: source.hash(),
+                    timing,
+                });
             }
             entries.push(for_task);
         }
         let notes = [clock.notes, matched.notes].concat();
-        Ok(Plan { student: submission.student, notes, entries: Ok(entries) })
+        Ok(Plan {
+            student: submission.student,
+            notes,
+            entries: Ok(entries),
+        })
     }
 
     /// Keeps each report as soon as it is made. An invalid problem stops the run before anyone is judged.
     async fn judge(&self, work: &Work, outputs: &Outputs) -> Result<Faults, Fault> {
         let engine = match self.engine {
             Ok(engine) => engine,
-            Err(error) => return Ok(work.jobs.iter().map(|job| (job.key, error.0.clone())).collect()),
+            Err(error) => {
+                return Ok(work
+                    .jobs
+                    .iter()
+                    .map(|job| (job.key, error.0.clone()))
+                    .collect());
+            }
         };
         let needed: BTreeSet<TaskId> = work.jobs.iter().map(|job| job.task).collect();
         let mut prepared = HashMap::<TaskId, Result<Prepared, Fault>>::new();
         for task in &needed {
-            self.step(Stage::Preparing, prepared.len(), needed.len()).await;
+            self.step(Stage::Preparing, prepared.len(), needed.len())
+                .await;
             match engine.prepare(self.tasks()[task.0].problem.clone()).await {
                 Err(invalid @ Fault::Problem(_)) => return Err(invalid),
                 outcome => prepared.insert(*task, outcome),
             };
         }
         let attempt = async |job: &Job| {
-            let (prepared, source) =
-                (prepared[&job.task].as_ref().map_err(Fault::clone)?, work.spool.get(&job.source)?);
+            let (prepared, source) = (
+                prepared[&job.task].as_ref().map_err(Fault::clone)?,
+                work.spool.get(&job.source)?,
+            );
             judging::report_on(engine, prepared, &source, Audience::Student, self.search).await
         };
         let (mut failed, total) = (Vec::new(), work.jobs.len());
@@ -218,17 +286,28 @@ impl Grading<'_> {
     }
 
     /// A student's result, and the report behind each mark.
-    fn mark(&self, plan: Plan, outputs: &Outputs, faults: &Faults) -> (StudentResult, Vec<Option<Report>>) {
+    fn mark(
+        &self,
+        plan: Plan,
+        outputs: &Outputs,
+        faults: &Faults,
+    ) -> (StudentResult, Vec<Option<Report>>) {
         let mark = |(at, task): (usize, &Task)| {
             let entries = match &plan.entries {
                 Ok(entries) => &entries[at],
                 Err(why) => return (Mark::ungraded(task, why), None),
             };
             let report = |entry: &Entry| {
-                let why = faults.get(&entry.key).map_or("its report was lost from the output folder", String::as_str);
-                outputs.report(&entry.key).unwrap_or_else(|| Report::judge_error(task.problem.id(), why))
+                let why = faults
+                    .get(&entry.key)
+                    .map_or("its report was lost from the output folder", String::as_str);
+                outputs
+                    .report(&entry.key)
+                    .unwrap_or_else(|| Report::judge_error(task.problem.id(), why))
             };
-            let Some((entry, report)) = judging::best(entries.iter().map(|entry| (entry, report(entry)))) else {
+            let Some((entry, report)) =
+                judging::best(entries.iter().map(|entry| (entry, report(entry))))
+            else {
                 return (Mark::missing(task), None);
             };
             let mark = Mark {
@@ -241,22 +320,47 @@ impl Grading<'_> {
             (mark, report)
         };
         let (marks, reports) = self.tasks().iter().enumerate().map(mark).unzip();
-        (StudentResult { notes: plan.notes, ..StudentResult::new(plan.student, marks) }, reports)
+        (
+            StudentResult {
+                notes: plan.notes,
+                ..StudentResult::new(plan.student, marks)
+            },
+            reports,
+        )
     }
 
     /// The data of the tests that fail most.
-    async fn reveal(&self, engine: &Engine, results: &Results, task: TaskId) -> Option<Vec<RevealedTest>> {
-        let (tests, problem) = (insight::most_failed(results, task), &self.tasks()[task.0].problem);
+    async fn reveal(
+        &self,
+        engine: &Engine,
+        results: &Results,
+        task: TaskId,
+    ) -> Option<Vec<RevealedTest>> {
+        let (tests, problem) = (
+            insight::most_failed(results, task),
+            &self.tasks()[task.0].problem,
+        );
         tests.first()?;
         let prepared = engine.prepare(problem.clone()).await.ok()?;
         let revealed = tests.into_iter().filter_map(|(test, _)| {
-            let case =
-                prepared.cases.iter().filter(|case| case.is_public != test.hidden).nth(test.number as usize - 1)?;
+            let case = prepared
+                .cases
+                .iter()
+                .filter(|case| case.is_public != test.hidden)
+                .nth(test.number as usize - 1)?;
             let input = problem.interface.show_input(&case.values(problem).ok()?);
-            let answer = case.answer(problem, &case.expected).ok()?.filter(|_| problem.interactor.is_none());
+            let answer = case
+                .answer(problem, &case.expected)
+                .ok()?
+                .filter(|_| problem.interactor.is_none());
             let short = |text: String| shorten(text.trim_end(), MAX_REVEALED_CHARS);
             let expected = answer.map(|answer| short(problem.interface.show_answer(&answer)));
-            Some(RevealedTest { test, source: case.source(problem), input: short(input), expected })
+            Some(RevealedTest {
+                test,
+                source: case.source(problem),
+                input: short(input),
+                expected,
+            })
         });
         Some(revealed.collect())
     }

@@ -23,7 +23,11 @@ pub struct Pattern<'a> {
 
 /// The totals of those who have one, rising.
 pub fn totals(results: &Results) -> Vec<Points> {
-    let mut totals: Vec<Points> = results.students.iter().filter_map(|result| result.total).collect();
+    let mut totals: Vec<Points> = results
+        .students
+        .iter()
+        .filter_map(|result| result.total)
+        .collect();
     totals.sort();
     totals
 }
@@ -39,13 +43,18 @@ pub fn histogram(results: &Results) -> [usize; BINS + 1] {
 }
 
 pub fn judged(results: &Results, task: TaskId) -> impl Iterator<Item = (&StudentResult, &Judged)> {
-    results.students.iter().filter_map(move |result| Some((result, result.marks.get(task.0)?.judged.as_deref()?)))
+    results
+        .students
+        .iter()
+        .filter_map(move |result| Some((result, result.marks.get(task.0)?.judged.as_deref()?)))
 }
 
 /// The tests that most students fail, and how many do.
 pub fn most_failed(results: &Results, task: TaskId) -> Vec<(TestName, usize)> {
     let mut counts = BTreeMap::<TestName, usize>::new();
-    judged(results, task).flat_map(|(_, it)| it.failed.iter()).for_each(|test| *counts.entry(test).or_default() += 1);
+    judged(results, task)
+        .flat_map(|(_, it)| it.failed.iter())
+        .for_each(|test| *counts.entry(test).or_default() += 1);
     let mut counts: Vec<(TestName, usize)> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts.truncate(MOST_FAILED);
@@ -55,18 +64,35 @@ pub fn most_failed(results: &Results, task: TaskId) -> Vec<(TestName, usize)> {
 /// The commonest first.
 pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
     let mut patterns = BTreeMap::new();
-    for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted) {
+    for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted)
+    {
         let (verdict, sample) = (judged.verdict, judged.sample.as_ref());
         // Which test first breaks a limit is partly chance. A compile error is known by its code, as in `error[E0308]`.
         let (failed, error) = match verdict {
-            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => (FailedTests::default(), None),
-            Verdict::CompileError => (FailedTests::default(), sample.and_then(|it| it.reason.split("]:").next())),
+            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => {
+                (FailedTests::default(), None)
+            }
+            Verdict::CompileError => (
+                FailedTests::default(),
+                sample.and_then(|it| it.reason.split("]:").next()),
+            ),
             _ => (judged.failed.clone(), None),
         };
-        let empty = || Pattern { verdict, failed: failed.clone(), students: Vec::new(), sample: None };
-        let pattern = patterns.entry((verdict, failed.clone(), error)).or_insert_with(empty);
+        let empty = || Pattern {
+            verdict,
+            failed: failed.clone(),
+            students: Vec::new(),
+            sample: None,
+        };
+        let pattern = patterns
+            .entry((verdict, failed.clone(), error))
+            .or_insert_with(empty);
         pattern.students.push(student);
-        pattern.sample = pattern.sample.into_iter().chain(sample).min_by_key(|it| it.input.as_ref().map(String::len));
+        pattern.sample = pattern
+            .sample
+            .into_iter()
+            .chain(sample)
+            .min_by_key(|it| it.input.as_ref().map(String::len));
     }
     let mut patterns: Vec<Pattern> = patterns.into_values().collect();
     patterns.sort_by_key(|pattern| Reverse(pattern.students.len()));

@@ -17,8 +17,14 @@ pub async fn report_on(
     let judgement = engine.judge(prepared, source, Skipping::AfterLimit).await?;
     let mut report = Report::new(&judgement, audience);
     let may_start_from_hidden = audience == Audience::Instructor;
-    let options = SearchOptions { budget: search, may_start_from_hidden, ..SearchOptions::default() };
-    report.add_search(engine, prepared, &judgement, options).await;
+    let options = SearchOptions {
+        budget: search,
+        may_start_from_hidden,
+        ..SearchOptions::default()
+    };
+    report
+        .add_search(engine, prepared, &judgement, options)
+        .await;
     Ok(report)
 }
 
@@ -26,7 +32,18 @@ pub async fn report_on(
 pub fn best<T>(reports: impl IntoIterator<Item = (T, Report)>) -> Option<(T, Report)> {
     let rank = |report: &Report| {
         let is_fault = report.verdict == Verdict::JudgeError;
-        (report.verdict == Verdict::Accepted, is_fault, ci::share(report), report.verdict != Verdict::CompileError)
+        (
+            report.verdict == Verdict::Accepted,
+            is_fault,
+            ci::share(report),
+            report.verdict != Verdict::CompileError,
+        )
     };
-    reports.into_iter().reduce(|best, next| if rank(&next.1) > rank(&best.1) { next } else { best })
+    reports.into_iter().reduce(|best, next| {
+        if rank(&next.1) > rank(&best.1) {
+            next
+        } else {
+            best
+        }
+    })
 }

@@ -48,7 +48,10 @@ pub struct Solution {
 /// What a solution must define, as a keyword and a name.
 fn entry(task: &Task) -> (&str, &str) {
     match task.problem.interface.function() {
-        Some(signature) => signature.design.as_ref().map_or(("fn", &signature.entry.name), |(name, _)| ("impl", name)),
+        Some(signature) => signature
+            .design
+            .as_ref()
+            .map_or(("fn", &signature.entry.name), |(name, _)| ("impl", name)),
         None => ("fn", "main"),
     }
 }
@@ -60,13 +63,22 @@ fn is_program(task: &Task) -> bool {
 /// The problems whose function a file defines. One whose brackets do not balance is searched as text.
 fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
     let found = project::locate(source).0;
-    let words =
-        || source.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|it| !it.is_empty());
+    let words = || {
+        source
+            .text
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .filter(|it| !it.is_empty())
+    };
     let defines = |task: &Task| match found.is_empty() {
         true => words().zip(words().skip(1)).any(|pair| pair == entry(task)),
-        false => Role::solution(&task.problem.interface).entry(&found).is_some(),
+        false => Role::solution(&task.problem.interface)
+            .entry(&found)
+            .is_some(),
     };
-    (0..tasks.len()).filter(|at| defines(&tasks[*at])).map(TaskId).collect()
+    (0..tasks.len())
+        .filter(|at| defines(&tasks[*at]))
+        .map(TaskId)
+        .collect()
 }
 
 struct Matcher<'a> {
@@ -84,30 +96,67 @@ struct Matcher<'a> {
 }
 
 impl Intake<'_> {
-    pub fn match_files(&self, Files { rust: files, manifests, notes }: Files, student: &Student) -> Matched {
+    pub fn match_files(
+        &self,
+        Files {
+            rust: files,
+            manifests,
+            notes,
+        }: Files,
+        student: &Student,
+    ) -> Matched {
         let tasks = &self.assignment.tasks;
-        let (crates, ties, accounted_for) =
-            (crates::of(&files, &manifests), vec![Vec::new(); tasks.len()], BTreeSet::new());
-        let mut matcher = Matcher { intake: self, tasks, student, files: &files, crates, ties, accounted_for, notes };
+        let (crates, ties, accounted_for) = (
+            crates::of(&files, &manifests),
+            vec![Vec::new(); tasks.len()],
+            BTreeSet::new(),
+        );
+        let mut matcher = Matcher {
+            intake: self,
+            tasks,
+            student,
+            files: &files,
+            crates,
+            ties,
+            accounted_for,
+            notes,
+        };
         matcher.tie_files();
-        let solutions: Vec<Vec<Solution>> = (0..tasks.len()).map(|task| matcher.choose(TaskId(task))).collect();
-        let note = if solutions.iter().any(Vec::is_empty) { Note::review } else { Note::routine };
+        let solutions: Vec<Vec<Solution>> = (0..tasks.len())
+            .map(|task| matcher.choose(TaskId(task)))
+            .collect();
+        let note = if solutions.iter().any(Vec::is_empty) {
+            Note::review
+        } else {
+            Note::routine
+        };
         for file in (0..files.len()).filter(|file| !matcher.accounted_for.contains(file)) {
             let why = "it is not named after a problem, and does not define one's function";
             matcher.notes.push(note(&matcher.shown(file), why));
         }
         let mut notes = matcher.notes;
         if files.is_empty() && !notes.is_empty() && !notes.iter().any(Note::needs_review) {
-            notes.push(Note::review("", "none of the files that were handed in is a Rust file"));
+            notes.push(Note::review(
+                "",
+                "none of the files that were handed in is a Rust file",
+            ));
         }
         notes.sort_by_key(|note| note.level);
         if let Some(first) = notes.get(MAX_NOTES) {
             let reason = format!("{} more notes are left out", notes.len() - MAX_NOTES);
-            let last = Note { level: first.level, file: String::new(), reason };
+            let last = Note {
+                level: first.level,
+                file: String::new(),
+                reason,
+            };
             notes.splice(MAX_NOTES.., [last]);
         }
         notes.shrink_to_fit();
-        Matched { files, solutions, notes }
+        Matched {
+            files,
+            solutions,
+            notes,
+        }
     }
 }
 
@@ -119,8 +168,12 @@ impl Matcher<'_> {
     /// The path, and the attempt if there are several.
     fn shown(&self, file: usize) -> String {
         let attempt = self.files[file].attempt;
-        let time = attempt.time.map(|time| self.intake.assignment.schedule.show(time));
-        let time = time.or(attempt.local_time.map(|time| time.strftime("%F %T").to_string()));
+        let time = attempt
+            .time
+            .map(|time| self.intake.assignment.schedule.show(time));
+        let time = time.or(attempt
+            .local_time
+            .map(|time| time.strftime("%F %T").to_string()));
         let time = time.or((attempt.repeat > 0).then(|| format!("attempt {}", attempt.repeat)));
         match time.filter(|_| self.files.iter().any(|other| other.attempt != attempt)) {
             Some(time) => format!("{} of {time}", self.path(file)),
@@ -130,7 +183,10 @@ impl Matcher<'_> {
 
     fn note(&mut self, file: usize, level: Level, reason: String) {
         self.accounted_for.insert(file);
-        self.notes.push(Note { level, ..Note::review(&self.shown(file), reason) });
+        self.notes.push(Note {
+            level,
+            ..Note::review(&self.shown(file), reason)
+        });
     }
 
     fn id(&self, task: TaskId) -> &str {
@@ -141,48 +197,80 @@ impl Matcher<'_> {
         let mut undecided = Vec::new();
         for file in 0..self.files.len() {
             if self.crates[file].is_cut_short {
-                self.notes
-                    .push(Note::review(&self.shown(file), "its modules are too many or too large, and are left out"));
+                self.notes.push(Note::review(
+                    &self.shown(file),
+                    "its modules are too many or too large, and are left out",
+                ));
             }
             let defined = defined_by(&self.files[file].source, self.tasks);
             let named = self.named(file, &defined);
             if let Some(task) = named {
-                self.ties[task.0]
-                    .push((file, if defined.contains(&task) { Tie::NameAndFunction } else { Tie::NameAlone }));
+                self.ties[task.0].push((
+                    file,
+                    if defined.contains(&task) {
+                        Tie::NameAndFunction
+                    } else {
+                        Tie::NameAlone
+                    },
+                ));
             }
             // A solution may have a `main` just to try its function.
-            let has_other_use = named.is_some() || defined.iter().any(|task| !is_program(&self.tasks[task.0]));
+            let has_other_use =
+                named.is_some() || defined.iter().any(|task| !is_program(&self.tasks[task.0]));
             let mut others: Vec<TaskId> = defined
                 .into_iter()
                 .filter(|task| {
-                    let is_spoken_for =
-                        named.is_some_and(|named| entry(&self.tasks[named.0]) == entry(&self.tasks[task.0]));
+                    let is_spoken_for = named.is_some_and(|named| {
+                        entry(&self.tasks[named.0]) == entry(&self.tasks[task.0])
+                    });
                     !(is_spoken_for || (has_other_use && is_program(&self.tasks[task.0])))
                 })
                 .collect();
             others.sort_by_key(|task| entry(&self.tasks[task.0]));
-            for alike in others.chunk_by(|a, b| entry(&self.tasks[a.0]) == entry(&self.tasks[b.0])) {
+            for alike in others.chunk_by(|a, b| entry(&self.tasks[a.0]) == entry(&self.tasks[b.0]))
+            {
                 match alike {
-                    [only] => self.ties[only.0].push((file, if named.is_some() { Tie::Stray } else { Tie::Function })),
+                    [only] => self.ties[only.0].push((
+                        file,
+                        if named.is_some() {
+                            Tie::Stray
+                        } else {
+                            Tie::Function
+                        },
+                    )),
                     _ => undecided.push((file, alike.to_vec())),
                 }
             }
         }
-        let unsolved: Vec<bool> =
-            self.ties.iter().map(|ties| ties.iter().all(|(_, tie)| *tie == Tie::NameAlone)).collect();
+        let unsolved: Vec<bool> = self
+            .ties
+            .iter()
+            .map(|ties| ties.iter().all(|(_, tie)| *tie == Tie::NameAlone))
+            .collect();
         for (file, alike) in undecided {
             let ids: Vec<&str> = alike.iter().map(|task| self.id(*task)).collect();
             let doubt = format!("it is ambiguous, as it could be for {}", ids.join(" or "));
-            match alike.into_iter().filter(|task| unsolved[task.0]).collect::<Vec<_>>()[..] {
+            match alike
+                .into_iter()
+                .filter(|task| unsolved[task.0])
+                .collect::<Vec<_>>()[..]
+            {
                 [only] => {
                     self.ties[only.0].push((file, Tie::Function));
                     self.note(
                         file,
                         Level::Review,
-                        format!("{doubt}; it is taken for {}, which has no other file", self.id(only)),
+                        format!(
+                            "{doubt}; it is taken for {}, which has no other file",
+                            self.id(only)
+                        ),
                     );
                 }
-                _ => self.note(file, Level::Review, format!("{doubt}; name it after its problem")),
+                _ => self.note(
+                    file,
+                    Level::Review,
+                    format!("{doubt}; name it after its problem"),
+                ),
             }
         }
         if let ([ties], [_]) = (&mut self.ties[..], self.files)
@@ -197,14 +285,21 @@ impl Matcher<'_> {
         let (names, path) = (&self.intake.names, self.path(file));
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let is_crate_root = ["lib", "main", "solution"].contains(&names::versions(name).0.as_str());
-        let by_folder = || folders.rsplit('/').find_map(|folder| names.problem_named(folder));
-        let in_part = || path.rsplit('/').find_map(|part| Some(names.problem_within(names::stem(part))?.0));
+        let by_folder = || {
+            folders
+                .rsplit('/')
+                .find_map(|folder| names.problem_named(folder))
+        };
+        let in_part = || {
+            path.rsplit('/')
+                .find_map(|part| Some(names.problem_within(names::stem(part))?.0))
+        };
         // A longer name, such as `sum_old.rs`, only settles what the function leaves open.
         let is_shared = |task: &TaskId| {
             defined.contains(task)
-                && defined
-                    .iter()
-                    .any(|other| other != task && entry(&self.tasks[other.0]) == entry(&self.tasks[task.0]))
+                && defined.iter().any(|other| {
+                    other != task && entry(&self.tasks[other.0]) == entry(&self.tasks[task.0])
+                })
         };
         names
             .problem_named(name)
@@ -216,63 +311,145 @@ impl Matcher<'_> {
     fn replaces(&self, newer: usize, older: usize, task: TaskId) -> bool {
         let parts = self.path(newer).split('/').zip(self.path(older).split('/'));
         let (new_name, old_name) = parts.clone().find(|(a, b)| a != b).unwrap_or_default();
-        let ((new_base, new_numbers), (old_base, old_numbers)) = (names::versions(new_name), names::versions(old_name));
+        let ((new_base, new_numbers), (old_base, old_numbers)) =
+            (names::versions(new_name), names::versions(old_name));
         let is_named = |name: &str| self.intake.names.problem_named(name) == Some(task);
         // Every program has a `main`, so `part-2.rs` may be for another problem than `part-1.rs`.
-        let may_be_another =
-            is_program(&self.tasks[task.0]) && self.tasks.len() > 1 && !self.path(newer).split('/').any(is_named);
+        let may_be_another = is_program(&self.tasks[task.0])
+            && self.tasks.len() > 1
+            && !self.path(newer).split('/').any(is_named);
         ((new_base == old_base && !may_be_another) || (is_named(new_name) && is_named(old_name)))
             && (self.files[newer].upload, new_numbers) > (self.files[older].upload, old_numbers)
     }
 
     /// Keeps the problem's files that have the highest `rank`, and notes the others.
-    fn narrow<R: Ord>(&mut self, task: TaskId, level: Level, why: &str, rank: impl Fn(&Self, usize, Tie) -> R) {
+    fn narrow<R: Ord>(
+        &mut self,
+        task: TaskId,
+        level: Level,
+        why: &str,
+        rank: impl Fn(&Self, usize, Tie) -> R,
+    ) {
         let mut rivals = std::mem::take(&mut self.ties[task.0]);
-        let best = rivals.iter().map(|(file, tie)| rank(self, *file, *tie)).max();
-        let losers: Vec<_> = rivals.extract_if(.., |(file, tie)| Some(rank(self, *file, *tie)) < best).collect();
+        let best = rivals
+            .iter()
+            .map(|(file, tie)| rank(self, *file, *tie))
+            .max();
+        let losers: Vec<_> = rivals
+            .extract_if(.., |(file, tie)| Some(rank(self, *file, *tie)) < best)
+            .collect();
         for (file, _) in losers {
-            self.note(file, level, format!("it is not used for {}, as {why}", self.id(task)));
+            self.note(
+                file,
+                level,
+                format!("it is not used for {}, as {why}", self.id(task)),
+            );
         }
         self.ties[task.0] = rivals;
     }
 
     fn is_in_project(&self, file: usize) -> bool {
         let mut parts = self.path(file).rsplit('/');
-        let is_root = parts.next().is_some_and(|name| ["lib.rs", "main.rs"].contains(&name));
-        is_root || parts.next().is_some_and(|folder| ["tests", "benches", "examples"].contains(&folder))
+        let is_root = parts
+            .next()
+            .is_some_and(|name| ["lib.rs", "main.rs"].contains(&name));
+        is_root
+            || parts
+                .next()
+                .is_some_and(|folder| ["tests", "benches", "examples"].contains(&folder))
     }
 
     fn is_too_late(&self, attempt: Attempt) -> bool {
-        let lateness = attempt.time.and_then(|time| self.intake.assignment.schedule.lateness(self.student, time));
+        let lateness = attempt
+            .time
+            .and_then(|time| self.intake.assignment.schedule.lateness(self.student, time));
         lateness.is_some_and(|late| late.forfeits_everything())
     }
 
     fn choose(&mut self, task: TaskId) -> Vec<Solution> {
         let all = self.ties[task.0].clone();
         // A crate's root is not a rival of its own modules, nor are they of it.
-        let defining: BTreeSet<usize> = all.iter().filter(|it| it.1 > Tie::NameAlone).map(|it| it.0).collect();
-        let parts: BTreeSet<&usize> = defining.iter().flat_map(|file| &self.crates[*file].modules).collect();
-        let is_related =
-            |file: &usize| parts.contains(file) || self.crates[*file].modules.iter().any(|it| defining.contains(it));
+        let defining: BTreeSet<usize> = all
+            .iter()
+            .filter(|it| it.1 > Tie::NameAlone)
+            .map(|it| it.0)
+            .collect();
+        let parts: BTreeSet<&usize> = defining
+            .iter()
+            .flat_map(|file| &self.crates[*file].modules)
+            .collect();
+        let is_related = |file: &usize| {
+            parts.contains(file)
+                || self.crates[*file]
+                    .modules
+                    .iter()
+                    .any(|it| defining.contains(it))
+        };
         self.ties[task.0].retain(|(file, tie)| *tie > Tie::NameAlone || !is_related(file));
         if all.iter().any(|(_, tie)| *tie >= Tie::Function) {
-            self.narrow(task, Level::Routine, "it is named after another problem", |_, _, tie| tie != Tie::Stray);
+            self.narrow(
+                task,
+                Level::Routine,
+                "it is named after another problem",
+                |_, _, tie| tie != Tie::Stray,
+            );
         }
         let in_time = |it: &Self, file: usize, _| !it.is_too_late(it.files[file].attempt);
-        self.narrow(task, Level::Review, "it is too late to earn anything; an earlier one counts", in_time);
-        self.narrow(task, Level::Routine, "a later attempt counts", |it, file, _| it.files[file].attempt);
-        let last_compared = self.ties[task.0].get(MAX_COMPARED - 1).map_or(usize::MAX, |(file, _)| *file);
-        self.narrow(task, Level::Review, "there are too many others", |_, file, _| file <= last_compared);
+        self.narrow(
+            task,
+            Level::Review,
+            "it is too late to earn anything; an earlier one counts",
+            in_time,
+        );
+        self.narrow(
+            task,
+            Level::Routine,
+            "a later attempt counts",
+            |it, file, _| it.files[file].attempt,
+        );
+        let last_compared = self.ties[task.0]
+            .get(MAX_COMPARED - 1)
+            .map_or(usize::MAX, |(file, _)| *file);
+        self.narrow(
+            task,
+            Level::Review,
+            "there are too many others",
+            |_, file, _| file <= last_compared,
+        );
         let all = self.ties[task.0].clone();
-        let is_newest = |it: &Self, file, _| !all.iter().any(|(other, _)| it.replaces(*other, file, task));
+        let is_newest =
+            |it: &Self, file, _| !all.iter().any(|(other, _)| it.replaces(*other, file, task));
         self.narrow(task, Level::Routine, "a later version counts", is_newest);
         // A project's other half, or its tests, lack the function as a matter of course.
-        let has_function = self.ties[task.0].iter().any(|(_, tie)| *tie > Tie::NameAlone);
-        let is_unexpected = |it: &Self, file, tie| tie > Tie::NameAlone || !has_function || !it.is_in_project(file);
-        self.narrow(task, Level::Routine, "it lacks the function, which another has", is_unexpected);
-        self.narrow(task, Level::Review, "it lacks the function, which another has", |_, _, tie| tie > Tie::NameAlone);
-        self.narrow(task, Level::Review, "another file is named after the problem", |_, _, tie| tie);
-        self.narrow(task, Level::Review, "a later upload counts", |it, file, _| it.files[file].upload);
+        let has_function = self.ties[task.0]
+            .iter()
+            .any(|(_, tie)| *tie > Tie::NameAlone);
+        let is_unexpected =
+            |it: &Self, file, tie| tie > Tie::NameAlone || !has_function || !it.is_in_project(file);
+        self.narrow(
+            task,
+            Level::Routine,
+            "it lacks the function, which another has",
+            is_unexpected,
+        );
+        self.narrow(
+            task,
+            Level::Review,
+            "it lacks the function, which another has",
+            |_, _, tie| tie > Tie::NameAlone,
+        );
+        self.narrow(
+            task,
+            Level::Review,
+            "another file is named after the problem",
+            |_, _, tie| tie,
+        );
+        self.narrow(
+            task,
+            Level::Review,
+            "a later upload counts",
+            |it, file, _| it.files[file].upload,
+        );
         self.settle(task)
     }
 
@@ -280,8 +457,14 @@ impl Matcher<'_> {
     fn settle(&mut self, task: TaskId) -> Vec<Solution> {
         let (id, mut kept) = (self.id(task).to_owned(), Vec::<usize>::new());
         for (file, tie) in std::mem::take(&mut self.ties[task.0]) {
-            match kept.iter().find(|earlier| self.crates[**earlier].source.hash() == self.crates[file].source.hash()) {
-                Some(earlier) => self.note(file, Level::Routine, format!("it is a copy of {}", self.path(*earlier))),
+            match kept.iter().find(|earlier| {
+                self.crates[**earlier].source.hash() == self.crates[file].source.hash()
+            }) {
+                Some(earlier) => self.note(
+                    file,
+                    Level::Routine,
+                    format!("it is a copy of {}", self.path(*earlier)),
+                ),
                 None if kept.len() == MAX_RIVALS => self.note(
                     file,
                     Level::Review,
@@ -317,17 +500,31 @@ impl Matcher<'_> {
         }
         // A module may need its crate around it, or be the only part of it that compiles, so both are tried.
         let is_root_of_kept = |root: &usize| {
-            let Crate { source, modules, .. } = &self.crates[*root];
+            let Crate {
+                source, modules, ..
+            } = &self.crates[*root];
             !kept.contains(root)
                 && kept.iter().any(|file| modules.contains(file))
                 && !self.crates.iter().any(|other| other.modules.contains(root))
-                && crate::build::defines(source, &Role::solution(&self.tasks[task.0].problem.interface))
+                && crate::build::defines(
+                    source,
+                    &Role::solution(&self.tasks[task.0].problem.interface),
+                )
         };
-        let roots: Vec<usize> = (0..self.files.len()).filter(is_root_of_kept).take(MAX_RIVALS).collect();
+        let roots: Vec<usize> = (0..self.files.len())
+            .filter(is_root_of_kept)
+            .take(MAX_RIVALS)
+            .collect();
         let solution = |file: usize| {
-            let Crate { source, modules, .. } = &self.crates[file];
+            let Crate {
+                source, modules, ..
+            } = &self.crates[file];
             self.accounted_for.extend(modules.iter().chain([&file]));
-            Solution { file, modules: modules.clone(), source: source.clone() }
+            Solution {
+                file,
+                modules: modules.clone(),
+                source: source.clone(),
+            }
         };
         roots.into_iter().chain(kept).map(solution).collect()
     }

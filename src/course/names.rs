@@ -4,7 +4,15 @@ use super::Assignment;
 use super::student::folded;
 
 /// Words that come before the number of a version.
-const VERSION_WORDS: [&str; 7] = ["resubmission", "submission", "version", "attempt", "try", "rev", "v"];
+const VERSION_WORDS: [&str; 7] = [
+    "resubmission",
+    "submission",
+    "version",
+    "attempt",
+    "try",
+    "rev",
+    "v",
+];
 
 /// Bounds the work on a name that is nothing but marks and separators.
 const MAX_MARKS: usize = 5;
@@ -16,23 +24,30 @@ pub struct TaskId(pub usize);
 
 /// `name` without an ending such as `.rs`, `.rs.txt` or `.tar.gz`.
 pub fn stem(name: &str) -> &str {
-    let is_ending = |text: &str| (1..=4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let Some((rest, _)) =
-        name.rsplit_once('.').filter(|(_, ending)| is_ending(ending) && ending.parse::<u32>().is_err())
+    let is_ending = |text: &str| {
+        (1..=4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let Some((rest, _)) = name
+        .rsplit_once('.')
+        .filter(|(_, ending)| is_ending(ending) && ending.parse::<u32>().is_err())
     else {
         return name;
     };
-    let doubled = rest.rsplit_once('.').filter(|(_, inner)| ["rs", "tar"].contains(&inner.to_lowercase().as_str()));
+    let doubled = rest
+        .rsplit_once('.')
+        .filter(|(_, inner)| ["rs", "tar"].contains(&inner.to_lowercase().as_str()));
     doubled.map_or(rest, |(rest, _)| rest)
 }
 
 /// A name without its letter case and separators. One between digits stays, so that `p1-1` is not `p11`.
 pub fn key(name: &str) -> String {
     let name = folded(name);
-    name.split(|letter: char| !letter.is_alphanumeric()).fold(String::new(), |key, word| {
-        let parts_digits = key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
-        key + if parts_digits { "-" } else { "" } + word
-    })
+    name.split(|letter: char| !letter.is_alphanumeric())
+        .fold(String::new(), |key, word| {
+            let parts_digits =
+                key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
+            key + if parts_digits { "-" } else { "" } + word
+        })
 }
 
 /// A stem without the mark of a resubmission, as in `a-1`, `a (2)` or `a_v3`, and that mark's number.
@@ -40,12 +55,16 @@ pub fn version(stem: &str) -> Option<(&str, u32)> {
     let unclosed = stem.strip_suffix(')').unwrap_or(stem);
     let rest = unclosed.trim_end_matches(|letter: char| letter.is_ascii_digit());
     // A longer number is a year or an id.
-    let number = unclosed[rest.len()..].parse().ok().filter(|number| *number < 1000)?;
+    let number = unclosed[rest.len()..]
+        .parse()
+        .ok()
+        .filter(|number| *number < 1000)?;
     let is_separator = |letter: char| " -_.(".contains(letter);
     let without_word = VERSION_WORDS.iter().find_map(|word| {
         let trimmed = rest.trim_end_matches(is_separator);
         let (before, last) = trimmed.split_at_checked(trimmed.len().checked_sub(word.len())?)?;
-        (last.eq_ignore_ascii_case(word) && !before.ends_with(char::is_alphanumeric)).then_some(before)
+        (last.eq_ignore_ascii_case(word) && !before.ends_with(char::is_alphanumeric))
+            .then_some(before)
     });
     let base = without_word.or(Some(rest).filter(|rest| rest.ends_with(is_separator)))?;
     Some((base.trim_end_matches(is_separator), number))
@@ -64,10 +83,14 @@ pub fn versions(name: &str) -> (String, Vec<u32>) {
 /// Whether a folder's name is one that students give to their own folders, as `tests`, `v2` or `part-1`.
 pub fn is_part_of_a_solution(name: &str) -> bool {
     const WORDS: [&str; 13] = [
-        "tests", "target", "docs", "examples", "old", "new", "backup", "part", "problem", "task", "exercise", "ex", "q",
+        "tests", "target", "docs", "examples", "old", "new", "backup", "part", "problem", "task",
+        "exercise", "ex", "q",
     ];
-    let word = key(stem(name)).trim_end_matches(char::is_numeric).to_owned();
-    WORDS.contains(&word.as_str()) || (VERSION_WORDS.contains(&word.as_str()) && word != "submission")
+    let word = key(stem(name))
+        .trim_end_matches(char::is_numeric)
+        .to_owned();
+    WORDS.contains(&word.as_str())
+        || (VERSION_WORDS.contains(&word.as_str()) && word != "submission")
 }
 
 /// The ids and aliases of an assignment's problems.
@@ -75,38 +98,67 @@ pub struct ProblemNames(Vec<(String, TaskId)>);
 
 impl ProblemNames {
     pub fn of(assignment: &Assignment) -> Self {
-        let problems = || assignment.tasks.iter().enumerate().map(|(at, task)| (&task.problem, TaskId(at)));
-        let ids: Vec<(String, TaskId)> = problems().map(|(problem, task)| (key(problem.id()), task)).collect();
-        let aliases =
-            problems().flat_map(|(problem, task)| problem.about.aliases.iter().map(move |it| (key(it), task)));
-        let aliases: Vec<_> = aliases.filter(|(alias, _)| ids.iter().all(|(id, _)| id != alias)).collect();
+        let problems = || {
+            assignment
+                .tasks
+                .iter()
+                .enumerate()
+                .map(|(at, task)| (&task.problem, TaskId(at)))
+        };
+        let ids: Vec<(String, TaskId)> = problems()
+            .map(|(problem, task)| (key(problem.id()), task))
+            .collect();
+        let aliases = problems().flat_map(|(problem, task)| {
+            problem.about.aliases.iter().map(move |it| (key(it), task))
+        });
+        let aliases: Vec<_> = aliases
+            .filter(|(alias, _)| ids.iter().all(|(id, _)| id != alias))
+            .collect();
         Self([ids, aliases].concat())
     }
 
     /// A name that two problems share names neither.
     pub fn exactly(&self, text: &str) -> Option<TaskId> {
         let wanted = key(text);
-        let mut tasks = self.0.iter().filter(|(name, _)| !wanted.is_empty() && *name == wanted).map(|(_, task)| *task);
-        tasks.next().filter(|first| tasks.all(|other| other == *first))
+        let mut tasks = self
+            .0
+            .iter()
+            .filter(|(name, _)| !wanted.is_empty() && *name == wanted)
+            .map(|(_, task)| *task);
+        tasks
+            .next()
+            .filter(|first| tasks.all(|other| other == *first))
     }
 
     /// The problem that a file or folder is named after, with or without marks of resubmission.
     pub fn problem_named(&self, name: &str) -> Option<TaskId> {
-        let shorter = std::iter::successors(Some(stem(name)), |base| version(base).map(|(base, _)| base));
-        [name].into_iter().chain(shorter.take(MAX_MARKS)).find_map(|base| self.exactly(base))
+        let shorter =
+            std::iter::successors(Some(stem(name)), |base| version(base).map(|(base, _)| base));
+        [name]
+            .into_iter()
+            .chain(shorter.take(MAX_MARKS))
+            .find_map(|base| self.exactly(base))
     }
 
     /// The problem whose name starts or ends a longer one, as in `week1_sum`, and the rest of that name.
     pub fn problem_within<'a>(&self, stem: &'a str) -> Option<(TaskId, &'a str)> {
-        let cuts =
-            stem.match_indices([' ', '-', '_', '.']).take(MAX_WORDS).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
-        let readings = cuts.flat_map(|(head, tail)| [(self.problem_named(tail), head), (self.exactly(head), tail)]);
-        readings.filter_map(|(task, rest)| Some((task?, rest))).min_by_key(|(_, rest)| rest.len())
+        let cuts = stem
+            .match_indices([' ', '-', '_', '.'])
+            .take(MAX_WORDS)
+            .map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+        let readings = cuts.flat_map(|(head, tail)| {
+            [(self.problem_named(tail), head), (self.exactly(head), tail)]
+        });
+        readings
+            .filter_map(|(task, rest)| Some((task?, rest)))
+            .min_by_key(|(_, rest)| rest.len())
     }
 
     /// The student in the stem of a file that lies beside those of other students, as in `student-1_sum`.
     pub fn without_problem<'a>(&self, stem: &'a str) -> Option<&'a str> {
-        let rest = self.problem_within(stem).map_or(stem, |(_, rest)| rest.trim_matches([' ', '-', '_']));
+        let rest = self
+            .problem_within(stem)
+            .map_or(stem, |(_, rest)| rest.trim_matches([' ', '-', '_']));
         Some(rest).filter(|rest| !rest.is_empty() && self.problem_named(stem).is_none())
     }
 }
@@ -121,7 +173,13 @@ mod tests {
     #[test]
     fn a_problem_is_known_by_any_spelling_and_an_exact_name_is_not_a_resubmission() {
         let known = ["two-sum", "two-sum-2", "p1", "p11"];
-        let names = ProblemNames(known.iter().enumerate().map(|(at, name)| (key(name), TaskId(at))).collect());
+        let names = ProblemNames(
+            known
+                .iter()
+                .enumerate()
+                .map(|(at, name)| (key(name), TaskId(at)))
+                .collect(),
+        );
         for (file, problem) in [
             ("TwoSum.RS", Some("two-sum")),
             ("two_sum (3).rs.txt", Some("two-sum")),
@@ -131,16 +189,29 @@ mod tests {
             ("p1-1.rs", Some("p1")),
             ("two_sums.rs", None),
         ] {
-            assert_eq!(names.problem_named(file).map(|task| known[task.0]), problem, "{file}");
+            assert_eq!(
+                names.problem_named(file).map(|task| known[task.0]),
+                problem,
+                "{file}"
+            );
         }
-        assert_eq!(names.without_problem("student-1_two_sum-1"), Some("student-1"));
+        assert_eq!(
+            names.without_problem("student-1_two_sum-1"),
+            Some("student-1")
+        );
     }
 
     #[test]
     fn versions_rise_by_number() {
         let numbers = ["a.rs", "a-2.rs", "a (2)-1.rs", "A_v10.rs"].map(versions);
-        assert!(numbers.iter().all(|(base, _)| base == "a") && numbers.is_sorted(), "{numbers:?}");
-        assert_eq!((versions("attempt2"), versions("q1.rs")), ((String::new(), vec![2]), ("q1".to_owned(), vec![])));
+        assert!(
+            numbers.iter().all(|(base, _)| base == "a") && numbers.is_sorted(),
+            "{numbers:?}"
+        );
+        assert_eq!(
+            (versions("attempt2"), versions("q1.rs")),
+            ((String::new(), vec![2]), ("q1".to_owned(), vec![]))
+        );
     }
 
     proptest! {

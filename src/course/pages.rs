@@ -4,7 +4,9 @@ use askama::Template;
 
 use super::insight::{self, Pattern};
 use super::names::TaskId;
-use super::results::{Mark, Note, ProblemSummary, Results, RevealedTest, Status, StudentResult, TestName};
+use super::results::{
+    Mark, Note, ProblemSummary, Results, RevealedTest, Status, StudentResult, TestName,
+};
 use super::{Points, StudentId, gradebook};
 use crate::problem::Verdict;
 use crate::report::terminal::{counted, inert, inert_line};
@@ -81,18 +83,36 @@ fn percent(part: usize, whole: usize) -> usize {
 }
 
 fn figures(results: &Results) -> Vec<(String, &'static str)> {
-    let totals: Vec<f64> = insight::totals(results).into_iter().map(f64::from).collect();
-    let count =
-        |is_one: fn(&StudentResult) -> bool| results.students.iter().filter(|it| is_one(it)).count().to_string();
+    let totals: Vec<f64> = insight::totals(results)
+        .into_iter()
+        .map(f64::from)
+        .collect();
+    let count = |is_one: fn(&StudentResult) -> bool| {
+        results
+            .students
+            .iter()
+            .filter(|it| is_one(it))
+            .count()
+            .to_string()
+    };
     let mut figures = vec![(results.students.len().to_string(), "students")];
     if !totals.is_empty() {
         let median = (totals[(totals.len() - 1) / 2] + totals[totals.len() / 2]) / 2.0;
         let mean = totals.iter().sum::<f64>() / totals.len() as f64;
-        figures.extend([(human::points(mean), "mean"), (human::points(median), "median")]);
+        figures.extend([
+            (human::points(mean), "mean"),
+            (human::points(median), "median"),
+        ]);
     }
     figures.extend([
-        (count(|it| it.marks.iter().all(|mark| mark.status == Status::Missing)), "with no solution"),
-        (count(|it| it.marks.iter().any(|mark| mark.late.is_some())), "late"),
+        (
+            count(|it| it.marks.iter().all(|mark| mark.status == Status::Missing)),
+            "with no solution",
+        ),
+        (
+            count(|it| it.marks.iter().any(|mark| mark.late.is_some())),
+            "late",
+        ),
         (count(|it| it.total.is_none()), "ungraded"),
     ]);
     figures
@@ -102,40 +122,87 @@ fn bars(results: &Results) -> Vec<Bar> {
     let bins = insight::histogram(results);
     let tallest = bins.into_iter().max().unwrap_or(0);
     let bar = |(at, count): (usize, usize)| {
-        let label = if at + 1 == bins.len() { "100%".to_owned() } else { format!("{}–{}%", 10 * at, 10 * at + 9) };
-        Bar { label, count, percent: percent(count, tallest) }
+        let label = if at + 1 == bins.len() {
+            "100%".to_owned()
+        } else {
+            format!("{}–{}%", 10 * at, 10 * at + 9)
+        };
+        Bar {
+            label,
+            count,
+            percent: percent(count, tallest),
+        }
     };
     bins.into_iter().enumerate().map(bar).collect()
 }
 
 fn problem_view(results: &Results, task: TaskId) -> ProblemView<'_> {
-    let (summary, verdicts) = (&results.problems[task.0], || insight::judged(results, task).map(|(_, it)| it.verdict));
-    let compiled = verdicts().filter(|verdict| *verdict != Verdict::CompileError).count();
+    let (summary, verdicts) = (&results.problems[task.0], || {
+        insight::judged(results, task).map(|(_, it)| it.verdict)
+    });
+    let compiled = verdicts()
+        .filter(|verdict| *verdict != Verdict::CompileError)
+        .count();
     let test = |(test, count): (TestName, usize)| {
-        let bar = Bar { label: format!("{count} of {compiled}"), count, percent: percent(count, compiled) };
-        (test, bar, summary.revealed.iter().find(|revealed| revealed.test == test))
+        let bar = Bar {
+            label: format!("{count} of {compiled}"),
+            count,
+            percent: percent(count, compiled),
+        };
+        (
+            test,
+            bar,
+            summary
+                .revealed
+                .iter()
+                .find(|revealed| revealed.test == test),
+        )
     };
     ProblemView {
         summary,
-        accepted: verdicts().filter(|verdict| *verdict == Verdict::Accepted).count(),
+        accepted: verdicts()
+            .filter(|verdict| *verdict == Verdict::Accepted)
+            .count(),
         handed_in: verdicts().count(),
-        tests: insight::most_failed(results, task).into_iter().map(test).collect(),
+        tests: insight::most_failed(results, task)
+            .into_iter()
+            .map(test)
+            .collect(),
         patterns: insight::patterns(results, task),
     }
 }
 
 /// The instructor's report. Its style and its one script are inline.
 pub fn class_report(results: &Results) -> String {
-    let (to_review, routine) = results.all_notes().partition(|(_, note)| note.needs_review());
-    let problems = (0..results.problems.len()).map(|task| problem_view(results, TaskId(task))).collect();
+    let (to_review, routine) = results
+        .all_notes()
+        .partition(|(_, note)| note.needs_review());
+    let problems = (0..results.problems.len())
+        .map(|task| problem_view(results, TaskId(task)))
+        .collect();
     // Writing to memory cannot fail.
-    ClassPage { results, figures: figures(results), bars: bars(results), problems, to_review, routine }.to_string()
+    ClassPage {
+        results,
+        figures: figures(results),
+        bars: bars(results),
+        problems,
+        to_review,
+        routine,
+    }
+    .to_string()
 }
 
 /// One student's page. `reports` has one place for each problem; `results` gives only the title and the problems.
 pub fn feedback(results: &Results, result: &StudentResult, reports: &[Option<Report>]) -> String {
     let accounts = reports.iter().zip(&results.problems);
-    let accounts = accounts.map(|(report, problem)| Some(ci::account_as_text(report.as_ref()?, problem.points.into())));
+    let accounts = accounts.map(|(report, problem)| {
+        Some(ci::account_as_text(report.as_ref()?, problem.points.into()))
+    });
     let problems = results.problems.iter().zip(&result.marks).zip(accounts);
-    FeedbackPage { results, result, problems: problems.map(|((a, b), c)| (a, b, c)).collect() }.to_string()
+    FeedbackPage {
+        results,
+        result,
+        problems: problems.map(|((a, b), c)| (a, b, c)).collect(),
+    }
+    .to_string()
 }

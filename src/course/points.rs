@@ -18,7 +18,11 @@ impl Points {
 
     /// Only a whole `share` gives all the points: 99.99% is not rounded up to full marks.
     pub fn times(self, share: f64) -> Self {
-        let most = if share < 1.0 { (self.0 - 1).max(0) } else { self.0 };
+        let most = if share < 1.0 {
+            (self.0 - 1).max(0)
+        } else {
+            self.0
+        };
         Self(((self.0 as f64 * share).round() as i64).clamp(0, most))
     }
 
@@ -63,8 +67,16 @@ mod tests {
 
     #[test]
     fn shares_round_to_hundredths_but_never_up_to_full_marks() {
-        let shown = [0.0, 1.0 / 3.0, 0.75, 0.99999, 1.0].map(|share| Points::from(10.0).times(share).to_string());
+        let shown = [0.0, 1.0 / 3.0, 0.75, 0.99999, 1.0]
+            .map(|share| Points::from(10.0).times(share).to_string());
         assert_eq!(shown, ["0", "3.33", "7.5", "9.99", "10"]);
-        assert_eq!([0.1, 0.2].map(Points::from).into_iter().sum::<Points>().to_string(), "0.3");
+        assert_eq!(
+            [0.1, 0.2]
+                .map(Points::from)
+                .into_iter()
+                .sum::<Points>()
+                .to_string(),
+            "0.3"
+        );
     }
 }

@@ -155,11 +155,18 @@ pub enum Level {
 
 impl Note {
     pub fn review(file: &str, reason: impl Into<String>) -> Self {
-        Self { level: Level::Review, file: shorten(file, MAX_SAMPLE_CHARS), reason: reason.into() }
+        Self {
+            level: Level::Review,
+            file: shorten(file, MAX_SAMPLE_CHARS),
+            reason: reason.into(),
+        }
     }
 
     pub fn routine(file: &str, reason: impl Into<String>) -> Self {
-        Self { level: Level::Routine, ..Self::review(file, reason) }
+        Self {
+            level: Level::Routine,
+            ..Self::review(file, reason)
+        }
     }
 
     pub fn needs_review(&self) -> bool {
@@ -169,7 +176,11 @@ impl Note {
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.file.is_empty() { f.write_str(&self.reason) } else { write!(f, "{}: {}", self.file, self.reason) }
+        if self.file.is_empty() {
+            f.write_str(&self.reason)
+        } else {
+            write!(f, "{}: {}", self.file, self.reason)
+        }
     }
 }
 
@@ -190,7 +201,11 @@ impl Results {
             title: assignment.title.clone(),
             judge: env!("CARGO_PKG_VERSION").to_owned(),
             toolchain,
-            problems: assignment.tasks.iter().map(summary).collect::<Result<_, ProblemError>>()?,
+            problems: assignment
+                .tasks
+                .iter()
+                .map(summary)
+                .collect::<Result<_, ProblemError>>()?,
             students: Vec::new(),
             notes: Vec::new(),
         })
@@ -202,14 +217,23 @@ impl Results {
 
     /// Every note, with the student that it is on.
     pub fn all_notes(&self) -> impl Iterator<Item = (Option<&StudentId>, &Note)> {
-        let personal = self.students.iter().flat_map(|it| it.notes.iter().map(|note| (Some(&it.student.id), note)));
+        let personal = self
+            .students
+            .iter()
+            .flat_map(|it| it.notes.iter().map(|note| (Some(&it.student.id), note)));
         self.notes.iter().map(|note| (None, note)).chain(personal)
     }
 }
 
 impl StudentResult {
     pub fn new(student: Student, marks: Vec<Mark>) -> Self {
-        Self { student, total: marks.iter().map(|mark| mark.points).sum(), marks, notes: Vec::new(), feedback: None }
+        Self {
+            student,
+            total: marks.iter().map(|mark| mark.points).sum(),
+            marks,
+            notes: Vec::new(),
+            feedback: None,
+        }
     }
 }
 
@@ -229,7 +253,12 @@ impl Mark {
     }
 
     pub fn ungraded(task: &Task, fault: &str) -> Self {
-        Self { status: Status::Ungraded, points: None, fault: Some(fault.to_owned()), ..Self::missing(task) }
+        Self {
+            status: Status::Ungraded,
+            points: None,
+            fault: Some(fault.to_owned()),
+            ..Self::missing(task)
+        }
     }
 
     /// Takes nothing from a hidden test, whoever the report is for. A judge's error gives an ungraded mark.
@@ -249,11 +278,20 @@ impl Mark {
             earned: task.earned(report),
             passed: report.passed,
             total: report.total,
-            failed: FailedTests { examples: failed(false), hidden: failed(true) },
+            failed: FailedTests {
+                examples: failed(false),
+                hidden: failed(true),
+            },
             sample: Sample::of(report),
         };
         let points = Some(late.map_or(judged.earned, |late| judged.earned.less(late.penalty)));
-        Self { status: Status::Graded, points, late, judged: Some(Box::new(judged)), ..Self::missing(task) }
+        Self {
+            status: Status::Graded,
+            points,
+            late,
+            judged: Some(Box::new(judged)),
+            ..Self::missing(task)
+        }
     }
 
     /// "wrong answer", "missing" or "ungraded".
@@ -270,10 +308,23 @@ impl Sample {
     fn of(report: &Report) -> Option<Self> {
         let short = |text: &str| shorten(text.trim_end(), MAX_SAMPLE_CHARS);
         if report.verdict == Verdict::CompileError {
-            return Some(Self { reason: short(report.message.lines().next().unwrap_or("")), ..Self::default() });
+            return Some(Self {
+                reason: short(report.message.lines().next().unwrap_or("")),
+                ..Self::default()
+            });
         }
-        let example = || report.tests.iter().filter(|test| !test.hidden).find_map(|test| test.detail.as_ref());
-        let detail: &Detail = report.counterexample.as_ref().map(|found| &found.detail).or_else(example)?;
+        let example = || {
+            report
+                .tests
+                .iter()
+                .filter(|test| !test.hidden)
+                .find_map(|test| test.detail.as_ref())
+        };
+        let detail: &Detail = report
+            .counterexample
+            .as_ref()
+            .map(|found| &found.detail)
+            .or_else(example)?;
         Some(Self {
             input: Some(short(&detail.input)),
             expected: detail.expected.as_deref().map(short),
@@ -286,7 +337,10 @@ impl Sample {
 impl FailedTests {
     pub fn iter(&self) -> impl Iterator<Item = TestName> {
         let named = |hidden| move |number| TestName { hidden, number };
-        self.examples.iter().map(named(false)).chain(self.hidden.iter().map(named(true)))
+        self.examples
+            .iter()
+            .map(named(false))
+            .chain(self.hidden.iter().map(named(true)))
     }
 }
 
@@ -294,33 +348,52 @@ impl fmt::Display for FailedTests {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kinds = [("example", &self.examples), ("hidden", &self.hidden)].into_iter();
         let parts = kinds.filter(|(_, numbers)| !numbers.0.is_empty());
-        let parts = parts.map(|(kind, numbers)| format!("{kind} {}", String::from(numbers.clone())));
+        let parts =
+            parts.map(|(kind, numbers)| format!("{kind} {}", String::from(numbers.clone())));
         f.write_str(&parts.collect::<Vec<_>>().join("; "))
     }
 }
 
 impl fmt::Display for TestName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", if self.hidden { "hidden" } else { "example" }, self.number)
+        write!(
+            f,
+            "{} {}",
+            if self.hidden { "hidden" } else { "example" },
+            self.number
+        )
     }
 }
 
 impl Numbers {
     fn iter(&self) -> impl Iterator<Item = u32> {
-        self.0.iter().flat_map(|[first, last]| RangeInclusive::new(*first, *last))
+        self.0
+            .iter()
+            .flat_map(|[first, last]| RangeInclusive::new(*first, *last))
     }
 }
 
 impl FromIterator<u32> for Numbers {
     fn from_iter<I: IntoIterator<Item = u32>>(numbers: I) -> Self {
         let numbers: Vec<u32> = numbers.into_iter().collect();
-        Self(numbers.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[run.len() - 1]]).collect())
+        Self(
+            numbers
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| [run[0], run[run.len() - 1]])
+                .collect(),
+        )
     }
 }
 
 impl From<Numbers> for String {
     fn from(numbers: Numbers) -> Self {
-        let run = |[first, last]: &[u32; 2]| if first == last { first.to_string() } else { format!("{first}-{last}") };
+        let run = |[first, last]: &[u32; 2]| {
+            if first == last {
+                first.to_string()
+            } else {
+                format!("{first}-{last}")
+            }
+        };
         numbers.0.iter().map(run).collect::<Vec<_>>().join(", ")
     }
 }
@@ -333,7 +406,10 @@ impl TryFrom<String> for Numbers {
             let (first, last) = run.split_once('-').unwrap_or((run, run));
             Ok([first.parse()?, last.parse()?])
         };
-        text.split_terminator(", ").map(run).collect::<Result<_, _>>().map(Self)
+        text.split_terminator(", ")
+            .map(run)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 

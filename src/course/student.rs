@@ -44,13 +44,29 @@ pub fn folded(text: &str) -> String {
 
 impl Student {
     pub fn new(id: &str) -> Self {
-        Self { id: StudentId(id.to_owned()), ..Self::default() }
+        Self {
+            id: StudentId(id.to_owned()),
+            ..Self::default()
+        }
     }
 
     /// Whether `name` is the student's id, or any other name by which the student is known.
     pub fn answers_to(&self, name: &str) -> bool {
-        let (wanted, others) = (folded(name), [&self.name, &self.login, &self.email, &self.sis_id, &self.canvas_id]);
-        others.into_iter().flatten().chain([&self.id.0]).any(|known| folded(known) == wanted)
+        let (wanted, others) = (
+            folded(name),
+            [
+                &self.name,
+                &self.login,
+                &self.email,
+                &self.sis_id,
+                &self.canvas_id,
+            ],
+        );
+        others
+            .into_iter()
+            .flatten()
+            .chain([&self.id.0])
+            .any(|known| folded(known) == wanted)
     }
 
     /// The student with the gaps filled from `other`.
@@ -72,12 +88,29 @@ impl Student {
 pub(super) fn tell_apart<'a>(students: impl IntoIterator<Item = &'a mut Student>) {
     let students: Vec<&mut Student> = students.into_iter().collect();
     let mut counts = HashMap::<StudentId, usize>::new();
-    students.iter().for_each(|student| *counts.entry(student.id.clone()).or_default() += 1);
+    students
+        .iter()
+        .for_each(|student| *counts.entry(student.id.clone()).or_default() += 1);
     let mut taken: HashSet<StudentId> = counts.keys().cloned().collect();
-    for student in students.into_iter().filter(|student| counts[&student.id] > 1) {
-        let known = [&student.canvas_id, &student.moodle_id, &student.sis_id, &student.login, &student.email];
-        let endings = known.into_iter().flatten().cloned().chain((1_u32..).map(|count| count.to_string()));
+    for student in students
+        .into_iter()
+        .filter(|student| counts[&student.id] > 1)
+    {
+        let known = [
+            &student.canvas_id,
+            &student.moodle_id,
+            &student.sis_id,
+            &student.login,
+            &student.email,
+        ];
+        let endings = known
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain((1_u32..).map(|count| count.to_string()));
         let mut longer = endings.map(|ending| StudentId(format!("{}_{ending}", student.id)));
-        student.id = longer.find(|id| taken.insert(id.clone())).unwrap_or_default();
+        student.id = longer
+            .find(|id| taken.insert(id.clone()))
+            .unwrap_or_default();
     }
 }

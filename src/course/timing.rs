@@ -41,25 +41,45 @@ pub struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    pub fn new(schedule: &'a Schedule, submission: &'a Submission, sandbox: Option<Sandbox>) -> Self {
-        Self { schedule, submission, sandbox, head: None, notes: Vec::new() }
+    pub fn new(
+        schedule: &'a Schedule,
+        submission: &'a Submission,
+        sandbox: Option<Sandbox>,
+    ) -> Self {
+        Self {
+            schedule,
+            submission,
+            sandbox,
+            head: None,
+            notes: Vec::new(),
+        }
     }
 
     fn note(&mut self, reason: String) {
         let note = Note::review("", reason);
-        self.notes.extend((!self.notes.contains(&note)).then_some(note));
+        self.notes
+            .extend((!self.notes.contains(&note)).then_some(note));
     }
 
     pub async fn time(&mut self, solution: &Solution, files: &[File]) -> Timing {
-        let (schedule, student, file) = (self.schedule, &self.submission.student, &files[solution.file]);
+        let (schedule, student, file) = (
+            self.schedule,
+            &self.submission.student,
+            &files[solution.file],
+        );
         let mut submitted_at = self.submission.stated_time.or(file.attempt.time);
         if let (None, Some(checkout), Some(_)) = (submitted_at, &file.checkout, schedule.due) {
-            let parts = solution.modules.iter().map(|module| &files[*module]).chain([file]).collect();
+            let parts = solution
+                .modules
+                .iter()
+                .map(|module| &files[*module])
+                .chain([file])
+                .collect();
             match self.committed(checkout, parts).await {
                 Ok(time) => submitted_at = Some(time),
-                Err(why) => {
-                    self.note(format!("git cannot tell when this was committed, so it counts as on time: {why}"))
-                }
+                Err(why) => self.note(format!(
+                    "git cannot tell when this was committed, so it counts as on time: {why}"
+                )),
             }
         }
         let late = match (submitted_at, file.attempt.is_flagged_late) {
@@ -67,20 +87,36 @@ impl<'a> Clock<'a> {
             (None, Some(true)) => self.flagged_late(),
             (None, _) => None,
         };
-        let is_unknown = schedule.due.is_some() && submitted_at.is_none() && file.attempt.is_flagged_late.is_none();
-        Timing { submitted_at, late, is_unknown }
+        let is_unknown = schedule.due.is_some()
+            && submitted_at.is_none()
+            && file.attempt.is_flagged_late.is_none();
+        Timing {
+            submitted_at,
+            late,
+            is_unknown,
+        }
     }
 
     /// Canvas says that work is late, but not by how much.
     fn flagged_late(&mut self) -> Option<Lateness> {
-        let (late, outcome) = match (self.schedule.due, self.schedule.extension_for(&self.submission.student)) {
+        let (late, outcome) = match (
+            self.schedule.due,
+            self.schedule.extension_for(&self.submission.student),
+        ) {
             (None, _) => {
-                let note = Note::routine("", "Canvas marks this late, but the assignment has no due time");
-                self.notes.extend((!self.notes.contains(&note)).then_some(note));
+                let note = Note::routine(
+                    "",
+                    "Canvas marks this late, but the assignment has no due time",
+                );
+                self.notes
+                    .extend((!self.notes.contains(&note)).then_some(note));
                 return None;
             }
             (_, Some(_)) => (None, "with an extension it counts as on time"),
-            (_, None) => (Some(self.schedule.late.after(Days(1))), "it counts as one day late"),
+            (_, None) => (
+                Some(self.schedule.late.after(Days(1))),
+                "it counts as one day late",
+            ),
         };
         self.note(format!(
             "Canvas marks this late but gives no time, so {outcome}; a `submitted` column in the roster overrides that"
@@ -89,37 +125,78 @@ impl<'a> Clock<'a> {
     }
 
     /// Where the last commit is late, the last one that touched the solution counts: later work may be on something else.
-    async fn committed(&mut self, checkout: &Checkout, parts: Vec<&File>) -> Result<Timestamp, String> {
+    async fn committed(
+        &mut self,
+        checkout: &Checkout,
+        parts: Vec<&File>,
+    ) -> Result<Timestamp, String> {
         let sandbox = self.sandbox.ok_or("the judge could not start")?;
         let head = match &self.head {
             Some((folder, time)) if *folder == checkout.git_folder => time.clone(),
             _ => last_commit(sandbox, &checkout.git_folder, Vec::new()).await,
         };
         self.head = Some((checkout.git_folder.clone(), head.clone()));
-        if self.schedule.lateness(&self.submission.student, head.clone()?).is_none() {
+        if self
+            .schedule
+            .lateness(&self.submission.student, head.clone()?)
+            .is_none()
+        {
             return head;
         }
-        let paths = parts.iter().filter_map(|part| Path::new(&part.source.name).strip_prefix(&checkout.root).ok());
-        last_commit(sandbox, &checkout.git_folder, paths.map(OsString::from).collect()).await
+        let paths = parts.iter().filter_map(|part| {
+            Path::new(&part.source.name)
+                .strip_prefix(&checkout.root)
+                .ok()
+        });
+        last_commit(
+            sandbox,
+            &checkout.git_folder,
+            paths.map(OsString::from).collect(),
+        )
+        .await
     }
 }
 
 /// Git obeys a repository's own settings, which a student may have written, so it runs in the sandbox.
-async fn last_commit(sandbox: Sandbox, git_folder: &Path, paths: Vec<OsString>) -> Result<Timestamp, String> {
+async fn last_commit(
+    sandbox: Sandbox,
+    git_folder: &Path,
+    paths: Vec<OsString>,
+) -> Result<Timestamp, String> {
     let git = on_path("git").next().ok_or("git is not on PATH")?;
     let readable = [paths_for(&git), vec![git_folder.to_owned()]].concat();
     let mut cell = Cell::open(sandbox, Access::Tool(readable)).map_err(|error| error.0)?;
-    let args = ["--literal-pathspecs", "rev-list", "--max-count=1", "--timestamp", "HEAD", "--"].map(OsString::from);
+    let args = [
+        "--literal-pathspecs",
+        "rev-list",
+        "--max-count=1",
+        "--timestamp",
+        "HEAD",
+        "--",
+    ]
+    .map(OsString::from);
     let env = vec![
         ("GIT_DIR", git_folder.into()),
         ("GIT_CONFIG_NOSYSTEM", "1".into()),
         ("GIT_NO_LAZY_FETCH", "1".into()),
         ("GIT_ALLOW_PROTOCOL", "none".into()),
     ];
-    let command =
-        Command { args: [args.to_vec(), paths].concat(), env, ..Command::new(Program::Path(&git), GIT_LIMITS) };
+    let command = Command {
+        args: [args.to_vec(), paths].concat(),
+        env,
+        ..Command::new(Program::Path(&git), GIT_LIMITS)
+    };
     let log = cell.run(command).await.map_err(|error| error.0)?.log_text();
-    let seconds = log.lines().last().and_then(|line| line.split(' ').next()?.parse().ok());
-    let why = || log.lines().next().map_or("it is in no commit".to_owned(), |line| shorten(line, 200));
-    seconds.and_then(|seconds| Timestamp::from_second(seconds).ok()).ok_or_else(why)
+    let seconds = log
+        .lines()
+        .last()
+        .and_then(|line| line.split(' ').next()?.parse().ok());
+    let why = || {
+        log.lines()
+            .next()
+            .map_or("it is in no commit".to_owned(), |line| shorten(line, 200))
+    };
+    seconds
+        .and_then(|seconds| Timestamp::from_second(seconds).ok())
+        .ok_or_else(why)
 }

@@ -40,13 +40,23 @@ impl Blob {
     }
 
     pub fn reader(&self) -> BufReader<Reader> {
-        BufReader::with_capacity(self.len().clamp(1, BUFFER_BYTES) as usize, Reader { blob: self.clone(), offset: 0 })
+        BufReader::with_capacity(
+            self.len().clamp(1, BUFFER_BYTES) as usize,
+            Reader {
+                blob: self.clone(),
+                offset: 0,
+            },
+        )
     }
 
     /// The bytes in `range`, as far as they exist.
     pub fn part(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; range.end.min(self.len()).saturating_sub(range.start) as usize];
-        Reader { blob: self.clone(), offset: range.start }.read_exact(&mut bytes)?;
+        Reader {
+            blob: self.clone(),
+            offset: range.start,
+        }
+        .read_exact(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -55,7 +65,9 @@ impl Blob {
     }
 
     pub fn hash(&self) -> io::Result<blake3::Hash> {
-        Ok(blake3::Hasher::new().update_reader(self.reader())?.finalize())
+        Ok(blake3::Hasher::new()
+            .update_reader(self.reader())?
+            .finalize())
     }
 }
 
@@ -66,11 +78,14 @@ pub struct Reader {
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = (buffer.len() as u64).min(self.blob.len().saturating_sub(self.offset)) as usize;
+        let wanted =
+            (buffer.len() as u64).min(self.blob.len().saturating_sub(self.offset)) as usize;
         let count = match &self.blob {
             _ if wanted == 0 => 0,
             Blob::Memory(bytes) => (&bytes[self.offset as usize..]).read(buffer)?,
-            Blob::File(file, range) => file.read_at(&mut buffer[..wanted], range.start + self.offset)?,
+            Blob::File(file, range) => {
+                file.read_at(&mut buffer[..wanted], range.start + self.offset)?
+            }
         };
         self.offset += count as u64;
         Ok(count)

@@ -17,20 +17,46 @@ pub struct Guess {
 
 impl Engine {
     /// Gives the group's commonest answer to each of its tests.
-    pub async fn best_guess(&self, prepared: &Prepared, group: GroupId) -> Result<Option<Guess>, Fault> {
+    pub async fn best_guess(
+        &self,
+        prepared: &Prepared,
+        group: GroupId,
+    ) -> Result<Option<Guess>, Fault> {
         let problem = &prepared.problem;
-        let cases: Vec<&Case> = prepared.cases.iter().filter(|case| case.group == Some(group)).collect();
+        let cases: Vec<&Case> = prepared
+            .cases
+            .iter()
+            .filter(|case| case.group == Some(group))
+            .collect();
         let mut by_answer: HashMap<blake3::Hash, Vec<usize>> = HashMap::new();
-        for (position, case) in cases.iter().enumerate().filter(|(_, case)| case.expected.len() <= MAX_GUESS.0) {
-            by_answer.entry(case.expected.hash()?).or_default().push(position);
+        for (position, case) in cases
+            .iter()
+            .enumerate()
+            .filter(|(_, case)| case.expected.len() <= MAX_GUESS.0)
+        {
+            by_answer
+                .entry(case.expected.hash()?)
+                .or_default()
+                .push(position);
         }
-        let commonest = by_answer.values().max_by_key(|same| (same.len(), std::cmp::Reverse(same[0])));
-        let (Some(same), None) = (commonest, &problem.interactor) else { return Ok(None) };
+        let commonest = by_answer
+            .values()
+            .max_by_key(|same| (same.len(), std::cmp::Reverse(same[0])));
+        let (Some(same), None) = (commonest, &problem.interactor) else {
+            return Ok(None);
+        };
         let (model, mut passed) = (cases[same[0]], 0);
         for case in &cases {
-            passed += usize::from(self.assess(prepared, case, &model.expected).await?.credit == 1.0);
+            passed +=
+                usize::from(self.assess(prepared, case, &model.expected).await?.credit == 1.0);
         }
-        let shown = model.answer(problem, &model.expected)?.map(|answer| problem.interface.show_answer(&answer));
-        Ok(Some(Guess { answer: shorten(shown.unwrap_or_default().trim(), 40), passed, total: cases.len() }))
+        let shown = model
+            .answer(problem, &model.expected)?
+            .map(|answer| problem.interface.show_answer(&answer));
+        Ok(Some(Guess {
+            answer: shorten(shown.unwrap_or_default().trim(), 40),
+            passed,
+            total: cases.len(),
+        }))
     }
 }

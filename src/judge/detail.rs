@@ -42,7 +42,11 @@ pub struct Detail {
 
 /// The first lines of `text`.
 pub fn clip(text: &str) -> String {
-    match text.match_indices('\n').nth(MAX_LINES - 1).filter(|(at, _)| at + 1 < text.len()) {
+    match text
+        .match_indices('\n')
+        .nth(MAX_LINES - 1)
+        .filter(|(at, _)| at + 1 < text.len())
+    {
         Some((at, _)) => shorten(&format!("{}\n…", &text[..at]), MAX_CHARS),
         None => shorten(text, MAX_CHARS),
     }
@@ -54,11 +58,17 @@ pub fn clip_log(log: &str) -> String {
         log.floor_char_boundary(MAX_LOG_CHARS / 2),
         log.ceil_char_boundary(log.len().saturating_sub(MAX_LOG_CHARS / 2)),
     );
-    if head < tail { format!("{}\n[…]\n{}", &log[..head], &log[tail..]) } else { log.to_owned() }
+    if head < tail {
+        format!("{}\n[…]\n{}", &log[..head], &log[tail..])
+    } else {
+        log.to_owned()
+    }
 }
 
 fn start_of(text: &Blob) -> Result<String, HostError> {
-    Ok(clip(&compare::visible(&text.part(0..4 * MAX_CHARS as u64 + 4)?)))
+    Ok(clip(&compare::visible(
+        &text.part(0..4 * MAX_CHARS as u64 + 4)?,
+    )))
 }
 
 pub fn show_input(problem: &Problem, case: &Case) -> Result<String, HostError> {
@@ -71,12 +81,16 @@ pub fn show_input(problem: &Problem, case: &Case) -> Result<String, HostError> {
 impl Case {
     /// The value of an answer to this case.
     pub fn answer(&self, problem: &Problem, stored: &Blob) -> Result<Option<Value>, HostError> {
-        Ok(problem.interface.load_answer(&self.answer_type(problem)?, &stored.bytes()?).ok())
+        Ok(problem
+            .interface
+            .load_answer(&self.answer_type(problem)?, &stored.bytes()?)
+            .ok())
     }
 }
 
 fn text_diff(texts: [&Blob; 2], offsets: [u64; 2]) -> Result<String, HostError> {
-    let window = |side: usize| offsets[side].saturating_sub(DIFF_WINDOW)..offsets[side] + DIFF_WINDOW;
+    let window =
+        |side: usize| offsets[side].saturating_sub(DIFF_WINDOW)..offsets[side] + DIFF_WINDOW;
     let bytes = [texts[0].part(window(0))?, texts[1].part(window(1))?];
     let [expected, actual] = [0, 1].map(|side| Excerpt {
         bytes: &bytes[side],
@@ -103,21 +117,37 @@ impl Detail {
             detail.expected = Some(start_of(&case.expected)?);
             detail.actual = trial.actual.as_ref().map(start_of).transpose()?;
             if let (Some(actual), Some(at)) = (&trial.actual, &trial.mismatch) {
-                detail.diff = Some(text_diff([&case.expected, actual], [at.expected_at.offset, at.actual_at.offset])?);
+                detail.diff = Some(text_diff(
+                    [&case.expected, actual],
+                    [at.expected_at.offset, at.actual_at.offset],
+                )?);
             }
             return Ok(detail);
         }
-        let show = |stored: &Blob| case.answer(problem, stored).map(|answer| answer.map(|answer| answer.to_string()));
-        let (expected, actual) = (show(&case.expected)?, trial.actual.as_ref().map(show).transpose()?.flatten());
+        let show = |stored: &Blob| {
+            case.answer(problem, stored)
+                .map(|answer| answer.map(|answer| answer.to_string()))
+        };
+        let (expected, actual) = (
+            show(&case.expected)?,
+            trial.actual.as_ref().map(show).transpose()?.flatten(),
+        );
         if let (Some(expected), Some(actual), None) = (&expected, &actual, &problem.checker)
             && expected != actual
-            && (expected.len().max(actual.len()) > DIFF_FROM_CHARS || compare::visible(actual.as_bytes()) != *actual)
+            && (expected.len().max(actual.len()) > DIFF_FROM_CHARS
+                || compare::visible(actual.as_bytes()) != *actual)
         {
-            let same = expected.bytes().zip(actual.bytes()).take_while(|(a, b)| a == b).count() as u64;
-            let [expected, actual] = [expected, actual].map(|text| Blob::from(format!("{text}\n").into_bytes()));
+            let same = expected
+                .bytes()
+                .zip(actual.bytes())
+                .take_while(|(a, b)| a == b)
+                .count() as u64;
+            let [expected, actual] =
+                [expected, actual].map(|text| Blob::from(format!("{text}\n").into_bytes()));
             detail.diff = Some(text_diff([&expected, &actual], [same; 2])?);
         }
-        (detail.expected, detail.actual) = (expected.as_deref().map(clip), actual.as_deref().map(clip));
+        (detail.expected, detail.actual) =
+            (expected.as_deref().map(clip), actual.as_deref().map(clip));
         Ok(detail)
     }
 }

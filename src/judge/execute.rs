@@ -10,7 +10,9 @@ use super::blob::Blob;
 use super::verdict::{self, Failure};
 use crate::build::{Executable, HostError, lines};
 use crate::problem::{Limits, Verdict};
-use crate::sandbox::{self, Access, Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
+use crate::sandbox::{
+    self, Access, Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream,
+};
 use crate::value::Bytes;
 
 /// A run is stopped at this many times its limit. One that ends in between is a close call.
@@ -41,13 +43,30 @@ pub struct Execution {
 }
 
 impl Execution {
-    pub fn new(outcome: &Outcome, written: Bytes, executable: &Executable, limits: &Limits) -> Self {
+    pub fn new(
+        outcome: &Outcome,
+        written: Bytes,
+        executable: &Executable,
+        limits: &Limits,
+    ) -> Self {
         let log = outcome.log_text();
-        let failure = verdict::failure(outcome, written, limits)
-            .map(|it| Failure { reason: executable.relabel(&it.reason), ..it });
-        let backtrace = if executable.has_line_tables { lines::addresses(&log) } else { Vec::new() };
-        let shows_panic = failure.as_ref().is_some_and(|it| it.reason.starts_with("it panicked"));
-        let log = executable.relabel(if shows_panic { verdict::split_panic(&log).0 } else { &log });
+        let failure = verdict::failure(outcome, written, limits).map(|it| Failure {
+            reason: executable.relabel(&it.reason),
+            ..it
+        });
+        let backtrace = if executable.has_line_tables {
+            lines::addresses(&log)
+        } else {
+            Vec::new()
+        };
+        let shows_panic = failure
+            .as_ref()
+            .is_some_and(|it| it.reason.starts_with("it panicked"));
+        let log = executable.relabel(if shows_panic {
+            verdict::split_panic(&log).0
+        } else {
+            &log
+        });
         Self {
             failure,
             ending: outcome.ending,
@@ -63,23 +82,31 @@ impl Execution {
     pub fn is_close_call(&self) -> bool {
         let ended_by_itself = !matches!(self.ending, Ending::Stopped(_));
         // A host that runs out of memory kills whatever is large.
-        matches!(self.ending, Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL | libc::SIGTERM))
-            || (ended_by_itself && self.failure.as_ref().is_some_and(|it| it.verdict == Verdict::TimeLimit))
+        matches!(
+            self.ending,
+            Ending::Stopped(Stop::Starved) | Ending::Signalled(libc::SIGKILL | libc::SIGTERM)
+        ) || (ended_by_itself
+            && self
+                .failure
+                .as_ref()
+                .is_some_and(|it| it.verdict == Verdict::TimeLimit))
     }
 
     /// Refuses to blame the solution for what the host did.
     pub fn trustworthy(self) -> Result<Self, HostError> {
         match self.ending {
-            Ending::Stopped(Stop::Starved) => {
-                Err(HostError("the machine is too busy to time a solution; judge again, with fewer --jobs".into()))
-            }
+            Ending::Stopped(Stop::Starved) => Err(HostError(
+                "the machine is too busy to time a solution; judge again, with fewer --jobs".into(),
+            )),
             _ => Ok(self),
         }
     }
 
     /// The only answer, or why there is none.
     pub fn answer(&self) -> Result<&Blob, &Failure> {
-        self.failure.as_ref().map_or_else(|| Ok(&self.answers[0]), Err)
+        self.failure
+            .as_ref()
+            .map_or_else(|| Ok(&self.answers[0]), Err)
     }
 }
 
@@ -106,12 +133,18 @@ pub fn marked(cases: &[Blob]) -> io::Result<std::fs::File> {
 
 /// The harness's whole answers, up to `most` of them, and how many bytes of answer there were.
 pub fn unchunked(output: &Blob, most: usize) -> io::Result<(Vec<Blob>, Bytes)> {
-    let (mut reader, mut answers, mut answer, mut total) = (output.reader(), Vec::new(), Vec::new(), 0);
+    let (mut reader, mut answers, mut answer, mut total) =
+        (output.reader(), Vec::new(), Vec::new(), 0);
     let mut length = [0; 4];
     while answers.len() < most && reader.read_exact(&mut length).is_ok() {
         match u32::from_le_bytes(length) {
             0 => answers.push(std::mem::take(&mut answer).into()),
-            length => total += reader.by_ref().take(length.into()).read_to_end(&mut answer)? as u64,
+            length => {
+                total += reader
+                    .by_ref()
+                    .take(length.into())
+                    .read_to_end(&mut answer)? as u64
+            }
         }
     }
     Ok((answers, Bytes(total)))
@@ -119,21 +152,30 @@ pub fn unchunked(output: &Blob, most: usize) -> io::Result<(Vec<Blob>, Bytes)> {
 
 impl Engine {
     fn pool(&self) -> MutexGuard<'_, Vec<Cell>> {
-        self.idle_cells.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle_cells
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Starts launchers that the tests will need, so that they set themselves up while the compiler runs.
     pub(super) fn open_cells_early(&self, tests: usize) {
         let mut pool = self.pool();
-        let missing = self.jobs.min(tests).min(EARLY_CELLS).saturating_sub(pool.len());
+        let missing = self
+            .jobs
+            .min(tests)
+            .min(EARLY_CELLS)
+            .saturating_sub(pool.len());
         // A cell that cannot be opened is reported when a test needs it.
-        pool.extend((0..missing).map_while(|_| Cell::open(self.builder.sandbox, Access::Nothing).ok()));
+        pool.extend(
+            (0..missing).map_while(|_| Cell::open(self.builder.sandbox, Access::Nothing).ok()),
+        );
     }
 
     /// Runs `command` in a cell that grants nothing.
     pub(super) async fn in_cell(&self, command: Command<'_>) -> Result<Outcome, HostError> {
         let idle = self.pool().pop();
-        let mut cell = idle.map_or_else(|| Cell::open(self.builder.sandbox, Access::Nothing), Ok)?;
+        let mut cell =
+            idle.map_or_else(|| Cell::open(self.builder.sandbox, Access::Nothing), Ok)?;
         let outcome = cell.run(command).await?;
         self.pool().push(cell);
         Ok(outcome)
@@ -152,7 +194,9 @@ impl Engine {
             return Ok(first);
         }
         let _every_slot = self.slots.acquire_many(self.jobs as u32).await;
-        self.execute_now(executable, input, limits).await?.trustworthy()
+        self.execute_now(executable, input, limits)
+            .await?
+            .trustworthy()
     }
 
     /// Runs cases one after another in a single process, under one set of limits. A program takes only one.
@@ -183,22 +227,40 @@ impl Engine {
                     Bytes(limits.output.0 + limits.output.0 / 1000 + 16),
                 )
             }
-            false => {
-                (vec![Stream::File(MemoryFile::sealed(inputs[0].reader())?.into()), sink, Stream::Log], limits.output)
-            }
+            false => (
+                vec![
+                    Stream::File(MemoryFile::sealed(inputs[0].reader())?.into()),
+                    sink,
+                    Stream::Log,
+                ],
+                limits.output,
+            ),
         };
         let command = Command {
             streams,
-            env: Vec::from_iter(executable.has_line_tables.then(|| ("RUST_BACKTRACE", "full".into()))),
-            ..Command::new(Program::Open(executable.file.as_fd()), sandbox_limits(limits, file_size))
+            env: Vec::from_iter(
+                executable
+                    .has_line_tables
+                    .then(|| ("RUST_BACKTRACE", "full".into())),
+            ),
+            ..Command::new(
+                Program::Open(executable.file.as_fd()),
+                sandbox_limits(limits, file_size),
+            )
         };
         let outcome = self.in_cell(command).await?;
         let output = Blob::whole(output)?;
         let (answers, written) = match executable.has_harness && output.len() <= file_size.0 {
             true => unchunked(&output, inputs.len())?,
-            false => (Vec::from_iter((!executable.has_harness).then(|| output.clone())), Bytes(output.len())),
+            false => (
+                Vec::from_iter((!executable.has_harness).then(|| output.clone())),
+                Bytes(output.len()),
+            ),
         };
-        let mut execution = Execution { answers, ..Execution::new(&outcome, written, executable, limits) };
+        let mut execution = Execution {
+            answers,
+            ..Execution::new(&outcome, written, executable, limits)
+        };
         if execution.answers.len() < inputs.len() {
             execution.failure.get_or_insert(Failure {
                 verdict: Verdict::RuntimeError,

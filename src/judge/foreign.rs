@@ -36,9 +36,21 @@ impl<'a> Call<'a> {
             Protocol::Icpc => ["test.in", "test.ans", "feedback/"],
             Protocol::Testlib => ["test.in", "test.out", "test.ans"],
         };
-        let extra = case.written(&prepared.problem).and_then(|test| test.helper_args.as_deref()).unwrap_or(extra);
-        let args = files.into_iter().chain(extra.iter().map(String::as_str)).map(OsString::from).collect();
-        let call = Self { cell: program.cell(engine.builder.sandbox)?, program, protocol, args };
+        let extra = case
+            .written(&prepared.problem)
+            .and_then(|test| test.helper_args.as_deref())
+            .unwrap_or(extra);
+        let args = files
+            .into_iter()
+            .chain(extra.iter().map(String::as_str))
+            .map(OsString::from)
+            .collect();
+        let call = Self {
+            cell: program.cell(engine.builder.sandbox)?,
+            program,
+            protocol,
+            args,
+        };
         call.write("test.in", &case.input)?;
         call.write("test.ans", &case.expected)?;
         fs::create_dir(call.cell.folder().join("feedback"))?;
@@ -46,24 +58,40 @@ impl<'a> Call<'a> {
     }
 
     fn write(&self, name: &str, contents: &Blob) -> io::Result<()> {
-        io::copy(&mut contents.reader(), &mut File::create_new(self.cell.folder().join(name))?).map(drop)
+        io::copy(
+            &mut contents.reader(),
+            &mut File::create_new(self.cell.folder().join(name))?,
+        )
+        .map(drop)
     }
 
     /// A file that the program wrote. A link is not followed, as the judge can read more than the program can.
     pub fn written(&self, name: &str) -> Option<File> {
         let path = self.cell.folder().join(name);
-        path.canonicalize().is_ok_and(|real| real == path && real.is_file()).then(|| File::open(path).ok())?
+        path.canonicalize()
+            .is_ok_and(|real| real == path && real.is_file())
+            .then(|| File::open(path).ok())?
     }
 
     fn feedback(&self, name: &str) -> Option<String> {
         let mut bytes = Vec::new();
-        self.written(&format!("feedback/{name}"))?.take(MAX_FEEDBACK_BYTES).read_to_end(&mut bytes).ok()?;
+        self.written(&format!("feedback/{name}"))?
+            .take(MAX_FEEDBACK_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
         Some(String::from_utf8_lossy(&bytes).trim().to_owned())
     }
 
-    pub async fn run(&mut self, stdin: Stream, stdout: Stream, limits: sandbox::Limits) -> Result<Outcome, HostError> {
-        let command =
-            Command { streams: vec![stdin, stdout, Stream::Log], ..self.program.command(self.args.clone(), limits) };
+    pub async fn run(
+        &mut self,
+        stdin: Stream,
+        stdout: Stream,
+        limits: sandbox::Limits,
+    ) -> Result<Outcome, HostError> {
+        let command = Command {
+            streams: vec![stdin, stdout, Stream::Log],
+            ..self.program.command(self.args.clone(), limits)
+        };
         Ok(self.cell.run(command).await?)
     }
 
@@ -76,56 +104,104 @@ impl<'a> Call<'a> {
     ) -> Result<Assessment, Fault> {
         let log = outcome.log_text();
         let broken = |why: &str| {
-            let details = format!("{}: {why}\n{}", case.source(&prepared.problem), log.trim_end());
-            prepared.broken(&format!("the {what} failed, which is the problem's fault"), &details, case.is_public)
+            let details = format!(
+                "{}: {why}\n{}",
+                case.source(&prepared.problem),
+                log.trim_end()
+            );
+            prepared.broken(
+                &format!("the {what} failed, which is the problem's fault"),
+                &details,
+                case.is_public,
+            )
         };
-        let number =
-            |text: &str| text.split_whitespace().next().and_then(|word| word.parse::<f64>().ok()).unwrap_or(f64::NAN);
+        let number = |text: &str| {
+            text.split_whitespace()
+                .next()
+                .and_then(|word| word.parse::<f64>().ok())
+                .unwrap_or(f64::NAN)
+        };
         let credit = match (self.protocol, outcome.ending) {
             (Protocol::Icpc, _) if self.written("feedback/nextpass.in").is_some() => {
                 return Err(broken("multi-pass problems are not supported"));
             }
             (Protocol::Icpc, Ending::Exited(42)) => {
-                match (self.feedback("score_multiplier.txt"), self.feedback("score.txt")) {
-                    (Some(_), Some(_)) => return Err(broken("it wrote both score.txt and score_multiplier.txt")),
+                match (
+                    self.feedback("score_multiplier.txt"),
+                    self.feedback("score.txt"),
+                ) {
+                    (Some(_), Some(_)) => {
+                        return Err(broken("it wrote both score.txt and score_multiplier.txt"));
+                    }
                     (Some(share), None) => number(&share),
-                    (None, Some(points)) if case.group.is_some() && prepared.problem.has_groups() => {
+                    (None, Some(points))
+                        if case.group.is_some() && prepared.problem.has_groups() =>
+                    {
                         number(&points) / worth(prepared, case)
                     }
                     _ => 1.0,
                 }
             }
             (Protocol::Testlib, Ending::Exited(0)) => 1.0,
-            (Protocol::Icpc, Ending::Exited(43)) | (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 8)) => 0.0,
-            (Protocol::Testlib, Ending::Exited(7)) => match number(log.trim_start().trim_start_matches("points")) {
-                share @ ..=1.0 => share,
-                points => points / worth(prepared, case),
-            },
+            (Protocol::Icpc, Ending::Exited(43))
+            | (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 8)) => 0.0,
+            (Protocol::Testlib, Ending::Exited(7)) => {
+                match number(log.trim_start().trim_start_matches("points")) {
+                    share @ ..=1.0 => share,
+                    points => points / worth(prepared, case),
+                }
+            }
             (_, Ending::Exited(status)) => {
-                return Err(broken(&format!("it exited with status {status}, which is not a verdict")));
+                return Err(broken(&format!(
+                    "it exited with status {status}, which is not a verdict"
+                )));
             }
             (_, ending) => return Err(broken(&format!("it ended with {ending:?}"))),
         };
         // A score written in decimal may round a little to either side of the whole.
-        let credit = if (credit - 1.0).abs() < 1e-6 { 1.0 } else { credit };
+        let credit = if (credit - 1.0).abs() < 1e-6 {
+            1.0
+        } else {
+            credit
+        };
         if !(0.0..=1.0).contains(&credit) {
-            return Err(broken("its score is not a number between 0 and the test's worth"));
+            return Err(broken(
+                "its score is not a number between 0 and the test's worth",
+            ));
         }
-        let feedback = ["teammessage.txt", "judgemessage.txt"].into_iter().filter_map(|name| self.feedback(name));
-        let message = feedback.chain([log.trim().to_owned()]).find(|text| !text.is_empty());
+        let feedback = ["teammessage.txt", "judgemessage.txt"]
+            .into_iter()
+            .filter_map(|name| self.feedback(name));
+        let message = feedback
+            .chain([log.trim().to_owned()])
+            .find(|text| !text.is_empty());
         Ok(Assessment::new(
             credit,
-            &message.unwrap_or_else(|| if credit < 1.0 { format!("the {what} rejected it") } else { String::new() }),
+            &message.unwrap_or_else(|| {
+                if credit < 1.0 {
+                    format!("the {what} rejected it")
+                } else {
+                    String::new()
+                }
+            }),
         ))
     }
 }
 
 /// The points that full credit on this case stands for.
 fn worth(prepared: &Prepared, case: &Case) -> f64 {
-    let Some(group) = case.group.map(|group| &prepared.problem.groups[group.0]) else { return 100.0 };
+    let Some(group) = case.group.map(|group| &prepared.problem.groups[group.0]) else {
+        return 100.0;
+    };
     match group.scoring {
         Scoring::PerTest => {
-            group.points / prepared.cases.iter().filter(|other| other.group == case.group).count().max(1) as f64
+            group.points
+                / prepared
+                    .cases
+                    .iter()
+                    .filter(|other| other.group == case.group)
+                    .count()
+                    .max(1) as f64
         }
         Scoring::AllOrNothing | Scoring::Lowest => group.points,
     }
@@ -144,7 +220,13 @@ impl Engine {
         let mut call = Call::new(self, prepared, program, protocol, args, case)?;
         call.write("test.out", actual)?;
         let stdin = Stream::File(File::open(call.cell.folder().join("test.out"))?.into());
-        let outcome = call.run(stdin, Stream::Log, sandbox_limits(&HELPER_LIMITS, HELPER_LIMITS.output)).await?;
+        let outcome = call
+            .run(
+                stdin,
+                Stream::Log,
+                sandbox_limits(&HELPER_LIMITS, HELPER_LIMITS.output),
+            )
+            .await?;
         call.decision(prepared, "checker", &outcome, case)
     }
 }

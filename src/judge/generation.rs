@@ -35,7 +35,8 @@ struct Drawn<'a> {
 
 impl Drawn<'_> {
     fn keep(&mut self, input: &[Value]) -> Option<Vec<u8>> {
-        Some(self.problem.interface.store_input(input)).filter(|stored| self.taken.insert(blake3::hash(stored)))
+        Some(self.problem.interface.store_input(input))
+            .filter(|stored| self.taken.insert(blake3::hash(stored)))
     }
 
     /// `None` when the domain has no more.
@@ -72,19 +73,36 @@ impl Engine {
     ) -> Result<Vec<Case>, Fault> {
         let (problem, written) = (&*prepared.problem, &prepared.problem.generated[block]);
         if let Some(generator) = &written.generator {
-            let inputs = self.run_generator(prepared, pack, written, generator, taken).await?;
+            let inputs = self
+                .run_generator(prepared, pack, written, generator, taken)
+                .await?;
             return self.answered(prepared, Some(pack), block, inputs).await;
         }
-        let Some(domain) = &written.domain else { return Ok(Vec::new()) };
+        let Some(domain) = &written.domain else {
+            return Ok(Vec::new());
+        };
         let mut listed = domain.whole(4 * written.count + 4000);
-        listed.iter_mut().for_each(|inputs| inputs.sort_by_cached_key(|input| std::cmp::Reverse(weight(input))));
-        let draws = listed.as_ref().is_none_or(|inputs| inputs.len() > written.count);
-        let mut drawn =
-            Drawn { problem, domain, rng: Rng::new("rjudge tests", written.seed), position: 0, taken, listed, draws };
+        listed
+            .iter_mut()
+            .for_each(|inputs| inputs.sort_by_cached_key(|input| std::cmp::Reverse(weight(input))));
+        let draws = listed
+            .as_ref()
+            .is_none_or(|inputs| inputs.len() > written.count);
+        let mut drawn = Drawn {
+            problem,
+            domain,
+            rng: Rng::new("rjudge tests", written.seed),
+            position: 0,
+            taken,
+            listed,
+            draws,
+        };
         let dry = |Dry(why): Dry| {
             problem.error_at(
                 &written.place,
-                &format!("cannot generate tests: {why}; loosen the constraints, or write a `generator`"),
+                &format!(
+                    "cannot generate tests: {why}; loosen the constraints, or write a `generator`"
+                ),
             )
         };
         let mut inputs = Vec::new();
@@ -96,7 +114,8 @@ impl Engine {
         }
         let mut cases = self.answered(prepared, Some(pack), block, inputs).await?;
         if !problem.has_constant_answer && problem.interactor.is_none() {
-            self.balance(prepared, pack, block, &mut cases, &mut drawn).await?;
+            self.balance(prepared, pack, block, &mut cases, &mut drawn)
+                .await?;
         }
         Ok(cases)
     }
@@ -110,13 +129,30 @@ impl Engine {
     ) -> Result<Vec<Case>, Fault> {
         let (written, inputs) = (&prepared.problem.generated[block], &inputs);
         let answer = |position: usize| async move {
-            let (origin, input) = (Origin::Generated { block, position }, inputs[position].clone());
-            let case = Case { origin, is_public: false, group: Some(written.group), input, expected: Blob::default() };
+            let (origin, input) = (
+                Origin::Generated { block, position },
+                inputs[position].clone(),
+            );
+            let case = Case {
+                origin,
+                is_public: false,
+                group: Some(written.group),
+                input,
+                expected: Blob::default(),
+            };
             let answer = self.expected(prepared, &case, &written.place).await?;
-            let expected = pack.map_or_else(|| answer.bytes().map(Blob::from), |pack| pack.add(answer.reader()))?;
+            let expected = pack.map_or_else(
+                || answer.bytes().map(Blob::from),
+                |pack| pack.add(answer.reader()),
+            )?;
             Ok::<Case, Fault>(Case { expected, ..case })
         };
-        let (mut answering, mut cases) = (stream::iter(0..inputs.len()).map(answer).buffered(self.jobs), Vec::new());
+        let (mut answering, mut cases) = (
+            stream::iter(0..inputs.len())
+                .map(answer)
+                .buffered(self.jobs),
+            Vec::new(),
+        );
         while let Some(case) = answering.next().await {
             cases.push(case?);
         }
@@ -134,11 +170,18 @@ impl Engine {
     ) -> Result<(), Fault> {
         let mut by_answer: HashMap<blake3::Hash, Vec<usize>> = HashMap::new();
         for (position, case) in cases.iter().enumerate() {
-            by_answer.entry(case.expected.hash()?).or_default().push(position);
+            by_answer
+                .entry(case.expected.hash()?)
+                .or_default()
+                .push(position);
         }
         for _ in 0..SPARE_INPUTS_PER_TEST {
-            let (most, least) =
-                by_answer.values().map(Vec::len).fold((0, usize::MAX), |(most, least), n| (most.max(n), least.min(n)));
+            let (most, least) = by_answer
+                .values()
+                .map(Vec::len)
+                .fold((0, usize::MAX), |(most, least), n| {
+                    (most.max(n), least.min(n))
+                });
             if cases.len() <= Style::BOUNDARY_COUNT
                 || by_answer.len() > FEW_ANSWERS
                 || (by_answer.len() > 1 && most - least <= cases.len() / 10 + 1)
@@ -148,17 +191,23 @@ impl Engine {
             let spares = (0..cases.len())
                 .map_while(|_| drawn.next().ok().flatten())
                 .filter(|stored| stored.len() <= MAX_SPARE_BYTES);
-            for spare in self.answered(prepared, None, block, spares.map(Blob::from).collect()).await? {
+            for spare in self
+                .answered(prepared, None, block, spares.map(Blob::from).collect())
+                .await?
+            {
                 let answer = spare.expected.hash()?;
                 let already = by_answer.get(&answer).map_or(0, Vec::len);
-                let commonest =
-                    by_answer.values_mut().max_by_key(|positions| (positions.len(), positions.first().copied()));
+                let commonest = by_answer
+                    .values_mut()
+                    .max_by_key(|positions| (positions.len(), positions.first().copied()));
                 let freed = commonest
                     .filter(|positions| positions.len() > already + 1)
                     .and_then(|it| it.pop_if(|last| *last >= Style::BOUNDARY_COUNT));
                 if let Some(position) = freed {
-                    (cases[position].input, cases[position].expected) =
-                        (pack.add(spare.input.reader())?, pack.add(spare.expected.reader())?);
+                    (cases[position].input, cases[position].expected) = (
+                        pack.add(spare.input.reader())?,
+                        pack.add(spare.expected.reader())?,
+                    );
                     by_answer.entry(answer).or_default().push(position);
                 }
             }
@@ -176,15 +225,19 @@ impl Engine {
     ) -> Result<Vec<Blob>, Fault> {
         let problem = &*prepared.problem;
         let role = Role::generator(&problem.interface);
-        let (generator, _) =
-            tokio::try_join!(self.own_code(problem, source, &role, "generator"), self.reference(prepared))?;
+        let (generator, _) = tokio::try_join!(
+            self.own_code(problem, source, &role, "generator"),
+            self.reference(prepared)
+        )?;
         let mut rng = Rng::new("rjudge generator", block.seed);
         let mut inputs: Vec<Option<Blob>> = vec![None; block.count];
         for _ in 0..GENERATOR_TRIES {
-            let missing: Vec<(usize, u64)> =
-                (0..block.count).filter(|index| inputs[*index].is_none()).map(|index| (index, rng.bits())).collect();
-            let calls =
-                stream::iter(missing).map(|(index, seed)| self.call_generator(problem, block, &generator, index, seed));
+            let missing: Vec<(usize, u64)> = (0..block.count)
+                .filter(|index| inputs[*index].is_none())
+                .map(|index| (index, rng.bits()))
+                .collect();
+            let calls = stream::iter(missing)
+                .map(|(index, seed)| self.call_generator(problem, block, &generator, index, seed));
             let mut calls = calls.buffered(self.jobs);
             while let Some(called) = calls.next().await {
                 let (index, stored) = called?;
@@ -206,27 +259,53 @@ impl Engine {
     ) -> Result<(usize, Vec<u8>), Fault> {
         let failed = |what: &str, details: &str| {
             problem
-                .error_at(&block.place, &format!("at index {index}, the generator {what}; correct it"))
+                .error_at(
+                    &block.place,
+                    &format!("at index {index}, the generator {what}; correct it"),
+                )
                 .and(details, true)
         };
-        let arguments = [seed.to_le_bytes(), (index as u64).to_le_bytes()].concat().into();
+        let arguments = [seed.to_le_bytes(), (index as u64).to_le_bytes()]
+            .concat()
+            .into();
         let execution = self.execute(generator, &arguments, &HELPER_LIMITS).await?;
-        let answer =
-            execution.answer().map_err(|failure| failed(&format!("gets {}", failure.verdict), &failure.reason))?;
+        let answer = execution
+            .answer()
+            .map_err(|failure| failed(&format!("gets {}", failure.verdict), &failure.reason))?;
         let input = wire::decode_input(&problem.interface.params(), &answer.bytes()?);
-        let input =
-            input.map_err(|_| failed(&format!("makes more than the limit of {} values", wire::MAX_PARTS), ""))?;
-        match block.domain.as_ref().and_then(|domain| domain.check(&input).err()) {
-            Some(breach) => Err(failed(&format!("breaks a constraint: {}", breach.rule), &breach.to_string()).into()),
+        let input = input.map_err(|_| {
+            failed(
+                &format!("makes more than the limit of {} values", wire::MAX_PARTS),
+                "",
+            )
+        })?;
+        match block
+            .domain
+            .as_ref()
+            .and_then(|domain| domain.check(&input).err())
+        {
+            Some(breach) => Err(failed(
+                &format!("breaks a constraint: {}", breach.rule),
+                &breach.to_string(),
+            )
+            .into()),
             None => Ok((index, problem.interface.store_input(&input))),
         }
     }
 }
 
-fn store(problem: &Problem, pack: &Pack, block: &GeneratedBlock, stored: &[u8]) -> Result<Blob, Fault> {
+fn store(
+    problem: &Problem,
+    pack: &Pack,
+    block: &GeneratedBlock,
+    stored: &[u8],
+) -> Result<Blob, Fault> {
     match pack.is_too_large()? {
         Some(limit) => Err(problem
-            .error_at(&block.place, &format!("the tests pass the limit of {limit}; generate fewer or smaller ones"))
+            .error_at(
+                &block.place,
+                &format!("the tests pass the limit of {limit}; generate fewer or smaller ones"),
+            )
             .into()),
         None => Ok(pack.add(stored)?),
     }

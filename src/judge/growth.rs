@@ -20,9 +20,19 @@ pub struct Growth {
 }
 
 fn size_of(input: &Input) -> u64 {
-    let longest = input.iter().filter_map(Value::length).max().map(|length| length as u64);
+    let longest = input
+        .iter()
+        .filter_map(Value::length)
+        .max()
+        .map(|length| length as u64);
     longest
-        .or_else(|| input.iter().filter_map(Value::as_int).max().and_then(|number| u64::try_from(number).ok()))
+        .or_else(|| {
+            input
+                .iter()
+                .filter_map(Value::as_int)
+                .max()
+                .and_then(|number| u64::try_from(number).ok())
+        })
         .unwrap_or(0)
 }
 
@@ -34,7 +44,10 @@ impl Engine {
         domain: &Domain,
         options: SearchOptions,
     ) -> Result<(Vec<Growth>, Option<Witness>), Fault> {
-        let (mut rng, deadline) = (Rng::new("rjudge growth", options.seed), Instant::now() + options.budget);
+        let (mut rng, deadline) = (
+            Rng::new("rjudge growth", options.seed),
+            Instant::now() + options.budget,
+        );
         let (mut rows, mut witness) = (Vec::<Growth>::new(), None);
         // Small sizes go up in short steps, so that an exponential solution still fills several rows.
         let sizes = std::iter::successors(Some(1_usize), |size| {
@@ -43,17 +56,32 @@ impl Engine {
         let (mut at_ceiling, limits) = (0, prepared.problem.limits);
         for wanted in sizes.take_while(|_| Instant::now() < deadline) {
             // The next size is tried too, as a condition may allow only even or odd ones.
-            let drawn = (0..DRAWS_PER_SIZE).find_map(|draw| domain.try_draw(Style::sized(wanted + draw % 2), &mut rng));
-            let Some(input) = drawn.filter(|input| rows.last().is_none_or(|last| size_of(input) > last.size)) else {
-                at_ceiling += usize::from(rows.last().is_some_and(|last| wanted as u64 > 2 * last.size));
+            let drawn = (0..DRAWS_PER_SIZE)
+                .find_map(|draw| domain.try_draw(Style::sized(wanted + draw % 2), &mut rng));
+            let Some(input) =
+                drawn.filter(|input| rows.last().is_none_or(|last| size_of(input) > last.size))
+            else {
+                at_ceiling += usize::from(
+                    rows.last()
+                        .is_some_and(|last| wanted as u64 > 2 * last.size),
+                );
                 if at_ceiling > 2 { break } else { continue }
             };
-            let Ok((case, trial)) = self.probe(prepared, solution, &input, &limits).await? else { continue };
+            let Ok((case, trial)) = self.probe(prepared, solution, &input, &limits).await? else {
+                continue;
+            };
             let timed_out = trial.verdict == Verdict::TimeLimit;
-            rows.push(Growth { size: size_of(&input), cpu: trial.cpu, timed_out });
+            rows.push(Growth {
+                size: size_of(&input),
+                cpu: trial.cpu,
+                timed_out,
+            });
             if timed_out {
                 if weight(&input).0 <= SMALL_INPUT_PARTS {
-                    witness = Some(self.witness(prepared, solution, input, &case, &trial).await?);
+                    witness = Some(
+                        self.witness(prepared, solution, input, &case, &trial)
+                            .await?,
+                    );
                 }
                 break;
             }

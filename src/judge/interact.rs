@@ -56,18 +56,34 @@ impl Dialogue {
             }
             self.is_line_open = !part.ends_with(b"\n");
             if let Some((_, line)) = self.lines.last_mut() {
-                line.extend(part.strip_suffix(b"\n").unwrap_or(part).iter().take(MAX_LINE_BYTES - line.len()));
+                line.extend(
+                    part.strip_suffix(b"\n")
+                        .unwrap_or(part)
+                        .iter()
+                        .take(MAX_LINE_BYTES - line.len()),
+                );
             }
         }
     }
 
     fn show(&self) -> String {
         let show = |(speaker, line): &(Speaker, Vec<u8>)| {
-            format!("{} {}", if *speaker == Speaker::Judge { "judge:" } else { "  you:" }, shorten(&visible(line), 100))
+            format!(
+                "{} {}",
+                if *speaker == Speaker::Judge {
+                    "judge:"
+                } else {
+                    "  you:"
+                },
+                shorten(&visible(line), 100)
+            )
         };
         let mut lines: Vec<String> = self.lines.iter().map(show).collect();
         if self.left_out > 0 {
-            lines.insert(LINES_AT_EACH_END, format!("[{} lines left out]", self.left_out));
+            lines.insert(
+                LINES_AT_EACH_END,
+                format!("[{} lines left out]", self.left_out),
+            );
         }
         lines.join("\n")
     }
@@ -111,7 +127,10 @@ async fn relay(
 /// A process's stdin and stdout, and the judge's ends of them.
 fn pipes() -> std::io::Result<([Stream; 2], pipe::Sender, pipe::Receiver)> {
     let ((its_input, to_it), (from_it, its_output)) = (std::io::pipe()?, std::io::pipe()?);
-    let streams = [Stream::File(its_input.into()), Stream::File(its_output.into())];
+    let streams = [
+        Stream::File(its_input.into()),
+        Stream::File(its_output.into()),
+    ];
     Ok((
         streams,
         pipe::Sender::from_owned_fd(OwnedFd::from(to_it))?,
@@ -130,16 +149,24 @@ impl Engine {
     ) -> Result<Trial, Fault> {
         let (mut execution, mut assessment, mut dialogue) = {
             let _slot = self.slots.acquire().await;
-            self.converse(prepared, interactor, executable, case, limits).await?
+            self.converse(prepared, interactor, executable, case, limits)
+                .await?
         };
         if assessment.is_none() && execution.is_close_call() {
             let _every_slot = self.slots.acquire_many(self.jobs as u32).await;
-            (execution, assessment, dialogue) = self.converse(prepared, interactor, executable, case, limits).await?;
+            (execution, assessment, dialogue) = self
+                .converse(prepared, interactor, executable, case, limits)
+                .await?;
         }
-        if let (Some(failure), Ending::Stopped(Stop::Idle)) = (&mut execution.failure, execution.ending) {
+        if let (Some(failure), Ending::Stopped(Stop::Idle)) =
+            (&mut execution.failure, execution.ending)
+        {
             failure.reason = dialogue.deadlock().to_owned();
         }
-        Ok(Trial { dialogue: Some(dialogue.show()), ..Trial::new(execution.trustworthy()?, assessment) })
+        Ok(Trial {
+            dialogue: Some(dialogue.show()),
+            ..Trial::new(execution.trustworthy()?, assessment)
+        })
     }
 
     /// The assessment is `None` when the solution's own failure decides.
@@ -154,7 +181,12 @@ impl Engine {
         let (([stdin, stdout], to_solution, from_solution), (judge_streams, to_judge, from_judge)) =
             (pipes()?, pipes()?);
         let dialogue = Mutex::new(Dialogue::default());
-        let written = || dialogue.lock().unwrap_or_else(PoisonError::into_inner).from_solution;
+        let written = || {
+            dialogue
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .from_solution
+        };
         let solution_limits = sandbox_limits(limits, limits.output);
         let command = Command {
             streams: vec![stdin, stdout, Stream::Log],
@@ -164,21 +196,42 @@ impl Engine {
         let solution = Box::pin(async {
             let (outcome, to_judge) = tokio::join!(
                 self.in_cell(command),
-                relay(from_solution, to_judge, Speaker::Solution, &dialogue, limits.output)
+                relay(
+                    from_solution,
+                    to_judge,
+                    Speaker::Solution,
+                    &dialogue,
+                    limits.output
+                )
             );
-            Ok::<_, Fault>((Execution::new(&outcome?, written(), executable, limits), to_judge))
+            Ok::<_, Fault>((
+                Execution::new(&outcome?, written(), executable, limits),
+                to_judge,
+            ))
         });
         let judge = Box::pin(async {
-            let deciding = self.run_interactor(prepared, interactor, case, judge_streams, &solution_limits);
-            let (assessment, to_solution) =
-                tokio::join!(deciding, relay(from_judge, to_solution, Speaker::Judge, &dialogue, limits.output));
+            let deciding =
+                self.run_interactor(prepared, interactor, case, judge_streams, &solution_limits);
+            let (assessment, to_solution) = tokio::join!(
+                deciding,
+                relay(
+                    from_judge,
+                    to_solution,
+                    Speaker::Judge,
+                    &dialogue,
+                    limits.output
+                )
+            );
             Ok::<_, Fault>((assessment?, to_solution))
         });
         let (execution, assessment) = match select(solution, judge).await {
             Either::Left((ended, mut judge)) => {
                 let (execution, to_judge) = ended?;
-                let decided_already =
-                    if execution.failure.is_some() { timeout(GRACE, &mut judge).await.ok() } else { None };
+                let decided_already = if execution.failure.is_some() {
+                    timeout(GRACE, &mut judge).await.ok()
+                } else {
+                    None
+                };
                 drop(to_judge);
                 let assessment = match decided_already {
                     Some(decided) => Some(decided?.0).filter(|it| it.credit == 0.0),
@@ -187,28 +240,35 @@ impl Engine {
                 (execution, assessment)
             }
             // The solution's input closes here, so that it may read to the end.
-            Either::Right((decided, solution)) => match decided.map(|(assessment, _input)| assessment)? {
-                rejected if rejected.credit == 0.0 => {
-                    // A solution that carries on after losing is cut off, and goes unmeasured.
-                    let cut_off =
-                        Outcome { ending: Ending::Exited(0), cpu: Duration::ZERO, memory: Bytes(0), log: Vec::new() };
-                    let ended = timeout(GRACE, solution).await.ok().transpose()?;
-                    (
-                        ended.map_or_else(
-                            || Execution::new(&cut_off, Bytes(0), executable, limits),
-                            |(execution, _)| execution,
-                        ),
-                        Some(rejected),
-                    )
+            Either::Right((decided, solution)) => {
+                match decided.map(|(assessment, _input)| assessment)? {
+                    rejected if rejected.credit == 0.0 => {
+                        // A solution that carries on after losing is cut off, and goes unmeasured.
+                        let cut_off = Outcome {
+                            ending: Ending::Exited(0),
+                            cpu: Duration::ZERO,
+                            memory: Bytes(0),
+                            log: Vec::new(),
+                        };
+                        let ended = timeout(GRACE, solution).await.ok().transpose()?;
+                        (
+                            ended.map_or_else(
+                                || Execution::new(&cut_off, Bytes(0), executable, limits),
+                                |(execution, _)| execution,
+                            ),
+                            Some(rejected),
+                        )
+                    }
+                    accepted => {
+                        let (execution, _) = solution.await?;
+                        let assessment = execution.failure.is_none().then_some(accepted);
+                        (execution, assessment)
+                    }
                 }
-                accepted => {
-                    let (execution, _) = solution.await?;
-                    let assessment = execution.failure.is_none().then_some(accepted);
-                    (execution, assessment)
-                }
-            },
+            }
         };
-        let dialogue = std::mem::take(&mut *dialogue.lock().unwrap_or_else(PoisonError::into_inner));
+        let dialogue =
+            std::mem::take(&mut *dialogue.lock().unwrap_or_else(PoisonError::into_inner));
         Ok((execution, assessment, dialogue))
     }
 
@@ -227,29 +287,62 @@ impl Engine {
         };
         match interactor {
             ReadyHelper::Rust(interactor) => {
-                let (arguments, output) = (marked(&[case.arguments(&prepared.problem)?.into()])?, MemoryFile::empty()?);
-                let streams =
-                    vec![stdin, stdout, Stream::Log, Stream::File(arguments.into()), Stream::shared(&output)?];
+                let (arguments, output) = (
+                    marked(&[case.arguments(&prepared.problem)?.into()])?,
+                    MemoryFile::empty()?,
+                );
+                let streams = vec![
+                    stdin,
+                    stdout,
+                    Stream::Log,
+                    Stream::File(arguments.into()),
+                    Stream::shared(&output)?,
+                ];
                 let outcome = self
-                    .in_cell(Command { streams, ..Command::new(Program::Open(interactor.file.as_fd()), limits) })
+                    .in_cell(Command {
+                        streams,
+                        ..Command::new(Program::Open(interactor.file.as_fd()), limits)
+                    })
                     .await?;
                 let (mut answers, written) = unchunked(&Blob::whole(output)?, 1)?;
                 answers.resize(1, Blob::default());
                 decision(
                     prepared,
                     "interactor",
-                    &Execution { answers, ..Execution::new(&outcome, written, interactor, &HELPER_LIMITS) },
+                    &Execution {
+                        answers,
+                        ..Execution::new(&outcome, written, interactor, &HELPER_LIMITS)
+                    },
                     case,
                 )
             }
-            ReadyHelper::Foreign { program, protocol, args } => {
+            ReadyHelper::Foreign {
+                program,
+                protocol,
+                args,
+            } => {
                 let mut call = Call::new(self, prepared, program, *protocol, args, case)?;
                 let outcome = call.run(stdin, stdout, limits).await?;
                 let assessment = call.decision(prepared, "interactor", &outcome, case)?;
                 // With testlib, a checker may then judge the file that the interactor wrote.
                 match (&prepared.checker, call.written("test.out")) {
-                    (Some(ReadyHelper::Foreign { program, protocol, args }), Some(file)) if assessment.credit > 0.0 => {
-                        self.foreign_check(prepared, program, *protocol, args, case, &Blob::whole(file)?).await
+                    (
+                        Some(ReadyHelper::Foreign {
+                            program,
+                            protocol,
+                            args,
+                        }),
+                        Some(file),
+                    ) if assessment.credit > 0.0 => {
+                        self.foreign_check(
+                            prepared,
+                            program,
+                            *protocol,
+                            args,
+                            case,
+                            &Blob::whole(file)?,
+                        )
+                        .await
                     }
                     _ => Ok(assessment),
                 }

@@ -98,13 +98,18 @@ pub struct Solution {
 
 impl Judgement {
     pub fn first_failure(&self) -> Option<(usize, &TestResult)> {
-        self.tests.iter().enumerate().find(|(_, test)| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
+        self.tests
+            .iter()
+            .enumerate()
+            .find(|(_, test)| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
     }
 
     pub fn verdict(&self) -> Verdict {
         match self.compile_error {
             Some(_) => Verdict::CompileError,
-            None => self.first_failure().map_or(Verdict::Accepted, |(_, test)| test.verdict),
+            None => self
+                .first_failure()
+                .map_or(Verdict::Accepted, |(_, test)| test.verdict),
         }
     }
 
@@ -153,9 +158,14 @@ pub struct Engine {
 impl Engine {
     pub const MAX_JOBS: usize = 256;
 
-    pub async fn new(sandbox: Option<Sandbox>, jobs: Option<NonZeroUsize>) -> Result<Self, HostError> {
-        let jobs =
-            jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(Self::MAX_JOBS);
+    pub async fn new(
+        sandbox: Option<Sandbox>,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Self, HostError> {
+        let jobs = jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+            .min(Self::MAX_JOBS);
         Ok(Self {
             builder: Builder::new(sandbox).await?,
             jobs,
@@ -170,12 +180,27 @@ impl Engine {
         source: &Source,
     ) -> Result<Result<Solution, CompileError>, HostError> {
         let built = self.compile_with(problem, source, &problem.build).await?;
-        Ok(built.map(|executable| Solution { source: source.clone(), executable }))
+        Ok(built.map(|executable| Solution {
+            source: source.clone(),
+            executable,
+        }))
     }
 
-    async fn compile_with(&self, problem: &Problem, source: &Source, settings: &BuildSettings) -> Built<Executable> {
+    async fn compile_with(
+        &self,
+        problem: &Problem,
+        source: &Source,
+        settings: &BuildSettings,
+    ) -> Built<Executable> {
         let _slot = self.slots.acquire().await;
-        self.builder.build(source, &Role::solution(&problem.interface), settings, problem.limits.compile_time).await
+        self.builder
+            .build(
+                source,
+                &Role::solution(&problem.interface),
+                settings,
+                problem.limits.compile_time,
+            )
+            .await
     }
 
     /// Prepares the problem while the solution compiles, then judges.
@@ -187,15 +212,29 @@ impl Engine {
         progress: Progress<'_>,
     ) -> Result<(Prepared, Judgement), Fault> {
         let compiling = async { Ok(self.compile(&problem, source).await?) };
-        let preparing =
-            async { self.prepare(problem.clone()).await.inspect(|it| self.open_cells_early(it.cases.len())) };
+        let preparing = async {
+            self.prepare(problem.clone())
+                .await
+                .inspect(|it| self.open_cells_early(it.cases.len()))
+        };
         let (compiled, prepared) = tokio::try_join!(compiling, preparing)?;
         let judgement = self.test(&prepared, compiled, skipping, progress).await?;
         Ok((prepared, judgement))
     }
 
-    pub async fn judge(&self, prepared: &Prepared, source: &Source, skipping: Skipping) -> Result<Judgement, Fault> {
-        self.test(prepared, self.compile(&prepared.problem, source).await?, skipping, &|_, _| {}).await
+    pub async fn judge(
+        &self,
+        prepared: &Prepared,
+        source: &Source,
+        skipping: Skipping,
+    ) -> Result<Judgement, Fault> {
+        self.test(
+            prepared,
+            self.compile(&prepared.problem, source).await?,
+            skipping,
+            &|_, _| {},
+        )
+        .await
     }
 
     pub async fn test(
@@ -206,15 +245,21 @@ impl Engine {
         progress: Progress<'_>,
     ) -> Result<Judgement, Fault> {
         let mut tests = match &compiled {
-            Ok(solution) => self.run_tests(prepared, solution, skipping, progress).await?,
+            Ok(solution) => {
+                self.run_tests(prepared, solution, skipping, progress)
+                    .await?
+            }
             Err(_) => prepared.cases.iter().map(TestResult::skipped).collect(),
         };
         // Who stops at the first failure wants only the verdict.
         if let (Ok(solution), true) = (&compiled, skipping != Skipping::AfterFailure) {
-            for (detail, case) in
-                tests.iter_mut().zip(&prepared.cases).filter_map(|(test, case)| Some((test.detail.as_mut()?, case)))
+            for (detail, case) in tests
+                .iter_mut()
+                .zip(&prepared.cases)
+                .filter_map(|(test, case)| Some((test.detail.as_mut()?, case)))
             {
-                self.trace(prepared, &solution.source, case, &mut detail.reason).await?;
+                self.trace(prepared, &solution.source, case, &mut detail.reason)
+                    .await?;
             }
         }
         Ok(Judgement {
@@ -237,32 +282,49 @@ impl Engine {
     ) -> Result<Vec<TestResult>, Fault> {
         let (cases, groups) = (&prepared.cases, &prepared.problem.groups);
         let board = Mutex::new(Scoreboard::new(groups, skipping));
-        let board = || board.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let board = || {
+            board
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner)
+        };
         let muted = &printing::Muted::new();
         let attempt = |position: usize| async move {
             let case = &cases[position];
             if board().can_skip(position, case.group) {
                 return Ok((position, None));
             }
-            let trial = self.trial_apart_from_prints(prepared, solution, muted, case).await?;
+            let trial = self
+                .trial_apart_from_prints(prepared, solution, muted, case)
+                .await?;
             board().record(position, case.group, trial.verdict, trial.credit);
             Ok::<_, Fault>((position, Some(trial)))
         };
         let mut tests: Vec<TestResult> = cases.iter().map(TestResult::skipped).collect();
         let mut detailed: [Vec<usize>; 2] = Default::default();
-        let mut running = stream::iter(0..cases.len()).map(attempt).buffer_unordered(self.jobs).enumerate();
+        let mut running = stream::iter(0..cases.len())
+            .map(attempt)
+            .buffer_unordered(self.jobs)
+            .enumerate();
         while let Some((done, finished)) = running.next().await {
             progress(done + 1, cases.len());
-            let (position, Some(trial)) = finished? else { continue };
+            let (position, Some(trial)) = finished? else {
+                continue;
+            };
             let test = &mut tests[position];
-            (test.verdict, test.credit, test.cpu, test.memory) = (trial.verdict, trial.credit, trial.cpu, trial.memory);
+            (test.verdict, test.credit, test.cpu, test.memory) =
+                (trial.verdict, trial.credit, trial.cpu, trial.memory);
             // The earliest failures keep their details, whichever finished first.
             let kept = &mut detailed[usize::from(test.is_public)];
             let rank = kept.partition_point(|earlier| *earlier < position);
             if trial.verdict != Verdict::Accepted && rank < DETAILED_FAILURES {
-                test.detail = Some(Box::new(Detail::of(&prepared.problem, &cases[position], &trial)?));
+                test.detail = Some(Box::new(Detail::of(
+                    &prepared.problem,
+                    &cases[position],
+                    &trial,
+                )?));
                 kept.insert(rank, position);
-                kept.drain(DETAILED_FAILURES.min(kept.len())..).for_each(|displaced| tests[displaced].detail = None);
+                kept.drain(DETAILED_FAILURES.min(kept.len())..)
+                    .for_each(|displaced| tests[displaced].detail = None);
             }
         }
         // Tests that were already running when a limit broke are dropped too, so the report does not depend on `jobs`.

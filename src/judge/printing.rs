@@ -31,11 +31,19 @@ impl Engine {
         }
         let problem = &prepared.problem;
         let build = || async {
-            let settings = BuildSettings { mutes_prints: true, ..problem.build.clone() };
-            self.compile_with(problem, &solution.source, &settings).await.map(Result::ok)
+            let settings = BuildSettings {
+                mutes_prints: true,
+                ..problem.build.clone()
+            };
+            self.compile_with(problem, &solution.source, &settings)
+                .await
+                .map(Result::ok)
         };
         Ok(match muted.get_or_try_init(build).await? {
-            Some(muted) => Trial { log: first.log, ..blame_printing(self.trial(prepared, muted, case).await?) },
+            Some(muted) => Trial {
+                log: first.log,
+                ..blame_printing(self.trial(prepared, muted, case).await?)
+            },
             None => blame_printing(first),
         })
     }

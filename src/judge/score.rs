@@ -32,17 +32,31 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    pub fn record(&mut self, position: usize, group: Option<GroupId>, verdict: Verdict, credit: f64) {
+    pub fn record(
+        &mut self,
+        position: usize,
+        group: Option<GroupId>,
+        verdict: Verdict,
+        credit: f64,
+    ) {
         let note = |earliest: &mut usize, happened: bool| {
-            *earliest = if happened { position.min(*earliest) } else { *earliest }
+            *earliest = if happened {
+                position.min(*earliest)
+            } else {
+                *earliest
+            }
         };
         if verdict == Verdict::Accepted {
             return;
         }
-        let broke_limit = matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit);
+        let broke_limit = matches!(
+            verdict,
+            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit
+        );
         note(
             &mut self.skipping_from,
-            self.skipping == Skipping::AfterFailure || (self.skipping == Skipping::AfterLimit && broke_limit),
+            self.skipping == Skipping::AfterFailure
+                || (self.skipping == Skipping::AfterLimit && broke_limit),
         );
         note(&mut self.example_failed, group.is_none());
         if let Some(GroupId(group)) = group {
@@ -55,14 +69,20 @@ impl<'a> Scoreboard<'a> {
         }
         // A group requires only earlier ones, so one pass carries a failure all the way.
         for (at, group) in self.groups.iter().enumerate() {
-            let required = group.requires.iter().map(|earlier| self.failed[earlier.0].min(self.blocked[earlier.0]));
-            self.blocked[at] =
-                required.chain(group.requires_examples.then_some(self.example_failed)).min().unwrap_or(NEVER);
+            let required = group
+                .requires
+                .iter()
+                .map(|earlier| self.failed[earlier.0].min(self.blocked[earlier.0]));
+            self.blocked[at] = required
+                .chain(group.requires_examples.then_some(self.example_failed))
+                .min()
+                .unwrap_or(NEVER);
         }
     }
 
     pub fn can_skip(&self, position: usize, group: Option<GroupId>) -> bool {
-        let is_settled = group.is_none_or(|GroupId(group)| self.lost[group].min(self.blocked[group]) < position);
+        let is_settled =
+            group.is_none_or(|GroupId(group)| self.lost[group].min(self.blocked[group]) < position);
         self.skipping_from < position && (is_settled || self.skipping == Skipping::AfterFailure)
     }
 }
@@ -73,7 +93,9 @@ pub fn points(groups: &[Group], tests: &[TestResult]) -> Vec<f64> {
     let mut credits = vec![Vec::new(); groups.len()];
     for (position, test) in tests.iter().enumerate() {
         board.record(position, test.group, test.verdict, test.credit);
-        test.group.iter().for_each(|group| credits[group.0].push(test.credit));
+        test.group
+            .iter()
+            .for_each(|group| credits[group.0].push(test.credit));
     }
     let earned = |(at, (group, credits)): (usize, (&Group, &Vec<f64>))| {
         let share = match group.scoring {
@@ -83,7 +105,12 @@ pub fn points(groups: &[Group], tests: &[TestResult]) -> Vec<f64> {
         };
         group.points * share
     };
-    groups.iter().zip(&credits).enumerate().map(earned).collect()
+    groups
+        .iter()
+        .zip(&credits)
+        .enumerate()
+        .map(earned)
+        .collect()
 }
 
 #[cfg(test)]
@@ -96,7 +123,14 @@ mod tests {
     fn groups() -> Vec<Group> {
         let group = |scoring, requires: &[usize], requires_examples| {
             let requires = requires.iter().copied().map(GroupId).collect();
-            Group { name: String::new(), points: 30.0, scoring, requires, requires_examples, domain: None }
+            Group {
+                name: String::new(),
+                points: 30.0,
+                scoring,
+                requires,
+                requires_examples,
+                domain: None,
+            }
         };
         vec![
             group(Scoring::AllOrNothing, &[], true),

@@ -38,7 +38,12 @@ pub struct SearchOptions {
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self { budget: Duration::from_secs(1), seed: Seed(0), may_start_from_hidden: false, stress: false }
+        Self {
+            budget: Duration::from_secs(1),
+            seed: Seed(0),
+            may_start_from_hidden: false,
+            stress: false,
+        }
     }
 }
 
@@ -60,7 +65,13 @@ struct Found {
 
 /// A verdict, and for a panic its place.
 fn kind(trial: &Trial) -> (Verdict, Option<&str>) {
-    (trial.verdict, trial.reason.strip_prefix("it panicked ").and_then(|rest| rest.split(": ").next()))
+    (
+        trial.verdict,
+        trial
+            .reason
+            .strip_prefix("it panicked ")
+            .and_then(|rest| rest.split(": ").next()),
+    )
 }
 
 struct Hunt<'a> {
@@ -85,9 +96,14 @@ impl Engine {
         options: SearchOptions,
     ) -> Result<Option<Findings>, Fault> {
         let problem = &prepared.problem;
-        let can_answer =
-            problem.reference.is_some() || matches!(prepared.interactor, Some(super::prepared::ReadyHelper::Rust(_)));
-        let (Some(solution), Some(domain), true) = (&judgement.solution, &problem.domain, can_answer) else {
+        let can_answer = problem.reference.is_some()
+            || matches!(
+                prepared.interactor,
+                Some(super::prepared::ReadyHelper::Rust(_))
+            );
+        let (Some(solution), Some(domain), true) =
+            (&judgement.solution, &problem.domain, can_answer)
+        else {
             return Ok(None);
         };
         let verdict = judgement.verdict();
@@ -122,18 +138,31 @@ impl Engine {
         let (mut found, is_exhaustive) = hunt.search(options.seed, &wanted).await?;
         let (tried, took) = (hunt.tried, started.elapsed());
         hunt.deadline = Instant::now() + options.budget;
-        let usable_test = judgement.first_failure().filter(|(_, test)| test.is_public || options.may_start_from_hidden);
+        let usable_test = judgement
+            .first_failure()
+            .filter(|(_, test)| test.is_public || options.may_start_from_hidden);
         if let (None, Some((position, _))) = (&found, usable_test) {
-            found = hunt.first_failure(vec![prepared.cases[position].values(problem)?], &wanted).await?;
+            found = hunt
+                .first_failure(vec![prepared.cases[position].values(problem)?], &wanted)
+                .await?;
         }
         let witness = match found.or(hunt.other.take()) {
             Some(found) => {
                 let Found { input, case, trial } = hunt.shrink(found).await?;
-                Some(self.witness(prepared, solution, input, &case, &trial).await?)
+                Some(
+                    self.witness(prepared, solution, input, &case, &trial)
+                        .await?,
+                )
             }
             None => None,
         };
-        Ok(Some(Findings { witness, tried, took, is_exhaustive, growth: Vec::new() }))
+        Ok(Some(Findings {
+            witness,
+            tried,
+            took,
+            is_exhaustive,
+            growth: Vec::new(),
+        }))
     }
 }
 
@@ -160,40 +189,59 @@ impl Hunt<'_> {
     }
 
     fn round_size(&self) -> usize {
-        if self.is_batched() { BATCHED_ROUND } else { UNBATCHED_ROUND }
+        if self.is_batched() {
+            BATCHED_ROUND
+        } else {
+            UNBATCHED_ROUND
+        }
     }
 
     /// The problem's limits, with no more time than is left.
     fn limits(&self) -> Limits {
         let limits = self.prepared.problem.limits;
         Limits {
-            time: limits.time.min(self.deadline.saturating_duration_since(Instant::now()).max(LEAST_RUN_TIME)),
+            time: limits.time.min(
+                self.deadline
+                    .saturating_duration_since(Instant::now())
+                    .max(LEAST_RUN_TIME),
+            ),
             ..limits
         }
     }
 
     /// A failure, and whether the whole domain was tried in vain.
-    async fn search(&mut self, seed: Seed, wanted: Wanted<'_>) -> Result<(Option<Found>, bool), Fault> {
+    async fn search(
+        &mut self,
+        seed: Seed,
+        wanted: Wanted<'_>,
+    ) -> Result<(Option<Found>, bool), Fault> {
         if let Some(mut inputs) = self.domain.whole(LISTED_DOMAIN) {
             inputs.sort_by_cached_key(|input| weight(input));
-            let (total, found) = (inputs.len(), self.first_among(inputs.into_iter(), wanted).await?);
+            let (total, found) = (
+                inputs.len(),
+                self.first_among(inputs.into_iter(), wanted).await?,
+            );
             return Ok((found, self.tried == total));
         }
         let (mut rng, mut seen) = (Rng::new("rjudge counterexamples", seed), HashSet::new());
         for round in 0.. {
-            let mut draws = (0..3 * self.round_size()).take_while(|_| self.has_time()).filter_map(|_| {
-                let style = match round {
-                    ..CAREFUL_ROUNDS => Style::small(round, &mut rng),
-                    CAREFUL_ROUNDS..=GROWING_ROUNDS => Style::small(
-                        (CAREFUL_ROUNDS as f64 * 1.5_f64.powi((round - CAREFUL_ROUNDS) as i32)) as usize,
-                        &mut rng,
-                    ),
-                    _ if round % 2 == 0 => Style::small(rng.index(CAREFUL_ROUNDS), &mut rng),
-                    _ => Style::for_test(usize::MAX, &mut rng),
-                };
-                let input = self.domain.try_draw(style, &mut rng)?;
-                seen.insert(std::hash::BuildHasher::hash_one(seen.hasher(), &input)).then_some(input)
-            });
+            let mut draws = (0..3 * self.round_size())
+                .take_while(|_| self.has_time())
+                .filter_map(|_| {
+                    let style = match round {
+                        ..CAREFUL_ROUNDS => Style::small(round, &mut rng),
+                        CAREFUL_ROUNDS..=GROWING_ROUNDS => Style::small(
+                            (CAREFUL_ROUNDS as f64 * 1.5_f64.powi((round - CAREFUL_ROUNDS) as i32))
+                                as usize,
+                            &mut rng,
+                        ),
+                        _ if round % 2 == 0 => Style::small(rng.index(CAREFUL_ROUNDS), &mut rng),
+                        _ => Style::for_test(usize::MAX, &mut rng),
+                    };
+                    let input = self.domain.try_draw(style, &mut rng)?;
+                    seen.insert(std::hash::BuildHasher::hash_one(seen.hasher(), &input))
+                        .then_some(input)
+                });
             let mut inputs = take_round(&mut draws, self.round_size());
             inputs.sort_by_cached_key(|input| weight(input));
             let found = self.first_failure(inputs, wanted).await?;
@@ -211,9 +259,13 @@ impl Hunt<'_> {
         while self.has_time() {
             let (domain, before, deadline) = (self.domain, self.tried, self.deadline);
             let same_kind = |trial: &Trial| kind(trial) == kind(&found.trial);
-            let candidates = simpler_inputs(domain, &found.input, move || Instant::now() < deadline).skip(passed);
+            let candidates =
+                simpler_inputs(domain, &found.input, move || Instant::now() < deadline)
+                    .skip(passed);
             match self.first_among(candidates, &same_kind).await? {
-                Some(simpler) => (found, passed) = (simpler, passed + (self.tried - before).saturating_sub(1)),
+                Some(simpler) => {
+                    (found, passed) = (simpler, passed + (self.tried - before).saturating_sub(1))
+                }
                 None if passed > 0 => passed = 0,
                 None => break,
             }
@@ -242,8 +294,13 @@ impl Hunt<'_> {
     }
 
     /// The first of `inputs` on which the solution fails in the wanted way, in a process of its own.
-    async fn first_failure(&mut self, inputs: Vec<Input>, wanted: Wanted<'_>) -> Result<Option<Found>, Fault> {
-        let (engine, prepared, solution, inputs) = (self.engine, self.prepared, self.solution, &inputs);
+    async fn first_failure(
+        &mut self,
+        inputs: Vec<Input>,
+        wanted: Wanted<'_>,
+    ) -> Result<Option<Found>, Fault> {
+        let (engine, prepared, solution, inputs) =
+            (self.engine, self.prepared, self.solution, &inputs);
         let mut next = 0;
         while next < inputs.len() && self.has_time() {
             let (suspects, screened) = if self.is_batched() {
@@ -252,14 +309,25 @@ impl Hunt<'_> {
                 ((0..inputs.len()).collect(), inputs.len())
             };
             let limits = self.limits();
-            let probe =
-                |at: usize| async move { (at, engine.probe(prepared, solution, &inputs[next + at], &limits).await) };
+            let probe = |at: usize| async move {
+                (
+                    at,
+                    engine
+                        .probe(prepared, solution, &inputs[next + at], &limits)
+                        .await,
+                )
+            };
             let mut probes = stream::iter(suspects).map(probe).buffered(engine.jobs);
             while let Some((at, probed)) = probes.next().await {
                 // With less than its full time, a time-out proves nothing.
-                let failed =
-                    probed?.ok().filter(|(_, trial)| !matches!(trial.verdict, Verdict::Accepted | Verdict::TimeLimit));
-                let found = failed.map(|(case, trial)| Found { input: inputs[next + at].clone(), case, trial });
+                let failed = probed?.ok().filter(|(_, trial)| {
+                    !matches!(trial.verdict, Verdict::Accepted | Verdict::TimeLimit)
+                });
+                let found = failed.map(|(case, trial)| Found {
+                    input: inputs[next + at].clone(),
+                    case,
+                    trial,
+                });
                 if found.as_ref().is_some_and(|found| wanted(&found.trial)) || !self.has_time() {
                     self.tried += at + 1;
                     return Ok(found.filter(|found| wanted(&found.trial)));
@@ -275,11 +343,18 @@ impl Hunt<'_> {
     /// Runs many inputs in one process. Returns the positions worth a closer look, and how many inputs it got through.
     async fn screen(&self, inputs: &[Input]) -> Result<(Vec<usize>, usize), Fault> {
         let (engine, prepared, limits) = (self.engine, self.prepared, self.limits());
-        let stored: Vec<Blob> =
-            inputs.iter().map(|input| prepared.problem.interface.store_input(input).into()).collect();
+        let stored: Vec<Blob> = inputs
+            .iter()
+            .map(|input| prepared.problem.interface.store_input(input).into())
+            .collect();
         let expected = async {
             if let Some(reference) = engine.reference(prepared).await? {
-                return Ok::<_, Fault>(engine.execute_many(reference, &stored, &limits).await?.answers);
+                return Ok::<_, Fault>(
+                    engine
+                        .execute_many(reference, &stored, &limits)
+                        .await?
+                        .answers,
+                );
             }
             let mut answers = Vec::new();
             while let Some(input) = stored.get(answers.len())
@@ -289,14 +364,20 @@ impl Hunt<'_> {
             }
             Ok(answers)
         };
-        let actual = async { Ok(engine.execute_many(&self.solution.executable, &stored, &limits).await?.answers) };
+        let actual = async {
+            Ok(engine
+                .execute_many(&self.solution.executable, &stored, &limits)
+                .await?
+                .answers)
+        };
         let (actual, expected) = tokio::try_join!(actual, expected)?;
         let (mut suspects, answered) = (Vec::new(), expected.len().min(actual.len()));
         for at in 0..answered {
             let case = Case::fresh(stored[at].clone(), expected[at].clone());
             // A checker costs a process, so it is left to the closer look.
             if case.expected.bytes()? != actual[at].bytes()?
-                && (prepared.checker.is_some() || engine.assess(prepared, &case, &actual[at]).await?.credit < 1.0)
+                && (prepared.checker.is_some()
+                    || engine.assess(prepared, &case, &actual[at]).await?.credit < 1.0)
             {
                 suspects.push(at);
             }

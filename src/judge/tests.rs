@@ -23,8 +23,13 @@ fn nested_type() -> impl Strategy<Value = String> {
     prop::sample::select(leaves).prop_recursive(3, 8, 3, |inner| {
         prop_oneof![
             inner.clone().prop_map(|ty| format!("Vec<{ty}>")),
-            inner.clone().prop_map(|ty| if ty.starts_with("Option") { ty } else { format!("Option<{ty}>") }),
-            prop::collection::vec(inner, 2..4).prop_map(|fields| format!("({})", fields.join(", "))),
+            inner.clone().prop_map(|ty| if ty.starts_with("Option") {
+                ty
+            } else {
+                format!("Option<{ty}>")
+            }),
+            prop::collection::vec(inner, 2..4)
+                .prop_map(|fields| format!("({})", fields.join(", "))),
         ]
     })
 }
@@ -33,19 +38,34 @@ fn nested_type() -> impl Strategy<Value = String> {
 async fn every_type_survives_the_harness() {
     let (engine, mut runner) = (engine().await, TestRunner::deterministic());
     let leaves: Vec<&str> = LEAVES.split_whitespace().collect();
-    let plain = leaves.chunks(6).map(|some| format!("({0}, Vec<{1}>)", some.join(", "), some.join(">, Vec<")));
+    let plain = leaves
+        .chunks(6)
+        .map(|some| format!("({0}, Vec<{1}>)", some.join(", "), some.join(">, Vec<")));
     for ty in plain.chain((0..12).map(|_| nested_type().new_tree(&mut runner).unwrap().current())) {
         let signature = format!("fn same(value: {ty}) -> {ty}");
         let text = format!(
             "format = 1\ntitle = ''\nstatement = ''\nsignature = '{signature}'\nconstraints = {{}}\n\
              generate = [{{ count = 25 }}]\nreference.source = '{signature} {{ value }}'"
         );
-        let prepared = engine.prepare(Arc::new(catalogue::from_text("same", &text).unwrap())).await.unwrap();
+        let prepared = engine
+            .prepare(Arc::new(catalogue::from_text("same", &text).unwrap()))
+            .await
+            .unwrap();
         assert!(prepared.cases.len() > 1, "{ty}");
         for case in &prepared.cases {
             let (problem, input) = (&prepared.problem, case.values(&prepared.problem).unwrap());
-            assert_eq!(case.answer(problem, &case.expected).unwrap().as_ref(), input.first(), "{ty}");
-            assert_eq!(problem.interface.parse_input(None, &problem.interface.show_input(&input)).unwrap(), input);
+            assert_eq!(
+                case.answer(problem, &case.expected).unwrap().as_ref(),
+                input.first(),
+                "{ty}"
+            );
+            assert_eq!(
+                problem
+                    .interface
+                    .parse_input(None, &problem.interface.show_input(&input))
+                    .unwrap(),
+                input
+            );
         }
     }
 }
@@ -56,11 +76,36 @@ async fn a_seed_gives_the_same_tests_in_every_release() {
     let engine = engine().await;
     let kept = concat!(env!("CARGO_MANIFEST_DIR"), "/judge-tests/formats/problem-1");
     let mut found = Vec::new();
-    for name in [kept, "predict-the-winner", "stone-game", "pruning-game", "nim-referee", "play-nim"] {
-        let prepared = engine.prepare(Arc::new(Problem::find(Path::new(name)).unwrap())).await.unwrap();
-        let show = |case: &Case| prepared.problem.interface.show_input(&case.values(&prepared.problem).unwrap());
+    for name in [
+        kept,
+        "predict-the-winner",
+        "stone-game",
+        "pruning-game",
+        "nim-referee",
+        "play-nim",
+    ] {
+        let prepared = engine
+            .prepare(Arc::new(Problem::find(Path::new(name)).unwrap()))
+            .await
+            .unwrap();
+        let show = |case: &Case| {
+            prepared
+                .problem
+                .interface
+                .show_input(&case.values(&prepared.problem).unwrap())
+        };
         let inputs: Vec<String> = prepared.cases.iter().map(show).collect();
         found.push(blake3::hash(inputs.join("\n").as_bytes()).to_hex()[..12].to_owned());
     }
-    assert_eq!(found, ["1832810c4bdb", "e593e5f31e6a", "3e9a186e2fd9", "49e85d26b418", "bd640813dedf", "ae8cd50181bb"]);
+    assert_eq!(
+        found,
+        [
+            "1832810c4bdb",
+            "e593e5f31e6a",
+            "3e9a186e2fd9",
+            "49e85d26b418",
+            "bd640813dedf",
+            "ae8cd50181bb"
+        ]
+    );
 }

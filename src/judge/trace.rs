@@ -16,14 +16,28 @@ impl Engine {
         reason: &mut String,
     ) -> Result<(), Fault> {
         let problem = &prepared.problem;
-        let panic = reason.strip_prefix(IN_LIBRARY).and_then(|rest| rest.split_once("): "));
-        let (Some((_, message)), None) = (panic, &problem.interactor) else { return Ok(()) };
-        let settings = BuildSettings { line_tables: true, ..problem.build.clone() };
-        let Ok(traced) = self.compile_with(problem, source, &settings).await? else { return Ok(()) };
-        let execution = self.execute_many(&traced, std::slice::from_ref(&case.input), &problem.limits).await?;
+        let panic = reason
+            .strip_prefix(IN_LIBRARY)
+            .and_then(|rest| rest.split_once("): "));
+        let (Some((_, message)), None) = (panic, &problem.interactor) else {
+            return Ok(());
+        };
+        let settings = BuildSettings {
+            line_tables: true,
+            ..problem.build.clone()
+        };
+        let Ok(traced) = self.compile_with(problem, source, &settings).await? else {
+            return Ok(());
+        };
+        let execution = self
+            .execute_many(&traced, std::slice::from_ref(&case.input), &problem.limits)
+            .await?;
         let program = Blob::whole(traced.file.try_clone()?)?.bytes()?;
         if let Some(place) = lines::own_line(&program, &execution.backtrace) {
-            *reason = format!("it panicked in a library call at {}: {message}", traced.relabel(&place));
+            *reason = format!(
+                "it panicked in a library call at {}: {message}",
+                traced.relabel(&place)
+            );
         }
         Ok(())
     }

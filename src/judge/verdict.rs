@@ -24,10 +24,12 @@ pub fn idle_limit(limits: &Limits) -> Duration {
 /// How a run failed, whatever its answer was. Limits come before signals, as breaking one often causes a signal.
 pub fn failure(outcome: &Outcome, written: Bytes, limits: &Limits) -> Option<Failure> {
     let log = outcome.log_text();
-    let aborted_with = |words: &str| outcome.ending == Ending::Signalled(libc::SIGABRT) && log.contains(words);
+    let aborted_with =
+        |words: &str| outcome.ending == Ending::Signalled(libc::SIGABRT) && log.contains(words);
     // The stack may grow to the memory limit. Past it the kernel sends a bare SIGSEGV, as `std` cannot read its memory map.
     let filled_stack = outcome.ending == Ending::Stopped(Stop::Memory { mostly_stack: true })
-        || (outcome.ending == Ending::Signalled(libc::SIGSEGV) && outcome.memory.0 >= limits.memory.0 / 10 * 9);
+        || (outcome.ending == Ending::Signalled(libc::SIGSEGV)
+            && outcome.memory.0 >= limits.memory.0 / 10 * 9);
     let (verdict, reason) = match outcome.ending {
         _ if filled_stack => (Verdict::MemoryLimit, format!("{STACK_OVERFLOW} (the limit is {})", limits.memory)),
         _ if outcome.memory > limits.memory || matches!(outcome.ending, Ending::Stopped(Stop::Memory { .. })) => {
@@ -78,19 +80,32 @@ pub fn split_panic(log: &str) -> (&str, Option<String>) {
     let header = log
         .match_indices("\nthread '")
         .map(|(at, _)| at)
-        .find(|at| log[at + 1..].lines().next().is_some_and(|l| l.contains(" panicked at ")));
-    let Some((at, (_, rest))) = header.and_then(|at| Some((at, log[at..].split_once(" panicked at ")?))) else {
+        .find(|at| {
+            log[at + 1..]
+                .lines()
+                .next()
+                .is_some_and(|l| l.contains(" panicked at "))
+        });
+    let Some((at, (_, rest))) =
+        header.and_then(|at| Some((at, log[at..].split_once(" panicked at ")?)))
+    else {
         return (log, None);
     };
     let (place, message) = rest.split_once(":\n").unwrap_or((rest, ""));
     let message = ["\nnote: run with `RUST_BACKTRACE", "\nthread '"]
         .iter()
         .fold(message, |text, end| text.split(end).next().unwrap_or(text));
-    let start = match place.split_once("/library/").filter(|_| place.starts_with('/')) {
+    let start = match place
+        .split_once("/library/")
+        .filter(|_| place.starts_with('/'))
+    {
         Some((_, inside)) => format!("{IN_LIBRARY}{inside})"),
         None => format!("it panicked at {place}"),
     };
-    (&log[..at], Some(format!("{start}: {}", shorten(message.trim_end(), 1000))))
+    (
+        &log[..at],
+        Some(format!("{start}: {}", shorten(message.trim_end(), 1000))),
+    )
 }
 
 #[cfg(test)]
@@ -104,7 +119,13 @@ mod tests {
         compile_time: Duration::ZERO,
     };
 
-    fn judged(ending: Ending, milliseconds: u64, mebibytes: u64, written: u64, log: &str) -> Option<Failure> {
+    fn judged(
+        ending: Ending,
+        milliseconds: u64,
+        mebibytes: u64,
+        written: u64,
+        log: &str,
+    ) -> Option<Failure> {
         let outcome = Outcome {
             ending,
             cpu: Duration::from_millis(milliseconds),
@@ -116,19 +137,39 @@ mod tests {
 
     #[test]
     fn limits_come_before_signals_and_meeting_one_is_allowed() {
-        let verdict = |ending, ms, mib, written| judged(ending, ms, mib, written, "").map(|failure| failure.verdict);
+        let verdict = |ending, ms, mib, written| {
+            judged(ending, ms, mib, written, "").map(|failure| failure.verdict)
+        };
         assert_eq!(verdict(Ending::Exited(0), 1000, 64, 10), None);
-        assert_eq!(verdict(Ending::Exited(0), 1001, 1, 0), Some(Verdict::TimeLimit));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGABRT), 1001, 65, 0), Some(Verdict::MemoryLimit));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGXFSZ), 1, 1, 11), Some(Verdict::OutputLimit));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGSEGV), 1, 1, 0), Some(Verdict::RuntimeError));
-        assert_eq!(verdict(Ending::Signalled(libc::SIGSEGV), 1, 63, 0), Some(Verdict::MemoryLimit));
+        assert_eq!(
+            verdict(Ending::Exited(0), 1001, 1, 0),
+            Some(Verdict::TimeLimit)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGABRT), 1001, 65, 0),
+            Some(Verdict::MemoryLimit)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGXFSZ), 1, 1, 11),
+            Some(Verdict::OutputLimit)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGSEGV), 1, 1, 0),
+            Some(Verdict::RuntimeError)
+        );
+        assert_eq!(
+            verdict(Ending::Signalled(libc::SIGSEGV), 1, 63, 0),
+            Some(Verdict::MemoryLimit)
+        );
     }
 
     #[test]
     fn a_panic_is_lifted_out_of_the_log() {
         let log = "debug\n\nthread 'main' (77) panicked at a.rs:3:9:\nboom\nnote: run with `RUST_BACKTRACE=1` to see\n";
-        assert_eq!(judged(Ending::Exited(101), 1, 1, 0, log).unwrap().reason, "it panicked at a.rs:3:9: boom");
+        assert_eq!(
+            judged(Ending::Exited(101), 1, 1, 0, log).unwrap().reason,
+            "it panicked at a.rs:3:9: boom"
+        );
         assert_eq!(split_panic(log).0, "debug\n");
     }
 }

@@ -32,21 +32,37 @@ pub struct Summary {
 
 impl Entry {
     pub fn on_disk(path: &Path) -> Self {
-        let (folder, file) = (path.parent().unwrap_or(Path::new("")), Path::new(path.file_name().unwrap_or_default()));
+        let (folder, file) = (
+            path.parent().unwrap_or(Path::new("")),
+            Path::new(path.file_name().unwrap_or_default()),
+        );
         let name_of = |folder: &Path| folder.file_name().map(ToOwned::to_owned);
         let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
             true => name_of(folder).or_else(|| name_of(&folder.join(".").canonicalize().ok()?)),
             false => file.file_stem().map(ToOwned::to_owned),
         };
-        let id = named.unwrap_or_else(|| "problem".into()).to_string_lossy().into_owned();
-        Self { id, folder: Folder::Disk(folder.to_owned()), file: file.to_owned() }
+        let id = named
+            .unwrap_or_else(|| "problem".into())
+            .to_string_lossy()
+            .into_owned();
+        Self {
+            id,
+            folder: Folder::Disk(folder.to_owned()),
+            file: file.to_owned(),
+        }
     }
 
     /// The same problem, refused if it names a file outside its own folder.
-    #[cfg_attr(not(feature = "server"), expect(dead_code, reason = "only uploads need it"))]
+    #[cfg_attr(
+        not(feature = "server"),
+        expect(dead_code, reason = "only uploads need it")
+    )]
     pub fn confined(self) -> Self {
         match self.folder {
-            Folder::Disk(root) => Self { folder: Folder::Confined(root), ..self },
+            Folder::Disk(root) => Self {
+                folder: Folder::Confined(root),
+                ..self
+            },
             _ => self,
         }
     }
@@ -56,11 +72,20 @@ impl Entry {
             Folder::Disk(folder) | Folder::Confined(folder) => folder.join(&self.file),
             Folder::Bundled(dir) => dir.path().join(&self.file),
         };
-        let failed =
-            |why: &dyn std::fmt::Display| ProblemError::plain(format!("cannot read {}: {why}", name.display()));
-        let bytes = self.folder.read(&self.file, MAX_PROBLEM_FILE).map_err(|error| failed(&error))?;
+        let failed = |why: &dyn std::fmt::Display| {
+            ProblemError::plain(format!("cannot read {}: {why}", name.display()))
+        };
+        let bytes = self
+            .folder
+            .read(&self.file, MAX_PROBLEM_FILE)
+            .map_err(|error| failed(&error))?;
         let text = text::decode(&bytes).map_err(|error| failed(&error))?;
-        Ok(Source { name: name.display().to_string(), text, is_lossy: false, modules: Vec::new() })
+        Ok(Source {
+            name: name.display().to_string(),
+            text,
+            is_lossy: false,
+            modules: Vec::new(),
+        })
     }
 
     pub fn load(&self) -> Result<Problem, ProblemError> {
@@ -69,15 +94,33 @@ impl Entry {
 
     /// Touches no other file.
     fn summary(&self) -> Result<Summary, ProblemError> {
-        let Spec { title, aliases, tags, difficulty, .. } =
-            Loader { file: &self.read()?, folder: &self.folder }.parse()?;
-        Ok(Summary { title, aliases, tags, difficulty })
+        let Spec {
+            title,
+            aliases,
+            tags,
+            difficulty,
+            ..
+        } = Loader {
+            file: &self.read()?,
+            folder: &self.folder,
+        }
+        .parse()?;
+        Ok(Summary {
+            title,
+            aliases,
+            tags,
+            difficulty,
+        })
     }
 }
 
 /// A problem that names no other file.
 pub fn from_text(id: &str, text: &str) -> Result<Problem, ProblemError> {
-    load::load(id.to_owned(), Source::new(&format!("{id}.toml"), text), Folder::Bundled(&BUNDLED))
+    load::load(
+        id.to_owned(),
+        Source::new(&format!("{id}.toml"), text),
+        Folder::Bundled(&BUNDLED),
+    )
 }
 
 pub fn bundled() -> Vec<Entry> {
@@ -91,15 +134,24 @@ pub fn bundled() -> Vec<Entry> {
 
 /// The problems directly inside `folder`: its TOML files, and its folders that hold `problem.toml`.
 pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
-    const NOT_PROBLEMS: [&str; 4] = ["Cargo.toml", "rustfmt.toml", "rust-toolchain.toml", "assignment.toml"];
-    let listing = std::fs::read_dir(folder)
-        .map_err(|error| ProblemError::plain(format!("cannot read {}: {error}", folder.display())))?;
-    let items = listing.flatten().filter(|item| !item.file_name().to_string_lossy().starts_with('.'));
-    let file_of =
-        |item: std::fs::DirEntry| match item.file_type().is_ok_and(|kind| kind.is_dir()) || item.path().is_dir() {
-            true => item.path().join(PROBLEM_FILE),
-            false => item.path(),
-        };
+    const NOT_PROBLEMS: [&str; 4] = [
+        "Cargo.toml",
+        "rustfmt.toml",
+        "rust-toolchain.toml",
+        "assignment.toml",
+    ];
+    let listing = std::fs::read_dir(folder).map_err(|error| {
+        ProblemError::plain(format!("cannot read {}: {error}", folder.display()))
+    })?;
+    let items = listing
+        .flatten()
+        .filter(|item| !item.file_name().to_string_lossy().starts_with('.'));
+    let file_of = |item: std::fs::DirEntry| match item.file_type().is_ok_and(|kind| kind.is_dir())
+        || item.path().is_dir()
+    {
+        true => item.path().join(PROBLEM_FILE),
+        false => item.path(),
+    };
     let files = items.map(file_of).filter(|path| {
         path.is_file()
             && path.extension().is_some_and(|ending| ending == "toml")
@@ -118,18 +170,29 @@ pub fn describe_all(entries: &[Entry]) -> Vec<Result<Summary, ProblemError>> {
     std::thread::scope(|scope| {
         let shares = entries.chunks(entries.len().div_ceil(processors).max(LEAST_SHARE));
         let readers: Vec<_> = shares
-            .map(|share| (share, std::thread::Builder::new().spawn_scoped(scope, move || describe(share))))
+            .map(|share| {
+                (
+                    share,
+                    std::thread::Builder::new().spawn_scoped(scope, move || describe(share)),
+                )
+            })
             .collect();
-        let results = readers
-            .into_iter()
-            .map(|(share, reader)| reader.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| describe(share)));
+        let results = readers.into_iter().map(|(share, reader)| {
+            reader
+                .ok()
+                .and_then(|it| it.join().ok())
+                .unwrap_or_else(|| describe(share))
+        });
         results.flatten().collect()
     })
 }
 
 /// A name without its letter case and separators, which people vary freely.
 pub fn simplified(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The problem at the path `name` from `base`, or else the bundled one with that id or alias.
@@ -141,26 +204,47 @@ pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
             "{text} is Rust source, not a problem; name the problem first, then the solution"
         )));
     }
-    if let Some(file) = [path.join(PROBLEM_FILE), path.clone()].iter().find(|file| file.is_file()) {
+    if let Some(file) = [path.join(PROBLEM_FILE), path.clone()]
+        .iter()
+        .find(|file| file.is_file())
+    {
         return Entry::on_disk(file).load();
     }
     if text.trim_end_matches('/').contains('/') || text.ends_with(".toml") {
-        let missing = if path.is_dir() { path.join(PROBLEM_FILE) } else { path };
-        return Err(ProblemError::plain(format!("there is no problem file {}; check the path", missing.display())));
+        let missing = if path.is_dir() {
+            path.join(PROBLEM_FILE)
+        } else {
+            path
+        };
+        return Err(ProblemError::plain(format!(
+            "there is no problem file {}; check the path",
+            missing.display()
+        )));
     }
     let (entries, wanted) = (bundled(), simplified(&text));
     let has_alias = |entry: &&Entry| {
-        entry.summary().is_ok_and(|about| about.aliases.iter().any(|alias| simplified(alias) == wanted))
+        entry.summary().is_ok_and(|about| {
+            about
+                .aliases
+                .iter()
+                .any(|alias| simplified(alias) == wanted)
+        })
     };
-    if let Some(entry) =
-        entries.iter().find(|entry| simplified(&entry.id) == wanted).or_else(|| entries.iter().find(has_alias))
+    if let Some(entry) = entries
+        .iter()
+        .find(|entry| simplified(&entry.id) == wanted)
+        .or_else(|| entries.iter().find(has_alias))
     {
         return entry.load();
     }
     let ids = || entries.iter().map(|entry| entry.id.as_str());
-    let guess =
-        nearest(&text, ids()).or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
-    let cure =
-        guess.map_or_else(|| "`rjudge list` shows the bundled ones".to_owned(), |id| format!("did you mean `{id}`?"));
-    Err(ProblemError::plain(format!("there is no problem `{text}`; {cure}")))
+    let guess = nearest(&text, ids())
+        .or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
+    let cure = guess.map_or_else(
+        || "`rjudge list` shows the bundled ones".to_owned(),
+        |id| format!("did you mean `{id}`?"),
+    );
+    Err(ProblemError::plain(format!(
+        "there is no problem `{text}`; {cure}"
+    )))
 }

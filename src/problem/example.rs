@@ -23,26 +23,47 @@ impl Problem {
         let shown = |test: &WrittenTest| {
             let example = match &test.data {
                 TestData::Inline { input, output } => self.example(input, output.as_deref()),
-                TestData::Files { input, output } => self.example_from_files(input, output.as_deref()),
+                TestData::Files { input, output } => {
+                    self.example_from_files(input, output.as_deref())
+                }
             };
-            Some(Example { note: test.note.clone(), ..example? })
+            Some(Example {
+                note: test.note.clone(),
+                ..example?
+            })
         };
-        self.written.iter().filter(|test| test.is_public).filter_map(shown).collect()
+        self.written
+            .iter()
+            .filter(|test| test.is_public)
+            .filter_map(shown)
+            .collect()
     }
 
     /// An example from its stored input and answer.
     pub(crate) fn example(&self, input: &[u8], answer: Option<&[u8]>) -> Option<Example> {
         let interface = &self.interface;
-        let values =
-            interface.load_input(self.domain.as_ref(), input).ok().filter(|_| input.len() as u64 <= MAX_SHOWN.0)?;
-        let answer = answer.and_then(|stored| interface.load_answer(&interface.answer_type(&values), stored).ok());
+        let values = interface
+            .load_input(self.domain.as_ref(), input)
+            .ok()
+            .filter(|_| input.len() as u64 <= MAX_SHOWN.0)?;
+        let answer = answer.and_then(|stored| {
+            interface
+                .load_answer(&interface.answer_type(&values), stored)
+                .ok()
+        });
         let output = answer.as_ref().map(|answer| interface.show_answer(answer));
         let input = if interface.function().is_some() {
             interface.show_input(&values)
         } else {
             String::from_utf8_lossy(input).into_owned()
         };
-        Some(Example { values, input, answer, output, note: None })
+        Some(Example {
+            values,
+            input,
+            answer,
+            output,
+            note: None,
+        })
     }
 
     fn example_from_files(&self, input: &Path, output: Option<&Path>) -> Option<Example> {
@@ -53,8 +74,9 @@ impl Problem {
         }
         let values = self.interface.parse_input(None, &input).ok()?;
         let ty = self.interface.answer_type(&values);
-        let answer =
-            output.and_then(|text| notation::parse(&ty, &text).ok()).map(|answer| wire::encode_value(&ty, &answer));
+        let answer = output
+            .and_then(|text| notation::parse(&ty, &text).ok())
+            .map(|answer| wire::encode_value(&ty, &answer));
         self.example(&self.interface.store_input(&values), answer.as_deref())
     }
 }

@@ -37,11 +37,17 @@ impl Folder {
                 }
                 Ok(Box::new(File::open(root.join(path))?))
             }
-            Self::Confined(root) if is_inside(root, path) => Self::Disk(root.clone()).open_within(path, limit),
-            Self::Confined(_) => Err(io::Error::other("it is not a file inside the problem's folder")),
-            Self::Bundled(dir) => {
-                Ok(Box::new(dir.get_file(dir.path().join(path)).ok_or(io::ErrorKind::NotFound)?.contents()))
+            Self::Confined(root) if is_inside(root, path) => {
+                Self::Disk(root.clone()).open_within(path, limit)
             }
+            Self::Confined(_) => Err(io::Error::other(
+                "it is not a file inside the problem's folder",
+            )),
+            Self::Bundled(dir) => Ok(Box::new(
+                dir.get_file(dir.path().join(path))
+                    .ok_or(io::ErrorKind::NotFound)?
+                    .contents(),
+            )),
         }
     }
 
@@ -59,15 +65,23 @@ impl Folder {
     /// The files that match `pattern`, in any letter case, with `2.in` before `10.in`. Names that start with a dot are left out.
     pub fn glob(&self, pattern: &str) -> Result<Vec<PathBuf>, String> {
         let pattern = pattern.replace('\\', "/");
-        let options =
-            MatchOptions { case_sensitive: false, require_literal_separator: true, require_literal_leading_dot: true };
+        let options = MatchOptions {
+            case_sensitive: false,
+            require_literal_separator: true,
+            require_literal_leading_dot: true,
+        };
         let mut paths: Vec<PathBuf> = match self {
             _ if self.has_file(Path::new(&pattern)) => vec![pattern.into()],
             Self::Disk(root) => {
-                let root = std::path::absolute(root.join(".")).map_err(|error| error.to_string())?;
-                let whole = Path::new(&Pattern::escape(&root.to_string_lossy())).join(without_dots(&pattern));
-                let found = glob::glob_with(&whole.to_string_lossy(), options).map_err(|error| error.msg.to_owned())?;
-                let found: Vec<PathBuf> = found.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+                let root =
+                    std::path::absolute(root.join(".")).map_err(|error| error.to_string())?;
+                let whole = Path::new(&Pattern::escape(&root.to_string_lossy()))
+                    .join(without_dots(&pattern));
+                let found = glob::glob_with(&whole.to_string_lossy(), options)
+                    .map_err(|error| error.msg.to_owned())?;
+                let found: Vec<PathBuf> = found
+                    .collect::<Result<_, _>>()
+                    .map_err(|error| error.to_string())?;
                 found
                     .iter()
                     .filter(|path| !path.is_dir())
@@ -77,13 +91,20 @@ impl Folder {
             Self::Confined(_) if !stays_below(Path::new(&pattern)) => {
                 return Err("it leads out of the problem's folder".to_owned());
             }
-            Self::Confined(root) => {
-                Self::Disk(root.clone()).glob(&pattern)?.into_iter().filter(|path| is_inside(root, path)).collect()
-            }
+            Self::Confined(root) => Self::Disk(root.clone())
+                .glob(&pattern)?
+                .into_iter()
+                .filter(|path| is_inside(root, path))
+                .collect(),
             Self::Bundled(dir) => {
                 let pattern = Pattern::new(&pattern).map_err(|error| error.msg.to_owned())?;
-                let relative = files_in(dir).into_iter().filter_map(|path| path.strip_prefix(dir.path()).ok());
-                relative.filter(|path| pattern.matches_path_with(path, options)).map(Path::to_owned).collect()
+                let relative = files_in(dir)
+                    .into_iter()
+                    .filter_map(|path| path.strip_prefix(dir.path()).ok());
+                relative
+                    .filter(|path| pattern.matches_path_with(path, options))
+                    .map(Path::to_owned)
+                    .collect()
             }
         };
         paths.sort_by_cached_key(|path| natural_key(&path.to_string_lossy()));
@@ -93,17 +114,24 @@ impl Folder {
 
 /// Whether `path` is relative and never goes up.
 pub fn stays_below(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    path.components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// Whether `path` exists under `root`, with every link followed.
 pub fn is_inside(root: &Path, path: &Path) -> bool {
     let real = |path: &Path| root.join(path).canonicalize().ok();
-    stays_below(path) && real(path).zip(real(Path::new("."))).is_some_and(|(path, root)| path.starts_with(root))
+    stays_below(path)
+        && real(path)
+            .zip(real(Path::new(".")))
+            .is_some_and(|(path, root)| path.starts_with(root))
 }
 
 fn without_dots(pattern: &str) -> PathBuf {
-    Path::new(pattern).components().filter(|part| *part != Component::CurDir).collect()
+    Path::new(pattern)
+        .components()
+        .filter(|part| *part != Component::CurDir)
+        .collect()
 }
 
 fn files_in(dir: &'static Dir<'static>) -> Vec<&'static Path> {
@@ -116,11 +144,16 @@ fn files_in(dir: &'static Dir<'static>) -> Vec<&'static Path> {
 
 /// Sorts runs of digits by their value.
 pub fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
-    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let runs = name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let key = runs.map(|run| match run[0].is_ascii_digit() {
         true => (
             run.iter().skip_while(|digit| **digit == b'0').count(),
-            run.iter().copied().skip_while(|digit| *digit == b'0').collect(),
+            run.iter()
+                .copied()
+                .skip_while(|digit| *digit == b'0')
+                .collect(),
         ),
         false => (usize::MAX, run.to_vec()),
     });

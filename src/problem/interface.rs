@@ -25,17 +25,24 @@ pub enum Interface {
 impl Interface {
     /// The signature that a solution must define.
     pub fn function(&self) -> Option<&Signature> {
-        if let Self::Function { signature, .. } = self { Some(signature) } else { None }
+        if let Self::Function { signature, .. } = self {
+            Some(signature)
+        } else {
+            None
+        }
     }
 
     pub fn is_design(&self) -> bool {
-        self.function().is_some_and(|signature| signature.design.is_some())
+        self.function()
+            .is_some_and(|signature| signature.design.is_some())
     }
 
     /// The signature whose parameters are the typed inputs.
     pub fn typed(&self) -> Option<&Signature> {
         match self {
-            Self::Function { signature, .. } | Self::TypedProgram { signature, .. } => Some(signature),
+            Self::Function { signature, .. } | Self::TypedProgram { signature, .. } => {
+                Some(signature)
+            }
             Self::Program => None,
         }
     }
@@ -43,14 +50,21 @@ impl Interface {
     /// The inputs as a checker, an interactor or a generator sees them. An untyped program has one: its stdin.
     pub fn params(&self) -> Vec<Param> {
         let owned = |param: &Param| Param::owned(&param.name, param.ty.clone());
-        self.typed()
-            .map_or_else(|| vec![Param::owned("input", Type::String)], |typed| typed.inputs.iter().map(owned).collect())
+        self.typed().map_or_else(
+            || vec![Param::owned("input", Type::String)],
+            |typed| typed.inputs.iter().map(owned).collect(),
+        )
     }
 
     pub fn store_input(&self, input: &[Value]) -> Vec<u8> {
         match (self, input) {
             (Self::Function { signature, .. }, _) => wire::encode_input(&signature.inputs, input),
-            (Self::TypedProgram { signature, layout, .. }, _) => layout.print(&signature.inputs, input).into_bytes(),
+            (
+                Self::TypedProgram {
+                    signature, layout, ..
+                },
+                _,
+            ) => layout.print(&signature.inputs, input).into_bytes(),
             (Self::Program, [Value::Str(text)]) => text.clone().into_bytes(),
             (Self::Program, _) => Vec::new(),
         }
@@ -61,10 +75,17 @@ impl Interface {
         match self {
             Self::Function { signature, .. } => wire::decode_input(&signature.inputs, stored)
                 .map_err(|_| format!("it has more than the limit of {} parts", wire::MAX_PARTS)),
-            Self::TypedProgram { layout, unconstrained, .. } => {
-                layout.read(domain.unwrap_or(unconstrained), &String::from_utf8_lossy(stored))
-            }
-            Self::Program => Ok(vec![Value::Str(String::from_utf8_lossy(stored).into_owned())]),
+            Self::TypedProgram {
+                layout,
+                unconstrained,
+                ..
+            } => layout.read(
+                domain.unwrap_or(unconstrained),
+                &String::from_utf8_lossy(stored),
+            ),
+            Self::Program => Ok(vec![Value::Str(
+                String::from_utf8_lossy(stored).into_owned(),
+            )]),
         }
     }
 
@@ -85,7 +106,8 @@ impl Interface {
     }
 
     pub fn answer_type(&self, input: &[Value]) -> Type {
-        self.function().map_or(Type::String, |signature| signature.answer_type(input))
+        self.function()
+            .map_or(Type::String, |signature| signature.answer_type(input))
     }
 
     /// The value of a stored answer, without the part that is not judged.

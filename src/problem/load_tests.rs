@@ -5,7 +5,8 @@ use std::path::Path;
 use super::load::{Loaded, Loader};
 use super::spec::{self, At, Spec};
 use super::{
-    GeneratedBlock, Group, GroupId, Interface, MAX_TESTS, Place, Problem, ProblemError, Scoring, TestData, WrittenTest,
+    GeneratedBlock, Group, GroupId, Interface, MAX_TESTS, Place, Problem, ProblemError, Scoring,
+    TestData, WrittenTest,
 };
 use crate::value::{Domain, Input, Seed, notation, suggest, wire};
 
@@ -15,20 +16,39 @@ const MAX_GROUPS: usize = 1000;
 const EXAMPLES: &str = "examples";
 
 impl Loader<'_> {
-    pub fn groups(&self, spec: &Spec, interface: &Interface, domain: Option<&Domain>) -> Loaded<Vec<Group>> {
+    pub fn groups(
+        &self,
+        spec: &Spec,
+        interface: &Interface,
+        domain: Option<&Domain>,
+    ) -> Loaded<Vec<Group>> {
         if let Some(extra) = spec.groups.get(MAX_GROUPS) {
-            return Err(self.error(extra, &format!("there are more groups than the limit of {MAX_GROUPS}; merge some")));
+            return Err(self.error(
+                extra,
+                &format!("there are more groups than the limit of {MAX_GROUPS}; merge some"),
+            ));
         }
         let mut groups: Vec<Group> = Vec::new();
         for written in &spec.groups {
             let name = written.name.as_str();
-            if name.is_empty() || name == EXAMPLES || groups.iter().any(|earlier| earlier.name == name) {
-                return Err(self.error(&written.name, "this name is empty or taken; choose another"));
+            if name.is_empty()
+                || name == EXAMPLES
+                || groups.iter().any(|earlier| earlier.name == name)
+            {
+                return Err(
+                    self.error(&written.name, "this name is empty or taken; choose another")
+                );
             }
             if !(0.0..=1e9).contains(&*written.points) {
-                return Err(self.error(&written.points, "points are from 0 to 1e9; correct the number"));
+                return Err(self.error(
+                    &written.points,
+                    "points are from 0 to 1e9; correct the number",
+                ));
             }
-            let required = written.requires.iter().filter(|required| ***required != EXAMPLES);
+            let required = written
+                .requires
+                .iter()
+                .filter(|required| ***required != EXAMPLES);
             groups.push(Group {
                 name: name.to_owned(),
                 points: *written.points,
@@ -36,7 +56,10 @@ impl Loader<'_> {
                 requires: required
                     .map(|required| self.group_named(&groups, required, "earlier group"))
                     .collect::<Loaded<_>>()?,
-                requires_examples: written.requires.iter().any(|required| **required == EXAMPLES),
+                requires_examples: written
+                    .requires
+                    .iter()
+                    .any(|required| **required == EXAMPLES),
                 domain: written
                     .constraints
                     .as_ref()
@@ -59,12 +82,34 @@ impl Loader<'_> {
     }
 
     fn group_named(&self, groups: &[Group], name: &At<String>, kind: &str) -> Loaded<GroupId> {
-        let names = || groups.iter().map(|group| group.name.as_str()).filter(|name| !name.is_empty());
-        let unknown = || self.error(name, &format!("there is no {kind} `{}`; {}", **name, suggest(name, names())));
-        names().position(|known| known == **name).map(GroupId).ok_or_else(unknown)
+        let names = || {
+            groups
+                .iter()
+                .map(|group| group.name.as_str())
+                .filter(|name| !name.is_empty())
+        };
+        let unknown = || {
+            self.error(
+                name,
+                &format!(
+                    "there is no {kind} `{}`; {}",
+                    **name,
+                    suggest(name, names())
+                ),
+            )
+        };
+        names()
+            .position(|known| known == **name)
+            .map(GroupId)
+            .ok_or_else(unknown)
     }
 
-    fn hidden_group<T>(&self, problem: &Problem, table: &At<T>, name: Option<&At<String>>) -> Loaded<GroupId> {
+    fn hidden_group<T>(
+        &self,
+        problem: &Problem,
+        table: &At<T>,
+        name: Option<&At<String>>,
+    ) -> Loaded<GroupId> {
         match name {
             Some(name) => self.group_named(&problem.groups, name, "group"),
             None if problem.groups.len() == 1 => Ok(GroupId(0)),
@@ -73,14 +118,20 @@ impl Loader<'_> {
     }
 
     pub fn add_tests(&self, spec: &Spec, problem: &mut Problem) -> Loaded<()> {
-        for (written, is_public) in spec.examples.iter().map(|e| (e, true)).chain(spec.tests.iter().map(|t| (t, false)))
+        for (written, is_public) in spec
+            .examples
+            .iter()
+            .map(|e| (e, true))
+            .chain(spec.tests.iter().map(|t| (t, false)))
         {
             let group = match (is_public, &written.group) {
                 (true, None) if problem.has_groups() => None,
                 (_, name) => Some(self.hidden_group(problem, written, name.as_ref())?),
             };
             let data = match (&written.input, &written.files, &written.output) {
-                (Some(input), None, output) => vec![self.inline(problem, group, input, output.as_ref())?],
+                (Some(input), None, output) => {
+                    vec![self.inline(problem, group, input, output.as_ref())?]
+                }
                 (None, Some(pattern), None) => self.files(pattern)?,
                 _ => {
                     return Err(self.error(
@@ -89,33 +140,51 @@ impl Loader<'_> {
                     ));
                 }
             };
-            let comparison =
-                written.compare.as_ref().map(|compare| match compare.checker.is_some() || compare.prefix {
-                    true => {
-                        Err(self.error(compare, "`checker` and `prefix` hold for all tests; move them to [compare]"))
-                    }
+            let comparison = written.compare.as_ref().map(|compare| {
+                match compare.checker.is_some() || compare.prefix {
+                    true => Err(self.error(
+                        compare,
+                        "`checker` and `prefix` hold for all tests; move them to [compare]",
+                    )),
                     false => self.comparison(compare),
-                });
+                }
+            });
             let comparison = comparison.transpose()?;
             for data in data {
                 self.require_an_answer(problem, written, &data)?;
-                let place = written
-                    .input
-                    .as_ref()
-                    .map_or_else(|| written.files.as_ref().map_or(written.place(), At::place), At::place);
+                let place = written.input.as_ref().map_or_else(
+                    || written.files.as_ref().map_or(written.place(), At::place),
+                    At::place,
+                );
                 let (note, helper_args) = (written.note.clone(), written.args.clone());
-                problem.written.push(WrittenTest { place, is_public, group, note, comparison, helper_args, data });
+                problem.written.push(WrittenTest {
+                    place,
+                    is_public,
+                    group,
+                    note,
+                    comparison,
+                    helper_args,
+                    data,
+                });
             }
         }
         problem.generated = match &spec.generate {
-            Some(blocks) => blocks.iter().map(|block| self.block(problem, block)).collect::<Loaded<_>>()?,
+            Some(blocks) => blocks
+                .iter()
+                .map(|block| self.block(problem, block))
+                .collect::<Loaded<_>>()?,
             None => default_blocks(spec, problem),
         };
         self.count_tests(spec, problem)
     }
 
     fn count_tests(&self, spec: &Spec, problem: &Problem) -> Loaded<()> {
-        let total = problem.written.len() + problem.generated.iter().map(|block| block.count).sum::<usize>();
+        let total = problem.written.len()
+            + problem
+                .generated
+                .iter()
+                .map(|block| block.count)
+                .sum::<usize>();
         if !(1..=MAX_TESTS).contains(&total) {
             let message = match total {
                 0 => "the problem has no tests; add [[examples]], [[tests]], or [constraints] and a [reference] to generate some".to_owned(),
@@ -124,23 +193,39 @@ impl Loader<'_> {
             return Err(ProblemError::at(self.file, &Place(0..0), &message));
         }
         let is_used = |id: GroupId| {
-            problem.written.iter().any(|t| t.group == Some(id)) || problem.generated.iter().any(|b| b.group == id)
+            problem.written.iter().any(|t| t.group == Some(id))
+                || problem.generated.iter().any(|b| b.group == id)
         };
-        match spec.groups.iter().enumerate().find(|(at, _)| !is_used(GroupId(*at))) {
-            Some((_, empty)) => {
-                Err(self.error(&empty.name, "this group has no tests; name it in [[tests]] or [[generate]]"))
-            }
+        match spec
+            .groups
+            .iter()
+            .enumerate()
+            .find(|(at, _)| !is_used(GroupId(*at)))
+        {
+            Some((_, empty)) => Err(self.error(
+                &empty.name,
+                "this group has no tests; name it in [[tests]] or [[generate]]",
+            )),
             None => Ok(()),
         }
     }
 
-    fn require_an_answer(&self, problem: &Problem, written: &At<spec::Test>, data: &TestData) -> Loaded<()> {
+    fn require_an_answer(
+        &self,
+        problem: &Problem,
+        written: &At<spec::Test>,
+        data: &TestData,
+    ) -> Loaded<()> {
         match data {
             _ if problem.reference.is_some() || problem.interactor.is_some() => Ok(()),
-            TestData::Inline { output: None, .. } => {
-                Err(self.error(written, "this test has no answer; add its `output`, or a [reference]"))
-            }
-            TestData::Files { input, output: None } => {
+            TestData::Inline { output: None, .. } => Err(self.error(
+                written,
+                "this test has no answer; add its `output`, or a [reference]",
+            )),
+            TestData::Files {
+                input,
+                output: None,
+            } => {
                 let message = format!(
                     "{} has no answer; add {}, or a [reference]",
                     input.display(),
@@ -176,9 +261,15 @@ impl Loader<'_> {
         }
         .map_err(|why| invalid(input, "input", why))?;
         if let Some(breach) = domain.and_then(|domain| domain.check(&values).err()) {
-            let message =
-                |how: &dyn std::fmt::Display| format!("this input breaks a constraint: {how}; correct one of them");
-            return Err(ProblemError::concealing(self.file, &input.place(), &message(&breach.rule), &message(&breach)));
+            let message = |how: &dyn std::fmt::Display| {
+                format!("this input breaks a constraint: {how}; correct one of them")
+            };
+            return Err(ProblemError::concealing(
+                self.file,
+                &input.place(),
+                &message(&breach.rule),
+                &message(&breach),
+            ));
         }
         let output = output.map(|output| match (interface.function(), &**output) {
             (Some(_), written) => {
@@ -189,7 +280,11 @@ impl Loader<'_> {
             }
             (None, toml::Value::String(text)) => Ok(text.clone().into_bytes()),
             (None, number @ toml::Value::Integer(_)) => Ok(format!("{number}\n").into_bytes()),
-            (None, _) => Err(invalid(output, "output", "a program's output is text; put it in quotes".into())),
+            (None, _) => Err(invalid(
+                output,
+                "output",
+                "a program's output is text; put it in quotes".into(),
+            )),
         });
         Ok(TestData::Inline {
             input: text.map_or_else(|| interface.store_input(&values), |text| text.into()),
@@ -203,30 +298,59 @@ impl Loader<'_> {
             .glob(pattern)
             .map_err(|why| self.error(pattern, &format!("this pattern cannot be used: {why}")))?;
         let answers = ["ans", "out", "ANS", "OUT"];
-        inputs.retain(|path| !path.extension().is_some_and(|ending| answers.iter().any(|answer| ending == *answer)));
+        inputs.retain(|path| {
+            !path
+                .extension()
+                .is_some_and(|ending| answers.iter().any(|answer| ending == *answer))
+        });
         if inputs.is_empty() {
-            return Err(self.error(pattern, "no test file matches this; a path starts at the problem file's folder"));
+            return Err(self.error(
+                pattern,
+                "no test file matches this; a path starts at the problem file's folder",
+            ));
         }
         let output = |input: &Path| {
-            answers.iter().map(|ending| input.with_extension(ending)).find(|path| self.folder.has_file(path))
+            answers
+                .iter()
+                .map(|ending| input.with_extension(ending))
+                .find(|path| self.folder.has_file(path))
         };
-        Ok(inputs.into_iter().map(|input| TestData::Files { output: output(&input), input }).collect())
+        Ok(inputs
+            .into_iter()
+            .map(|input| TestData::Files {
+                output: output(&input),
+                input,
+            })
+            .collect())
     }
 
     fn block(&self, problem: &Problem, written: &At<spec::Generate>) -> Loaded<GeneratedBlock> {
         let group = self.hidden_group(problem, written, written.group.as_ref())?;
         let wider = problem.domain_of(Some(group));
-        let narrowed = written.constraints.as_ref().map(|narrower| self.domain(&problem.interface, wider, narrower));
+        let narrowed = written
+            .constraints
+            .as_ref()
+            .map(|narrower| self.domain(&problem.interface, wider, narrower));
         let domain = narrowed.transpose()?.or_else(|| wider.cloned());
-        let generator = written.generator.as_ref().map(|code| self.function(code, &problem.interface)).transpose()?;
+        let generator = written
+            .generator
+            .as_ref()
+            .map(|code| self.function(code, &problem.interface))
+            .transpose()?;
         if domain.is_none() && generator.is_none() {
-            return Err(self.error(written, "there is nothing to generate from; add [constraints] or a `generator`"));
+            return Err(self.error(
+                written,
+                "there is nothing to generate from; add [constraints] or a `generator`",
+            ));
         }
         if problem.reference.is_none() && problem.interactor.is_none() {
             return Err(self.error(written, "generated tests need answers; add a [reference]"));
         }
         if let Some(count) = written.count.as_ref().filter(|count| ***count > MAX_TESTS) {
-            return Err(self.error(count, &format!("this is more than the limit of {MAX_TESTS} tests; lower it")));
+            return Err(self.error(
+                count,
+                &format!("this is more than the limit of {MAX_TESTS} tests; lower it"),
+            ));
         }
         let count = written.count.as_deref().copied().unwrap_or(DEFAULT_COUNT);
         Ok(GeneratedBlock {
@@ -244,8 +368,11 @@ impl Loader<'_> {
 fn default_blocks(spec: &Spec, problem: &Problem) -> Vec<GeneratedBlock> {
     let can_answer = problem.reference.is_some() || problem.interactor.is_some();
     let block = |group: GroupId| {
-        let written =
-            spec.groups.get(group.0).and_then(|group| group.constraints.as_ref()).or(spec.constraints.as_ref())?;
+        let written = spec
+            .groups
+            .get(group.0)
+            .and_then(|group| group.constraints.as_ref())
+            .or(spec.constraints.as_ref())?;
         let domain = problem.domain_of(Some(group)).cloned();
         Some(GeneratedBlock {
             place: written.place(),
@@ -256,5 +383,9 @@ fn default_blocks(spec: &Spec, problem: &Problem) -> Vec<GeneratedBlock> {
             generator: None,
         })
     };
-    (0..problem.groups.len()).filter(|_| can_answer).map(GroupId).filter_map(block).collect()
+    (0..problem.groups.len())
+        .filter(|_| can_answer)
+        .map(GroupId)
+        .filter_map(block)
+        .collect()
 }

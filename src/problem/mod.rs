@@ -67,7 +67,10 @@ pub struct About {
     pub editorial: Option<Text>,
     pub hints: Vec<Text>,
     pub aliases: Vec<String>,
-    #[cfg_attr(not(feature = "server"), expect(dead_code, reason = "only the pages show it"))]
+    #[cfg_attr(
+        not(feature = "server"),
+        expect(dead_code, reason = "only the pages show it")
+    )]
     pub difficulty: Option<Difficulty>,
 }
 
@@ -130,7 +133,9 @@ pub enum Helper {
 }
 
 /// A position in [`Problem::groups`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct GroupId(pub usize);
 
 #[derive(Debug)]
@@ -213,15 +218,25 @@ impl Problem {
 
     /// The constraints that a test in `group` must keep.
     pub(crate) fn domain_of(&self, group: Option<GroupId>) -> Option<&Domain> {
-        group.and_then(|group| self.groups[group.0].domain.as_ref()).or(self.domain.as_ref())
+        group
+            .and_then(|group| self.groups[group.0].domain.as_ref())
+            .or(self.domain.as_ref())
     }
 
     /// A hash of the problem file and of every file that its tests depend on.
     pub(crate) fn fingerprint(&self) -> Result<blake3::Hash, ProblemError> {
         let mut hasher = blake3::Hasher::new();
-        let reference =
-            self.reference.iter().filter_map(|r| if let Reference::Source(source) = r { Some(source) } else { None });
-        let generators = self.generated.iter().filter_map(|block| block.generator.as_ref());
+        let reference = self.reference.iter().filter_map(|r| {
+            if let Reference::Source(source) = r {
+                Some(source)
+            } else {
+                None
+            }
+        });
+        let generators = self
+            .generated
+            .iter()
+            .filter_map(|block| block.generator.as_ref());
         for source in reference.chain(generators).chain([&self.file]) {
             hasher.update(source.hash().as_bytes());
         }
@@ -229,13 +244,23 @@ impl Problem {
             hasher.update(helper.hash().as_bytes());
         }
         for test in &self.written {
-            let TestData::Files { input, output } = &test.data else { continue };
+            let TestData::Files { input, output } = &test.data else {
+                continue;
+            };
             for path in [input].into_iter().chain(output) {
-                let contents =
-                    self.folder.open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-                let contents = contents
-                    .map_err(|error| self.error_at(&test.place, &format!("cannot read {}: {error}", path.display())))?;
-                hasher.update(path.as_os_str().as_encoded_bytes()).update(contents.as_bytes());
+                let contents = self
+                    .folder
+                    .open(path)
+                    .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+                let contents = contents.map_err(|error| {
+                    self.error_at(
+                        &test.place,
+                        &format!("cannot read {}: {error}", path.display()),
+                    )
+                })?;
+                hasher
+                    .update(path.as_os_str().as_encoded_bytes())
+                    .update(contents.as_bytes());
             }
         }
         Ok(hasher.finalize())
@@ -254,7 +279,9 @@ impl Helper {
             Self::Foreign { files, .. } => {
                 let mut hasher = blake3::Hasher::new();
                 for (path, contents) in files {
-                    hasher.update(path.as_os_str().as_encoded_bytes()).update(blake3::hash(contents).as_bytes());
+                    hasher
+                        .update(path.as_os_str().as_encoded_bytes())
+                        .update(blake3::hash(contents).as_bytes());
                 }
                 hasher.finalize()
             }

@@ -19,12 +19,21 @@ impl Source {
     pub fn new(name: &str, contents: impl AsRef<[u8]>) -> Self {
         let decoded = text::decode(contents.as_ref());
         let is_lossy = decoded.is_err();
-        Self { name: name.to_owned(), text: decoded.unwrap_or_else(|lossy| lossy.text), is_lossy, modules: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            text: decoded.unwrap_or_else(|lossy| lossy.text),
+            is_lossy,
+            modules: Vec::new(),
+        }
     }
 
     pub(crate) fn hash(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
-        let parts = self.modules.iter().flat_map(|(path, text)| [path, text]).chain([&self.text]);
+        let parts = self
+            .modules
+            .iter()
+            .flat_map(|(path, text)| [path, text])
+            .chain([&self.text]);
         for part in parts {
             hasher.update(blake3::hash(part.as_bytes()).as_bytes());
         }

@@ -108,7 +108,10 @@ pub type Constraints = At<BTreeMap<String, At<toml::Value>>>;
 
 /// Text, or a table of translations such as `{ en = "…", zh = "…" }`.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "expected text in quotes, or translations such as { en = \"…\", zh = \"…\" }")]
+#[serde(
+    untagged,
+    expecting = "expected text in quotes, or translations such as { en = \"…\", zh = \"…\" }"
+)]
 pub enum Text {
     Plain(String),
     Translated(BTreeMap<String, String>),
@@ -117,12 +120,24 @@ pub enum Text {
 impl Text {
     /// The language for a locale such as `zh_CN.UTF-8`, failing that English, failing that any. Empty for plain text.
     pub fn chosen_language(&self, locale: &str) -> &str {
-        let Self::Translated(translations) = self else { return "" };
-        let tag = |name: &str| name.split(['.', '@']).next().unwrap_or("").to_lowercase().replace('_', "-");
+        let Self::Translated(translations) = self else {
+            return "";
+        };
+        let tag = |name: &str| {
+            name.split(['.', '@'])
+                .next()
+                .unwrap_or("")
+                .to_lowercase()
+                .replace('_', "-")
+        };
         let language = |name: &str| tag(name).split('-').next().unwrap_or("").to_owned();
-        let best = translations
-            .keys()
-            .min_by_key(|key| (tag(key) != tag(locale), language(key) != language(locale), language(key) != "en"));
+        let best = translations.keys().min_by_key(|key| {
+            (
+                tag(key) != tag(locale),
+                language(key) != language(locale),
+                language(key) != "en",
+            )
+        });
         best.map_or("", String::as_str)
     }
 
@@ -136,12 +151,16 @@ impl Text {
     pub fn in_language(&self, locale: &str) -> &str {
         match self {
             Self::Plain(text) => text,
-            Self::Translated(translations) => translations.get(self.chosen_language(locale)).map_or("", String::as_str),
+            Self::Translated(translations) => translations
+                .get(self.chosen_language(locale))
+                .map_or("", String::as_str),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Difficulty {
     Easy,
@@ -278,7 +297,10 @@ pub struct Compare {
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number such as 1e-6, or a table of `absolute`, `relative` and `integers`")]
+#[serde(
+    untagged,
+    expecting = "expected a number such as 1e-6, or a table of `absolute`, `relative` and `integers`"
+)]
 pub enum WrittenTolerance {
     Both(f64),
     Detailed(Tolerance),
@@ -368,7 +390,9 @@ enum OneOrMore {
 }
 
 /// The result of a test, or of a whole solution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {

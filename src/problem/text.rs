@@ -17,7 +17,12 @@ pub struct NotUnicode {
 
 impl std::fmt::Display for NotUnicode {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let line = self.text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        let line = self
+            .text
+            .lines()
+            .position(|line| line.contains(char::REPLACEMENT_CHARACTER))
+            .unwrap_or(0)
+            + 1;
         write!(f, "line {line} is not valid UTF-8; save the file as UTF-8")
     }
 }
@@ -35,8 +40,16 @@ fn encoding_of(start: &[u8]) -> (&'static Encoding, usize) {
 pub fn decode(bytes: &[u8]) -> Result<String, NotUnicode> {
     let (encoding, mark) = encoding_of(bytes);
     let (text, is_lossy) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    let text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
-    if is_lossy { Err(NotUnicode { text }) } else { Ok(text) }
+    let text = if text.contains('\n') {
+        text.replace("\r\n", "\n")
+    } else {
+        text.replace('\r', "\n")
+    };
+    if is_lossy {
+        Err(NotUnicode { text })
+    } else {
+        Ok(text)
+    }
 }
 
 /// Reads all of `reader`, unless it is longer than `limit`.
@@ -51,11 +64,15 @@ pub fn read_limited(reader: impl Read, limit: Bytes) -> io::Result<Vec<u8>> {
 }
 
 pub fn too_large(limit: Bytes) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}"))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is larger than the limit of {limit}"),
+    )
 }
 
 pub fn read_file(path: &Path, limit: Bytes) -> io::Result<String> {
-    decode(&read_limited(File::open(path)?, limit)?).map_err(|error| io::Error::other(error.to_string()))
+    decode(&read_limited(File::open(path)?, limit)?)
+        .map_err(|error| io::Error::other(error.to_string()))
 }
 
 /// Copies test data of any size, dropping a byte order mark and the `\r` of each `\r\n`. Other bytes pass unchanged.
@@ -100,12 +117,24 @@ mod tests {
     fn saved_forms_read_alike() {
         let clean = "先手 1\n".repeat(100_000);
         let windows = clean.replace('\n', "\r\n");
-        let wide: Vec<u8> = format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [windows.as_bytes(), format!("\u{feff}{clean}").as_bytes(), &wide] {
+        let wide: Vec<u8> = format!("\u{feff}{windows}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for bytes in [
+            windows.as_bytes(),
+            format!("\u{feff}{clean}").as_bytes(),
+            &wide,
+        ] {
             let mut copied = Vec::new();
             copy_normalised(bytes, &mut copied).unwrap();
             assert!(copied == clean.as_bytes() && decode(bytes).unwrap() == clean);
         }
-        assert!(decode(b"a\n\xcf\xc8").unwrap_err().to_string().contains("line 2"));
+        assert!(
+            decode(b"a\n\xcf\xc8")
+                .unwrap_err()
+                .to_string()
+                .contains("line 2")
+        );
     }
 }

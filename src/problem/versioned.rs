@@ -7,11 +7,24 @@ use super::{Place, ProblemError, Source};
 use crate::value::suggest;
 
 /// Keys that people write below a table's header, which makes them that table's.
-const TOP_KEYS: [&str; 10] =
-    ["title", "statement", "editorial", "hints", "aliases", "tags", "difficulty", "signature", "inputs", "layout"];
+const TOP_KEYS: [&str; 10] = [
+    "title",
+    "statement",
+    "editorial",
+    "hints",
+    "aliases",
+    "tags",
+    "difficulty",
+    "signature",
+    "inputs",
+    "layout",
+];
 
 /// Reads a versioned TOML file. A newer format is named before any key that it may have added.
-pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i64) -> Result<T, ProblemError> {
+pub fn parse_versioned<T: serde::de::DeserializeOwned>(
+    file: &Source,
+    newest: i64,
+) -> Result<T, ProblemError> {
     #[derive(Deserialize)]
     struct Version {
         format: Option<At<i64>>,
@@ -20,20 +33,32 @@ pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i6
         let place = Place(error.span().unwrap_or(0..0));
         let line = file.text.lines().nth(place.line_in(file) - 1).unwrap_or("");
         let message = with_suggestion(error.message(), line);
-        let vague = if message.starts_with("unknown key") { &message } else { "this hidden test is not valid TOML" };
+        let vague = if message.starts_with("unknown key") {
+            &message
+        } else {
+            "this hidden test is not valid TOML"
+        };
         ProblemError::concealing(file, &place, vague, &message)
     };
     let document = toml::de::DeTable::parse(&file.text).map_err(explain)?;
-    let only_format =
-        document.get_ref().iter().filter(|(key, _)| key.get_ref() == "format").map(|(k, v)| (k.clone(), v.clone()));
+    let only_format = document
+        .get_ref()
+        .iter()
+        .filter(|(key, _)| key.get_ref() == "format")
+        .map(|(k, v)| (k.clone(), v.clone()));
     let only_format = toml::Spanned::new(0..0, only_format.collect::<toml::de::DeTable>());
-    match Version::deserialize(toml::de::Deserializer::from(only_format)).map_err(explain)?.format {
+    match Version::deserialize(toml::de::Deserializer::from(only_format))
+        .map_err(explain)?
+        .format
+    {
         Some(format) if (1..=newest).contains(&*format) => {
             T::deserialize(toml::de::Deserializer::from(document)).map_err(explain)
         }
         Some(format) => {
-            let message =
-                format!("format {} is unknown to this rjudge, which reads format {newest}; update rjudge", *format);
+            let message = format!(
+                "format {} is unknown to this rjudge, which reads format {newest}; update rjudge",
+                *format
+            );
             Err(ProblemError::at(file, &format.place(), &message))
         }
         None => Err(ProblemError::at(
@@ -48,26 +73,44 @@ pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &Source, newest: i6
 pub fn with_suggestion(message: &str, line: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split(" `").next(), quoted.next()) {
-        (Some("unknown field"), Some(key)) if TOP_KEYS.contains(&key) && !message.contains("`format`") => {
-            format!("unknown key `{key}` in this table; move it above the first header in square brackets")
+        (Some("unknown field"), Some(key))
+            if TOP_KEYS.contains(&key) && !message.contains("`format`") =>
+        {
+            format!(
+                "unknown key `{key}` in this table; move it above the first header in square brackets"
+            )
         }
-        (Some("unknown field"), Some(key)) => format!("unknown key `{key}`; {}", suggest(key, quoted)),
-        (Some("unknown variant"), Some(value)) => format!("unknown value `{value}`; {}", suggest(value, quoted)),
+        (Some("unknown field"), Some(key)) => {
+            format!("unknown key `{key}`; {}", suggest(key, quoted))
+        }
+        (Some("unknown variant"), Some(value)) => {
+            format!("unknown value `{value}`; {}", suggest(value, quoted))
+        }
         (Some("missing field"), Some(key)) => format!("`{key}` is missing; add `{key} = …`"),
-        _ => {
-            cure(message, line).map_or_else(|| message.trim().to_owned(), |cure| format!("{}; {cure}", message.trim()))
-        }
+        _ => cure(message, line).map_or_else(
+            || message.trim().to_owned(),
+            |cure| format!("{}; {cure}", message.trim()),
+        ),
     }
 }
 
 fn cure(message: &str, line: &str) -> Option<&'static str> {
-    let (found, wanted) = message.strip_prefix("invalid type: ").and_then(|it| it.rsplit_once(", expected ")).unzip();
+    let (found, wanted) = message
+        .strip_prefix("invalid type: ")
+        .and_then(|it| it.rsplit_once(", expected "))
+        .unzip();
     Some(match (found, wanted) {
-        (Some(_), _) if line.starts_with("[[") => "there is only one of these, so write the header as [name]",
-        (Some("map"), Some("a sequence")) => "there may be several of these, so write the header as [[name]]",
+        (Some(_), _) if line.starts_with("[[") => {
+            "there is only one of these, so write the header as [name]"
+        }
+        (Some("map"), Some("a sequence")) => {
+            "there may be several of these, so write the header as [[name]]"
+        }
         (_, Some("a sequence")) => "write a list, in square brackets",
         (_, Some("a string")) => "put it in quotes",
-        (_, Some(wanted)) if wanted.starts_with("struct") || wanted == "a map" => "write a table, as `{ key = … }`",
+        (_, Some(wanted)) if wanted.starts_with("struct") || wanted == "a map" => {
+            "write a table, as `{ key = … }`"
+        }
         (Some(found), _) if found.starts_with("string") => "remove the quotes",
         (Some(_), _) => return None,
         _ if message.contains("escape") || message.contains("unicode value") => {
@@ -75,7 +118,9 @@ fn cure(message: &str, line: &str) -> Option<&'static str> {
         }
         _ if message.contains("duplicate key") => "keep one of them",
         _ if line.starts_with("```") => "remove the Markdown fence",
-        _ if line.contains(['\u{a0}', '\u{3000}']) => "the line has an unusual space, so retype its spaces",
+        _ if line.contains(['\u{a0}', '\u{3000}']) => {
+            "the line has an unusual space, so retype its spaces"
+        }
         _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes",
         _ if message.contains("must be quoted") => "put it in quotes",
         _ => return None,
@@ -102,8 +147,18 @@ mod tests {
             ("title = 'again'", "keep one"),
             ("```toml", "fence"),
         ] {
-            let error = from_text("p", &format!("format = 1\ntitle = ''\nstatement = ''\n{line}\n")).unwrap_err();
-            assert!(error.to_string().rsplit_once("help: ").is_some_and(|(_, help)| help.contains(cure)), "{error}");
+            let error = from_text(
+                "p",
+                &format!("format = 1\ntitle = ''\nstatement = ''\n{line}\n"),
+            )
+            .unwrap_err();
+            assert!(
+                error
+                    .to_string()
+                    .rsplit_once("help: ")
+                    .is_some_and(|(_, help)| help.contains(cure)),
+                "{error}"
+            );
         }
     }
 }

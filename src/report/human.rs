@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table};
+use super::terminal::{
+    BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
+};
 use super::{Counterexample, Detail, GroupReport, Report, Search, TestReport};
 use crate::problem::Verdict;
 use crate::sandbox::Sandbox;
@@ -49,10 +51,22 @@ pub fn verdict(report: &Report) -> String {
     let mut text = painted(report.verdict, &(name[..1].to_uppercase() + &name[1..]));
     let _ = write!(text, " on {}", inert_line(&report.problem));
     if matches!(report.verdict, Verdict::CompileError | Verdict::JudgeError) {
-        return format!("{text}\n{}\n{}\n", conditions(report), inert(report.message.trim_end()));
+        return format!(
+            "{text}\n{}\n{}\n",
+            conditions(report),
+            inert(report.message.trim_end())
+        );
     }
-    let skipped = report.tests.iter().filter(|test| test.verdict == Verdict::Skipped).count();
-    let skipped = if skipped > 0 { format!(" ({skipped} skipped)") } else { String::new() };
+    let skipped = report
+        .tests
+        .iter()
+        .filter(|test| test.verdict == Verdict::Skipped)
+        .count();
+    let skipped = if skipped > 0 {
+        format!(" ({skipped} skipped)")
+    } else {
+        String::new()
+    };
     let (passed, total) = (report.passed, counted(report.total, "test"));
     let _ = write!(
         text,
@@ -62,15 +76,38 @@ pub fn verdict(report: &Report) -> String {
         conditions(report)
     );
     if !report.groups.is_empty() {
-        let _ = write!(text, "\n{}", indent(&table(&report.groups.iter().map(group_row).collect::<Vec<_>>()), 2));
+        let _ = write!(
+            text,
+            "\n{}",
+            indent(
+                &table(&report.groups.iter().map(group_row).collect::<Vec<_>>()),
+                2
+            )
+        );
     }
-    let failures = || report.tests.iter().filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped));
-    for test in failures().filter(|test| test.detail.is_some()).take(MAX_FAILURES_SHOWN) {
+    let failures = || {
+        report
+            .tests
+            .iter()
+            .filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
+    };
+    for test in failures()
+        .filter(|test| test.detail.is_some())
+        .take(MAX_FAILURES_SHOWN)
+    {
         let _ = write!(text, "\n{}", failure(test));
     }
     let undisclosed: Vec<&TestReport> = failures().filter(|test| test.hidden).collect();
-    if undisclosed.first().is_some_and(|test| test.detail.is_none()) {
-        let _ = write!(text, "\nFailed {}: {}.\n", counted(undisclosed.len(), "hidden test"), tally(&undisclosed));
+    if undisclosed
+        .first()
+        .is_some_and(|test| test.detail.is_none())
+    {
+        let _ = write!(
+            text,
+            "\nFailed {}: {}.\n",
+            counted(undisclosed.len(), "hidden test"),
+            tally(&undisclosed)
+        );
     }
     text
 }
@@ -80,7 +117,11 @@ fn tally(tests: &[&TestReport]) -> String {
     verdicts.sort();
     let kinds: Vec<&[Verdict]> = verdicts.chunk_by(|a, b| a == b).collect();
     let kind = |same: &&[Verdict]| {
-        if kinds.len() == 1 { words(same[0]) } else { format!("{} {}", same.len(), words(same[0])) }
+        if kinds.len() == 1 {
+            words(same[0])
+        } else {
+            format!("{} {}", same.len(), words(same[0]))
+        }
     };
     kinds.iter().map(kind).collect::<Vec<_>>().join(", ")
 }
@@ -88,14 +129,41 @@ fn tally(tests: &[&TestReport]) -> String {
 /// The most that any test used, and the sandbox.
 fn conditions(report: &Report) -> String {
     let mut parts = Vec::new();
-    if let Some(limits) = report.limits.filter(|_| report.verdict != Verdict::CompileError) {
-        let time = report.tests.iter().map(|test| test.time_ms).fold(0.0, f64::max);
-        let memory = report.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0);
-        parts.push(format!("time {} of {}", duration(time), duration(limits.time_ms)));
-        parts.push(format!("memory {} of {}", Bytes::kib(memory), Bytes::kib(limits.memory_kib)));
+    if let Some(limits) = report
+        .limits
+        .filter(|_| report.verdict != Verdict::CompileError)
+    {
+        let time = report
+            .tests
+            .iter()
+            .map(|test| test.time_ms)
+            .fold(0.0, f64::max);
+        let memory = report
+            .tests
+            .iter()
+            .map(|test| test.memory_kib)
+            .max()
+            .unwrap_or(0);
+        parts.push(format!(
+            "time {} of {}",
+            duration(time),
+            duration(limits.time_ms)
+        ));
+        parts.push(format!(
+            "memory {} of {}",
+            Bytes::kib(memory),
+            Bytes::kib(limits.memory_kib)
+        ));
     }
     parts.extend(report.sandbox.map(|sandbox| format!("sandbox {sandbox}")));
-    paint(if report.sandbox == Some(Sandbox::None) { WARNING } else { FAINT }, parts.join(", ")) + "\n"
+    paint(
+        if report.sandbox == Some(Sandbox::None) {
+            WARNING
+        } else {
+            FAINT
+        },
+        parts.join(", "),
+    ) + "\n"
 }
 
 fn group_row(group: &GroupReport) -> Vec<String> {
@@ -108,14 +176,29 @@ fn group_row(group: &GroupReport) -> Vec<String> {
         format!("{}/{}", points(group.score), points(group.max_score)),
         format!("{} of {}", group.passed, counted(group.total, "test")),
         painted(group.verdict, &words(group.verdict)),
-        if is_blocked { format!("needs {}", inert_line(&group.requires.join(", "))) } else { String::new() },
+        if is_blocked {
+            format!("needs {}", inert_line(&group.requires.join(", ")))
+        } else {
+            String::new()
+        },
     ]
 }
 
 fn failure(test: &TestReport) -> String {
-    let Some(detail) = &test.detail else { return format!("{}: {}\n", test.name, words(test.verdict)) };
-    let source = if test.hidden { format!(" ({})", inert_line(&detail.source)) } else { String::new() };
-    format!("{}{source}: {}\n{}", paint(STRONG, &test.name), words(test.verdict), particulars(detail))
+    let Some(detail) = &test.detail else {
+        return format!("{}: {}\n", test.name, words(test.verdict));
+    };
+    let source = if test.hidden {
+        format!(" ({})", inert_line(&detail.source))
+    } else {
+        String::new()
+    };
+    format!(
+        "{}{source}: {}\n{}",
+        paint(STRONG, &test.name),
+        words(test.verdict),
+        particulars(detail)
+    )
 }
 
 /// A failed test without colours, for a report's `message`.
@@ -124,18 +207,30 @@ pub(super) fn failure_as_text(test: &TestReport) -> String {
 }
 
 fn field(label: &str, value: &str) -> String {
-    let lines = indent(if value.trim().is_empty() { "(nothing)" } else { value }, LABEL_WIDTH + 2);
+    let lines = indent(
+        if value.trim().is_empty() {
+            "(nothing)"
+        } else {
+            value
+        },
+        LABEL_WIDTH + 2,
+    );
     format!(
         "  {}{}",
         paint(FAINT, format!("{label:LABEL_WIDTH$}")),
-        lines.get(LABEL_WIDTH + 2..).filter(|_| lines.starts_with(' ')).unwrap_or(&lines)
+        lines
+            .get(LABEL_WIDTH + 2..)
+            .filter(|_| lines.starts_with(' '))
+            .unwrap_or(&lines)
     )
 }
 
 fn particulars(detail: &Detail) -> String {
     let mut text = field("input", &inert(&detail.input));
     let is_short = |answer: &Option<String>| {
-        answer.as_ref().is_some_and(|answer| answer.len() < 60 && answer.trim_end().lines().count() < 2)
+        answer
+            .as_ref()
+            .is_some_and(|answer| answer.len() < 60 && answer.trim_end().lines().count() < 2)
     };
     let are_short = is_short(&detail.expected) && is_short(&detail.actual);
     match &detail.diff {
@@ -146,11 +241,26 @@ fn particulars(detail: &Detail) -> String {
                 _ => line.to_owned(),
             };
             let lines: Vec<String> = inert(diff).lines().map(line).collect();
-            text += &field("diff", &format!("{}\n{}", paint(FAINT, "- expected, + yours"), lines.join("\n")));
+            text += &field(
+                "diff",
+                &format!(
+                    "{}\n{}",
+                    paint(FAINT, "- expected, + yours"),
+                    lines.join("\n")
+                ),
+            );
         }
         None => {
-            let answers = [("expected", &detail.expected), ("yours", &detail.actual), ("dialogue", &detail.dialogue)];
-            text.extend(answers.iter().filter_map(|(label, answer)| Some(field(label, &inert(answer.as_ref()?)))));
+            let answers = [
+                ("expected", &detail.expected),
+                ("yours", &detail.actual),
+                ("dialogue", &detail.dialogue),
+            ];
+            text.extend(
+                answers
+                    .iter()
+                    .filter_map(|(label, answer)| Some(field(label, &inert(answer.as_ref()?)))),
+            );
         }
     }
     // With two short answers in view, "expected 1, found 2" adds nothing.
@@ -165,16 +275,24 @@ fn particulars(detail: &Detail) -> String {
 
 /// What the search added to the report.
 pub fn findings(report: &Report) -> String {
-    let Some(search) = &report.search else { return String::new() };
+    let Some(search) = &report.search else {
+        return String::new();
+    };
     let mut text = growth(search);
     match (&report.counterexample, report.verdict) {
         (Some(found), Verdict::Accepted) => {
-            text += &format!("\n{}", example("The tests pass, but this input fails", found))
+            text += &format!(
+                "\n{}",
+                example("The tests pass, but this input fails", found)
+            )
         }
         (Some(found), _) => text += &format!("\n{}", example("A small input that fails", found)),
         (None, Verdict::TimeLimit) => {}
         (None, _) if search.exhaustive => {
-            text += &format!("\nNone of the {} fails when tried again.\n", counted(search.tried, "valid input"))
+            text += &format!(
+                "\nNone of the {} fails when tried again.\n",
+                counted(search.tried, "valid input")
+            )
         }
         (None, verdict) => {
             let advice = if verdict == Verdict::Accepted {
@@ -199,20 +317,36 @@ fn growth(search: &Search) -> String {
     let row = |timing: &super::Timing| {
         vec![
             timing.size.to_string(),
-            if timing.timed_out { paint(BAD, "over the limit") } else { duration(timing.time_ms) },
+            if timing.timed_out {
+                paint(BAD, "over the limit")
+            } else {
+                duration(timing.time_ms)
+            },
         ]
     };
     let rows: Vec<Vec<String>> = std::iter::once(vec![paint(FAINT, "size"), paint(FAINT, "time")])
         .chain(search.growth.iter().map(row))
         .collect();
-    format!("\n{}\n{}", paint(STRONG, "How the time grows on generated inputs"), indent(&table(&rows), 2))
+    format!(
+        "\n{}\n{}",
+        paint(STRONG, "How the time grows on generated inputs"),
+        indent(&table(&rows), 2)
+    )
 }
 
 /// One input with both answers and the explanation, under `title`.
 pub fn example(title: &str, found: &Counterexample) -> String {
-    let outcome = if found.verdict == Verdict::Skipped { "not judged".to_owned() } else { words(found.verdict) };
-    let mut text =
-        format!("{}: {}\n{}", paint(STRONG, title), painted(found.verdict, &outcome), particulars(&found.detail));
+    let outcome = if found.verdict == Verdict::Skipped {
+        "not judged".to_owned()
+    } else {
+        words(found.verdict)
+    };
+    let mut text = format!(
+        "{}: {}\n{}",
+        paint(STRONG, title),
+        painted(found.verdict, &outcome),
+        particulars(&found.detail)
+    );
     if let Some(explanation) = &found.explanation {
         let mut lines: Vec<&str> = explanation.lines().collect();
         if lines.len() > MAX_EXPLANATION_LINES {
@@ -220,7 +354,11 @@ pub fn example(title: &str, found: &Counterexample) -> String {
         }
         text += &format!("\n{}", indent(&inert(&lines.join("\n")), 2));
     }
-    if let Some(test) = found.test.as_ref().filter(|_| found.verdict != Verdict::Accepted) {
+    if let Some(test) = found
+        .test
+        .as_ref()
+        .filter(|_| found.verdict != Verdict::Accepted)
+    {
         text += &format!("\n{}", indent(&inert(test), 2));
     }
     text

@@ -9,8 +9,16 @@ pub fn render(value: &impl Serialize) -> String {
         .replace("##[", "#\\u0023[")
         .replace("##vso[", "#\\u0023vso[");
     let escaped = |letter: char| {
-        if super::terminal::is_unsafe(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.to_string() }
+        if super::terminal::is_unsafe(letter) {
+            format!("\\u{:04x}", u32::from(letter))
+        } else {
+            letter.to_string()
+        }
     };
-    let text = if text.contains(super::terminal::is_unsafe) { text.chars().map(escaped).collect() } else { text };
+    let text = if text.contains(super::terminal::is_unsafe) {
+        text.chars().map(escaped).collect()
+    } else {
+        text
+    };
     text + "\n"
 }

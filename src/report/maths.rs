@@ -3,7 +3,17 @@
 const SYMBOLS: &str = "le ≤ leq ≤ ge ≥ geq ≥ ne ≠ neq ≠ lt < gt > times × cdot · ldots … dots … cdots … oplus ⊕ sum Σ prod Π \
     infty ∞ in ∈ pm ± to → rightarrow → approx ≈ equiv ≡ lfloor ⌊ rfloor ⌋ lceil ⌈ rceil ⌉ sqrt √ pi π mid | bmod mod";
 /// Commands that only choose a font or a size.
-const SILENT: [&str; 9] = ["text", "texttt", "textbf", "mathrm", "mathit", "mathbf", "operatorname", "left", "right"];
+const SILENT: [&str; 9] = [
+    "text",
+    "texttt",
+    "textbf",
+    "mathrm",
+    "mathit",
+    "mathbf",
+    "operatorname",
+    "left",
+    "right",
+];
 const RAISED: (&str, &str) = ("0123456789+-ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱ");
 const LOWERED: (&str, &str) = ("0123456789+-nijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖ");
 const MAX_DEPTH: usize = 16;
@@ -15,10 +25,16 @@ pub fn as_text(markdown: &str) -> String {
         let (before, from) = rest.split_at(at);
         text += before;
         let mark = from.chars().next().unwrap_or('\\');
-        let (opening, inside) =
-            from.split_at(if mark == '\\' { 1 } else { from.len() - from.trim_start_matches(mark).len() });
+        let (opening, inside) = from.split_at(if mark == '\\' {
+            1
+        } else {
+            from.len() - from.trim_start_matches(mark).len()
+        });
         let is_formula = |formula: &str| {
-            opening == "$$" || (formula.trim() == formula && !formula.contains("\n\n") && !formula.ends_with('\\'))
+            opening == "$$"
+                || (formula.trim() == formula
+                    && !formula.contains("\n\n")
+                    && !formula.ends_with('\\'))
         };
         rest = match (mark, inside.split_once(opening)) {
             ('\\', _) if inside.starts_with('$') => {
@@ -54,25 +70,49 @@ fn convert(letters: &mut Letters, depth: usize) -> String {
 }
 
 fn atom(letters: &mut Letters, depth: usize) -> String {
-    let bracketed = |part: String| if part.chars().all(char::is_alphanumeric) { part } else { format!("({part})") };
+    let bracketed = |part: String| {
+        if part.chars().all(char::is_alphanumeric) {
+            part
+        } else {
+            format!("({part})")
+        }
+    };
     match letters.next() {
         Some(letter) if depth > MAX_DEPTH => letter.to_string(),
         Some('{') => convert(letters, depth + 1),
         Some(mark @ ('^' | '_')) => {
-            let (script, (plain, small)) = (atom(letters, depth + 1), if mark == '^' { RAISED } else { LOWERED });
-            let shifted: Option<String> = script.chars().map(|letter| small.chars().nth(plain.find(letter)?)).collect();
+            let (script, (plain, small)) = (
+                atom(letters, depth + 1),
+                if mark == '^' { RAISED } else { LOWERED },
+            );
+            let shifted: Option<String> = script
+                .chars()
+                .map(|letter| small.chars().nth(plain.find(letter)?))
+                .collect();
             shifted.unwrap_or_else(|| format!("{mark}{}", bracketed(script)))
         }
         Some('\\') => match std::iter::from_fn(|| letters.next_if(char::is_ascii_alphabetic))
             .collect::<String>()
             .as_str()
         {
-            "" => letters.next().map(|letter| if ",;! ".contains(letter) { ' ' } else { letter }).into_iter().collect(),
-            "frac" => format!("{}/{}", bracketed(atom(letters, depth + 1)), bracketed(atom(letters, depth + 1))),
+            "" => letters
+                .next()
+                .map(|letter| if ",;! ".contains(letter) { ' ' } else { letter })
+                .into_iter()
+                .collect(),
+            "frac" => format!(
+                "{}/{}",
+                bracketed(atom(letters, depth + 1)),
+                bracketed(atom(letters, depth + 1))
+            ),
             name if SILENT.contains(&name) => String::new(),
             name => {
                 let words: Vec<&str> = SYMBOLS.split_whitespace().collect();
-                words.chunks(2).find(|pair| pair[0] == name).map_or(name, |pair| pair[1]).to_owned()
+                words
+                    .chunks(2)
+                    .find(|pair| pair[0] == name)
+                    .map_or(name, |pair| pair[1])
+                    .to_owned()
             }
         },
         letter => letter.into_iter().collect(),
@@ -84,6 +124,9 @@ mod tests {
     #[test]
     fn formulas_read_as_text_and_the_rest_is_untouched() {
         let markdown = r"$1 \le a_i < 2^{16}$, $\frac{n+1}{2} \cdot x^y$; `$a^2$` costs $5 or \$6";
-        assert_eq!(super::as_text(markdown), "1 ≤ aᵢ < 2¹⁶, (n+1)/2 · x^y; `$a^2$` costs $5 or $6");
+        assert_eq!(
+            super::as_text(markdown),
+            "1 ≤ aᵢ < 2¹⁶, (n+1)/2 · x^y; `$a^2$` costs $5 or $6"
+        );
     }
 }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport, Timing, human};
+use super::{
+    Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport,
+    Timing, human,
+};
 use crate::judge::{Engine, Findings, Judgement, Prepared, SearchOptions, Witness};
 use crate::problem::{GroupId, Problem, Verdict};
 use crate::value::{Value, notation, shorten};
@@ -31,17 +34,29 @@ impl Report {
                 verdict: test.verdict,
                 time_ms: milliseconds(test.cpu),
                 memory_kib: test.memory.as_kib(),
-                group: test.group.filter(|_| problem.has_groups()).map(|group| problem.groups[group.0].name.clone()),
-                detail: test.detail.as_deref().filter(|_| test.is_public || audience == Audience::Instructor).cloned(),
+                group: test
+                    .group
+                    .filter(|_| problem.has_groups())
+                    .map(|group| problem.groups[group.0].name.clone()),
+                detail: test
+                    .detail
+                    .as_deref()
+                    .filter(|_| test.is_public || audience == Audience::Instructor)
+                    .cloned(),
             }
         });
         let tests: Vec<TestReport> = tests.collect();
-        let first_failure = judgement.first_failure().map(|(position, _)| human::failure_as_text(&tests[position]));
+        let first_failure = judgement
+            .first_failure()
+            .map(|(position, _)| human::failure_as_text(&tests[position]));
         Self {
             verdict: judgement.verdict(),
             score: judgement.score(),
             max_score: problem.max_score(),
-            passed: tests.iter().filter(|test| test.verdict == Verdict::Accepted).count(),
+            passed: tests
+                .iter()
+                .filter(|test| test.verdict == Verdict::Accepted)
+                .count(),
             total: tests.len(),
             sandbox: Some(judgement.sandbox),
             toolchain: Some(judgement.toolchain.clone()),
@@ -54,7 +69,14 @@ impl Report {
                 .map(|at| group_report(judgement, GroupId(at)))
                 .collect(),
             tests,
-            ..Self::judge_error(problem.id(), &judgement.compile_error.clone().or(first_failure).unwrap_or_default())
+            ..Self::judge_error(
+                problem.id(),
+                &judgement
+                    .compile_error
+                    .clone()
+                    .or(first_failure)
+                    .unwrap_or_default(),
+            )
         }
     }
 
@@ -104,22 +126,42 @@ impl Report {
             exhaustive: findings.is_exhaustive,
             growth: growth.collect(),
         });
-        self.counterexample = findings.witness.map(|witness| Counterexample::new(problem, witness));
+        self.counterexample = findings
+            .witness
+            .map(|witness| Counterexample::new(problem, witness));
     }
 }
 
 fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
     let (groups, group) = (&judgement.problem.groups, &judgement.problem.groups[id.0]);
-    let verdicts = || judgement.tests.iter().filter(|test| test.group == Some(id)).map(|test| test.verdict);
-    let required = group.requires.iter().map(|earlier| groups[earlier.0].name.clone());
+    let verdicts = || {
+        judgement
+            .tests
+            .iter()
+            .filter(|test| test.group == Some(id))
+            .map(|test| test.verdict)
+    };
+    let required = group
+        .requires
+        .iter()
+        .map(|earlier| groups[earlier.0].name.clone());
     GroupReport {
         name: group.name.clone(),
-        verdict: verdicts().find(|verdict| *verdict != Verdict::Accepted).unwrap_or(Verdict::Accepted),
+        verdict: verdicts()
+            .find(|verdict| *verdict != Verdict::Accepted)
+            .unwrap_or(Verdict::Accepted),
         score: crate::problem::rounded(judgement.scores[id.0]),
         max_score: group.points,
-        passed: verdicts().filter(|verdict| *verdict == Verdict::Accepted).count(),
+        passed: verdicts()
+            .filter(|verdict| *verdict == Verdict::Accepted)
+            .count(),
         total: verdicts().count(),
-        requires: group.requires_examples.then(|| "examples".to_owned()).into_iter().chain(required).collect(),
+        requires: group
+            .requires_examples
+            .then(|| "examples".to_owned())
+            .into_iter()
+            .chain(required)
+            .collect(),
     }
 }
 
@@ -127,16 +169,29 @@ impl Counterexample {
     pub(crate) fn new(problem: &Problem, witness: Witness) -> Self {
         let named = match problem.interface.typed() {
             Some(signature) => notation::named(signature, &witness.input),
-            None => witness.input.iter().map(|stdin| ("stdin".to_owned(), stdin.clone())).collect(),
+            None => witness
+                .input
+                .iter()
+                .map(|stdin| ("stdin".to_owned(), stdin.clone()))
+                .collect(),
         };
         let bounded = |value: &Value| {
-            if value.to_string().len() <= MAX_VALUE_CHARS { to_json(value) } else { serde_json::Value::Null }
+            if value.to_string().len() <= MAX_VALUE_CHARS {
+                to_json(value)
+            } else {
+                serde_json::Value::Null
+            }
         };
         Self {
-            input: named.iter().map(|(name, value)| (name.clone(), bounded(value))).collect(),
+            input: named
+                .iter()
+                .map(|(name, value)| (name.clone(), bounded(value)))
+                .collect(),
             expected: witness.expected.as_ref().map(bounded).unwrap_or_default(),
             actual: witness.actual.as_ref().map(bounded).unwrap_or_default(),
-            explanation: witness.explanation.map(|text| shorten(&text, MAX_TEXT_CHARS)),
+            explanation: witness
+                .explanation
+                .map(|text| shorten(&text, MAX_TEXT_CHARS)),
             verdict: witness.verdict,
             detail: witness.detail,
             test: witness.test.filter(|test| test.len() <= MAX_TEXT_CHARS),
@@ -145,8 +200,9 @@ impl Counterexample {
 }
 
 fn to_json(value: &Value) -> serde_json::Value {
-    let number =
-        |number: Option<serde_json::Number>| number.map_or_else(|| value.to_string().into(), serde_json::Value::Number);
+    let number = |number: Option<serde_json::Number>| {
+        number.map_or_else(|| value.to_string().into(), serde_json::Value::Number)
+    };
     match value {
         Value::Null => serde_json::Value::Null,
         Value::Bool(flag) => (*flag).into(),

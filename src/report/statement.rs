@@ -48,64 +48,122 @@ const CHINESE: Headings = Headings {
 };
 
 fn fenced(language: &str, text: &str) -> String {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = text
+        .split(|letter| letter != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end_matches('\n'))
+    format!(
+        "{fence}{language}\n{}\n{fence}\n",
+        text.trim_end_matches('\n')
+    )
 }
 
 /// Holds nothing hidden: no test but the examples, no reference, no hint and no editorial.
 pub fn markdown(problem: &Problem, language: &str) -> String {
     let about = &problem.about;
-    let words = if about.statement.chosen_language(language).starts_with("zh") { CHINESE } else { ENGLISH };
-    let mut text =
-        format!("# {}\n\n{}\n", about.title.in_language(language), about.statement.in_language(language).trim());
+    let words = if about.statement.chosen_language(language).starts_with("zh") {
+        CHINESE
+    } else {
+        ENGLISH
+    };
+    let mut text = format!(
+        "# {}\n\n{}\n",
+        about.title.in_language(language),
+        about.statement.in_language(language).trim()
+    );
     let mut section = |heading: &str, body: String| {
         if !body.is_empty() {
             let _ = write!(text, "\n## {heading}\n\n{body}");
         }
     };
     match &problem.interface {
-        Interface::Function { signature, .. } => section(words.signature, fenced("rust", &signature.to_string())),
+        Interface::Function { signature, .. } => {
+            section(words.signature, fenced("rust", &signature.to_string()))
+        }
         Interface::TypedProgram { layout, .. } if problem.interactor.is_none() => {
             section(words.layout, fenced("text", &layout.text))
         }
         _ => {}
     }
     let constraints = problem.domain.iter().flat_map(|domain| domain.describe());
-    section(words.constraints, constraints.map(|line| format!("* `{line}`\n")).collect());
-    let groups = problem.groups.iter().filter(|_| problem.has_groups()).map(|group| {
-        let narrower = group.domain.iter().flat_map(|domain| domain.describe()).map(|line| format!(", `{line}`"));
-        let required =
-            group.requires.iter().map(|earlier| format!(", {} {}", words.requires, problem.groups[earlier.0].name));
-        format!(
-            "* **{}**: {} {}{}\n",
-            group.name,
-            points(group.points),
-            words.points,
-            narrower.chain(required).collect::<String>()
-        )
-    });
+    section(
+        words.constraints,
+        constraints.map(|line| format!("* `{line}`\n")).collect(),
+    );
+    let groups = problem
+        .groups
+        .iter()
+        .filter(|_| problem.has_groups())
+        .map(|group| {
+            let narrower = group
+                .domain
+                .iter()
+                .flat_map(|domain| domain.describe())
+                .map(|line| format!(", `{line}`"));
+            let required = group
+                .requires
+                .iter()
+                .map(|earlier| format!(", {} {}", words.requires, problem.groups[earlier.0].name));
+            format!(
+                "* **{}**: {} {}{}\n",
+                group.name,
+                points(group.points),
+                words.points,
+                narrower.chain(required).collect::<String>()
+            )
+        });
     section(words.groups, groups.collect());
     for (at, example) in problem.examples().iter().enumerate() {
         let labelled = [
             (words.input, Some(&example.input)),
-            (words.output, example.output.as_ref().filter(|_| problem.interactor.is_none())),
+            (
+                words.output,
+                example
+                    .output
+                    .as_ref()
+                    .filter(|_| problem.interactor.is_none()),
+            ),
         ];
-        let parts = labelled.into_iter().filter_map(|(label, text)| Some((label, text?)));
+        let parts = labelled
+            .into_iter()
+            .filter_map(|(label, text)| Some((label, text?)));
         let mut body = match problem.interface.function() {
-            Some(_) => fenced("text", &parts.map(|(label, text)| format!("{label}: {text}\n")).collect::<String>()),
-            None => parts.map(|(label, text)| format!("{label}:\n{}", fenced("text", text))).collect(),
+            Some(_) => fenced(
+                "text",
+                &parts
+                    .map(|(label, text)| format!("{label}: {text}\n"))
+                    .collect::<String>(),
+            ),
+            None => parts
+                .map(|(label, text)| format!("{label}:\n{}", fenced("text", text)))
+                .collect(),
         };
-        body.extend(example.note.iter().map(|note| format!("\n{}\n", note.in_language(language).trim())));
+        body.extend(
+            example
+                .note
+                .iter()
+                .map(|note| format!("\n{}\n", note.in_language(language).trim())),
+        );
         section(&format!("{} {}", words.example, at + 1), body);
     }
     section(
         words.limits,
-        format!("{}, {}\n", duration(problem.limits.time.as_secs_f64() * 1000.0), problem.limits.memory),
+        format!(
+            "{}, {}\n",
+            duration(problem.limits.time.as_secs_f64() * 1000.0),
+            problem.limits.memory
+        ),
     );
     section(
         words.crates,
-        problem.build.crates.iter().map(|(name, wanted)| format!("* `{name}` {}\n", wanted.version)).collect(),
+        problem
+            .build
+            .crates
+            .iter()
+            .map(|(name, wanted)| format!("* `{name}` {}\n", wanted.version))
+            .collect(),
     );
     text
 }

@@ -28,8 +28,16 @@ pub fn inert(text: &str) -> String {
         if line.trim_start().starts_with("::") {
             safe.push('\\');
         }
-        for letter in line.replace("##[", "## [").replace("##vso[", "## vso[").chars() {
-            if is_unsafe(letter) { safe.extend(letter.escape_default()) } else { safe.push(letter) }
+        for letter in line
+            .replace("##[", "## [")
+            .replace("##vso[", "## vso[")
+            .chars()
+        {
+            if is_unsafe(letter) {
+                safe.extend(letter.escape_default())
+            } else {
+                safe.push(letter)
+            }
         }
     }
     safe
@@ -41,18 +49,35 @@ pub fn inert_line(text: &str) -> String {
 }
 
 pub fn indent(text: &str, by: usize) -> String {
-    text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{:by$}{line}\n", "") }).collect()
+    text.lines()
+        .map(|line| {
+            if line.is_empty() {
+                "\n".to_owned()
+            } else {
+                format!("{:by$}{line}\n", "")
+            }
+        })
+        .collect()
 }
 
 /// Rows of cells in aligned columns. Cells may be painted, and must be inert.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |cell: &String| anstream::adapter::strip_str(cell).to_string().width();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widths: Vec<usize> =
-        (0..columns).map(|at| rows.iter().filter_map(|row| row.get(at)).map(width).max().unwrap_or(0)).collect();
+    let widths: Vec<usize> = (0..columns)
+        .map(|at| {
+            rows.iter()
+                .filter_map(|row| row.get(at))
+                .map(width)
+                .max()
+                .unwrap_or(0)
+        })
+        .collect();
     let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).map(|(cell, full)| format!("{cell}{:pad$}", "", pad = full - width(cell) + 2));
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, full)| format!("{cell}{:pad$}", "", pad = full - width(cell) + 2));
         format!("{}\n", cells.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()

@@ -33,7 +33,10 @@ pub enum Stream {
 impl Stream {
     /// Hands over a copy, which shares its position with `file`.
     pub fn shared(file: &impl AsFd) -> Result<Self, SandboxError> {
-        file.as_fd().try_clone_to_owned().map(Self::File).doing("copy a descriptor (is `ulimit -n` low?)")
+        file.as_fd()
+            .try_clone_to_owned()
+            .map(Self::File)
+            .doing("copy a descriptor (is `ulimit -n` low?)")
     }
 }
 
@@ -72,14 +75,34 @@ pub struct Cell {
 
 impl Cell {
     pub fn open(route: Sandbox, access: Access) -> Result<Self, SandboxError> {
-        let make = format!("make a folder in {} (set TMPDIR to a writable one)", std::env::temp_dir().display());
+        let make = format!(
+            "make a folder in {} (set TMPDIR to a writable one)",
+            std::env::temp_dir().display()
+        );
         let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let guard = tempfile::Builder::new().prefix("rjudge-").permissions(owner_only).tempdir().doing(&make)?;
+        let guard = tempfile::Builder::new()
+            .prefix("rjudge-")
+            .permissions(owner_only)
+            .tempdir()
+            .doing(&make)?;
         let folder = guard.path().canonicalize().doing(&make)?;
-        let (ours, theirs) = net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
-            .doing("open a socket (is `ulimit -n` low?)")?;
-        protocol::send(ours.as_fd(), &Setup { route, access, folder: folder.clone() }, &[])
-            .doing("set up the launcher")?;
+        let (ours, theirs) = net::socketpair(
+            AddressFamily::UNIX,
+            SocketType::SEQPACKET,
+            SocketFlags::CLOEXEC,
+            None,
+        )
+        .doing("open a socket (is `ulimit -n` low?)")?;
+        protocol::send(
+            ours.as_fd(),
+            &Setup {
+                route,
+                access,
+                folder: folder.clone(),
+            },
+            &[],
+        )
+        .doing("set up the launcher")?;
         // In a group of its own, Ctrl-C reaches only the judge, and cannot pass for a crash of the solution.
         // Tokio reaps the launcher, which exits when the socket closes.
         tokio::process::Command::new("/proc/self/exe")
@@ -95,9 +118,15 @@ impl Cell {
             .doing("start the launcher")?;
         rustix::io::ioctl_fionbio(&ours, true).doing("set up the launcher")?;
         // SAFETY: an `OwnedFd` keeps one open descriptor for as long as it lives, and nothing replaces it.
-        let socket =
-            unsafe { AsyncFd::register_with_interest(ours, Interest::READABLE) }.doing("watch the launcher")?;
-        Ok(Self { socket, folder, is_running: false, buffer: vec![0; MAX_MESSAGE_BYTES], _folder_guard: guard })
+        let socket = unsafe { AsyncFd::register_with_interest(ours, Interest::READABLE) }
+            .doing("watch the launcher")?;
+        Ok(Self {
+            socket,
+            folder,
+            is_running: false,
+            buffer: vec![0; MAX_MESSAGE_BYTES],
+            _folder_guard: guard,
+        })
     }
 
     /// The working folder of every command. It has the same path inside the sandbox.
@@ -107,11 +136,18 @@ impl Cell {
 
     pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, SandboxError> {
         if std::mem::replace(&mut self.is_running, true) {
-            return Err(SandboxError("a launcher was used again after its command was abandoned".into()));
+            return Err(SandboxError(
+                "a launcher was used again after its command was abandoned".into(),
+            ));
         }
         self.start(command).doing("reach the launcher")?;
         let buffer = &mut self.buffer;
-        let reply = self.socket.async_io(Interest::READABLE, |socket| protocol::receive(socket.as_fd(), buffer)).await;
+        let reply = self
+            .socket
+            .async_io(Interest::READABLE, |socket| {
+                protocol::receive(socket.as_fd(), buffer)
+            })
+            .await;
         let (outcome, _) = reply
             .doing("hear from the launcher")?
             .ok_or("it was killed; judge again")
@@ -141,11 +177,28 @@ impl Cell {
             Program::Path(path) => (Target::Path(c_string(path.as_os_str())?), path.as_os_str()),
             Program::Nothing => (Target::Nothing, OsStr::new("nothing")),
         };
-        let args = std::iter::once(name).chain(command.args.iter().map(OsString::as_os_str)).map(c_string);
-        let env =
-            command.env.iter().map(|(key, value)| CString::new([key.as_bytes(), b"=", value.as_bytes()].concat()));
-        let (args, env) = (args.collect::<Result<_, _>>()?, env.collect::<Result<_, _>>()?);
-        protocol::send(self.socket.as_fd(), &Request { target, args, env, slots, limits: command.limits }, &descriptors)
+        let args = std::iter::once(name)
+            .chain(command.args.iter().map(OsString::as_os_str))
+            .map(c_string);
+        let env = command
+            .env
+            .iter()
+            .map(|(key, value)| CString::new([key.as_bytes(), b"=", value.as_bytes()].concat()));
+        let (args, env) = (
+            args.collect::<Result<_, _>>()?,
+            env.collect::<Result<_, _>>()?,
+        );
+        protocol::send(
+            self.socket.as_fd(),
+            &Request {
+                target,
+                args,
+                env,
+                slots,
+                limits: command.limits,
+            },
+            &descriptors,
+        )
     }
 }
 
@@ -156,7 +209,9 @@ impl Drop for Cell {
             && net::shutdown(&self.socket, Shutdown::Write).is_ok()
             && rustix::io::ioctl_fionbio(&self.socket, false).is_ok()
         {
-            while rustix::io::read(&self.socket, &mut self.buffer[..]).is_ok_and(|count| count > 0) {}
+            while rustix::io::read(&self.socket, &mut self.buffer[..]).is_ok_and(|count| count > 0)
+            {
+            }
         }
     }
 }

@@ -52,10 +52,15 @@ fn become_command(
     sent: &[OwnedFd],
     log: BorrowedFd,
 ) -> Result<Infallible, SandboxError> {
-    process::set_parent_process_death_signal(Some(Signal::KILL)).doing("tie a process to its launcher")?;
+    process::set_parent_process_death_signal(Some(Signal::KILL))
+        .doing("tie a process to its launcher")?;
     process::setpgid(None, None).doing("start a process group")?;
     let mut sent = sent.iter().map(AsFd::as_fd);
-    let mut next_sent = || sent.next().ok_or("one is missing").doing("receive descriptors");
+    let mut next_sent = || {
+        sent.next()
+            .ok_or("one is missing")
+            .doing("receive descriptors")
+    };
     for (number, slot) in (0..).zip(&request.slots) {
         let source = match slot {
             Slot::Null => launcher.null[0].as_fd(),
@@ -63,14 +68,20 @@ fn become_command(
             Slot::Sent => next_sent()?,
         };
         // SAFETY: this process is about to exec or exit, so the owners of the replaced descriptors never use them again.
-        check(unsafe { libc::dup2(source.as_raw_fd(), number) }.into()).doing("arrange the streams")?;
+        check(unsafe { libc::dup2(source.as_raw_fd(), number) }.into())
+            .doing("arrange the streams")?;
     }
     set_limits(&request.limits, launcher.is_tool).doing("set limits")?;
     // SAFETY: an all-zero set is the empty one, and both calls only read their arguments.
     unsafe {
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
         if let Some(ruleset) = &launcher.ruleset {
-            check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)).doing("apply Landlock")?;
+            check(libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                ruleset.as_raw_fd(),
+                0,
+            ))
+            .doing("apply Landlock")?;
         }
     }
     if let Some(filter) = &mut launcher.filter {
@@ -83,7 +94,16 @@ fn become_command(
     };
     let (args, env) = (pointers(&request.args), pointers(&request.env));
     // SAFETY: the path and both null-terminated lists point into strings that outlive the call.
-    unsafe { libc::syscall(libc::SYS_execveat, directory, path.as_ptr(), args.as_ptr(), env.as_ptr(), flags) };
+    unsafe {
+        libc::syscall(
+            libc::SYS_execveat,
+            directory,
+            path.as_ptr(),
+            args.as_ptr(),
+            env.as_ptr(),
+            flags,
+        )
+    };
     let error = io::Error::last_os_error();
     if error.raw_os_error() == Some(libc::ENOMEM) {
         exit_out_of_memory();
@@ -93,21 +113,39 @@ fn become_command(
 
 /// A program whose static data is too large to load ends as one whose allocation was refused.
 fn exit_out_of_memory() -> ! {
-    let _ = rustix::io::write(rustix::stdio::stderr(), b"memory allocation of static data failed\n");
+    let _ = rustix::io::write(
+        rustix::stdio::stderr(),
+        b"memory allocation of static data failed\n",
+    );
     std::process::abort()
 }
 
 fn check(status: libc::c_long) -> io::Result<()> {
-    if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    if status < 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
-    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+    strings
+        .iter()
+        .map(|string| string.as_ptr())
+        .chain([std::ptr::null()])
+        .collect()
 }
 
 fn set_limits(limits: &Limits, is_tool: bool) -> io::Result<()> {
     let wanted = [
-        (Resource::Stack, if is_tool { TOOL_STACK.0 } else { limits.memory.0 }),
+        (
+            Resource::Stack,
+            if is_tool {
+                TOOL_STACK.0
+            } else {
+                limits.memory.0
+            },
+        ),
         (Resource::As, 2 * limits.memory.0 + SPARE_ADDRESS_SPACE.0),
         // One byte over shows that the limit was passed, not just met.
         (Resource::Fsize, limits.file_size.0 + 1),
@@ -117,7 +155,15 @@ fn set_limits(limits: &Limits, is_tool: bool) -> io::Result<()> {
         (Resource::Core, 1),
     ];
     for (resource, value) in wanted {
-        let set = |value: Option<u64>| process::setrlimit(resource, Rlimit { current: value, maximum: value });
+        let set = |value: Option<u64>| {
+            process::setrlimit(
+                resource,
+                Rlimit {
+                    current: value,
+                    maximum: value,
+                },
+            )
+        };
         set(Some(value)).or_else(|_| set(process::getrlimit(resource).maximum))?;
     }
     Ok(())

@@ -26,18 +26,35 @@ pub enum FirstArgument {
 pub struct ChildFilter(BpfProgram);
 
 impl ChildFilter {
-    pub fn denying(always: &[c_long], sometimes: &[(c_long, FirstArgument)], denial: SeccompAction) -> Self {
-        let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
+    pub fn denying(
+        always: &[c_long],
+        sometimes: &[(c_long, FirstArgument)],
+        denial: SeccompAction,
+    ) -> Self {
+        let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter {
+            code: code as u16,
+            jt,
+            jf,
+            k,
+        };
         let load = |offset: u32| step(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
         // The last two steps allow and deny. A jump counts the steps that it skips.
         let allow_at = 1 + always.len() + 3 * sometimes.len();
         let to_allow = |program: &BpfProgram| (allow_at - program.len() - 1) as u8;
         let mut program = vec![load(NUMBER_OFFSET)];
         for call in always {
-            program.push(step(BPF_JMP | BPF_JEQ, *call as u32, to_allow(&program) + 1, 0));
+            program.push(step(
+                BPF_JMP | BPF_JEQ,
+                *call as u32,
+                to_allow(&program) + 1,
+                0,
+            ));
         }
         for (call, argument) in sometimes {
-            program.extend([step(BPF_JMP | BPF_JEQ, *call as u32, 0, 2), load(FIRST_ARGUMENT_OFFSET)]);
+            program.extend([
+                step(BPF_JMP | BPF_JEQ, *call as u32, 0, 2),
+                load(FIRST_ARGUMENT_OFFSET),
+            ]);
             let (allow, deny) = (to_allow(&program), to_allow(&program) + 1);
             program.push(match *argument {
                 FirstArgument::Is(value) => step(BPF_JMP | BPF_JEQ, value, deny, allow),
@@ -46,12 +63,17 @@ impl ChildFilter {
                 FirstArgument::Lacks(flag) => step(BPF_JMP | BPF_JSET, flag, allow, deny),
             });
         }
-        program.extend([SeccompAction::Allow, denial].map(|action| step(BPF_RET, action.into(), 0, 0)));
+        program.extend(
+            [SeccompAction::Allow, denial].map(|action| step(BPF_RET, action.into(), 0, 0)),
+        );
         Self(program)
     }
 
     pub fn apply(&mut self) -> Result<(), SandboxError> {
-        self.0.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = std::process::id());
+        self.0
+            .iter_mut()
+            .filter(|step| step.k == OWN_PID)
+            .for_each(|step| step.k = std::process::id());
         seccompiler::apply_filter(&self.0).doing("apply seccomp")
     }
 }

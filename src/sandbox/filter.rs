@@ -10,7 +10,8 @@ use std::os::fd::RawFd;
 use libc::*;
 use seccompiler::SeccompCmpOp::{Eq, Ne};
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 use super::child_filter::{ChildFilter, FirstArgument};
@@ -40,8 +41,15 @@ const COMPUTING: [&[c_long]; 2] = [&[
 ], legacy!(SYS_arch_prctl, SYS_poll, SYS_time, SYS_dup2)];
 
 /// What the launcher needs beyond that, and a child until it has started its command.
-const LAUNCHING: &[c_long] =
-    &[SYS_pipe2, SYS_wait4, SYS_waitid, SYS_prctl, SYS_seccomp, SYS_landlock_restrict_self, SYS_execveat];
+const LAUNCHING: &[c_long] = &[
+    SYS_pipe2,
+    SYS_wait4,
+    SYS_waitid,
+    SYS_prctl,
+    SYS_seccomp,
+    SYS_landlock_restrict_self,
+    SYS_execveat,
+];
 
 /// The launcher's calls that could reach another process.
 const LAUNCHER_ONLY: &[c_long] = &[SYS_kill, SYS_setpgid, SYS_sendmsg, SYS_recvmsg];
@@ -64,7 +72,16 @@ const TOOLS: [&[c_long]; 2] = [&[
 
 /// A solution that tries one of these gets the verdict `forbidden-call`, which says more than an error would.
 const FORBIDDEN: [&[c_long]; 2] = [
-    &[SYS_socket, SYS_socketpair, SYS_execve, SYS_ptrace, SYS_tkill, SYS_process_vm_readv, SYS_unshare, SYS_mount],
+    &[
+        SYS_socket,
+        SYS_socketpair,
+        SYS_execve,
+        SYS_ptrace,
+        SYS_tkill,
+        SYS_process_vm_readv,
+        SYS_unshare,
+        SYS_mount,
+    ],
     legacy!(SYS_fork, SYS_vfork),
 ];
 
@@ -76,7 +93,8 @@ struct Calls(Vec<(c_long, Vec<Condition>)>);
 
 impl Calls {
     fn always(mut self, lists: &[&[c_long]]) -> Self {
-        self.0.extend(lists.concat().into_iter().map(|call| (call, Vec::new())));
+        self.0
+            .extend(lists.concat().into_iter().map(|call| (call, Vec::new())));
         self
     }
 
@@ -86,25 +104,43 @@ impl Calls {
     }
 
     fn when_any(self, call: c_long, argument: u8, values: &[u64]) -> Self {
-        values.iter().fold(self, |calls, value| calls.when(call, &[(argument, Eq, *value)]))
+        values.iter().fold(self, |calls, value| {
+            calls.when(call, &[(argument, Eq, *value)])
+        })
     }
 
-    fn compile(self, matched: SeccompAction, otherwise: SeccompAction) -> Result<BpfProgram, SandboxError> {
+    fn compile(
+        self,
+        matched: SeccompAction,
+        otherwise: SeccompAction,
+    ) -> Result<BpfProgram, SandboxError> {
         let build = || {
             let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
             for (call, conditions) in self.0 {
                 // The kernel reads only the low half of an `int`, so only that may decide. `sendto` is tested on a pointer.
-                let width = || if call == SYS_sendto { SeccompCmpArgLen::Qword } else { SeccompCmpArgLen::Dword };
-                let conditions = conditions
-                    .into_iter()
-                    .map(|(argument, test, value)| SeccompCondition::new(argument, width(), test, value));
+                let width = || {
+                    if call == SYS_sendto {
+                        SeccompCmpArgLen::Qword
+                    } else {
+                        SeccompCmpArgLen::Dword
+                    }
+                };
+                let conditions = conditions.into_iter().map(|(argument, test, value)| {
+                    SeccompCondition::new(argument, width(), test, value)
+                });
                 let conditions: Vec<_> = conditions.collect::<Result<_, _>>()?;
-                rules
-                    .entry(call)
-                    .or_default()
-                    .extend((!conditions.is_empty()).then(|| SeccompRule::new(conditions)).transpose()?);
+                rules.entry(call).or_default().extend(
+                    (!conditions.is_empty())
+                        .then(|| SeccompRule::new(conditions))
+                        .transpose()?,
+                );
             }
-            BpfProgram::try_from(SeccompFilter::new(rules, otherwise, matched, std::env::consts::ARCH.try_into()?)?)
+            BpfProgram::try_from(SeccompFilter::new(
+                rules,
+                otherwise,
+                matched,
+                std::env::consts::ARCH.try_into()?,
+            )?)
         };
         build().doing("build a seccomp filter")
     }
@@ -116,7 +152,8 @@ fn failing(errno: c_int) -> SeccompAction {
 
 /// Fences the launcher, which reads `/proc` through the descriptor `proc`. Returns what each child must add.
 pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> {
-    const NEW_NAMESPACE: c_int = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
+    const NEW_NAMESPACE: c_int =
+        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
     let apply = |program: BpfProgram| seccompiler::apply_filter(&program).doing("apply seccomp");
     let proc = proc as u64;
 
@@ -129,11 +166,19 @@ pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> 
         .when_any(
             SYS_fcntl,
             1,
-            &[F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC].map(|command| command as u64),
+            &[F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC]
+                .map(|command| command as u64),
         )
-        .when_any(SYS_ioctl, 1, &[FIONBIO, FIOCLEX, TCGETS].map(|request| request as _));
+        .when_any(
+            SYS_ioctl,
+            1,
+            &[FIONBIO, FIOCLEX, TCGETS].map(|request| request as _),
+        );
     let allowed = match is_tool {
-        true => common.always(&PATHS).always(&TOOLS).when(SYS_sendto, &[(4, Eq, 0)]),
+        true => common
+            .always(&PATHS)
+            .always(&TOOLS)
+            .when(SYS_sendto, &[(4, Eq, 0)]),
         false => common.when(SYS_openat, &[(0, Eq, proc)]),
     };
     apply(allowed.compile(SeccompAction::Allow, failing(ENOSYS))?)?;
@@ -143,13 +188,32 @@ pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> 
     if is_tool {
         let stays_inside = (SYS_clone, FirstArgument::HasAnyOf(NEW_NAMESPACE as u32));
         let sometimes = [keeps_parent_tie, signals_only_itself, stays_inside];
-        return Ok(ChildFilter::denying(LAUNCHER_ONLY, &sometimes, failing(EPERM)));
+        return Ok(ChildFilter::denying(
+            LAUNCHER_ONLY,
+            &sometimes,
+            failing(EPERM),
+        ));
     }
-    let paths = Calls::default().always(&PATHS).when(SYS_openat, &[(0, Ne, proc)]);
+    let paths = Calls::default()
+        .always(&PATHS)
+        .when(SYS_openat, &[(0, Ne, proc)]);
     apply(paths.compile(failing(EACCES), SeccompAction::Allow)?)?;
-    apply(Calls::default().always(&FORBIDDEN).compile(SeccompAction::KillProcess, SeccompAction::Allow)?)?;
+    apply(
+        Calls::default()
+            .always(&FORBIDDEN)
+            .compile(SeccompAction::KillProcess, SeccompAction::Allow)?,
+    )?;
     let starts_only_threads = (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32));
     let leaves_proc_alone = (SYS_openat, FirstArgument::Is(proc as u32));
-    let sometimes = [keeps_parent_tie, signals_only_itself, starts_only_threads, leaves_proc_alone];
-    Ok(ChildFilter::denying(&[LAUNCHER_ONLY, &[SYS_pipe2]].concat(), &sometimes, SeccompAction::KillProcess))
+    let sometimes = [
+        keeps_parent_tie,
+        signals_only_itself,
+        starts_only_threads,
+        leaves_proc_alone,
+    ];
+    Ok(ChildFilter::denying(
+        &[LAUNCHER_ONLY, &[SYS_pipe2]].concat(),
+        &sometimes,
+        SeccompAction::KillProcess,
+    ))
 }

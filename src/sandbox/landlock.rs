@@ -3,7 +3,8 @@
 use std::os::fd::OwnedFd;
 
 use ::landlock::{
-    ABI, Access as _, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+    ABI, Access as _, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+    path_beneath_rules,
 };
 
 use super::protocol::Setup;
@@ -22,11 +23,23 @@ pub fn ruleset(setup: &Setup) -> Result<OwnedFd, SandboxError> {
             .create()?;
         if let Access::Tool(readable) = &setup.access {
             ruleset = ruleset
-                .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST_ABI)))?
-                .add_rules(path_beneath_rules(["/dev/null"], AccessFs::ReadFile | AccessFs::WriteFile))?
-                .add_rules(path_beneath_rules([&setup.folder], AccessFs::from_all(NEWEST_ABI)))?;
+                .add_rules(path_beneath_rules(
+                    readable,
+                    AccessFs::from_read(NEWEST_ABI),
+                ))?
+                .add_rules(path_beneath_rules(
+                    ["/dev/null"],
+                    AccessFs::ReadFile | AccessFs::WriteFile,
+                ))?
+                .add_rules(path_beneath_rules(
+                    [&setup.folder],
+                    AccessFs::from_all(NEWEST_ABI),
+                ))?;
         }
         Ok::<Option<OwnedFd>, ::landlock::RulesetError>(ruleset.into())
     };
-    build().doing("use Landlock")?.ok_or("the kernel does not offer it").doing("use Landlock")
+    build()
+        .doing("use Landlock")?
+        .ok_or("the kernel does not offer it")
+        .doing("use Landlock")
 }

@@ -10,7 +10,9 @@ use super::child::{self, SETUP_FAILED};
 use super::child_filter::ChildFilter;
 use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup};
 use super::watchdog::Watchdog;
-use super::{Access, Context, Ending, Outcome, Sandbox, SandboxError, filter, landlock, namespaces};
+use super::{
+    Access, Context, Ending, Outcome, Sandbox, SandboxError, filter, landlock, namespaces,
+};
 
 /// Runs before `main`, so that any program that links the library can serve as its own launcher.
 // SAFETY: the C runtime calls each pointer in `.init_array` once, as a C function that may ignore its arguments.
@@ -26,7 +28,9 @@ extern "C" fn enter() {
 
 fn serve(socket: BorrowedFd) -> std::io::Result<()> {
     let mut buffer = vec![0; MAX_MESSAGE_BYTES];
-    let Some((setup, _)) = protocol::receive::<Setup>(socket, &mut buffer)? else { return Ok(()) };
+    let Some((setup, _)) = protocol::receive::<Setup>(socket, &mut buffer)? else {
+        return Ok(());
+    };
     let mut launcher = Launcher::new(&setup);
     while let Some((request, descriptors)) = protocol::receive::<Request>(socket, &mut buffer)? {
         let reply = launcher
@@ -53,12 +57,20 @@ pub struct Launcher {
 impl Launcher {
     fn new(setup: &Setup) -> Result<Self, SandboxError> {
         close_inherited_descriptors()?;
-        let open_null = || File::options().read(true).write(true).open("/dev/null").doing("open /dev/null");
+        let open_null = || {
+            File::options()
+                .read(true)
+                .write(true)
+                .open("/dev/null")
+                .doing("open /dev/null")
+        };
         let null = [open_null()?, open_null()?];
         let watchdog = Watchdog::new(child_exits()?)?;
         let (complaints_reader, complaints) =
             pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).doing("open a pipe")?;
-        let ruleset = (setup.route == Sandbox::Landlock).then(|| landlock::ruleset(setup)).transpose()?;
+        let ruleset = (setup.route == Sandbox::Landlock)
+            .then(|| landlock::ruleset(setup))
+            .transpose()?;
         if setup.route == Sandbox::Namespaces {
             namespaces::enter(setup)?;
         }
@@ -69,7 +81,15 @@ impl Launcher {
             drop_privileges()?;
             filter = Some(filter::install(is_tool, watchdog.proc_descriptor())?);
         }
-        Ok(Self { null, ruleset, filter, is_tool, complaints, complaints_reader, watchdog })
+        Ok(Self {
+            null,
+            ruleset,
+            filter,
+            is_tool,
+            complaints,
+            complaints_reader,
+            watchdog,
+        })
     }
 
     fn run(
@@ -81,12 +101,16 @@ impl Launcher {
         let (log_reader, log_writer) = pipe_with(PipeFlags::CLOEXEC).doing("open a pipe")?;
         let pid = child::spawn(self, request, &descriptors, log_writer.as_fd())?;
         drop((descriptors, log_writer));
-        let outcome = self.watchdog.watch(pid, &request.limits, log_reader, socket)?;
+        let outcome = self
+            .watchdog
+            .watch(pid, &request.limits, log_reader, socket)?;
         let mut complaint = [0; 512];
         if outcome.ending == Ending::Exited(SETUP_FAILED)
             && let Ok(length) = rustix::io::read(&self.complaints_reader, &mut complaint)
         {
-            return Err(SandboxError(String::from_utf8_lossy(&complaint[..length]).into_owned()));
+            return Err(SandboxError(
+                String::from_utf8_lossy(&complaint[..length]).into_owned(),
+            ));
         }
         Ok(outcome)
     }
@@ -96,15 +120,27 @@ impl Launcher {
 pub fn drop_privileges() -> Result<(), SandboxError> {
     let none = CapabilitySet::empty();
     rustix::thread::set_no_new_privs(true).doing("give up privileges")?;
-    rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })
-        .doing("give up capabilities")
+    rustix::thread::set_capabilities(
+        None,
+        CapabilitySets {
+            effective: none,
+            permitted: none,
+            inheritable: none,
+        },
+    )
+    .doing("give up capabilities")
 }
 
 /// Whoever started the judge may have left descriptors open across `exec`.
 fn close_inherited_descriptors() -> Result<(), SandboxError> {
     let entries = std::fs::read_dir("/proc/self/fd").doing("read /proc (is it mounted?)")?;
-    let open: Vec<RawFd> = entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
-    for descriptor in open.into_iter().filter(|descriptor| *descriptor > rustix::stdio::stderr().as_raw_fd()) {
+    let open: Vec<RawFd> = entries
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    for descriptor in open
+        .into_iter()
+        .filter(|descriptor| *descriptor > rustix::stdio::stderr().as_raw_fd())
+    {
         // SAFETY: nothing in this process owns a descriptor above 2 yet. The listing's own is already closed, which is harmless.
         unsafe { libc::close(descriptor) };
     }

@@ -21,14 +21,18 @@ impl MemoryFile {
     pub fn executable(contents: &[u8]) -> io::Result<File> {
         // Linux before 6.3 does not know the flag, and makes every such file executable.
         let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-        let file = memfd_create("solution", flags | MemfdFlags::EXEC).or_else(|_| memfd_create("solution", flags))?;
+        let file = memfd_create("solution", flags | MemfdFlags::EXEC)
+            .or_else(|_| memfd_create("solution", flags))?;
         Self::fill(file.into(), contents)
     }
 
     fn fill(mut file: File, mut contents: impl Read) -> io::Result<File> {
         io::copy(&mut contents, &mut file)?;
         file.rewind()?;
-        fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+        fcntl_add_seals(
+            &file,
+            SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+        )?;
         Ok(file)
     }
 }

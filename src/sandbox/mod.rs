@@ -2,7 +2,10 @@
 //!
 //! A [`Cell`] is a temporary folder and a launcher: this same executable, started again as a small
 //! single-threaded process. The launcher sets up the fence once, then forks a child for each command.
-#![allow(unsafe_code, reason = "forking and fencing a process have no safe interface")]
+#![allow(
+    unsafe_code,
+    reason = "forking and fencing a process have no safe interface"
+)]
 
 mod cell;
 mod child;
@@ -132,10 +135,21 @@ impl Sandbox {
     pub(crate) async fn probe(self) -> Result<(), SandboxError> {
         let mut cell = Cell::open(self, Access::Tool(Vec::new()))?;
         let second = Duration::from_secs(1);
-        let limits = Limits { cpu: second, idle: 20 * second, memory: Bytes::mib(256), file_size: Bytes::mib(1) };
-        match cell.run(Command::new(Program::Nothing, limits)).await?.ending {
+        let limits = Limits {
+            cpu: second,
+            idle: 20 * second,
+            memory: Bytes::mib(256),
+            file_size: Bytes::mib(1),
+        };
+        match cell
+            .run(Command::new(Program::Nothing, limits))
+            .await?
+            .ending
+        {
             Ending::Exited(0) => Ok(()),
-            other => Err(SandboxError(format!("a trial process ended with {other:?}"))),
+            other => Err(SandboxError(format!(
+                "a trial process ended with {other:?}"
+            ))),
         }
     }
 
@@ -155,7 +169,9 @@ impl Sandbox {
 
     pub(crate) fn cure(self) -> &'static str {
         match self {
-            Self::Landlock => "It needs Linux 5.13 or later with `landlock` listed in /sys/kernel/security/lsm.",
+            Self::Landlock => {
+                "It needs Linux 5.13 or later with `landlock` listed in /sys/kernel/security/lsm."
+            }
             Self::Namespaces => {
                 "It needs unprivileged user namespaces; see `sysctl user.max_user_namespaces` and your container's seccomp profile."
             }

@@ -33,19 +33,33 @@ pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
     let _ = fs::write("/proc/self/setgroups", "deny");
     fs::write("/proc/self/uid_map", format!("{INSIDE_ID} {user} 1")).doing("map the user")?;
     fs::write("/proc/self/gid_map", format!("{INSIDE_ID} {group} 1")).doing("map the group")?;
-    mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
-        .doing("make mounts private")?;
+    mount::mount_change(
+        "/",
+        MountPropagationFlags::PRIVATE | MountPropagationFlags::REC,
+    )
+    .doing("make mounts private")?;
 
     // The new root is mounted over the working folder, which stays reachable as the current directory.
     let root = &setup.folder;
     std::env::set_current_dir(root).doing("enter the working folder")?;
-    mount::mount("tmpfs", root, "tmpfs", MountFlags::NOSUID, c"size=1m,mode=755").doing("mount a new root")?;
+    mount::mount(
+        "tmpfs",
+        root,
+        "tmpfs",
+        MountFlags::NOSUID,
+        c"size=1m,mode=755",
+    )
+    .doing("mount a new root")?;
     let inside_folder = inside(root, root);
     fs::create_dir_all(&inside_folder).doing("fill the new root")?;
     let mut proc = None;
     if let Access::Tool(readable) = &setup.access {
         show_read_only(root, readable)?;
-        bind(Path::new("/dev/null"), &inside(root, Path::new("/dev/null"))).doing("share /dev/null")?;
+        bind(
+            Path::new("/dev/null"),
+            &inside(root, Path::new("/dev/null")),
+        )
+        .doing("share /dev/null")?;
         mount::mount_bind(".", &inside_folder).doing("share the working folder")?;
         proc = Some(root.join("proc"));
     }
@@ -53,7 +67,12 @@ pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
     std::env::set_current_dir(root).doing("enter the new root")?;
     process::pivot_root(".", ".").doing("switch to the new root")?;
     mount::unmount(".", UnmountFlags::DETACH).doing("let go of the old root")?;
-    mount::mount_remount("/", MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID, "").doing("seal the new root")
+    mount::mount_remount(
+        "/",
+        MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID,
+        "",
+    )
+    .doing("seal the new root")
 }
 
 fn inside(root: &Path, path: &Path) -> PathBuf {
@@ -61,18 +80,27 @@ fn inside(root: &Path, path: &Path) -> PathBuf {
 }
 
 fn show_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
-    let mut targets: Vec<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut targets: Vec<PathBuf> = paths
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
     targets.sort();
     targets.dedup_by(|later, earlier| later.starts_with(earlier));
     for target in &targets {
         let place = inside(root, target);
-        bind(target, &place).and_then(|()| make_read_only(&place)).doing(&format!("share {}", target.display()))?;
+        bind(target, &place)
+            .and_then(|()| make_read_only(&place))
+            .doing(&format!("share {}", target.display()))?;
     }
     // Paths such as /lib are links on most systems, and programs still name them.
-    for path in paths.iter().filter(|path| !targets.iter().any(|target| path.starts_with(target))) {
+    for path in paths
+        .iter()
+        .filter(|path| !targets.iter().any(|target| path.starts_with(target)))
+    {
         let place = inside(root, path);
         if let (Ok(target), Some(parent)) = (path.canonicalize(), place.parent()) {
-            let _ = fs::create_dir_all(parent).and_then(|()| std::os::unix::fs::symlink(target, &place));
+            let _ = fs::create_dir_all(parent)
+                .and_then(|()| std::os::unix::fs::symlink(target, &place));
         }
     }
     Ok(())
@@ -108,7 +136,11 @@ fn make_read_only(place: &Path) -> io::Result<()> {
     // Before Linux 5.12: a remount must repeat the flags that the mount already has.
     let kept = MountFlags::from_bits_truncate(rustix::fs::statvfs(place)?.f_flag.bits() as u32)
         & (MountFlags::NODEV | MountFlags::NOEXEC);
-    Ok(mount::mount_remount(place, kept | MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID, "")?)
+    Ok(mount::mount_remount(
+        place,
+        kept | MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID,
+        "",
+    )?)
 }
 
 /// Starts process 1 of the new namespace. When the launcher dies it does, and the kernel then kills the rest.
@@ -119,9 +151,14 @@ fn start_init(proc: Option<&Path>) -> Result<(), SandboxError> {
         be_init(proc, ready);
     }
     drop(ready);
-    match io::read_to_string(fs::File::from(ready_reader)).doing("start the first process")?.as_str() {
+    match io::read_to_string(fs::File::from(ready_reader))
+        .doing("start the first process")?
+        .as_str()
+    {
         "ready" => Ok(()),
-        complaint => Err(SandboxError(format!("the first process failed: {complaint}"))),
+        complaint => Err(SandboxError(format!(
+            "the first process failed: {complaint}"
+        ))),
     }
 }
 
@@ -129,7 +166,8 @@ fn be_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
     let set_up = || {
         if let Some(proc) = proc {
             // The linker finds its own files through /proc/self/exe.
-            let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+            let flags =
+                MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
             fs::create_dir(proc).doing("fill the new root")?;
             mount::mount("proc", proc, "proc", flags, c"subset=pid")
                 .or_else(|_| mount::mount("proc", proc, "proc", flags, None))
@@ -137,8 +175,10 @@ fn be_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
         }
         launcher::drop_privileges()?;
         // This process holds the host's /proc open, so nothing inside may look at its descriptors.
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable).doing("hide the first process")?;
-        process::set_parent_process_death_signal(Some(Signal::KILL)).doing("tie a process to its launcher")?;
+        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
+            .doing("hide the first process")?;
+        process::set_parent_process_death_signal(Some(Signal::KILL))
+            .doing("tie a process to its launcher")?;
         rustix::stdio::dup2_stdin(rustix::stdio::stdout()).doing("let go of the judge's socket")
     };
     let message = set_up().map_or_else(|error| error.0, |()| "ready".to_owned());

@@ -60,7 +60,8 @@ impl Log {
 
     fn finish(mut self) -> Vec<u8> {
         if self.dropped > 0 {
-            self.head.extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
+            self.head
+                .extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
         }
         self.head.extend(self.tail);
         self.head
@@ -69,8 +70,13 @@ impl Log {
 
 impl Watchdog {
     pub fn new(child_exits: OwnedFd) -> Result<Self, SandboxError> {
-        let proc = rustix::fs::open("/proc", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).doing("open /proc")?;
-        Ok(Self { proc, child_exits, buffer: vec![0; 64 << 10] })
+        let proc = rustix::fs::open("/proc", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
+            .doing("open /proc")?;
+        Ok(Self {
+            proc,
+            child_exits,
+            buffer: vec![0; 64 << 10],
+        })
     }
 
     pub fn proc_descriptor(&self) -> RawFd {
@@ -93,7 +99,8 @@ impl Watchdog {
         let (ending, usage) = reap(pid)?;
         rustix::io::ioctl_fionbio(&log_reader, true).doing("read the log")?;
         while self.drain(log_reader.as_fd(), &mut log) {}
-        let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        let time =
+            |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         Ok(Outcome {
             ending: watched?.map_or(ending, Ending::Stopped),
             cpu: time(usage.ru_utime) + time(usage.ru_stime),
@@ -111,14 +118,23 @@ impl Watchdog {
         log: &mut Log,
     ) -> Result<Option<Stop>, SandboxError> {
         let now = Instant::now();
-        let mut clock =
-            Clock { started: now, sampled: now, last_active: now, cpu: Duration::ZERO, idle: Duration::ZERO };
+        let mut clock = Clock {
+            started: now,
+            sampled: now,
+            last_active: now,
+            cpu: Duration::ZERO,
+            idle: Duration::ZERO,
+        };
         let mut watched = 3;
         loop {
-            let mut waiting =
-                [self.child_exits.as_fd(), judge, log_reader].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let timeout = Timespec { tv_sec: 0, tv_nsec: TICK.as_nanos() as _ };
-            rustix::io::retry_on_intr(|| poll(&mut waiting[..watched], Some(&timeout))).doing("wait for a process")?;
+            let mut waiting = [self.child_exits.as_fd(), judge, log_reader]
+                .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let timeout = Timespec {
+                tv_sec: 0,
+                tv_nsec: TICK.as_nanos() as _,
+            };
+            rustix::io::retry_on_intr(|| poll(&mut waiting[..watched], Some(&timeout)))
+                .doing("wait for a process")?;
             let [child_changed, judge_left, has_log] = waiting.map(|fd| !fd.revents().is_empty());
             if judge_left {
                 return Err(SandboxError("the judge has gone".into()));
@@ -128,9 +144,13 @@ impl Watchdog {
             }
             if child_changed {
                 let _ = rustix::io::read(&self.child_exits, &mut self.buffer[..]);
-                let options =
-                    process::WaitIdOptions::EXITED | process::WaitIdOptions::NOHANG | process::WaitIdOptions::NOWAIT;
-                if process::waitid(process::WaitId::Pid(pid), options).doing("wait for a process")?.is_some() {
+                let options = process::WaitIdOptions::EXITED
+                    | process::WaitIdOptions::NOHANG
+                    | process::WaitIdOptions::NOWAIT;
+                if process::waitid(process::WaitId::Pid(pid), options)
+                    .doing("wait for a process")?
+                    .is_some()
+                {
                     return Ok(None);
                 }
             }
@@ -149,8 +169,16 @@ impl Watchdog {
         length > 0
     }
 
-    fn check(&mut self, pid: Pid, limits: &Limits, clock: &mut Clock) -> Result<Option<Stop>, SandboxError> {
-        let sample = self.sample(pid).ok_or("/proc does not show it").doing("measure a process")?;
+    fn check(
+        &mut self,
+        pid: Pid,
+        limits: &Limits,
+        clock: &mut Clock,
+    ) -> Result<Option<Stop>, SandboxError> {
+        let sample = self
+            .sample(pid)
+            .ok_or("/proc does not show it")
+            .doing("measure a process")?;
         let now = Instant::now();
         if sample.is_runnable || sample.cpu > clock.cpu {
             clock.last_active = now;
@@ -161,7 +189,9 @@ impl Watchdog {
         (clock.sampled, clock.cpu) = (now, sample.cpu);
         Ok(if sample.resident > limits.memory {
             Some(Stop::Memory {
-                mostly_stack: self.stack_size(pid).is_some_and(|stack| stack.0 > sample.resident.0 / 2),
+                mostly_stack: self
+                    .stack_size(pid)
+                    .is_some_and(|stack| stack.0 > sample.resident.0 / 2),
             })
         } else if sample.threads > MAX_THREADS.into() {
             Some(Stop::Threads)
@@ -171,11 +201,13 @@ impl Watchdog {
             Some(Stop::Idle)
         } else if now - clock.started > limits.idle + limits.cpu * STARVED_FACTOR {
             // A process that dozes between short bursts is never idle for long, but is rarely found runnable.
-            Some(if sample.is_runnable && self.waited_mostly(pid, now - clock.started) {
-                Stop::Starved
-            } else {
-                Stop::Idle
-            })
+            Some(
+                if sample.is_runnable && self.waited_mostly(pid, now - clock.started) {
+                    Stop::Starved
+                } else {
+                    Stop::Idle
+                },
+            )
         } else {
             None
         })
@@ -183,7 +215,13 @@ impl Watchdog {
 
     fn read(&mut self, pid: Pid, file: &str) -> Option<String> {
         let path = format!("{}/{file}", pid.as_raw_nonzero());
-        let file = rustix::fs::openat(&self.proc, path, OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty()).ok()?;
+        let file = rustix::fs::openat(
+            &self.proc,
+            path,
+            OFlags::RDONLY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )
+        .ok()?;
         let length = rustix::io::read(&file, &mut self.buffer[..]).ok()?;
         Some(String::from_utf8_lossy(&self.buffer[..length]).into_owned())
     }
@@ -203,12 +241,21 @@ impl Watchdog {
     }
 
     fn stack_size(&mut self, pid: Pid) -> Option<Bytes> {
-        self.read(pid, "status")?.rsplit_once("\nVmStk:")?.1.split_whitespace().next()?.parse().ok().map(Bytes::kib)
+        self.read(pid, "status")?
+            .rsplit_once("\nVmStk:")?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+            .map(Bytes::kib)
     }
 
     /// Whether the process spent most of `elapsed` in the queue for a processor. Assumed where the kernel does not say.
     fn waited_mostly(&mut self, pid: Pid, elapsed: Duration) -> bool {
-        let nanoseconds = self.read(pid, "schedstat").and_then(|text| text.split_whitespace().nth(1)?.parse().ok());
+        let nanoseconds = self
+            .read(pid, "schedstat")
+            .and_then(|text| text.split_whitespace().nth(1)?.parse().ok());
         nanoseconds.is_none_or(|waited| Duration::from_nanos(waited) > elapsed / 2)
     }
 }
@@ -218,7 +265,15 @@ fn reap(pid: Pid) -> Result<(Ending, libc::rusage), SandboxError> {
     // SAFETY: `rusage` is plain integers, for which zero is valid, and both pointers are to live locals.
     let (reaped, usage) = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(pid.as_raw_nonzero().get(), &raw mut status, 0, &raw mut usage), usage)
+        (
+            libc::wait4(
+                pid.as_raw_nonzero().get(),
+                &raw mut status,
+                0,
+                &raw mut usage,
+            ),
+            usage,
+        )
     };
     if reaped < 0 {
         return Err(std::io::Error::last_os_error()).doing("wait for a process");

@@ -66,7 +66,9 @@ fn load(file: &Path) -> Result<Problem, ProblemError> {
 
 /// An id goes into addresses and file names.
 pub fn check_id(id: &str) -> Result<()> {
-    let is_plain = id.chars().all(|letter| letter.is_alphanumeric() || "-_. ".contains(letter));
+    let is_plain = id
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "-_. ".contains(letter));
     match is_plain && !id.starts_with('.') && (1..=MAX_ID_CHARS).contains(&id.chars().count()) {
         true => Ok(()),
         false => Err(Error::Invalid(format!(
@@ -81,10 +83,14 @@ fn code_files(value: &toml::Value, found: &mut Vec<(String, bool)>) {
         toml::Value::Array(items) => items.iter().for_each(|item| code_files(item, found)),
         toml::Value::Table(table) => {
             let file = table.get("file").and_then(toml::Value::as_str);
-            found.extend(file.map(|file| (file.replace('\\', "/"), table.contains_key("protocol"))));
+            found
+                .extend(file.map(|file| (file.replace('\\', "/"), table.contains_key("protocol"))));
             // In these, `file` can only be a parameter's name.
             let is_data = |key: &str| matches!(key, "examples" | "tests" | "constraints");
-            table.iter().filter(|(key, _)| !is_data(key)).for_each(|(_, inner)| code_files(inner, found));
+            table
+                .iter()
+                .filter(|(key, _)| !is_data(key))
+                .for_each(|(_, inner)| code_files(inner, found));
         }
         _ => {}
     }
@@ -92,12 +98,27 @@ fn code_files(value: &toml::Value, found: &mut Vec<(String, bool)>) {
 
 fn named_files(problem: &Problem) -> BTreeSet<PathBuf> {
     let (mut code, mut paths) = (Vec::new(), BTreeSet::new());
-    code_files(&toml::Value::Table(problem.file.text.parse().unwrap_or_default()), &mut code);
+    code_files(
+        &toml::Value::Table(problem.file.text.parse().unwrap_or_default()),
+        &mut code,
+    );
     for (name, is_foreign) in code {
-        let (escaped, is_file) = (PathBuf::from(glob::Pattern::escape(&name)), problem.folder.has_file(name.as_ref()));
+        let (escaped, is_file) = (
+            PathBuf::from(glob::Pattern::escape(&name)),
+            problem.folder.has_file(name.as_ref()),
+        );
         if is_foreign {
-            let pattern = if is_file { escaped.with_file_name("*.h") } else { escaped.join("**/*") };
-            paths.extend(problem.folder.glob(&pattern.to_string_lossy()).unwrap_or_default());
+            let pattern = if is_file {
+                escaped.with_file_name("*.h")
+            } else {
+                escaped.join("**/*")
+            };
+            paths.extend(
+                problem
+                    .folder
+                    .glob(&pattern.to_string_lossy())
+                    .unwrap_or_default(),
+            );
         }
         paths.extend(is_file.then(|| name.into()));
     }
@@ -111,14 +132,15 @@ fn named_files(problem: &Problem) -> BTreeSet<PathBuf> {
 
 /// `path` from `folder`, without `.` and `..`.
 fn resolved(folder: &Path, path: &Path) -> PathBuf {
-    path.components().fold(folder.to_owned(), |mut whole, part| {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(whole.pop()),
-            _ => whole.push(part),
-        }
-        whole
-    })
+    path.components()
+        .fold(folder.to_owned(), |mut whole, part| {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(whole.pop()),
+                _ => whole.push(part),
+            }
+            whole
+        })
 }
 
 impl Bundle {
@@ -126,24 +148,47 @@ impl Bundle {
         check_id(problem.id())?;
         let paths = named_files(problem);
         // Each `..` needs a folder to lead to.
-        let climbs = |path: &PathBuf| path.components().filter(|part| *part == Component::ParentDir).count();
-        let above = paths.iter().map(climbs).max().unwrap_or(0).saturating_sub(1);
-        let home: PathBuf = std::iter::repeat_n("_", above).chain([problem.id()]).collect();
-        let mut files = vec![(home.join(PROBLEM_FILE), problem.file.text.clone().into_bytes())];
+        let climbs = |path: &PathBuf| {
+            path.components()
+                .filter(|part| *part == Component::ParentDir)
+                .count()
+        };
+        let above = paths
+            .iter()
+            .map(climbs)
+            .max()
+            .unwrap_or(0)
+            .saturating_sub(1);
+        let home: PathBuf = std::iter::repeat_n("_", above)
+            .chain([problem.id()])
+            .collect();
+        let mut files = vec![(
+            home.join(PROBLEM_FILE),
+            problem.file.text.clone().into_bytes(),
+        )];
         let (mut room, mut seen) = (MAX_BUNDLE, BTreeSet::new());
         for path in &paths {
-            let refused = |why: &dyn fmt::Display| Error::Invalid(format!("cannot use {}: {why}", path.display()));
+            let refused = |why: &dyn fmt::Display| {
+                Error::Invalid(format!("cannot use {}: {why}", path.display()))
+            };
             if path.is_absolute() {
-                return Err(refused(&"workers have no such path; write it from the problem file's folder"));
+                return Err(refused(
+                    &"workers have no such path; write it from the problem file's folder",
+                ));
             }
             let place = resolved(&home, path);
             if !seen.insert(place.clone()) {
                 continue;
             }
-            let contents = problem.folder.read(path, room).map_err(|error| match error.kind() {
-                std::io::ErrorKind::FileTooLarge => refused(&format!("a problem may have {MAX_BUNDLE} of files")),
-                _ => refused(&error),
-            })?;
+            let contents = problem
+                .folder
+                .read(path, room)
+                .map_err(|error| match error.kind() {
+                    std::io::ErrorKind::FileTooLarge => {
+                        refused(&format!("a problem may have {MAX_BUNDLE} of files"))
+                    }
+                    _ => refused(&error),
+                })?;
             room.0 -= contents.len() as u64;
             files.push((place, contents));
         }
@@ -175,28 +220,43 @@ impl Bundle {
     /// Refuses an archive that is not that of `version`.
     pub fn from_zip(archive: &[u8], version: &Version) -> Result<Self> {
         let read = || {
-            let (mut zip, mut room) = (zip::ZipArchive::new(Cursor::new(archive))?, Bytes(2 * MAX_BUNDLE.0));
+            let (mut zip, mut room) = (
+                zip::ZipArchive::new(Cursor::new(archive))?,
+                Bytes(2 * MAX_BUNDLE.0),
+            );
             let count = zip.len();
             let file = |position: usize| {
                 let mut entry = zip.by_index(position)?;
                 let contents = text::read_limited(&mut entry, room)?;
                 room.0 -= contents.len() as u64;
-                Ok((PathBuf::from(String::from_utf8_lossy(entry.name_raw()).as_ref()), contents))
+                Ok((
+                    PathBuf::from(String::from_utf8_lossy(entry.name_raw()).as_ref()),
+                    contents,
+                ))
             };
-            (0..count).map(file).collect::<zip::result::ZipResult<Vec<_>>>()
+            (0..count)
+                .map(file)
+                .collect::<zip::result::ZipResult<Vec<_>>>()
         };
         let bundle = Self(read().doing(format!("read problem version {version}"))?);
-        match bundle.version() == *version && !bundle.0.is_empty() && bundle.0.iter().all(|(it, _)| stays_below(it)) {
+        match bundle.version() == *version
+            && !bundle.0.is_empty()
+            && bundle.0.iter().all(|(it, _)| stays_below(it))
+        {
             true => Ok(bundle),
-            false => Err(Error::Host(format!("the copy of problem version {version} is damaged"))),
+            false => Err(Error::Host(format!(
+                "the copy of problem version {version} is damaged"
+            ))),
         }
     }
 
     pub fn unpack(&self, scratch: &Path) -> Result<Unpacked> {
         let write = || {
             let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-            let folder =
-                tempfile::Builder::new().prefix("rjudge-problem-").permissions(owner_only).tempdir_in(scratch)?;
+            let folder = tempfile::Builder::new()
+                .prefix("rjudge-problem-")
+                .permissions(owner_only)
+                .tempdir_in(scratch)?;
             for (path, contents) in &self.0 {
                 std::fs::create_dir_all(folder.path().join(path).with_file_name(""))?;
                 std::fs::write(folder.path().join(path), contents)?;
@@ -207,7 +267,14 @@ impl Bundle {
         let file = folder.path().join(&self.0[0].0);
         let problem = Arc::new(load(&file)?);
         let (all_tests, examples_only) = Default::default();
-        Ok(Unpacked { version: self.version(), problem, all_tests, examples_only, file, _folder: folder })
+        Ok(Unpacked {
+            version: self.version(),
+            problem,
+            all_tests,
+            examples_only,
+            file,
+            _folder: folder,
+        })
     }
 }
 
@@ -228,7 +295,9 @@ mod tests {
 
     #[test]
     fn every_bundled_problem_survives_the_journey() {
-        catalogue::bundled().iter().for_each(|entry| assert_survives(&entry.load().unwrap()));
+        catalogue::bundled()
+            .iter()
+            .for_each(|entry| assert_survives(&entry.load().unwrap()));
     }
 
     /// The first of `files` is the problem's.
@@ -238,7 +307,9 @@ mod tests {
             std::fs::create_dir_all(root.path().join(path).with_file_name("")).unwrap();
             std::fs::write(root.path().join(path), text).unwrap();
         }
-        let problem = Entry::on_disk(&root.path().join(files[0].0)).load().unwrap();
+        let problem = Entry::on_disk(&root.path().join(files[0].0))
+            .load()
+            .unwrap();
         assert_survives(&problem);
         let bundle = Bundle::of(&problem).unwrap();
         assert_eq!(bundle.0.len(), count);
@@ -251,7 +322,12 @@ mod tests {
                        [[tests]]\nfiles = 'data/*.in'";
         assert_takes(
             3,
-            &[("a/b/p.toml", problem), ("shared/echo.rs", ""), ("a/b/data/1.in", "1"), ("a/b/notes.txt", "")],
+            &[
+                ("a/b/p.toml", problem),
+                ("shared/echo.rs", ""),
+                ("a/b/data/1.in", "1"),
+                ("a/b/notes.txt", ""),
+            ],
         );
     }
 
@@ -262,7 +338,12 @@ mod tests {
                 "format = 1\ntitle = 'T'\nstatement = 'S'\ntests = [{{ input = '1', output = '1' }}]\n\
                  compare.checker = {{ file = '{name}', protocol = 'icpc' }}"
             );
-            let files = [("p.toml", &*problem), ("check/main.cpp", ""), ("check/a.h", ""), ("check/more/b.h", "")];
+            let files = [
+                ("p.toml", &*problem),
+                ("check/main.cpp", ""),
+                ("check/a.h", ""),
+                ("check/more/b.h", ""),
+            ];
             assert_takes(count, &files);
         }
     }

@@ -36,11 +36,18 @@ pub struct Catalogue {
 }
 
 /// The id among `problems` that `name` means, in any letter case, or as an alias.
-pub fn id_for<'a>(name: &str, problems: impl Iterator<Item = &'a Arc<Unpacked>>) -> Option<&'a str> {
+pub fn id_for<'a>(
+    name: &str,
+    problems: impl Iterator<Item = &'a Arc<Unpacked>>,
+) -> Option<&'a str> {
     let wanted = simplified(name);
     let ranked = problems.filter_map(|it| {
         let (id, aliases) = (it.problem.id(), &it.problem.about.aliases);
-        let matches = [id == name, simplified(id) == wanted, aliases.iter().any(|alias| simplified(alias) == wanted)];
+        let matches = [
+            id == name,
+            simplified(id) == wanted,
+            aliases.iter().any(|alias| simplified(alias) == wanted),
+        ];
         Some((matches.iter().position(|is_match| *is_match)?, id))
     });
     ranked.min().map(|(_, id)| id)
@@ -50,10 +57,23 @@ pub fn parse_assignment(
     stored: &StoredAssignment,
     problems: &BTreeMap<String, LiveProblem>,
 ) -> Result<Assignment, ProblemError> {
-    Assignment::parse(Source::new(&format!("{}.toml", stored.id), &stored.text), |name| {
-        let missing = || ProblemError::plain(format!("there is no problem `{name}` in service; add it, or correct it"));
-        stored.problem_ids.get(name).and_then(|id| problems.get(id)).ok_or_else(missing)?.unpacked.load_again()
-    })
+    Assignment::parse(
+        Source::new(&format!("{}.toml", stored.id), &stored.text),
+        |name| {
+            let missing = || {
+                ProblemError::plain(format!(
+                    "there is no problem `{name}` in service; add it, or correct it"
+                ))
+            };
+            stored
+                .problem_ids
+                .get(name)
+                .and_then(|id| problems.get(id))
+                .ok_or_else(missing)?
+                .unpacked
+                .load_again()
+        },
+    )
 }
 
 impl LiveAssignment {
@@ -62,7 +82,11 @@ impl LiveAssignment {
     }
 
     pub fn is_open(&self) -> bool {
-        self.assignment.as_ref().is_some_and(|it| it.schedule.opens.is_none_or(|opens| opens <= Timestamp::now()))
+        self.assignment.as_ref().is_some_and(|it| {
+            it.schedule
+                .opens
+                .is_none_or(|opens| opens <= Timestamp::now())
+        })
     }
 }
 
@@ -72,7 +96,9 @@ impl Catalogue {
         for (id, origin, version) in store.problems().await? {
             match shelf.get(&version, store.bundle(&version)).await {
                 Ok(unpacked) => drop(problems.insert(id, LiveProblem { origin, unpacked })),
-                Err(Error::Invalid(_)) => tracing::error!(problem = id, "this release cannot read a stored problem"),
+                Err(Error::Invalid(_)) => {
+                    tracing::error!(problem = id, "this release cannot read a stored problem")
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -96,25 +122,36 @@ impl Catalogue {
     /// A problem in assignments is closed until one of them opens.
     pub fn is_open(&self, problem: &str) -> bool {
         match self.is_assigned(problem) {
-            true => self.assignments.iter().any(|it| it.lists(problem) && it.is_open()),
-            false => self.problems.get(problem).is_some_and(|it| self.offers_bundled || it.origin != Origin::Bundled),
+            true => self
+                .assignments
+                .iter()
+                .any(|it| it.lists(problem) && it.is_open()),
+            false => self
+                .problems
+                .get(problem)
+                .is_some_and(|it| self.offers_bundled || it.origin != Origin::Bundled),
         }
     }
 
     pub fn problems_for(&self, user: &User) -> impl Iterator<Item = &Arc<Unpacked>> {
         let is_instructor = user.is_instructor();
-        let visible =
-            self.problems.iter().filter(move |(id, _)| self.is_open(id) || is_instructor && self.is_assigned(id));
+        let visible = self
+            .problems
+            .iter()
+            .filter(move |(id, _)| self.is_open(id) || is_instructor && self.is_assigned(id));
         visible.map(|(_, live)| &live.unpacked)
     }
 
     /// A closed problem looks like one that does not exist.
     pub fn find(&self, name: &str, user: &User) -> Result<Arc<Unpacked>> {
         let name = shorten(name, 200);
-        let found = id_for(&name, self.problems_for(user)).map(|id| self.problems[id].unpacked.clone());
+        let found =
+            id_for(&name, self.problems_for(user)).map(|id| self.problems[id].unpacked.clone());
         found.ok_or_else(|| {
             let guess = nearest(&name, self.problems_for(user).map(|it| it.problem.id()));
-            let cure = guess.map_or("see the list of problems".to_owned(), |id| format!("did you mean `{id}`?"));
+            let cure = guess.map_or("see the list of problems".to_owned(), |id| {
+                format!("did you mean `{id}`?")
+            });
             Error::NotFound(format!("there is no open problem `{name}`; {cure}"))
         })
     }

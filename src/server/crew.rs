@@ -22,7 +22,11 @@ pub trait Supply: Send + Sync + 'static {
     fn next(&self) -> impl Future<Output = Result<Option<(Tries, Self::Lease)>>> + Send;
 
     /// Sees the job through, unless it is told to `drop_work` first.
-    fn perform(&self, lease: Self::Lease, drop_work: CancellationToken) -> impl Future<Output = ()> + Send;
+    fn perform(
+        &self,
+        lease: Self::Lease,
+        drop_work: CancellationToken,
+    ) -> impl Future<Output = ()> + Send;
 }
 
 /// How long a worker rests after its host has failed, so that a passing fault does not use up every try.
@@ -33,12 +37,19 @@ pub fn rest_after(tries: Tries) -> Duration {
 /// Runs until `stop`. One job more than the engine has `processors` is taken, to cover the time between jobs.
 pub async fn work<S: Supply>(supply: Arc<S>, processors: usize, stop: CancellationToken) {
     let count = processors as u32 + 1;
-    let (places, drop_work) = (Arc::new(Semaphore::new(count as usize)), CancellationToken::new());
+    let (places, drop_work) = (
+        Arc::new(Semaphore::new(count as usize)),
+        CancellationToken::new(),
+    );
     let take_jobs = async {
         while let Ok(place) = places.clone().acquire_owned().await {
             match supply.next().await {
                 Ok(Some((tries, lease))) => {
-                    let others = if tries >= Tries::SUSPECT { count - 1 } else { 0 };
+                    let others = if tries >= Tries::SUSPECT {
+                        count - 1
+                    } else {
+                        0
+                    };
                     let held = (place, places.clone().acquire_many_owned(others).await);
                     let (supply, drop_work) = (supply.clone(), drop_work.clone());
                     tokio::spawn(async move {
@@ -55,7 +66,10 @@ pub async fn work<S: Supply>(supply: Arc<S>, processors: usize, stop: Cancellati
         }
     };
     stop.run_until_cancelled(take_jobs).await;
-    if tokio::time::timeout(GRACE, places.acquire_many(count)).await.is_err() {
+    if tokio::time::timeout(GRACE, places.acquire_many(count))
+        .await
+        .is_err()
+    {
         drop_work.cancel();
         let _ = tokio::time::timeout(RETRY_PAUSE, places.acquire_many(count)).await;
     }

@@ -18,11 +18,20 @@ pub struct Lock(#[expect(dead_code, reason = "it only has to stay open")] File);
 
 fn open_private(path: &Path) -> Result<File> {
     let mut options = OpenOptions::new();
-    options.create(true).append(true).mode(0o600).open(path).doing(format!("open {}", path.display()))
+    options
+        .create(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)
+        .doing(format!("open {}", path.display()))
 }
 
 fn make_private_folder(path: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).doing(format!("make the folder {}", path.display()))
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+        .doing(format!("make the folder {}", path.display()))
 }
 
 /// Gives a finished file its name for good, unless the name is taken.
@@ -38,7 +47,9 @@ fn settle(file: NamedTempFile, path: &Path) -> Result<()> {
 impl DataFolder {
     pub fn create(path: &Path) -> Result<Self> {
         make_private_folder(path)?;
-        path.canonicalize().map(Self).doing(format!("open {}", path.display()))
+        path.canonicalize()
+            .map(Self)
+            .doing(format!("open {}", path.display()))
     }
 
     /// For commands where a mistyped path must not pass for an empty course.
@@ -61,11 +72,20 @@ impl DataFolder {
         // A server that has just been killed may take a moment to let go.
         for _ in 0..40 {
             match file.try_lock() {
-                Err(fs::TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(50)),
-                other => return other.map(|()| Lock(file)).doing(format!("lock {}", self.0.display())),
+                Err(fs::TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(50))
+                }
+                other => {
+                    return other
+                        .map(|()| Lock(file))
+                        .doing(format!("lock {}", self.0.display()));
+                }
             }
         }
-        Err(Error::Invalid(format!("a server is using {}; stop it, or choose another --data", self.0.display())))
+        Err(Error::Invalid(format!(
+            "a server is using {}; stop it, or choose another --data",
+            self.0.display()
+        )))
     }
 
     /// An empty folder for unpacked problems and uploads.
@@ -87,11 +107,19 @@ impl DataFolder {
     /// Safe while a server runs.
     pub async fn back_up(&self, to: &Path) -> Result<()> {
         if to.symlink_metadata().is_ok() {
-            return Err(Error::Invalid(format!("{} exists already; name a new file", to.display())));
+            return Err(Error::Invalid(format!(
+                "{} exists already; name a new file",
+                to.display()
+            )));
         }
-        let folder = std::path::absolute(to.with_file_name(".")).doing("find the current folder")?;
+        let folder =
+            std::path::absolute(to.with_file_name(".")).doing("find the current folder")?;
         let copy = NamedTempFile::new_in(&folder).map_err(|error| {
-            Error::Invalid(format!("cannot write in {}: {}; choose another folder", folder.display(), error.kind()))
+            Error::Invalid(format!(
+                "cannot write in {}: {}; choose another folder",
+                folder.display(),
+                error.kind()
+            ))
         })?;
         let store = self.store().await?;
         store.copy_into(copy.path()).await?;
@@ -103,16 +131,27 @@ impl DataFolder {
     pub async fn restore(&self, backup: &Path) -> Result<()> {
         let (_lock, database) = (self.lock()?, self.0.join(DATABASE));
         if database.exists() || self.0.join(format!("{DATABASE}-wal")).exists() {
-            return Err(Error::Invalid(format!("{} has a database; restore into a new folder", self.0.display())));
+            return Err(Error::Invalid(format!(
+                "{} has a database; restore into a new folder",
+                self.0.display()
+            )));
         }
-        let unusable =
-            |why: &dyn std::fmt::Display| Error::Invalid(format!("{} is not a usable backup: {why}", backup.display()));
-        let mut copy = NamedTempFile::new_in(&self.0).doing(format!("write in {}", self.0.display()))?;
+        let unusable = |why: &dyn std::fmt::Display| {
+            Error::Invalid(format!(
+                "{} is not a usable backup: {why}",
+                backup.display()
+            ))
+        };
+        let mut copy =
+            NamedTempFile::new_in(&self.0).doing(format!("write in {}", self.0.display()))?;
         let mut original = File::open(backup).map_err(|error| unusable(&error))?;
-        if std::io::copy(&mut original, &mut copy).doing(format!("copy {}", backup.display()))? == 0 {
+        if std::io::copy(&mut original, &mut copy).doing(format!("copy {}", backup.display()))? == 0
+        {
             return Err(unusable(&"it is empty"));
         }
-        let store = Store::open(copy.path()).await.map_err(|error| unusable(&error))?;
+        let store = Store::open(copy.path())
+            .await
+            .map_err(|error| unusable(&error))?;
         let damage = store.damage().await;
         store.close().await;
         match damage.map_err(|error| unusable(&error))? {

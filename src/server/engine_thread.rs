@@ -47,9 +47,22 @@ impl Drop for Running {
 /// A solution can read at compile time whatever the compiler can.
 fn check_out_of_reach(engine: &Engine, private: &[PathBuf]) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let readable: Vec<PathBuf> = engine.builder.toolchain.readable_paths().iter().map(|path| real(path)).collect();
-    for folder in private.iter().chain(&engine.builder.cache.folder).chain([&std::env::temp_dir()]) {
-        if let Some(above) = readable.iter().find(|readable| real(folder).starts_with(readable)) {
+    let readable: Vec<PathBuf> = engine
+        .builder
+        .toolchain
+        .readable_paths()
+        .iter()
+        .map(|path| real(path))
+        .collect();
+    for folder in private
+        .iter()
+        .chain(&engine.builder.cache.folder)
+        .chain([&std::env::temp_dir()])
+    {
+        if let Some(above) = readable
+            .iter()
+            .find(|readable| real(folder).starts_with(readable))
+        {
             return Err(Error::Invalid(format!(
                 "solutions could read {}, as the compiler needs {}; choose a folder elsewhere, such as under /var/lib",
                 folder.display(),
@@ -70,10 +83,19 @@ async fn open(settings: EngineSettings, private: &[PathBuf]) -> Result<Engine> {
             "a server runs strangers' code, so it needs a sandbox; drop `--sandbox none`".into(),
         ));
     }
-    let engine = Engine::new(settings.sandbox, settings.jobs).await.map_err(|error| {
-        let is_out_of_place = |line: &&str| line.contains("--sandbox none");
-        Error::Host(error.0.lines().filter(|line| !is_out_of_place(line)).collect::<Vec<_>>().join("\n"))
-    })?;
+    let engine = Engine::new(settings.sandbox, settings.jobs)
+        .await
+        .map_err(|error| {
+            let is_out_of_place = |line: &&str| line.contains("--sandbox none");
+            Error::Host(
+                error
+                    .0
+                    .lines()
+                    .filter(|line| !is_out_of_place(line))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
+        })?;
     check_out_of_reach(&engine, private).map(|()| engine)
 }
 
@@ -82,11 +104,19 @@ impl EngineThread {
     pub async fn start(settings: EngineSettings, private: Vec<PathBuf>) -> Result<Running> {
         let (inbox, mut arrivals) = mpsc::unbounded_channel::<Option<Work>>();
         let (announce, opened) = oneshot::channel();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing("start the engine")?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .doing("start the engine")?;
         let run = move || {
             LocalSet::new().block_on(&runtime, async {
                 let engine = open(settings, &private).await.map(Rc::new);
-                let _ = announce.send(engine.as_ref().map(|engine| engine.jobs).map_err(Error::clone));
+                let _ = announce.send(
+                    engine
+                        .as_ref()
+                        .map(|engine| engine.jobs)
+                        .map_err(Error::clone),
+                );
                 let Ok(mut engine) = engine else { return };
                 let mut known = compiler_stamp(&engine);
                 while let Some(Some(work)) = arrivals.recv().await {
@@ -105,13 +135,23 @@ impl EngineThread {
                 }
             })
         };
-        let thread = std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(run);
+        let thread = std::thread::Builder::new()
+            .name("engine".into())
+            .stack_size(STACK_BYTES)
+            .spawn(run);
         let thread = Some(thread.doing("start the engine")?);
-        Ok(Running { jobs: opened.await.doing("start the engine")??, engine: Self { inbox }, thread })
+        Ok(Running {
+            jobs: opened.await.doing("start the engine")??,
+            engine: Self { inbox },
+            thread,
+        })
     }
 
     /// Dropping the future ends the work. A panic in it is a fault of the host.
-    pub async fn call<T: Send + 'static>(&self, work: impl AsyncFnOnce(&Engine) -> T + Send + 'static) -> Result<T> {
+    pub async fn call<T: Send + 'static>(
+        &self,
+        work: impl AsyncFnOnce(&Engine) -> T + Send + 'static,
+    ) -> Result<T> {
         let (mut reply, answer) = oneshot::channel();
         let _ = self.inbox.send(Some(Box::new(move |engine| {
             Box::pin(async move {
@@ -121,6 +161,8 @@ impl EngineThread {
                 }
             })
         })));
-        answer.await.map_err(|_| Error::Host("the engine stopped in the middle of the work".into()))
+        answer
+            .await
+            .map_err(|_| Error::Host("the engine stopped in the middle of the work".into()))
     }
 }

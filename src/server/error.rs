@@ -56,6 +56,10 @@ impl From<serde_json::Error> for Error {
 }
 
 /// Runs `work` where it may block without holding up a page.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.doing("finish a task")?
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .doing("finish a task")?
 }

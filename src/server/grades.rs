@@ -24,27 +24,59 @@ impl Standing {
         self.best.verdict == Some(Verdict::Accepted)
     }
 
-    fn of(task: &Task, schedule: &Schedule, student: &Student, milestones: &[Milestone]) -> Option<Self> {
+    fn of(
+        task: &Task,
+        schedule: &Schedule,
+        student: &Student,
+        milestones: &[Milestone],
+    ) -> Option<Self> {
         let weighed = milestones.iter().map(|it| {
             let is_judged = !matches!(it.verdict, None | Some(Verdict::JudgeError));
             let late = schedule.lateness(student, it.created.timestamp());
             // What is not judged might earn everything, so it counts unless nothing could be better.
             let earned = task.points.times(if is_judged { it.credit } else { 1.0 });
             let worth = late.map_or(earned, |late| earned.less(late.penalty));
-            let rank = (worth, is_judged, it.verdict == Some(Verdict::Accepted), earned, late.is_none(), it.id);
-            (rank, Self { best: it.clone(), late, points: is_judged.then_some(worth) })
+            let rank = (
+                worth,
+                is_judged,
+                it.verdict == Some(Verdict::Accepted),
+                earned,
+                late.is_none(),
+                it.id,
+            );
+            (
+                rank,
+                Self {
+                    best: it.clone(),
+                    late,
+                    points: is_judged.then_some(worth),
+                },
+            )
         });
-        weighed.max_by_key(|(rank, _)| *rank).map(|(_, standing)| standing)
+        weighed
+            .max_by_key(|(rank, _)| *rank)
+            .map(|(_, standing)| standing)
     }
 }
 
 /// A row for each of `users`, with a cell for each of the assignment's problems.
-pub async fn standings(store: &Store, assignment: &Assignment, users: &[User]) -> Result<Vec<Vec<Option<Standing>>>> {
-    let problems: Vec<&str> = assignment.tasks.iter().map(|task| task.problem.id()).collect();
+pub async fn standings(
+    store: &Store,
+    assignment: &Assignment,
+    users: &[User],
+) -> Result<Vec<Vec<Option<Standing>>>> {
+    let problems: Vec<&str> = assignment
+        .tasks
+        .iter()
+        .map(|task| task.problem.id())
+        .collect();
     let ids: Vec<UserId> = users.iter().map(|user| user.id).collect();
     let mut milestones = HashMap::<(UserId, String), Vec<Milestone>>::new();
     for milestone in store.milestones(&ids, &problems).await? {
-        milestones.entry((milestone.user_id, milestone.problem_id.clone())).or_default().push(milestone);
+        milestones
+            .entry((milestone.user_id, milestone.problem_id.clone()))
+            .or_default()
+            .push(milestone);
     }
     let row = |user: &User| {
         let student = user.student();
@@ -71,15 +103,35 @@ pub enum Depth {
     Reports,
 }
 
-async fn mark(store: &Store, task: &Task, standing: &Standing, depth: Depth) -> Result<(Mark, Option<String>)> {
-    let Milestone { id, verdict, credit, created, .. } = standing.best;
+async fn mark(
+    store: &Store,
+    task: &Task,
+    standing: &Standing,
+    depth: Depth,
+) -> Result<(Mark, Option<String>)> {
+    let Milestone {
+        id,
+        verdict,
+        credit,
+        created,
+        ..
+    } = standing.best;
     let (report, source_hash) = match depth {
         Depth::Points => {
-            let outline = |verdict| Report { verdict, score: credit, max_score: 1.0, ..Report::judge_error("", "") };
+            let outline = |verdict| Report {
+                verdict,
+                score: credit,
+                max_score: 1.0,
+                ..Report::judge_error("", "")
+            };
             (verdict.map(outline), None)
         }
         Depth::Reports => (
-            store.results(id, Audience::Student, 1).await?.pop().map(|judged| judged.report),
+            store
+                .results(id, Audience::Student, 1)
+                .await?
+                .pop()
+                .map(|judged| judged.report),
             Some(store.code(id).await?.source().hash().to_string()),
         ),
     };
@@ -88,11 +140,24 @@ async fn mark(store: &Store, task: &Task, standing: &Standing, depth: Depth) -> 
         None => Mark::ungraded(task, "it is still in the queue"),
     };
     let (file, submitted_at) = (Some(format!("submission {id}")), Some(created.timestamp()));
-    Ok((Mark { file, source_hash, submitted_at, ..mark }, report.and_then(|report| report.toolchain)))
+    Ok((
+        Mark {
+            file,
+            source_hash,
+            submitted_at,
+            ..mark
+        },
+        report.and_then(|report| report.toolchain),
+    ))
 }
 
 /// What `rjudge grade` makes its exports and its class report from.
-pub async fn results(store: &Store, assignment: &Assignment, users: &[User], depth: Depth) -> Result<Results> {
+pub async fn results(
+    store: &Store,
+    assignment: &Assignment,
+    users: &[User],
+    depth: Depth,
+) -> Result<Results> {
     let own = assignment.clone();
     let mut results = blocking(move || Ok(Results::new(&own, None)?)).await?;
     for (user, row) in users.iter().zip(standings(store, assignment, users).await?) {
@@ -109,7 +174,9 @@ pub async fn results(store: &Store, assignment: &Assignment, users: &[User], dep
             marks.push(mark);
         }
         let mut student = user.student();
-        student.name = student.name.or_else(|| Some(user.full_name.clone()).filter(|name| !name.is_empty()));
+        student.name = student
+            .name
+            .or_else(|| Some(user.full_name.clone()).filter(|name| !name.is_empty()));
         results.students.push(StudentResult::new(student, marks));
     }
     Ok(results)

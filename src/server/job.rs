@@ -45,7 +45,11 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn new(file_name: Option<String>, text: &str, modules: BTreeMap<String, String>) -> Result<Self> {
+    pub fn new(
+        file_name: Option<String>,
+        text: &str,
+        modules: BTreeMap<String, String>,
+    ) -> Result<Self> {
         let size = text.len() + modules.values().map(String::len).sum::<usize>();
         if size as u64 > MAX_CODE.0 || modules.len() > MAX_MODULES {
             return Err(Error::TooLarge(format!(
@@ -54,7 +58,9 @@ impl Code {
         }
         let file_name = file_name.unwrap_or_else(|| DEFAULT_FILE_NAME.to_owned());
         if !(1..=MAX_PATH_BYTES).contains(&file_name.len()) || file_name.contains(is_unprintable) {
-            return Err(Error::Invalid(format!("`file_name` must be one line of 1 to {MAX_PATH_BYTES} bytes")));
+            return Err(Error::Invalid(format!(
+                "`file_name` must be one line of 1 to {MAX_PATH_BYTES} bytes"
+            )));
         }
         if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
             return Err(Error::Invalid(format!(
@@ -62,13 +68,26 @@ impl Code {
                 crate::value::shorten(path, MAX_PATH_BYTES)
             )));
         }
-        let modules = modules.into_iter().map(|(path, text)| (path, normalised(&text))).collect();
-        Ok(Self { file_name, text: normalised(text), modules, is_lossy: false })
+        let modules = modules
+            .into_iter()
+            .map(|(path, text)| (path, normalised(&text)))
+            .collect();
+        Ok(Self {
+            file_name,
+            text: normalised(text),
+            modules,
+            is_lossy: false,
+        })
     }
 
     pub fn source(&self) -> Source {
         let modules = self.modules.clone().into_iter().collect();
-        Source { name: self.file_name.clone(), text: self.text.clone(), is_lossy: self.is_lossy, modules }
+        Source {
+            name: self.file_name.clone(),
+            text: self.text.clone(),
+            is_lossy: self.is_lossy,
+            modules,
+        }
     }
 }
 
@@ -86,9 +105,14 @@ fn is_module_path(path: &str) -> bool {
     let is_name = |part: &str| {
         !part.is_empty()
             && !part.starts_with("__")
-            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'))
+            && part
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'))
     };
-    path.len() <= MAX_PATH_BYTES && path.strip_suffix(".rs").is_some_and(|stem| stem.split('/').all(is_name))
+    path.len() <= MAX_PATH_BYTES
+        && path
+            .strip_suffix(".rs")
+            .is_some_and(|stem| stem.split('/').all(is_name))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,7 +156,9 @@ impl Outcome {
         let advice = "This says nothing of your solution; an instructor can have it judged again.";
         Self::Report {
             redacted: Report::judge_error(problem, &format!("{summary} {advice}")).into(),
-            revealed: Some(Report::judge_error(problem, format!("{summary}\n{details}").trim_end()).into()),
+            revealed: Some(
+                Report::judge_error(problem, format!("{summary}\n{details}").trim_end()).into(),
+            ),
         }
     }
 
@@ -140,7 +166,10 @@ impl Outcome {
     pub fn given_up(problem: &str, last_fault: &str) -> Self {
         Self::judge_error(
             problem,
-            &format!("The judge failed on this {} times, and gave up.", Tries::MOST.0),
+            &format!(
+                "The judge failed on this {} times, and gave up.",
+                Tries::MOST.0
+            ),
             last_fault,
         )
     }

@@ -17,7 +17,12 @@ const BROKEN_PROBLEM: &str = "The problem's own code failed.";
 
 impl EngineThread {
     /// An error is a fault of this host, so another try may succeed.
-    pub async fn perform(&self, on: Arc<Unpacked>, task: Task, progress: watch::Sender<Progress>) -> Result<Outcome> {
+    pub async fn perform(
+        &self,
+        on: Arc<Unpacked>,
+        task: Task,
+        progress: watch::Sender<Progress>,
+    ) -> Result<Outcome> {
         let problem = on.problem.id().to_owned();
         let work = async move |engine: &Engine| match &task {
             Task::Judge(code) => judge(engine, &on, code, &progress).await,
@@ -26,7 +31,11 @@ impl EngineThread {
         };
         match self.call(work).await? {
             Ok(outcome) => Ok(outcome),
-            Err(Fault::Problem(error)) => Ok(Outcome::judge_error(&problem, BROKEN_PROBLEM, error.revealed())),
+            Err(Fault::Problem(error)) => Ok(Outcome::judge_error(
+                &problem,
+                BROKEN_PROBLEM,
+                error.revealed(),
+            )),
             Err(Fault::Host(error)) => Err(Error::Host(error.0)),
         }
     }
@@ -38,20 +47,34 @@ async fn judge(
     code: &Code,
     progress: &watch::Sender<Progress>,
 ) -> Result<Outcome, Fault> {
-    let prepared = on.all_tests.get_or_try_init(|| engine.prepare(on.problem.clone())).await?;
+    let prepared = on
+        .all_tests
+        .get_or_try_init(|| engine.prepare(on.problem.clone()))
+        .await?;
     let compiled = engine.compile(&on.problem, &code.source()).await?;
     let tell = |done, total| {
         progress.send_replace(Progress { done, total });
     };
-    let judgement = engine.test(prepared, compiled, Skipping::AfterLimit, &tell).await?;
+    let judgement = engine
+        .test(prepared, compiled, Skipping::AfterLimit, &tell)
+        .await?;
     let mut redacted = Report::new(&judgement, Audience::Student);
-    redacted.add_search(engine, prepared, &judgement, SearchOptions::default()).await;
-    let revealed = judgement.tests.iter().any(|test| !test.is_public && test.detail.is_some()).then(|| Report {
-        counterexample: redacted.counterexample.clone(),
-        search: redacted.search.clone(),
-        ..Report::new(&judgement, Audience::Instructor)
-    });
-    Ok(Outcome::Report { redacted: redacted.into(), revealed: revealed.map(Box::new) })
+    redacted
+        .add_search(engine, prepared, &judgement, SearchOptions::default())
+        .await;
+    let revealed = judgement
+        .tests
+        .iter()
+        .any(|test| !test.is_public && test.detail.is_some())
+        .then(|| Report {
+            counterexample: redacted.counterexample.clone(),
+            search: redacted.search.clone(),
+            ..Report::new(&judgement, Audience::Instructor)
+        });
+    Ok(Outcome::Report {
+        redacted: redacted.into(),
+        revealed: revealed.map(Box::new),
+    })
 }
 
 async fn examples_only<'a>(engine: &Engine, on: &'a Unpacked) -> Result<&'a Prepared, Fault> {
@@ -64,49 +87,113 @@ async fn examples_only<'a>(engine: &Engine, on: &'a Unpacked) -> Result<&'a Prep
 }
 
 async fn run_examples(engine: &Engine, on: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
-    let mut judgement = engine.judge(examples_only(engine, on).await?, &code.source(), Skipping::AfterLimit).await?;
+    let mut judgement = engine
+        .judge(
+            examples_only(engine, on).await?,
+            &code.source(),
+            Skipping::AfterLimit,
+        )
+        .await?;
     judgement.scores.fill(0.0);
-    let report = Report { groups: Vec::new(), ..Report::new(&judgement, Audience::Student) };
-    Ok(Outcome::Report { redacted: report.into(), revealed: None })
+    let report = Report {
+        groups: Vec::new(),
+        ..Report::new(&judgement, Audience::Student)
+    };
+    Ok(Outcome::Report {
+        redacted: report.into(),
+        revealed: None,
+    })
 }
 
 /// A student's own input, which must keep the constraints.
 pub fn read_input(problem: &Problem, text: &str) -> Result<Input> {
-    let input = problem.interface.parse_input(problem.domain.as_ref(), text).map_err(|why| {
-        let model = problem.examples().first().map(|it| format!("; write it like `{}`", shorten(it.input.trim(), 80)));
-        Error::Invalid(format!("cannot read the input: {why}{}", model.unwrap_or_default()))
-    })?;
-    match problem.domain.as_ref().and_then(|domain| domain.check(&input).err()) {
-        Some(breach) => Err(Error::Invalid(format!("the input breaks a constraint: {breach}"))),
+    let input = problem
+        .interface
+        .parse_input(problem.domain.as_ref(), text)
+        .map_err(|why| {
+            let model = problem
+                .examples()
+                .first()
+                .map(|it| format!("; write it like `{}`", shorten(it.input.trim(), 80)));
+            Error::Invalid(format!(
+                "cannot read the input: {why}{}",
+                model.unwrap_or_default()
+            ))
+        })?;
+    match problem
+        .domain
+        .as_ref()
+        .and_then(|domain| domain.check(&input).err())
+    {
+        Some(breach) => Err(Error::Invalid(format!(
+            "the input breaks a constraint: {breach}"
+        ))),
         None => Ok(input),
     }
 }
 
-async fn run_input(engine: &Engine, on: &Unpacked, code: &Code, text: &str) -> Result<Outcome, Fault> {
+async fn run_input(
+    engine: &Engine,
+    on: &Unpacked,
+    code: &Code,
+    text: &str,
+) -> Result<Outcome, Fault> {
     let problem = &on.problem;
-    let input = read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
+    let input =
+        read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
     let solution = match engine.compile(problem, &code.source()).await? {
         Ok(solution) => solution,
         Err(error) => {
-            let report = Report { verdict: Verdict::CompileError, ..Report::judge_error(problem.id(), &error.0) };
-            return Ok(Outcome::Report { redacted: report.into(), revealed: None });
+            let report = Report {
+                verdict: Verdict::CompileError,
+                ..Report::judge_error(problem.id(), &error.0)
+            };
+            return Ok(Outcome::Report {
+                redacted: report.into(),
+                revealed: None,
+            });
         }
     };
-    let witness = engine.attempt(examples_only(engine, on).await?, &solution, input).await?;
+    let witness = engine
+        .attempt(examples_only(engine, on).await?, &solution, input)
+        .await?;
     let attempt = Counterexample::new(problem, witness);
-    Ok(Outcome::Attempt(if problem.allows_counterexamples { attempt } else { without_reference(attempt) }.into()))
+    Ok(Outcome::Attempt(
+        if problem.allows_counterexamples {
+            attempt
+        } else {
+            without_reference(attempt)
+        }
+        .into(),
+    ))
 }
 
 /// A problem that gives no counterexamples must not answer for inputs of one's own either.
 fn without_reference(attempt: Counterexample) -> Counterexample {
-    let was_compared = matches!(attempt.verdict, Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped);
-    let reason = if was_compared { "this problem keeps its answers to itself".into() } else { attempt.detail.reason };
+    let was_compared = matches!(
+        attempt.verdict,
+        Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped
+    );
+    let reason = if was_compared {
+        "this problem keeps its answers to itself".into()
+    } else {
+        attempt.detail.reason
+    };
     Counterexample {
-        verdict: if was_compared { Verdict::Skipped } else { attempt.verdict },
+        verdict: if was_compared {
+            Verdict::Skipped
+        } else {
+            attempt.verdict
+        },
         expected: serde_json::Value::Null,
         explanation: None,
         test: None,
-        detail: Detail { expected: None, diff: None, reason, ..attempt.detail },
+        detail: Detail {
+            expected: None,
+            diff: None,
+            reason,
+            ..attempt.detail
+        },
         ..attempt
     }
 }

@@ -25,38 +25,74 @@ pub struct Metrics {
 
 impl Default for Metrics {
     fn default() -> Self {
-        let (submissions, results, jobs, requests): (Counter, Labelled<_, 1>, Labelled<_, 1>, Labelled<_, 2>) =
-            Default::default();
+        let (submissions, results, jobs, requests): (
+            Counter,
+            Labelled<_, 1>,
+            Labelled<_, 1>,
+            Labelled<_, 2>,
+        ) = Default::default();
         let request_time = Histogram::new(exponential_buckets(0.003_125, 2.0, 12));
         let mut registry = Registry::with_prefix("rjudge");
-        registry.register("submissions", "Submissions that were accepted for judging", submissions.clone());
-        registry.register("results", "Reports that were stored, by verdict", results.clone());
+        registry.register(
+            "submissions",
+            "Submissions that were accepted for judging",
+            submissions.clone(),
+        );
+        registry.register(
+            "results",
+            "Reports that were stored, by verdict",
+            results.clone(),
+        );
         registry.register("jobs", "Unfinished jobs, by state", jobs.clone());
-        registry.register("http_requests", "Requests, by route and status", requests.clone());
-        registry.register("http_request_seconds", "Time to answer a request", request_time.clone());
-        Self { registry, submissions, results, jobs, requests, request_time }
+        registry.register(
+            "http_requests",
+            "Requests, by route and status",
+            requests.clone(),
+        );
+        registry.register(
+            "http_request_seconds",
+            "Time to answer a request",
+            request_time.clone(),
+        );
+        Self {
+            registry,
+            submissions,
+            results,
+            jobs,
+            requests,
+            request_time,
+        }
     }
 }
 
 impl Metrics {
     pub fn count_result(&self, verdict: Verdict) {
-        self.results.get_or_create(&[("verdict", verdict.to_string())]).inc();
+        self.results
+            .get_or_create(&[("verdict", verdict.to_string())])
+            .inc();
     }
 
     pub fn count_request(&self, route: &str, status: u16, took: Duration) {
-        self.requests.get_or_create(&[("route", route.to_owned()), ("status", status.to_string())]).inc();
+        self.requests
+            .get_or_create(&[("route", route.to_owned()), ("status", status.to_string())])
+            .inc();
         self.request_time.observe(took.as_secs_f64());
     }
 
     pub async fn render(&self, store: &Store) -> Result<String> {
-        for (name, state) in
-            [("waiting", JobState::Waiting), ("offered", JobState::Offered), ("running", JobState::Running)]
-        {
+        for (name, state) in [
+            ("waiting", JobState::Waiting),
+            ("offered", JobState::Offered),
+            ("running", JobState::Running),
+        ] {
             let count = store.count_jobs(state).await?;
-            self.jobs.get_or_create(&[("state", name.to_owned())]).set(count.into());
+            self.jobs
+                .get_or_create(&[("state", name.to_owned())])
+                .set(count.into());
         }
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry).doing("write the metrics")?;
+        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+            .doing("write the metrics")?;
         Ok(text)
     }
 }

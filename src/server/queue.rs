@@ -25,7 +25,12 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(store: Store, metrics: Arc<Metrics>) -> Self {
-        Self { store, metrics, changed: Notify::new(), progress: Locked::default() }
+        Self {
+            store,
+            metrics,
+            changed: Notify::new(),
+            progress: Locked::default(),
+        }
     }
 
     /// Says that there may be a job to hand out.
@@ -47,11 +52,17 @@ impl Queue {
     }
 
     pub fn progress_of(&self, ticket: &Ticket) -> Progress {
-        self.progress.lock().get(ticket).map(|progress| *progress.borrow()).unwrap_or_default()
+        self.progress
+            .lock()
+            .get(ticket)
+            .map(|progress| *progress.borrow())
+            .unwrap_or_default()
     }
 
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<()> {
-        if let (true, Outcome::Report { redacted, .. }) = (self.store.finish(ticket, outcome).await?, outcome) {
+        if let (true, Outcome::Report { redacted, .. }) =
+            (self.store.finish(ticket, outcome).await?, outcome)
+        {
             tracing::info!(job = ticket.0, problem = redacted.problem, verdict = %redacted.verdict, "judged");
             self.metrics.count_result(redacted.verdict);
         }
@@ -69,22 +80,39 @@ pub struct LocalWorkers {
 
 impl LocalWorkers {
     async fn run(&self, job: &Job) -> Result<Outcome> {
-        let problem = self.shelf.get(&job.version, self.queue.store.bundle(&job.version)).await?;
+        let problem = self
+            .shelf
+            .get(&job.version, self.queue.store.bundle(&job.version))
+            .await?;
         let progress = watch::Sender::default();
-        self.queue.progress.lock().insert(job.ticket.clone(), progress.clone());
-        self.engine.perform(problem, job.task.clone(), progress).await
+        self.queue
+            .progress
+            .lock()
+            .insert(job.ticket.clone(), progress.clone());
+        self.engine
+            .perform(problem, job.task.clone(), progress)
+            .await
     }
 
     async fn see_through(&self, Claimed { job, tries }: Claimed) {
         let outcome = match tries > Tries::MOST {
-            true => Err(Error::Host("the server died each time that it ran this job".into())),
+            true => Err(Error::Host(
+                "the server died each time that it ran this job".into(),
+            )),
             false => self.run(&job).await,
         };
         let outcome = match outcome {
             Ok(outcome) => Some(outcome),
-            Err(fault) if tries >= Tries::MOST => Some(Outcome::given_up(&job.problem, &fault.to_string())),
+            Err(fault) if tries >= Tries::MOST => {
+                Some(Outcome::given_up(&job.problem, &fault.to_string()))
+            }
             Err(error) => {
-                tracing::warn!(job = job.ticket.0, tries = tries.0, ?error, "a job failed, and will be tried again");
+                tracing::warn!(
+                    job = job.ticket.0,
+                    tries = tries.0,
+                    ?error,
+                    "a job failed, and will be tried again"
+                );
                 tokio::time::sleep(rest_after(tries)).await;
                 None
             }
@@ -92,7 +120,12 @@ impl LocalWorkers {
         // With a full disk, the result waits here until there is room.
         while let Err(error) = match &outcome {
             Some(outcome) => self.queue.finish(&job.ticket, outcome).await,
-            None => self.queue.store.set_job_state(&job.ticket, JobState::Waiting).await,
+            None => {
+                self.queue
+                    .store
+                    .set_job_state(&job.ticket, JobState::Waiting)
+                    .await
+            }
         } {
             tracing::error!(job = job.ticket.0, ?error, "cannot store a result");
             tokio::time::sleep(RETRY_PAUSE).await;
@@ -105,7 +138,11 @@ impl Supply for LocalWorkers {
     type Lease = Claimed;
 
     async fn next(&self) -> Result<Option<(Tries, Claimed)>> {
-        Ok(self.queue.claim(JobState::Running).await?.map(|claimed| (claimed.tries, claimed)))
+        Ok(self
+            .queue
+            .claim(JobState::Running)
+            .await?
+            .map(|claimed| (claimed.tries, claimed)))
     }
 
     async fn perform(&self, lease: Claimed, drop_work: CancellationToken) {

@@ -63,7 +63,11 @@ impl Password {
             )));
         }
         let _turn = HASHING.acquire().await;
-        let hash = move || Argon2::default().hash_password(self.0.as_bytes()).doing("hash a password");
+        let hash = move || {
+            Argon2::default()
+                .hash_password(self.0.as_bytes())
+                .doing("hash a password")
+        };
         Ok(HashedPassword(blocking(hash).await?.to_string()))
     }
 
@@ -73,7 +77,10 @@ impl Password {
         blocking(move || {
             let (argon2, password) = (Argon2::default(), self.0.as_bytes());
             let Some(stored) = stored else {
-                return argon2.hash_password(password).map(|_| false).doing("hash a password");
+                return argon2
+                    .hash_password(password)
+                    .map(|_| false)
+                    .doing("hash a password");
             };
             let stored = PasswordHash::new(&stored.0).doing("read a password's hash")?;
             Ok(argon2.verify_password(password, &stored).is_ok())

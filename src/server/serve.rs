@@ -43,7 +43,11 @@ pub struct Greeting {
 
 async fn tidy(store: &Store) {
     loop {
-        if let Err(error) = store.forget_old_trials().await.and(store.forget_expired_credentials().await) {
+        if let Err(error) = store
+            .forget_old_trials()
+            .await
+            .and(store.forget_expired_credentials().await)
+        {
             tracing::warn!(?error, "cannot tidy the database");
         }
         tokio::time::sleep(moment::HOUR / 6).await;
@@ -52,21 +56,43 @@ async fn tidy(store: &Store) {
 
 fn problems_folder(path: &Path) -> Result<PathBuf> {
     let real = path.canonicalize().ok().filter(|real| real.is_dir());
-    real.ok_or_else(|| Error::Invalid(format!("there is no folder {}; check --problems", path.display())))
+    real.ok_or_else(|| {
+        Error::Invalid(format!(
+            "there is no folder {}; check --problems",
+            path.display()
+        ))
+    })
 }
 
 /// Serves until `stop`.
-pub async fn serve(settings: Settings, stop: CancellationToken, greet: impl FnOnce(Greeting)) -> Result<()> {
-    let folder = settings.problems.as_deref().map(problems_folder).transpose()?;
+pub async fn serve(
+    settings: Settings,
+    stop: CancellationToken,
+    greet: impl FnOnce(Greeting),
+) -> Result<()> {
+    let folder = settings
+        .problems
+        .as_deref()
+        .map(problems_folder)
+        .transpose()?;
     let is_new = !settings.data.exists();
     let data = DataFolder::create(&settings.data)?;
-    let private = folder.iter().cloned().chain([data.path().to_owned()]).collect();
-    let running = EngineThread::start(settings.engine, private).await.inspect_err(|_| {
-        let _ = is_new.then(|| std::fs::remove_dir(data.path()));
-    })?;
+    let private = folder
+        .iter()
+        .cloned()
+        .chain([data.path().to_owned()])
+        .collect();
+    let running = EngineThread::start(settings.engine, private)
+        .await
+        .inspect_err(|_| {
+            let _ = is_new.then(|| std::fs::remove_dir(data.path()));
+        })?;
     let lock = data.lock()?;
     let listener = TcpListener::bind(&settings.listen).await.map_err(|error| {
-        Error::Invalid(format!("cannot listen on {}: {error}; choose another --listen HOST:PORT", settings.listen))
+        Error::Invalid(format!(
+            "cannot listen on {}: {error}; choose another --listen HOST:PORT",
+            settings.listen
+        ))
     })?;
     let address = listener.local_addr().doing("listen")?;
     let broker = match &settings.broker {
@@ -74,17 +100,39 @@ pub async fn serve(settings: Settings, stop: CancellationToken, greet: impl FnOn
         None => None,
     };
 
-    let (store, shelf) = (data.store().await?, Arc::new(Shelf::new(data.fresh_scratch(&lock)?)));
+    let (store, shelf) = (
+        data.store().await?,
+        Arc::new(Shelf::new(data.fresh_scratch(&lock)?)),
+    );
     let metrics = Arc::new(Metrics::default());
     let queue = Arc::new(Queue::new(store.clone(), metrics.clone()));
-    let publisher =
-        Publisher::open(store.clone(), shelf.clone(), running.engine.clone(), settings.offers_bundled).await?;
-    let (limits, public_url) = (Limits::new(settings.submissions_per_minute), settings.public_url.clone());
-    let app = Arc::new(App { store: store.clone(), queue: queue.clone(), publisher, metrics, limits, public_url });
+    let publisher = Publisher::open(
+        store.clone(),
+        shelf.clone(),
+        running.engine.clone(),
+        settings.offers_bundled,
+    )
+    .await?;
+    let (limits, public_url) = (
+        Limits::new(settings.submissions_per_minute),
+        settings.public_url.clone(),
+    );
+    let app = Arc::new(App {
+        store: store.clone(),
+        queue: queue.clone(),
+        publisher,
+        metrics,
+        limits,
+        public_url,
+    });
     if !address.ip().is_loopback() && !app.is_https() {
-        tracing::warn!("passwords cross the network in the clear; add a TLS proxy, and name it with --public-url");
+        tracing::warn!(
+            "passwords cross the network in the clear; add a TLS proxy, and name it with --public-url"
+        );
     }
-    let url = settings.public_url.unwrap_or_else(|| format!("http://{address}"));
+    let url = settings
+        .public_url
+        .unwrap_or_else(|| format!("http://{address}"));
     let invitation = store.invite_first_instructor().await?;
     let first_instructor_link = invitation.map(|secret| format!("{url}/join/{}", secret.expose()));
 
@@ -96,24 +144,40 @@ pub async fn serve(settings: Settings, stop: CancellationToken, greet: impl FnOn
         }
     };
     let answering = async {
-        stop.run_until_cancelled(tokio::time::timeout(FIRST_READING, read_once.cancelled())).await;
+        stop.run_until_cancelled(tokio::time::timeout(FIRST_READING, read_once.cancelled()))
+            .await;
         tracing::info!(%address, data = %data.path().display(), "listening");
-        greet(Greeting { url, first_instructor_link });
+        greet(Greeting {
+            url,
+            first_instructor_link,
+        });
         web::listen(listener, app.clone(), stop.clone()).await;
     };
     let judging = async {
         if let Some((client, name)) = &broker {
-            stop.run_until_cancelled(nats::dispatch(&queue, client, name)).await;
+            stop.run_until_cancelled(nats::dispatch(&queue, client, name))
+                .await;
             return Ok(());
         }
         // What was running when the last server died has used up a try.
-        store.recall_jobs(false).await.inspect_err(|_| stop.cancel())?;
-        let workers = LocalWorkers { queue: queue.clone(), shelf, engine: running.engine.clone() };
+        store
+            .recall_jobs(false)
+            .await
+            .inspect_err(|_| stop.cancel())?;
+        let workers = LocalWorkers {
+            queue: queue.clone(),
+            shelf,
+            engine: running.engine.clone(),
+        };
         crew::work(Arc::new(workers), running.jobs, stop.clone()).await;
         store.recall_jobs(true).await
     };
-    let (judged, ..) =
-        tokio::join!(judging, answering, stop.run_until_cancelled(watching), stop.run_until_cancelled(tidy(&store)));
+    let (judged, ..) = tokio::join!(
+        judging,
+        answering,
+        stop.run_until_cancelled(watching),
+        stop.run_until_cancelled(tidy(&store))
+    );
     drop(running);
     store.close().await;
     tracing::info!("stopped");

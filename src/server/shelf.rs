@@ -22,7 +22,10 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(scratch: PathBuf) -> Self {
-        Self { scratch, slots: Locked::default() }
+        Self {
+            scratch,
+            slots: Locked::default(),
+        }
     }
 
     pub fn scratch(&self) -> &Path {
@@ -32,8 +35,10 @@ impl Shelf {
     fn slot(&self, version: &Version) -> Slot {
         let mut slots = self.slots.lock();
         if slots.len() >= ROOM && !slots.contains_key(version) {
-            let is_used =
-                |slot: &Slot| Arc::strong_count(slot) > 1 || slot.get().is_some_and(|it| Arc::strong_count(it) > 1);
+            let is_used = |slot: &Slot| {
+                Arc::strong_count(slot) > 1
+                    || slot.get().is_some_and(|it| Arc::strong_count(it) > 1)
+            };
             slots.retain(|_, slot| is_used(slot));
         }
         slots.entry(version.clone()).or_default().clone()
@@ -46,8 +51,14 @@ impl Shelf {
         archive: impl Future<Output = Result<Vec<u8>>>,
     ) -> Result<Arc<Unpacked>> {
         let unpack = || async {
-            let (archive, version, scratch) = (archive.await?, version.clone(), self.scratch.clone());
-            blocking(move || Bundle::from_zip(&archive, &version)?.unpack(&scratch).map(Arc::new)).await
+            let (archive, version, scratch) =
+                (archive.await?, version.clone(), self.scratch.clone());
+            blocking(move || {
+                Bundle::from_zip(&archive, &version)?
+                    .unpack(&scratch)
+                    .map(Arc::new)
+            })
+            .await
         };
         self.slot(version).get_or_try_init(unpack).await.cloned()
     }

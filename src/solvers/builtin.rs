@@ -10,8 +10,15 @@ const MAX_EXPLAINED_NUMBER: i32 = 1_000_000;
 
 #[derive(Clone, Copy, Debug)]
 enum Game {
-    Number { solve: fn(i32) -> bool, explain: fn(i32) -> String },
-    Row { solve: fn(&[i32]) -> bool, explain: fn(&[i32]) -> String, max_length: usize },
+    Number {
+        solve: fn(i32) -> bool,
+        explain: fn(i32) -> String,
+    },
+    Row {
+        solve: fn(&[i32]) -> bool,
+        explain: fn(&[i32]) -> String,
+        max_length: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +31,29 @@ impl Builtin {
     pub const ALL: [Self; 4] = [
         Self {
             name: "divisor-game",
-            game: Game::Number { solve: divisor_game::by_parity, explain: divisor_game::explain },
+            game: Game::Number {
+                solve: divisor_game::by_parity,
+                explain: divisor_game::explain,
+            },
         },
-        Self::row("predict-the-winner", predict_the_winner::by_table, predict_the_winner::explain, MAX_TABLE_LENGTH),
-        Self::row("stone-game", stone_game::by_table, stone_game::explain, MAX_TABLE_LENGTH),
-        Self::row("chalkboard-xor-game", chalkboard_xor_game::by_parity, chalkboard_xor_game::explain, usize::MAX),
+        Self::row(
+            "predict-the-winner",
+            predict_the_winner::by_table,
+            predict_the_winner::explain,
+            MAX_TABLE_LENGTH,
+        ),
+        Self::row(
+            "stone-game",
+            stone_game::by_table,
+            stone_game::explain,
+            MAX_TABLE_LENGTH,
+        ),
+        Self::row(
+            "chalkboard-xor-game",
+            chalkboard_xor_game::by_parity,
+            chalkboard_xor_game::explain,
+            usize::MAX,
+        ),
     ];
 
     const fn row(
@@ -37,7 +62,14 @@ impl Builtin {
         explain: fn(&[i32]) -> String,
         max_length: usize,
     ) -> Self {
-        Self { name, game: Game::Row { solve, explain, max_length } }
+        Self {
+            name,
+            game: Game::Row {
+                solve,
+                explain,
+                max_length,
+            },
+        }
     }
 
     /// The type of the one parameter. The answer is a `bool`.
@@ -61,10 +93,11 @@ impl Builtin {
     /// The line of best play, unless the input is too large for one to be of use.
     pub fn explain(self, input: &[Value]) -> Option<String> {
         match self.game {
-            Game::Number { explain, .. } => Some(number(&input[0])).filter(|n| *n <= MAX_EXPLAINED_NUMBER).map(explain),
-            Game::Row { explain, .. } => {
-                (input[0].items().len() <= MAX_EXPLAINED_LENGTH).then(|| explain(&numbers(&input[0])))
-            }
+            Game::Number { explain, .. } => Some(number(&input[0]))
+                .filter(|n| *n <= MAX_EXPLAINED_NUMBER)
+                .map(explain),
+            Game::Row { explain, .. } => (input[0].items().len() <= MAX_EXPLAINED_LENGTH)
+                .then(|| explain(&numbers(&input[0]))),
         }
     }
 }

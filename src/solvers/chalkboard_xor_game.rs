@@ -12,16 +12,26 @@ pub fn by_parity(nums: &[i32]) -> bool {
 }
 
 pub(super) fn explain(nums: &[i32]) -> String {
-    let summary = format!("With best play the first player {}.", if by_parity(nums) { "wins" } else { "loses" });
+    let summary = format!(
+        "With best play the first player {}.",
+        if by_parity(nums) { "wins" } else { "loses" }
+    );
     let (mut board, mut moves) = (nums.to_vec(), Vec::new());
     while xor(&board) != 0 {
         let (all, position) = (xor(&board), show_row(&board));
         let erased = board.remove(board.iter().position(|number| *number != all).unwrap_or(0));
         moves.push((
             position,
-            format!("{} erases {erased}: the XOR goes from {all} to {}", player(moves.len()), all ^ erased),
+            format!(
+                "{} erases {erased}: the XOR goes from {all} to {}",
+                player(moves.len()),
+                all ^ erased
+            ),
         ));
     }
-    moves.push((show_row(&board), format!("{} starts with an XOR of 0 and wins", player(moves.len()))));
+    moves.push((
+        show_row(&board),
+        format!("{} starts with an XOR of 0 and wins", player(moves.len())),
+    ));
     line_of_play(&summary, &moves)
 }

@@ -7,7 +7,8 @@ pub fn by_table(n: i32) -> bool {
     let n = usize::try_from(n).unwrap_or(0);
     let mut wins = vec![false; n + 1];
     for number in 2..=n {
-        wins[number] = (1..=number / 2).any(|divisor| number % divisor == 0 && !wins[number - divisor]);
+        wins[number] =
+            (1..=number / 2).any(|divisor| number % divisor == 0 && !wins[number - divisor]);
     }
     wins[n]
 }
@@ -18,14 +19,26 @@ pub fn by_parity(n: i32) -> bool {
 }
 
 pub(super) fn explain(mut n: i32) -> String {
-    let summary = format!("With best play the first player {}.", if by_parity(n) { "wins" } else { "loses" });
+    let summary = format!(
+        "With best play the first player {}.",
+        if by_parity(n) { "wins" } else { "loses" }
+    );
     let mut moves = Vec::new();
     while n > 1 {
         // The largest odd divisor wins from an even number, and keeps the game short from an odd one.
-        let divisor = (1..=n / 2).rev().find(|divisor| divisor % 2 == 1 && n % divisor == 0).unwrap_or(1);
-        moves.push((n.to_string(), format!("{} subtracts {divisor}", player(moves.len()))));
+        let divisor = (1..=n / 2)
+            .rev()
+            .find(|divisor| divisor % 2 == 1 && n % divisor == 0)
+            .unwrap_or(1);
+        moves.push((
+            n.to_string(),
+            format!("{} subtracts {divisor}", player(moves.len())),
+        ));
         n -= divisor;
     }
-    moves.push((n.to_string(), format!("{} cannot move and loses", player(moves.len()))));
+    moves.push((
+        n.to_string(),
+        format!("{} cannot move and loses", player(moves.len())),
+    ));
     line_of_play(&summary, &moves)
 }

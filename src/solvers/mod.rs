@@ -25,7 +25,12 @@ fn player(turn: usize) -> &'static str {
 
 /// A row of numbers, with the middle of a long one left out.
 fn show_row(row: &[i32]) -> String {
-    let join = |part: &[i32]| part.iter().map(i32::to_string).collect::<Vec<_>>().join(",");
+    let join = |part: &[i32]| {
+        part.iter()
+            .map(i32::to_string)
+            .collect::<Vec<_>>()
+            .join(",")
+    };
     match row.len() {
         0..=20 => format!("[{}]", join(row)),
         length => format!("[{},…,{}]", join(&row[..4]), join(&row[length - 4..])),
@@ -34,7 +39,13 @@ fn show_row(row: &[i32]) -> String {
 
 /// A summary, then a line for each move with the position before it.
 fn line_of_play(summary: &str, moves: &[(String, String)]) -> String {
-    let width = moves.iter().map(|(position, _)| position.chars().count()).max().unwrap_or(0);
-    let lines = moves.iter().map(|(position, action)| format!("\n{position:width$}  {action}"));
+    let width = moves
+        .iter()
+        .map(|(position, _)| position.chars().count())
+        .max()
+        .unwrap_or(0);
+    let lines = moves
+        .iter()
+        .map(|(position, action)| format!("\n{position:width$}  {action}"));
     std::iter::once(summary.to_owned()).chain(lines).collect()
 }

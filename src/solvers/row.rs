@@ -29,11 +29,20 @@ pub fn explain(row: &[i32], tie_wins: bool) -> String {
     for (turn, length) in (1..=row.len()).rev().enumerate() {
         let rest = &row[start..start + length];
         let takes_left = table[length][start] == i64::from(rest[0]) - table[length - 1][start + 1];
-        let (taken, side) = if takes_left { (rest[0], "left") } else { (rest[length - 1], "right") };
+        let (taken, side) = if takes_left {
+            (rest[0], "left")
+        } else {
+            (rest[length - 1], "right")
+        };
         totals[turn % 2] += i64::from(taken);
         moves.push((
             show_row(rest),
-            format!("{} takes {taken} from the {side}: {} to {}", player(turn), totals[0], totals[1]),
+            format!(
+                "{} takes {taken} from the {side}: {} to {}",
+                player(turn),
+                totals[0],
+                totals[1]
+            ),
         ));
         start += usize::from(takes_left);
     }
@@ -44,5 +53,8 @@ pub fn explain(row: &[i32], tie_wins: bool) -> String {
         (_, true) => "wins on a tie",
         (_, false) => "only ties",
     };
-    line_of_play(&format!("With best play the first player {result}, {first} to {second}."), &moves)
+    line_of_play(
+        &format!("With best play the first player {result}, {first} to {second}."),
+        &moves,
+    )
 }

@@ -9,7 +9,14 @@ pub fn by_table(piles: &[i32]) -> bool {
 ///
 /// An odd sum rules that out, so this is true for every valid game. It proves nothing for a row of odd length.
 pub fn by_positions(piles: &[i32]) -> bool {
-    let total = |first: usize| piles.iter().skip(first).step_by(2).map(|pile| i64::from(*pile)).sum::<i64>();
+    let total = |first: usize| {
+        piles
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .map(|pile| i64::from(*pile))
+            .sum::<i64>()
+    };
     total(0) != total(1)
 }
 

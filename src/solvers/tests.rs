@@ -5,7 +5,11 @@ use super::*;
 fn all_rows(max_length: u32, values: std::ops::Range<i32>) -> impl Iterator<Item = Vec<i32>> {
     let (low, base) = (values.start, values.len() as i32);
     (1..=max_length).flat_map(move |length| {
-        (0..base.pow(length)).map(move |code| (0..length).map(|digit| low + code / base.pow(digit) % base).collect())
+        (0..base.pow(length)).map(move |code| {
+            (0..length)
+                .map(|digit| low + code / base.pow(digit) % base)
+                .collect()
+        })
     })
 }
 
@@ -19,11 +23,17 @@ fn divisor_search(n: i32) -> bool {
 
 /// Whether the first player ends ahead by at least `margin`.
 fn row_search(row: &[i32], first_moves: bool, margin: i32) -> bool {
-    let (Some(left), Some(right)) = (row.first(), row.last()) else { return margin <= 0 };
+    let (Some(left), Some(right)) = (row.first(), row.last()) else {
+        return margin <= 0;
+    };
     let moves = [(left, &row[1..]), (right, &row[..row.len() - 1])];
     match first_moves {
-        true => moves.iter().any(|(taken, rest)| row_search(rest, false, margin - *taken)),
-        false => moves.iter().all(|(taken, rest)| row_search(rest, true, margin + *taken)),
+        true => moves
+            .iter()
+            .any(|(taken, rest)| row_search(rest, false, margin - *taken)),
+        false => moves
+            .iter()
+            .all(|(taken, rest)| row_search(rest, true, margin + *taken)),
     }
 }
 
@@ -32,7 +42,8 @@ fn xor(board: &[i32]) -> i32 {
 }
 
 fn xor_search(board: &[i32]) -> bool {
-    xor(board) == 0 || (0..board.len()).any(|at| !xor_search(&[&board[..at], &board[at + 1..]].concat()))
+    xor(board) == 0
+        || (0..board.len()).any(|at| !xor_search(&[&board[..at], &board[at + 1..]].concat()))
 }
 
 #[test]
@@ -48,18 +59,35 @@ fn divisor_game_agrees_with_search() {
 #[test]
 fn row_games_agree_with_search() {
     for row in all_rows(8, 0..4).chain([vec![0, 0, 7, 6, 5, 6, 1]]) {
-        assert_eq!(predict_the_winner::by_table(&row), row_search(&row, true, 0), "{row:?}");
-        assert_eq!(stone_game::by_table(&row), row_search(&row, true, 1), "{row:?}");
+        assert_eq!(
+            predict_the_winner::by_table(&row),
+            row_search(&row, true, 0),
+            "{row:?}"
+        );
+        assert_eq!(
+            stone_game::by_table(&row),
+            row_search(&row, true, 1),
+            "{row:?}"
+        );
     }
     for row in stone_rows() {
-        assert!(row_search(&row, true, 1) && stone_game::by_table(&row) && stone_game::by_positions(&row), "{row:?}");
+        assert!(
+            row_search(&row, true, 1)
+                && stone_game::by_table(&row)
+                && stone_game::by_positions(&row),
+            "{row:?}"
+        );
     }
 }
 
 #[test]
 fn xor_game_agrees_with_search() {
     for board in all_rows(6, 0..4).chain(all_rows(4, 0..8)) {
-        assert_eq!(chalkboard_xor_game::by_parity(&board), xor_search(&board), "{board:?}");
+        assert_eq!(
+            chalkboard_xor_game::by_parity(&board),
+            xor_search(&board),
+            "{board:?}"
+        );
     }
 }
 
@@ -68,7 +96,10 @@ fn split(explanation: &str) -> (&str, Vec<(&str, Vec<&str>)>) {
     let mut lines = explanation.lines();
     let summary = lines.next().unwrap();
     let moves = lines.enumerate().map(|(turn, line)| {
-        let words: Vec<&str> = line.split([' ', ':']).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = line
+            .split([' ', ':'])
+            .filter(|word| !word.is_empty())
+            .collect();
         assert_eq!(words[1], if turn % 2 == 0 { "first" } else { "second" });
         (words[0], words[2..].to_vec())
     });
@@ -84,13 +115,21 @@ fn replay_row(row: &[i32], explanation: &str, wins: bool) {
     let (mut rest, mut totals) = (row.to_vec(), [0, 0]);
     for (turn, (position, words)) in moves.iter().enumerate() {
         assert_eq!(*position, shown(&rest));
-        let ["takes", taken, "from", "the", side, first, "to", second] = words[..] else { panic!("{words:?}") };
+        let ["takes", taken, "from", "the", side, first, "to", second] = words[..] else {
+            panic!("{words:?}")
+        };
         let number = rest.remove(if side == "left" { 0 } else { rest.len() - 1 });
         totals[turn % 2] += number;
-        assert_eq!([taken, first, second], [number, totals[0], totals[1]].map(|n| n.to_string()));
+        assert_eq!(
+            [taken, first, second],
+            [number, totals[0], totals[1]].map(|n| n.to_string())
+        );
     }
     let margin = totals[0] - totals[1];
-    assert!(rest.is_empty() && row_search(row, true, margin) && !row_search(row, true, margin + 1), "{explanation}");
+    assert!(
+        rest.is_empty() && row_search(row, true, margin) && !row_search(row, true, margin + 1),
+        "{explanation}"
+    );
     assert!(summary.ends_with(&format!("{} to {}.", totals[0], totals[1])));
     assert_eq!(summary.contains("wins"), wins);
 }
@@ -98,7 +137,11 @@ fn replay_row(row: &[i32], explanation: &str, wins: bool) {
 #[test]
 fn row_explanations_are_legal_games_of_best_play() {
     for row in all_rows(7, 0..3) {
-        replay_row(&row, &predict_the_winner::explain(&row), row_search(&row, true, 0));
+        replay_row(
+            &row,
+            &predict_the_winner::explain(&row),
+            row_search(&row, true, 0),
+        );
     }
     for row in stone_rows().step_by(7) {
         replay_row(&row, &stone_game::explain(&row), true);
@@ -115,10 +158,16 @@ fn divisor_explanations_are_legal_games() {
         let ((summary, moves), mut n) = (split(&explanation), start);
         for (position, words) in &moves[..moves.len() - 1] {
             let divisor: i32 = words[1].parse().unwrap();
-            assert!(*position == n.to_string() && divisor < n && n % divisor == 0, "{explanation}");
+            assert!(
+                *position == n.to_string() && divisor < n && n % divisor == 0,
+                "{explanation}"
+            );
             n -= divisor;
         }
-        assert_eq!((n, moves.len() % 2 == 0, summary.contains("wins")), (1, start % 2 == 0, start % 2 == 0));
+        assert_eq!(
+            (n, moves.len() % 2 == 0, summary.contains("wins")),
+            (1, start % 2 == 0, start % 2 == 0)
+        );
     }
 }
 
@@ -128,11 +177,22 @@ fn xor_explanations_are_legal_games() {
         let explanation = chalkboard_xor_game::explain(&start);
         let ((summary, moves), mut board) = (split(&explanation), start.clone());
         for (position, words) in &moves[..moves.len() - 1] {
-            assert!(*position == shown(&board) && xor(&board) != 0, "{explanation}");
-            board.remove(board.iter().position(|number| number.to_string() == words[1]).unwrap());
+            assert!(
+                *position == shown(&board) && xor(&board) != 0,
+                "{explanation}"
+            );
+            board.remove(
+                board
+                    .iter()
+                    .position(|number| number.to_string() == words[1])
+                    .unwrap(),
+            );
             assert_eq!(*words.last().unwrap(), xor(&board).to_string());
         }
         let wins = xor_search(&start);
-        assert_eq!((xor(&board), moves.len() % 2 == 1, summary.contains("wins")), (0, wins, wins));
+        assert_eq!(
+            (xor(&board), moves.len() % 2 == 1, summary.contains("wins")),
+            (0, wins, wins)
+        );
     }
 }

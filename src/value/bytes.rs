@@ -42,6 +42,10 @@ impl fmt::Display for Bytes {
             .into_iter()
             .find(|(shift, _)| self.0 >> shift > 0)
             .unwrap_or((0, "B"));
-        write!(f, "{} {unit}", (self.0 as f64 / (1_u64 << shift) as f64 * 10.0).round() / 10.0)
+        write!(
+            f,
+            "{} {unit}",
+            (self.0 as f64 / (1_u64 << shift) as f64 * 10.0).round() / 10.0
+        )
     }
 }

@@ -39,7 +39,16 @@ impl Value {
     /// The string of the characters among `items`.
     pub fn string_of(items: &[Self]) -> Self {
         Self::Str(
-            items.iter().filter_map(|item| if let Self::Char(letter) = item { Some(letter) } else { None }).collect(),
+            items
+                .iter()
+                .filter_map(|item| {
+                    if let Self::Char(letter) = item {
+                        Some(letter)
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
         )
     }
 

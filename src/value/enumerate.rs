@@ -15,7 +15,9 @@ impl Domain {
         for &at in &self.order {
             let mut extended = Vec::new();
             for input in &inputs {
-                for value in all_values(&self.shapes[at], input, limit.checked_sub(extended.len())?)? {
+                for value in
+                    all_values(&self.shapes[at], input, limit.checked_sub(extended.len())?)?
+                {
                     let mut input = input.clone();
                     input[at] = value;
                     extended.push(input);
@@ -33,7 +35,9 @@ pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Va
     let values: Vec<Value> = match shape {
         Shape::Int(int, bounds) => {
             let within = (int.min(), int.max());
-            let (low, high) = bounds.as_ref().map_or(Some(within), |bounds| bounds.integers(input, within).ok())?;
+            let (low, high) = bounds
+                .as_ref()
+                .map_or(Some(within), |bounds| bounds.integers(input, within).ok())?;
             if high.saturating_sub(low) >= limit as i128 {
                 return None;
             }
@@ -42,7 +46,10 @@ pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Va
         Shape::Float(_) => return None,
         Shape::Char(spans) if spans.is_empty() => return None,
         Shape::Char(spans) => {
-            let letters = spans.iter().flat_map(|(low, high)| *low..=*high).map(Value::Char);
+            let letters = spans
+                .iter()
+                .flat_map(|(low, high)| *low..=*high)
+                .map(Value::Char);
             let mut letters: Vec<Value> = letters.take(limit.saturating_add(1)).collect();
             if letters.len() > limit {
                 return None;
@@ -52,12 +59,21 @@ pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Va
             letters
         }
         Shape::OneOf(choices) => choices.clone(),
-        Shape::Option(inner) => std::iter::once(Value::Null).chain(all_values(inner, input, limit)?).collect(),
-        Shape::Tuple(fields) => product(fields, input, limit)?.into_iter().map(Value::Seq).collect(),
+        Shape::Option(inner) => std::iter::once(Value::Null)
+            .chain(all_values(inner, input, limit)?)
+            .collect(),
+        Shape::Tuple(fields) => product(fields, input, limit)?
+            .into_iter()
+            .map(Value::Seq)
+            .collect(),
         Shape::Call(methods) => {
             let mut calls = Vec::new();
             for (method, arguments) in methods.iter().enumerate() {
-                calls.extend(product(arguments, input, limit)?.into_iter().map(|values| Value::Call(method, values)));
+                calls.extend(
+                    product(arguments, input, limit)?
+                        .into_iter()
+                        .map(|values| Value::Call(method, values)),
+                );
             }
             calls
         }
@@ -67,9 +83,9 @@ pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Va
 }
 
 fn product(shapes: &[Shape], input: &[Value], limit: usize) -> Option<Vec<Vec<Value>>> {
-    shapes
-        .iter()
-        .try_fold(vec![Vec::new()], |rows, shape| extend(&rows, &all_values(shape, input, limit)?, limit, |_, _| true))
+    shapes.iter().try_fold(vec![Vec::new()], |rows, shape| {
+        extend(&rows, &all_values(shape, input, limit)?, limit, |_, _| true)
+    })
 }
 
 /// Each row followed by each value that `fits` it.
@@ -80,20 +96,30 @@ fn extend(
     fits: impl Fn(&[Value], &Value) -> bool,
 ) -> Option<Vec<Vec<Value>>> {
     let longer = rows.iter().flat_map(|row| {
-        values.iter().filter(|value| fits(row, value)).map(|value| row.iter().chain([value]).cloned().collect())
+        values
+            .iter()
+            .filter(|value| fits(row, value))
+            .map(|value| row.iter().chain([value]).cloned().collect())
     });
     let longer: Vec<Vec<Value>> = longer.take(limit.saturating_add(1)).collect();
     (longer.len() <= limit).then_some(longer)
 }
 
 fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<Vec<Value>> {
-    let (least, most) =
-        sequence.len.as_ref()?.integers(input, (0, i128::MAX)).ok().filter(|(_, most)| *most <= MAX_LENGTH)?;
+    let (least, most) = sequence
+        .len
+        .as_ref()?
+        .integers(input, (0, i128::MAX))
+        .ok()
+        .filter(|(_, most)| *most <= MAX_LENGTH)?;
     let items = all_values(&sequence.each, input, limit)?;
     let fits = |row: &[Value], item: &Value| {
         !(sequence.sorted && row.last().is_some_and(|last| last > item)
             || sequence.distinct && row.contains(item)
-            || sequence.rectangular && row.first().is_some_and(|first| first.length() != item.length()))
+            || sequence.rectangular
+                && row
+                    .first()
+                    .is_some_and(|first| first.length() != item.length()))
     };
     let (mut rows, mut values) = (vec![Vec::new()], Vec::new());
     for length in 0..=most {
@@ -128,7 +154,10 @@ fn all_trees(row: &[Value]) -> Vec<Value> {
             choices[step - 1].0
         });
         trees.push(tree.level_order());
-        while choices.pop_if(|(chosen, count)| *chosen + 1 == *count).is_some() {}
+        while choices
+            .pop_if(|(chosen, count)| *chosen + 1 == *count)
+            .is_some()
+        {}
         match choices.last_mut() {
             Some((chosen, _)) => *chosen += 1,
             None => return trees,

@@ -14,14 +14,24 @@ const PIECES: &str = "( ) [ ] { } < > , ; : . .. ..= = == - + * / % ! & && | ^ <
     0 1 -1 9 1e9 1e308 0.5 NaN inf 0x 255 4294967296 170141183460469231731687303715884105727 -170141183460469231731687303715884105728 \
     340282366920938463463374607431768211455 true as mut self Self fn impl new i8 u128 f64 char String str Vec Option Box \
     ListNode len each sorted distinct rectangular where n k a nums piles calls";
-const NUMBERS: &str =
-    "0 1 2 -1 64 128 0.5 1e308 i64::MAX i128::MAX i128::MIN u128::MAX n x nums text nums[0] nums[n] 'a' \"ab\" true";
+const NUMBERS: &str = "0 1 2 -1 64 128 0.5 1e308 i64::MAX i128::MAX i128::MIN u128::MAX n x nums text nums[0] nums[n] 'a' \"ab\" true";
 const OPERATORS: &str = "+ - * / % << >> & | ^ == < && .. ..=";
 
 fn config() -> Config {
-    let config = Config { failure_persistence: None, ..Config::default() };
-    let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
-    Config { cases: 4 * config.cases, rng_seed, ..config }
+    let config = Config {
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let rng_seed = if config.rng_seed == RngSeed::Random {
+        RngSeed::Fixed(1)
+    } else {
+        config.rng_seed
+    };
+    Config {
+        cases: 4 * config.cases,
+        rng_seed,
+        ..config
+    }
 }
 
 fn word_of(words: &'static str) -> impl Strategy<Value = &'static str> + Clone {
@@ -32,13 +42,22 @@ fn word_of(words: &'static str) -> impl Strategy<Value = &'static str> + Clone {
 type Edit = (Index, usize, &'static str);
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {
-    prop::collection::vec((any::<Index>(), 0..3_usize, prop_oneof![9 => word_of(PIECES), 1 => Just("")]), 1..3)
+    prop::collection::vec(
+        (
+            any::<Index>(),
+            0..3_usize,
+            prop_oneof![9 => word_of(PIECES), 1 => Just("")],
+        ),
+        1..3,
+    )
 }
 
 fn edited(text: &str, edits: &[Edit]) -> String {
     let letters: Vec<char> = text.chars().collect();
-    let mut tokens: Vec<String> =
-        letters.chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric()).map(String::from_iter).collect();
+    let mut tokens: Vec<String> = letters
+        .chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric())
+        .map(String::from_iter)
+        .collect();
     for (at, dropped, piece) in edits {
         let at = at.index(tokens.len() + 1);
         tokens.splice(at..tokens.len().min(at + dropped), [(*piece).to_owned()]);
@@ -47,32 +66,44 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 }
 
 fn expression() -> impl Strategy<Value = String> {
-    word_of(NUMBERS).prop_map(str::to_owned).prop_recursive(4, 12, 3, |inner| {
-        let call = |arguments: BoxedStrategy<String>| {
-            (inner.clone(), word_of(METHODS), arguments).prop_map(|(it, name, with)| format!("({it}).{name}({with})"))
-        };
-        prop_oneof![
-            (inner.clone(), word_of(OPERATORS), inner.clone()).prop_map(|(a, sign, b)| format!("({a} {sign} {b})")),
-            (word_of("- !"), inner.clone()).prop_map(|(sign, it)| format!("({sign}{it})")),
-            (inner.clone(), word_of("i8 u64 u128 f64 char")).prop_map(|(it, ty)| format!("({it} as {ty})")),
-            (inner.clone(), inner.clone()).prop_map(|(it, at)| format!("({it})[{at}]")),
-            call(Just(String::new()).boxed()),
-            call(inner.clone().boxed()),
-            call(inner.clone().prop_map(|body| format!("|x| {body}")).boxed()),
-        ]
-    })
+    word_of(NUMBERS)
+        .prop_map(str::to_owned)
+        .prop_recursive(4, 12, 3, |inner| {
+            let call = |arguments: BoxedStrategy<String>| {
+                (inner.clone(), word_of(METHODS), arguments)
+                    .prop_map(|(it, name, with)| format!("({it}).{name}({with})"))
+            };
+            prop_oneof![
+                (inner.clone(), word_of(OPERATORS), inner.clone())
+                    .prop_map(|(a, sign, b)| format!("({a} {sign} {b})")),
+                (word_of("- !"), inner.clone()).prop_map(|(sign, it)| format!("({sign}{it})")),
+                (inner.clone(), word_of("i8 u64 u128 f64 char"))
+                    .prop_map(|(it, ty)| format!("({it} as {ty})")),
+                (inner.clone(), inner.clone()).prop_map(|(it, at)| format!("({it})[{at}]")),
+                call(Just(String::new()).boxed()),
+                call(inner.clone().boxed()),
+                call(inner.clone().prop_map(|body| format!("|x| {body}")).boxed()),
+            ]
+        })
 }
 
 /// What is drawn or listed must keep the constraints, and read back as itself.
 fn exercise(signature: &Signature, domain: &Domain, seed: u64) -> Result<(), TestCaseError> {
     let mut rng = Rng::new("fuzz", Seed(seed));
-    let random: Vec<Input> =
-        (0..3).filter_map(|size| domain.try_draw(Style::small(size, &mut rng), &mut rng)).collect();
-    let simpler = random.iter().filter_map(|input| simpler_inputs(domain, input, || true).next()).collect();
+    let random: Vec<Input> = (0..3)
+        .filter_map(|size| domain.try_draw(Style::small(size, &mut rng), &mut rng))
+        .collect();
+    let simpler = random
+        .iter()
+        .filter_map(|input| simpler_inputs(domain, input, || true).next())
+        .collect();
     prop_assert!(domain.describe().iter().all(|line| !line.is_empty()));
     for input in [random, simpler, domain.whole(5).unwrap_or_default()].concat() {
         prop_assert_eq!(domain.check(&input), Ok(()));
-        prop_assert_eq!(notation::parse_input(signature, &notation::print_input(signature, &input)), Ok(input));
+        prop_assert_eq!(
+            notation::parse_input(signature, &notation::print_input(signature, &input)),
+            Ok(input)
+        );
     }
     Ok(())
 }

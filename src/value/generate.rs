@@ -51,21 +51,36 @@ impl Domain {
         self.attempt(style, rng, &mut 0).ok()
     }
 
-    fn attempt(&self, style: Style, rng: &mut Rng, parts_used: &mut usize) -> Result<Input, Breach> {
+    fn attempt(
+        &self,
+        style: Style,
+        rng: &mut Rng,
+        parts_used: &mut usize,
+    ) -> Result<Input, Breach> {
         let mut sizing = Vec::new();
         for shape in &self.shapes {
             shape.visit_bounds(&mut |bounds, is_length| {
                 sizing.extend(bounds.0.uses.iter().copied().filter(|_| is_length))
             });
         }
-        let has_sequences = self.shapes.iter().any(|shape| matches!(shape, Shape::Sequence(_)));
-        let mut drawer = Drawer { rng, style, input: vec![Value::Null; self.shapes.len()], parts: 0 };
+        let has_sequences = self
+            .shapes
+            .iter()
+            .any(|shape| matches!(shape, Shape::Sequence(_)));
+        let mut drawer = Drawer {
+            rng,
+            style,
+            input: vec![Value::Null; self.shapes.len()],
+            parts: 0,
+        };
         let drawn = self.order.iter().try_for_each(|&at| {
             drawer.input[at] = match &self.shapes[at] {
                 Shape::Int(int, bounds) if sizing.contains(&at) => {
                     Value::count(drawer.length(bounds.as_ref(), int.max())?)
                 }
-                Shape::Int(int, bounds) if let (Size::Near(size), false) = (style.size, has_sequences) => {
+                Shape::Int(int, bounds)
+                    if let (Size::Near(size), false) = (style.size, has_sequences) =>
+                {
                     let (low, high) = drawer.ends(bounds.as_ref(), (int.min(), int.max()))?;
                     Value::Int((size as i128).clamp(low, high))
                 }
@@ -97,14 +112,20 @@ struct Drawer<'a> {
 }
 
 fn no_room(rule: String) -> Breach {
-    Breach { rule, found: None, unusable: false }
+    Breach {
+        rule,
+        found: None,
+        unusable: false,
+    }
 }
 
 impl Drawer<'_> {
     /// Draws one item of one vector again.
     fn nudge(&mut self, shapes: &[Shape]) -> Option<()> {
         let at = self.rng.index(shapes.len().max(1));
-        let Shape::Sequence(sequence) = shapes.get(at)? else { return None };
+        let Shape::Sequence(sequence) = shapes.get(at)? else {
+            return None;
+        };
         if sequence.container != Container::Vec || self.input[at].items().is_empty() {
             return None;
         }
@@ -113,15 +134,22 @@ impl Drawer<'_> {
             other => other,
         };
         let item = self.value(&sequence.each, numbers).ok()?;
-        let Value::Seq(items) = &mut self.input[at] else { return None };
+        let Value::Seq(items) = &mut self.input[at] else {
+            return None;
+        };
         let position = self.rng.index(items.len());
         items[position] = item;
         Some(())
     }
 
     fn ends(&self, bounds: Option<&Bounds>, within: (i128, i128)) -> Result<(i128, i128), Breach> {
-        let Some(bounds) = bounds else { return Ok(within) };
-        match bounds.integers(&self.input, within).map_err(|failure| Breach::of_formula(&bounds.0, failure))? {
+        let Some(bounds) = bounds else {
+            return Ok(within);
+        };
+        match bounds
+            .integers(&self.input, within)
+            .map_err(|failure| Breach::of_formula(&bounds.0, failure))?
+        {
             (low, high) if low <= high => Ok((low, high)),
             _ => Err(no_room(format!("`{}` must not be empty", bounds.0.text))),
         }
@@ -154,13 +182,23 @@ impl Drawer<'_> {
 
     fn integer(&mut self, (low, high): (i128, i128), numbers: Numbers) -> i128 {
         let origin = 0.clamp(low, high);
-        let between = |rng: &mut Rng, low: i128, high: i128| low.wrapping_add_unsigned(rng.up_to(high.abs_diff(low)));
+        let between = |rng: &mut Rng, low: i128, high: i128| {
+            low.wrapping_add_unsigned(rng.up_to(high.abs_diff(low)))
+        };
         match numbers {
             Numbers::Lowest => low,
             Numbers::Highest => high,
             Numbers::Edges => self
                 .rng
-                .pick(&[low, low, low.saturating_add(1), origin, high.saturating_sub(1), high, high])
+                .pick(&[
+                    low,
+                    low,
+                    low.saturating_add(1),
+                    origin,
+                    high.saturating_sub(1),
+                    high,
+                    high,
+                ])
                 .clamp(low, high),
             Numbers::Small(reach) => between(
                 self.rng,
@@ -170,7 +208,9 @@ impl Drawer<'_> {
             Numbers::Spread if origin == high || (origin > low && self.rng.one_in(2)) => {
                 origin.wrapping_sub_unsigned(self.rng.spread_up_to(origin.abs_diff(low)))
             }
-            Numbers::Spread => origin.wrapping_add_unsigned(self.rng.spread_up_to(high.abs_diff(origin))),
+            Numbers::Spread => {
+                origin.wrapping_add_unsigned(self.rng.spread_up_to(high.abs_diff(origin)))
+            }
             Numbers::Few(_) | Numbers::Uniform => between(self.rng, low, high),
         }
     }
@@ -180,23 +220,46 @@ impl Drawer<'_> {
     }
 
     fn float(&mut self, bounds: Option<&Bounds>, numbers: Numbers) -> Result<f64, Breach> {
-        let ends = bounds.map(|b| b.floats(&self.input).map_err(|failure| Breach::of_formula(&b.0, failure)));
+        let ends = bounds.map(|b| {
+            b.floats(&self.input)
+                .map_err(|failure| Breach::of_formula(&b.0, failure))
+        });
         let (low, high) = ends.transpose()?.unwrap_or((f64::MIN, f64::MAX));
-        let low = if low == f64::MIN { high.min(0.0) - UNBOUNDED_FLOAT } else { low };
-        let high = if high == f64::MAX { low.max(0.0) + UNBOUNDED_FLOAT } else { high };
+        let low = if low == f64::MIN {
+            high.min(0.0) - UNBOUNDED_FLOAT
+        } else {
+            low
+        };
+        let high = if high == f64::MAX {
+            low.max(0.0) + UNBOUNDED_FLOAT
+        } else {
+            high
+        };
         if low > high || !(high - low).is_finite() {
-            return Err(no_room(format!("the range from {low} to {high} must be finite and not empty")));
+            return Err(no_room(format!(
+                "the range from {low} to {high} must be finite and not empty"
+            )));
         }
-        let (origin, fraction) = (0_f64.clamp(low, high), (self.rng.bits() >> 11) as f64 / (1_u64 << 53) as f64);
+        let (origin, fraction) = (
+            0_f64.clamp(low, high),
+            (self.rng.bits() >> 11) as f64 / (1_u64 << 53) as f64,
+        );
         let drawn = match numbers {
             Numbers::Lowest => low,
             Numbers::Highest => high,
             Numbers::Edges => self.rng.pick(&[low, origin, high]),
             Numbers::Small(reach) => {
-                origin + self.integer((-4 * i128::from(reach), 4 * i128::from(reach)), Numbers::Uniform) as f64 / 4.0
+                origin
+                    + self.integer(
+                        (-4 * i128::from(reach), 4 * i128::from(reach)),
+                        Numbers::Uniform,
+                    ) as f64
+                        / 4.0
             }
             Numbers::Spread => {
-                origin + (self.rng.pick(&[low, high]) - origin) * fraction / (1_u64 << self.rng.index(20)) as f64
+                origin
+                    + (self.rng.pick(&[low, high]) - origin) * fraction
+                        / (1_u64 << self.rng.index(20)) as f64
             }
             Numbers::Few(_) | Numbers::Uniform => low + (high - low) * fraction,
         };
@@ -206,20 +269,38 @@ impl Drawer<'_> {
     fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Breach> {
         self.parts += 1;
         if self.parts > MAX_PARTS + MAX_PARTS / 8 {
-            return Err(no_room(format!("an input must have at most {MAX_PARTS} parts")));
+            return Err(no_room(format!(
+                "an input must have at most {MAX_PARTS} parts"
+            )));
         }
         Ok(match shape {
-            Shape::Int(int, bounds) => {
-                Value::Int(self.integer(self.ends(bounds.as_ref(), (int.min(), int.max()))?, numbers))
-            }
+            Shape::Int(int, bounds) => Value::Int(
+                self.integer(self.ends(bounds.as_ref(), (int.min(), int.max()))?, numbers),
+            ),
             Shape::Float(bounds) => Value::float(self.float(bounds.as_ref(), numbers)?),
             Shape::Char(spans) => {
-                let spans = if spans.is_empty() { &[('a', 'z')] } else { spans.as_slice() };
-                let at = self.position(spans.iter().map(|(low, high)| (*low..=*high).count()).sum(), numbers);
-                Value::Char(spans.iter().flat_map(|(low, high)| *low..=*high).nth(at).unwrap_or(spans[0].0))
+                let spans = if spans.is_empty() {
+                    &[('a', 'z')]
+                } else {
+                    spans.as_slice()
+                };
+                let at = self.position(
+                    spans.iter().map(|(low, high)| (*low..=*high).count()).sum(),
+                    numbers,
+                );
+                Value::Char(
+                    spans
+                        .iter()
+                        .flat_map(|(low, high)| *low..=*high)
+                        .nth(at)
+                        .unwrap_or(spans[0].0),
+                )
             }
             Shape::OneOf(choices) => choices[self.position(choices.len(), numbers)].clone(),
-            Shape::Option(_) if numbers == Numbers::Lowest || (numbers != Numbers::Highest && self.rng.one_in(4)) => {
+            Shape::Option(_)
+                if numbers == Numbers::Lowest
+                    || (numbers != Numbers::Highest && self.rng.one_in(4)) =>
+            {
                 Value::Null
             }
             Shape::Option(inner) => self.value(inner, numbers)?,
@@ -236,7 +317,10 @@ impl Drawer<'_> {
     }
 
     fn fields(&mut self, shapes: &[Shape], numbers: Numbers) -> Result<Vec<Value>, Breach> {
-        shapes.iter().map(|shape| self.value(shape, numbers)).collect()
+        shapes
+            .iter()
+            .map(|shape| self.value(shape, numbers))
+            .collect()
     }
 
     fn sequence_length(&mut self, sequence: &Sequence) -> Result<usize, Breach> {
@@ -246,12 +330,19 @@ impl Drawer<'_> {
                 let (low, high) = self.ends(bounds.as_ref(), (int.min(), int.max()))?;
                 high.saturating_sub(low).saturating_add(1)
             }
-            each => all_values(each, &self.input, 1000).map_or(i128::MAX, |values| values.len() as i128),
+            each => {
+                all_values(each, &self.input, 1000).map_or(i128::MAX, |values| values.len() as i128)
+            }
         };
         self.length(sequence.len.as_ref(), most)
     }
 
-    fn sequence(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Value, Breach> {
+    fn sequence(
+        &mut self,
+        sequence: &Sequence,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Value, Breach> {
         let mut items = self.items(sequence, length, numbers)?;
         let keeps_order = matches!(sequence.each, Shape::Call(_));
         if sequence.sorted || (self.style.order != Order::Drawn && !keeps_order) {
@@ -275,13 +366,20 @@ impl Drawer<'_> {
         })
     }
 
-    fn items(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Vec<Value>, Breach> {
+    fn items(
+        &mut self,
+        sequence: &Sequence,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Vec<Value>, Breach> {
         let row = match &sequence.each {
             Shape::Sequence(row) if sequence.rectangular => Some((row, self.sequence_length(row)?)),
             _ => None,
         };
         let plain_integers = match &sequence.each {
-            Shape::Int(int, bounds) if length > 0 => Some(self.ends(bounds.as_ref(), (int.min(), int.max()))?),
+            Shape::Int(int, bounds) if length > 0 => {
+                Some(self.ends(bounds.as_ref(), (int.min(), int.max()))?)
+            }
             _ => None,
         };
         let item = |drawer: &mut Self, numbers: Numbers| match (row, plain_integers) {
@@ -300,25 +398,43 @@ impl Drawer<'_> {
         }
         let is_nested = matches!(sequence.each, Shape::Sequence(_) | Shape::Call(_));
         if let (Numbers::Few(count), false, 1..) = (numbers, is_nested, length) {
-            let pool: Vec<Value> = (0..count).map(|_| item(self, numbers)).collect::<Result<_, _>>()?;
+            let pool: Vec<Value> = (0..count)
+                .map(|_| item(self, numbers))
+                .collect::<Result<_, _>>()?;
             self.parts += length;
-            return Ok((0..length).map(|_| pool[self.rng.index(count)].clone()).collect());
+            return Ok((0..length)
+                .map(|_| pool[self.rng.index(count)].clone())
+                .collect());
         }
         (0..length).map(|_| item(self, numbers)).collect()
     }
 
     /// Draws each call until one may come next, as a whole random sequence would almost never do.
-    fn guarded_calls(&mut self, sequence: &Sequence, length: usize, numbers: Numbers) -> Result<Vec<Value>, Breach> {
-        let (mut history, mut calls, mut misses) = (sequence.guards.start(&self.input), Vec::new(), 0);
+    fn guarded_calls(
+        &mut self,
+        sequence: &Sequence,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Vec<Value>, Breach> {
+        let (mut history, mut calls, mut misses) =
+            (sequence.guards.start(&self.input), Vec::new(), 0);
         while calls.len() < length {
-            let call =
-                self.value(&sequence.each, if misses < ATTEMPTS_IN_STYLE { numbers } else { Numbers::Uniform })?;
+            let call = self.value(
+                &sequence.each,
+                if misses < ATTEMPTS_IN_STYLE {
+                    numbers
+                } else {
+                    Numbers::Uniform
+                },
+            )?;
             misses = match history.admit(&call) {
                 Ok(()) => {
                     calls.push(call);
                     0
                 }
-                Err(breach) if breach.unusable || misses > 4 * ATTEMPTS_IN_STYLE => return Err(breach),
+                Err(breach) if breach.unusable || misses > 4 * ATTEMPTS_IN_STYLE => {
+                    return Err(breach);
+                }
                 Err(_) => misses + 1,
             };
         }
@@ -333,7 +449,8 @@ impl Drawer<'_> {
         item: impl Fn(&mut Self, Numbers) -> Result<Value, Breach>,
     ) -> Result<Vec<Value>, Breach> {
         // Drawing until all differ would take too long when nearly every value is needed.
-        if let Some(mut values) = all_values(&sequence.each, &self.input, 2 * length).filter(|_| !sequence.rectangular)
+        if let Some(mut values) =
+            all_values(&sequence.each, &self.input, 2 * length).filter(|_| !sequence.rectangular)
         {
             self.parts += values.len();
             self.rng.shuffle(&mut values);
@@ -343,13 +460,21 @@ impl Drawer<'_> {
         let (mut seen, mut items, mut repeats) = (HashSet::new(), Vec::new(), 0);
         while items.len() < length {
             let numbers = match (numbers, repeats) {
-                (Numbers::Small(reach), 0..16) => Numbers::Small(reach.saturating_add(length as u32)),
+                (Numbers::Small(reach), 0..16) => {
+                    Numbers::Small(reach.saturating_add(length as u32))
+                }
                 (_, 0..16) => numbers,
-                _ if repeats > 100 + 4 * length => return Err(no_room("a sequence must have no item twice".into())),
+                _ if repeats > 100 + 4 * length => {
+                    return Err(no_room("a sequence must have no item twice".into()));
+                }
                 _ => Numbers::Uniform,
             };
             let drawn = item(self, numbers)?;
-            if seen.insert(drawn.clone()) { items.push(drawn) } else { repeats += 1 }
+            if seen.insert(drawn.clone()) {
+                items.push(drawn)
+            } else {
+                repeats += 1
+            }
         }
         Ok(items)
     }

@@ -21,31 +21,71 @@ pub struct Guards {
 
 impl Guards {
     /// `written` maps the names of methods to their conditions.
-    pub fn parse(methods: &[Method], written: &toml::Value, params: &[&str]) -> Result<Self, String> {
-        const ADVICE: &str = "write a table of conditions in quotes, such as `{ pop = \"push > pop\" }`";
+    pub fn parse(
+        methods: &[Method],
+        written: &toml::Value,
+        params: &[&str],
+    ) -> Result<Self, String> {
+        const ADVICE: &str =
+            "write a table of conditions in quotes, such as `{ pop = \"push > pop\" }`";
         let known = || methods.iter().map(|method| method.name.as_str());
         let guard = |(name, text): (&String, &toml::Value)| {
             let method = known().position(|known| notation::same_name(known, name));
-            let method = method.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
+            let method = method.ok_or_else(|| {
+                format!("there is no method `{name}`; {}", suggest(name, known()))
+            })?;
             // A parameter keeps its name where a method has the same.
             let counts = known().map(|name| if params.contains(&name) { "" } else { name });
-            let arguments = methods[method].params.iter().map(|param| param.name.as_str());
-            let names: Vec<&str> = params.iter().copied().chain(counts).chain(arguments).collect();
+            let arguments = methods[method]
+                .params
+                .iter()
+                .map(|param| param.name.as_str());
+            let names: Vec<&str> = params
+                .iter()
+                .copied()
+                .chain(counts)
+                .chain(arguments)
+                .collect();
             let condition = expr::parse(text.as_str().ok_or(ADVICE)?, &names)?;
-            let counts_calls =
-                condition.uses.iter().any(|at| (params.len()..params.len() + methods.len()).contains(at));
-            let note = if counts_calls { ", counting earlier calls" } else { "" };
-            let rule = format!("{}() only when {}{note}", methods[method].name, condition.text);
-            Ok(Guard { method, condition, rule })
+            let counts_calls = condition
+                .uses
+                .iter()
+                .any(|at| (params.len()..params.len() + methods.len()).contains(at));
+            let note = if counts_calls {
+                ", counting earlier calls"
+            } else {
+                ""
+            };
+            let rule = format!(
+                "{}() only when {}{note}",
+                methods[method].name, condition.text
+            );
+            Ok(Guard {
+                method,
+                condition,
+                rule,
+            })
         };
-        let each = written.as_table().ok_or(ADVICE)?.iter().map(guard).collect::<Result<_, String>>()?;
-        Ok(Self { each, methods: methods.len() })
+        let each = written
+            .as_table()
+            .ok_or(ADVICE)?
+            .iter()
+            .map(guard)
+            .collect::<Result<_, String>>()?;
+        Ok(Self {
+            each,
+            methods: methods.len(),
+        })
     }
 
     /// The state before the first call.
     pub fn start(&self, input: &[Value]) -> History<'_> {
         let counts = std::iter::repeat_n(Value::Int(0), self.methods);
-        History { guards: self, first_count: input.len(), values: input.iter().cloned().chain(counts).collect() }
+        History {
+            guards: self,
+            first_count: input.len(),
+            values: input.iter().cloned().chain(counts).collect(),
+        }
     }
 }
 
@@ -58,13 +98,26 @@ pub struct History<'a> {
 impl History<'_> {
     /// Counts `call` in, if it may come next.
     pub fn admit(&mut self, call: &Value) -> Result<(), Breach> {
-        let Value::Call(method, arguments) = call else { return Ok(()) };
-        for Guard { condition, rule, .. } in self.guards.each.iter().filter(|guard| guard.method == *method) {
+        let Value::Call(method, arguments) = call else {
+            return Ok(());
+        };
+        for Guard {
+            condition, rule, ..
+        } in self
+            .guards
+            .each
+            .iter()
+            .filter(|guard| guard.method == *method)
+        {
             self.values.extend_from_slice(arguments);
             let holds = Scope::new(&self.values).holds(&condition.expr);
             self.values.truncate(self.values.len() - arguments.len());
             if !holds.map_err(|failure| Breach::of_formula(condition, failure))? {
-                return Err(Breach { rule: format!("call {rule}"), found: None, unusable: false });
+                return Err(Breach {
+                    rule: format!("call {rule}"),
+                    found: None,
+                    unusable: false,
+                });
             }
         }
         if let Some(Value::Int(count)) = self.values.get_mut(self.first_count + method) {

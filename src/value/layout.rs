@@ -41,7 +41,11 @@ impl Layout {
     /// Each input on a line of its own, and each vector after a line with its length.
     pub fn default_text(params: &[Param]) -> String {
         let lines = |Param { name, ty, .. }: &Param| {
-            if matches!(ty, Type::Vec(_)) { format!("{name}.len()\n{name}\n") } else { format!("{name}\n") }
+            if matches!(ty, Type::Vec(_)) {
+                format!("{name}.len()\n{name}\n")
+            } else {
+                format!("{name}\n")
+            }
         };
         params.iter().map(lines).collect()
     }
@@ -56,7 +60,8 @@ impl Layout {
                     _ => (word, Item::Value),
                 };
             let at = names().position(|known| known == name);
-            let at = at.ok_or_else(|| format!("there is no input `{name}`; {}", suggest(name, names())))?;
+            let at = at
+                .ok_or_else(|| format!("there is no input `{name}`; {}", suggest(name, names())))?;
             match (make(at), &params[at].ty) {
                 (Item::Length(_), ty) if !matches!(ty, Type::Vec(_) | Type::String) => {
                     Err(format!("`{name}` has no length"))
@@ -65,12 +70,17 @@ impl Layout {
                 (item, _) => Ok(item),
             }
         };
-        let lines =
-            text.lines().filter(|line| !line.trim().is_empty()).map(|line| line.split_whitespace().map(item).collect());
+        let lines = text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| line.split_whitespace().map(item).collect());
         let lines: Vec<Vec<Item>> = lines.collect::<Result<_, String>>()?;
         for (at, Param { name, ty, .. }) in params.iter().enumerate() {
-            let mut places =
-                lines.iter().flat_map(|line| line.iter().filter(|item| **item == Item::Value(at)).map(move |_| line));
+            let mut places = lines.iter().flat_map(|line| {
+                line.iter()
+                    .filter(|item| **item == Item::Value(at))
+                    .map(move |_| line)
+            });
             let (Some(line), None) = (places.next(), places.next()) else {
                 return Err(format!("name `{name}` exactly once"));
             };
@@ -80,10 +90,15 @@ impl Layout {
                 ));
             }
             if has_rows(ty) && line.len() > 1 {
-                return Err(format!("`{name}` takes a line for each row, so put it on a line of its own"));
+                return Err(format!(
+                    "`{name}` takes a line for each row, so put it on a line of its own"
+                ));
             }
         }
-        Ok(Self { lines, text: text.trim().to_owned() })
+        Ok(Self {
+            lines,
+            text: text.trim().to_owned(),
+        })
     }
 
     pub fn print(&self, params: &[Param], input: &[Value]) -> String {
@@ -92,10 +107,14 @@ impl Layout {
             if let [Item::Value(at)] = line[..]
                 && has_rows(&params[at].ty)
             {
-                input[at].items().iter().for_each(|row| print_line(std::slice::from_ref(row), &mut text));
+                input[at]
+                    .items()
+                    .iter()
+                    .for_each(|row| print_line(std::slice::from_ref(row), &mut text));
                 continue;
             }
-            let length = |value: Option<&Value>| Value::count(value.and_then(Value::length).unwrap_or(0));
+            let length =
+                |value: Option<&Value>| Value::count(value.and_then(Value::length).unwrap_or(0));
             let values = line.iter().map(|item| match *item {
                 Item::Value(at) => input[at].clone(),
                 Item::Length(at) => length(Some(&input[at])),
@@ -108,7 +127,11 @@ impl Layout {
 
     pub fn read(&self, domain: &Domain, text: &str) -> Result<Input, String> {
         let params = &domain.params;
-        let mut reader = Reader { lines: text.lines(), rest: "", line_number: 0 };
+        let mut reader = Reader {
+            lines: text.lines(),
+            rest: "",
+            line_number: 0,
+        };
         let mut input = vec![Value::Null; params.len()];
         let mut stated: Vec<(Item, usize)> = Vec::new();
         let mut read_line = |line: &[Item], reader: &mut Reader| -> Result<(), String> {
@@ -119,10 +142,17 @@ impl Layout {
             for item in line {
                 let Item::Value(at) = *item else {
                     let word = reader.word()?;
-                    stated.push((*item, word.parse().map_err(|_| format!("`{}` is not a length", shorten(word, 20)))?));
+                    stated.push((
+                        *item,
+                        word.parse()
+                            .map_err(|_| format!("`{}` is not a length", shorten(word, 20)))?,
+                    ));
                     continue;
                 };
-                let length = stated.iter().find(|(item, _)| *item == Item::Length(at)).map(|(_, length)| *length);
+                let length = stated
+                    .iter()
+                    .find(|(item, _)| *item == Item::Length(at))
+                    .map(|(_, length)| *length);
                 let length = length.or_else(|| fixed_length(&domain.shapes[at], &input));
                 input[at] = match &params[at].ty {
                     Type::Vec(row) if takes_rows => reader.rows(row, length)?,
@@ -131,7 +161,10 @@ impl Layout {
             }
             reader.end_line()
         };
-        let read = self.lines.iter().try_for_each(|line| read_line(line, &mut reader));
+        let read = self
+            .lines
+            .iter()
+            .try_for_each(|line| read_line(line, &mut reader));
         read.map_err(|error| format!("line {}: {error}", reader.line_number))?;
         if reader.lines.any(|line| !line.trim().is_empty()) {
             let line = reader.line_number;
@@ -145,7 +178,10 @@ impl Layout {
                 Item::Length(at) | Item::Value(at) => (at, &input[at..=at]),
             };
             if measured.iter().any(|value| value.length() != Some(length)) {
-                return Err(format!("`{}` does not have its stated length, {length}", params[at].name));
+                return Err(format!(
+                    "`{}` does not have its stated length, {length}",
+                    params[at].name
+                ));
             }
         }
         Ok(input)
@@ -154,14 +190,25 @@ impl Layout {
 
 /// The length of a sequence whose constraint leaves no choice, given the inputs read so far.
 fn fixed_length(shape: &Shape, input: &[Value]) -> Option<usize> {
-    let Shape::Sequence(sequence) = shape else { return None };
-    let (low, high) = sequence.len.as_ref()?.integers(input, (0, i128::MAX)).ok()?;
+    let Shape::Sequence(sequence) = shape else {
+        return None;
+    };
+    let (low, high) = sequence
+        .len
+        .as_ref()?
+        .integers(input, (0, i128::MAX))
+        .ok()?;
     usize::try_from(low).ok().filter(|_| low == high)
 }
 
 fn print_line(values: &[Value], text: &mut String) {
-    let words =
-        values.iter().flat_map(|value| if let Value::Seq(items) = value { items } else { std::slice::from_ref(value) });
+    let words = values.iter().flat_map(|value| {
+        if let Value::Seq(items) = value {
+            items
+        } else {
+            std::slice::from_ref(value)
+        }
+    });
     for (position, word) in words.enumerate() {
         if position > 0 {
             text.push(' ');
@@ -194,7 +241,10 @@ impl<'a> Reader<'a> {
     fn end_line(&self) -> Result<(), String> {
         match self.rest.trim() {
             "" => Ok(()),
-            extra => Err(format!("`{}` is more than the layout has", shorten(extra, 20))),
+            extra => Err(format!(
+                "`{}` is more than the layout has",
+                shorten(extra, 20)
+            )),
         }
     }
 
@@ -202,24 +252,33 @@ impl<'a> Reader<'a> {
         let text = self.rest.trim_start();
         let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
         self.rest = rest;
-        if word.is_empty() { Err("it ends too early".into()) } else { Ok(word) }
+        if word.is_empty() {
+            Err("it ends too early".into())
+        } else {
+            Ok(word)
+        }
     }
 
     fn value(&mut self, ty: &Type, length: Option<usize>, alone: bool) -> Result<Value, String> {
         Ok(match ty {
             Type::String if alone => Value::Str(std::mem::take(&mut self.rest).to_owned()),
             Type::String => Value::Str(self.word()?.to_owned()),
-            Type::Char => Value::Char(
-                self.word()?
-                    .parse()
-                    .map_err(|_| "expected one character; for characters with no spaces between, use `String`")?,
+            Type::Char => Value::Char(self.word()?.parse().map_err(
+                |_| "expected one character; for characters with no spaces between, use `String`",
+            )?),
+            Type::Tuple(fields) => Value::Seq(
+                fields
+                    .iter()
+                    .map(|ty| self.value(ty, None, false))
+                    .collect::<Result<_, _>>()?,
             ),
-            Type::Tuple(fields) => {
-                Value::Seq(fields.iter().map(|ty| self.value(ty, None, false)).collect::<Result<_, _>>()?)
-            }
             Type::Vec(inner) => {
                 let count = length.unwrap_or_else(|| self.rest.split_whitespace().count());
-                Value::Seq((0..count).map(|_| self.value(inner, None, false)).collect::<Result<_, _>>()?)
+                Value::Seq(
+                    (0..count)
+                        .map(|_| self.value(inner, None, false))
+                        .collect::<Result<_, _>>()?,
+                )
             }
             scalar => notation::parse(scalar, self.word()?)?,
         })

@@ -31,22 +31,38 @@ impl fmt::Display for Value {
 
 /// An input as the named values that a reader sees: a design problem's are `calls` and `args`.
 pub fn named(signature: &Signature, input: &[Value]) -> Vec<(String, Value)> {
-    let (Some((name, methods)), Some((calls, first))) = (&signature.design, input.split_last()) else {
-        return signature.inputs.iter().map(|param| param.name.clone()).zip(input.iter().cloned()).collect();
+    let (Some((name, methods)), Some((calls, first))) = (&signature.design, input.split_last())
+    else {
+        return signature
+            .inputs
+            .iter()
+            .map(|param| param.name.clone())
+            .zip(input.iter().cloned())
+            .collect();
     };
-    let (mut names, mut args) = (vec![Value::Str(name.clone())], vec![Value::Seq(first.to_vec())]);
+    let (mut names, mut args) = (
+        vec![Value::Str(name.clone())],
+        vec![Value::Seq(first.to_vec())],
+    );
     for call in calls.items() {
         if let Value::Call(method, arguments) = call {
             names.push(Value::Str(methods[*method].name.clone()));
             args.push(Value::Seq(arguments.clone()));
         }
     }
-    vec![("calls".to_owned(), Value::Seq(names)), ("args".to_owned(), Value::Seq(args))]
+    vec![
+        ("calls".to_owned(), Value::Seq(names)),
+        ("args".to_owned(), Value::Seq(args)),
+    ]
 }
 
 /// Prints `nums = [1,5,2], k = 3`.
 pub fn print_input(signature: &Signature, input: &[Value]) -> String {
-    named(signature, input).iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+    named(signature, input)
+        .iter()
+        .map(|(name, value)| format!("{name} = {value}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Reads `nums = [1,5,2], k = 3`. Names may be left out where the values come in order.
@@ -58,17 +74,30 @@ pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<I
     match written {
         toml::Value::String(text) => parse_input(signature, text),
         toml::Value::Table(table) => {
-            let entries = table.iter().map(|(name, value)| Ok((Some(name.clone()), untyped(value)?)));
+            let entries = table
+                .iter()
+                .map(|(name, value)| Ok((Some(name.clone()), untyped(value)?)));
             adopt_input(signature, entries.collect::<Result<_, String>>()?)
         }
-        _ => Err("write the input as a table, such as `{ nums = [1, 2] }`, or as \"nums = [1,2]\"".into()),
+        _ => Err(
+            "write the input as a table, such as `{ nums = [1, 2] }`, or as \"nums = [1,2]\""
+                .into(),
+        ),
     }
 }
 
 /// The answer to `input`. If that is in the notation, a string or a character may be too, in its own quotes.
-pub fn answer_from_toml(ty: &Type, input: &toml::Value, written: &toml::Value) -> Result<Value, String> {
-    let quoted = written.as_str().filter(|text| (input.is_str() || *ty == Type::Char) && text.starts_with('"'));
-    quoted.and_then(|text| parse(ty, text).ok()).map_or_else(|| from_toml(ty, written), Ok)
+pub fn answer_from_toml(
+    ty: &Type,
+    input: &toml::Value,
+    written: &toml::Value,
+) -> Result<Value, String> {
+    let quoted = written
+        .as_str()
+        .filter(|text| (input.is_str() || *ty == Type::Char) && text.starts_with('"'));
+    quoted
+        .and_then(|text| parse(ty, text).ok())
+        .map_or_else(|| from_toml(ty, written), Ok)
 }
 
 pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
@@ -77,12 +106,25 @@ pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
 
 /// Reads one value, or the fields of a tuple written as `2, nums = [1,2,_]`.
 pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
-    let mut values: Vec<Value> = Parser::new(text, "Output").entries()?.into_iter().map(|(_, value)| value).collect();
+    let mut values: Vec<Value> = Parser::new(text, "Output")
+        .entries()?
+        .into_iter()
+        .map(|(_, value)| value)
+        .collect();
     match values.len() {
         0 => Err(format!("expected a value of type {ty}, found nothing")),
-        1 if !matches!((&values[0], ty), (Value::Str(_), Type::Vec(_) | Type::Tuple(_))) => adopt(ty, values.remove(0)),
+        1 if !matches!(
+            (&values[0], ty),
+            (Value::Str(_), Type::Vec(_) | Type::Tuple(_))
+        ) =>
+        {
+            adopt(ty, values.remove(0))
+        }
         2.. if matches!(ty, Type::Tuple(_)) => adopt(ty, Value::Seq(values)),
-        _ => Err(format!("expected one value of type {ty}, found `{}`", shorten(text.trim(), 40))),
+        _ => Err(format!(
+            "expected one value of type {ty}, found `{}`",
+            shorten(text.trim(), 40)
+        )),
     }
 }
 
@@ -94,9 +136,16 @@ fn untyped(written: &toml::Value) -> Result<Value, String> {
         toml::Value::Integer(number) => Value::Int(i128::from(*number)),
         toml::Value::Float(number) => Value::float(*number),
         toml::Value::Boolean(flag) => Value::Bool(*flag),
-        toml::Value::Array(items) => Value::Seq(items.iter().map(untyped).collect::<Result<_, _>>()?),
+        toml::Value::Array(items) => {
+            Value::Seq(items.iter().map(untyped).collect::<Result<_, _>>()?)
+        }
         toml::Value::Table(table) if table.is_empty() => Value::Null,
-        other => return Err(format!("a TOML {} is not a value here; `{{}}` stands for null", other.type_str())),
+        other => {
+            return Err(format!(
+                "a TOML {} is not a value here; `{{}}` stands for null",
+                other.type_str()
+            ));
+        }
     })
 }
 
@@ -108,41 +157,75 @@ fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
             Some(name) => names
                 .iter()
                 .position(|known| same_name(known, &name))
-                .ok_or_else(|| format!("there is no parameter `{name}`; {}", suggest(&name, names.iter().copied())))?,
+                .ok_or_else(|| {
+                    format!(
+                        "there is no parameter `{name}`; {}",
+                        suggest(&name, names.iter().copied())
+                    )
+                })?,
             None if position < names.len() => position,
-            None => return Err(format!("there are more values than the {} expected", names.len())),
+            None => {
+                return Err(format!(
+                    "there are more values than the {} expected",
+                    names.len()
+                ));
+            }
         };
         if slots[at].replace(value).is_some() {
             return Err(format!("`{}` is given twice", names[at]));
         }
     }
-    slots.into_iter().zip(names).map(|(slot, name)| slot.ok_or_else(|| format!("`{name}` is missing"))).collect()
+    slots
+        .into_iter()
+        .zip(names)
+        .map(|(slot, name)| slot.ok_or_else(|| format!("`{name}` is missing")))
+        .collect()
 }
 
 /// Examples name things in camelCase where Rust has snake_case.
 pub(super) fn same_name(declared: &str, written: &str) -> bool {
     let [declared, written] = [declared, written].map(|name| name.trim_start_matches("r#"));
     let camel = declared.split('_').enumerate().flat_map(|(word, text)| {
-        text.chars().enumerate().map(move |(at, c)| if word > 0 && at == 0 { c.to_ascii_uppercase() } else { c })
+        text.chars().enumerate().map(move |(at, c)| {
+            if word > 0 && at == 0 {
+                c.to_ascii_uppercase()
+            } else {
+                c
+            }
+        })
     });
     declared == written || camel.eq(written.chars())
 }
 
 fn adopt_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
     let Some((name, methods)) = &signature.design else {
-        let names: Vec<&str> = signature.inputs.iter().map(|param| param.name.as_str()).collect();
+        let names: Vec<&str> = signature
+            .inputs
+            .iter()
+            .map(|param| param.name.as_str())
+            .collect();
         return adopt_arguments(&signature.inputs, arrange(&names, entries)?);
     };
     let lists = arrange(&["calls", "args"], entries)?;
     let (names, args) = (lists[0].items(), lists[1].items());
     if names.len() != args.len() {
-        return Err(format!("there are {} calls but {} lists of arguments", names.len(), args.len()));
+        return Err(format!(
+            "there are {} calls but {} lists of arguments",
+            names.len(),
+            args.len()
+        ));
     }
     if !matches!(names.first(), Some(Value::Str(first)) if first == name || first == "new") {
-        return Err(format!("the first call must be \"{name}\", the constructor"));
+        return Err(format!(
+            "the first call must be \"{name}\", the constructor"
+        ));
     }
     let mut input = adopt_arguments(&signature.entry.params, args[0].items().to_vec())?;
-    let calls = names.iter().zip(args).skip(1).map(|(name, arguments)| adopt_call(methods, name, arguments));
+    let calls = names
+        .iter()
+        .zip(args)
+        .skip(1)
+        .map(|(name, arguments)| adopt_call(methods, name, arguments));
     input.push(Value::Seq(calls.collect::<Result<_, _>>()?));
     Ok(input)
 }
@@ -153,57 +236,91 @@ fn adopt_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Val
     };
     let known = || methods.iter().map(|method| method.name.as_str());
     let at = known().position(|known| same_name(known, name));
-    let at = at.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
+    let at =
+        at.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
     let arguments = adopt_arguments(&methods[at].params, arguments.clone());
-    Ok(Value::Call(at, arguments.map_err(|error| format!("in a call to `{name}`: {error}"))?))
+    Ok(Value::Call(
+        at,
+        arguments.map_err(|error| format!("in a call to `{name}`: {error}"))?,
+    ))
 }
 
 fn adopt_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, String> {
     if params.len() != values.len() {
-        return Err(format!("expected {} arguments, found {}", params.len(), values.len()));
+        return Err(format!(
+            "expected {} arguments, found {}",
+            params.len(),
+            values.len()
+        ));
     }
-    let one = |(param, value): (&Param, Value)| adopt(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name));
+    let one = |(param, value): (&Param, Value)| {
+        adopt(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name))
+    };
     params.iter().zip(values).map(one).collect()
 }
 
 /// Checks a value that was read without knowing its type, and converts it to that type.
 fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
-    let each =
-        |inner: &Type, items: Vec<Value>| items.into_iter().map(|v| adopt(inner, v)).collect::<Result<Vec<_>, _>>();
+    let each = |inner: &Type, items: Vec<Value>| {
+        items
+            .into_iter()
+            .map(|v| adopt(inner, v))
+            .collect::<Result<Vec<_>, _>>()
+    };
     Ok(match (ty, value) {
         (Type::Unit | Type::Option(_), Value::Null) => Value::Null,
         (Type::List | Type::Tree, Value::Null) => Value::Seq(Vec::new()),
-        (Type::Option(inner), Value::Str(text)) if text == "null" && **inner != Type::String => Value::Null,
+        (Type::Option(inner), Value::Str(text)) if text == "null" && **inner != Type::String => {
+            Value::Null
+        }
         (Type::Option(inner), value) => adopt(inner, value)?,
         (Type::Bool, value @ Value::Bool(_)) | (Type::String, value @ Value::Str(_)) => value,
         (Type::Float, value @ (Value::Int(_) | Value::Huge(_) | Value::Float(_))) => {
             value.as_f64().map_or(value, Value::float)
         }
-        (Type::Int(int), Value::Int(number)) if (int.min()..=int.max()).contains(&number) => Value::Int(number),
+        (Type::Int(int), Value::Int(number)) if (int.min()..=int.max()).contains(&number) => {
+            Value::Int(number)
+        }
         (Type::Int(int), value @ Value::Huge(_)) if int.is_u128() => value,
         (Type::Int(int), value @ (Value::Int(_) | Value::Huge(_))) => {
             return Err(format!("{value} does not fit in {}", int.name));
         }
-        (Type::Char, Value::Str(text)) => {
-            Value::Char(text.parse().map_err(|_| format!("expected one character, found \"{}\"", shorten(&text, 40)))?)
-        }
+        (Type::Char, Value::Str(text)) => Value::Char(
+            text.parse()
+                .map_err(|_| format!("expected one character, found \"{}\"", shorten(&text, 40)))?,
+        ),
         (Type::Vec(inner), Value::Seq(items)) => Value::Seq(each(inner, items)?),
         (Type::List, Value::Seq(items)) => Value::Seq(each(&Type::NODE_VALUE, items)?),
         (Type::Tree, Value::Seq(items)) => {
             let items = each(&Type::Option(Box::new(Type::NODE_VALUE)), items)?;
-            Tree::from_level_order(&items).ok_or("the tree has a value with no parent; remove a `null`")?.level_order()
+            Tree::from_level_order(&items)
+                .ok_or("the tree has a value with no parent; remove a `null`")?
+                .level_order()
         }
-        (Type::Tuple(fields), Value::Seq(items)) if fields.len() == items.len() => {
-            Value::Seq(fields.iter().zip(items).map(|(field, item)| adopt(field, item)).collect::<Result<_, _>>()?)
-        }
+        (Type::Tuple(fields), Value::Seq(items)) if fields.len() == items.len() => Value::Seq(
+            fields
+                .iter()
+                .zip(items)
+                .map(|(field, item)| adopt(field, item))
+                .collect::<Result<_, _>>()?,
+        ),
         (Type::Tuple(fields), Value::Seq(items)) => {
-            return Err(format!("expected {} values, found {}", fields.len(), items.len()));
+            return Err(format!(
+                "expected {} values, found {}",
+                fields.len(),
+                items.len()
+            ));
         }
         // TOML has neither null nor 128-bit integers, so a string may hold the notation for any other type.
         (_, Value::Str(text)) if !text.trim_start().starts_with(['"', '\'']) => {
             parse(ty, &text).map_err(|error| format!("in \"{}\": {error}", shorten(&text, 40)))?
         }
-        (_, value) => return Err(format!("expected {ty}, found {}", shorten(&value.to_string(), 40))),
+        (_, value) => {
+            return Err(format!(
+                "expected {ty}, found {}",
+                shorten(&value.to_string(), 40)
+            ));
+        }
     })
 }
 
@@ -215,13 +332,20 @@ impl<'a> Parser<'a> {
     /// Skips a leading `label`, as in "Input: n = 2".
     fn new(text: &'a str, label: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').trim_start();
-        let after = text.strip_prefix(label).filter(|after| after.starts_with([':', '\n', '\r']));
-        Self { rest: after.map_or(text, |after| after.trim_start_matches(':')) }
+        let after = text
+            .strip_prefix(label)
+            .filter(|after| after.starts_with([':', '\n', '\r']));
+        Self {
+            rest: after.map_or(text, |after| after.trim_start_matches(':')),
+        }
     }
 
     fn eat(&mut self, token: char) -> bool {
         self.rest = self.rest.trim_start();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn unexpected(&self, wanted: &str) -> String {
@@ -233,7 +357,9 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self) -> &'a str {
         let text = self.rest.trim_start();
-        let end = text.find(|c: char| !c.is_alphanumeric() && !"_+-.".contains(c)).unwrap_or(text.len());
+        let end = text
+            .find(|c: char| !c.is_alphanumeric() && !"_+-.".contains(c))
+            .unwrap_or(text.len());
         self.rest = &text[end..];
         &text[..end]
     }
@@ -255,7 +381,9 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self, depth: usize) -> Result<Value, String> {
         if depth > MAX_DEPTH {
-            return Err(format!("brackets nest deeper than the limit of {MAX_DEPTH}"));
+            return Err(format!(
+                "brackets nest deeper than the limit of {MAX_DEPTH}"
+            ));
         }
         for (open, close) in [('[', ']'), ('(', ')')] {
             if self.eat(open) {
@@ -264,11 +392,18 @@ impl<'a> Parser<'a> {
         }
         if self.rest.starts_with('"') {
             let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
-            let text = strings.next().and_then(Result::ok).ok_or_else(|| self.unexpected("a closed JSON string"))?;
+            let text = strings
+                .next()
+                .and_then(Result::ok)
+                .ok_or_else(|| self.unexpected("a closed JSON string"))?;
             self.rest = &self.rest[strings.byte_offset()..];
             return Ok(Value::Str(text));
         }
-        if let Some((text, rest)) = self.rest.strip_prefix('\'').and_then(|quoted| quoted.split_once('\'')) {
+        if let Some((text, rest)) = self
+            .rest
+            .strip_prefix('\'')
+            .and_then(|quoted| quoted.split_once('\''))
+        {
             self.rest = rest;
             return Ok(Value::Str(text.to_owned()));
         }
@@ -317,11 +452,18 @@ mod tests {
     #[test]
     fn examples_are_read_as_they_are_published() {
         let two = "fn f(num_list: Vec<i32>, k: char) -> i32";
-        for text in ["Input: numList = [1, 2], k = \"x\"", "k='x',num_list=[1,\n2,]", "[1,2]\n\"x\""] {
+        for text in [
+            "Input: numList = [1, 2], k = \"x\"",
+            "k='x',num_list=[1,\n2,]",
+            "[1,2]\n\"x\"",
+        ] {
             assert_eq!(reprint(two, text).unwrap(), "num_list = [1,2], k = \"x\"");
         }
         let tree = "fn f(root: Option<Rc<RefCell<TreeNode>>>) -> i32";
-        assert_eq!(reprint(tree, "[5,null,8,6,null,null]").unwrap(), "root = [5,null,8,6]");
+        assert_eq!(
+            reprint(tree, "[5,null,8,6,null,null]").unwrap(),
+            "root = [5,null,8,6]"
+        );
         let design = "impl Tally { fn new(n: i32) -> Self; fn add_one(&mut self); }";
         assert_eq!(
             reprint(design, "[\"Tally\",\"addOne\"]\n[[10],[]]").unwrap(),
@@ -344,7 +486,12 @@ mod tests {
             assert!(error.contains(says), "{error}");
         }
         assert!(
-            reprint("fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32", "[1,null,null,2]").unwrap_err().contains("parent")
+            reprint(
+                "fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32",
+                "[1,null,null,2]"
+            )
+            .unwrap_err()
+            .contains("parent")
         );
     }
 }

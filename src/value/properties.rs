@@ -35,12 +35,18 @@ pub const SAMPLES: [(&str, &str); 13] = [
         "fn f(root: Option<Rc<RefCell<TreeNode>>>) -> i32",
         "root = { len = '0..=25', each = '0..=99', sorted = true, distinct = true }",
     ),
-    ("fn f(head: Option<Box<ListNode>>, s: Option<String>) -> i32", "head = { len = '0..=9', each = [1, 5] }"),
+    (
+        "fn f(head: Option<Box<ListNode>>, s: Option<String>) -> i32",
+        "head = { len = '0..=9', each = [1, 5] }",
+    ),
     (
         "impl A { fn new(n: i32) -> Self; fn put(&mut self, x: i32); fn get(&self) -> i32; }",
         "n = '1..=5'\ncalls = { len = '1..=9', each = { x = '0..n' } }",
     ),
-    ("fn f(a: Vec<u64>, b: Vec<u64>) -> i32", "a = { len = '1..=20' }\nb = { len = 'a.len()', each = '1e9..=2e9' }"),
+    (
+        "fn f(a: Vec<u64>, b: Vec<u64>) -> i32",
+        "a = { len = '1..=20' }\nb = { len = 'a.len()', each = '1e9..=2e9' }",
+    ),
     (
         "fn f(a: Vec<Vec<u8>>) -> i32",
         "a = { len = '1..=6', each = { len = 'a.len()', distinct = true, each = '0..a.len()' } }",
@@ -64,7 +70,9 @@ fn domain(signature: &str, constraints: &str) -> (Signature, Domain) {
 pub fn drawn(sample: usize, seed: u64) -> (Signature, Domain, Input) {
     let (signature, domain) = domain(SAMPLES[sample].0, SAMPLES[sample].1);
     let mut rng = Rng::new("test", Seed(seed));
-    let input = domain.draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng).unwrap();
+    let input = domain
+        .draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng)
+        .unwrap();
     (signature, domain, input)
 }
 
@@ -132,10 +140,26 @@ proptest! {
 #[test]
 fn a_small_domain_is_listed_whole() {
     for (signature, constraints, count) in [
-        ("fn f(n: i32, k: i32) -> i32", "n = '1..=4'\nk = '1..=n'", 10),
-        ("fn f(a: Vec<u8>) -> i32", "a = { len = '4', each = '1..=4', distinct = true }", 24),
-        ("fn f(s: String) -> i32", "s = { len = '0..=3', each = 'ab' }\nwhere = '!s.contains(\"bb\")'", 11),
-        ("fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32", "t = { len = '4', each = '0' }", 14),
+        (
+            "fn f(n: i32, k: i32) -> i32",
+            "n = '1..=4'\nk = '1..=n'",
+            10,
+        ),
+        (
+            "fn f(a: Vec<u8>) -> i32",
+            "a = { len = '4', each = '1..=4', distinct = true }",
+            24,
+        ),
+        (
+            "fn f(s: String) -> i32",
+            "s = { len = '0..=3', each = 'ab' }\nwhere = '!s.contains(\"bb\")'",
+            11,
+        ),
+        (
+            "fn f(t: Option<Rc<RefCell<TreeNode>>>) -> i32",
+            "t = { len = '4', each = '0' }",
+            14,
+        ),
         // Three trees on three nodes, each in two orders of edges that point either way.
         (
             "fn f(a: Vec<Vec<u8>>) -> i32",
@@ -143,15 +167,32 @@ fn a_small_domain_is_listed_whole() {
             24,
         ),
     ] {
-        assert_eq!(domain(signature, constraints).1.whole(1000).unwrap().len(), count, "{constraints}");
+        assert_eq!(
+            domain(signature, constraints).1.whole(1000).unwrap().len(),
+            count,
+            "{constraints}"
+        );
     }
-    assert!(domain("fn f(n: i32) -> i32", "n = '1..=2000'").1.whole(1000).is_none());
+    assert!(
+        domain("fn f(n: i32) -> i32", "n = '1..=2000'")
+            .1
+            .whole(1000)
+            .is_none()
+    );
 }
 
 #[test]
 fn a_condition_that_is_almost_never_true_is_named() {
-    let (_, domain) =
-        domain("fn f(a: Vec<i64>) -> i32", "a = { len = '9..=99' }\nwhere = 'a.iter().sum::<i64>() == 123456789012'");
+    let (_, domain) = domain(
+        "fn f(a: Vec<i64>) -> i32",
+        "a = { len = '9..=99' }\nwhere = 'a.iter().sum::<i64>() == 123456789012'",
+    );
     let mut rng = Rng::new("test", Seed(0));
-    assert!(domain.draw(Style::for_test(0, &mut rng), &mut rng).unwrap_err().0.contains("== 123456789012"));
+    assert!(
+        domain
+            .draw(Style::for_test(0, &mut rng), &mut rng)
+            .unwrap_err()
+            .0
+            .contains("== 123456789012")
+    );
 }

@@ -11,7 +11,10 @@ pub struct Rng(ChaCha8Rng);
 impl Rng {
     /// Streams with different purposes share nothing, whatever their seeds.
     pub fn new(purpose: &str, seed: Seed) -> Self {
-        Self(ChaCha8Rng::from_seed(blake3::derive_key(purpose, &seed.0.to_le_bytes())))
+        Self(ChaCha8Rng::from_seed(blake3::derive_key(
+            purpose,
+            &seed.0.to_le_bytes(),
+        )))
     }
 
     pub fn bits(&mut self) -> u64 {
@@ -22,7 +25,11 @@ impl Rng {
     pub fn up_to(&mut self, most: u128) -> u128 {
         let mask = u128::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
         loop {
-            let high = if mask >> 64 == 0 { 0 } else { u128::from(self.bits()) << 64 };
+            let high = if mask >> 64 == 0 {
+                0
+            } else {
+                u128::from(self.bits()) << 64
+            };
             let drawn = (high | u128::from(self.bits())) & mask;
             if drawn <= most {
                 return drawn;

@@ -17,15 +17,25 @@ pub fn weight(input: &[Value]) -> (usize, u128) {
         let (more_parts, more_size) = match value {
             Value::Null => (1, 0),
             Value::Bool(flag) => (1, u128::from(*flag)),
-            Value::Int(number) => (1, number.unsigned_abs().saturating_mul(2).saturating_add((*number < 0).into())),
+            Value::Int(number) => (
+                1,
+                number
+                    .unsigned_abs()
+                    .saturating_mul(2)
+                    .saturating_add((*number < 0).into()),
+            ),
             Value::Huge(_) => (1, u128::MAX),
-            Value::Float(number) => {
-                (1, ((number.0.to_string().len() as u128) << 64) | u128::from(number.0.abs().to_bits()))
-            }
+            Value::Float(number) => (
+                1,
+                ((number.0.to_string().len() as u128) << 64) | u128::from(number.0.abs().to_bits()),
+            ),
             Value::Char(letter) => (1, u32::from(*letter).into()),
-            Value::Str(text) => {
-                (1 + text.chars().count(), text.chars().map(|letter| u128::from(u32::from(letter))).sum())
-            }
+            Value::Str(text) => (
+                1 + text.chars().count(),
+                text.chars()
+                    .map(|letter| u128::from(u32::from(letter)))
+                    .sum(),
+            ),
             Value::Seq(items) | Value::Call(_, items) => {
                 let (parts, size) = weight(items);
                 (parts + 1, size)
@@ -48,25 +58,50 @@ pub fn simpler_inputs<'a>(
         .chain(rescalings(input))
         .take_while(move |_| has_time())
         .filter(move |candidate| weight(candidate) < now)
-        .filter(|candidate| domain.params.iter().zip(candidate).all(|(param, value)| fits(&param.ty, value)))
+        .filter(|candidate| {
+            domain
+                .params
+                .iter()
+                .zip(candidate)
+                .all(|(param, value)| fits(&param.ty, value))
+        })
         .filter(|candidate| domain.check(candidate).is_ok())
 }
 
 /// Stretches to remove from `length` items, the longest first.
 fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
-    let halving = std::iter::successors(Some(length), |size| Some(size / 2)).take_while(|size| *size > 2);
-    let coarse =
-        halving.flat_map(move |size| (0..length).step_by(size).map(move |start| start..length.min(start + size)));
-    coarse.chain([2, 1].into_iter().flat_map(move |size| (size..=length).map(move |end| end - size..end)))
+    let halving =
+        std::iter::successors(Some(length), |size| Some(size / 2)).take_while(|size| *size > 2);
+    let coarse = halving.flat_map(move |size| {
+        (0..length)
+            .step_by(size)
+            .map(move |start| start..length.min(start + size))
+    });
+    coarse.chain(
+        [2, 1]
+            .into_iter()
+            .flat_map(move |size| (size..=length).map(move |end| end - size..end)),
+    )
 }
 
 fn without(value: &Value, stretch: &Range<usize>) -> Value {
     let kept = |at: &usize| !stretch.contains(at);
     match value {
-        Value::Str(text) => Value::Str(text.chars().enumerate().filter(|(at, _)| kept(at)).map(|(_, c)| c).collect()),
-        Value::Seq(items) => {
-            Value::Seq(items.iter().enumerate().filter(|(at, _)| kept(at)).map(|(_, v)| v.clone()).collect())
-        }
+        Value::Str(text) => Value::Str(
+            text.chars()
+                .enumerate()
+                .filter(|(at, _)| kept(at))
+                .map(|(_, c)| c)
+                .collect(),
+        ),
+        Value::Seq(items) => Value::Seq(
+            items
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| kept(at))
+                .map(|(_, v)| v.clone())
+                .collect(),
+        ),
         other => other.clone(),
     }
 }
@@ -76,9 +111,15 @@ fn linked_removals<'a>(
     input: &'a [Value],
     types: impl Fn(usize) -> &'a Type + Copy + Send + 'a,
 ) -> Candidates<'a, Input> {
-    let length_of =
-        move |at: usize| input[at].length().filter(|_| matches!(types(at), Type::Vec(_) | Type::String | Type::List));
-    let mut lengths: Vec<usize> = (0..input.len()).filter_map(length_of).filter(|_| input.len() > 1).collect();
+    let length_of = move |at: usize| {
+        input[at]
+            .length()
+            .filter(|_| matches!(types(at), Type::Vec(_) | Type::String | Type::List))
+    };
+    let mut lengths: Vec<usize> = (0..input.len())
+        .filter_map(length_of)
+        .filter(|_| input.len() > 1)
+        .collect();
     lengths.sort_unstable();
     lengths.dedup();
     Box::new(lengths.into_iter().rev().flat_map(move |length| {
@@ -86,9 +127,14 @@ fn linked_removals<'a>(
             [false, true].into_iter().map(move |lower_smaller_numbers| {
                 let lowered = |number: i128| Value::Int(number - stretch.len() as i128);
                 let shorten = |(at, value): (usize, &Value)| match value {
-                    Value::Int(number) if (length as i128..=length as i128 + 1).contains(number) => lowered(*number),
                     Value::Int(number)
-                        if lower_smaller_numbers && (stretch.len() as i128..length as i128).contains(number) =>
+                        if (length as i128..=length as i128 + 1).contains(number) =>
+                    {
+                        lowered(*number)
+                    }
+                    Value::Int(number)
+                        if lower_smaller_numbers
+                            && (stretch.len() as i128..length as i128).contains(number) =>
                     {
                         lowered(*number)
                     }
@@ -125,7 +171,12 @@ fn rescalings(values: &[Value]) -> Candidates<'_, Vec<Value>> {
         visit_integers(&mut changed, &mut |number| *number = change(*number));
         changed
     };
-    let repeated: Vec<i128> = numbers.iter().rev().copied().take(PAIRWISE_LENGTH).collect();
+    let repeated: Vec<i128> = numbers
+        .iter()
+        .rev()
+        .copied()
+        .take(PAIRWISE_LENGTH)
+        .collect();
     let largest = numbers[0].saturating_abs().max(numbers[numbers.len() - 1]);
     let shifted = halvings(largest).map(move |step| mapped(&|number| nearer_zero(number, step)));
     let wholesale = (0..8).map(move |way| {
@@ -146,26 +197,44 @@ fn rescalings(values: &[Value]) -> Candidates<'_, Vec<Value>> {
 
 /// Steps that shrink by half, so that a search along them takes logarithmic time.
 fn halvings(from: i128) -> impl Iterator<Item = i128> + Send {
-    std::iter::successors(Some(from.saturating_abs()), |step| Some(step / 2)).take_while(|step| *step > 0)
+    std::iter::successors(Some(from.saturating_abs()), |step| Some(step / 2))
+        .take_while(|step| *step > 0)
 }
 
 fn nearer_zero(number: i128, step: i128) -> i128 {
-    if number < 0 { (number + step).min(0) } else { (number - step).max(0) }
+    if number < 0 {
+        (number + step).min(0)
+    } else {
+        (number - step).max(0)
+    }
 }
 
 fn toward_zero(number: i128) -> impl Iterator<Item = i128> + Send {
     // Each step is also tried one longer, for conditions on parity.
-    let nearer =
-        halvings(number).flat_map(|step| [step.saturating_add(1), step]).map(move |step| nearer_zero(number, step));
-    let all = [0, 1, 2, -1].into_iter().chain(nearer).chain([number.saturating_abs()]);
+    let nearer = halvings(number)
+        .flat_map(|step| [step.saturating_add(1), step])
+        .map(move |step| nearer_zero(number, step));
+    let all = [0, 1, 2, -1]
+        .into_iter()
+        .chain(nearer)
+        .chain([number.saturating_abs()]);
     all.filter(move |new| *new != number && new.unsigned_abs() <= number.unsigned_abs())
 }
 
 /// `items` with one of them made simpler.
-fn each_simpler<'a>(items: &'a [Value], types: impl Fn(usize) -> &'a Type + Send + 'a) -> Candidates<'a, Vec<Value>> {
+fn each_simpler<'a>(
+    items: &'a [Value],
+    types: impl Fn(usize) -> &'a Type + Send + 'a,
+) -> Candidates<'a, Vec<Value>> {
     Box::new((0..items.len()).flat_map(move |at| {
-        simpler(types(at), &items[at])
-            .map(move |item| items[..at].iter().cloned().chain([item]).chain(items[at + 1..].iter().cloned()).collect())
+        simpler(types(at), &items[at]).map(move |item| {
+            items[..at]
+                .iter()
+                .cloned()
+                .chain([item])
+                .chain(items[at + 1..].iter().cloned())
+                .collect()
+        })
     }))
 }
 
@@ -180,13 +249,20 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
             let rounded = [1.0, 10.0, 100.0, 1e4].map(|scale| (number.0 * scale).round() / scale);
             let whole = toward_zero(number.0 as i128).map(|new| new as f64);
             Box::new(
-                [0.0, 1.0, 0.5].into_iter().chain(rounded).chain(whole).filter(|new| new.is_finite()).map(Value::float),
+                [0.0, 1.0, 0.5]
+                    .into_iter()
+                    .chain(rounded)
+                    .chain(whole)
+                    .filter(|new| new.is_finite())
+                    .map(Value::float),
             )
         }
         (_, Value::Char(letter)) => Box::new(earlier_letters(*letter).map(Value::Char)),
         (_, Value::Str(text)) => {
             let relettered = text.char_indices().flat_map(move |(at, old)| {
-                let one = move |new: char| format!("{}{new}{}", &text[..at], &text[at + old.len_utf8()..]);
+                let one = move |new: char| {
+                    format!("{}{new}{}", &text[..at], &text[at + old.len_utf8()..])
+                };
                 earlier_letters(old)
                     .flat_map(move |new| [text.replace(old, &new.to_string()), one(new)])
                     .map(Value::Str)
@@ -199,9 +275,12 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
             let revalued = rescalings(items).chain(each_simpler(items, |_| &Type::NODE_VALUE));
             Box::new(prunings(items).chain(revalued.map(Value::Seq)))
         }
-        (Type::Tuple(fields), Value::Seq(items)) => Box::new(each_simpler(items, |at| &fields[at]).map(Value::Seq)),
+        (Type::Tuple(fields), Value::Seq(items)) => {
+            Box::new(each_simpler(items, |at| &fields[at]).map(Value::Seq))
+        }
         (Type::Call(methods), Value::Call(method, arguments)) => Box::new(
-            each_simpler(arguments, |at| &methods[*method].params[at].ty).map(|simpler| Value::Call(*method, simpler)),
+            each_simpler(arguments, |at| &methods[*method].params[at].ty)
+                .map(|simpler| Value::Call(*method, simpler)),
         ),
         _ => Box::new(empty()),
     }
@@ -225,23 +304,39 @@ fn pairs(length: usize) -> impl Iterator<Item = (usize, usize)> + Send {
 
 fn removals(value: &Value) -> impl Iterator<Item = Value> + Send + '_ {
     let length = value.length().unwrap_or(0);
-    let two = pairs(length).map(|(first, second)| without(&without(value, &(second..second + 1)), &(first..first + 1)));
-    stretches(length).map(|stretch| without(value, &stretch)).chain(two)
+    let two = pairs(length).map(|(first, second)| {
+        without(&without(value, &(second..second + 1)), &(first..first + 1))
+    });
+    stretches(length)
+        .map(|stretch| without(value, &stretch))
+        .chain(two)
 }
 
-fn simpler_sequence<'a>(inner: &'a Type, value: &'a Value, items: &'a [Value]) -> Candidates<'a, Value> {
-    let width = items.first().and_then(Value::length).filter(|_| matches!(inner, Type::Vec(_) | Type::String));
-    let narrower =
-        stretches(width.unwrap_or(0)).map(|columns| items.iter().map(|row| without(row, &columns)).collect());
-    let numbers = pairs(items.len()).filter_map(|(i, j)| Some([(i, items[i].as_int()?), (j, items[j].as_int()?)]));
+fn simpler_sequence<'a>(
+    inner: &'a Type,
+    value: &'a Value,
+    items: &'a [Value],
+) -> Candidates<'a, Value> {
+    let width = items
+        .first()
+        .and_then(Value::length)
+        .filter(|_| matches!(inner, Type::Vec(_) | Type::String));
+    let narrower = stretches(width.unwrap_or(0))
+        .map(|columns| items.iter().map(|row| without(row, &columns)).collect());
+    let numbers = pairs(items.len())
+        .filter_map(|(i, j)| Some([(i, items[i].as_int()?), (j, items[j].as_int()?)]));
     let two_lower = numbers.flat_map(move |pair| {
         halvings(pair[0].1.saturating_abs().min(pair[1].1.saturating_abs())).map(move |step| {
             let mut changed = items.to_vec();
-            pair.into_iter().for_each(|(at, number)| changed[at] = Value::Int(nearer_zero(number, step)));
+            pair.into_iter()
+                .for_each(|(at, number)| changed[at] = Value::Int(nearer_zero(number, step)));
             changed
         })
     });
-    let changed = narrower.chain(rescalings(items)).chain(each_simpler(items, move |_| inner)).chain(two_lower);
+    let changed = narrower
+        .chain(rescalings(items))
+        .chain(each_simpler(items, move |_| inner))
+        .chain(two_lower);
     Box::new(removals(value).chain(changed.map(Value::Seq)))
 }
 
@@ -251,23 +346,39 @@ fn fits(ty: &Type, value: &Value) -> bool {
         (Type::Int(int), Value::Int(number)) => (int.min()..=int.max()).contains(number),
         (Type::Option(inner), _) => fits(inner, value),
         (Type::Vec(inner), _) => value.items().iter().all(|item| fits(inner, item)),
-        (Type::List | Type::Tree, _) => value.items().iter().all(|item| fits(&Type::NODE_VALUE, item)),
-        (Type::Tuple(fields), _) => fields.iter().zip(value.items()).all(|(ty, item)| fits(ty, item)),
-        (Type::Call(methods), Value::Call(method, arguments)) => {
-            methods[*method].params.iter().zip(arguments).all(|(param, item)| fits(&param.ty, item))
-        }
+        (Type::List | Type::Tree, _) => value
+            .items()
+            .iter()
+            .all(|item| fits(&Type::NODE_VALUE, item)),
+        (Type::Tuple(fields), _) => fields
+            .iter()
+            .zip(value.items())
+            .all(|(ty, item)| fits(ty, item)),
+        (Type::Call(methods), Value::Call(method, arguments)) => methods[*method]
+            .params
+            .iter()
+            .zip(arguments)
+            .all(|(param, item)| fits(&param.ty, item)),
         _ => true,
     }
 }
 
 /// Puts nothing, or one of its children, in the place of a node.
 fn prunings(items: &[Value]) -> Candidates<'_, Value> {
-    let Some(tree) = Tree::from_level_order(items) else { return Box::new(empty()) };
+    let Some(tree) = Tree::from_level_order(items) else {
+        return Box::new(empty());
+    };
     Box::new((0..tree.nodes.len() * 3).map(move |choice| {
         let (node, mut pruned) = (choice / 3, tree.clone());
         let replacement = tree.nodes[node].children.get(choice % 3).copied().flatten();
-        let links = pruned.nodes.iter_mut().flat_map(|parent| &mut parent.children).chain([&mut pruned.root]);
-        links.filter(|link| **link == Some(node)).for_each(|link| *link = replacement);
+        let links = pruned
+            .nodes
+            .iter_mut()
+            .flat_map(|parent| &mut parent.children)
+            .chain([&mut pruned.root]);
+        links
+            .filter(|link| **link == Some(node))
+            .for_each(|link| *link = replacement);
         pruned.level_order()
     }))
 }

@@ -24,12 +24,18 @@ pub struct Param {
 
 impl Param {
     pub fn owned(name: &str, ty: Type) -> Self {
-        Self { name: name.to_owned(), ty, passing: Passing::Owned }
+        Self {
+            name: name.to_owned(),
+            ty,
+            passing: Passing::Owned,
+        }
     }
 
     /// Parses a list such as `n: usize, piles: Vec<i32>`.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
-        syntax::parse(&format!("fn f({text})"), |parsed: syn::Signature| Ok(Method::convert(&parsed)?.params))
+        syntax::parse(&format!("fn f({text})"), |parsed: syn::Signature| {
+            Ok(Method::convert(&parsed)?.params)
+        })
     }
 }
 
@@ -55,8 +61,17 @@ pub struct Signature {
 
 impl Signature {
     pub fn function(name: &str, params: Vec<Param>, returns: Type) -> Self {
-        let entry = Method { name: name.to_owned(), receiver: None, params: params.clone(), returns };
-        Self { entry, design: None, inputs: params }
+        let entry = Method {
+            name: name.to_owned(),
+            receiver: None,
+            params: params.clone(),
+            returns,
+        };
+        Self {
+            entry,
+            design: None,
+            inputs: params,
+        }
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -68,10 +83,16 @@ impl Signature {
             // Methods without bodies are legal only in a trait.
             return syntax::parse(&text.replacen("impl", "trait", 1), Self::convert_design);
         }
-        let text = text.strip_prefix("pub ").unwrap_or(text).trim_end_matches([';', '{', '}', ' ']);
+        let text = text
+            .strip_prefix("pub ")
+            .unwrap_or(text)
+            .trim_end_matches([';', '{', '}', ' ']);
         let entry = syntax::parse(text, |parsed: syn::Signature| Method::convert(&parsed))?;
         if entry.receiver.is_some() {
-            return Err("a function takes no `self`; for a struct with methods write `impl Name { … }`".into());
+            return Err(
+                "a function takes no `self`; for a struct with methods write `impl Name { … }`"
+                    .into(),
+            );
         }
         let signature = Self::function(&entry.name, entry.params, entry.returns);
         if signature.entry.returns == Type::Unit && signature.changed_in_place().is_none() {
@@ -93,7 +114,10 @@ impl Signature {
             }
             let method = Method::convert(&function.sig)?;
             if !matches!(method.receiver, Some(Passing::Shared | Passing::Mutable)) {
-                return Err(format!("`{}` must take `&self` or `&mut self`", method.name));
+                return Err(format!(
+                    "`{}` must take `&self` or `&mut self`",
+                    method.name
+                ));
             }
             if methods.iter().any(|earlier| earlier.name == method.name) {
                 return Err(format!("`{}` is listed twice", method.name));
@@ -105,29 +129,50 @@ impl Signature {
             return Err("add at least one method".into());
         }
         if entry.params.iter().any(|param| param.name == "calls") {
-            return Err("`calls` names the sequence of calls; rename the constructor's parameter".into());
+            return Err(
+                "`calls` names the sequence of calls; rename the constructor's parameter".into(),
+            );
         }
         let methods: Arc<[Method]> = methods.into();
         let mut inputs = entry.params.clone();
-        inputs.push(Param::owned("calls", Type::Vec(Box::new(Type::Call(methods.clone())))));
-        Ok(Self { entry, design: Some((parsed.ident.to_string(), methods)), inputs })
+        inputs.push(Param::owned(
+            "calls",
+            Type::Vec(Box::new(Type::Call(methods.clone()))),
+        ));
+        Ok(Self {
+            entry,
+            design: Some((parsed.ident.to_string(), methods)),
+            inputs,
+        })
     }
 
     /// The position of the `&mut` parameter whose final state is part of the answer.
     pub fn changed_in_place(&self) -> Option<usize> {
-        self.entry.params.iter().position(|param| param.passing == Passing::Mutable).filter(|_| self.design.is_none())
+        self.entry
+            .params
+            .iter()
+            .position(|param| param.passing == Passing::Mutable)
+            .filter(|_| self.design.is_none())
     }
 
     /// The type of the answer to `input`. Only a design problem's depends on the input.
     pub fn answer_type(&self, input: &[Value]) -> Type {
         if let Some((_, methods)) = &self.design {
-            let replies = input.last().map_or(&[][..], Value::items).iter().map(|call| match call {
-                Value::Call(method, _) => methods[*method].returns.clone(),
-                _ => Type::Unit,
-            });
+            let replies =
+                input
+                    .last()
+                    .map_or(&[][..], Value::items)
+                    .iter()
+                    .map(|call| match call {
+                        Value::Call(method, _) => methods[*method].returns.clone(),
+                        _ => Type::Unit,
+                    });
             return Type::Tuple(std::iter::once(Type::Unit).chain(replies).collect());
         }
-        match (self.changed_in_place().map(|at| self.inputs[at].ty.clone()), &self.entry.returns) {
+        match (
+            self.changed_in_place().map(|at| self.inputs[at].ty.clone()),
+            &self.entry.returns,
+        ) {
             (None, returns) => returns.clone(),
             (Some(changed), Type::Unit) => changed,
             (Some(changed), returns) => Type::Tuple(vec![returns.clone(), changed]),
@@ -136,7 +181,8 @@ impl Signature {
 
     pub fn mentions(&self, ty: &Type) -> bool {
         let wanted = |other: &Type| other == ty;
-        self.entry.returns.contains(&wanted) || self.inputs.iter().any(|param| param.ty.contains(&wanted))
+        self.entry.returns.contains(&wanted)
+            || self.inputs.iter().any(|param| param.ty.contains(&wanted))
     }
 }
 
@@ -166,7 +212,9 @@ impl Method {
                 return Err(format!("two parameters are named `{name}`"));
             }
             let (passing, ty) = match &*typed.ty {
-                syn::Type::Reference(to) if to.mutability.is_some() => (Passing::Mutable, &*to.elem),
+                syn::Type::Reference(to) if to.mutability.is_some() => {
+                    (Passing::Mutable, &*to.elem)
+                }
                 syn::Type::Reference(to) => (Passing::Shared, &*to.elem),
                 other => (Passing::Owned, other),
             };
@@ -179,16 +227,25 @@ impl Method {
         }
         let returns = match &parsed.output {
             syn::ReturnType::Default => Type::Unit,
-            syn::ReturnType::Type(_, ty) if matches!(&**ty, syn::Type::Tuple(t) if t.elems.is_empty()) => Type::Unit,
+            syn::ReturnType::Type(_, ty) if matches!(&**ty, syn::Type::Tuple(t) if t.elems.is_empty()) => {
+                Type::Unit
+            }
             syn::ReturnType::Type(_, ty) => convert_type(ty, 0)?,
         };
-        Ok(Self { name: parsed.ident.to_string(), receiver, params, returns })
+        Ok(Self {
+            name: parsed.ident.to_string(),
+            receiver,
+            params,
+            returns,
+        })
     }
 }
 
 /// The last name of a path type, and its first type argument.
 fn split_path(ty: &syn::Type) -> Option<(String, Option<&syn::Type>)> {
-    let syn::Type::Path(path) = ty else { return None };
+    let syn::Type::Path(path) = ty else {
+        return None;
+    };
     let last = path.path.segments.last()?;
     let argument = match &last.arguments {
         syn::PathArguments::AngleBracketed(angled) => match angled.args.first() {
@@ -203,14 +260,18 @@ fn split_path(ty: &syn::Type) -> Option<(String, Option<&syn::Type>)> {
 fn is_nest_of(ty: &syn::Type, names: &[&str]) -> bool {
     match (split_path(ty), names) {
         (Some((name, None)), [only]) => name == *only,
-        (Some((name, Some(inner))), [first, rest @ ..]) => name == *first && is_nest_of(inner, rest),
+        (Some((name, Some(inner))), [first, rest @ ..]) => {
+            name == *first && is_nest_of(inner, rest)
+        }
         _ => false,
     }
 }
 
 fn convert_type(ty: &syn::Type, depth: usize) -> Result<Type, String> {
     if depth > MAX_TYPE_DEPTH {
-        return Err(format!("a type nests deeper than the limit of {MAX_TYPE_DEPTH} levels"));
+        return Err(format!(
+            "a type nests deeper than the limit of {MAX_TYPE_DEPTH} levels"
+        ));
     }
     if is_nest_of(ty, &["Option", "Box", "ListNode"]) {
         return Ok(Type::List);
@@ -228,19 +289,22 @@ fn convert_type(ty: &syn::Type, depth: usize) -> Result<Type, String> {
             .collect::<Result<_, _>>()
             .map(Type::Tuple);
     }
-    let (name, argument) = split_path(ty).ok_or_else(|| format!("one of its types is not supported; {SUPPORTED}"))?;
+    let (name, argument) =
+        split_path(ty).ok_or_else(|| format!("one of its types is not supported; {SUPPORTED}"))?;
     Ok(match (name.as_str(), argument) {
         ("bool", None) => Type::Bool,
         ("f64", None) => Type::Float,
         ("char", None) => Type::Char,
         ("String", None) => Type::String,
         ("Vec", Some(inner)) => Type::Vec(Box::new(convert_type(inner, depth + 1)?)),
-        ("Option", Some(inner)) => match convert_type(inner, depth + 1)? {
-            Type::Option(_) | Type::List | Type::Tree => {
-                return Err("an Option directly inside an Option has two meanings of `null`; remove one".into());
+        ("Option", Some(inner)) => {
+            match convert_type(inner, depth + 1)? {
+                Type::Option(_) | Type::List | Type::Tree => {
+                    return Err("an Option directly inside an Option has two meanings of `null`; remove one".into());
+                }
+                inner => Type::Option(Box::new(inner)),
             }
-            inner => Type::Option(Box::new(inner)),
-        },
+        }
         _ => match IntType::ALL.into_iter().find(|int| int.name == name) {
             Some(int) => Type::Int(int),
             None => return Err(format!("the type `{name}` is not supported; {SUPPORTED}")),
@@ -262,9 +326,23 @@ impl fmt::Display for Param {
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let receiver = self.receiver.map(|taken| if taken == Passing::Mutable { "&mut self" } else { "&self" });
-        let params = receiver.map(str::to_owned).into_iter().chain(self.params.iter().map(Param::to_string));
-        write!(f, "fn {}({})", self.name, params.collect::<Vec<_>>().join(", "))?;
+        let receiver = self.receiver.map(|taken| {
+            if taken == Passing::Mutable {
+                "&mut self"
+            } else {
+                "&self"
+            }
+        });
+        let params = receiver
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.params.iter().map(Param::to_string));
+        write!(
+            f,
+            "fn {}({})",
+            self.name,
+            params.collect::<Vec<_>>().join(", ")
+        )?;
         if self.returns != Type::Unit {
             write!(f, " -> {}", self.returns)?;
         }
@@ -274,9 +352,13 @@ impl fmt::Display for Method {
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((name, methods)) = &self.design else { return self.entry.fmt(f) };
+        let Some((name, methods)) = &self.design else {
+            return self.entry.fmt(f);
+        };
         writeln!(f, "impl {name} {{\n    {} -> Self;", self.entry)?;
-        methods.iter().try_for_each(|method| writeln!(f, "    {method};"))?;
+        methods
+            .iter()
+            .try_for_each(|method| writeln!(f, "    {method};"))?;
         f.write_str("}")
     }
 }

@@ -65,7 +65,11 @@ impl Style {
     /// The style of a block's test at `position`.
     pub fn for_test(position: usize, rng: &mut Rng) -> Self {
         if let Some(&(size, numbers, order)) = Self::BOUNDARIES.get(position) {
-            return Self { size, numbers, order };
+            return Self {
+                size,
+                numbers,
+                order,
+            };
         }
         let size = match rng.index(8) {
             0..=2 => Size::Above(1 + rng.index(10)),
@@ -78,12 +82,23 @@ impl Style {
     /// Any style with lengths at most `extra` above the least.
     pub fn small(extra: usize, rng: &mut Rng) -> Self {
         let style = Self::of_size(Size::Above(extra), rng);
-        if rng.one_in(3) { Self { numbers: Numbers::Small(rng.pick(&[1, 1, 2, 3])), ..style } } else { style }
+        if rng.one_in(3) {
+            Self {
+                numbers: Numbers::Small(rng.pick(&[1, 1, 2, 3])),
+                ..style
+            }
+        } else {
+            style
+        }
     }
 
     /// Uniform values, with lengths near `length`. Where there are no lengths, the integers are near it.
     pub fn sized(length: usize) -> Self {
-        Self { size: Size::Near(length), numbers: Numbers::Uniform, order: Order::Drawn }
+        Self {
+            size: Size::Near(length),
+            numbers: Numbers::Uniform,
+            order: Order::Drawn,
+        }
     }
 
     pub(super) fn of_size(size: Size, rng: &mut Rng) -> Self {
@@ -94,7 +109,15 @@ impl Style {
             5 | 6 => Numbers::Spread,
             _ => Numbers::Uniform,
         };
-        let order = if rng.one_in(8) { rng.pick(&[Order::Rising, Order::Falling]) } else { Order::Drawn };
-        Self { size, numbers, order }
+        let order = if rng.one_in(8) {
+            rng.pick(&[Order::Rising, Order::Falling])
+        } else {
+            Order::Drawn
+        };
+        Self {
+            size,
+            numbers,
+            order,
+        }
     }
 }

@@ -7,24 +7,36 @@ const MAX_FILE_PUNCTUATION: usize = 10_000;
 const STACK_BYTES_PER_MARK: usize = 160 << 10;
 
 /// Parses `text` as a `T` and hands it to `convert`, as `syn`'s trees cannot leave their thread.
-pub fn parse<T, R>(text: &str, convert: impl FnOnce(T) -> Result<R, String> + Send) -> Result<R, String>
+pub fn parse<T, R>(
+    text: &str,
+    convert: impl FnOnce(T) -> Result<R, String> + Send,
+) -> Result<R, String>
 where
     T: syn::parse::Parse,
     R: Send,
 {
     if text.chars().count() > MAX_CHARS {
-        return Err(format!("it is longer than the limit of {MAX_CHARS} characters"));
+        return Err(format!(
+            "it is longer than the limit of {MAX_CHARS} characters"
+        ));
     }
     if text.matches(|c: char| "([{<&!-*|+.=".contains(c)).count() > MAX_OPERATORS {
-        return Err(format!("it has more than the limit of {MAX_OPERATORS} brackets and operators"));
+        return Err(format!(
+            "it has more than the limit of {MAX_OPERATORS} brackets and operators"
+        ));
     }
     on_large_stack(text, convert)
 }
 
 /// The same for a whole file.
-pub fn parse_file<R: Send>(text: &str, convert: impl FnOnce(syn::File) -> R + Send) -> Result<R, String> {
+pub fn parse_file<R: Send>(
+    text: &str,
+    convert: impl FnOnce(syn::File) -> R + Send,
+) -> Result<R, String> {
     if text.matches(|c: char| c.is_ascii_punctuation()).count() > MAX_FILE_PUNCTUATION {
-        return Err(format!("it has more than the limit of {MAX_FILE_PUNCTUATION} punctuation marks"));
+        return Err(format!(
+            "it has more than the limit of {MAX_FILE_PUNCTUATION} punctuation marks"
+        ));
     }
     on_large_stack(text, |file| Ok(convert(file)))
 }
@@ -33,11 +45,20 @@ fn on_large_stack<T: syn::parse::Parse, R: Send>(
     text: &str,
     convert: impl FnOnce(T) -> Result<R, String> + Send,
 ) -> Result<R, String> {
-    let stack_bytes =
-        STACK_BYTES_PER_MARK * text.matches(|c: char| !c.is_alphanumeric()).count().clamp(400, MAX_FILE_PUNCTUATION);
-    let work = || convert(syn::parse_str(text).map_err(|error| format!("it is not valid Rust: {error}"))?);
+    let stack_bytes = STACK_BYTES_PER_MARK
+        * text
+            .matches(|c: char| !c.is_alphanumeric())
+            .count()
+            .clamp(400, MAX_FILE_PUNCTUATION);
+    let work =
+        || convert(syn::parse_str(text).map_err(|error| format!("it is not valid Rust: {error}"))?);
     std::thread::scope(|scope| {
-        let parser = std::thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, work);
-        parser.map_err(|error| error.to_string())?.join().map_err(|_| "it could not be parsed".to_owned())?
+        let parser = std::thread::Builder::new()
+            .stack_size(stack_bytes)
+            .spawn_scoped(scope, work);
+        parser
+            .map_err(|error| error.to_string())?
+            .join()
+            .map_err(|_| "it could not be parsed".to_owned())?
     })
 }

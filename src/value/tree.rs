@@ -20,20 +20,36 @@ impl Tree {
     /// `None` when a value stands where no parent is left to take it.
     pub fn from_level_order(items: &[Value]) -> Option<Self> {
         let mut nodes: Vec<Node> = Vec::new();
-        for (position, item) in items.iter().enumerate().filter(|(_, item)| **item != Value::Null) {
+        for (position, item) in items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| **item != Value::Null)
+        {
             if let Some(slot) = position.checked_sub(1) {
                 let child = nodes.len();
                 nodes.get_mut(slot / 2)?.children[slot % 2] = Some(child);
             }
-            nodes.push(Node { value: item.clone(), children: [None; 2] });
+            nodes.push(Node {
+                value: item.clone(),
+                children: [None; 2],
+            });
         }
-        Some(Self { root: (!nodes.is_empty()).then_some(0), nodes })
+        Some(Self {
+            root: (!nodes.is_empty()).then_some(0),
+            nodes,
+        })
     }
 
     /// A tree whose in-order walk is `values`. `pick_root(n)` says which of `n` values is the root over them.
     pub fn over(values: Vec<Value>, mut pick_root: impl FnMut(usize) -> usize) -> Self {
         let mut pending = vec![(0..values.len(), None::<(usize, usize)>)];
-        let nodes = values.into_iter().map(|value| Node { value, children: [None; 2] }).collect();
+        let nodes = values
+            .into_iter()
+            .map(|value| Node {
+                value,
+                children: [None; 2],
+            })
+            .collect();
         let mut tree = Self { nodes, root: None };
         while let Some((span, parent)) = pending.pop() {
             if span.is_empty() {

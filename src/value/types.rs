@@ -32,11 +32,19 @@ impl IntType {
     ];
 
     const fn new(name: &'static str, signed: bool, bytes: usize) -> Self {
-        Self { name, signed, bytes }
+        Self {
+            name,
+            signed,
+            bytes,
+        }
     }
 
     pub fn min(self) -> i128 {
-        if self.signed { i128::MIN >> (128 - 8 * self.bytes) } else { 0 }
+        if self.signed {
+            i128::MIN >> (128 - 8 * self.bytes)
+        } else {
+            0
+        }
     }
 
     /// The largest value, except that `u128` stops where `i128` does.
@@ -79,7 +87,8 @@ impl Type {
                 Self::Vec(inner) | Self::Option(inner) => inner.contains(wanted),
                 Self::Tuple(fields) => fields.iter().any(|field| field.contains(wanted)),
                 Self::Call(methods) => methods.iter().any(|method| {
-                    method.returns.contains(wanted) || method.params.iter().any(|param| param.ty.contains(wanted))
+                    method.returns.contains(wanted)
+                        || method.params.iter().any(|param| param.ty.contains(wanted))
                 }),
                 _ => false,
             }
@@ -103,7 +112,12 @@ impl fmt::Display for Type {
             Self::Option(inner) => write!(f, "Option<{inner}>"),
             Self::Tuple(fields) => {
                 let fields: Vec<String> = fields.iter().map(Self::to_string).collect();
-                write!(f, "({}{})", fields.join(", "), if fields.len() == 1 { "," } else { "" })
+                write!(
+                    f,
+                    "({}{})",
+                    fields.join(", "),
+                    if fields.len() == 1 { "," } else { "" }
+                )
             }
             Self::List => f.write_str("Option<Box<ListNode>>"),
             Self::Tree => f.write_str("Option<Rc<RefCell<TreeNode>>>"),

@@ -18,7 +18,10 @@ pub enum Undecodable {
 
 pub fn encode_input(params: &[Param], input: &[Value]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    params.iter().zip(input).for_each(|(param, value)| encode(&param.ty, value, &mut bytes));
+    params
+        .iter()
+        .zip(input)
+        .for_each(|(param, value)| encode(&param.ty, value, &mut bytes));
     bytes
 }
 
@@ -50,10 +53,13 @@ fn encode(ty: &Type, value: &Value, out: &mut Vec<u8>) {
         }
         (Type::Vec(inner), Value::Seq(items)) => each(inner, items, out),
         (Type::List, Value::Seq(items)) => each(&Type::NODE_VALUE, items, out),
-        (Type::Tree, Value::Seq(items)) => each(&Type::Option(Box::new(Type::NODE_VALUE)), items, out),
-        (Type::Tuple(fields), Value::Seq(items)) => {
-            fields.iter().zip(items).for_each(|(ty, item)| encode(ty, item, out))
+        (Type::Tree, Value::Seq(items)) => {
+            each(&Type::Option(Box::new(Type::NODE_VALUE)), items, out)
         }
+        (Type::Tuple(fields), Value::Seq(items)) => fields
+            .iter()
+            .zip(items)
+            .for_each(|(ty, item)| encode(ty, item, out)),
         (Type::Call(methods), Value::Call(method, arguments)) => {
             length(*method, out);
             out.extend(encode_input(&methods[*method].params, arguments));
@@ -69,7 +75,9 @@ fn encode_present(ty: &Type, value: &Value, out: &mut Vec<u8>) {
 }
 
 pub fn decode_input(params: &[Param], bytes: &[u8]) -> Result<Input, Undecodable> {
-    Decoder::whole(bytes, |decoder| decoder.fields(params.iter().map(|param| &param.ty)))
+    Decoder::whole(bytes, |decoder| {
+        decoder.fields(params.iter().map(|param| &param.ty))
+    })
 }
 
 pub fn decode_value(ty: &Type, bytes: &[u8]) -> Result<Value, Undecodable> {
@@ -83,10 +91,20 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn whole<T>(bytes: &'a [u8], read: impl FnOnce(&mut Self) -> Result<T, Undecodable>) -> Result<T, Undecodable> {
-        let mut decoder = Self { rest: bytes, parts_left: MAX_PARTS };
+    fn whole<T>(
+        bytes: &'a [u8],
+        read: impl FnOnce(&mut Self) -> Result<T, Undecodable>,
+    ) -> Result<T, Undecodable> {
+        let mut decoder = Self {
+            rest: bytes,
+            parts_left: MAX_PARTS,
+        };
         let value = read(&mut decoder)?;
-        if decoder.rest.is_empty() { Ok(value) } else { Err(Undecodable::Malformed) }
+        if decoder.rest.is_empty() {
+            Ok(value)
+        } else {
+            Err(Undecodable::Malformed)
+        }
     }
 
     fn take(&mut self, count: usize) -> Result<&'a [u8], Undecodable> {
@@ -99,7 +117,10 @@ impl<'a> Decoder<'a> {
         Ok(u128::from_le_bytes(wide))
     }
 
-    fn fields<'t>(&mut self, types: impl Iterator<Item = &'t Type>) -> Result<Vec<Value>, Undecodable> {
+    fn fields<'t>(
+        &mut self,
+        types: impl Iterator<Item = &'t Type>,
+    ) -> Result<Vec<Value>, Undecodable> {
         types.map(|ty| self.value(ty)).collect()
     }
 
@@ -119,7 +140,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn value(&mut self, ty: &Type) -> Result<Value, Undecodable> {
-        self.parts_left = self.parts_left.checked_sub(1).ok_or(Undecodable::TooLarge)?;
+        self.parts_left = self
+            .parts_left
+            .checked_sub(1)
+            .ok_or(Undecodable::TooLarge)?;
         Ok(match ty {
             Type::Unit => Value::Null,
             Type::Bool => Value::Bool(self.unsigned(1)? != 0),
@@ -129,10 +153,16 @@ impl<'a> Decoder<'a> {
             }
             Type::Int(int) => Value::unsigned(self.unsigned(int.bytes)?),
             Type::Float => Value::float(f64::from_bits(self.unsigned(8)? as u64)),
-            Type::Char => Value::Char(char::from_u32(self.unsigned(4)? as u32).ok_or(Undecodable::Malformed)?),
+            Type::Char => {
+                Value::Char(char::from_u32(self.unsigned(4)? as u32).ok_or(Undecodable::Malformed)?)
+            }
             Type::String => {
                 let length = self.unsigned(4)? as usize;
-                Value::Str(str::from_utf8(self.take(length)?).map_err(|_| Undecodable::Malformed)?.to_owned())
+                Value::Str(
+                    str::from_utf8(self.take(length)?)
+                        .map_err(|_| Undecodable::Malformed)?
+                        .to_owned(),
+                )
             }
             Type::Option(inner) => match self.unsigned(1)? {
                 0 => Value::Null,
@@ -142,13 +172,18 @@ impl<'a> Decoder<'a> {
             Type::List => Value::Seq(self.each(&Type::NODE_VALUE)?),
             Type::Tree => {
                 let items = self.each(&Type::Option(Box::new(Type::NODE_VALUE)))?;
-                Tree::from_level_order(&items).ok_or(Undecodable::Malformed)?.level_order()
+                Tree::from_level_order(&items)
+                    .ok_or(Undecodable::Malformed)?
+                    .level_order()
             }
             Type::Tuple(fields) => Value::Seq(self.fields(fields.iter())?),
             Type::Call(methods) => {
                 let at = self.unsigned(4)? as usize;
                 let method = methods.get(at).ok_or(Undecodable::Malformed)?;
-                Value::Call(at, self.fields(method.params.iter().map(|param| &param.ty))?)
+                Value::Call(
+                    at,
+                    self.fields(method.params.iter().map(|param| &param.ty))?,
+                )
             }
         })
     }

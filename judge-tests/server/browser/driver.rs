@@ -14,8 +14,11 @@ pub const ESCAPE: char = '\u{e00c}';
 pub const CONTROL: char = '\u{e009}';
 
 /// A name, a width, a height and a colour scheme.
-const SCREENS: [(&str, u32, u32, &str); 3] =
-    [("phone", 375, 700, "light"), ("dark", 1200, 760, "dark"), ("desktop", 1200, 760, "light")];
+const SCREENS: [(&str, u32, u32, &str); 3] = [
+    ("phone", 375, 700, "light"),
+    ("dark", 1200, 760, "dark"),
+    ("desktop", 1200, 760, "light"),
+];
 
 /// What would trouble someone on a phone or with a screen reader.
 const FLAWS: &str = r#"
@@ -39,28 +42,55 @@ pub fn screenshots() -> PathBuf {
 impl Browser {
     pub fn start() -> Self {
         let (home, port) = (Workspace::new(), free_port());
-        let mut driver = Daemon::start(&home, home.program("chromedriver").arg(format!("--port={port}")));
+        let mut driver = Daemon::start(
+            &home,
+            home.program("chromedriver").arg(format!("--port={port}")),
+        );
         driver.wait_until_it_says("started successfully");
         let flags = "--headless --disable-gpu --disable-quic --disable-dev-shm-usage --disable-background-networking \
                      --disable-component-update --disable-sync --no-first-run --no-proxy-server --hide-scrollbars";
-        let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
+        let as_root = rustix::process::geteuid()
+            .is_root()
+            .then_some("--no-sandbox");
         let options = json!({ "args": flags.split(' ').chain(as_root).collect::<Vec<_>>() });
-        let wishes = json!({ "goog:chromeOptions": options, "goog:loggingPrefs": { "browser": "WARNING" } });
+        let wishes =
+            json!({ "goog:chromeOptions": options, "goog:loggingPrefs": { "browser": "WARNING" } });
         let client = Client::new(&format!("http://127.0.0.1:{port}"));
-        let opened = client.post_json("/session", json!({ "capabilities": { "alwaysMatch": wishes } })).is(200).json();
-        let session = format!("/session/{}", opened["value"]["sessionId"].as_str().unwrap());
-        let browser = Self { client, session, _driver: driver, _home: home };
+        let opened = client
+            .post_json(
+                "/session",
+                json!({ "capabilities": { "alwaysMatch": wishes } }),
+            )
+            .is(200)
+            .json();
+        let session = format!(
+            "/session/{}",
+            opened["value"]["sessionId"].as_str().unwrap()
+        );
+        let browser = Self {
+            client,
+            session,
+            _driver: driver,
+            _home: home,
+        };
         browser.pretend(SCREENS[2]);
         browser
     }
 
     #[track_caller]
     fn call(&self, command: &str, body: Value) -> Value {
-        self.client.post_json(&format!("{}/{command}", self.session), body).is(200).json()["value"].take()
+        self.client
+            .post_json(&format!("{}/{command}", self.session), body)
+            .is(200)
+            .json()["value"]
+            .take()
     }
 
     fn devtools(&self, command: &str, params: Value) -> Value {
-        self.call("goog/cdp/execute", json!({ "cmd": command, "params": params }))
+        self.call(
+            "goog/cdp/execute",
+            json!({ "cmd": command, "params": params }),
+        )
     }
 
     #[track_caller]
@@ -83,8 +113,14 @@ impl Browser {
         let mut text = None;
         eventually(&format!("{selector} shows {words:?}"), || {
             std::thread::sleep(std::time::Duration::from_millis(30));
-            let answer = self.client.post_json(&format!("{}/execute/sync", self.session), ask.clone()).json();
-            text = answer["value"].as_str().filter(|text| text.contains(words)).map(str::to_owned);
+            let answer = self
+                .client
+                .post_json(&format!("{}/execute/sync", self.session), ask.clone())
+                .json();
+            text = answer["value"]
+                .as_str()
+                .filter(|text| text.contains(words))
+                .map(str::to_owned);
             text.is_some()
         });
         text.unwrap()
@@ -93,29 +129,56 @@ impl Browser {
     #[track_caller]
     fn element(&self, using: &str, value: &str) -> String {
         let found = self.call("element", json!({ "using": using, "value": value }));
-        format!("element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
+        format!(
+            "element/{}",
+            found
+                .as_object()
+                .unwrap()
+                .values()
+                .next()
+                .unwrap()
+                .as_str()
+                .unwrap()
+        )
     }
 
     /// Clicks the first link, button or summary that has these words.
     #[track_caller]
     pub fn click(&self, words: &str) {
         let path = format!("//*[self::a or self::button or self::summary][contains(., '{words}')]");
-        self.call(&format!("{}/click", self.element("xpath", &path)), json!({}));
+        self.call(
+            &format!("{}/click", self.element("xpath", &path)),
+            json!({}),
+        );
     }
 
     #[track_caller]
     pub fn type_into(&self, selector: &str, text: &str) {
-        self.call(&format!("{}/value", self.element("css selector", selector)), json!({ "text": text }));
+        self.call(
+            &format!("{}/value", self.element("css selector", selector)),
+            json!({ "text": text }),
+        );
     }
 
     /// Types wherever the focus is. [`CONTROL`] is held until the end.
     pub fn press(&self, keys: impl IntoIterator<Item = char>) {
         let strokes = keys.into_iter().flat_map(|key| {
-            let kinds = if key == CONTROL { &["keyDown"][..] } else { &["keyDown", "keyUp"] };
-            kinds.iter().map(move |kind| json!({ "type": kind, "value": key }))
+            let kinds = if key == CONTROL {
+                &["keyDown"][..]
+            } else {
+                &["keyDown", "keyUp"]
+            };
+            kinds
+                .iter()
+                .map(move |kind| json!({ "type": kind, "value": key }))
         });
-        let strokes: Vec<Value> = strokes.chain([json!({ "type": "keyUp", "value": CONTROL })]).collect();
-        self.call("actions", json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": strokes }] }));
+        let strokes: Vec<Value> = strokes
+            .chain([json!({ "type": "keyUp", "value": CONTROL })])
+            .collect();
+        self.call(
+            "actions",
+            json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": strokes }] }),
+        );
     }
 
     pub fn replace_code(&self, source: &str) {
@@ -124,14 +187,21 @@ impl Browser {
     }
 
     pub fn switch_scripts_off(&self) {
-        self.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": true }));
+        self.devtools(
+            "Emulation.setScriptExecutionDisabled",
+            json!({ "value": true }),
+        );
     }
 
     fn pretend(&self, (_, width, height, scheme): (&str, u32, u32, &str)) {
-        let screen = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        let screen =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.devtools("Emulation.setDeviceMetricsOverride", screen);
         let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
-        self.devtools("Emulation.setEmulatedMedia", json!({ "features": features }));
+        self.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": features }),
+        );
     }
 
     /// Checks the page on each screen, and saves a picture of each in [`screenshots`].
@@ -153,8 +223,18 @@ impl Browser {
         assert_ne!(colours[1], colours[2], "{page} has no dark form");
         // The console holds script errors, and what the content security policy has blocked.
         let console = self.call("se/log", json!({ "type": "browser" }));
-        let is_refusal = |line: &&Value| line["message"].as_str().unwrap().contains("responded with a status of 4");
-        let complaints: Vec<&Value> = console.as_array().unwrap().iter().filter(|line| !is_refusal(line)).collect();
+        let is_refusal = |line: &&Value| {
+            line["message"]
+                .as_str()
+                .unwrap()
+                .contains("responded with a status of 4")
+        };
+        let complaints: Vec<&Value> = console
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|line| !is_refusal(line))
+            .collect();
         assert!(complaints.is_empty(), "{page}: {complaints:?}");
     }
 }

@@ -22,7 +22,10 @@ fn set_up_the_course(browser: &Browser, site: &Site) -> String {
     browser.inspect("join");
     sign_up(browser, "teacher");
     browser.click("Manage");
-    let week = site.workspace.write("week.toml", assignment("486", "due = 2099-03-01T23:59:00Z")).path("week.toml");
+    let week = site
+        .workspace
+        .write("week.toml", assignment("486", "due = 2099-03-01T23:59:00Z"))
+        .path("week.toml");
     browser.type_into("[type=file]", &week.to_string_lossy());
     browser.click("Verify and publish");
     browser.sees(".notice", "is in service");
@@ -51,13 +54,19 @@ fn solve_a_problem(browser: &Browser) {
     browser.sees(".cm-content", &draft);
     browser.type_into(".cm-content", "");
     browser.press([ESCAPE, TAB, TAB]);
-    assert_eq!(browser.script("return document.activeElement.innerText"), "Submit");
+    assert_eq!(
+        browser.script("return document.activeElement.innerText"),
+        "Submit"
+    );
     browser.press([ENTER]);
     browser.sees(".headline", "wrong answer");
     let counterexample = browser.sees("#counterexample", "With best play");
     browser.inspect("problem");
 
-    let input = counterexample.lines().find(|line| line.starts_with("nums = ")).unwrap();
+    let input = counterexample
+        .lines()
+        .find(|line| line.starts_with("nums = "))
+        .unwrap();
     browser.click("Run an input of your own");
     browser.type_into("[name=input]", &format!("{CONTROL}a"));
     browser.type_into("[name=input]", input);
@@ -125,13 +134,19 @@ $$f(x) = \begin{cases} x^2 & x \le 10^9 \\ \sqrt{x} & \text{otherwise} \end{case
 
 <script>document.title = "taken"</script><img src="data:," onerror="document.title = 'taken'">
 '''"#;
-    let site =
-        Site::teaching(&[("odd.toml", &crate::rig::SUM.replace("statement = \"Return $a + b$.\"", statement))], &[]);
+    let site = Site::teaching(
+        &[(
+            "odd.toml",
+            &crate::rig::SUM.replace("statement = \"Return $a + b$.\"", statement),
+        )],
+        &[],
+    );
     let (browser, _) = (Browser::start(), site.student("student"));
     browser.open(&format!("{}/problems/odd", site.url));
     browser.type_into("[name=name]", &format!("student{TAB}{PASSWORD}{ENTER}"));
     browser.sees(".cm-content", "fn sum");
-    let seen = "return [document.title, document.querySelectorAll('math mfrac, math msqrt').length]";
+    let seen =
+        "return [document.title, document.querySelectorAll('math mfrac, math msqrt').length]";
     assert_eq!(browser.script(seen), serde_json::json!(["Sum · rjudge", 2]));
     browser.inspect("formulas");
 

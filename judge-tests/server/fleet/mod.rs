@@ -13,27 +13,47 @@ use crate::support::eventually;
 #[ignore = "needs nats-server"]
 fn workers_share_the_jobs_and_need_only_the_broker() {
     // Random digits do not shrink, so the bundle is larger than one message can be.
-    let digits: String = (0..60_000_u32).map(|at| blake3::hash(&at.to_le_bytes()).to_string() + "\n").collect();
+    let digits: String = (0..60_000_u32)
+        .map(|at| blake3::hash(&at.to_le_bytes()).to_string() + "\n")
+        .collect();
     let lines = "format = 1\ntitle = 'Lines'\nstatement = 'S'\ntests = [{ files = '*.in' }]";
-    let files = [("lines/problem.toml", lines), ("lines/1.in", &digits), ("lines/1.ans", "60000")];
+    let files = [
+        ("lines/problem.toml", lines),
+        ("lines/1.in", &digits),
+        ("lines/1.ans", "60000"),
+    ];
     let broker = Broker::start();
     let site = broker.site(&files);
     let batch = Batch::submit(&site, 10);
     assert_eq!(batch.client.state(batch.expected[0].0)["status"], "queued");
     let mut workers = [broker.worker(), broker.worker()];
     batch.assert_each_is_judged_once(&site);
-    assert!(workers.iter().all(|worker| worker.count("finished a job") > 0));
+    assert!(
+        workers
+            .iter()
+            .all(|worker| worker.count("finished a job") > 0)
+    );
 
     let (student, teacher) = (site.student("student"), site.instructor());
-    let counter =
-        format!("fn main() {{ print!(\"{{}}\", std::io::stdin().lines().count()) }} /* {} */", &digits[..1_000_000]);
+    let counter = format!(
+        "fn main() {{ print!(\"{{}}\", std::io::stdin().lines().count()) }} /* {} */",
+        &digits[..1_000_000]
+    );
     assert_eq!(student.judged("lines", &counter)["verdict"], "accepted");
     let id = student.submit("sum", WRONG);
-    assert!(!student.report(id).to_string().contains(HIDDEN) && teacher.report(id).to_string().contains(HIDDEN));
-    student.trial("sum", WRONG, Some("a = 5550, b = 7")).shows("5557");
+    assert!(
+        !student.report(id).to_string().contains(HIDDEN)
+            && teacher.report(id).to_string().contains(HIDDEN)
+    );
+    student
+        .trial("sum", WRONG, Some("a = 5550, b = 7"))
+        .shows("5557");
     for worker in &mut workers {
         assert_eq!(worker.process.end(Signal::TERM), Some(0));
-        assert!(worker.home.temporary_files().is_empty() && worker.home.path("").read_dir().unwrap().count() == 0);
+        assert!(
+            worker.home.temporary_files().is_empty()
+                && worker.home.path("").read_dir().unwrap().count() == 0
+        );
     }
 }
 
@@ -60,7 +80,9 @@ fn a_killed_server_loses_nothing() {
     batch.wait_for_the_middle();
     site.server.kill();
     let finished = worker.count("finished a job");
-    eventually("a result waits at the broker", || worker.count("finished a job") > finished);
+    eventually("a result waits at the broker", || {
+        worker.count("finished a job") > finished
+    });
     site.restart();
     batch.assert_each_is_judged_once(&site);
 }
@@ -74,7 +96,9 @@ fn a_killed_broker_loses_nothing_even_without_its_disk() {
     for keeps_its_disk in [true, false] {
         batch.wait_for_the_middle();
         broker.process.kill();
-        batch.expected.push((batch.client.submit("sum", RIGHT), "accepted"));
+        batch
+            .expected
+            .push((batch.client.submit("sum", RIGHT), "accepted"));
         if !keeps_its_disk {
             std::fs::remove_dir_all(broker.home.path("store")).unwrap();
         }
@@ -107,12 +131,18 @@ fn a_job_that_keeps_killing_its_worker_is_given_up() {
     let student = site.token_holder("student", "student");
     let fatal = student.submit("sum", &slowed(RIGHT, 30_000));
     for tries in 1..=5 {
-        broker.worker().process.wait_until_it_says(&format!("tries={tries}"));
+        broker
+            .worker()
+            .process
+            .wait_until_it_says(&format!("tries={tries}"));
     }
     let _worker = broker.worker();
     assert_eq!(student.judged("sum", RIGHT)["verdict"], "accepted");
     let report = student.report(fatal);
-    assert_eq!((report["verdict"].as_str(), report["problem"].as_str()), (Some("judge-error"), Some("sum")));
+    assert_eq!(
+        (report["verdict"].as_str(), report["problem"].as_str()),
+        (Some("judge-error"), Some("sum"))
+    );
 }
 
 #[test]
@@ -120,8 +150,18 @@ fn a_job_that_keeps_killing_its_worker_is_given_up() {
 fn a_long_job_is_not_taken_from_its_worker() {
     let broker = Broker::start();
     let (site, workers) = (broker.site(&[]), [broker.worker(), broker.worker()]);
-    assert_eq!(site.token_holder("student", "student").judged("sum", &slowed(RIGHT, 7000))["verdict"], "accepted");
-    assert_eq!(workers.iter().map(|worker| worker.count("took a job")).sum::<usize>(), 1);
+    assert_eq!(
+        site.token_holder("student", "student")
+            .judged("sum", &slowed(RIGHT, 7000))["verdict"],
+        "accepted"
+    );
+    assert_eq!(
+        workers
+            .iter()
+            .map(|worker| worker.count("took a job"))
+            .sum::<usize>(),
+        1
+    );
 }
 
 #[test]
@@ -129,9 +169,15 @@ fn a_long_job_is_not_taken_from_its_worker() {
 fn a_backlog_does_not_hold_up_another_student() {
     let broker = Broker::start();
     let (site, _worker) = (broker.site(&[("plus.toml", SUM)]), broker.worker());
-    let (other, backlog) = (site.token_holder("other", "student"), Batch::submit(&site, 30));
+    let (other, backlog) = (
+        site.token_holder("other", "student"),
+        Batch::submit(&site, 30),
+    );
     let judged = || site.database().number("SELECT count(*) FROM results");
     let (id, before) = (other.submit("plus", RIGHT), judged());
     assert_eq!(other.report(id)["verdict"], "accepted");
-    assert!(judged() - before <= 8 && backlog.client.state(backlog.expected[29].0)["status"] == "queued");
+    assert!(
+        judged() - before <= 8
+            && backlog.client.state(backlog.expected[29].0)["status"] == "queued"
+    );
 }

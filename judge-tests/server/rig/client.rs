@@ -36,13 +36,27 @@ pub struct Reply {
 
 impl Client {
     pub fn new(url: &str) -> Self {
-        let config = ureq::Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
-        let agent = config.timeout_global(Some(Duration::from_secs(120))).build().into();
-        Self { url: url.to_owned(), agent, token: None, cookie: Mutex::default() }
+        let config = ureq::Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false);
+        let agent = config
+            .timeout_global(Some(Duration::from_secs(120)))
+            .build()
+            .into();
+        Self {
+            url: url.to_owned(),
+            agent,
+            token: None,
+            cookie: Mutex::default(),
+        }
     }
 
     pub fn with_token(self, token: &str) -> Self {
-        Self { token: Some(token.to_owned()), ..self }
+        Self {
+            token: Some(token.to_owned()),
+            ..self
+        }
     }
 
     /// `path` may be a whole address on this site.
@@ -56,20 +70,32 @@ impl Client {
         let address = format!("{}{}", self.url, path.trim_start_matches(&self.url));
         let mut request = Request::builder().method(method).uri(address);
         let own = [
-            ("authorization", self.token.as_ref().map(|token| format!("Bearer {token}"))),
+            (
+                "authorization",
+                self.token.as_ref().map(|token| format!("Bearer {token}")),
+            ),
             ("cookie", self.cookie.lock().unwrap().clone()),
         ];
-        for (name, value) in own.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?))) {
+        for (name, value) in own
+            .iter()
+            .filter_map(|(name, value)| Some((*name, value.as_deref()?)))
+        {
             request = request.header(name, value);
         }
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        });
         let response = match method {
             "POST" => self.agent.run(request.body(body)?)?,
             _ => self.agent.run(request.body(())?)?,
         };
         let (parts, mut body) = response.into_parts();
         let text = body.with_config().limit(1 << 30).read_to_string()?;
-        let reply = Reply { status: parts.status.as_u16(), text, headers: parts.headers };
+        let reply = Reply {
+            status: parts.status.as_u16(),
+            text,
+            headers: parts.headers,
+        };
         if let Some((cookie, _)) = reply.header("set-cookie").split_once(';') {
             *self.cookie.lock().unwrap() = Some(cookie.to_owned());
         }
@@ -88,28 +114,54 @@ impl Client {
 
     pub fn form_token(&self) -> String {
         let page = self.get("/login");
-        let page = if page.status == 200 { page } else { self.get("/account") };
+        let page = if page.status == 200 {
+            page
+        } else {
+            self.get("/account")
+        };
         page.between("name=\"csrf\" value=\"", "\"")
     }
 
-    pub fn post_as_is(&self, path: &str, fields: &[(&str, &str)], headers: &[(&str, &str)]) -> Reply {
-        let pair = |(name, value): &(&str, &str)| format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC));
+    pub fn post_as_is(
+        &self,
+        path: &str,
+        fields: &[(&str, &str)],
+        headers: &[(&str, &str)],
+    ) -> Reply {
+        let pair = |(name, value): &(&str, &str)| {
+            format!("{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC))
+        };
         let body = fields.iter().map(pair).collect::<Vec<_>>().join("&");
-        let headers = [headers, &[("content-type", "application/x-www-form-urlencoded")]].concat();
+        let headers = [
+            headers,
+            &[("content-type", "application/x-www-form-urlencoded")],
+        ]
+        .concat();
         self.send("POST", path, &headers, body.as_bytes())
     }
 
     /// Sends a form, as a browser would.
     pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
-        self.post_as_is(path, &[fields, &[("csrf", &self.form_token())]].concat(), &[])
+        self.post_as_is(
+            path,
+            &[fields, &[("csrf", &self.form_token())]].concat(),
+            &[],
+        )
     }
 
     pub fn upload_with(&self, form_token: &str, path: &str, name: &str, contents: &[u8]) -> Reply {
         let part = "--cut-here\r\nContent-Disposition: form-data; name=";
         let name = name.replace('"', "%22");
-        let start = format!("{part}\"csrf\"\r\n\r\n{form_token}\r\n{part}\"file\"; filename=\"{name}\"\r\n\r\n");
+        let start = format!(
+            "{part}\"csrf\"\r\n\r\n{form_token}\r\n{part}\"file\"; filename=\"{name}\"\r\n\r\n"
+        );
         let body = [start.as_bytes(), contents, b"\r\n--cut-here--\r\n"].concat();
-        self.send("POST", path, &[("content-type", "multipart/form-data; boundary=cut-here")], &body)
+        self.send(
+            "POST",
+            path,
+            &[("content-type", "multipart/form-data; boundary=cut-here")],
+            &body,
+        )
     }
 
     pub fn upload(&self, path: &str, name: &str, contents: impl AsRef<[u8]>) -> Reply {
@@ -117,7 +169,12 @@ impl Client {
     }
 
     pub fn post_json(&self, path: &str, body: Value) -> Reply {
-        self.send("POST", path, &[("content-type", "application/json")], body.to_string().as_bytes())
+        self.send(
+            "POST",
+            path,
+            &[("content-type", "application/json")],
+            body.to_string().as_bytes(),
+        )
     }
 
     pub fn log_in(&self, name: &str, password: &str) -> Reply {
@@ -125,7 +182,10 @@ impl Client {
     }
 
     pub fn offer(&self, problem: &str, source: &str) -> Reply {
-        self.post_json("/api/v1/submissions", json!({ "problem": problem, "source": source }))
+        self.post_json(
+            "/api/v1/submissions",
+            json!({ "problem": problem, "source": source }),
+        )
     }
 
     #[track_caller]
@@ -135,7 +195,9 @@ impl Client {
 
     #[track_caller]
     pub fn state(&self, id: SubmissionId) -> Value {
-        self.get(&format!("/api/v1/submissions/{id}")).is(200).json()
+        self.get(&format!("/api/v1/submissions/{id}"))
+            .is(200)
+            .json()
     }
 
     #[track_caller]
@@ -162,24 +224,37 @@ impl Client {
     /// Runs the examples, or else `input`, and returns the page with the outcome.
     pub fn trial(&self, problem: &str, source: &str, input: Option<&str>) -> Reply {
         let action = if input.is_some() { "input" } else { "examples" };
-        let fields = [("action", action), ("source", source), ("input", input.unwrap_or_default())];
+        let fields = [
+            ("action", action),
+            ("source", source),
+            ("input", input.unwrap_or_default()),
+        ];
         let started = self.post(&format!("/problems/{problem}"), &fields);
         if started.status != 303 {
             return started;
         }
-        eventually("the run is done", || !self.get(started.header("location")).is(200).text.contains("data-pending"));
+        eventually("the run is done", || {
+            !self
+                .get(started.header("location"))
+                .is(200)
+                .text
+                .contains("data-pending")
+        });
         self.get(started.header("location"))
     }
 }
 
 impl Reply {
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.text).unwrap_or_else(|error| panic!("{error} in:\n{}", self.text))
+        serde_json::from_str(&self.text)
+            .unwrap_or_else(|error| panic!("{error} in:\n{}", self.text))
     }
 
     #[track_caller]
@@ -189,7 +264,11 @@ impl Reply {
 
     #[track_caller]
     pub fn between(&self, start: &str, end: &str) -> String {
-        let rest = self.text.split_once(start).unwrap_or_else(|| panic!("{start:?} is not in:\n{}", self.text)).1;
+        let rest = self
+            .text
+            .split_once(start)
+            .unwrap_or_else(|| panic!("{start:?} is not in:\n{}", self.text))
+            .1;
         rest.split_once(end).unwrap().0.to_owned()
     }
 
@@ -207,13 +286,21 @@ impl Reply {
 
     #[track_caller]
     pub fn shows(self, words: &str) -> Self {
-        assert!(self.text.contains(words), "{words:?} is not in:\n{}", self.text);
+        assert!(
+            self.text.contains(words),
+            "{words:?} is not in:\n{}",
+            self.text
+        );
         self
     }
 
     #[track_caller]
     pub fn hides(self, words: &str) -> Self {
-        assert!(!self.text.contains(words), "{words:?} is in:\n{}", self.text);
+        assert!(
+            !self.text.contains(words),
+            "{words:?} is in:\n{}",
+            self.text
+        );
         self
     }
 }

@@ -14,8 +14,13 @@ use crate::support::{Workspace, eventually};
 /// One below the range that the kernel hands out, so that it is still free when a server restarts.
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
-    let next = || 10_000 + ((std::process::id() * 101 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
-    std::iter::repeat_with(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    let next = || {
+        10_000
+            + ((std::process::id() * 101 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16
+    };
+    std::iter::repeat_with(next)
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }
 
 pub struct Daemon {
@@ -25,10 +30,25 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn start(workspace: &Workspace, command: &mut Command) -> Self {
-        let (file, log): (File, _) = tempfile::NamedTempFile::new_in(workspace.root()).unwrap().keep().unwrap();
-        let started = command.stdout(file.try_clone().unwrap()).stderr(file).process_group(0).spawn();
-        let missing = |error| panic!("cannot start {:?}: {error}; .ci/server installs it", command.get_program());
-        Self { child: started.unwrap_or_else(missing), log }
+        let (file, log): (File, _) = tempfile::NamedTempFile::new_in(workspace.root())
+            .unwrap()
+            .keep()
+            .unwrap();
+        let started = command
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .process_group(0)
+            .spawn();
+        let missing = |error| {
+            panic!(
+                "cannot start {:?}: {error}; .ci/server installs it",
+                command.get_program()
+            )
+        };
+        Self {
+            child: started.unwrap_or_else(missing),
+            log,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -42,8 +62,13 @@ impl Daemon {
 
     #[track_caller]
     pub fn wait_until_it_says(&mut self, words: &str) {
-        eventually(words, || self.child.try_wait().unwrap().is_some() || self.log().contains(words));
-        assert!(self.log().contains(words), "it ended without saying {words:?}");
+        eventually(words, || {
+            self.child.try_wait().unwrap().is_some() || self.log().contains(words)
+        });
+        assert!(
+            self.log().contains(words),
+            "it ended without saying {words:?}"
+        );
     }
 
     /// Waits until it has ended.
@@ -70,7 +95,10 @@ impl Drop for Daemon {
         self.kill();
         if std::thread::panicking() {
             let log = fs::read_to_string(&self.log).unwrap_or_default();
-            eprintln!("The end of a log:\n{}", &log[log.floor_char_boundary(log.len().saturating_sub(2500))..]);
+            eprintln!(
+                "The end of a log:\n{}",
+                &log[log.floor_char_boundary(log.len().saturating_sub(2500))..]
+            );
         }
     }
 }

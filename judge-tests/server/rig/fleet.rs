@@ -13,8 +13,15 @@ impl Broker {
     /// `settings` is in nats-server's own format, and may name files in `home`.
     pub fn with(home: Workspace, settings: &str) -> Self {
         let port = free_port();
-        home.write("nats.conf", format!("listen: 127.0.0.1:{port}\njetstream {{ store_dir: store }}\n{settings}"));
-        Self { process: Self::launch(&home), home, port }
+        home.write(
+            "nats.conf",
+            format!("listen: 127.0.0.1:{port}\njetstream {{ store_dir: store }}\n{settings}"),
+        );
+        Self {
+            process: Self::launch(&home),
+            home,
+            port,
+        }
     }
 
     pub fn start() -> Self {
@@ -22,7 +29,10 @@ impl Broker {
     }
 
     pub fn launch(home: &Workspace) -> Daemon {
-        let mut process = Daemon::start(home, home.program("nats-server").args(["-js", "-c", "nats.conf"]));
+        let mut process = Daemon::start(
+            home,
+            home.program("nats-server").args(["-js", "-c", "nats.conf"]),
+        );
         process.wait_until_it_says("Server is ready");
         process
     }
@@ -49,7 +59,10 @@ pub struct Worker {
 impl Worker {
     pub fn start(args: &[&str]) -> Self {
         let home = Workspace::new();
-        Self { process: Daemon::start(&home, home.command(&["worker"]).args(args)), home }
+        Self {
+            process: Daemon::start(&home, home.command(&["worker"]).args(args)),
+            home,
+        }
     }
 
     pub fn count(&self, words: &str) -> usize {
@@ -57,6 +70,8 @@ impl Worker {
     }
 
     pub fn wait_until_busy(&self) {
-        eventually("the worker has a job", || self.count("took a job") > self.count("finished a job"));
+        eventually("the worker has a job", || {
+            self.count("took a job") > self.count("finished a job")
+        });
     }
 }

@@ -1,5 +1,9 @@
 //! Starts servers and visits them. The benchmark uses it too.
-#![allow(dead_code, unused_imports, reason = "the tests and the benchmark each use a part")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "the tests and the benchmark each use a part"
+)]
 
 mod client;
 mod course;

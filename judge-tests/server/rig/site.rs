@@ -17,15 +17,28 @@ pub struct Site {
 
 fn serve(workspace: &Workspace, args: &[String]) -> Daemon {
     let mut server = Daemon::start(workspace, workspace.command(&["serve"]).args(args));
-    server.wait_until_it_says(if args.iter().any(|arg| arg == "json") { "\"url\"" } else { "The judge is at" });
+    server.wait_until_it_says(if args.iter().any(|arg| arg == "json") {
+        "\"url\""
+    } else {
+        "The judge is at"
+    });
     server
 }
 
 impl Site {
     pub fn start(workspace: Workspace, args: &[&str]) -> Self {
         let address = format!("127.0.0.1:{}", free_port());
-        let args: Vec<String> = ["--listen", &address].iter().chain(args).map(ToString::to_string).collect();
-        Self { server: serve(&workspace, &args), workspace, url: format!("http://{address}"), args }
+        let args: Vec<String> = ["--listen", &address]
+            .iter()
+            .chain(args)
+            .map(ToString::to_string)
+            .collect();
+        Self {
+            server: serve(&workspace, &args),
+            workspace,
+            url: format!("http://{address}"),
+            args,
+        }
     }
 
     /// With a folder `course` that holds [`SUM`] and `files`.
@@ -34,7 +47,10 @@ impl Site {
         for (name, text) in [("sum.toml", SUM)].iter().chain(files) {
             workspace.write(&format!("course/{name}"), text);
         }
-        let site = Self::start(workspace, &[&["--problems", "course", "--no-bundled"], args].concat());
+        let site = Self::start(
+            workspace,
+            &[&["--problems", "course", "--no-bundled"], args].concat(),
+        );
         site.wait_for_folder(0);
         site
     }
@@ -78,7 +94,12 @@ impl Site {
     }
 
     pub fn first_link(&self) -> String {
-        self.server.log().lines().find(|line| line.contains("/join/")).unwrap().to_owned()
+        self.server
+            .log()
+            .lines()
+            .find(|line| line.contains("/join/"))
+            .unwrap()
+            .to_owned()
     }
 
     pub fn nobody(&self) -> Client {
@@ -88,13 +109,17 @@ impl Site {
     /// A new account, with only a token.
     pub fn token_holder(&self, name: &str, role: &str) -> Client {
         let added = self.admin(&["add-user", name, "--role", role]).exits(0);
-        self.nobody().with_token(added.stdout.lines().last().unwrap())
+        self.nobody()
+            .with_token(added.stdout.lines().last().unwrap())
     }
 
     /// A new account, with a token, [`PASSWORD`] and a session.
     pub fn member(&self, name: &str, role: &str) -> Client {
         let client = self.token_holder(name, role);
-        let link = self.admin(&["reset-password", name, "--public-url", &self.url]).exits(0).stdout;
+        let link = self
+            .admin(&["reset-password", name, "--public-url", &self.url])
+            .exits(0)
+            .stdout;
         client.post(link.trim(), &[("password", PASSWORD)]).is(303);
         client
     }
@@ -109,8 +134,12 @@ impl Site {
 
     pub fn unfinished_jobs(&self) -> u64 {
         let metrics = self.nobody().get("/metrics").is(200).text;
-        let gauges = metrics.lines().filter(|line| line.starts_with("rjudge_jobs{"));
-        gauges.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+        let gauges = metrics
+            .lines()
+            .filter(|line| line.starts_with("rjudge_jobs{"));
+        gauges
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
+            .sum()
     }
 
     pub fn database(&self) -> Database {
@@ -125,15 +154,27 @@ pub struct Database {
 
 impl Database {
     pub fn open(file: &Path) -> Self {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        Self { connection: runtime.block_on(SqliteConnectOptions::new().filename(file).connect()).unwrap(), runtime }
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        Self {
+            connection: runtime
+                .block_on(SqliteConnectOptions::new().filename(file).connect())
+                .unwrap(),
+            runtime,
+        }
     }
 
     pub fn execute(&mut self, sql: &str) {
-        self.runtime.block_on(sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.connection)).unwrap();
+        self.runtime
+            .block_on(sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.connection))
+            .unwrap();
     }
 
     pub fn number(&mut self, sql: &str) -> i64 {
-        self.runtime.block_on(sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&mut self.connection)).unwrap()
+        self.runtime
+            .block_on(sqlx::query_scalar(AssertSqlSafe(sql)).fetch_one(&mut self.connection))
+            .unwrap()
     }
 }

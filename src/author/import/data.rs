@@ -19,17 +19,24 @@ pub struct Data {
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Data {
     pub fn read(package: &Package) -> Result<Self, String> {
-        let inputs = [SAMPLE, SECRET].into_iter().flat_map(|folder| package.under(folder));
-        let inputs = inputs.filter(|path| !path.contains(".files/")).filter_map(|path| path.strip_suffix(".in"));
+        let inputs = [SAMPLE, SECRET]
+            .into_iter()
+            .flat_map(|folder| package.under(folder));
+        let inputs = inputs
+            .filter(|path| !path.contains(".files/"))
+            .filter_map(|path| path.strip_suffix(".in"));
         let mut cases: Vec<String> = inputs.map(str::to_owned).collect();
         cases.sort_by_cached_key(|case| (natural_key(split(case).0), natural_key(case)));
         if cases.is_empty() {
-            return Err(format!("there are no tests; put `.in` and `.ans` files in {SECRET}"));
+            return Err(format!(
+                "there are no tests; put `.in` and `.ans` files in {SECRET}"
+            ));
         }
         let mut settings = BTreeMap::new();
         for path in package.under("data") {
@@ -49,32 +56,49 @@ impl Data {
     }
 
     pub fn cases_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        self.cases.iter().map(String::as_str).filter(move |case| is_within(split(case).0, folder))
+        self.cases
+            .iter()
+            .map(String::as_str)
+            .filter(move |case| is_within(split(case).0, folder))
     }
 
     /// The nearest settings that have `key`, from `path` outwards.
     pub fn inherited(&self, path: &str, key: &str) -> Option<&Settings> {
-        let outwards = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder));
+        let outwards = std::iter::successors(Some(path), |path| {
+            path.rsplit_once('/').map(|(folder, _)| folder)
+        });
         // Those further out count as read too, as they were overridden rather than lost.
-        let having: Vec<_> =
-            outwards.filter_map(|it| self.settings.get(it)).filter(|it| it.get(key).is_some()).collect();
+        let having: Vec<_> = outwards
+            .filter_map(|it| self.settings.get(it))
+            .filter(|it| it.get(key).is_some())
+            .collect();
         having.first().copied()
     }
 
     pub fn words(&self, path: &str, keys: &[&str]) -> Vec<String> {
-        keys.iter().find_map(|key| self.inherited(path, key)?.words(key)).unwrap_or_default()
+        keys.iter()
+            .find_map(|key| self.inherited(path, key)?.words(key))
+            .unwrap_or_default()
     }
 
     /// The arguments of the input validator `name`, which may be given for all of them or for each.
     pub fn input_args(&self, case: &str, name: &str) -> Vec<String> {
         let keys = ["input_validator_args", "input_validator_flags"];
-        let Some(by_name) =
-            keys.iter().find_map(|key| self.inherited(case, key)?.get(key)).and_then(|it| it.as_object())
+        let Some(by_name) = keys
+            .iter()
+            .find_map(|key| self.inherited(case, key)?.get(key))
+            .and_then(|it| it.as_object())
         else {
             return self.words(case, &keys);
         };
-        let own = by_name.get(name).or_else(|| by_name.get(name.split('.').next()?));
-        own.map(scalars).unwrap_or_default().iter().flat_map(|it| it.split_whitespace().map(str::to_owned)).collect()
+        let own = by_name
+            .get(name)
+            .or_else(|| by_name.get(name.split('.').next()?));
+        own.map(scalars)
+            .unwrap_or_default()
+            .iter()
+            .flat_map(|it| it.split_whitespace().map(str::to_owned))
+            .collect()
     }
 }
 
@@ -94,20 +118,44 @@ impl Import<'_> {
         for in_one_folder in cases.chunk_by(|a, b| split(a.0).0 == split(b.0).0) {
             let (first, shared) = in_one_folder[0];
             let entries = match in_one_folder.iter().all(|(_, extra)| *extra == shared) {
-                true => vec![(format!("{}/*.in", glob::Pattern::escape(split(first).0)), shared)],
-                false => in_one_folder.iter().map(|(case, extra)| (format!("{case}.in"), *extra)).collect(),
+                true => vec![(
+                    format!("{}/*.in", glob::Pattern::escape(split(first).0)),
+                    shared,
+                )],
+                false => in_one_folder
+                    .iter()
+                    .map(|(case, extra)| (format!("{case}.in"), *extra))
+                    .collect(),
             };
             for (files, extra) in entries {
-                let entry = std::iter::once(("files".to_owned(), files.into())).chain(extra.clone()).collect();
-                self.push(if is_within(first, SAMPLE) { "examples" } else { "tests" }, entry);
+                let entry = std::iter::once(("files".to_owned(), files.into()))
+                    .chain(extra.clone())
+                    .collect();
+                self.push(
+                    if is_within(first, SAMPLE) {
+                        "examples"
+                    } else {
+                        "tests"
+                    },
+                    entry,
+                );
             }
         }
         let has_files = |case: &&String| !self.package.under(&format!("{case}.files")).is_empty();
         if let Some(case) = self.data.cases.iter().find(has_files) {
-            self.warnings.push(format!("{case}.files is not given to solutions, as they can open no file"));
+            self.warnings.push(format!(
+                "{case}.files is not given to solutions, as they can open no file"
+            ));
         }
-        if let Some(case) = self.data.cases.iter().find(|case| !self.data.words(case, &["args"]).is_empty()) {
-            self.warnings.push(format!("the `args` of {case} are not given to solutions, which get only stdin"));
+        if let Some(case) = self
+            .data
+            .cases
+            .iter()
+            .find(|case| !self.data.words(case, &["args"]).is_empty())
+        {
+            self.warnings.push(format!(
+                "the `args` of {case} are not given to solutions, which get only stdin"
+            ));
         }
         Ok(())
     }

@@ -14,29 +14,48 @@ const GUESSED_LIMIT: Duration = Duration::from_secs(2);
 impl Import<'_> {
     /// Sets every limit but that of time, for which it returns the stated one, if any.
     pub(super) fn set_limits(&mut self) -> Result<Option<Duration>, String> {
-        let mut limits = toml::Table::from_iter([("time".into(), format!("{TIMING_LIMIT:?}").into())]);
+        let mut limits =
+            toml::Table::from_iter([("time".into(), format!("{TIMING_LIMIT:?}").into())]);
         let stated = [
             ("memory", "memory", 2048.0, "MiB"),
             ("output", "output", 8.0, "MiB"),
             ("compile-time", "compilation_time", 60.0, "s"),
         ];
         for (ours, theirs, default, unit) in stated {
-            let number = self.settings.number(&format!("limits.{theirs}"))?.unwrap_or(default);
+            let number = self
+                .settings
+                .number(&format!("limits.{theirs}"))?
+                .unwrap_or(default);
             limits.insert(ours.into(), format!("{number}{unit}").into());
         }
         self.problem.insert("limits".into(), limits.into());
         // The package's verdicts were decided by a release build, in which integers wrap.
-        self.problem.insert("build".into(), toml::Table::from_iter([("overflow-checks".into(), false.into())]).into());
+        self.problem.insert(
+            "build".into(),
+            toml::Table::from_iter([("overflow-checks".into(), false.into())]).into(),
+        );
 
         let in_file = |file: &str, key: &str| {
-            let text = self.package.has(file).then(|| self.package.text(file).ok())??;
-            let value = text.lines().find_map(|line| line.trim().strip_prefix(key))?;
-            value.trim_matches([' ', '=', '"', '\'']).parse::<f64>().ok()
+            let text = self
+                .package
+                .has(file)
+                .then(|| self.package.text(file).ok())??;
+            let value = text
+                .lines()
+                .find_map(|line| line.trim().strip_prefix(key))?;
+            value
+                .trim_matches([' ', '=', '"', '\''])
+                .parse::<f64>()
+                .ok()
         };
         let seconds = self.settings.number("limits.time_limit")?;
-        let seconds = seconds.or(in_file(".timelimit", "")).or(in_file("domjudge-problem.ini", "timelimit"));
+        let seconds = seconds
+            .or(in_file(".timelimit", ""))
+            .or(in_file("domjudge-problem.ini", "timelimit"));
         let invalid = |_| "the time limit is not a number of seconds; correct it".to_owned();
-        seconds.map(|seconds| Duration::try_from_secs_f64(seconds).map_err(invalid)).transpose()
+        seconds
+            .map(|seconds| Duration::try_from_secs_f64(seconds).map_err(invalid))
+            .transpose()
     }
 
     pub(super) fn set_time_limit(&mut self, time: Duration) {
@@ -55,19 +74,27 @@ impl Import<'_> {
             ("limits.time_multipliers.ac_to_time_limit", 2.0)
         };
         let factor = self.settings.number(key)?.unwrap_or(default);
-        let step = self.settings.number("limits.time_resolution")?.unwrap_or(1.0);
+        let step = self
+            .settings
+            .number("limits.time_resolution")?
+            .unwrap_or(1.0);
         let (prepared, mut slowest) = (engine.prepare(Arc::new(problem)).await?, None);
         for known in &prepared.problem.solutions {
             if known.verdicts == [Verdict::Accepted]
                 || !(self.is_legacy || known.verdicts.contains(&Verdict::TimeLimit))
             {
-                let judgement = engine.judge(&prepared, &known.source, Skipping::AfterLimit).await?;
-                let finished =
-                    judgement.tests.iter().filter(|it| !matches!(it.verdict, Verdict::TimeLimit | Verdict::Skipped));
+                let judgement = engine
+                    .judge(&prepared, &known.source, Skipping::AfterLimit)
+                    .await?;
+                let finished = judgement
+                    .tests
+                    .iter()
+                    .filter(|it| !matches!(it.verdict, Verdict::TimeLimit | Verdict::Skipped));
                 slowest = finished.map(|test| test.cpu).max().max(slowest);
             }
         }
-        let derived = slowest.map(|slowest| (slowest.as_secs_f64() * factor / step).ceil().max(1.0) * step);
+        let derived =
+            slowest.map(|slowest| (slowest.as_secs_f64() * factor / step).ceil().max(1.0) * step);
         Ok(derived.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or_else(|| {
             let guess =
                 format!("the time limit is a guess of {GUESSED_LIMIT:?}, as there is no Rust submission to time");

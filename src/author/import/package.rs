@@ -33,7 +33,8 @@ impl Package {
     pub fn open(root: &Path) -> Result<Self, String> {
         let (mut files, mut pending, mut visited) = (BTreeSet::new(), vec![String::new()], 0);
         while let Some(folder) = pending.pop() {
-            let listing = fs::read_dir(root.join(&folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            let listing =
+                fs::read_dir(root.join(&folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);
             for entry in listing.map_err(|error| format!("cannot read {folder}: {error}"))? {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 let path = format!("{folder}{name}");
@@ -41,11 +42,15 @@ impl Package {
                     continue;
                 }
                 if !is_inside(root, Path::new(&path)) {
-                    return Err(format!("{path} is not a file inside the package; replace the link with a copy"));
+                    return Err(format!(
+                        "{path} is not a file inside the package; replace the link with a copy"
+                    ));
                 }
                 visited += 1;
                 if visited > MAX_FILES || path.matches('/').count() > MAX_DEPTH {
-                    return Err(format!("{path} is past the limit of {MAX_FILES} files, {MAX_DEPTH} folders deep"));
+                    return Err(format!(
+                        "{path} is past the limit of {MAX_FILES} files, {MAX_DEPTH} folders deep"
+                    ));
                 }
                 if entry.path().is_dir() {
                     pending.push(path + "/");
@@ -54,7 +59,12 @@ impl Package {
                 }
             }
         }
-        Ok(Self { root: root.to_owned(), files, used: RefCell::default(), constants: BTreeMap::new() })
+        Ok(Self {
+            root: root.to_owned(),
+            files,
+            used: RefCell::default(),
+            constants: BTreeMap::new(),
+        })
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -64,13 +74,24 @@ impl Package {
     /// The files at any depth in `folder`, or the file of that name.
     pub fn under(&self, folder: &str) -> Vec<&str> {
         let inside = self.files.range(format!("{folder}/")..format!("{folder}0"));
-        self.files.get(folder).into_iter().chain(inside).map(String::as_str).collect()
+        self.files
+            .get(folder)
+            .into_iter()
+            .chain(inside)
+            .map(String::as_str)
+            .collect()
     }
 
     /// The paths of the files and folders directly in `folder`.
     pub fn children(&self, folder: &str) -> Vec<&str> {
-        let child = |path: &'_ str| Some(path.get(folder.len() + 1..)?.split('/').next()?.len() + folder.len() + 1);
-        let mut children: Vec<&str> = self.under(folder).into_iter().filter_map(|it| Some(&it[..child(it)?])).collect();
+        let child = |path: &'_ str| {
+            Some(path.get(folder.len() + 1..)?.split('/').next()?.len() + folder.len() + 1)
+        };
+        let mut children: Vec<&str> = self
+            .under(folder)
+            .into_iter()
+            .filter_map(|it| Some(&it[..child(it)?]))
+            .collect();
         children.sort_unstable();
         children.dedup();
         children
@@ -84,17 +105,21 @@ impl Package {
 
     /// A file's text, with the package's constants filled in.
     pub fn text(&self, path: &str) -> Result<String, String> {
-        let bytes = fs::File::open(self.take(path)).and_then(|file| text::read_limited(file, MAX_TEXT));
+        let bytes =
+            fs::File::open(self.take(path)).and_then(|file| text::read_limited(file, MAX_TEXT));
         // Older packages have Latin-1 in comments and names, which is no reason to refuse them.
         let text = text::decode(&bytes.map_err(|error| format!("cannot read {path}: {error}"))?);
         let fill = |text: String, (name, value): (&String, &String)| {
-            let filled =
-                text.replace(&format!("{{{{{name}}}}}"), value).replace(&format!("\\constant{{{name}}}"), value);
+            let filled = text
+                .replace(&format!("{{{{{name}}}}}"), value)
+                .replace(&format!("\\constant{{{name}}}"), value);
             (filled.len() as u64 <= MAX_TEXT.0)
                 .then_some(filled)
                 .ok_or_else(|| format!("{path}: {}", text::too_large(MAX_TEXT)))
         };
-        self.constants.iter().try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)
+        self.constants
+            .iter()
+            .try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)
     }
 
     /// A line for each folder that has unused files.
@@ -105,8 +130,10 @@ impl Package {
             by_folder.entry(folder).or_default().push(name);
         }
         let line = |(folder, names): (&str, Vec<&str>)| {
-            let paths =
-                names.iter().take(LISTED_PER_FOLDER).map(|name| Path::new(folder).join(name).display().to_string());
+            let paths = names
+                .iter()
+                .take(LISTED_PER_FOLDER)
+                .map(|name| Path::new(folder).join(name).display().to_string());
             let more = names.len().saturating_sub(LISTED_PER_FOLDER);
             let more = (more > 0).then(|| format!("and {} there", counted(more, "more file")));
             paths.chain(more).collect::<Vec<_>>().join(", ")

@@ -23,22 +23,34 @@ impl Group {
     }
 
     pub fn entry(&self) -> toml::Table {
-        let mut entry =
-            toml::Table::from_iter([("name".into(), self.name().into()), ("points".into(), self.points.into())]);
-        entry.extend(toml::Value::try_from(self.scoring).map(|scoring| ("scoring".to_owned(), scoring)));
-        entry.extend((!self.requires.is_empty()).then(|| ("requires".to_owned(), self.requires.clone().into())));
+        let mut entry = toml::Table::from_iter([
+            ("name".into(), self.name().into()),
+            ("points".into(), self.points.into()),
+        ]);
+        entry.extend(
+            toml::Value::try_from(self.scoring).map(|scoring| ("scoring".to_owned(), scoring)),
+        );
+        entry.extend(
+            (!self.requires.is_empty())
+                .then(|| ("requires".to_owned(), self.requires.clone().into())),
+        );
         entry
     }
 }
 
 /// `examples` is not a name that a group here can have.
 fn name_of(folder: &str) -> &str {
-    let short = folder.strip_prefix("data/secret/").filter(|name| ![EXAMPLES, "sample", "secret"].contains(name));
+    let short = folder
+        .strip_prefix("data/secret/")
+        .filter(|name| ![EXAMPLES, "sample", "secret"].contains(name));
     short.unwrap_or(folder.trim_start_matches("data/"))
 }
 
 pub fn group_of<'a>(groups: &'a [Group], case: &str) -> Option<&'a Group> {
-    groups.iter().filter(|group| is_within(split(case).0, &group.folder)).max_by_key(|group| group.folder.len())
+    groups
+        .iter()
+        .filter(|group| is_within(split(case).0, &group.folder))
+        .max_by_key(|group| group.folder.len())
 }
 
 /// How a folder of a legacy package combines what is in it.
@@ -57,14 +69,23 @@ impl<'a> Import<'a> {
             (true, true) => self.legacy_groups("data", Vec::new(), &mut groups)?,
             (true, false) => groups = self.current_groups()?,
         }
-        if self.settings.words("grading.objective").is_some_and(|objective| objective == ["min"]) {
-            self.warnings.push("the package wants the lowest score, but here the highest is best".into());
+        if self
+            .settings
+            .words("grading.objective")
+            .is_some_and(|objective| objective == ["min"])
+        {
+            self.warnings
+                .push("the package wants the lowest score, but here the highest is best".into());
         }
         Ok(groups)
     }
 
     fn folders_with_cases(&self, folder: &str) -> Vec<&'a str> {
-        self.package.children(folder).into_iter().filter(|it| self.data.cases_in(it).next().is_some()).collect()
+        self.package
+            .children(folder)
+            .into_iter()
+            .filter(|it| self.data.cases_in(it).next().is_some())
+            .collect()
     }
 
     fn current_groups(&mut self) -> Result<Vec<Group>, String> {
@@ -77,25 +98,55 @@ impl<'a> Import<'a> {
             .collect::<Result<_, _>>()?;
         if groups.is_empty() || whole.scoring != Scoring::PerTest {
             if whole.scoring == Scoring::Lowest && !groups.is_empty() {
-                self.warnings.push(format!("{SECRET} scores as its lowest group, but here as its lowest test"));
+                self.warnings.push(format!(
+                    "{SECRET} scores as its lowest group, but here as its lowest test"
+                ));
             }
-            groups = vec![Group { folder: SECRET.into(), requires: Vec::new(), ..whole }];
-        } else if self.data.cases_in(SECRET).any(|case| group_of(&groups, case).is_none()) {
-            groups.push(Group { folder: SECRET.into(), points: f64::INFINITY, requires: Vec::new(), ..whole });
+            groups = vec![Group {
+                folder: SECRET.into(),
+                requires: Vec::new(),
+                ..whole
+            }];
+        } else if self
+            .data
+            .cases_in(SECRET)
+            .any(|case| group_of(&groups, case).is_none())
+        {
+            groups.push(Group {
+                folder: SECRET.into(),
+                points: f64::INFINITY,
+                requires: Vec::new(),
+                ..whole
+            });
         }
-        let (stated, unbounded): (Vec<f64>, Vec<f64>) =
-            groups.iter().map(|it| it.points).partition(|it| it.is_finite());
-        let total = if whole.points.is_finite() { whole.points } else { DEFAULT_POINTS };
+        let (stated, unbounded): (Vec<f64>, Vec<f64>) = groups
+            .iter()
+            .map(|it| it.points)
+            .partition(|it| it.is_finite());
+        let total = if whole.points.is_finite() {
+            whole.points
+        } else {
+            DEFAULT_POINTS
+        };
         let share = (total - stated.iter().sum::<f64>()).max(0.0) / unbounded.len() as f64;
         let names: Vec<String> = groups.iter().map(|group| group.name().to_owned()).collect();
         for (at, group) in groups.iter_mut().enumerate() {
             if !group.points.is_finite() {
-                self.warnings.push(format!("{} has no `max_score`, so it is given {share} points", group.folder));
+                self.warnings.push(format!(
+                    "{} has no `max_score`, so it is given {share} points",
+                    group.folder
+                ));
                 group.points = share;
             }
             group.requires.extend(whole.requires.iter().cloned());
-            for unknown in group.requires.extract_if(.., |name| name != EXAMPLES && !names[..at].contains(name)) {
-                self.warnings.push(format!("{} requires {unknown}, which is not an earlier group", group.folder));
+            for unknown in group
+                .requires
+                .extract_if(.., |name| name != EXAMPLES && !names[..at].contains(name))
+            {
+                self.warnings.push(format!(
+                    "{} requires {unknown}, which is not an earlier group",
+                    group.folder
+                ));
             }
         }
         Ok(groups)
@@ -105,31 +156,55 @@ impl<'a> Import<'a> {
     fn current_group(&self, folder: &str, points: f64, scoring: Scoring) -> Result<Group, String> {
         let none = Settings::default();
         let settings = self.data.settings.get(folder).unwrap_or(&none);
-        let words = |keys: [&str; 2]| keys.iter().find_map(|key| settings.words(key)).unwrap_or_default();
-        let scoring = match words(["score_aggregation", "scoring.aggregation"]).concat().as_str() {
+        let words = |keys: [&str; 2]| {
+            keys.iter()
+                .find_map(|key| settings.words(key))
+                .unwrap_or_default()
+        };
+        let scoring = match words(["score_aggregation", "scoring.aggregation"])
+            .concat()
+            .as_str()
+        {
             "" => scoring,
             "pass-fail" => Scoring::AllOrNothing,
             "sum" => Scoring::PerTest,
             "min" => Scoring::Lowest,
             other => {
-                return Err(format!("{}: unknown aggregation `{other}`; use pass-fail, sum or min", settings.file));
+                return Err(format!(
+                    "{}: unknown aggregation `{other}`; use pass-fail, sum or min",
+                    settings.file
+                ));
             }
         };
-        let required =
-            |name: &String| if name == "sample" { EXAMPLES.into() } else { name_of(&format!("data/{name}")).into() };
+        let required = |name: &String| {
+            if name == "sample" {
+                EXAMPLES.into()
+            } else {
+                name_of(&format!("data/{name}")).into()
+            }
+        };
         Ok(Group {
             folder: folder.to_owned(),
-            points: settings.number("max_score")?.or(settings.number("scoring.score")?).unwrap_or(points),
+            points: settings
+                .number("max_score")?
+                .or(settings.number("scoring.score")?)
+                .unwrap_or(points),
             scoring,
-            requires: words(["require_pass", "scoring.require_pass"]).iter().map(required).collect(),
+            requires: words(["require_pass", "scoring.require_pass"])
+                .iter()
+                .map(required)
+                .collect(),
         })
     }
 
     fn grading(&mut self, folder: &str) -> Grading {
         let flags = self.data.words(folder, &["grader_flags"]);
-        let combine = flags.iter().rfind(|flag| ["sum", "avg", "min", "max"].contains(&flag.as_str()));
+        let combine = flags
+            .iter()
+            .rfind(|flag| ["sum", "avg", "min", "max"].contains(&flag.as_str()));
         if self.data.words(folder, &["grading"]) == ["custom"] {
-            self.warnings.push(format!("the custom grader of {folder} is not run"));
+            self.warnings
+                .push(format!("the custom grader of {folder} is not run"));
         }
         Grading {
             combine: combine.map_or("sum", String::as_str).to_owned(),
@@ -147,7 +222,11 @@ impl<'a> Import<'a> {
     ) -> Result<(), String> {
         let (grading, inner) = (self.grading(folder), self.folders_with_cases(folder));
         let is_split = folder == "data" || (folder != SAMPLE && grading.combine == "sum");
-        let count = self.data.cases_in(folder).filter(|case| !is_split || split(case).0 == folder).count();
+        let count = self
+            .data
+            .cases_in(folder)
+            .filter(|case| !is_split || split(case).0 == folder)
+            .count();
         if count > 0 {
             let group = self.legacy_group(folder, count, &grading, requires.clone())?;
             groups.extend((folder != SAMPLE || group.points > 0.0).then_some(group));
@@ -156,15 +235,23 @@ impl<'a> Import<'a> {
             && !inner.is_empty()
             && !(folder == "data" && (grading.ignores_sample || inner.len() == 1))
         {
-            self.warnings.push(format!("{folder} takes the {} of its folders, which is not kept", grading.combine));
+            self.warnings.push(format!(
+                "{folder} takes the {} of its folders, which is not kept",
+                grading.combine
+            ));
         }
-        for inner in inner.into_iter().filter(|inner| is_split && !(grading.ignores_sample && *inner == SAMPLE)) {
+        for inner in inner
+            .into_iter()
+            .filter(|inner| is_split && !(grading.ignores_sample && *inner == SAMPLE))
+        {
             let before = groups.len();
             self.legacy_groups(inner, requires.clone(), groups)?;
             // Where a failed folder ends the judging, the later ones need it.
             if grading.stops_at_a_failure && !self.is_always_accepted(inner) {
                 requires.extend(groups[before..].iter().map(|group| group.name().to_owned()));
-                requires.extend((inner == SAMPLE && groups.len() == before).then(|| EXAMPLES.to_owned()));
+                requires.extend(
+                    (inner == SAMPLE && groups.len() == before).then(|| EXAMPLES.to_owned()),
+                );
             }
         }
         Ok(())
@@ -185,10 +272,21 @@ impl<'a> Import<'a> {
         grading: &Grading,
         requires: Vec<String>,
     ) -> Result<Group, String> {
-        let number = |key: &str| self.data.inherited(folder, key).map_or(Ok(None), |settings| settings.number(key));
-        let (accepted, rejected) = (number("accept_score")?.unwrap_or(1.0), number("reject_score")?.unwrap_or(0.0));
-        let most =
-            self.data.words(folder, &["range"]).get(1).and_then(|it| it.parse().ok()).filter(|it: &f64| it.is_finite());
+        let number = |key: &str| {
+            self.data
+                .inherited(folder, key)
+                .map_or(Ok(None), |settings| settings.number(key))
+        };
+        let (accepted, rejected) = (
+            number("accept_score")?.unwrap_or(1.0),
+            number("reject_score")?.unwrap_or(0.0),
+        );
+        let most = self
+            .data
+            .words(folder, &["range"])
+            .get(1)
+            .and_then(|it| it.parse().ok())
+            .filter(|it: &f64| it.is_finite());
         let (points, scoring) = match grading.combine.as_str() {
             "sum" => (accepted * count as f64, Scoring::PerTest),
             "min" if self.validator_scores => (accepted, Scoring::Lowest),
@@ -196,17 +294,38 @@ impl<'a> Import<'a> {
             _ => (accepted, Scoring::PerTest),
         };
         let differences = [
-            (grading.combine == "max", "scores as its best test, but here as their average"),
-            (rejected != 0.0, "has a `reject_score`, but here a failed test earns nothing"),
-            (self.validator_scores && most.is_none(), "has no upper end to its `range`; set its `points` by hand"),
             (
-                scoring == Scoring::PerTest && grading.stops_at_a_failure && count > 1 && points > 0.0,
+                grading.combine == "max",
+                "scores as its best test, but here as their average",
+            ),
+            (
+                rejected != 0.0,
+                "has a `reject_score`, but here a failed test earns nothing",
+            ),
+            (
+                self.validator_scores && most.is_none(),
+                "has no upper end to its `range`; set its `points` by hand",
+            ),
+            (
+                scoring == Scoring::PerTest
+                    && grading.stops_at_a_failure
+                    && count > 1
+                    && points > 0.0,
                 "stops at its first failed test, but here the later ones still earn points",
             ),
         ];
-        self.warnings
-            .extend(differences.iter().filter(|(applies, _)| *applies).map(|(_, how)| format!("{folder} {how}")));
+        self.warnings.extend(
+            differences
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, how)| format!("{folder} {how}")),
+        );
         let points = most.filter(|_| self.validator_scores).unwrap_or(points);
-        Ok(Group { folder: folder.to_owned(), points, scoring, requires })
+        Ok(Group {
+            folder: folder.to_owned(),
+            points,
+            scoring,
+            requires,
+        })
     }
 }

@@ -28,14 +28,26 @@ pub fn scalars(value: &Value) -> Vec<String> {
 impl Settings {
     /// Empty where there is no such file.
     pub fn read(package: &Package, file: &str) -> Result<Self, String> {
-        let text = if package.has(file) { package.text(file)? } else { String::new() };
+        let text = if package.has(file) {
+            package.text(file)?
+        } else {
+            String::new()
+        };
         let values = match serde_saphyr::from_str::<Option<Value>>(&text) {
             Ok(Some(Value::Object(values))) => values,
             Ok(None | Some(Value::Null)) => Map::new(),
-            Ok(_) => return Err(format!("{file} is not a map; write lines such as `key: value`")),
+            Ok(_) => {
+                return Err(format!(
+                    "{file} is not a map; write lines such as `key: value`"
+                ));
+            }
             Err(error) => return Err(format!("{file} is not valid YAML; correct it\n{error}")),
         };
-        Ok(Self { file: file.to_owned(), values, read: RefCell::default() })
+        Ok(Self {
+            file: file.to_owned(),
+            values,
+            read: RefCell::default(),
+        })
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -44,9 +56,14 @@ impl Settings {
 
     /// The value at a path of keys.
     pub fn at(&self, path: &[&str]) -> Option<&Value> {
-        self.read.borrow_mut().insert(path.iter().map(|key| (*key).to_owned()).collect());
+        self.read
+            .borrow_mut()
+            .insert(path.iter().map(|key| (*key).to_owned()).collect());
         let (first, inner) = path.split_first()?;
-        inner.iter().try_fold(self.values.get(*first)?, |value, key| value.get(key)).filter(|value| !value.is_null())
+        inner
+            .iter()
+            .try_fold(self.values.get(*first)?, |value, key| value.get(key))
+            .filter(|value| !value.is_null())
     }
 
     /// The same with dots between the keys.
@@ -74,12 +91,21 @@ impl Settings {
 
     pub fn unread(&self) -> Option<String> {
         let (read, mut unread) = (self.read.borrow(), Vec::new());
-        let mut pending: Vec<_> = self.values.iter().rev().map(|(key, value)| (vec![key.clone()], value)).collect();
+        let mut pending: Vec<_> = self
+            .values
+            .iter()
+            .rev()
+            .map(|(key, value)| (vec![key.clone()], value))
+            .collect();
         while let Some((path, value)) = pending.pop() {
             match value {
                 _ if read.contains(&path) || value.is_null() => {}
-                Value::Object(inner) => pending
-                    .extend(inner.iter().rev().map(|(key, it)| ([&path[..], std::slice::from_ref(key)].concat(), it))),
+                Value::Object(inner) => pending.extend(
+                    inner
+                        .iter()
+                        .rev()
+                        .map(|(key, it)| ([&path[..], std::slice::from_ref(key)].concat(), it)),
+                ),
                 _ => unread.push(format!("`{}`", path.join("."))),
             }
         }

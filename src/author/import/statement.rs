@@ -30,33 +30,60 @@ fn written(texts: Translations) -> toml::Value {
 impl Import<'_> {
     pub(super) fn describe(&mut self, id: &str) -> Result<(), String> {
         let mut titles = Translations::new();
-        let mut statements = self.texts(&["statement", "problem_statement"], "problem", &mut titles)?;
+        let mut statements =
+            self.texts(&["statement", "problem_statement"], "problem", &mut titles)?;
         match self.settings.get("name") {
-            Some(Value::Object(names)) => {
-                titles.extend(names.iter().map(|(key, it)| (key.clone(), scalars(it).concat())))
-            }
+            Some(Value::Object(names)) => titles.extend(
+                names
+                    .iter()
+                    .map(|(key, it)| (key.clone(), scalars(it).concat())),
+            ),
             Some(name) => drop(titles.insert("en".into(), scalars(name).concat())),
             None if titles.is_empty() => drop(titles.insert("en".into(), id.to_owned())),
             None => {}
         }
         if statements.is_empty() {
-            self.left_out.push("the statement, as there is none in LaTeX or Markdown; write one in the problem".into());
-            statements.insert("en".into(), "The statement is handed out separately.\n".into());
+            self.left_out.push(
+                "the statement, as there is none in LaTeX or Markdown; write one in the problem"
+                    .into(),
+            );
+            statements.insert(
+                "en".into(),
+                "The statement is handed out separately.\n".into(),
+            );
         }
         let ending = self.sample_dialogues()? + &self.credits();
         statements.values_mut().for_each(|text| *text += &ending);
         self.problem.insert("title".into(), written(titles));
-        self.problem.extend(self.settings.words("keywords").map(|tags| ("tags".to_owned(), tags.into())));
+        self.problem.extend(
+            self.settings
+                .words("keywords")
+                .map(|tags| ("tags".to_owned(), tags.into())),
+        );
         self.problem.insert("statement".into(), written(statements));
-        let editorials = self.texts(&["solution", "problem_statement"], "solution", &mut Translations::new())?;
-        self.problem.extend((!editorials.is_empty()).then(|| ("editorial".to_owned(), written(editorials))));
+        let editorials = self.texts(
+            &["solution", "problem_statement"],
+            "solution",
+            &mut Translations::new(),
+        )?;
+        self.problem.extend(
+            (!editorials.is_empty()).then(|| ("editorial".to_owned(), written(editorials))),
+        );
         Ok(())
     }
 
     /// The Markdown of each `stem.language.md` or `.tex`.
-    fn texts(&mut self, folders: &[&str], stem: &str, titles: &mut Translations) -> Result<Translations, String> {
+    fn texts(
+        &mut self,
+        folders: &[&str],
+        stem: &str,
+        titles: &mut Translations,
+    ) -> Result<Translations, String> {
         let mut texts = Translations::new();
-        for path in folders.iter().flat_map(|folder| self.package.children(folder)) {
+        for path in folders
+            .iter()
+            .flat_map(|folder| self.package.children(folder))
+        {
             let (language, ending) = match split(path).1.split('.').collect::<Vec<_>>()[..] {
                 [name, ending] if name == stem => ("en", ending),
                 [name, language, ending] if name == stem => (language, ending),
@@ -64,15 +91,20 @@ impl Import<'_> {
             };
             let markdown = match ending {
                 _ if texts.contains_key(language) => continue,
-                "md" => self.package.text(path)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", ""),
+                "md" => self
+                    .package
+                    .text(path)?
+                    .replace("{{nextsample}}", "")
+                    .replace("{{remainingsamples}}", ""),
                 "tex" => {
                     let source = self.package.text(path)?;
                     titles.extend(tex::title(&source).map(|title| (language.to_owned(), title)));
                     let tex::Converted { markdown, unknown } = tex::to_markdown(&source);
                     if !unknown.is_empty() {
                         let commands = Vec::from_iter(unknown).join(", ");
-                        self.left_out
-                            .push(format!("the meaning of {commands} in {path}, which stay as they are written"));
+                        self.left_out.push(format!(
+                            "the meaning of {commands} in {path}, which stay as they are written"
+                        ));
                     }
                     markdown
                 }
@@ -84,18 +116,33 @@ impl Import<'_> {
     }
 
     fn sample_dialogues(&self) -> Result<String, String> {
-        let logs = self.package.under("data/sample").into_iter().filter(|path| path.ends_with(".interaction"));
+        let logs = self
+            .package
+            .under("data/sample")
+            .into_iter()
+            .filter(|path| path.ends_with(".interaction"));
         let shown = |path: &str| {
             let log = self.package.text(path)?;
-            Ok(format!("\nA dialogue, with `<` before the judge's lines:\n\n```text\n{}\n```\n", log.trim_end()))
+            Ok(format!(
+                "\nA dialogue, with `<` before the judge's lines:\n\n```text\n{}\n```\n",
+                log.trim_end()
+            ))
         };
         logs.map(shown).collect()
     }
 
     fn credits(&self) -> String {
-        let credit =
-            |(key, label): (&str, &str)| Some(format!("{label}: {}.", scalars(self.settings.get(key)?).join(", ")));
+        let credit = |(key, label): (&str, &str)| {
+            Some(format!(
+                "{label}: {}.",
+                scalars(self.settings.get(key)?).join(", ")
+            ))
+        };
         let credits: Vec<String> = CREDITS.into_iter().filter_map(credit).collect();
-        if credits.is_empty() { String::new() } else { format!("\n{}\n", credits.join(" ")) }
+        if credits.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}\n", credits.join(" "))
+        }
     }
 }

@@ -10,7 +10,15 @@ const VERDICTS: [(&str, &[Verdict]); 4] = [
     ("AC", &[Verdict::Accepted]),
     ("WA", &[Verdict::WrongAnswer]),
     ("TLE", &[Verdict::TimeLimit]),
-    ("RTE", &[Verdict::RuntimeError, Verdict::MemoryLimit, Verdict::OutputLimit, Verdict::ForbiddenCall]),
+    (
+        "RTE",
+        &[
+            Verdict::RuntimeError,
+            Verdict::MemoryLimit,
+            Verdict::OutputLimit,
+            Verdict::ForbiddenCall,
+        ],
+    ),
 ];
 const MAX_ALTERNATIVES: usize = 256;
 
@@ -30,16 +38,26 @@ fn verdicts_in(folder: &str, is_legacy: bool) -> Option<&'static [&'static str]>
 
 /// Whether a pattern with `*` and `{a,b}` matches the submission or its folder.
 fn matches(pattern: &str, submission: &str) -> bool {
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    let options = glob::MatchOptions {
+        require_literal_separator: true,
+        ..glob::MatchOptions::new()
+    };
     let mut pending = vec![pattern.to_owned()];
     for _ in 0..MAX_ALTERNATIVES {
         let Some(pattern) = pending.pop() else { break };
-        match pattern.split_once('}').and_then(|(before, after)| Some((before.rsplit_once('{')?, after))) {
-            Some(((before, choices), after)) => {
-                pending.extend(choices.split(',').map(|choice| format!("{before}{choice}{after}")))
-            }
+        match pattern
+            .split_once('}')
+            .and_then(|(before, after)| Some((before.rsplit_once('{')?, after)))
+        {
+            Some(((before, choices), after)) => pending.extend(
+                choices
+                    .split(',')
+                    .map(|choice| format!("{before}{choice}{after}")),
+            ),
             None => {
-                let fits = |path: &str| glob::Pattern::new(&pattern).is_ok_and(|it| it.matches_with(path, options));
+                let fits = |path: &str| {
+                    glob::Pattern::new(&pattern).is_ok_and(|it| it.matches_with(path, options))
+                };
                 if fits(submission) || fits(split(submission).0) {
                     return true;
                 }
@@ -53,11 +71,21 @@ impl Import<'_> {
     pub(super) fn add_solutions(&mut self) -> Result<(), String> {
         let rules = Settings::read(self.package, "submissions/submissions.yaml")?;
         let folders = self.package.children("submissions");
-        for submission in folders.into_iter().flat_map(|folder| self.package.children(folder)) {
+        for submission in folders
+            .into_iter()
+            .flat_map(|folder| self.package.children(folder))
+        {
             let name = submission.trim_start_matches("submissions/");
-            let sources: Vec<&str> =
-                self.package.under(submission).into_iter().filter(|it| it.ends_with(".rs")).collect();
-            let ([source], Some((verdicts, score))) = (&sources[..], self.expected(&rules, name)) else { continue };
+            let sources: Vec<&str> = self
+                .package
+                .under(submission)
+                .into_iter()
+                .filter(|it| it.ends_with(".rs"))
+                .collect();
+            let ([source], Some((verdicts, score))) = (&sources[..], self.expected(&rules, name))
+            else {
+                continue;
+            };
             let file = format!("solutions/{}.rs", name.trim_end_matches(".rs"));
             self.write(&file, self.package.text(source)?)?;
             if ["run_time_error", "time_limit_exceeded"].contains(&split(name).0)
@@ -67,11 +95,27 @@ impl Import<'_> {
                     "that some test gives {name} its folder's verdict, as only its first failure is checked"
                 ));
             }
-            let mut verdicts: Vec<toml::Value> = verdicts.iter().map(|verdict| verdict.to_string().into()).collect();
-            let verdict = if verdicts.len() == 1 { verdicts.remove(0) } else { verdicts.into() };
-            let entry = [("name", name.into()), ("file", file.into()), ("verdict", verdict)];
-            let entry = entry.into_iter().chain(score.map(|score| ("score", score.into())));
-            self.push("solutions", entry.map(|(key, value)| (key.to_owned(), value)).collect());
+            let mut verdicts: Vec<toml::Value> = verdicts
+                .iter()
+                .map(|verdict| verdict.to_string().into())
+                .collect();
+            let verdict = if verdicts.len() == 1 {
+                verdicts.remove(0)
+            } else {
+                verdicts.into()
+            };
+            let entry = [
+                ("name", name.into()),
+                ("file", file.into()),
+                ("verdict", verdict),
+            ];
+            let entry = entry
+                .into_iter()
+                .chain(score.map(|score| ("score", score.into())));
+            self.push(
+                "solutions",
+                entry.map(|(key, value)| (key.to_owned(), value)).collect(),
+            );
         }
         self.left_out.extend(rules.unread());
         Ok(())
@@ -85,9 +129,15 @@ impl Import<'_> {
             patterns.filter_map(move |pattern| Some((pattern, rules.at(&[pattern, key])?)))
         };
         // A rule for the folder itself replaces the folder's usual meaning.
-        let is_redefined = stated("permitted").chain(stated("required")).any(|(pattern, _)| pattern == folder);
+        let is_redefined = stated("permitted")
+            .chain(stated("required"))
+            .any(|(pattern, _)| pattern == folder);
         let usual = verdicts_in(folder, self.is_legacy).filter(|_| !is_redefined);
-        let lists = |key: &'static str| stated(key).map(|(_, list)| scalars(list)).collect::<Vec<_>>();
+        let lists = |key: &'static str| {
+            stated(key)
+                .map(|(_, list)| scalars(list))
+                .collect::<Vec<_>>()
+        };
         let (permitted, required) = (lists("permitted"), lists("required"));
         let is_possible = |code: &str| {
             let is_in = |list: &Vec<String>| list.iter().any(|listed| listed == code);
@@ -95,10 +145,16 @@ impl Import<'_> {
                 && permitted.iter().all(is_in)
                 && (code != "AC" || required.iter().all(is_in))
         };
-        let possible = VERDICTS.iter().filter(|(code, _)| is_possible(code)).flat_map(|(_, here)| here.iter().copied());
+        let possible = VERDICTS
+            .iter()
+            .filter(|(code, _)| is_possible(code))
+            .flat_map(|(_, here)| here.iter().copied());
         let verdicts: Vec<Verdict> = possible.collect();
-        let score = stated("score").find_map(|(_, score)| score.as_f64()).filter(|_| self.is_scored);
-        let says_something = usual.is_some() || score.is_some() || !permitted.is_empty() || !required.is_empty();
+        let score = stated("score")
+            .find_map(|(_, score)| score.as_f64())
+            .filter(|_| self.is_scored);
+        let says_something =
+            usual.is_some() || score.is_some() || !permitted.is_empty() || !required.is_empty();
         (says_something && !verdicts.is_empty()).then_some((verdicts, score))
     }
 }
@@ -109,7 +165,12 @@ mod tests {
 
     #[test]
     fn patterns_have_stars_and_braces() {
-        for pattern in ["accepted", "*/a.rs", "accepted/{b,a}.{py,rs}", "{x,acc{epted,}}"] {
+        for pattern in [
+            "accepted",
+            "*/a.rs",
+            "accepted/{b,a}.{py,rs}",
+            "{x,acc{epted,}}",
+        ] {
             assert!(matches(pattern, "accepted/a.rs"), "{pattern}");
         }
         for pattern in ["a.rs", "*.rs", "accepted/{b,c}.rs", &"{a,b}".repeat(100)] {

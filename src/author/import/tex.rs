@@ -7,7 +7,14 @@ const MAX_DEPTH: usize = 64;
 const SILENT: &str = "noindent centering hline par small large Large LARGE huge Huge tiny scriptsize footnotesize \
     normalsize bf it tt em newpage clearpage medskip smallskip bigskip nextsample remainingsamples";
 /// The same, with an argument.
-const SILENT_WITH_ARGUMENT: [&str; 6] = ["problemname", "vspace", "hspace", "label", "cline", "includegraphics"];
+const SILENT_WITH_ARGUMENT: [&str; 6] = [
+    "problemname",
+    "vspace",
+    "hspace",
+    "label",
+    "cline",
+    "includegraphics",
+];
 
 #[derive(Default)]
 pub struct Converted {
@@ -17,7 +24,11 @@ pub struct Converted {
 }
 
 pub fn to_markdown(tex: &str) -> Converted {
-    let mut reader = Reader { rest: tex, environments: Vec::new(), unknown: BTreeSet::new() };
+    let mut reader = Reader {
+        rest: tex,
+        environments: Vec::new(),
+        unknown: BTreeSet::new(),
+    };
     let mut text = String::new();
     while !reader.rest.is_empty() {
         text += &reader.group(0);
@@ -25,13 +36,20 @@ pub fn to_markdown(tex: &str) -> Converted {
     while text.contains("\n\n\n") {
         text = text.replace("\n\n\n", "\n\n");
     }
-    Converted { markdown: text.trim().to_owned() + "\n", unknown: reader.unknown }
+    Converted {
+        markdown: text.trim().to_owned() + "\n",
+        unknown: reader.unknown,
+    }
 }
 
 /// The argument of `\problemname`.
 pub fn title(tex: &str) -> Option<String> {
     let rest = tex.split_once("\\problemname")?.1;
-    let mut reader = Reader { rest, environments: Vec::new(), unknown: BTreeSet::new() };
+    let mut reader = Reader {
+        rest,
+        environments: Vec::new(),
+        unknown: BTreeSet::new(),
+    };
     Some(reader.argument(0).trim().to_owned()).filter(|title| !title.is_empty())
 }
 
@@ -43,7 +61,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn eat(&mut self, start: &str) -> bool {
-        self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(start)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// The text before `end`, which is passed too.
@@ -60,7 +81,11 @@ impl<'a> Reader<'a> {
     }
 
     fn argument(&mut self, depth: usize) -> String {
-        if depth < MAX_DEPTH && self.eat("{") { self.group(depth + 1) } else { String::new() }
+        if depth < MAX_DEPTH && self.eat("{") {
+            self.group(depth + 1)
+        } else {
+            String::new()
+        }
     }
 
     fn raw_argument(&mut self) -> &'a str {
@@ -75,7 +100,9 @@ impl<'a> Reader<'a> {
             match letter {
                 '}' => break,
                 '{' if depth < MAX_DEPTH => text += &self.group(depth + 1),
-                '%' => (_, self.rest) = (self.until("\n"), self.rest.trim_start_matches([' ', '\t'])),
+                '%' => {
+                    (_, self.rest) = (self.until("\n"), self.rest.trim_start_matches([' ', '\t']))
+                }
                 '$' if self.eat("$") => text += &format!("$${}$$", self.until("$$")),
                 '$' => text += &inline_maths(self.until("$")),
                 '\\' => text += &self.command(depth),
@@ -86,7 +113,9 @@ impl<'a> Reader<'a> {
                 '&' => text.push('|'),
                 '*' | '<' => text.extend(['\\', letter]),
                 // Markdown would take an indented line for code.
-                '\n' => (_, self.rest) = (text.push('\n'), self.rest.trim_start_matches([' ', '\t'])),
+                '\n' => {
+                    (_, self.rest) = (text.push('\n'), self.rest.trim_start_matches([' ', '\t']))
+                }
                 _ => text.push(letter),
             }
         }
@@ -94,9 +123,20 @@ impl<'a> Reader<'a> {
     }
 
     fn command(&mut self, depth: usize) -> String {
-        let letters = self.rest.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(self.rest.len());
-        let (name, rest) = self.rest.split_at(if letters > 0 { letters } else { self.rest.ceil_char_boundary(1) });
-        self.rest = if letters > 0 { rest.strip_prefix('*').unwrap_or(rest) } else { rest };
+        let letters = self
+            .rest
+            .find(|letter: char| !letter.is_ascii_alphabetic())
+            .unwrap_or(self.rest.len());
+        let (name, rest) = self.rest.split_at(if letters > 0 {
+            letters
+        } else {
+            self.rest.ceil_char_boundary(1)
+        });
+        self.rest = if letters > 0 {
+            rest.strip_prefix('*').unwrap_or(rest)
+        } else {
+            rest
+        };
         match name {
             "\\" => "  \n".to_owned(),
             "(" => inline_maths(self.until("\\)")),
@@ -106,9 +146,13 @@ impl<'a> Reader<'a> {
             "%" | "&" | "{" | "}" => name.to_owned(),
             "ldots" | "dots" | "textellipsis" => "…".to_owned(),
             "section" => format!("\n\n## {}\n\n", self.argument(depth)),
-            "subsection" | "subsubsection" | "paragraph" => format!("\n\n### {}\n\n", self.argument(depth)),
+            "subsection" | "subsubsection" | "paragraph" => {
+                format!("\n\n### {}\n\n", self.argument(depth))
+            }
             "textbf" => format!("**{}**", self.argument(depth).trim()),
-            "emph" | "textit" | "underline" | "caption" => format!("*{}*", self.argument(depth).trim()),
+            "emph" | "textit" | "underline" | "caption" => {
+                format!("*{}*", self.argument(depth).trim())
+            }
             "texttt" | "t" => format!("`{}`", self.argument(depth).replace('\\', "")),
             "text" | "textrm" | "textsc" | "mbox" => self.argument(depth),
             "footnote" => format!(" ({})", self.argument(depth).trim()),
@@ -119,10 +163,21 @@ impl<'a> Reader<'a> {
             }
             "url" => format!("<{}>", self.raw_argument()),
             "href" => format!("[{1}]({0})", self.raw_argument(), self.argument(depth)),
-            "illustration" => [self.argument(depth), self.argument(depth), self.argument(depth)].map(|_| "").concat(),
+            "illustration" => [
+                self.argument(depth),
+                self.argument(depth),
+                self.argument(depth),
+            ]
+            .map(|_| "")
+            .concat(),
             "item" => {
                 self.rest = self.rest.trim_start();
-                if self.environments.last() == Some(&"enumerate") { "\n1. " } else { "\n- " }.to_owned()
+                if self.environments.last() == Some(&"enumerate") {
+                    "\n1. "
+                } else {
+                    "\n- "
+                }
+                .to_owned()
             }
             "begin" => self.begin(depth),
             "end" => {
@@ -138,7 +193,10 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 self.unknown.insert(format!("\\{name}"));
-                let argument = self.rest.starts_with('{').then(|| format!("{{{}}}", self.argument(depth)));
+                let argument = self
+                    .rest
+                    .starts_with('{')
+                    .then(|| format!("{{{}}}", self.argument(depth)));
                 format!("\\{name}{}", argument.unwrap_or_default())
             }
         }
@@ -149,10 +207,18 @@ impl<'a> Reader<'a> {
         let end = format!("\\end{{{name}}}");
         match name.trim_end_matches('*') {
             "verbatim" | "lstlisting" => {
-                return format!("\n\n```text\n{}\n```\n\n", self.until(&end).trim_matches('\n'));
+                return format!(
+                    "\n\n```text\n{}\n```\n\n",
+                    self.until(&end).trim_matches('\n')
+                );
             }
             "equation" | "displaymath" => return format!("\n$${}$$\n", self.until(&end)),
-            "align" => return format!("\n$$\\begin{{aligned}}{}\\end{{aligned}}$$\n", self.until(&end)),
+            "align" => {
+                return format!(
+                    "\n$$\\begin{{aligned}}{}\\end{{aligned}}$$\n",
+                    self.until(&end)
+                );
+            }
             _ => self.environments.push(name),
         }
         self.skip_options();
@@ -168,7 +234,10 @@ impl<'a> Reader<'a> {
 
 /// Markdown wants no space next to the dollar signs.
 fn inline_maths(formula: &str) -> String {
-    format!("${}$", formula.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!(
+        "${}$",
+        formula.split_whitespace().collect::<Vec<_>>().join(" ")
+    )
 }
 
 #[cfg(test)]
@@ -184,7 +253,8 @@ mod tests {
             Say ``hi'' to \\texttt{a\\_b}, 5\\% of $ x_1 $.\n\\section*{Input}\n\
             \\begin{itemize}\n  \\item one \\odd{x}\\end{itemize}\\begin{verbatim}\n a%b\n\\end{verbatim}";
         let converted = to_markdown(tex);
-        let expected = "Say “hi” to `a_b`, 5% of $x_1$.\n\n## Input\n\n- one \\odd{x}\n\n```text\n a%b\n```\n";
+        let expected =
+            "Say “hi” to `a_b`, 5% of $x_1$.\n\n## Input\n\n- one \\odd{x}\n\n```text\n a%b\n```\n";
         assert_eq!(converted.markdown, expected);
         assert_eq!(Vec::from_iter(converted.unknown), ["\\odd"]);
         assert_eq!(title(tex).unwrap(), "Two *Sums*");

@@ -19,7 +19,8 @@ const VALIDATION_TIME: Duration = Duration::from_secs(60);
 const ICPC_ACCEPTS: i32 = 42;
 
 fn is_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
+    path.rsplit_once('.')
+        .is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending))
 }
 
 fn is_header(path: &str) -> bool {
@@ -28,15 +29,25 @@ fn is_header(path: &str) -> bool {
 
 /// Some packages carry a testlib that was changed to follow the package format.
 fn protocol_of(files: &[(PathBuf, Vec<u8>)]) -> Protocol {
-    let mention = |words: &str| files.iter().any(|(_, text)| String::from_utf8_lossy(text).contains(words));
+    let mention = |words: &str| {
+        files
+            .iter()
+            .any(|(_, text)| String::from_utf8_lossy(text).contains(words))
+    };
     let uses_testlib = mention("\"testlib.h\"") || mention("<testlib.h>");
-    if uses_testlib && !mention("OK_EXIT_CODE 42") { Protocol::Testlib } else { Protocol::Icpc }
+    if uses_testlib && !mention("OK_EXIT_CODE 42") {
+        Protocol::Testlib
+    } else {
+        Protocol::Icpc
+    }
 }
 
 /// `[compare]` for the default validator's flags.
 fn comparison(flags: &[String]) -> Result<toml::Table, String> {
-    let (mut table, mut tolerance) =
-        (toml::Table::from_iter([("ignore-case".into(), true.into())]), toml::Table::new());
+    let (mut table, mut tolerance) = (
+        toml::Table::from_iter([("ignore-case".into(), true.into())]),
+        toml::Table::new(),
+    );
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let bounds: &[&str] = match flag.as_str() {
@@ -45,11 +56,19 @@ fn comparison(flags: &[String]) -> Result<toml::Table, String> {
             "float_absolute_tolerance" => &["absolute"],
             "float_relative_tolerance" => &["relative"],
             "float_tolerance" => &["absolute", "relative"],
-            _ => return Err(format!("the default output validator has no flag `{flag}`; correct it or remove it")),
+            _ => {
+                return Err(format!(
+                    "the default output validator has no flag `{flag}`; correct it or remove it"
+                ));
+            }
         };
         if !bounds.is_empty() {
-            let bound = flags.next().and_then(|it| it.parse::<f64>().ok()).filter(|it| it.is_finite() && *it >= 0.0);
-            let bound = bound.ok_or_else(|| format!("`{flag}` has no number after it; add one, such as 1e-6"))?;
+            let bound = flags
+                .next()
+                .and_then(|it| it.parse::<f64>().ok())
+                .filter(|it| it.is_finite() && *it >= 0.0);
+            let bound = bound
+                .ok_or_else(|| format!("`{flag}` has no number after it; add one, such as 1e-6"))?;
             tolerance.extend(bounds.iter().map(|kind| ((*kind).to_owned(), bound.into())));
             tolerance.insert("integers".into(), true.into());
         }
@@ -61,7 +80,11 @@ fn comparison(flags: &[String]) -> Result<toml::Table, String> {
 impl<'a> Import<'a> {
     /// The programs in a folder: its source files and its folders.
     fn programs(&self, folder: &str) -> Vec<&'a str> {
-        self.package.children(folder).into_iter().filter(|path| !is_header(path)).collect()
+        self.package
+            .children(folder)
+            .into_iter()
+            .filter(|path| !is_header(path))
+            .collect()
     }
 
     /// A program's files by their paths in it, with the headers beside a single file. Empty for another language.
@@ -72,21 +95,44 @@ impl<'a> Import<'a> {
         }
         if self.package.has(program) {
             base = split(program).0;
-            paths.extend(self.package.children(base).into_iter().filter(|it| is_header(it) && self.package.has(it)));
+            paths.extend(
+                self.package
+                    .children(base)
+                    .into_iter()
+                    .filter(|it| is_header(it) && self.package.has(it)),
+            );
         }
         paths.retain(|path| !SCRIPTS.contains(&&path[base.len() + 1..]));
-        paths.iter().map(|path| Ok((path[base.len() + 1..].into(), self.package.text(path)?.into_bytes()))).collect()
+        paths
+            .iter()
+            .map(|path| {
+                Ok((
+                    path[base.len() + 1..].into(),
+                    self.package.text(path)?.into_bytes(),
+                ))
+            })
+            .collect()
     }
 
     /// Sets how output is judged. Returns the keys that each case needs where its own flags are not the usual ones.
     pub(super) fn judge_output(&mut self) -> Result<Vec<toml::Table>, String> {
         let shared = self.settings.words("validator_flags").unwrap_or_default();
         let keys = ["output_validator_args", "output_validator_flags"];
-        let flags: Vec<Vec<String>> =
-            self.data.cases.iter().map(|case| [shared.clone(), self.data.words(case, &keys)].concat()).collect();
+        let flags: Vec<Vec<String>> = self
+            .data
+            .cases
+            .iter()
+            .map(|case| [shared.clone(), self.data.words(case, &keys)].concat())
+            .collect();
         let mut counts: BTreeMap<&[String], usize> = BTreeMap::new();
-        flags.iter().for_each(|flags| *counts.entry(flags).or_default() += 1);
-        let usual = counts.into_iter().max_by_key(|(_, count)| *count).map(|(flags, _)| flags).unwrap_or_default();
+        flags
+            .iter()
+            .for_each(|flags| *counts.entry(flags).or_default() += 1);
+        let usual = counts
+            .into_iter()
+            .max_by_key(|(_, count)| *count)
+            .map(|(flags, _)| flags)
+            .unwrap_or_default();
         let custom = self.custom_validator(usual)?;
         let extra = |own: &Vec<String>| {
             Ok(toml::Table::from_iter(match &custom {
@@ -98,8 +144,13 @@ impl<'a> Import<'a> {
         let extras = flags.iter().map(extra).collect();
         let (key, table) = match custom {
             Some(interactor) if self.is_interactive => ("interactor", interactor),
-            Some(checker) => ("compare", toml::Table::from_iter([("checker".into(), checker.into())])),
-            None if self.is_interactive => return Err("it is interactive, but has no output validator; add one".into()),
+            Some(checker) => (
+                "compare",
+                toml::Table::from_iter([("checker".into(), checker.into())]),
+            ),
+            None if self.is_interactive => {
+                return Err("it is interactive, but has no output validator; add one".into());
+            }
             None => ("compare", comparison(usual)?),
         };
         self.problem.insert(key.into(), table.into());
@@ -121,29 +172,49 @@ impl<'a> Import<'a> {
                 Ok(None)
             };
         };
-        self.warnings
-            .extend(others.iter().map(|other| format!("{other} is not run, as a problem here has one checker")));
+        self.warnings.extend(
+            others
+                .iter()
+                .map(|other| format!("{other} is not run, as a problem here has one checker")),
+        );
         let files = self.files_of(program)?;
         if files.is_empty() {
             return Err(format!(
                 "{program} is not in C, C++, Python or Rust, so no answer could be judged; rewrite it"
             ));
         }
-        for script in SCRIPTS.map(|name| format!("{program}/{name}")).iter().filter(|it| self.package.has(it)) {
-            self.warnings.push(format!("{script} is not run; the validator is built and called in the usual way"));
+        for script in SCRIPTS
+            .map(|name| format!("{program}/{name}"))
+            .iter()
+            .filter(|it| self.package.has(it))
+        {
+            self.warnings.push(format!(
+                "{script} is not run; the validator is built and called in the usual way"
+            ));
         }
-        let folder = if self.is_interactive { "interactor" } else { "checker" };
-        files.iter().try_for_each(|(path, text)| self.write(&format!("{folder}/{}", path.display()), text))?;
+        let folder = if self.is_interactive {
+            "interactor"
+        } else {
+            "checker"
+        };
+        files.iter().try_for_each(|(path, text)| {
+            self.write(&format!("{folder}/{}", path.display()), text)
+        })?;
         let mut entry = toml::Table::from_iter([("file".into(), folder.into())]);
-        entry.extend(toml::Value::try_from(protocol_of(&files)).map(|protocol| ("protocol".to_owned(), protocol)));
+        entry.extend(
+            toml::Value::try_from(protocol_of(&files))
+                .map(|protocol| ("protocol".to_owned(), protocol)),
+        );
         entry.extend((!args.is_empty()).then(|| ("args".to_owned(), args.to_vec().into())));
         Ok(Some(entry))
     }
 
     /// Runs each input validator on every test. A problem here has constraints instead, so they are not kept.
     pub(super) async fn validate_inputs(&mut self, engine: &Engine) -> Result<(), HostError> {
-        for program in
-            ["input_validators", "input_format_validators"].iter().flat_map(|it| self.programs(it)).collect::<Vec<_>>()
+        for program in ["input_validators", "input_format_validators"]
+            .iter()
+            .flat_map(|it| self.programs(it))
+            .collect::<Vec<_>>()
         {
             let note = match self.files_of(program) {
                 Ok(files) if files.is_empty() => continue,
@@ -151,7 +222,9 @@ impl<'a> Import<'a> {
                 Err(why) => Err(why),
             };
             match note {
-                Ok(()) => self.left_out.push(format!("{program}, which was run now and accepts every test")),
+                Ok(()) => self.left_out.push(format!(
+                    "{program}, which was run now and accepts every test"
+                )),
                 Err(why) => self.warnings.push(why),
             }
         }
@@ -165,20 +238,47 @@ impl<'a> Import<'a> {
         files: Vec<(PathBuf, Vec<u8>)>,
     ) -> Result<Result<(), String>, HostError> {
         let protocol = protocol_of(&files);
-        let hash = Helper::Foreign { protocol, files: files.clone(), args: Vec::new() }.hash();
+        let hash = Helper::Foreign {
+            protocol,
+            files: files.clone(),
+            args: Vec::new(),
+        }
+        .hash();
         let program = match engine.builder.build_foreign(&files, hash).await? {
             Ok(program) => program,
-            Err(error) => return Ok(Err(format!("{name} does not compile\n{}", shorten(error.0.trim(), 500)))),
+            Err(error) => {
+                return Ok(Err(format!(
+                    "{name} does not compile\n{}",
+                    shorten(error.0.trim(), 500)
+                )));
+            }
         };
-        let accepted = Ending::Exited(if protocol == Protocol::Icpc { ICPC_ACCEPTS } else { 0 });
+        let accepted = Ending::Exited(if protocol == Protocol::Icpc {
+            ICPC_ACCEPTS
+        } else {
+            0
+        });
         let mut cell = program.cell(engine.builder.sandbox)?;
         for case in &self.data.cases {
-            let args = self.data.input_args(case, split(name).1).into_iter().map(Into::into).collect();
+            let args = self
+                .data
+                .input_args(case, split(name).1)
+                .into_iter()
+                .map(Into::into)
+                .collect();
             let input = Stream::File(File::open(self.out.join(format!("{case}.in")))?.into());
             let streams = vec![input, Stream::Log, Stream::Log];
-            let outcome = cell.run(Command { streams, ..program.command(args, tool_limits(VALIDATION_TIME)) }).await?;
+            let outcome = cell
+                .run(Command {
+                    streams,
+                    ..program.command(args, tool_limits(VALIDATION_TIME))
+                })
+                .await?;
             if outcome.ending != accepted {
-                return Ok(Err(format!("{name} rejects {case}.in\n{}", shorten(outcome.log_text().trim(), 500))));
+                return Ok(Err(format!(
+                    "{name} rejects {case}.in\n{}",
+                    shorten(outcome.log_text().trim(), 500)
+                )));
             }
         }
         Ok(Ok(()))

@@ -57,9 +57,17 @@ enum MinScore {
 }
 
 fn min_score(text: &str) -> Result<MinScore, &'static str> {
-    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
+    let number = |text: &str| {
+        text.trim()
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite() && *number >= 0.0)
+    };
     let score = match text.trim().strip_suffix('%') {
-        Some(percent) => number(percent).filter(|percent| *percent <= 100.0).map(Percent).map(MinScore::Share),
+        Some(percent) => number(percent)
+            .filter(|percent| *percent <= 100.0)
+            .map(Percent)
+            .map(MinScore::Share),
         None => number(text).map(MinScore::Points),
     };
     score.ok_or("write points, as 7.5, or a percentage up to 100, as 70%")
@@ -67,7 +75,8 @@ fn min_score(text: &str) -> Result<MinScore, &'static str> {
 
 fn saved(text: &str) -> Result<(Format, PathBuf), &'static str> {
     let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
-    let saved = parts.and_then(|(format, file)| Some((Format::from_str(format, true).ok()?, file.into())));
+    let saved =
+        parts.and_then(|(format, file)| Some((Format::from_str(format, true).ok()?, file.into())));
     saved.ok_or("write a format and a file, as junit=junit.xml")
 }
 
@@ -87,11 +96,18 @@ fn save(path: &Path, text: &str) -> Result<(), Failed> {
         let folder = std::path::absolute(path)?.with_file_name("");
         std::fs::create_dir_all(&folder)?;
         let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(readable)
+            .tempfile_in(folder)?;
         file.write_all(anstream::adapter::strip_str(text).to_string().as_bytes())?;
         std::io::Result::Ok(file.persist(path).map(drop)?)
     };
-    write().map_err(|error| Failed::Host(format!("cannot write {}: {error}; choose another file", path.display())))
+    write().map_err(|error| {
+        Failed::Host(format!(
+            "cannot write {}: {error}; choose another file",
+            path.display()
+        ))
+    })
 }
 
 impl Args {
@@ -100,8 +116,9 @@ impl Args {
             Ok(graded) => graded,
             Err(failed) => {
                 // Gradescope shows nothing at all without a valid file.
-                let results =
-                    ci::gradescope::failure("The assignment cannot be used; the autograder's output says why.");
+                let results = ci::gradescope::failure(
+                    "The assignment cannot be used; the autograder's output says why.",
+                );
                 self.save
                     .iter()
                     .filter(|(format, _)| *format == Format::Gradescope)
@@ -113,7 +130,9 @@ impl Args {
             }
         };
         common.format.print(&sheet)?;
-        self.save.iter().try_for_each(|(format, path)| save(path, &format.render(&sheet)))?;
+        self.save
+            .iter()
+            .try_for_each(|(format, path)| save(path, &format.render(&sheet)))?;
         match sheet.score() {
             None => Err(Failed::Host(format!(
                 "the judge failed, so this work is ungraded: {}",
@@ -128,9 +147,14 @@ impl Args {
     async fn grade(&self, common: &Common) -> Result<(Sheet, Points), Failed> {
         let assignment = super::load_assignment(&self.assignment, &self.dir)?;
         let submission = self.submission(&assignment)?;
-        if !self.min_score.is_met(assignment.points().into(), assignment.points()) {
+        if !self
+            .min_score
+            .is_met(assignment.points().into(), assignment.points())
+        {
             let most = assignment.points();
-            output::note(&format!("--min-score is more than the {most} points on offer; for a percentage, add `%`."));
+            output::note(&format!(
+                "--min-score is more than the {most} points on offer; for a percentage, add `%`."
+            ));
         }
         let (progress, engine) = (Progress::new("starting"), common.engine().await);
         let checking = Checking {
@@ -140,22 +164,39 @@ impl Args {
             audience: common.audience(),
             progress: &|done, total| progress.count("judging", done, total),
         };
-        Ok((checking.run(&submission, &self.dir).await?, assignment.points()))
+        Ok((
+            checking.run(&submission, &self.dir).await?,
+            assignment.points(),
+        ))
     }
 
     fn submission(&self, assignment: &Assignment) -> Result<Submission, Failed> {
         let schedule = &assignment.schedule;
-        let record =
-            self.gradescope_metadata.as_deref().filter(|_| schedule.due.is_some()).map(Record::read).transpose()?;
+        let record = self
+            .gradescope_metadata
+            .as_deref()
+            .filter(|_| schedule.due.is_some())
+            .map(Record::read)
+            .transpose()?;
         let stated = self.submitted_at.as_ref().map(|text| {
             let time = parse_time(text, schedule.zone.as_ref(), BareDate::StartOfDay);
-            time.map(|time| time.timestamp()).map_err(|why| Failed::Usage(format!("--submitted-at {text}: {why}")))
+            time.map(|time| time.timestamp())
+                .map_err(|why| Failed::Usage(format!("--submitted-at {text}: {why}")))
         });
         // A group has the longest extension of any member.
-        let members = record.iter().flat_map(Record::students).chain(self.student.as_deref().map(Student::new));
-        let mut submission =
-            Submission::at(&self.dir, members.max_by_key(|it| schedule.due_for(it)).unwrap_or_default())?;
-        submission.stated_time = stated.transpose()?.or(record.and_then(|record| record.time()));
+        let members = record
+            .iter()
+            .flat_map(Record::students)
+            .chain(self.student.as_deref().map(Student::new));
+        let mut submission = Submission::at(
+            &self.dir,
+            members
+                .max_by_key(|it| schedule.due_for(it))
+                .unwrap_or_default(),
+        )?;
+        submission.stated_time = stated
+            .transpose()?
+            .or(record.and_then(|record| record.time()));
         Ok(submission)
     }
 }

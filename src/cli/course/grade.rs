@@ -15,7 +15,9 @@ use crate::course::results::{self, Results};
 use crate::course::roster::Roster;
 use crate::course::{Points, insight};
 use crate::problem::Verdict;
-use crate::report::terminal::{BAD, FAINT, STRONG, WARNING, counted, indent, inert, inert_line, paint, table};
+use crate::report::terminal::{
+    BAD, FAINT, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
+};
 use crate::report::{human, json};
 
 /// The rest of a longer list is in a file.
@@ -51,11 +53,20 @@ impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         self.refuse_overwriting()?;
         let assignment = super::load_assignment(&self.assignment, &self.submissions)?;
-        let roster = self.roster.as_ref().map(|path| Roster::read(path, self.reading.encoding)).transpose()?;
+        let roster = self
+            .roster
+            .as_ref()
+            .map(|path| Roster::read(path, self.reading.encoding))
+            .transpose()?;
         let intake = Intake::new(&assignment, Some(&self.out), self.reading.encoding);
         let mut class = intake.class(&self.submissions)?;
         if class.submissions.is_empty() && (roster.is_none() || !class.notes.is_empty()) {
-            let notes: String = class.notes.iter().take(MAX_LISTED).map(|note| format!("\n  {note}")).collect();
+            let notes: String = class
+                .notes
+                .iter()
+                .take(MAX_LISTED)
+                .map(|note| format!("\n  {note}"))
+                .collect();
             return Err(Failed::Usage(format!(
                 "there are no students in {}; name a folder with a folder for each, or an LMS's zip{notes}",
                 self.submissions.display()
@@ -81,9 +92,17 @@ impl Args {
         let graded = grading.run(class, outputs, previous).await;
         drop(progress);
         let graded = graded?;
-        output::print(&if common.format == Format::Json { as_json(&graded) } else { summary(&graded, &self.out) })?;
+        output::print(&if common.format == Format::Json {
+            as_json(&graded)
+        } else {
+            summary(&graded, &self.out)
+        })?;
         let faults = faults(&graded.results);
-        if faults.is_empty() { Ok(Status::Fine) } else { Err(Failed::Host(faults)) }
+        if faults.is_empty() {
+            Ok(Status::Fine)
+        } else {
+            Err(Failed::Host(faults))
+        }
     }
 
     fn refuse_overwriting(&self) -> Result<(), Failed> {
@@ -93,10 +112,15 @@ impl Args {
                 "--out is the folder of submissions; choose another, such as one beside it".into(),
             ));
         }
-        match self.roster.as_ref().filter(|roster| Outputs::would_replace(&self.out, roster)) {
-            Some(roster) => {
-                Err(Failed::Usage(format!("an output would replace the roster {}; rename it", roster.display())))
-            }
+        match self
+            .roster
+            .as_ref()
+            .filter(|roster| Outputs::would_replace(&self.out, roster))
+        {
+            Some(roster) => Err(Failed::Usage(format!(
+                "an output would replace the roster {}; rename it",
+                roster.display()
+            ))),
             None => Ok(()),
         }
     }
@@ -112,7 +136,12 @@ fn as_json(graded: &Graded) -> String {
         reused: usize,
         changes: &'a [Change],
     }
-    let Graded { results, changes, judged, reused } = graded;
+    let Graded {
+        results,
+        changes,
+        judged,
+        reused,
+    } = graded;
     json::render(&Printed {
         results,
         judged: *judged,
@@ -124,15 +153,24 @@ fn as_json(graded: &Graded) -> String {
 /// Each distinct fault once, with whom it hit. Empty if everyone is graded.
 fn faults(results: &Results) -> String {
     let mut hit = BTreeMap::<&str, Vec<String>>::new();
-    for (result, mark) in results.students.iter().flat_map(|result| result.marks.iter().map(move |mark| (result, mark)))
+    for (result, mark) in results
+        .students
+        .iter()
+        .flat_map(|result| result.marks.iter().map(move |mark| (result, mark)))
     {
-        mark.fault
-            .iter()
-            .for_each(|fault| hit.entry(fault).or_default().push(format!("{} ({})", result.student.id, mark.problem)));
+        mark.fault.iter().for_each(|fault| {
+            hit.entry(fault)
+                .or_default()
+                .push(format!("{} ({})", result.student.id, mark.problem))
+        });
     }
     let count = hit.values().map(Vec::len).sum();
     let causes = hit.iter().take(MAX_LISTED).map(|(fault, who)| {
-        format!("\n{}:\n{}", inert_line(&crate::value::shorten(&who.join(", "), 300)), indent(&inert(fault), 2))
+        format!(
+            "\n{}:\n{}",
+            inert_line(&crate::value::shorten(&who.join(", "), 300)),
+            indent(&inert(fault), 2)
+        )
     });
     let causes: String = causes.collect();
     match count {
@@ -147,12 +185,24 @@ fn faults(results: &Results) -> String {
 /// A heading and its rows, or as many of them as are worth printing.
 fn listed(heading: String, rows: Vec<Vec<String>>, file: &Path) -> String {
     let more = rows.len().checked_sub(MAX_LISTED).filter(|more| *more > 0);
-    let more = more.map(|more| format!("  … and {more} more in {}\n", inert_line(&file.display().to_string())));
-    format!("\n{heading}\n{}{}", indent(&table(&rows[..rows.len().min(MAX_LISTED)]), 2), more.unwrap_or_default())
+    let more = more.map(|more| {
+        format!(
+            "  … and {more} more in {}\n",
+            inert_line(&file.display().to_string())
+        )
+    });
+    format!(
+        "\n{heading}\n{}{}",
+        indent(&table(&rows[..rows.len().min(MAX_LISTED)]), 2),
+        more.unwrap_or_default()
+    )
 }
 
 fn problem_rows(results: &Results) -> Vec<Vec<String>> {
-    let heading = ["problem", "accepted", "failed", "missing", "ungraded", "mean"].map(|word| paint(FAINT, word));
+    let heading = [
+        "problem", "accepted", "failed", "missing", "ungraded", "mean",
+    ]
+    .map(|word| paint(FAINT, word));
     let rows = results.problems.iter().enumerate().map(|(at, problem)| {
         let marks = || results.students.iter().map(|result| &result.marks[at]);
         let judged = |is_accepted: bool| {
@@ -162,54 +212,112 @@ fn problem_rows(results: &Results) -> Vec<Vec<String>> {
                 .count()
         };
         let with = |status| marks().filter(|mark| mark.status == status).count();
-        let counts = [judged(true), judged(false), with(results::Status::Missing), with(results::Status::Ungraded)];
-        let mean = mean(&marks().filter_map(|mark| mark.points).collect::<Vec<_>>(), problem.points);
-        [inert_line(&problem.id)].into_iter().chain(counts.map(|count| count.to_string())).chain([mean]).collect()
+        let counts = [
+            judged(true),
+            judged(false),
+            with(results::Status::Missing),
+            with(results::Status::Ungraded),
+        ];
+        let mean = mean(
+            &marks().filter_map(|mark| mark.points).collect::<Vec<_>>(),
+            problem.points,
+        );
+        [inert_line(&problem.id)]
+            .into_iter()
+            .chain(counts.map(|count| count.to_string()))
+            .chain([mean])
+            .collect()
     });
     [heading.to_vec()].into_iter().chain(rows).collect()
 }
 
 fn mean(points: &[Points], most: Points) -> String {
     let sum = f64::from(points.iter().copied().sum::<Points>());
-    if points.is_empty() { "-".to_owned() } else { format!("{}/{most}", human::points(sum / points.len() as f64)) }
+    if points.is_empty() {
+        "-".to_owned()
+    } else {
+        format!("{}/{most}", human::points(sum / points.len() as f64))
+    }
 }
 
-fn summary(Graded { results, changes, judged, reused }: &Graded, out: &Path) -> String {
+fn summary(
+    Graded {
+        results,
+        changes,
+        judged,
+        reused,
+    }: &Graded,
+    out: &Path,
+) -> String {
     let totals = insight::totals(results);
     let ungraded = Some(results.students.len() - totals.len()).filter(|count| *count > 0);
     let mut text = format!(
         "{}: graded {}{}, mean {}\n{}\n\n{}",
         paint(STRONG, inert_line(&results.title)),
         counted(totals.len(), "student"),
-        ungraded.map(|count| format!(", {}", paint(BAD, format!("{count} ungraded")))).unwrap_or_default(),
+        ungraded
+            .map(|count| format!(", {}", paint(BAD, format!("{count} ungraded"))))
+            .unwrap_or_default(),
         mean(&totals, results.points()),
-        paint(FAINT, format!("{} judged, {reused} unchanged", counted(*judged, "solution"))),
+        paint(
+            FAINT,
+            format!(
+                "{} judged, {reused} unchanged",
+                counted(*judged, "solution")
+            )
+        ),
         indent(&table(&problem_rows(results)), 2),
     );
-    let (to_review, routine): (Vec<_>, Vec<_>) = results.all_notes().partition(|(_, note)| note.needs_review());
+    let (to_review, routine): (Vec<_>, Vec<_>) = results
+        .all_notes()
+        .partition(|(_, note)| note.needs_review());
     if !to_review.is_empty() {
         let rows = to_review.iter().map(|(student, note)| {
-            vec![inert_line(&student.map_or_else(|| note.to_string(), |student| format!("{student}: {note}")))]
+            vec![inert_line(&student.map_or_else(
+                || note.to_string(),
+                |student| format!("{student}: {note}"),
+            ))]
         });
-        let heading = paint(WARNING, format!("{} to review", counted(to_review.len(), "note")));
+        let heading = paint(
+            WARNING,
+            format!("{} to review", counted(to_review.len(), "note")),
+        );
         text += &listed(heading, rows.collect(), &out.join(outputs::NOTES));
     }
     text += &match changes.as_deref() {
         None => String::new(),
         Some([]) => "\nNo grade moved.\n".to_owned(),
         Some(changes) => {
-            let or_none = |points: &str| if points.is_empty() { "none".to_owned() } else { points.to_owned() };
+            let or_none = |points: &str| {
+                if points.is_empty() {
+                    "none".to_owned()
+                } else {
+                    points.to_owned()
+                }
+            };
             let row = |it: &Change| {
                 let moved = format!("{} -> {}", or_none(&it.before), or_none(&it.after));
-                vec![inert_line(&it.student.0), inert_line(&it.problem), moved, paint(FAINT, it.why)]
+                vec![
+                    inert_line(&it.student.0),
+                    inert_line(&it.problem),
+                    moved,
+                    paint(FAINT, it.why),
+                ]
             };
             let heading = paint(STRONG, format!("{} moved", counted(changes.len(), "grade")));
-            listed(heading, changes.iter().map(row).collect(), &out.join(outputs::CHANGES))
+            listed(
+                heading,
+                changes.iter().map(row).collect(),
+                &out.join(outputs::CHANGES),
+            )
         }
     };
     let path = |name: &str| inert_line(&out.join(name).display().to_string());
-    text +=
-        &format!("\nThe grades are in {}, and the class report is {}.\n", path(outputs::GRADES), path(outputs::REPORT));
+    text += &format!(
+        "\nThe grades are in {}, and the class report is {}.\n",
+        path(outputs::GRADES),
+        path(outputs::REPORT)
+    );
     if !routine.is_empty() {
         text += &format!(
             "{} has {} on skipped and matched files.\n",

@@ -24,7 +24,11 @@ pub enum Command {
 
 impl Command {
     pub fn formats(&self) -> &'static [Format] {
-        if matches!(self, Self::Check(_)) { Format::ALL } else { Format::BASIC }
+        if matches!(self, Self::Check(_)) {
+            Format::ALL
+        } else {
+            Format::BASIC
+        }
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
@@ -60,7 +64,8 @@ fn load_assignment(path: &Path, students_work: &Path) -> Result<Assignment, Fail
 }
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("use a name such as windows-1252, gbk or shift_jis")
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("use a name such as windows-1252, gbk or shift_jis")
 }
 
 impl From<InputError> for Failed {

@@ -36,28 +36,46 @@ pub struct Args {
 
 impl Args {
     fn is_zip(&self) -> bool {
-        self.out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip"))
+        self.out
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("zip"))
     }
 
     /// The assignment if one is named, and the problems.
     fn load(&self) -> Result<(Option<Assignment>, Vec<Arc<Problem>>), Failed> {
         let usage = |text: &str| Err(Failed::Usage(text.to_owned()));
-        match (&self.sources[..], self.sources.iter().any(|source| Assignment::is_at(source))) {
+        match (
+            &self.sources[..],
+            self.sources.iter().any(|source| Assignment::is_at(source)),
+        ) {
             ([only], true) => {
                 let assignment = Assignment::load(only, None)?;
-                let problems = assignment.tasks.iter().map(|task| task.problem.clone()).collect();
+                let problems = assignment
+                    .tasks
+                    .iter()
+                    .map(|task| task.problem.clone())
+                    .collect();
                 Ok((Some(assignment), problems))
             }
-            (_, true) => usage("an assignment is packed alone; name one assignment, or only problems"),
+            (_, true) => {
+                usage("an assignment is packed alone; name one assignment, or only problems")
+            }
             (sources, false) => {
                 let problems = sources.iter().map(|name| Problem::find(name).map(Arc::new));
                 let problems: Vec<Arc<Problem>> = problems.collect::<Result<_, _>>()?;
-                let is_repeated = |at: &usize| problems[..*at].iter().any(|earlier| earlier.id() == problems[*at].id());
+                let is_repeated = |at: &usize| {
+                    problems[..*at]
+                        .iter()
+                        .any(|earlier| earlier.id() == problems[*at].id())
+                };
                 match (0..problems.len()).find(is_repeated) {
                     _ if self.gradescope => {
                         usage("an autograder needs points; list the problems in an assignment file")
                     }
-                    Some(at) => usage(&format!("two problems have the id `{}`; leave one out", problems[at].id())),
+                    Some(at) => usage(&format!(
+                        "two problems have the id `{}`; leave one out",
+                        problems[at].id()
+                    )),
                     None => Ok((None, problems)),
                 }
             }
@@ -65,8 +83,12 @@ impl Args {
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (shown, (assignment, problems)) = (inert_line(&self.out.display().to_string()), self.load()?);
-        if !self.is_zip() && self.out.exists() && !self.out.read_dir().is_ok_and(|mut it| it.next().is_none()) {
+        let (shown, (assignment, problems)) =
+            (inert_line(&self.out.display().to_string()), self.load()?);
+        if !self.is_zip()
+            && self.out.exists()
+            && !self.out.read_dir().is_ok_and(|mut it| it.next().is_none())
+        {
             return Err(Failed::Usage(format!(
                 "{shown} exists already, so nothing was written; remove it, or choose another --out"
             )));
@@ -74,8 +96,14 @@ impl Args {
         let (progress, engine) = (Progress::new("making the tests"), common.engine().await?);
         let bundle = match &assignment {
             Some(assignment) if self.gradescope => {
-                pack::autograder(&engine, assignment, self.binary.as_deref().unwrap_or(Path::new("/proc/self/exe")))
-                    .await?
+                pack::autograder(
+                    &engine,
+                    assignment,
+                    self.binary
+                        .as_deref()
+                        .unwrap_or(Path::new("/proc/self/exe")),
+                )
+                .await?
             }
             Some(assignment) => pack::assignment_for_students(&engine, assignment).await?,
             None => pack::problems_for_students(&engine, &problems, "").await?,
@@ -85,9 +113,14 @@ impl Args {
             .map_err(|error| Failed::Usage(format!("cannot write {shown}: {error}")))?;
         drop(progress);
         if let Some(Assignment { schedule, .. }) = assignment.as_ref().filter(|_| !self.gradescope)
-            && let Some(opens) = schedule.opens.filter(|opens| *opens > jiff::Timestamp::now())
+            && let Some(opens) = schedule
+                .opens
+                .filter(|opens| *opens > jiff::Timestamp::now())
         {
-            output::note(&format!("The assignment opens at {}, but this copy works at once.", schedule.show(opens)));
+            output::note(&format!(
+                "The assignment opens at {}, but this copy works at once.",
+                schedule.show(opens)
+            ));
         }
         output::print(&match common.format {
             Format::Json => json::render(&serde_json::json!({
@@ -108,13 +141,19 @@ impl Args {
             );
         }
         let with_code = problems.iter().filter_map(|problem| {
-            let code =
-                problem.interactor.as_ref().map(|_| "interactor").or(problem.checker.as_ref().map(|_| "checker"))?;
+            let code = problem
+                .interactor
+                .as_ref()
+                .map(|_| "interactor")
+                .or(problem.checker.as_ref().map(|_| "checker"))?;
             Some(format!(
                 "{} needs its {code} to judge the examples, so students can read that code.\n",
                 inert_line(problem.id())
             ))
         });
-        format!("Wrote {shown}: the statements and examples of {count}.\n{}", with_code.collect::<String>())
+        format!(
+            "Wrote {shown}: the statements and examples of {count}.\n{}",
+            with_code.collect::<String>()
+        )
     }
 }

@@ -22,9 +22,20 @@ pub struct ClassProgress {
 impl ClassProgress {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len}{msg}");
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-        let (bar, now) = (ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear), Instant::now());
-        Self { bar, stage: Cell::new((Stage::Reading, now)), last_line: Cell::new(now) }
+        let style = style
+            .unwrap_or_else(|_| ProgressStyle::default_bar())
+            .progress_chars("=> ");
+        let (bar, now) = (
+            ProgressBar::new(0)
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+            Instant::now(),
+        );
+        Self {
+            bar,
+            stage: Cell::new((Stage::Reading, now)),
+            last_line: Cell::new(now),
+        }
     }
 
     pub fn show(&self, stage: Stage, done: usize, total: usize) {
@@ -40,9 +51,11 @@ impl ClassProgress {
             Stage::Writing => "writing feedback",
         };
         let spent = now - self.stage.get().1;
-        let left = (0 < done && done < total).then(|| spent.mul_f64((total - done) as f64 / done as f64));
         let left =
-            left.map(|left| format!(", about {} left", HumanDuration(left.max(FIRST_PAUSE)))).unwrap_or_default();
+            (0 < done && done < total).then(|| spent.mul_f64((total - done) as f64 / done as f64));
+        let left = left
+            .map(|left| format!(", about {} left", HumanDuration(left.max(FIRST_PAUSE))))
+            .unwrap_or_default();
         let is_due = now - self.last_line.get() >= (spent / 3).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         if !self.bar.is_hidden() {
             self.bar.update(|state| {

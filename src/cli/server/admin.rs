@@ -59,47 +59,82 @@ enum Action {
 type Answer = (String, serde_json::Value);
 
 async fn named(store: &Store, name: &str) -> Result<User, Failed> {
-    let missing = || Failed::Usage(format!("there is no account `{name}`; `rjudge admin users` lists them"));
+    let missing = || {
+        Failed::Usage(format!(
+            "there is no account `{name}`; `rjudge admin users` lists them"
+        ))
+    };
     store.user_named(name).await?.ok_or_else(missing)
 }
 
 async fn new_token(store: &Store, user: &User) -> Result<Answer, Failed> {
-    let token = store.issue(user.id, CredentialKind::Token, "rjudge admin").await?;
-    output::note(&format!("An API token for the {} {}; it is not shown again:", user.role, inert_line(&user.name)));
-    Ok((format!("{}\n", token.expose()), json!({ "name": user.name, "role": user.role, "token": token.expose() })))
+    let token = store
+        .issue(user.id, CredentialKind::Token, "rjudge admin")
+        .await?;
+    output::note(&format!(
+        "An API token for the {} {}; it is not shown again:",
+        user.role,
+        inert_line(&user.name)
+    ));
+    Ok((
+        format!("{}\n", token.expose()),
+        json!({ "name": user.name, "role": user.role, "token": token.expose() }),
+    ))
 }
 
 async fn list(store: &Store) -> Result<Answer, Failed> {
     let users = store.users(None, "", None).await?;
     let row = |user: &User| {
         let state = if user.is_disabled { "disabled" } else { "" };
-        [&user.name, &user.role.to_string(), &user.full_name, state].map(inert_line).to_vec()
+        [&user.name, &user.role.to_string(), &user.full_name, state]
+            .map(inert_line)
+            .to_vec()
     };
-    let record = |user: &User| json!({ "name": user.name, "role": user.role, "disabled": user.is_disabled });
-    Ok((table(&users.iter().map(row).collect::<Vec<_>>()), users.iter().map(record).collect()))
+    let record =
+        |user: &User| json!({ "name": user.name, "role": user.role, "disabled": user.is_disabled });
+    Ok((
+        table(&users.iter().map(row).collect::<Vec<_>>()),
+        users.iter().map(record).collect(),
+    ))
 }
 
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let (text, record) = self.answer().await?;
-        output::print(&if common.format == Format::Json { json::render(&record) } else { text })?;
+        output::print(&if common.format == Format::Json {
+            json::render(&record)
+        } else {
+            text
+        })?;
         Ok(Status::Fine)
     }
 
     async fn answer(&self) -> Result<Answer, Failed> {
         let open = async || DataFolder::existing(&self.data)?.store().await;
         let wrote = |path: &PathBuf| {
-            (format!("Wrote {}\n", inert_line(&path.to_string_lossy())), json!({ "wrote": path.to_string_lossy() }))
+            (
+                format!("Wrote {}\n", inert_line(&path.to_string_lossy())),
+                json!({ "wrote": path.to_string_lossy() }),
+            )
         };
         match &self.action {
             Action::AddUser { name, role } => {
-                let (name, store) = (UserName::new(name, "")?, DataFolder::create(&self.data)?.store().await?);
+                let (name, store) = (
+                    UserName::new(name, "")?,
+                    DataFolder::create(&self.data)?.store().await?,
+                );
                 new_token(&store, &store.add_user(&name, *role).await?).await
             }
             Action::Users => list(&open().await?).await,
             Action::ResetPassword { name, public_url } => {
                 let store = open().await?;
-                let secret = store.issue(named(&store, name).await?.id, CredentialKind::PasswordLink, "").await?;
+                let secret = store
+                    .issue(
+                        named(&store, name).await?.id,
+                        CredentialKind::PasswordLink,
+                        "",
+                    )
+                    .await?;
                 let link = format!("{public_url}/reset/{}", secret.expose());
                 Ok((format!("{link}\n"), json!({ "link": link })))
             }
@@ -109,15 +144,22 @@ impl Args {
             }
             Action::RevokeTokens { name } => {
                 let store = open().await?;
-                let count = store.revoke_tokens(named(&store, name).await?.id, None).await?;
-                Ok((format!("Revoked {}\n", counted(count as usize, "token")), json!({ "revoked": count })))
+                let count = store
+                    .revoke_tokens(named(&store, name).await?.id, None)
+                    .await?;
+                Ok((
+                    format!("Revoked {}\n", counted(count as usize, "token")),
+                    json!({ "revoked": count }),
+                ))
             }
-            Action::Backup { file } => {
-                Ok(DataFolder::existing(&self.data)?.back_up(file).await.map(|()| wrote(file))?)
-            }
-            Action::Restore { file } => {
-                Ok(DataFolder::create(&self.data)?.restore(file).await.map(|()| wrote(&self.data))?)
-            }
+            Action::Backup { file } => Ok(DataFolder::existing(&self.data)?
+                .back_up(file)
+                .await
+                .map(|()| wrote(file))?),
+            Action::Restore { file } => Ok(DataFolder::create(&self.data)?
+                .restore(file)
+                .await
+                .map(|()| wrote(&self.data))?),
         }
     }
 }

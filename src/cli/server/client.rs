@@ -29,27 +29,47 @@ pub struct Login {
 
 impl Login {
     pub fn file() -> Result<PathBuf, Failed> {
-        let folder = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let folder = std::env::var_os("XDG_CONFIG_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
         let folder = folder.or_else(|| Some(std::env::home_dir()?.join(".config")));
-        Ok(folder.ok_or(Failed::Usage("there is no folder for settings; set HOME".into()))?.join("rjudge/login.toml"))
+        Ok(folder
+            .ok_or(Failed::Usage(
+                "there is no folder for settings; set HOME".into(),
+            ))?
+            .join("rjudge/login.toml"))
     }
 
     pub fn saved() -> Result<Option<Self>, Failed> {
-        let Some(file) = Self::file().ok().filter(|file| file.exists()) else { return Ok(None) };
+        let Some(file) = Self::file().ok().filter(|file| file.exists()) else {
+            return Ok(None);
+        };
         // The parser's message would quote the token.
-        let login = text::read_file(&file, MAX_LOGIN_FILE).ok().and_then(|text| toml::from_str(&text).ok());
-        login
-            .map(Some)
-            .ok_or_else(|| Failed::Usage(format!("cannot read {}; run `rjudge login` again", file.display())))
+        let login = text::read_file(&file, MAX_LOGIN_FILE)
+            .ok()
+            .and_then(|text| toml::from_str(&text).ok());
+        login.map(Some).ok_or_else(|| {
+            Failed::Usage(format!(
+                "cannot read {}; run `rjudge login` again",
+                file.display()
+            ))
+        })
     }
 
     /// Only its owner can read the file.
     pub fn save(&self) -> Result<(), Failed> {
         let file = Self::file()?;
         let write = || {
-            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(file.with_file_name(""))?;
+            std::fs::DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(file.with_file_name(""))?;
             let mut draft = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
-            draft.write_all(toml::to_string(self).map_err(std::io::Error::other)?.as_bytes())?;
+            draft.write_all(
+                toml::to_string(self)
+                    .map_err(std::io::Error::other)?
+                    .as_bytes(),
+            )?;
             draft.persist(&file).map(drop).map_err(std::io::Error::from)
         };
         write().map_err(|error| Failed::Host(format!("cannot write {}: {error}", file.display())))
@@ -66,7 +86,9 @@ pub enum Trouble {
 impl From<Trouble> for Failed {
     fn from(trouble: Trouble) -> Self {
         match trouble {
-            Trouble::Refused(StatusCode::TOO_MANY_REQUESTS, why) | Trouble::Unreachable(why) => Self::Host(why),
+            Trouble::Refused(StatusCode::TOO_MANY_REQUESTS, why) | Trouble::Unreachable(why) => {
+                Self::Host(why)
+            }
             Trouble::Refused(_, why) => Self::Usage(why),
         }
     }
@@ -81,64 +103,115 @@ pub struct Client {
 
 impl Client {
     pub fn new(server: &str, token: Option<&str>) -> Self {
-        #[allow(deprecated, reason = "the other provider is a large C library, and the broker's client has this one")]
+        #[allow(
+            deprecated,
+            reason = "the other provider is a large C library, and the broker's client has this one"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls =
-            TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(provider);
         // A redirect would take the password or the source somewhere else.
-        let config = ureq::Agent::config_builder().tls_config(tls.build()).max_redirects(0).http_status_as_error(false);
-        let config = if is_loopback(server) { config.proxy(None) } else { config };
+        let config = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .max_redirects(0)
+            .http_status_as_error(false);
+        let config = if is_loopback(server) {
+            config.proxy(None)
+        } else {
+            config
+        };
         let agent = config.timeout_global(Some(REQUEST_TIME)).build().into();
-        Self { server: server.to_owned(), token: token.map(|token| token.trim().to_owned()), agent }
+        Self {
+            server: server.to_owned(),
+            token: token.map(|token| token.trim().to_owned()),
+            agent,
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Trouble> {
         self.call(Method::GET, path, None).await
     }
 
-    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Trouble> {
-        self.call(Method::POST, path, serde_json::to_vec(body).ok()).await
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        body: &impl Serialize,
+    ) -> Result<T, Trouble> {
+        self.call(Method::POST, path, serde_json::to_vec(body).ok())
+            .await
     }
 
     pub async fn delete(&self, path: &str) -> Result<(), Trouble> {
         self.call(Method::DELETE, path, None).await
     }
 
-    async fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<Vec<u8>>) -> Result<T, Trouble> {
+    async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Vec<u8>>,
+    ) -> Result<T, Trouble> {
         let (server, agent) = (&self.server, self.agent.clone());
-        let mut request = Request::builder().method(method).uri(format!("{server}/api/v1/{path}"));
+        let mut request = Request::builder()
+            .method(method)
+            .uri(format!("{server}/api/v1/{path}"));
         if let Some(token) = &self.token {
             request = request.header("authorization", format!("Bearer {token}"));
         }
-        let request = request.header("content-type", "application/json").body(()).map_err(|_| {
-            Trouble::Refused(
-                StatusCode::UNAUTHORIZED,
-                "the token has characters that no token has; copy it again".into(),
-            )
-        })?;
+        let request = request
+            .header("content-type", "application/json")
+            .body(())
+            .map_err(|_| {
+                Trouble::Refused(
+                    StatusCode::UNAUTHORIZED,
+                    "the token has characters that no token has; copy it again".into(),
+                )
+            })?;
         let exchange = move || {
             let mut response = match body {
                 Some(body) => agent.run(request.map(|()| body))?,
                 None => agent.run(request)?,
             };
-            Ok((response.status(), response.body_mut().with_config().limit(MAX_ANSWER.0).read_to_vec()?))
+            Ok((
+                response.status(),
+                response
+                    .body_mut()
+                    .with_config()
+                    .limit(MAX_ANSWER.0)
+                    .read_to_vec()?,
+            ))
         };
-        let answer =
-            tokio::task::spawn_blocking(exchange).await.unwrap_or_else(|error| Err(ureq::Error::Io(error.into())));
-        let (status, bytes) =
-            answer.map_err(|error| Trouble::Unreachable(format!("cannot reach {server}: {error}")))?;
-        let foreign = || format!("{server} answered {status}, and not as rjudge does; check the address");
+        let answer = tokio::task::spawn_blocking(exchange)
+            .await
+            .unwrap_or_else(|error| Err(ureq::Error::Io(error.into())));
+        let (status, bytes) = answer
+            .map_err(|error| Trouble::Unreachable(format!("cannot reach {server}: {error}")))?;
+        let foreign =
+            || format!("{server} answered {status}, and not as rjudge does; check the address");
         if status.is_success() {
-            let json = if bytes.is_empty() { b"null" } else { &bytes[..] };
+            let json = if bytes.is_empty() {
+                b"null"
+            } else {
+                &bytes[..]
+            };
             return serde_json::from_slice(json).map_err(|_| Trouble::Refused(status, foreign()));
         }
-        let why = serde_json::from_slice(&bytes).map_or_else(|_| foreign(), |refusal: Refusal| refusal.error);
-        Err(if status.is_server_error() { Trouble::Unreachable(why) } else { Trouble::Refused(status, why) })
+        let why = serde_json::from_slice(&bytes)
+            .map_or_else(|_| foreign(), |refusal: Refusal| refusal.error);
+        Err(if status.is_server_error() {
+            Trouble::Unreachable(why)
+        } else {
+            Trouble::Refused(status, why)
+        })
     }
 }
 
 pub fn is_loopback(server: &str) -> bool {
     let uri: ureq::http::Uri = server.parse().unwrap_or_default();
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost"
+        || host
+            .parse::<std::net::IpAddr>()
+            .is_ok_and(|address| address.is_loopback())
 }

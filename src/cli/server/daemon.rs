@@ -43,7 +43,10 @@ pub struct Flags {
 }
 
 pub fn engine_settings(common: &Common) -> EngineSettings {
-    EngineSettings { sandbox: common.sandbox(), jobs: common.jobs }
+    EngineSettings {
+        sandbox: common.sandbox(),
+        jobs: common.jobs,
+    }
 }
 
 /// The first signal asks `stop`. The second does not wait, and loses nothing either.
@@ -74,9 +77,12 @@ impl Flags {
 
     fn start_log(&self, format: Format) {
         // The libraries' own lines could quote a query or a broker's address with its password.
-        let log = tracing_subscriber::registry().with(Targets::new().with_target("rjudge", self.log_level));
-        let lines =
-            tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+        let log = tracing_subscriber::registry()
+            .with(Targets::new().with_target("rjudge", self.log_level));
+        let lines = tracing_subscriber::fmt::layer()
+            .with_writer(std::io::stderr)
+            .with_target(false)
+            .log_internal_errors(false);
         match format {
             Format::Json => log.with(lines.json().flatten_event(true)).init(),
             _ => log.with(lines).init(),
@@ -91,12 +97,17 @@ impl Flags {
     ) -> Result<Status, Failed> {
         self.start_log(common.format);
         let mut descriptors = getrlimit(Resource::Nofile);
-        let wanted = descriptors.maximum.unwrap_or(u64::MAX).min(WANTED_DESCRIPTORS);
+        let wanted = descriptors
+            .maximum
+            .unwrap_or(u64::MAX)
+            .min(WANTED_DESCRIPTORS);
         descriptors.current = descriptors.current.map(|current| current.max(wanted));
         let _ = setrlimit(Resource::Nofile, descriptors);
         let run = || {
-            let runtime =
-                tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_multi_thread()
+                .thread_stack_size(STACK_BYTES)
+                .enable_all()
+                .build()?;
             let stop = CancellationToken::new();
             let result = runtime.block_on(async {
                 stop_on_signals(stop.clone())?;
@@ -106,8 +117,12 @@ impl Flags {
             result.map(|()| Status::Fine)
         };
         std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run)?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            let thread = std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, run)?;
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 }

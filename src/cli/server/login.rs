@@ -46,11 +46,26 @@ async fn ask(what: &'static str, is_secret: bool) -> Result<String, Failed> {
             write!(io::stderr(), "{what}: ")?;
         }
         let mut line = String::new();
-        io::stdin().lock().take(MAX_LINE_BYTES).read_line(&mut line).map(|_| line)
+        io::stdin()
+            .lock()
+            .take(MAX_LINE_BYTES)
+            .read_line(&mut line)
+            .map(|_| line)
     };
-    let line = tokio::task::spawn_blocking(read).await.map_err(io::Error::other)?;
-    let missing = || Failed::Usage(format!("no {} was given; type it, or pipe it in", what.to_lowercase()));
-    let line = line.ok().map(|line| line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned());
+    let line = tokio::task::spawn_blocking(read)
+        .await
+        .map_err(io::Error::other)?;
+    let missing = || {
+        Failed::Usage(format!(
+            "no {} was given; type it, or pipe it in",
+            what.to_lowercase()
+        ))
+    };
+    let line = line.ok().map(|line| {
+        line.trim_start_matches('\u{feff}')
+            .trim_end_matches(['\r', '\n'])
+            .to_owned()
+    });
     line.filter(|line| !line.is_empty()).ok_or_else(missing)
 }
 
@@ -58,20 +73,37 @@ impl Args {
     pub async fn perform(self) -> Result<Status, Failed> {
         let server = self.server;
         if server.starts_with("http://") && !is_loopback(&server) {
-            output::note("This address has no TLS, so others on the network can read what you send.");
+            output::note(
+                "This address has no TLS, so others on the network can read what you send.",
+            );
         }
         let token = match (self.token, self.name) {
             (Some(token), _) if token == "-" => ask("Token", true).await?,
             (Some(token), _) => token,
             (None, name) => {
-                let name = if let Some(name) = name { name } else { ask("Name", false).await? };
-                let new = NewToken { name, password: ask("Password", true).await?, label: "rjudge login".into() };
-                Client::new(&server, None).post::<Token>("tokens", &new).await?.token
+                let name = if let Some(name) = name {
+                    name
+                } else {
+                    ask("Name", false).await?
+                };
+                let new = NewToken {
+                    name,
+                    password: ask("Password", true).await?,
+                    label: "rjudge login".into(),
+                };
+                Client::new(&server, None)
+                    .post::<Token>("tokens", &new)
+                    .await?
+                    .token
             }
         };
         let account: Account = Client::new(&server, Some(&token)).get("me").await?;
         let greeting = format!("Logged in to {server} as {}.\n", inert_line(&account.name));
-        Login { server, token: token.trim().to_owned() }.save()?;
+        Login {
+            server,
+            token: token.trim().to_owned(),
+        }
+        .save()?;
         output::print(&greeting).map(|()| Status::Fine)
     }
 }
@@ -81,12 +113,17 @@ impl LogoutArgs {
         let Some(login) = Login::saved()? else {
             return output::print("You are not logged in.\n").map(|()| Status::Fine);
         };
-        if let Err(Trouble::Unreachable(why)) =
-            Client::new(&login.server, Some(&login.token)).delete("tokens/current").await
+        if let Err(Trouble::Unreachable(why)) = Client::new(&login.server, Some(&login.token))
+            .delete("tokens/current")
+            .await
         {
-            output::note(&format!("{}. The token still works; revoke it on your account page.", inert_line(&why)));
+            output::note(&format!(
+                "{}. The token still works; revoke it on your account page.",
+                inert_line(&why)
+            ));
         }
         std::fs::remove_file(Login::file()?)?;
-        output::print(&format!("Logged out of {}.\n", inert_line(&login.server))).map(|()| Status::Fine)
+        output::print(&format!("Logged out of {}.\n", inert_line(&login.server)))
+            .map(|()| Status::Fine)
     }
 }

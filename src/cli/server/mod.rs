@@ -25,7 +25,11 @@ pub enum Command {
 
 impl Command {
     pub fn formats(&self) -> &'static [Format] {
-        if matches!(self, Self::Submit(_)) { Format::ALL } else { Format::BASIC }
+        if matches!(self, Self::Submit(_)) {
+            Format::ALL
+        } else {
+            Format::BASIC
+        }
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
@@ -58,9 +62,20 @@ fn site_url(text: &str) -> Result<String, String> {
         _ => format!("https://{text}"),
     };
     let uri: Option<ureq::http::Uri> = whole.parse().ok();
-    let site = uri.as_ref().filter(|uri| uri.path() == "/" && uri.query().is_none()).and_then(|uri| {
-        let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
-        Some(format!("{scheme}://{}", uri.authority().filter(|it| !it.as_str().contains('@'))?).to_lowercase())
-    });
+    let site = uri
+        .as_ref()
+        .filter(|uri| uri.path() == "/" && uri.query().is_none())
+        .and_then(|uri| {
+            let scheme = uri
+                .scheme_str()
+                .filter(|scheme| matches!(*scheme, "http" | "https"))?;
+            Some(
+                format!(
+                    "{scheme}://{}",
+                    uri.authority().filter(|it| !it.as_str().contains('@'))?
+                )
+                .to_lowercase(),
+            )
+        });
     site.ok_or_else(|| "write an address like https://judge.example.edu, with no path".to_owned())
 }

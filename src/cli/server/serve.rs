@@ -40,12 +40,23 @@ pub struct Args {
     daemon: daemon::Flags,
 }
 
-fn greet(Greeting { url, first_instructor_link }: Greeting, format: Format) {
+fn greet(
+    Greeting {
+        url,
+        first_instructor_link,
+    }: Greeting,
+    format: Format,
+) {
     let _ = output::print(&match (format, first_instructor_link) {
-        (Format::Json, link) => format!("{}\n", serde_json::json!({ "url": url, "first_instructor_link": link })),
+        (Format::Json, link) => format!(
+            "{}\n",
+            serde_json::json!({ "url": url, "first_instructor_link": link })
+        ),
         (_, None) => format!("The judge is at {url}\n"),
         (_, Some(link)) => {
-            format!("The judge is at {url}\nCreate the first instructor with this one-time link:\n{link}\n")
+            format!(
+                "The judge is at {url}\nCreate the first instructor with this one-time link:\n{link}\n"
+            )
         }
     });
 }
@@ -62,7 +73,8 @@ impl Args {
             engine: daemon::engine_settings(common),
             broker: self.daemon.broker(),
         };
-        self.daemon
-            .run(common, async |stop| server::serve(settings, stop, |greeting| greet(greeting, common.format)).await)
+        self.daemon.run(common, async |stop| {
+            server::serve(settings, stop, |greeting| greet(greeting, common.format)).await
+        })
     }
 }

@@ -15,7 +15,9 @@ use crate::cli::run::conclude;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::{Source, Verdict};
 use crate::report::{Report, human};
-use crate::server::messages::{self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState};
+use crate::server::messages::{
+    self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState,
+};
 use crate::value::Signature;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -45,12 +47,19 @@ pub struct Args {
 
 impl Args {
     fn client(&self) -> Result<Client, Failed> {
-        let token = self.token.as_deref().filter(|token| !token.trim().is_empty());
+        let token = self
+            .token
+            .as_deref()
+            .filter(|token| !token.trim().is_empty());
         if let (Some(server), Some(_)) = (&self.server, token) {
             return Ok(Client::new(server, token));
         }
         // A saved token goes only to the server that issued it.
-        let login = Login::saved()?.filter(|login| self.server.as_ref().is_none_or(|server| *server == login.server));
+        let login = Login::saved()?.filter(|login| {
+            self.server
+                .as_ref()
+                .is_none_or(|server| *server == login.server)
+        });
         let cure = "you are not logged in there; run `rjudge login URL`, or set RJUDGE_SERVER and RJUDGE_TOKEN";
         let login = login.ok_or(Failed::Usage(cure.into()))?;
         Ok(Client::new(&login.server, token.or(Some(&login.token))))
@@ -60,20 +69,36 @@ impl Args {
     fn names(&self) -> Result<(String, PathBuf), Failed> {
         let (name, base, solution) = self.target.names()?;
         let name = base.join(name);
-        let file = [name.join(PROBLEM_FILE), name.clone()].into_iter().find(|file| file.is_file());
+        let file = [name.join(PROBLEM_FILE), name.clone()]
+            .into_iter()
+            .find(|file| file.is_file());
         let is_path = |file: &Path| file.extension().is_some_and(|ending| ending == "toml");
-        let last = || name.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let last = || {
+            name.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let file = file.or(Some(name.clone())).filter(|file| is_path(file));
-        Ok((file.map_or_else(last, |file| Entry::on_disk(&file).id), solution))
+        Ok((
+            file.map_or_else(last, |file| Entry::on_disk(&file).id),
+            solution,
+        ))
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let (client, (name, path)) = (self.client()?, self.names()?);
         let mut source = Source::new(&path.to_string_lossy(), "");
         let judged = async {
-            let problem: ProblemSummary =
-                client.get(&format!("problems/{}", utf8_percent_encode(&name, NON_ALPHANUMERIC))).await?;
-            let signature = problem.signature.and_then(|text| Signature::parse(&text).ok());
+            let problem: ProblemSummary = client
+                .get(&format!(
+                    "problems/{}",
+                    utf8_percent_encode(&name, NON_ALPHANUMERIC)
+                ))
+                .await?;
+            let signature = problem
+                .signature
+                .and_then(|text| Signature::parse(&text).ok());
             source = read_solution(&path, &signature.map_or(Role::Program, Role::Function))?;
             let id = send(&client, problem.id, &source).await?;
             output::note(&format!("Submitted: {}/submissions/{id}", client.server));
@@ -109,22 +134,37 @@ async fn send(client: &Client, problem: String, source: &Source) -> Result<Submi
     Ok(client.post::<Receipt>("submissions", &new).await?.id)
 }
 
-async fn wait_for(client: &Client, id: SubmissionId, reveals_hidden: bool) -> Result<Report, Failed> {
-    let (progress, path) =
-        (Progress::new("waiting for the judge"), format!("submissions/{id}?redacted={}", !reveals_hidden));
+async fn wait_for(
+    client: &Client,
+    id: SubmissionId,
+    reveals_hidden: bool,
+) -> Result<Report, Failed> {
+    let (progress, path) = (
+        Progress::new("waiting for the judge"),
+        format!("submissions/{id}?redacted={}", !reveals_hidden),
+    );
     let (mut pause, mut last_heard) = (FIRST_PAUSE, Instant::now());
     loop {
         match client.get::<SubmissionState>(&path).await {
-            Ok(SubmissionState { report: Some(report), .. }) => return Ok(report),
+            Ok(SubmissionState {
+                report: Some(report),
+                ..
+            }) => return Ok(report),
             Ok(state) => {
-                if let Some(messages::Progress { done, total: total @ 1.. }) = state.progress {
+                if let Some(messages::Progress {
+                    done,
+                    total: total @ 1..,
+                }) = state.progress
+                {
                     progress.count("testing", done, total);
                 }
                 last_heard = Instant::now();
             }
             Err(Trouble::Unreachable(_)) if last_heard.elapsed() < PATIENCE => {}
             Err(Trouble::Unreachable(why)) => {
-                return Err(Failed::Host(format!("{why}; submission {id} is safe there, and will be judged")));
+                return Err(Failed::Host(format!(
+                    "{why}; submission {id} is safe there, and will be judged"
+                )));
             }
             Err(refused) => return Err(refused.into()),
         }

@@ -19,8 +19,11 @@ pub struct Args {
 
 impl Args {
     pub fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let missing = || Failed::Usage("name the server's broker, as in `--queue nats://HOST:4222`".into());
+        let missing =
+            || Failed::Usage("name the server's broker, as in `--queue nats://HOST:4222`".into());
         let broker = self.daemon.broker().ok_or_else(missing)?;
-        self.daemon.run(common, async |stop| server::work(&broker, daemon::engine_settings(common), stop).await)
+        self.daemon.run(common, async |stop| {
+            server::work(&broker, daemon::engine_settings(common), stop).await
+        })
     }
 }

@@ -84,11 +84,25 @@ impl Intake<'_> {
             archives: 0,
             checkout: None,
         };
-        let (queue, (unpacked, rust_bytes)) = (submission.parts.iter().map(pending).collect(), Default::default());
-        let mut walk =
-            Walk { intake: self, queue, entries: 0, archives: 0, unpacked, rust_bytes, files: Files::default() };
+        let (queue, (unpacked, rust_bytes)) = (
+            submission.parts.iter().map(pending).collect(),
+            Default::default(),
+        );
+        let mut walk = Walk {
+            intake: self,
+            queue,
+            entries: 0,
+            archives: 0,
+            unpacked,
+            rust_bytes,
+            files: Files::default(),
+        };
         while let Some(next) = walk.queue.pop_front() {
-            let shown = if next.path.is_empty() { "." } else { &next.path };
+            let shown = if next.path.is_empty() {
+                "."
+            } else {
+                &next.path
+            };
             match walk.visit(&next) {
                 Ok(()) => {}
                 Err(Trouble::Refused(why)) => walk.files.notes.push(Note::review(shown, why)),
@@ -108,7 +122,9 @@ impl<'a> Walk<'a> {
             _ if node.is_litter() => LITTER,
             _ if !at.path.is_empty() && self.intake.is_instructors(node) => INSTRUCTORS,
             Kind::Link(link) => return self.follow(link, at),
-            _ if node.is_folder() && node.name == "target" && !is_named() => "it is Cargo's build folder",
+            _ if node.is_folder() && node.name == "target" && !is_named() => {
+                "it is Cargo's build folder"
+            }
             _ if node.is_folder() => return self.descend(at, node.children(self.intake.encoding)?),
             _ if node.is_archive() => return self.unzip(at),
             _ if node.name == "build.rs" && !is_named() => "a build script is never run",
@@ -119,10 +135,14 @@ impl<'a> Walk<'a> {
                 "only the name of its library is used"
             }
             _ if is_other_archive(&node.name) => {
-                return Err(Trouble::Refused("only zip archives are opened; unpack it, or zip its files".into()));
+                return Err(Trouble::Refused(
+                    "only zip archives are opened; unpack it, or zip its files".into(),
+                ));
             }
             _ if is_named() && !is_document(&node.name) => {
-                return Err(Trouble::Refused("it is named after a problem, but is not a .rs file".into()));
+                return Err(Trouble::Refused(
+                    "it is named after a problem, but is not a .rs file".into(),
+                ));
             }
             _ => "it is not a Rust file",
         };
@@ -132,20 +152,31 @@ impl<'a> Walk<'a> {
 
     fn follow(&mut self, link: &Path, at: &Pending<'a>) -> Result<(), Trouble> {
         let is_students = |target: &PathBuf| {
-            let Kind::Folder(root) = &at.part.node.kind else { return false };
+            let Kind::Folder(root) = &at.part.node.kind else {
+                return false;
+            };
             let mut below_root = target.ancestors().take_while(|path| path != root);
-            target.starts_with(root) && !below_root.any(|path| self.intake.instructors.contains(path))
+            target.starts_with(root)
+                && !below_root.any(|path| self.intake.instructors.contains(path))
         };
         match link.canonicalize().ok().filter(is_students) {
             Some(target) if target.is_file() => {
-                let node = Node { name: at.node.name.clone(), kind: Kind::File(target) };
+                let node = Node {
+                    name: at.node.name.clone(),
+                    kind: Kind::File(target),
+                };
                 self.visit(&Pending { node, ..at.clone() })
             }
             Some(_) => {
-                self.files.notes.push(Note::routine(&at.path, "it is a link to something that is looked at anyway"));
+                self.files.notes.push(Note::routine(
+                    &at.path,
+                    "it is a link to something that is looked at anyway",
+                ));
                 Ok(())
             }
-            None => Err(Trouble::Refused("it is a link that leaves the student's folder, or leads nowhere".into())),
+            None => Err(Trouble::Refused(
+                "it is a link that leaves the student's folder, or leads nowhere".into(),
+            )),
         }
     }
 
@@ -154,16 +185,25 @@ impl<'a> Walk<'a> {
             return Err(Trouble::Refused(tree::TOO_DEEP.to_owned()));
         }
         if self.entries + children.len() > MAX_ENTRIES {
-            return Err(Trouble::Refused(format!("it passes the limit of {MAX_ENTRIES} entries for one student")));
+            return Err(Trouble::Refused(format!(
+                "it passes the limit of {MAX_ENTRIES} entries for one student"
+            )));
         }
         self.entries += children.len();
         if is_whole_class(&children) {
             let why = "it looks like a download of several students, but counts as one; unpack it beside the others";
             self.files.notes.push(Note::review(&at.path, why));
         }
-        let git_folder =
-            children.iter().find(|node| node.name == ".git" && node.is_folder()).and_then(Node::path_on_disk);
-        let checkout = git_folder.map(|path| Rc::new(Checkout { git_folder: path.to_owned(), root: at.path.clone() }));
+        let git_folder = children
+            .iter()
+            .find(|node| node.name == ".git" && node.is_folder())
+            .and_then(Node::path_on_disk);
+        let checkout = git_folder.map(|path| {
+            Rc::new(Checkout {
+                git_folder: path.to_owned(),
+                root: at.path.clone(),
+            })
+        });
         let checkout = checkout.or(at.checkout.clone());
         self.queue.extend(children.into_iter().map(|node| Pending {
             path: joined(&at.path, &node.name),
@@ -176,35 +216,74 @@ impl<'a> Walk<'a> {
 
     fn unzip(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
         if at.archives == MAX_ARCHIVE_DEPTH {
-            return Err(Trouble::Refused(format!("it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives")));
+            return Err(Trouble::Refused(format!(
+                "it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives"
+            )));
         }
         if self.archives == MAX_ARCHIVES {
-            return Err(Trouble::Refused(format!("it passes the limit of {MAX_ARCHIVES} archives for one student")));
+            return Err(Trouble::Refused(format!(
+                "it passes the limit of {MAX_ARCHIVES} archives for one student"
+            )));
         }
         if self.unpacked.0.saturating_add(at.node.size().0) > MAX_UNPACKED.0 {
-            return Err(Trouble::Refused(format!("it passes the limit of {MAX_UNPACKED} of archives for one student")));
+            return Err(Trouble::Refused(format!(
+                "it passes the limit of {MAX_UNPACKED} of archives for one student"
+            )));
         }
         (self.archives, self.unpacked.0) = (self.archives + 1, self.unpacked.0 + at.node.size().0);
-        let (max_entries, encoding) = (MAX_ENTRIES.saturating_sub(self.entries), self.intake.encoding);
-        let unzipped =
-            at.node.unzip(Unzipping { owner: Owner::Student, max_size: MAX_UNPACKED, max_entries, encoding })?;
-        self.files.notes.extend(unzipped.doubts.iter().map(|doubt| Note::review(&at.path, *doubt)));
-        self.descend(&Pending { archives: at.archives + 1, checkout: None, ..at.clone() }, unzipped.nodes)
+        let (max_entries, encoding) = (
+            MAX_ENTRIES.saturating_sub(self.entries),
+            self.intake.encoding,
+        );
+        let unzipped = at.node.unzip(Unzipping {
+            owner: Owner::Student,
+            max_size: MAX_UNPACKED,
+            max_entries,
+            encoding,
+        })?;
+        self.files.notes.extend(
+            unzipped
+                .doubts
+                .iter()
+                .map(|doubt| Note::review(&at.path, *doubt)),
+        );
+        self.descend(
+            &Pending {
+                archives: at.archives + 1,
+                checkout: None,
+                ..at.clone()
+            },
+            unzipped.nodes,
+        )
     }
 
     fn read(&mut self, at: &Pending<'a>) -> Result<File, Trouble> {
-        if self.files.rust.len() + self.files.manifests.len() == MAX_RUST_FILES || self.rust_bytes >= MAX_RUST_BYTES {
+        if self.files.rust.len() + self.files.manifests.len() == MAX_RUST_FILES
+            || self.rust_bytes >= MAX_RUST_BYTES
+        {
             let limits = format!("{MAX_RUST_FILES} Rust files or {MAX_RUST_BYTES} of them");
-            return Err(Trouble::Refused(format!("it passes the limit of {limits} for one student")));
+            return Err(Trouble::Refused(format!(
+                "it passes the limit of {limits} for one student"
+            )));
         }
-        self.rust_bytes.0 += Some(at.node.size()).filter(|size| *size <= MAX_SOURCE).unwrap_or_default().0;
+        self.rust_bytes.0 += Some(at.node.size())
+            .filter(|size| *size <= MAX_SOURCE)
+            .unwrap_or_default()
+            .0;
         let source = Source::new(&at.path, at.node.read(MAX_SOURCE)?);
         let (attempt, upload) = (at.part.attempt, at.part.number);
-        Ok(File { source, attempt, upload, checkout: at.checkout.clone() })
+        Ok(File {
+            source,
+            attempt,
+            upload,
+            checkout: at.checkout.clone(),
+        })
     }
 }
 
 /// A statement or a problem file, which a checkout often holds beside the solution.
 fn is_document(name: &str) -> bool {
-    [".toml", ".md", ".pdf", ".in", ".ans", ".out"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    [".toml", ".md", ".pdf", ".in", ".ans", ".out"]
+        .iter()
+        .any(|ending| name.to_lowercase().ends_with(ending))
 }

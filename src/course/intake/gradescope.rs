@@ -41,26 +41,47 @@ impl Record {
     /// Several for group work.
     pub fn students(&self) -> Vec<Student> {
         let student = |submitter: &Submitter| {
-            let [name, sis_id, email] = [&submitter.name, &submitter.sid, &submitter.email]
-                .map(|text| Some(text.as_ref()?.trim().nfc().collect::<String>()).filter(|text| !text.is_empty()));
+            let [name, sis_id, email] =
+                [&submitter.name, &submitter.sid, &submitter.email].map(|text| {
+                    Some(text.as_ref()?.trim().nfc().collect::<String>())
+                        .filter(|text| !text.is_empty())
+                });
             let known = Student::new(name.as_ref().or(email.as_ref()).or(sis_id.as_ref())?);
-            Some(Student { name, sis_id, email, ..known })
+            Some(Student {
+                name,
+                sis_id,
+                email,
+                ..known
+            })
         };
-        self.submitters.iter().flatten().filter_map(student).collect()
+        self.submitters
+            .iter()
+            .flatten()
+            .filter_map(student)
+            .collect()
     }
 
     pub fn time(&self) -> Option<Timestamp> {
         // Ruby writes a time with a zone as a table.
-        let written = self.created_at.as_ref().map(|written| written.get("utc").unwrap_or(written))?;
-        parse_time(written.as_str()?, None, BareDate::StartOfDay).ok().map(|time| time.timestamp())
+        let written = self
+            .created_at
+            .as_ref()
+            .map(|written| written.get("utc").unwrap_or(written))?;
+        parse_time(written.as_str()?, None, BareDate::StartOfDay)
+            .ok()
+            .map(|time| time.timestamp())
     }
 
     /// Reads the `submission_metadata.json` that an autograder is given.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let text = text::read_file(path, MAX_METADATA).map_err(|error| error.to_string());
-        let record = text.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()));
+        let record =
+            text.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()));
         record.map_err(|why| {
-            InputError(format!("cannot read {}: {why}; name Gradescope's submission_metadata.json", path.display()))
+            InputError(format!(
+                "cannot read {}: {why}; name Gradescope's submission_metadata.json",
+                path.display()
+            ))
         })
     }
 }

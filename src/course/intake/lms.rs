@@ -30,9 +30,18 @@ fn is_number(text: &str) -> bool {
 impl Lms {
     /// The pattern that most `names` follow. Canvas's is the loosest, so it loses a tie.
     pub fn of<'a>(names: impl Iterator<Item = (&'a str, bool)> + Clone) -> Option<Self> {
-        let count = |lms: Self| names.clone().filter(|(name, is_folder)| lms.parse(name, *is_folder).is_some()).count();
+        let count = |lms: Self| {
+            names
+                .clone()
+                .filter(|(name, is_folder)| lms.parse(name, *is_folder).is_some())
+                .count()
+        };
         let counts = [Self::Canvas, Self::Blackboard, Self::Moodle].map(|lms| (lms, count(lms)));
-        counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count).map(|(lms, _)| lms)
+        counts
+            .into_iter()
+            .filter(|(_, count)| *count > 0)
+            .max_by_key(|(_, count)| *count)
+            .map(|(lms, _)| lms)
     }
 
     pub fn parse(self, name: &str, is_folder: bool) -> Option<Upload<'_>> {
@@ -49,8 +58,15 @@ impl Lms {
 /// `<Full Name>_<participant>_assignsubmission_<type>`, then `_<file>` if folders are turned off.
 fn moodle(name: &str) -> Option<Upload<'_>> {
     let (head, rest) = name.split_once("_assignsubmission_")?;
-    let (student, key) = head.rsplit_once('_').filter(|(_, number)| is_number(number))?;
-    Some(Upload { key, student, file: rest.split_once('_').map_or("", |(_, file)| file), ..Upload::default() })
+    let (student, key) = head
+        .rsplit_once('_')
+        .filter(|(_, number)| is_number(number))?;
+    Some(Upload {
+        key,
+        student,
+        file: rest.split_once('_').map_or("", |(_, file)| file),
+        ..Upload::default()
+    })
 }
 
 /// `<assignment>_<username>_attempt_<time>`, then `_<file>` or `.txt`. The word "attempt" may be translated.
@@ -61,38 +77,76 @@ fn blackboard(name: &str) -> Option<Upload<'_>> {
         let time = DateTime::strptime("%Y-%m-%d-%H-%M-%S", written).ok()?;
         let (key, _) = name[..at].rsplit_once('_')?;
         let file = rest.strip_prefix('_').or((rest == ".txt").then_some(""))?;
-        Some(Upload { key, student: key.rsplit_once('_')?.1, file, time: Some(time), ..Upload::default() })
+        Some(Upload {
+            key,
+            student: key.rsplit_once('_')?.1,
+            file,
+            time: Some(time),
+            ..Upload::default()
+        })
     })
 }
 
 /// `<name>[_LATE]_<user>_<attachment>_<file>`, or `[LATE_]anon_<id>_<attachment>_<file>`.
 fn canvas(name: &str) -> Option<Upload<'_>> {
     let upload = |student, rest, is_late| {
-        let (key, rest) = str::split_once(rest, '_').filter(|(key, _)| student == "anon" || is_number(key))?;
+        let (key, rest) =
+            str::split_once(rest, '_').filter(|(key, _)| student == "anon" || is_number(key))?;
         let (number, file) = match rest.split_once('_') {
-            Some((number, file)) if is_number(number) && !file.is_empty() => (number.parse().ok()?, file),
-            _ => (0, Some(rest).filter(|rest| ["text.html", "link.html"].contains(rest))?),
+            Some((number, file)) if is_number(number) && !file.is_empty() => {
+                (number.parse().ok()?, file)
+            }
+            _ => (
+                0,
+                Some(rest).filter(|rest| ["text.html", "link.html"].contains(rest))?,
+            ),
         };
-        Some(Upload { key, student, file, number, time: None, is_late })
+        Some(Upload {
+            key,
+            student,
+            file,
+            number,
+            time: None,
+            is_late,
+        })
     };
-    let marked = ["_LATE_", "_late_"].iter().filter_map(|mark| name.split_once(mark));
-    let marked = marked.chain(name.strip_prefix("LATE_").and_then(|rest| rest.split_once('_')));
-    let plain = name.match_indices('_').filter_map(|(at, _)| upload(&name[..at], &name[at + 1..], false));
+    let marked = ["_LATE_", "_late_"]
+        .iter()
+        .filter_map(|mark| name.split_once(mark));
+    let marked = marked.chain(
+        name.strip_prefix("LATE_")
+            .and_then(|rest| rest.split_once('_')),
+    );
+    let plain = name
+        .match_indices('_')
+        .filter_map(|(at, _)| upload(&name[..at], &name[at + 1..], false));
     // The earliest reading wins, as the student chose only what comes last.
-    let readings = marked.filter_map(|(student, rest)| upload(student, rest, true)).chain(plain);
+    let readings = marked
+        .filter_map(|(student, rest)| upload(student, rest, true))
+        .chain(plain);
     readings.min_by_key(|upload| upload.student.len())
 }
 
 /// The full name and the username on the first line of Blackboard's receipt: `Name: Full Name (username)`.
 pub fn receipt(text: &str) -> Option<(&str, &str)> {
     let (_, value) = text.lines().next()?.split_once([':', '：'])?;
-    value.trim().strip_suffix(')')?.rsplit_once('(').map(|(name, username)| (name.trim(), username))
+    value
+        .trim()
+        .strip_suffix(')')?
+        .rsplit_once('(')
+        .map(|(name, username)| (name.trim(), username))
 }
 
 /// How many bytes at the start of all Blackboard's `keys` are the assignment's title.
 pub fn title_length(keys: &[&str]) -> usize {
-    let ends = keys.iter().take(1).flat_map(|first| first.match_indices('_').map(|(at, _)| &first[..=at]));
-    ends.filter(|title| keys.iter().all(|key| key.starts_with(title))).map(str::len).max().unwrap_or(0)
+    let ends = keys
+        .iter()
+        .take(1)
+        .flat_map(|first| first.match_indices('_').map(|(at, _)| &first[..=at]));
+    ends.filter(|title| keys.iter().all(|key| key.starts_with(title)))
+        .map(str::len)
+        .max()
+        .unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -105,9 +159,18 @@ mod tests {
     #[test]
     fn canvas_has_anonymous_and_typed_in_entries() {
         let read = |name| canvas(name).map(|it| (it.student, it.key, it.file, it.is_late));
-        assert_eq!(read("LATE_anon_x7Qa2_90_a.rs"), Some(("anon", "x7Qa2", "a.rs", true)));
-        assert_eq!(read("onestudent_late_412_text.html"), Some(("onestudent", "412", "text.html", true)));
-        assert_eq!(read("onestudent_412_90_x_LATE_1_2_a.rs"), Some(("onestudent", "412", "x_LATE_1_2_a.rs", false)));
+        assert_eq!(
+            read("LATE_anon_x7Qa2_90_a.rs"),
+            Some(("anon", "x7Qa2", "a.rs", true))
+        );
+        assert_eq!(
+            read("onestudent_late_412_text.html"),
+            Some(("onestudent", "412", "text.html", true))
+        );
+        assert_eq!(
+            read("onestudent_412_90_x_LATE_1_2_a.rs"),
+            Some(("onestudent", "412", "x_LATE_1_2_a.rs", false))
+        );
         assert_eq!(read("student_1.rs"), None);
     }
 

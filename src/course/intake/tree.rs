@@ -25,8 +25,10 @@ const MAX_PATH_BYTES: usize = 1024;
 
 pub const TOO_DEEP: &str = "it lies deeper than the limit of 32 folders";
 const LEAVES_FOLDER: &str = "its path leaves the student's folder";
-const DUPLICATE_NAMES: &str = "it holds several files of the same name, of which only the last is read";
-const OLD_ENCODING: &str = "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
+const DUPLICATE_NAMES: &str =
+    "it holds several files of the same name, of which only the last is read";
+const OLD_ENCODING: &str =
+    "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
 
 #[derive(Clone)]
 pub struct Node {
@@ -40,7 +42,11 @@ pub enum Kind {
     File(PathBuf),
     Link(PathBuf),
     ZipFolder(Rc<[Node]>),
-    ZipFile { archive: Rc<Archive>, index: usize, size: Bytes },
+    ZipFile {
+        archive: Rc<Archive>,
+        index: usize,
+        size: Bytes,
+    },
     Refused(&'static str),
 }
 
@@ -79,11 +85,19 @@ impl From<io::Error> for Trouble {
 impl Owner {
     fn damaged(self, error: impl Into<ZipError>) -> Trouble {
         match (self, error.into()) {
-            (_, ZipError::Io(error)) if error.raw_os_error().is_some_and(|code| code != libc::EINVAL) => error.into(),
-            (Self::Student, error) => Trouble::Refused(format!("the archive cannot be read ({error})")),
-            (Self::Instructor, error) => {
-                Trouble::Host(format!("the archive cannot be read ({error}); download it again, or unpack it first"))
+            (_, ZipError::Io(error))
+                if error
+                    .raw_os_error()
+                    .is_some_and(|code| code != libc::EINVAL) =>
+            {
+                error.into()
             }
+            (Self::Student, error) => {
+                Trouble::Refused(format!("the archive cannot be read ({error})"))
+            }
+            (Self::Instructor, error) => Trouble::Host(format!(
+                "the archive cannot be read ({error}); download it again, or unpack it first"
+            )),
         }
     }
 }
@@ -107,15 +121,31 @@ pub struct Unzipped {
 /// The same name looks the same whichever system wrote it.
 fn decoded(name: &[u8], encoding: Option<&'static Encoding>) -> Option<String> {
     let other = || encoding.map(|encoding| encoding.decode_without_bom_handling(name).0);
-    Some(str::from_utf8(name).ok().map(Into::into).or_else(other)?.nfc().collect())
+    Some(
+        str::from_utf8(name)
+            .ok()
+            .map(Into::into)
+            .or_else(other)?
+            .nfc()
+            .collect(),
+    )
 }
 
 impl Node {
     /// The instructor names `path`, so it may be a link.
     pub fn at(path: &Path) -> io::Result<Self> {
         let real = path.canonicalize()?;
-        let name = path.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy().nfc().collect();
-        Ok(Self { name, kind: Kind::on_disk(fs::metadata(&real)?.file_type(), real) })
+        let name = path
+            .file_name()
+            .or(real.file_name())
+            .unwrap_or_default()
+            .to_string_lossy()
+            .nfc()
+            .collect();
+        Ok(Self {
+            name,
+            kind: Kind::on_disk(fs::metadata(&real)?.file_type(), real),
+        })
     }
 
     pub fn is_folder(&self) -> bool {
@@ -123,7 +153,8 @@ impl Node {
     }
 
     pub fn is_archive(&self) -> bool {
-        matches!(self.kind, Kind::File(_) | Kind::ZipFile { .. }) && self.name.to_lowercase().ends_with(".zip")
+        matches!(self.kind, Kind::File(_) | Kind::ZipFile { .. })
+            && self.name.to_lowercase().ends_with(".zip")
     }
 
     pub fn is_rust(&self) -> bool {
@@ -138,7 +169,11 @@ impl Node {
     }
 
     pub fn path_on_disk(&self) -> Option<&Path> {
-        if let Kind::Folder(path) | Kind::File(path) = &self.kind { Some(path) } else { None }
+        if let Kind::Folder(path) | Kind::File(path) = &self.kind {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     /// What a folder holds, by name.
@@ -152,10 +187,15 @@ impl Node {
             let entry = entry?;
             let raw = entry.file_name().into_encoded_bytes();
             let name = decoded(&raw, encoding).unwrap_or_else(|| crate::compare::visible(&raw));
-            Ok(Self { name, kind: Kind::on_disk(entry.file_type()?, entry.path()) })
+            Ok(Self {
+                name,
+                kind: Kind::on_disk(entry.file_type()?, entry.path()),
+            })
         };
-        let mut nodes: Vec<Self> =
-            fs::read_dir(path)?.take(MAX_CLASS_ENTRIES + 1).map(node).collect::<io::Result<_>>()?;
+        let mut nodes: Vec<Self> = fs::read_dir(path)?
+            .take(MAX_CLASS_ENTRIES + 1)
+            .map(node)
+            .collect::<io::Result<_>>()?;
         if nodes.len() > MAX_CLASS_ENTRIES {
             return Err(too_many(MAX_CLASS_ENTRIES));
         }
@@ -183,12 +223,18 @@ impl Node {
             return Err(text::too_large(limit).into());
         }
         match &self.kind {
-            Kind::File(path) => Ok(io::copy(&mut File::open(path)?.take(size.0), writer).map(drop)?),
+            Kind::File(path) => {
+                Ok(io::copy(&mut File::open(path)?.take(size.0), writer).map(drop)?)
+            }
             Kind::ZipFile { archive, index, .. } => {
                 let (mut zip, owner) = (archive.zip.borrow_mut(), archive.owner);
                 let member = zip.by_index(*index).map_err(|error| owner.damaged(error))?;
-                match io::copy(&mut member.take(size.0 + 1), writer).map_err(|error| owner.damaged(error))? {
-                    copied if copied > size.0 => Err(owner.damaged(io::Error::other("a file is larger than it says"))),
+                match io::copy(&mut member.take(size.0 + 1), writer)
+                    .map_err(|error| owner.damaged(error))?
+                {
+                    copied if copied > size.0 => {
+                        Err(owner.damaged(io::Error::other("a file is larger than it says")))
+                    }
                     _ => Ok(()),
                 }
             }
@@ -205,30 +251,55 @@ impl Node {
                 self.copy_to(&mut copy, how.max_size).map(|()| copy)?
             }
         };
-        let (mut reader, damaged) = (BufReader::new(file), |error: ZipError| how.owner.damaged(error));
+        let (mut reader, damaged) = (BufReader::new(file), |error: ZipError| {
+            how.owner.damaged(error)
+        });
         // The count is at the end of the file, so a huge index is refused before it is loaded.
-        let index = zip::unstable::read::ZipIterable::try_new(&mut reader, Default::default()).map_err(damaged)?;
+        let index = zip::unstable::read::ZipIterable::try_new(&mut reader, Default::default())
+            .map_err(damaged)?;
         if index.len() > how.max_entries {
             return Err(too_many(how.max_entries));
         }
         let zip = ZipArchive::new(reader).map_err(damaged)?;
         let (entries, metadata) = (zip.len(), zip.metadata());
         let mut doubts = Vec::from_iter(zip.has_duplicate_names().then_some(DUPLICATE_NAMES));
-        let (archive, mut root) = (Rc::new(Archive { zip: RefCell::new(zip), owner: how.owner }), Branch::default());
+        let (archive, mut root) = (
+            Rc::new(Archive {
+                zip: RefCell::new(zip),
+                owner: how.owner,
+            }),
+            Branch::default(),
+        );
         for index in 0..entries {
             let entry = metadata.entry(index).map_err(damaged)?;
             let name = decoded(entry.name_raw(), how.encoding).unwrap_or_else(|| {
                 doubts.extend((!doubts.contains(&OLD_ENCODING)).then_some(OLD_ENCODING));
-                entry.name().map_or_else(|_| crate::compare::visible(entry.name_raw()), String::from)
+                entry
+                    .name()
+                    .map_or_else(|_| crate::compare::visible(entry.name_raw()), String::from)
             });
             let kind = match entry.is_symlink() {
                 true => Kind::Refused("a link in an archive is not followed"),
-                false => Kind::ZipFile { archive: archive.clone(), index, size: Bytes(entry.size()) },
+                false => Kind::ZipFile {
+                    archive: archive.clone(),
+                    index,
+                    size: Bytes(entry.size()),
+                },
             };
-            let kind = if name.len() > MAX_PATH_BYTES { Kind::Refused("its path is too long") } else { kind };
-            root.insert(&name[..name.floor_char_boundary(MAX_PATH_BYTES)].replace('\\', "/"), kind);
+            let kind = if name.len() > MAX_PATH_BYTES {
+                Kind::Refused("its path is too long")
+            } else {
+                kind
+            };
+            root.insert(
+                &name[..name.floor_char_boundary(MAX_PATH_BYTES)].replace('\\', "/"),
+                kind,
+            );
         }
-        Ok(Unzipped { nodes: root.into_nodes(), doubts })
+        Ok(Unzipped {
+            nodes: root.into_nodes(),
+            doubts,
+        })
     }
 }
 
@@ -256,25 +327,45 @@ struct Branch {
 
 impl Branch {
     fn insert(&mut self, path: &str, kind: Kind) {
-        let parts: Vec<&str> = path.split('/').filter(|part| !["", "."].contains(part)).collect();
+        let parts: Vec<&str> = path
+            .split('/')
+            .filter(|part| !["", "."].contains(part))
+            .collect();
         let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
         let (depth, kind) = match parts.iter().position(|part| *part == "..") {
             _ if parts.is_empty() => return,
             _ if is_absolute => {
-                return self.files.push(Node { name: path.to_owned(), kind: Kind::Refused(LEAVES_FOLDER) });
+                return self.files.push(Node {
+                    name: path.to_owned(),
+                    kind: Kind::Refused(LEAVES_FOLDER),
+                });
             }
             Some(at) => (at.min(MAX_FOLDER_DEPTH), Kind::Refused(LEAVES_FOLDER)),
-            None if parts.len() > MAX_FOLDER_DEPTH => (MAX_FOLDER_DEPTH - 1, Kind::Refused(TOO_DEEP)),
+            None if parts.len() > MAX_FOLDER_DEPTH => {
+                (MAX_FOLDER_DEPTH - 1, Kind::Refused(TOO_DEEP))
+            }
             None => (parts.len() - usize::from(!path.ends_with('/')), kind),
         };
-        let folder =
-            parts[..depth].iter().fold(self, |folder, name| folder.folders.entry((*name).to_owned()).or_default());
-        folder.files.extend((depth < parts.len()).then(|| Node { name: parts[depth..].join("/"), kind }));
+        let folder = parts[..depth].iter().fold(self, |folder, name| {
+            folder.folders.entry((*name).to_owned()).or_default()
+        });
+        folder.files.extend((depth < parts.len()).then(|| Node {
+            name: parts[depth..].join("/"),
+            kind,
+        }));
     }
 
     fn into_nodes(self) -> Vec<Node> {
-        let folder = |(name, branch): (String, Self)| Node { name, kind: Kind::ZipFolder(branch.into_nodes().into()) };
-        let mut nodes: Vec<Node> = self.folders.into_iter().map(folder).chain(self.files).collect();
+        let folder = |(name, branch): (String, Self)| Node {
+            name,
+            kind: Kind::ZipFolder(branch.into_nodes().into()),
+        };
+        let mut nodes: Vec<Node> = self
+            .folders
+            .into_iter()
+            .map(folder)
+            .chain(self.files)
+            .collect();
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
         nodes
     }

@@ -15,7 +15,9 @@ const LIMIT: Bytes = Bytes::kib(4);
 fn archive(names: impl IntoIterator<Item = impl ToString>) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for name in names {
-        writer.start_file(name.to_string(), SimpleFileOptions::default()).unwrap();
+        writer
+            .start_file(name.to_string(), SimpleFileOptions::default())
+            .unwrap();
         writer.write_all(TEXT).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -25,10 +27,18 @@ fn archive(names: impl IntoIterator<Item = impl ToString>) -> Vec<u8> {
 fn files(bytes: &[u8]) -> Result<Vec<Node>, Trouble> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    let how = Unzipping { owner: Owner::Student, max_size: Bytes::mib(1), max_entries: 10, encoding: None };
+    let how = Unzipping {
+        owner: Owner::Student,
+        max_size: Bytes::mib(1),
+        max_entries: 10,
+        encoding: None,
+    };
     let (mut pending, mut files) = (Node::at(file.path()).unwrap().unzip(how)?.nodes, Vec::new());
     while let Some(node) = pending.pop() {
-        let within = |child: Node| Node { name: format!("{}/{}", node.name, child.name), ..child };
+        let within = |child: Node| Node {
+            name: format!("{}/{}", node.name, child.name),
+            ..child
+        };
         pending.extend(node.children(None)?.into_iter().map(within));
         files.extend((!node.is_folder()).then_some(node));
     }

@@ -37,7 +37,10 @@ impl Contents {
             Self::Bytes(bytes) => Ok(Box::new(Cursor::new(bytes))),
             Self::File(folder, path) => match folder.open(path) {
                 Ok(file) => Ok(file),
-                Err(error) => Err(io::Error::other(format!("cannot read {}: {error}", path.display()))),
+                Err(error) => Err(io::Error::other(format!(
+                    "cannot read {}: {error}",
+                    path.display()
+                ))),
             },
         }
     }
@@ -45,15 +48,26 @@ impl Contents {
 
 impl Bundle {
     pub(super) fn add(&mut self, path: &str, contents: impl Into<Contents>) {
-        self.0.push(Member { path: path.to_owned(), contents: contents.into(), is_program: false });
+        self.0.push(Member {
+            path: path.to_owned(),
+            contents: contents.into(),
+            is_program: false,
+        });
     }
 
     pub(super) fn add_program(&mut self, path: &str, contents: impl Into<Contents>) {
-        self.0.push(Member { path: path.to_owned(), contents: contents.into(), is_program: true });
+        self.0.push(Member {
+            path: path.to_owned(),
+            contents: contents.into(),
+            is_program: true,
+        });
     }
 
     pub(super) fn add_under(&mut self, folder: &str, inner: Self) {
-        self.0.extend(inner.0.into_iter().map(|member| Member { path: format!("{folder}/{}", member.path), ..member }));
+        self.0.extend(inner.0.into_iter().map(|member| Member {
+            path: format!("{folder}/{}", member.path),
+            ..member
+        }));
     }
 
     /// A folder must be new or empty, as it could hold the originals. A zip file is replaced.
@@ -61,9 +75,15 @@ impl Bundle {
         let path = std::path::absolute(path)?;
         let parent = path.parent().unwrap_or(&path);
         fs::create_dir_all(parent)?;
-        let staging = tempfile::Builder::new().prefix(".rjudge-").tempdir_in(parent)?;
+        let staging = tempfile::Builder::new()
+            .prefix(".rjudge-")
+            .tempdir_in(parent)?;
         let staged = staging.path().join("pack");
-        if as_zip { self.write_zip(&staged) } else { self.write_folder(&staged) }?;
+        if as_zip {
+            self.write_zip(&staged)
+        } else {
+            self.write_folder(&staged)
+        }?;
         fs::rename(staged, path)
     }
 
@@ -82,7 +102,11 @@ impl Bundle {
     fn write_zip(&self, path: &Path) -> io::Result<()> {
         let mut zip = ZipWriter::new(io::BufWriter::new(File::create_new(path)?));
         for member in &self.0 {
-            let options = SimpleFileOptions::default().unix_permissions(if member.is_program { 0o755 } else { 0o644 });
+            let options = SimpleFileOptions::default().unix_permissions(if member.is_program {
+                0o755
+            } else {
+                0o644
+            });
             zip.start_file(&member.path, options)?;
             io::copy(&mut member.contents.open()?, &mut zip)?;
         }

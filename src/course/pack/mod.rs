@@ -18,15 +18,22 @@ const PROBLEMS: &str = "problems";
 
 fn table_of(file: &Source) -> Result<toml::Table, ProblemError> {
     // The parser's own message may quote a hidden test.
-    file.text
-        .parse()
-        .map_err(|_| ProblemError::plain(format!("{} cannot be copied, as it is not plain TOML", file.name)))
+    file.text.parse().map_err(|_| {
+        ProblemError::plain(format!(
+            "{} cannot be copied, as it is not plain TOML",
+            file.name
+        ))
+    })
 }
 
 /// The assignment file, with each problem in a folder beside it.
 fn assignment_table(assignment: &Assignment) -> Result<toml::Table, ProblemError> {
     let mut table = table_of(&assignment.file)?;
-    let listed = table.get_mut("problems").and_then(toml::Value::as_array_mut).into_iter().flatten();
+    let listed = table
+        .get_mut("problems")
+        .and_then(toml::Value::as_array_mut)
+        .into_iter()
+        .flatten();
     for (entry, task) in listed.zip(&assignment.tasks) {
         entry["problem"] = format!("{PROBLEMS}/{}", task.problem.id()).into();
     }
@@ -34,17 +41,31 @@ fn assignment_table(assignment: &Assignment) -> Result<toml::Table, ProblemError
 }
 
 /// Each problem's statement and examples, in a folder named by its id.
-pub async fn problems_for_students(engine: &Engine, problems: &[Arc<Problem>], folder: &str) -> Result<Bundle, Fault> {
+pub async fn problems_for_students(
+    engine: &Engine,
+    problems: &[Arc<Problem>],
+    folder: &str,
+) -> Result<Bundle, Fault> {
     let mut bundle = Bundle::default();
     for problem in problems {
         let prepared = engine.prepare(problem.clone()).await?;
-        bundle.add_under(&format!("{folder}{}", problem.id()), problem::public_copy(&prepared)?);
+        bundle.add_under(
+            &format!("{folder}{}", problem.id()),
+            problem::public_copy(&prepared)?,
+        );
     }
     Ok(bundle)
 }
 
-pub async fn assignment_for_students(engine: &Engine, assignment: &Assignment) -> Result<Bundle, Fault> {
-    let problems: Vec<Arc<Problem>> = assignment.tasks.iter().map(|task| task.problem.clone()).collect();
+pub async fn assignment_for_students(
+    engine: &Engine,
+    assignment: &Assignment,
+) -> Result<Bundle, Fault> {
+    let problems: Vec<Arc<Problem>> = assignment
+        .tasks
+        .iter()
+        .map(|task| task.problem.clone())
+        .collect();
     let mut bundle = problems_for_students(engine, &problems, &format!("{PROBLEMS}/")).await?;
     let mut table = assignment_table(assignment)?;
     // Who has an extension is no other student's business.

@@ -20,7 +20,14 @@ const PASSED_IN: [(&str, &str); 6] = [
 /// An item's score and its maximum as whole numbers. Rounding never turns part of the points into all of them.
 fn whole(item: &Item) -> [u64; 2] {
     let (score, most) = (item.score.unwrap_or(0.0), item.max_score.round() as u64);
-    [if score < item.max_score { (score.round() as u64).min(most.saturating_sub(1)) } else { most }, most]
+    [
+        if score < item.max_score {
+            (score.round() as u64).min(most.saturating_sub(1))
+        } else {
+            most
+        },
+        most,
+    ]
 }
 
 /// `variable` looks up the environment.
@@ -39,7 +46,13 @@ pub fn render(sheet: &Sheet, variable: impl Fn(&str) -> Option<String>, now: Tim
     for (field, name) in PASSED_IN {
         result[field] = inert_line(&variable(name).unwrap_or_default()).into();
     }
-    let sum = |part: usize| sheet.problems.iter().map(|item| whole(item)[part]).sum::<u64>();
+    let sum = |part: usize| {
+        sheet
+            .problems
+            .iter()
+            .map(|item| whole(item)[part])
+            .sum::<u64>()
+    };
     result["datetime"] = now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into();
     (result["score"], result["max-score"]) = (sum(0).into(), sum(1).into());
     result["tests"] = sheet.problems.iter().map(test).collect();

@@ -14,7 +14,9 @@ const MAX_SUMMARY_PART_CHARS: usize = 20_000;
 const MAX_CELL_CHARS: usize = 200;
 
 fn message(text: &str) -> String {
-    shorten(plain(text).trim_end(), MAX_MESSAGE_CHARS).replace('%', "%25").replace('\n', "%0A")
+    shorten(plain(text).trim_end(), MAX_MESSAGE_CHARS)
+        .replace('%', "%25")
+        .replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {
@@ -25,18 +27,40 @@ fn property(text: &str) -> String {
 fn place<'a>(text: &'a str, file: &'a str) -> Option<(&'a str, u32, u32)> {
     let folder = &file[..file.rfind('/').map_or(0, |at| at + 1)];
     text.lines().find_map(|line| {
-        let (_, cited) = line.split_once("--> ").or_else(|| line.split_once("it panicked at "))?;
-        let end = if cited.starts_with(file) { file.len() } else { cited.find(".rs:")? + ".rs".len() };
+        let (_, cited) = line
+            .split_once("--> ")
+            .or_else(|| line.split_once("it panicked at "))?;
+        let end = if cited.starts_with(file) {
+            file.len()
+        } else {
+            cited.find(".rs:")? + ".rs".len()
+        };
         let (path, mut numbers) = (&cited[..end], cited[end..].strip_prefix(':')?.split(':'));
-        let is_own = path == file || (path.starts_with(folder) && !path.starts_with('/') && !path.contains(".."));
-        Some((path, numbers.next()?.parse().ok()?, numbers.next()?.trim().parse().ok()?)).filter(|_| is_own)
+        let is_own = path == file
+            || (path.starts_with(folder) && !path.starts_with('/') && !path.contains(".."));
+        Some((
+            path,
+            numbers.next()?.parse().ok()?,
+            numbers.next()?.trim().parse().ok()?,
+        ))
+        .filter(|_| is_own)
     })
 }
 
 fn annotation(item: &Item) -> String {
-    let (text, title) = (item.as_text(), property(&format!("{}: {}", item.problem, item.outcome())));
-    let at = match item.file.as_deref().filter(|_| item.score.is_some()).map(|file| (file, place(&text, file))) {
-        Some((_, Some((file, line, column)))) => format!("file={},line={line},col={column},", property(file)),
+    let (text, title) = (
+        item.as_text(),
+        property(&format!("{}: {}", item.problem, item.outcome())),
+    );
+    let at = match item
+        .file
+        .as_deref()
+        .filter(|_| item.score.is_some())
+        .map(|file| (file, place(&text, file)))
+    {
+        Some((_, Some((file, line, column)))) => {
+            format!("file={},line={line},col={column},", property(file))
+        }
         Some((file, None)) => format!("file={},line=1,", property(file)),
         None => String::new(),
     };
@@ -45,7 +69,12 @@ fn annotation(item: &Item) -> String {
 
 /// What to print. The only commands in it are its own annotations.
 pub fn log(sheet: &Sheet) -> String {
-    let errors = sheet.problems.iter().filter(|item| !item.is_accepted()).take(MAX_ERRORS).map(annotation);
+    let errors = sheet
+        .problems
+        .iter()
+        .filter(|item| !item.is_accepted())
+        .take(MAX_ERRORS)
+        .map(annotation);
     format!(
         "{}{}::notice title=Score::{}\n",
         plain(&sheet.human()),
@@ -55,7 +84,9 @@ pub fn log(sheet: &Sheet) -> String {
 }
 
 fn html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// Inside an HTML block that has no blank line, Markdown means nothing.
@@ -66,19 +97,43 @@ fn cell(text: &str) -> String {
 /// Markdown for the file that `GITHUB_STEP_SUMMARY` names.
 pub fn summary(sheet: &Sheet) -> String {
     let row = |item: &Item| {
-        let outcome = format!("{} {}", if item.is_accepted() { "✅" } else { "❌" }, item.outcome());
-        let more = item.file.iter().chain(&item.remark).cloned().collect::<Vec<_>>().join(", ");
-        let cells = [&item.problem, &out_of(item.score, item.max_score), &outcome, &more];
-        format!("<tr>{}</tr>\n", cells.map(|text| format!("<td>{}</td>", cell(text))).concat())
+        let outcome = format!(
+            "{} {}",
+            if item.is_accepted() { "✅" } else { "❌" },
+            item.outcome()
+        );
+        let more = item
+            .file
+            .iter()
+            .chain(&item.remark)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(", ");
+        let cells = [
+            &item.problem,
+            &out_of(item.score, item.max_score),
+            &outcome,
+            &more,
+        ];
+        format!(
+            "<tr>{}</tr>\n",
+            cells
+                .map(|text| format!("<td>{}</td>", cell(text)))
+                .concat()
+        )
     };
     let mut text = format!(
         "<h2>{}</h2>\n<table>\n<tr><th>Problem</th><th>Points</th><th>Result</th><th>File</th></tr>\n{}</table>\n",
         cell(&sheet.headline()),
         sheet.problems.iter().map(row).collect::<String>()
     );
-    let troubled = sheet.problems.iter().filter(|item| item.report.is_some() && !item.is_accepted());
-    let sections =
-        troubled.map(|item| (item.problem.as_str(), item.as_text())).chain([("Notes", sheet.notes_as_text())]);
+    let troubled = sheet
+        .problems
+        .iter()
+        .filter(|item| item.report.is_some() && !item.is_accepted());
+    let sections = troubled
+        .map(|item| (item.problem.as_str(), item.as_text()))
+        .chain([("Notes", sheet.notes_as_text())]);
     for (heading, body) in sections.filter(|(_, body)| !body.is_empty()) {
         let body = html(&shorten(&body, MAX_SUMMARY_PART_CHARS));
         let section = format!("\n<h3>{}</h3>\n\n<pre>{body}</pre>\n", cell(heading));
@@ -93,5 +148,8 @@ pub fn summary(sheet: &Sheet) -> String {
 /// Lines for the file that `GITHUB_OUTPUT` names. The score is empty when the judge failed.
 pub fn outputs(sheet: &Sheet) -> String {
     let score = sheet.score.map(human::points).unwrap_or_default();
-    format!("score={score}\nmax-score={}\n", human::points(sheet.max_score))
+    format!(
+        "score={score}\nmax-score={}\n",
+        human::points(sheet.max_score)
+    )
 }

@@ -7,8 +7,7 @@ use crate::report::json;
 use crate::report::terminal::inert_line;
 
 /// Gradescope has no way to say "no score", so the text and `extra_data` say it.
-pub const NOT_A_GRADE: &str =
-    "The autograder failed, so this score is not your grade. Tell your instructor, who can run it again.";
+pub const NOT_A_GRADE: &str = "The autograder failed, so this score is not your grade. Tell your instructor, who can run it again.";
 
 /// The results of a run that judged nothing.
 pub fn failure(why: &str) -> String {
@@ -34,7 +33,11 @@ pub fn render(sheet: &Sheet) -> String {
         }
         test
     };
-    let headline = if sheet.score.is_some() { sheet.headline() } else { NOT_A_GRADE.to_owned() };
+    let headline = if sheet.score.is_some() {
+        sheet.headline()
+    } else {
+        NOT_A_GRADE.to_owned()
+    };
     json::render(&json!({
         "score": crate::problem::rounded(sheet.problems.iter().filter_map(|item| item.score).sum()),
         "output": format!("{headline}\n{}", sheet.notes_as_text()),

@@ -10,12 +10,19 @@ use crate::report::{TestReport, human};
 
 /// XML forbids these two besides the control characters, even when escaped.
 fn xml(text: &str) -> XmlString {
-    XmlString::new(plain(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}").replace('\t', "    "))
+    XmlString::new(
+        plain(text)
+            .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+            .replace('\t', "    "),
+    )
 }
 
 fn unsuccessful(kind: NonSuccessKind, message: &str, description: &str) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(xml(&message.replace(' ', "-"))).set_message(xml(message)).set_description(xml(description));
+    status
+        .set_type(xml(&message.replace(' ', "-")))
+        .set_message(xml(message))
+        .set_description(xml(description));
     status
 }
 
@@ -27,31 +34,57 @@ pub fn render(sheet: &Sheet) -> String {
 
 fn suite(sheet: &Sheet, item: &Item) -> TestSuite {
     // Jenkins splits a class name at its last dot.
-    let class = [&sheet.title, &item.problem].map(|part| part.replace('.', "_")).join(".");
+    let class = [&sheet.title, &item.problem]
+        .map(|part| part.replace('.', "_"))
+        .join(".");
     let case = |name: &str, status: TestCaseStatus, time_ms: f64| {
         let mut case = TestCase::new(xml(name), status);
-        case.set_classname(xml(&class)).set_time(Duration::try_from_secs_f64(time_ms / 1000.0).unwrap_or_default());
-        case.extra.extend(item.file.iter().map(|file| ("file".into(), xml(file))));
+        case.set_classname(xml(&class))
+            .set_time(Duration::try_from_secs_f64(time_ms / 1000.0).unwrap_or_default());
+        case.extra
+            .extend(item.file.iter().map(|file| ("file".into(), xml(file))));
         case
     };
-    let whole = |kind| unsuccessful(kind, &item.outcome(), &format!("{}\n{}", item.as_text(), sheet.notes_as_text()));
+    let whole = |kind| {
+        unsuccessful(
+            kind,
+            &item.outcome(),
+            &format!("{}\n{}", item.as_text(), sheet.notes_as_text()),
+        )
+    };
     let mut suite = TestSuite::new(xml(&item.problem));
-    suite.add_properties(item.score.map(|score| ("score".to_owned(), human::points(score))));
+    suite.add_properties(
+        item.score
+            .map(|score| ("score".to_owned(), human::points(score))),
+    );
     suite.add_property(("max-score".to_owned(), human::points(item.max_score)));
     let Some(report) = &item.report else {
         suite.add_test_case(case("submission", whole(NonSuccessKind::Failure), 0.0));
         return suite;
     };
     // The first failure carries the whole account, with the counterexample.
-    let first = report.tests.iter().position(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped));
+    let first = report
+        .tests
+        .iter()
+        .position(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped));
     suite.add_test_cases(match report.verdict {
         Verdict::JudgeError => Some(case("judging", whole(NonSuccessKind::Error), 0.0)),
         Verdict::CompileError => Some(case("compilation", whole(NonSuccessKind::Failure), 0.0)),
-        Verdict::Accepted if !item.is_accepted() => Some(case("stress test", whole(NonSuccessKind::Failure), 0.0)),
+        Verdict::Accepted if !item.is_accepted() => {
+            Some(case("stress test", whole(NonSuccessKind::Failure), 0.0))
+        }
         _ => None,
     });
     suite.add_test_cases(report.tests.iter().enumerate().map(|(at, test)| {
-        case(&test.name, if first == Some(at) { whole(NonSuccessKind::Failure) } else { status(test) }, test.time_ms)
+        case(
+            &test.name,
+            if first == Some(at) {
+                whole(NonSuccessKind::Failure)
+            } else {
+                status(test)
+            },
+            test.time_ms,
+        )
     }));
     suite
 }
@@ -60,6 +93,10 @@ fn status(test: &TestReport) -> TestCaseStatus {
     match test.verdict {
         Verdict::Accepted => TestCaseStatus::success(),
         Verdict::Skipped => TestCaseStatus::skipped(),
-        verdict => unsuccessful(NonSuccessKind::Failure, &human::words(verdict), &human::failure_as_text(test)),
+        verdict => unsuccessful(
+            NonSuccessKind::Failure,
+            &human::words(verdict),
+            &human::failure_as_text(test),
+        ),
     }
 }

@@ -57,7 +57,11 @@ impl Sheet {
         Self {
             format: FORMAT,
             title: title.to_owned(),
-            score: problems.iter().map(|item| item.score).sum::<Option<f64>>().map(crate::problem::rounded),
+            score: problems
+                .iter()
+                .map(|item| item.score)
+                .sum::<Option<f64>>()
+                .map(crate::problem::rounded),
             max_score: crate::problem::rounded(problems.iter().map(|item| item.max_score).sum()),
             problems,
             notes,
@@ -83,46 +87,87 @@ impl Sheet {
 
     /// Why the first problem that is ungraded is so.
     pub fn fault(&self) -> Option<&str> {
-        Some(&self.problems.iter().find(|item| item.score.is_none())?.report.as_ref()?.message)
+        Some(
+            &self
+                .problems
+                .iter()
+                .find(|item| item.score.is_none())?
+                .report
+                .as_ref()?
+                .message,
+        )
     }
 
     /// "Week 1: 7.5/10"
     fn headline(&self) -> String {
-        format!("{}: {}", inert_line(&self.title), out_of(self.score, self.max_score))
+        format!(
+            "{}: {}",
+            inert_line(&self.title),
+            out_of(self.score, self.max_score)
+        )
     }
 
     fn notes_as_text(&self) -> String {
-        self.notes.iter().map(|note| format!("note: {}\n", inert_line(note))).collect()
+        self.notes
+            .iter()
+            .map(|note| format!("note: {}\n", inert_line(note)))
+            .collect()
     }
 
     /// For a terminal: what went wrong with each problem, then the scores.
     pub fn human(&self) -> String {
-        let troubled = self.problems.iter().filter(|item| item.report.is_some() && !item.is_accepted());
+        let troubled = self
+            .problems
+            .iter()
+            .filter(|item| item.report.is_some() && !item.is_accepted());
         let row = |item: &Item| {
             let outcome = match &item.report {
                 Some(report) => human::painted(report.verdict, &item.outcome()),
                 None => paint(BAD, item.outcome()),
             };
-            let more = item.file.iter().chain(&item.remark).map(|text| inert_line(text)).collect::<Vec<_>>().join(", ");
-            vec![inert_line(&item.problem), out_of(item.score, item.max_score), outcome, paint(FAINT, more)]
+            let more = item
+                .file
+                .iter()
+                .chain(&item.remark)
+                .map(|text| inert_line(text))
+                .collect::<Vec<_>>()
+                .join(", ");
+            vec![
+                inert_line(&item.problem),
+                out_of(item.score, item.max_score),
+                outcome,
+                paint(FAINT, more),
+            ]
         };
-        let parts = troubled.filter_map(|item| Some(account(item.report.as_ref()?, item.max_score))).chain([
-            self.notes_as_text(),
-            table(&self.problems.iter().map(row).collect::<Vec<_>>()),
-            paint(STRONG, self.headline()) + "\n",
-        ]);
-        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+        let parts = troubled
+            .filter_map(|item| Some(account(item.report.as_ref()?, item.max_score)))
+            .chain([
+                self.notes_as_text(),
+                table(&self.problems.iter().map(row).collect::<Vec<_>>()),
+                paint(STRONG, self.headline()) + "\n",
+            ]);
+        parts
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
 fn out_of(score: Option<f64>, most: f64) -> String {
-    score.map_or_else(|| "ungraded".to_owned(), |score| format!("{}/{}", human::points(score), human::points(most)))
+    score.map_or_else(
+        || "ungraded".to_owned(),
+        |score| format!("{}/{}", human::points(score), human::points(most)),
+    )
 }
 
 /// The score is out of `points`, the problem's worth in an assignment, unless groups give its own a meaning.
 fn account(report: &Report, points: f64) -> String {
     let (score, max_score) = (share(report) * points, points);
-    let scaled = report.groups.is_empty().then(|| Report { score, max_score, ..report.clone() });
+    let scaled = report.groups.is_empty().then(|| Report {
+        score,
+        max_score,
+        ..report.clone()
+    });
     human::verdict(scaled.as_ref().unwrap_or(report)) + &human::findings(report)
 }
 
@@ -134,7 +179,9 @@ pub fn account_as_text(report: &Report, points: f64) -> String {
 impl Item {
     /// A stress test can find a failing input although every test passed.
     fn is_accepted(&self) -> bool {
-        self.report.as_ref().is_some_and(|it| it.verdict == Verdict::Accepted && it.counterexample.is_none())
+        self.report
+            .as_ref()
+            .is_some_and(|it| it.verdict == Verdict::Accepted && it.counterexample.is_none())
     }
 
     fn outcome(&self) -> String {

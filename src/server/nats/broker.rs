@@ -57,12 +57,23 @@ pub struct Broker {
     parcels: ObjectStore,
 }
 
-async fn bucket(context: &jetstream::Context, name: String, max_age: Duration) -> Result<ObjectStore> {
+async fn bucket(
+    context: &jetstream::Context,
+    name: String,
+    max_age: Duration,
+) -> Result<ObjectStore> {
     if let Ok(store) = context.get_object_store(&name).await {
         return Ok(store);
     }
-    let config = object_store::Config { bucket: name, max_age, ..Default::default() };
-    context.create_object_store(config).await.doing("create an object store")
+    let config = object_store::Config {
+        bucket: name,
+        max_age,
+        ..Default::default()
+    };
+    context
+        .create_object_store(config)
+        .await
+        .doing("create an object store")
 }
 
 /// `None` if there is no such object.
@@ -73,7 +84,9 @@ async fn download(store: &ObjectStore, name: &str) -> Result<Option<Vec<u8>>> {
     };
     let mut bytes = Vec::new();
     let read = tokio::time::timeout(TRANSFER_TIME, object.read_to_end(&mut bytes)).await;
-    read.doing("download from the broker")?.doing("download from the broker").map(|_| Some(bytes))
+    read.doing("download from the broker")?
+        .doing("download from the broker")
+        .map(|_| Some(bytes))
 }
 
 pub fn ticket_in(subject: &str) -> Ticket {
@@ -86,7 +99,9 @@ impl Broker {
         let context = jetstream::new(client.clone());
         let config = stream::Config {
             name: name.to_owned(),
-            subjects: [Channel::Jobs, Channel::Results].map(|channel| format!("{name}.{}.*", channel.name())).into(),
+            subjects: [Channel::Jobs, Channel::Results]
+                .map(|channel| format!("{name}.{}.*", channel.name()))
+                .into(),
             retention: stream::RetentionPolicy::WorkQueue,
             ..Default::default()
         };
@@ -100,7 +115,10 @@ impl Broker {
             ..Default::default()
         };
         Ok(Self {
-            consumer: stream.get_or_create_consumer(reads.name(), config).await.doing("join the work queue")?,
+            consumer: stream
+                .get_or_create_consumer(reads.name(), config)
+                .await
+                .doing("join the work queue")?,
             bundles: bucket(&context, format!("{name}-bundles"), Duration::ZERO).await?,
             parcels: bucket(&context, format!("{name}-parcels"), DAY).await?,
             client: client.clone(),
@@ -115,24 +133,47 @@ impl Broker {
     }
 
     /// Returns once the broker has stored it.
-    pub async fn send(&self, channel: Channel, ticket: &Ticket, contents: &impl Serialize) -> Result<()> {
-        let (subject, mut payload) =
-            (format!("{}.{}.{}", self.name, channel.name(), ticket.0), serde_json::to_vec(contents)?);
+    pub async fn send(
+        &self,
+        channel: Channel,
+        ticket: &Ticket,
+        contents: &impl Serialize,
+    ) -> Result<()> {
+        let (subject, mut payload) = (
+            format!("{}.{}.{}", self.name, channel.name(), ticket.0),
+            serde_json::to_vec(contents)?,
+        );
         if payload.len() > MAX_INLINE_BYTES {
-            self.parcels.put(subject.as_str(), &mut &payload[..]).await.doing("upload to the broker")?;
+            self.parcels
+                .put(subject.as_str(), &mut &payload[..])
+                .await
+                .doing("upload to the broker")?;
             payload = Vec::new();
         }
-        let receipt = self.context.publish(subject, payload.into()).await.doing("send to the broker")?;
+        let receipt = self
+            .context
+            .publish(subject, payload.into())
+            .await
+            .doing("send to the broker")?;
         receipt.await.map(drop).doing("send to the broker")
     }
 
     /// The next message, if one comes soon. Asking for one at a time leaves the rest to whoever is free.
     pub async fn receive(&self) -> Result<Option<Message>> {
         let pull = async {
-            let mut batch = self.consumer.batch().max_messages(1).expires(PULL_TIME).messages().await?;
+            let mut batch = self
+                .consumer
+                .batch()
+                .max_messages(1)
+                .expires(PULL_TIME)
+                .messages()
+                .await?;
             batch.next().await.transpose()
         };
-        tokio::time::timeout(2 * PULL_TIME, pull).await.doing("hear from the broker")?.doing("hear from the broker")
+        tokio::time::timeout(2 * PULL_TIME, pull)
+            .await
+            .doing("hear from the broker")?
+            .doing("hear from the broker")
     }
 
     /// `None` if they were in a parcel that is gone.
@@ -145,22 +186,45 @@ impl Broker {
 
     /// The jobs that the broker holds, or holds a result of.
     pub async fn tickets(&self) -> Result<HashSet<Ticket>> {
-        let subjects = self.stream.info_with_subjects(">").await.doing("list the work queue")?;
-        subjects.map_ok(|(subject, _)| ticket_in(&subject)).try_collect().await.doing("list the work queue")
+        let subjects = self
+            .stream
+            .info_with_subjects(">")
+            .await
+            .doing("list the work queue")?;
+        subjects
+            .map_ok(|(subject, _)| ticket_in(&subject))
+            .try_collect()
+            .await
+            .doing("list the work queue")
     }
 
     /// `archive` is awaited only if the broker does not have this version.
-    pub async fn stock(&self, version: &Version, archive: impl Future<Output = Result<Vec<u8>>>) -> Result<()> {
+    pub async fn stock(
+        &self,
+        version: &Version,
+        archive: impl Future<Output = Result<Vec<u8>>>,
+    ) -> Result<()> {
         let name = version.to_string();
         match self.bundles.info(&name).await {
             Ok(info) if !info.deleted => Ok(()),
-            Err(error) if error.kind() != InfoErrorKind::NotFound => Err(error).doing("find a problem at the broker"),
-            _ => self.bundles.put(name.as_str(), &mut &archive.await?[..]).await.map(drop).doing("upload a problem"),
+            Err(error) if error.kind() != InfoErrorKind::NotFound => {
+                Err(error).doing("find a problem at the broker")
+            }
+            _ => self
+                .bundles
+                .put(name.as_str(), &mut &archive.await?[..])
+                .await
+                .map(drop)
+                .doing("upload a problem"),
         }
     }
 
     pub async fn bundle(&self, version: &Version) -> Result<Vec<u8>> {
         let archive = download(&self.bundles, &version.to_string()).await?;
-        archive.ok_or_else(|| Error::NotFound(format!("the broker does not have problem version {version}")))
+        archive.ok_or_else(|| {
+            Error::NotFound(format!(
+                "the broker does not have problem version {version}"
+            ))
+        })
     }
 }

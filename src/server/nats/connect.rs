@@ -24,39 +24,69 @@ pub struct BrokerSettings {
 impl BrokerSettings {
     fn addresses(&self) -> Result<Vec<ServerAddr>> {
         let is_nats = |url: &&str| url.starts_with("nats://") || url.starts_with("tls://");
-        let addresses = self.url.split(',').map(|url| Some(url.trim()).filter(is_nats)?.parse().ok());
+        let addresses = self
+            .url
+            .split(',')
+            .map(|url| Some(url.trim()).filter(is_nats)?.parse().ok());
         let addresses: Option<Vec<ServerAddr>> = addresses.collect();
-        addresses.ok_or_else(|| Error::Invalid("write --queue like nats://HOST:4222 or tls://HOST:4222".into()))
+        addresses.ok_or_else(|| {
+            Error::Invalid("write --queue like nats://HOST:4222 or tls://HOST:4222".into())
+        })
     }
 
     async fn options(&self, address: &ServerAddr) -> Result<ConnectOptions> {
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut options = match (address.username(), address.password()) {
-            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(decoded(user), decoded(password)),
+            (Some(user), Some(password)) => {
+                ConnectOptions::with_user_and_password(decoded(user), decoded(password))
+            }
             (Some(token), None) => ConnectOptions::with_token(decoded(token)),
             (None, _) => ConnectOptions::new(),
         };
-        let identity = self.identity.iter().flat_map(|(certificate, key)| [certificate, key]);
-        for file in self.credentials.iter().chain(&self.authority).chain(identity) {
-            std::fs::File::open(file)
-                .map_err(|error| Error::Invalid(format!("cannot read {}: {error}", file.display())))?;
+        let identity = self
+            .identity
+            .iter()
+            .flat_map(|(certificate, key)| [certificate, key]);
+        for file in self
+            .credentials
+            .iter()
+            .chain(&self.authority)
+            .chain(identity)
+        {
+            std::fs::File::open(file).map_err(|error| {
+                Error::Invalid(format!("cannot read {}: {error}", file.display()))
+            })?;
         }
         if let Some(file) = &self.credentials {
-            let unusable = |error| Error::Invalid(format!("{} is not a NATS .creds file: {error}", file.display()));
+            let unusable = |error| {
+                Error::Invalid(format!(
+                    "{} is not a NATS .creds file: {error}",
+                    file.display()
+                ))
+            };
             options = options.credentials_file(file).await.map_err(unusable)?;
         }
         if let Some(file) = &self.authority {
-            options = options.add_root_certificates(file.clone()).require_tls(true);
+            options = options
+                .add_root_certificates(file.clone())
+                .require_tls(true);
         }
         if let Some((certificate, key)) = &self.identity {
-            options = options.add_client_certificate(certificate.clone(), key.clone()).require_tls(true);
+            options = options
+                .add_client_certificate(certificate.clone(), key.clone())
+                .require_tls(true);
         }
-        Ok(options.name("rjudge").event_callback(|event| async move { tracing::info!(%event, "broker") }))
+        Ok(options
+            .name("rjudge")
+            .event_callback(|event| async move { tracing::info!(%event, "broker") }))
     }
 
     /// A broker that refuses is an error. One that is down is waited for, as machines start in any order.
     pub async fn connect(&self) -> Result<Client> {
-        let is_plain = self.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        let is_plain = self
+            .name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         if !is_plain || !(1..=MAX_NAME_BYTES).contains(&self.name.len()) {
             return Err(Error::Invalid(format!(
                 "--queue-name takes up to {MAX_NAME_BYTES} letters, digits and dashes"
@@ -65,12 +95,19 @@ impl BrokerSettings {
         let addresses = self.addresses()?;
         let place = format!("{}:{}", addresses[0].host(), addresses[0].port());
         let refused = |error| {
-            Error::Host(format!("cannot join the broker at {place}: {error}; check the credentials and certificates"))
+            Error::Host(format!(
+                "cannot join the broker at {place}: {error}; check the credentials and certificates"
+            ))
         };
         match self.options(&addresses[0]).await?.connect(&addresses).await {
             Err(error) if is_outage(&error) => {
                 tracing::warn!(broker = place, %error, "waiting for the broker");
-                self.options(&addresses[0]).await?.retry_on_initial_connect().connect(&addresses).await.map_err(refused)
+                self.options(&addresses[0])
+                    .await?
+                    .retry_on_initial_connect()
+                    .connect(&addresses)
+                    .await
+                    .map_err(refused)
             }
             other => other.map_err(refused),
         }
@@ -78,8 +115,13 @@ impl BrokerSettings {
 }
 
 fn is_outage(error: &async_nats::ConnectError) -> bool {
-    let cause = std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    let cause =
+        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
     // A certificate that is not trusted comes as invalid data.
     let is_rejection = cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::InvalidData);
-    !is_rejection && matches!(error.kind(), ConnectErrorKind::Io | ConnectErrorKind::TimedOut | ConnectErrorKind::Dns)
+    !is_rejection
+        && matches!(
+            error.kind(),
+            ConnectErrorKind::Io | ConnectErrorKind::TimedOut | ConnectErrorKind::Dns
+        )
 }

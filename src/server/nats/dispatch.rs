@@ -24,10 +24,17 @@ pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
     loop {
         let session = async {
             let broker = Broker::open(client, name, Channel::Results).await?;
-            tokio::try_join!(offer(queue, &broker), collect(queue, &broker), follow(queue, &broker))
+            tokio::try_join!(
+                offer(queue, &broker),
+                collect(queue, &broker),
+                follow(queue, &broker)
+            )
         };
         let Err(error) = session.await;
-        tracing::warn!(?error, "the queue is interrupted; submissions wait in the database");
+        tracing::warn!(
+            ?error,
+            "the queue is interrupted; submissions wait in the database"
+        );
         tokio::time::sleep(RETRY_PAUSE).await;
     }
 }
@@ -42,7 +49,9 @@ async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
         if store.count_jobs(JobState::Offered).await? >= MAX_OFFERS {
             queue.idle().await;
         } else if let Some(Claimed { job, .. }) = queue.claim(JobState::Offered).await? {
-            broker.stock(&job.version, store.bundle(&job.version)).await?;
+            broker
+                .stock(&job.version, store.bundle(&job.version))
+                .await?;
             broker.send(Channel::Jobs, &job.ticket, &job).await?;
         }
     }
@@ -54,18 +63,32 @@ async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
 /// So a job that the broker lacks, and that is still unfinished afterwards, is lost.
 async fn audit(queue: &Queue, broker: &Broker) -> Result<()> {
     let held = broker.tickets().await?;
-    let handed_out: HashSet<Ticket> = queue.store.jobs_handed_out().await?.into_iter().map(|job| job.ticket).collect();
+    let handed_out: HashSet<Ticket> = queue
+        .store
+        .jobs_handed_out()
+        .await?
+        .into_iter()
+        .map(|job| job.ticket)
+        .collect();
     for lost in handed_out.difference(&held) {
-        tracing::warn!(job = lost.0, "the broker does not have this job, so it is queued again");
+        tracing::warn!(
+            job = lost.0,
+            "the broker does not have this job, so it is queued again"
+        );
         queue.store.set_job_state(lost, JobState::Waiting).await?;
     }
-    queue.progress.lock().retain(|ticket, _| handed_out.contains(ticket) && held.contains(ticket));
+    queue
+        .progress
+        .lock()
+        .retain(|ticket, _| handed_out.contains(ticket) && held.contains(ticket));
     Ok(())
 }
 
 async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
     loop {
-        let Some(message) = broker.receive().await? else { continue };
+        let Some(message) = broker.receive().await? else {
+            continue;
+        };
         let ticket = ticket_in(&message.subject);
         if let Some(contents) = broker.contents(&message).await? {
             let stored = match serde_json::from_slice(&contents) {
@@ -73,8 +96,11 @@ async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
                 Err(error) => Err(Error::Invalid(error.to_string())),
             };
             if let Err(Error::Invalid(why)) = &stored {
-                let summary = "A worker's answer was unreadable; it may run another release of rjudge.";
-                queue.finish(&ticket, &Outcome::judge_error("", summary, why)).await?;
+                let summary =
+                    "A worker's answer was unreadable; it may run another release of rjudge.";
+                queue
+                    .finish(&ticket, &Outcome::judge_error("", summary, why))
+                    .await?;
             } else {
                 stored?;
             }
@@ -84,12 +110,25 @@ async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
 }
 
 async fn follow(queue: &Queue, broker: &Broker) -> Result<Infallible> {
-    let mut pulses = broker.client.subscribe(broker.pulse_subject()).await.doing("listen to the workers")?;
+    let mut pulses = broker
+        .client
+        .subscribe(broker.pulse_subject())
+        .await
+        .doing("listen to the workers")?;
     while let Some(message) = pulses.next().await {
-        let Ok(Pulse { ticket, progress }) = serde_json::from_slice(&message.payload) else { continue };
-        let is_first = queue.progress.lock().insert(ticket.clone(), watch::Sender::new(progress)).is_none();
+        let Ok(Pulse { ticket, progress }) = serde_json::from_slice(&message.payload) else {
+            continue;
+        };
+        let is_first = queue
+            .progress
+            .lock()
+            .insert(ticket.clone(), watch::Sender::new(progress))
+            .is_none();
         if is_first {
-            queue.store.set_job_state(&ticket, JobState::Running).await?;
+            queue
+                .store
+                .set_job_state(&ticket, JobState::Running)
+                .await?;
             queue.wake();
         }
     }

@@ -40,8 +40,17 @@ struct Lease {
 }
 
 /// Judges until `stop`.
-pub async fn work(broker: &BrokerSettings, engine: EngineSettings, stop: CancellationToken) -> Result<()> {
-    let private = broker.credentials.iter().chain(broker.identity.iter().map(|(_, key)| key)).cloned().collect();
+pub async fn work(
+    broker: &BrokerSettings,
+    engine: EngineSettings,
+    stop: CancellationToken,
+) -> Result<()> {
+    let private = broker
+        .credentials
+        .iter()
+        .chain(broker.identity.iter().map(|(_, key)| key))
+        .cloned()
+        .collect();
     let running = EngineThread::start(engine, private).await?;
     let client = broker.connect().await?;
     tracing::info!(jobs = running.jobs, "the worker is ready");
@@ -60,9 +69,15 @@ pub async fn work(broker: &BrokerSettings, engine: EngineSettings, stop: Cancell
 /// Keeps the broker from giving the job to another worker, and tells the server how far it is.
 async fn beat(broker: Broker, message: Message, mut progress: watch::Receiver<Progress>) {
     loop {
-        let pulse = Pulse { ticket: ticket_in(&message.subject), progress: *progress.borrow_and_update() };
+        let pulse = Pulse {
+            ticket: ticket_in(&message.subject),
+            progress: *progress.borrow_and_update(),
+        };
         let pulse = serde_json::to_vec(&pulse).unwrap_or_default();
-        let _ = broker.client.publish(broker.pulse_subject(), pulse.into()).await;
+        let _ = broker
+            .client
+            .publish(broker.pulse_subject(), pulse.into())
+            .await;
         let _ = message.ack_with(AckKind::Progress).await;
         tokio::time::sleep(PULSE_GAP).await;
         let _ = tokio::time::timeout(HEARTBEAT, progress.changed()).await;
@@ -82,20 +97,34 @@ impl Worker {
         if lease.tries > Tries::MOST {
             return Err(Error::Host("each worker that took this job died".into()));
         }
-        let problem = self.shelf.get(&job.version, lease.broker.bundle(&job.version)).await?;
-        self.engine.perform(problem, job.task, lease.progress.clone()).await
+        let problem = self
+            .shelf
+            .get(&job.version, lease.broker.bundle(&job.version))
+            .await?;
+        self.engine
+            .perform(problem, job.task, lease.progress.clone())
+            .await
     }
 
     /// `None` where the broker has lost a part of the job. Once that is acknowledged, the server sends it again.
     async fn outcome(&self, lease: &Lease) -> Result<Option<Outcome>> {
-        let Some(contents) = lease.broker.contents(&lease.message).await? else { return Ok(None) };
+        let Some(contents) = lease.broker.contents(&lease.message).await? else {
+            return Ok(None);
+        };
         let (problem, result) = match serde_json::from_slice::<Job>(&contents) {
             Ok(job) => (job.problem.clone(), self.run(lease, job).await),
-            Err(error) => (String::new(), Err(Error::Host(format!("the job is from another release: {error}")))),
+            Err(error) => (
+                String::new(),
+                Err(Error::Host(format!(
+                    "the job is from another release: {error}"
+                ))),
+            ),
         };
         match result {
             Err(Error::NotFound(_)) => Ok(None),
-            Err(fault) if lease.tries >= Tries::MOST => Ok(Some(Outcome::given_up(&problem, &fault.to_string()))),
+            Err(fault) if lease.tries >= Tries::MOST => {
+                Ok(Some(Outcome::given_up(&problem, &fault.to_string())))
+            }
             other => other.map(Some),
         }
     }
@@ -105,8 +134,13 @@ impl Worker {
         tracing::info!(job = ticket.0, tries = lease.tries.0, "took a job");
         match self.outcome(lease).await {
             Ok(Some(outcome)) => {
-                while let Err(error) = lease.broker.send(Channel::Results, &ticket, &outcome).await {
-                    tracing::warn!(job = ticket.0, ?error, "holding a result until the broker is back");
+                while let Err(error) = lease.broker.send(Channel::Results, &ticket, &outcome).await
+                {
+                    tracing::warn!(
+                        job = ticket.0,
+                        ?error,
+                        "holding a result until the broker is back"
+                    );
                     tokio::time::sleep(RETRY_PAUSE).await;
                 }
                 tracing::info!(job = ticket.0, "finished a job");
@@ -114,7 +148,11 @@ impl Worker {
             }
             Ok(None) => AckKind::Ack,
             Err(error) => {
-                tracing::warn!(job = ticket.0, ?error, "a job failed, and will be tried again");
+                tracing::warn!(
+                    job = ticket.0,
+                    ?error,
+                    "a job failed, and will be tried again"
+                );
                 AckKind::Nak(None)
             }
         }
@@ -126,23 +164,48 @@ impl Supply for Worker {
 
     async fn next(&self) -> Result<Option<(Tries, Lease)>> {
         let broker = self.broker().await?;
-        let received = broker.receive().await.inspect_err(|_| *self.broker.lock() = None);
-        let Some(message) = received? else { return Ok(None) };
+        let received = broker
+            .receive()
+            .await
+            .inspect_err(|_| *self.broker.lock() = None);
+        let Some(message) = received? else {
+            return Ok(None);
+        };
         let tries = Tries(message.info().map_or(1, |info| info.delivered));
         let (progress, mut heartbeat) = (watch::Sender::default(), JoinSet::new());
         heartbeat.spawn(beat(broker.clone(), message.clone(), progress.subscribe()));
-        Ok(Some((tries, Lease { broker, message, tries, progress, heartbeat })))
+        Ok(Some((
+            tries,
+            Lease {
+                broker,
+                message,
+                tries,
+                progress,
+                heartbeat,
+            },
+        )))
     }
 
     async fn perform(&self, mut lease: Lease, drop_work: CancellationToken) {
-        let answer = drop_work.run_until_cancelled(self.see_through(&lease)).await;
+        let answer = drop_work
+            .run_until_cancelled(self.see_through(&lease))
+            .await;
         lease.heartbeat.shutdown().await;
         let has_failed = matches!(answer, Some(AckKind::Nak(_)));
-        let answer = if has_failed { Some(AckKind::Nak(Some(rest_after(lease.tries)))) } else { answer };
-        let _ = lease.message.ack_with(answer.unwrap_or(AckKind::Nak(None))).await;
+        let answer = if has_failed {
+            Some(AckKind::Nak(Some(rest_after(lease.tries))))
+        } else {
+            answer
+        };
+        let _ = lease
+            .message
+            .ack_with(answer.unwrap_or(AckKind::Nak(None)))
+            .await;
         if has_failed {
             // Resting for longer than the job does leaves its next try to a healthier worker.
-            drop_work.run_until_cancelled(tokio::time::sleep(2 * rest_after(lease.tries))).await;
+            drop_work
+                .run_until_cancelled(tokio::time::sleep(2 * rest_after(lease.tries)))
+                .await;
         }
     }
 }

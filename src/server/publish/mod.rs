@@ -33,7 +33,11 @@ pub struct Notice {
 
 impl Notice {
     fn refusal(subject: &str, why: impl ToString) -> Self {
-        Self { subject: subject.to_owned(), is_refused: true, text: why.to_string() }
+        Self {
+            subject: subject.to_owned(),
+            is_refused: true,
+            text: why.to_string(),
+        }
     }
 }
 
@@ -61,20 +65,36 @@ struct Edition {
 }
 
 impl Publisher {
-    pub async fn open(store: Store, shelf: Arc<Shelf>, engine: EngineThread, offers_bundled: bool) -> Result<Self> {
+    pub async fn open(
+        store: Store,
+        shelf: Arc<Shelf>,
+        engine: EngineThread,
+        offers_bundled: bool,
+    ) -> Result<Self> {
         let mut bundled = Vec::new();
         // These were verified when the release was built.
         for entry in catalogue::bundled() {
             let bundle = Bundle::of(&entry.load()?)?;
             let unpacked = Arc::new(bundle.unpack(shelf.scratch())?);
             if !store.has_bundle(&unpacked.version).await? {
-                store.add_bundle(&unpacked.version, bundle.to_zip()?).await?;
+                store
+                    .add_bundle(&unpacked.version, bundle.to_zip()?)
+                    .await?;
             }
             shelf.put(unpacked.clone());
             bundled.push(unpacked);
         }
         let (current, folder_notices, editing) = Default::default();
-        let publisher = Self { store, shelf, engine, offers_bundled, bundled, current, folder_notices, editing };
+        let publisher = Self {
+            store,
+            shelf,
+            engine,
+            offers_bundled,
+            bundled,
+            current,
+            folder_notices,
+            editing,
+        };
         publisher.commit(&[]).await.map(|()| publisher)
     }
 
@@ -88,9 +108,16 @@ impl Publisher {
         let stored = self.store.problems().await?;
         let is_due = |it: &&Arc<Unpacked>| {
             let known = stored.iter().find(|(id, ..)| id == it.problem.id());
-            known.is_none_or(|(_, origin, version)| *origin == Origin::Bundled && *version != it.version)
+            known.is_none_or(|(_, origin, version)| {
+                *origin == Origin::Bundled && *version != it.version
+            })
         };
-        let restocked: Vec<Change> = self.bundled.iter().filter(is_due).map(|it| put(it, Origin::Bundled)).collect();
+        let restocked: Vec<Change> = self
+            .bundled
+            .iter()
+            .filter(is_due)
+            .map(|it| put(it, Origin::Bundled))
+            .collect();
         self.store.apply(&restocked).await?;
         let catalogue = Catalogue::load(&self.store, &self.shelf, self.offers_bundled).await?;
         *self.current.lock() = Arc::new(catalogue);
@@ -101,17 +128,34 @@ impl Publisher {
     async fn admit(&self, file: PathBuf, origin: Origin) -> Result<(Arc<Unpacked>, String)> {
         let (version, bundle) = blocking(move || {
             let entry = Entry::on_disk(&file);
-            let bundle = Bundle::of(&if origin == Origin::Upload { entry.confined() } else { entry }.load()?)?;
+            let bundle = Bundle::of(
+                &if origin == Origin::Upload {
+                    entry.confined()
+                } else {
+                    entry
+                }
+                .load()?,
+            )?;
             Ok((bundle.version(), bundle))
         })
         .await?;
         if self.store.has_bundle(&version).await? {
-            return Ok((self.shelf.get(&version, self.store.bundle(&version)).await?, String::new()));
+            return Ok((
+                self.shelf
+                    .get(&version, self.store.bundle(&version))
+                    .await?,
+                String::new(),
+            ));
         }
         let scratch = self.shelf.scratch().to_owned();
-        let (unpacked, archive) = blocking(move || Ok((Arc::new(bundle.unpack(&scratch)?), bundle.to_zip()?))).await?;
+        let (unpacked, archive) =
+            blocking(move || Ok((Arc::new(bundle.unpack(&scratch)?), bundle.to_zip()?))).await?;
         let problem = unpacked.problem.clone();
-        let verify = async move |engine: &Engine| Verification::of(engine, problem).await.map(|(found, _)| found);
+        let verify = async move |engine: &Engine| {
+            Verification::of(engine, problem)
+                .await
+                .map(|(found, _)| found)
+        };
         match self.engine.call(verify).await? {
             Ok(found) if found.is_sound() => {
                 self.store.add_bundle(&version, archive).await?;
@@ -130,31 +174,56 @@ impl Publisher {
         let found = blocking(move || Found::under(&folder, origin == Origin::Upload)).await?;
         let before = self.catalogue();
         let (problems, assignments, notices) = (before.problems.clone(), Vec::new(), Vec::new());
-        let mut edition = Edition { origin, before, problems, assignments, notices };
+        let mut edition = Edition {
+            origin,
+            before,
+            problems,
+            assignments,
+            notices,
+        };
         for (id, files) in &found.problems {
             let admitted = match &files[..] {
-                _ if edition.problems.get(id).is_some_and(|live| live.origin > origin) => Err(belongs_to_folder()),
-                [one, other, ..] => {
-                    Err(Error::Invalid(format!("{} and {} share an id; rename one", one.display(), other.display())))
+                _ if edition
+                    .problems
+                    .get(id)
+                    .is_some_and(|live| live.origin > origin) =>
+                {
+                    Err(belongs_to_folder())
                 }
+                [one, other, ..] => Err(Error::Invalid(format!(
+                    "{} and {} share an id; rename one",
+                    one.display(),
+                    other.display()
+                ))),
                 _ => self.admit(files[0].clone(), origin).await,
             };
             match admitted {
                 Ok((unpacked, text)) => {
-                    edition.problems.insert(id.clone(), LiveProblem { origin, unpacked });
-                    edition.notices.push(Notice { subject: id.clone(), is_refused: false, text });
+                    edition
+                        .problems
+                        .insert(id.clone(), LiveProblem { origin, unpacked });
+                    edition.notices.push(Notice {
+                        subject: id.clone(),
+                        is_refused: false,
+                        text,
+                    });
                 }
                 Err(Error::Invalid(why)) => edition.notices.push(Notice::refusal(id, why)),
                 Err(other) => return Err(other),
             }
         }
-        let (changes, mut edition) = blocking(move || Ok((edition.finish(&found), edition))).await?;
+        let (changes, mut edition) =
+            blocking(move || Ok((edition.finish(&found), edition))).await?;
         self.commit(&changes).await?;
         for notice in &mut edition.notices {
             notice.text = notice.text.replace(&format!("{}/", root.display()), "");
             if notice.is_refused {
                 let why = notice.text.lines().next().unwrap_or_default();
-                tracing::warn!(subject = notice.subject, why, "not put into service; the Manage page has the details");
+                tracing::warn!(
+                    subject = notice.subject,
+                    why,
+                    "not put into service; the Manage page has the details"
+                );
             }
         }
         Ok(edition.notices)
@@ -165,20 +234,33 @@ impl Publisher {
         let catalogue = self.catalogue();
         check_uploaded(catalogue.problems.get(id).map(|live| live.origin))?;
         if catalogue.is_assigned(id) {
-            return Err(Error::Invalid("an assignment lists this problem; withdraw or change that first".into()));
+            return Err(Error::Invalid(
+                "an assignment lists this problem; withdraw or change that first".into(),
+            ));
         }
         self.commit(&[Change::RemoveProblem(id.to_owned())]).await
     }
 
     pub async fn withdraw_assignment(&self, id: &str) -> Result<()> {
         let _editing = self.editing.lock().await;
-        check_uploaded(self.catalogue().assignments.iter().find(|it| it.stored.id == id).map(|it| it.stored.origin))?;
-        self.commit(&[Change::RemoveAssignment(id.to_owned())]).await
+        check_uploaded(
+            self.catalogue()
+                .assignments
+                .iter()
+                .find(|it| it.stored.id == id)
+                .map(|it| it.stored.origin),
+        )?;
+        self.commit(&[Change::RemoveAssignment(id.to_owned())])
+            .await
     }
 }
 
 fn put(unpacked: &Unpacked, origin: Origin) -> Change {
-    Change::PutProblem { id: unpacked.problem.id().to_owned(), origin, version: unpacked.version.clone() }
+    Change::PutProblem {
+        id: unpacked.problem.id().to_owned(),
+        origin,
+        version: unpacked.version.clone(),
+    }
 }
 
 fn belongs_to_folder() -> Error {
@@ -196,31 +278,55 @@ fn check_uploaded(origin: Option<Origin>) -> Result<()> {
 impl Edition {
     fn assignment(&self, id: &str, files: &[AssignmentFile]) -> Result<StoredAssignment> {
         check_id(id)?;
-        if self.before.assignments.iter().any(|live| live.stored.id == id && live.stored.origin > self.origin) {
+        if self
+            .before
+            .assignments
+            .iter()
+            .any(|live| live.stored.id == id && live.stored.origin > self.origin)
+        {
             return Err(belongs_to_folder());
         }
-        let [file] = files else { return Err(Error::Invalid("two assignments share this id; rename one".into())) };
+        let [file] = files else {
+            return Err(Error::Invalid(
+                "two assignments share this id; rename one".into(),
+            ));
+        };
         let resolve = |(name, at_path): (&String, &Option<String>)| {
-            let by_name = || id_for(name, self.problems.values().map(|live| &live.unpacked)).map(str::to_owned);
+            let by_name = || {
+                id_for(name, self.problems.values().map(|live| &live.unpacked)).map(str::to_owned)
+            };
             Some((name.clone(), at_path.clone().or_else(by_name)?))
         };
         let problem_ids = file.names.iter().filter_map(resolve).collect();
-        let stored = StoredAssignment { id: id.to_owned(), origin: self.origin, text: file.text.clone(), problem_ids };
+        let stored = StoredAssignment {
+            id: id.to_owned(),
+            origin: self.origin,
+            text: file.text.clone(),
+            problem_ids,
+        };
         parse_assignment(&stored, &self.problems)?;
         Ok(stored)
     }
 
     /// A new problem that a refused assignment mentions stays out, as it may be meant to open later.
     fn hold_back(&mut self, assignment: &str, files: &[AssignmentFile]) {
-        let words = files.iter().flat_map(|file| file.text.split(['"', '\'', '/', '\\', '\n', '=']));
-        let words: Vec<String> = words.map(|word| simplified(word.trim_end_matches(".toml"))).collect();
+        let words = files
+            .iter()
+            .flat_map(|file| file.text.split(['"', '\'', '/', '\\', '\n', '=']));
+        let words: Vec<String> = words
+            .map(|word| simplified(word.trim_end_matches(".toml")))
+            .collect();
         let is_held = |id: &String, live: &LiveProblem| {
             let mut names = live.unpacked.problem.about.aliases.iter().chain([id]);
-            !self.before.problems.contains_key(id) && names.any(|name| words.contains(&simplified(name)))
+            !self.before.problems.contains_key(id)
+                && names.any(|name| words.contains(&simplified(name)))
         };
         for (id, _) in self.problems.extract_if(.., |id, live| is_held(id, live)) {
             self.notices.retain(|notice| notice.subject != id);
-            self.notices.push(Notice::refusal(&id, format!("it waits until the assignment {assignment} is corrected")));
+            self.notices.push(Notice::refusal(
+                &id,
+                format!("it waits until the assignment {assignment} is corrected"),
+            ));
         }
     }
 
@@ -240,24 +346,41 @@ impl Edition {
                     }
                 }
             }
-            let live = |(id, _): (&String, _)| Notice { subject: id.clone(), is_refused: false, text: String::new() };
+            let live = |(id, _): (&String, _)| Notice {
+                subject: id.clone(),
+                is_refused: false,
+                text: String::new(),
+            };
             return self.notices.extend(pending.into_iter().map(live));
         }
     }
 
     fn finish(&mut self, found: &Found) -> Vec<Change> {
         self.add_assignments(found);
-        let is_gone = |id: &str, origin| self.origin == Origin::Folder && origin == Origin::Folder && !found.has(id);
+        let is_gone = |id: &str, origin| {
+            self.origin == Origin::Folder && origin == Origin::Folder && !found.has(id)
+        };
         let earlier = self.before.assignments.iter().map(|live| &live.stored);
         let (gone, kept): (Vec<_>, Vec<_>) = earlier.partition(|it| is_gone(&it.id, it.origin));
-        let kept = kept.into_iter().filter(|old| self.assignments.iter().all(|new| new.id != old.id));
-        let assigned: Vec<&String> = kept.chain(&self.assignments).flat_map(|it| it.problem_ids.values()).collect();
-        let problems =
-            self.problems.iter().map(|(id, live)| match is_gone(id, live.origin) && !assigned.contains(&id) {
+        let kept = kept
+            .into_iter()
+            .filter(|old| self.assignments.iter().all(|new| new.id != old.id));
+        let assigned: Vec<&String> = kept
+            .chain(&self.assignments)
+            .flat_map(|it| it.problem_ids.values())
+            .collect();
+        let problems = self.problems.iter().map(|(id, live)| {
+            match is_gone(id, live.origin) && !assigned.contains(&id) {
                 true => Change::RemoveProblem(id.clone()),
                 false => put(&live.unpacked, live.origin),
-            });
-        let removed = gone.into_iter().map(|it| Change::RemoveAssignment(it.id.clone()));
-        problems.chain(removed).chain(self.assignments.iter().cloned().map(Change::PutAssignment)).collect()
+            }
+        });
+        let removed = gone
+            .into_iter()
+            .map(|it| Change::RemoveAssignment(it.id.clone()));
+        problems
+            .chain(removed)
+            .chain(self.assignments.iter().cloned().map(Change::PutAssignment))
+            .collect()
     }
 }

@@ -34,18 +34,25 @@ pub struct AssignmentFile {
 fn files(root: &Path) -> Result<Vec<PathBuf>> {
     let (mut folders, mut files, mut count) = (vec![(root.to_owned(), 0)], Vec::new(), 0);
     while let Some((folder, depth)) = folders.pop() {
-        let unreadable = |error| Error::Invalid(format!("cannot read {}: {error}", folder.display()));
+        let unreadable =
+            |error| Error::Invalid(format!("cannot read {}: {error}", folder.display()));
         for item in fs::read_dir(&folder).map_err(unreadable)? {
             let path = item.map_err(unreadable)?.path();
             count += 1;
             if count > MAX_FILES {
-                return Err(Error::Invalid(format!("{} has over {MAX_FILES} files; keep fewer there", root.display())));
+                return Err(Error::Invalid(format!(
+                    "{} has over {MAX_FILES} files; keep fewer there",
+                    root.display()
+                )));
             }
-            let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            let is_hidden = path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             match path.is_dir() {
                 _ if is_hidden => {}
-                true if depth == MAX_DEPTH || path.join("CACHEDIR.TAG").exists() || path.join("rjudge.db").exists() => {
-                }
+                true if depth == MAX_DEPTH
+                    || path.join("CACHEDIR.TAG").exists()
+                    || path.join("rjudge.db").exists() => {}
                 true => folders.push((path, depth + 1)),
                 false => files.push(path),
             }
@@ -59,42 +66,61 @@ fn files(root: &Path) -> Result<Vec<PathBuf>> {
 pub fn stamp(root: &Path) -> Result<blake3::Hash> {
     let mut hasher = blake3::Hasher::new();
     for path in files(root)? {
-        let state = path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
+        let state = path
+            .metadata()
+            .ok()
+            .map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
         hasher.update(format!("{path:?} {state:?}").as_bytes());
     }
     Ok(hasher.finalize())
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn is_named(path: &Path, name: &str) -> bool {
-    path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name))
+    path.file_name()
+        .is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// The text of an assignment file, even one with a syntax error or a misspelt header.
 fn assignment_text(path: &Path) -> Option<String> {
     let bytes = text::read_limited(fs::File::open(path).ok()?, MAX_ASSIGNMENT).ok()?;
     let text = text::decode(&bytes).unwrap_or_else(|lossy| lossy.text);
-    let has_header = text.lines().any(|line| line.trim_start().starts_with("[[problem"));
+    let has_header = text
+        .lines()
+        .any(|line| line.trim_start().starts_with("[[problem"));
     (has_header || is_named(path, ASSIGNMENT_FILE) || Assignment::is_at(path)).then_some(text)
 }
 
 fn problem_names(text: &str) -> Vec<String> {
     let table: toml::Table = text.parse().unwrap_or_default();
-    let listed = table.get("problems").and_then(toml::Value::as_array).into_iter().flatten();
-    listed.filter_map(|item| Some(item.get("problem")?.as_str()?.to_owned())).collect()
+    let listed = table
+        .get("problems")
+        .and_then(toml::Value::as_array)
+        .into_iter()
+        .flatten();
+    listed
+        .filter_map(|item| Some(item.get("problem")?.as_str()?.to_owned()))
+        .collect()
 }
 
 impl Found {
     /// With `is_confined`, an assignment cannot name a problem outside `root`.
     pub fn under(root: &Path, is_confined: bool) -> Result<Self> {
         let (files, mut found) = (files(root)?, Self::default());
-        let homes: Vec<&Path> =
-            files.iter().filter(|it| is_named(it, PROBLEM_FILE)).filter_map(|it| it.parent()).collect();
+        let homes: Vec<&Path> = files
+            .iter()
+            .filter(|it| is_named(it, PROBLEM_FILE))
+            .filter_map(|it| it.parent())
+            .collect();
         let is_toml = |path: &&PathBuf| {
-            path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+            path.extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
                 && !OTHER_TOML.contains(&stem(path).to_lowercase().as_str())
         };
         for path in files.iter().filter(is_toml) {
@@ -102,7 +128,10 @@ impl Found {
                 found.add_problem(path);
             } else if let Some(text) = assignment_text(path) {
                 found.add_assignment(path, text, is_confined.then_some(root));
-            } else if !homes.iter().any(|home| *home != root && path.starts_with(home)) {
+            } else if !homes
+                .iter()
+                .any(|home| *home != root && path.starts_with(home))
+            {
                 found.add_problem(path);
             }
         }
@@ -112,7 +141,10 @@ impl Found {
     fn add_problem(&mut self, path: &Path) -> String {
         let id = Entry::on_disk(path).id;
         let claims = self.problems.entry(id.clone()).or_default();
-        if !claims.iter().any(|known| known.canonicalize().ok() == path.canonicalize().ok()) {
+        if !claims
+            .iter()
+            .any(|known| known.canonicalize().ok() == path.canonicalize().ok())
+        {
             claims.push(path.to_owned());
         }
         id
@@ -121,19 +153,30 @@ impl Found {
     fn add_assignment(&mut self, path: &Path, text: String, fence: Option<&Path>) {
         let folder = path.parent().unwrap_or(path);
         let is_allowed = |file: &PathBuf| {
-            file.is_file() && fence.is_none_or(|root| file.canonicalize().is_ok_and(|real| real.starts_with(root)))
+            file.is_file()
+                && fence
+                    .is_none_or(|root| file.canonicalize().is_ok_and(|real| real.starts_with(root)))
         };
         let mut names = BTreeMap::new();
         for name in problem_names(&text) {
             let named = folder.join(name.replace('\\', "/"));
-            let file = [named.join(PROBLEM_FILE), named].into_iter().find(is_allowed);
+            let file = [named.join(PROBLEM_FILE), named]
+                .into_iter()
+                .find(is_allowed);
             names.insert(name, file.map(|file| self.add_problem(&file)));
         }
         let id = match is_named(path, ASSIGNMENT_FILE) {
-            true => folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            true => folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             false => stem(path),
         };
-        self.assignments.entry(id).or_default().push(AssignmentFile { text, names });
+        self.assignments
+            .entry(id)
+            .or_default()
+            .push(AssignmentFile { text, names });
     }
 
     pub fn has(&self, id: &str) -> bool {

@@ -15,7 +15,10 @@ use crate::server::store::Origin;
 use crate::value::Bytes;
 
 pub const MAX_UPLOAD: Bytes = Bytes::mib(128);
-const UPLOAD_LIMITS: ArchiveLimits = ArchiveLimits { unpacked: MAX_BUNDLE, entries: 50_000 };
+const UPLOAD_LIMITS: ArchiveLimits = ArchiveLimits {
+    unpacked: MAX_BUNDLE,
+    entries: 50_000,
+};
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(15);
 
@@ -25,17 +28,27 @@ fn lay_out(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
     let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_toml = ending.eq_ignore_ascii_case("toml");
     if !is_toml && !ending.eq_ignore_ascii_case("zip") {
-        return Err(Error::Invalid("choose a problem or an assignment as a .toml file, or a .zip of folders".into()));
+        return Err(Error::Invalid(
+            "choose a problem or an assignment as a .toml file, or a .zip of folders".into(),
+        ));
     }
     if name.eq_ignore_ascii_case(PROBLEM_FILE) {
-        return Err(Error::Invalid(format!("{PROBLEM_FILE} takes its id from its folder; zip the folder instead")));
+        return Err(Error::Invalid(format!(
+            "{PROBLEM_FILE} takes its id from its folder; zip the folder instead"
+        )));
     }
     // A browser's second download is called "sum (1).zip".
-    let folder = into.join(if check_id(stem).is_ok() { stem } else { "upload" });
+    let folder = into.join(if check_id(stem).is_ok() {
+        stem
+    } else {
+        "upload"
+    });
     std::fs::create_dir(&folder).doing("store an upload")?;
     if is_toml {
         check_id(stem)?;
-        return std::fs::write(folder.join(name), contents).doing("store an upload").map(|()| folder);
+        return std::fs::write(folder.join(name), contents)
+            .doing("store an upload")
+            .map(|()| folder);
     }
     archive::unpack(Cursor::new(contents), &folder, UPLOAD_LIMITS)
         .map_err(|why| Error::Invalid(format!("{name}: {why}")))
@@ -44,11 +57,14 @@ fn lay_out(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
 impl Publisher {
     pub async fn upload(&self, name: String, contents: Vec<u8>) -> Result<Vec<Notice>> {
         let folder = tempfile::tempdir_in(self.shelf.scratch()).doing("store an upload")?;
-        let (root, folder) = blocking(move || Ok((lay_out(&name, &contents, folder.path())?, folder))).await?;
+        let (root, folder) =
+            blocking(move || Ok((lay_out(&name, &contents, folder.path())?, folder))).await?;
         let notices = self.publish(&root, Origin::Upload).await;
         blocking(move || folder.close().doing("remove an upload")).await?;
         match notices? {
-            notices if notices.is_empty() => Err(Error::Invalid("the upload holds no problem or assignment".into())),
+            notices if notices.is_empty() => Err(Error::Invalid(
+                "the upload holds no problem or assignment".into(),
+            )),
             notices => Ok(notices),
         }
     }
@@ -61,10 +77,14 @@ impl Publisher {
             let look = async {
                 let stamp = Some(blocking(move || scan::stamp(&root)).await?);
                 // A folder that is being copied or checked out is left until it is still.
-                let is_still = std::mem::replace(&mut seen, stamp) == stamp || !read_once.is_cancelled();
+                let is_still =
+                    std::mem::replace(&mut seen, stamp) == stamp || !read_once.is_cancelled();
                 if is_still && published != stamp {
                     let notices = self.publish(folder, Origin::Folder).await?;
-                    tracing::info!(refused = notices.iter().filter(|it| it.is_refused).count(), "read the folder");
+                    tracing::info!(
+                        refused = notices.iter().filter(|it| it.is_refused).count(),
+                        "read the folder"
+                    );
                     (*self.folder_notices.lock(), published) = (notices, stamp);
                 }
                 Ok::<_, Error>(())
@@ -72,10 +92,19 @@ impl Publisher {
             let result = look.await;
             read_once.cancel();
             if let Err(error) = &result {
-                tracing::error!(?error, "cannot read the folder of problems; what is in service stays");
-                (*self.folder_notices.lock(), published) = (vec![Notice::refusal("The folder", error)], None);
+                tracing::error!(
+                    ?error,
+                    "cannot read the folder of problems; what is in service stays"
+                );
+                (*self.folder_notices.lock(), published) =
+                    (vec![Notice::refusal("The folder", error)], None);
             }
-            tokio::time::sleep(if result.is_ok() { LOOK_EVERY } else { RETRY_AFTER }).await;
+            tokio::time::sleep(if result.is_ok() {
+                LOOK_EVERY
+            } else {
+                RETRY_AFTER
+            })
+            .await;
         }
     }
 }

@@ -34,7 +34,11 @@ pub struct StoredAssignment {
 }
 
 pub enum Change {
-    PutProblem { id: String, origin: Origin, version: Version },
+    PutProblem {
+        id: String,
+        origin: Origin,
+        version: Version,
+    },
     PutAssignment(StoredAssignment),
     RemoveProblem(String),
     RemoveAssignment(String),
@@ -48,7 +52,11 @@ impl Store {
 
     pub async fn add_bundle(&self, version: &Version, archive: Vec<u8>) -> Result<()> {
         let insert = sqlx::query("INSERT INTO bundles VALUES (?, ?) ON CONFLICT DO NOTHING");
-        insert.bind(version).bind(archive).execute(&self.writer).await?;
+        insert
+            .bind(version)
+            .bind(archive)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
@@ -58,15 +66,27 @@ impl Store {
     }
 
     pub async fn problems(&self) -> Result<Vec<(String, Origin, Version)>> {
-        Ok(sqlx::query_as("SELECT id, origin, version FROM problems").fetch_all(&self.readers).await?)
+        Ok(sqlx::query_as("SELECT id, origin, version FROM problems")
+            .fetch_all(&self.readers)
+            .await?)
     }
 
     pub async fn assignments(&self) -> Result<Vec<StoredAssignment>> {
         let query = sqlx::query_as("SELECT id, origin, text, problem_ids FROM assignments");
         let stored = |(id, origin, text, ids): (_, _, _, String)| {
-            Ok(StoredAssignment { id, origin, text, problem_ids: serde_json::from_str(&ids)? })
+            Ok(StoredAssignment {
+                id,
+                origin,
+                text,
+                problem_ids: serde_json::from_str(&ids)?,
+            })
         };
-        query.fetch_all(&self.readers).await?.into_iter().map(stored).collect()
+        query
+            .fetch_all(&self.readers)
+            .await?
+            .into_iter()
+            .map(stored)
+            .collect()
     }
 
     /// All or none, so that a problem never shows without the assignment that keeps it closed.
@@ -74,15 +94,31 @@ impl Store {
         let mut transaction = self.begin().await?;
         for change in changes {
             let statement = match change {
-                Change::PutProblem { id, origin, version } => {
-                    sqlx::query("REPLACE INTO problems VALUES (?, ?, ?)").bind(id).bind(origin).bind(version)
-                }
-                Change::PutAssignment(StoredAssignment { id, origin, text, problem_ids }) => {
-                    let replace = sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?)").bind(id).bind(origin);
+                Change::PutProblem {
+                    id,
+                    origin,
+                    version,
+                } => sqlx::query("REPLACE INTO problems VALUES (?, ?, ?)")
+                    .bind(id)
+                    .bind(origin)
+                    .bind(version),
+                Change::PutAssignment(StoredAssignment {
+                    id,
+                    origin,
+                    text,
+                    problem_ids,
+                }) => {
+                    let replace = sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?)")
+                        .bind(id)
+                        .bind(origin);
                     replace.bind(text).bind(serde_json::to_string(problem_ids)?)
                 }
-                Change::RemoveProblem(id) => sqlx::query("DELETE FROM problems WHERE id = ?").bind(id),
-                Change::RemoveAssignment(id) => sqlx::query("DELETE FROM assignments WHERE id = ?").bind(id),
+                Change::RemoveProblem(id) => {
+                    sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)
+                }
+                Change::RemoveAssignment(id) => {
+                    sqlx::query("DELETE FROM assignments WHERE id = ?").bind(id)
+                }
             };
             statement.execute(&mut *transaction).await?;
         }

@@ -48,10 +48,17 @@ pub struct Invitation {
 }
 
 fn spent_link() -> Error {
-    Error::NotFound("this link has been used or has expired; ask an instructor for a new one".into())
+    Error::NotFound(
+        "this link has been used or has expired; ask an instructor for a new one".into(),
+    )
 }
 
-async fn issue(transaction: &mut Transaction, user: UserId, kind: CredentialKind, label: &str) -> Result<Secret> {
+async fn issue(
+    transaction: &mut Transaction,
+    user: UserId,
+    kind: CredentialKind,
+    label: &str,
+) -> Result<Secret> {
     // A new link replaces the old one. Old sessions make room, but a token in use must not vanish unasked.
     let kept = match kind {
         CredentialKind::PasswordLink => 0,
@@ -62,32 +69,70 @@ async fn issue(transaction: &mut Transaction, user: UserId, kind: CredentialKind
         "DELETE FROM credentials WHERE id IN
          (SELECT id FROM credentials WHERE user_id = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
     );
-    trim.bind(user).bind(kind).bind(kept).execute(&mut **transaction).await?;
-    let count = sqlx::query_scalar::<_, u32>("SELECT count(*) FROM credentials WHERE user_id = ? AND kind = ?");
-    if count.bind(user).bind(kind).fetch_one(&mut **transaction).await? >= MAX_CREDENTIALS {
-        return Err(Error::Invalid(format!("an account may have {MAX_CREDENTIALS} tokens; revoke one first")));
+    trim.bind(user)
+        .bind(kind)
+        .bind(kept)
+        .execute(&mut **transaction)
+        .await?;
+    let count = sqlx::query_scalar::<_, u32>(
+        "SELECT count(*) FROM credentials WHERE user_id = ? AND kind = ?",
+    );
+    if count
+        .bind(user)
+        .bind(kind)
+        .fetch_one(&mut **transaction)
+        .await?
+        >= MAX_CREDENTIALS
+    {
+        return Err(Error::Invalid(format!(
+            "an account may have {MAX_CREDENTIALS} tokens; revoke one first"
+        )));
     }
     let (secret, now) = (Secret::generate()?, Moment::now());
-    let insert =
-        sqlx::query("INSERT INTO credentials (user_id, kind, hash, label, created, expires) VALUES (?, ?, ?, ?, ?, ?)");
-    let insert = insert.bind(user).bind(kind).bind(secret.hash()).bind(label).bind(now);
-    insert.bind(kind.lifetime().map(|lifetime| now + lifetime)).execute(&mut **transaction).await?;
+    let insert = sqlx::query(
+        "INSERT INTO credentials (user_id, kind, hash, label, created, expires) VALUES (?, ?, ?, ?, ?, ?)",
+    );
+    let insert = insert
+        .bind(user)
+        .bind(kind)
+        .bind(secret.hash())
+        .bind(label)
+        .bind(now);
+    insert
+        .bind(kind.lifetime().map(|lifetime| now + lifetime))
+        .execute(&mut **transaction)
+        .await?;
     Ok(secret)
 }
 
 /// Whoever knew the old password may have made sessions and tokens, so they end with it.
-async fn replace_password(transaction: &mut Transaction, user: &User, password: &HashedPassword) -> Result<()> {
-    let delete = sqlx::query("DELETE FROM credentials WHERE user_id = ? AND (kind <> 'token' OR ?)");
-    delete.bind(user.id).bind(user.password.is_some()).execute(&mut **transaction).await?;
+async fn replace_password(
+    transaction: &mut Transaction,
+    user: &User,
+    password: &HashedPassword,
+) -> Result<()> {
+    let delete =
+        sqlx::query("DELETE FROM credentials WHERE user_id = ? AND (kind <> 'token' OR ?)");
+    delete
+        .bind(user.id)
+        .bind(user.password.is_some())
+        .execute(&mut **transaction)
+        .await?;
     let update = sqlx::query("UPDATE users SET password = ? WHERE id = ?");
-    update.bind(password).bind(user.id).execute(&mut **transaction).await?;
+    update
+        .bind(password)
+        .bind(user.id)
+        .execute(&mut **transaction)
+        .await?;
     Ok(())
 }
 
 impl Store {
     pub async fn issue(&self, user: UserId, kind: CredentialKind, label: &str) -> Result<Secret> {
         if label.chars().count() > MAX_LABEL_CHARS || label.contains(is_unprintable) {
-            return Err(Error::Invalid(format!("a label must be one line of up to {MAX_LABEL_CHARS} characters")));
+            return Err(Error::Invalid(format!(
+                "a label must be one line of up to {MAX_LABEL_CHARS} characters"
+            )));
         }
         let mut transaction = self.begin().await?;
         let secret = issue(&mut transaction, user, kind, label.trim()).await?;
@@ -101,24 +146,40 @@ impl Store {
             "SELECT users.* FROM credentials JOIN users ON users.id = user_id
              WHERE hash = ? AND kind = ? AND (expires IS NULL OR expires > ?) AND NOT is_disabled",
         );
-        Ok(query.bind(secret.hash()).bind(kind).bind(Moment::now()).fetch_optional(&self.readers).await?)
+        Ok(query
+            .bind(secret.hash())
+            .bind(kind)
+            .bind(Moment::now())
+            .fetch_optional(&self.readers)
+            .await?)
     }
 
     pub async fn tokens(&self, user: UserId) -> Result<Vec<Credential>> {
-        let query = sqlx::query_as("SELECT * FROM credentials WHERE user_id = ? AND kind = 'token' ORDER BY id");
+        let query = sqlx::query_as(
+            "SELECT * FROM credentials WHERE user_id = ? AND kind = 'token' ORDER BY id",
+        );
         Ok(query.bind(user).fetch_all(&self.readers).await?)
     }
 
     pub async fn revoke(&self, secret: &Secret) -> Result<()> {
-        sqlx::query("DELETE FROM credentials WHERE hash = ?").bind(secret.hash()).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM credentials WHERE hash = ?")
+            .bind(secret.hash())
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
     /// Revokes one of a user's tokens or else all, and says how many that was.
     pub async fn revoke_tokens(&self, user: UserId, only: Option<CredentialId>) -> Result<u64> {
-        let delete =
-            sqlx::query("DELETE FROM credentials WHERE user_id = ?1 AND kind = 'token' AND (?2 IS NULL OR id = ?2)");
-        Ok(delete.bind(user).bind(only).execute(&self.writer).await?.rows_affected())
+        let delete = sqlx::query(
+            "DELETE FROM credentials WHERE user_id = ?1 AND kind = 'token' AND (?2 IS NULL OR id = ?2)",
+        );
+        Ok(delete
+            .bind(user)
+            .bind(only)
+            .execute(&self.writer)
+            .await?
+            .rows_affected())
     }
 
     pub async fn change_password(&self, user: &User, password: &HashedPassword) -> Result<()> {
@@ -128,10 +189,16 @@ impl Store {
     }
 
     pub async fn owner_of_password_link(&self, link: &Secret) -> Result<User> {
-        self.bearer(link, CredentialKind::PasswordLink).await?.ok_or_else(spent_link)
+        self.bearer(link, CredentialKind::PasswordLink)
+            .await?
+            .ok_or_else(spent_link)
     }
 
-    pub async fn use_password_link(&self, link: &Secret, password: &HashedPassword) -> Result<User> {
+    pub async fn use_password_link(
+        &self,
+        link: &Secret,
+        password: &HashedPassword,
+    ) -> Result<User> {
         let user = self.owner_of_password_link(link).await?;
         let mut transaction = self.begin().await?;
         let delete = sqlx::query("DELETE FROM credentials WHERE hash = ?").bind(link.hash());
@@ -148,58 +215,113 @@ impl Store {
         let (mut transaction, mut links) = (self.begin().await?, Vec::new());
         for student in students {
             let name = UserName::new(&student.id.0, student.name.as_deref().unwrap_or_default())
-                .map_err(|error| Error::Invalid(format!("the student {:?}: {error}", student.id.0)))?;
+                .map_err(|error| {
+                    Error::Invalid(format!("the student {:?}: {error}", student.id.0))
+                })?;
             users::insert(&mut transaction, &name, Role::Student, None).await?;
-            let update = sqlx::query_as("UPDATE users SET roster_row = ? WHERE name_key = ? RETURNING *");
-            let update = update.bind(serde_json::to_string(student)?).bind(UserName::key(&student.id.0));
+            let update =
+                sqlx::query_as("UPDATE users SET roster_row = ? WHERE name_key = ? RETURNING *");
+            let update = update
+                .bind(serde_json::to_string(student)?)
+                .bind(UserName::key(&student.id.0));
             let user: User = update.fetch_one(&mut *transaction).await?;
             // The file of links goes out by mail, so it must never open an instructor's account.
-            links.push(match user.password.is_none() && !user.is_instructor() && !user.is_disabled {
-                true => Some(issue(&mut transaction, user.id, CredentialKind::PasswordLink, "").await?),
-                false => None,
-            });
+            links.push(
+                match user.password.is_none() && !user.is_instructor() && !user.is_disabled {
+                    true => Some(
+                        issue(&mut transaction, user.id, CredentialKind::PasswordLink, "").await?,
+                    ),
+                    false => None,
+                },
+            );
         }
         transaction.commit().await?;
         Ok(links)
     }
 
-    pub async fn invite(&self, author: Option<UserId>, role: Role, uses: u32, lifetime: Duration) -> Result<Secret> {
+    pub async fn invite(
+        &self,
+        author: Option<UserId>,
+        role: Role,
+        uses: u32,
+        lifetime: Duration,
+    ) -> Result<Secret> {
         let secret = Secret::generate()?;
-        let insert =
-            sqlx::query("INSERT INTO invitations (hash, role, author_id, uses_left, expires) VALUES (?, ?, ?, ?, ?)");
-        let insert = insert.bind(secret.hash()).bind(role).bind(author).bind(uses).bind(Moment::now() + lifetime);
+        let insert = sqlx::query(
+            "INSERT INTO invitations (hash, role, author_id, uses_left, expires) VALUES (?, ?, ?, ?, ?)",
+        );
+        let insert = insert
+            .bind(secret.hash())
+            .bind(role)
+            .bind(author)
+            .bind(uses)
+            .bind(Moment::now() + lifetime);
         insert.execute(&self.writer).await?;
         Ok(secret)
     }
 
     /// An invitation for the first instructor, unless there is one. It replaces any earlier such link.
     pub async fn invite_first_instructor(&self) -> Result<Option<Secret>> {
-        sqlx::query("DELETE FROM invitations WHERE author_id IS NULL").execute(&self.writer).await?;
-        match self.users(Some(Role::Instructor), "", Some(0..1)).await?.is_empty() {
-            true => self.invite(None, Role::Instructor, 1, 7 * DAY).await.map(Some),
+        sqlx::query("DELETE FROM invitations WHERE author_id IS NULL")
+            .execute(&self.writer)
+            .await?;
+        match self
+            .users(Some(Role::Instructor), "", Some(0..1))
+            .await?
+            .is_empty()
+        {
+            true => self
+                .invite(None, Role::Instructor, 1, 7 * DAY)
+                .await
+                .map(Some),
             false => Ok(None),
         }
     }
 
     pub async fn invitation(&self, link: &Secret) -> Result<Invitation> {
-        let query = sqlx::query_as("SELECT * FROM invitations WHERE hash = ? AND uses_left > 0 AND expires > ?");
-        query.bind(link.hash()).bind(Moment::now()).fetch_optional(&self.readers).await?.ok_or_else(spent_link)
+        let query = sqlx::query_as(
+            "SELECT * FROM invitations WHERE hash = ? AND uses_left > 0 AND expires > ?",
+        );
+        query
+            .bind(link.hash())
+            .bind(Moment::now())
+            .fetch_optional(&self.readers)
+            .await?
+            .ok_or_else(spent_link)
     }
 
     pub async fn invitations(&self) -> Result<Vec<Invitation>> {
-        let query = sqlx::query_as("SELECT * FROM invitations WHERE uses_left > 0 AND expires > ? ORDER BY id");
+        let query = sqlx::query_as(
+            "SELECT * FROM invitations WHERE uses_left > 0 AND expires > ? ORDER BY id",
+        );
         Ok(query.bind(Moment::now()).fetch_all(&self.readers).await?)
     }
 
     pub async fn revoke_invitation(&self, id: InvitationId) -> Result<()> {
-        sqlx::query("DELETE FROM invitations WHERE id = ?").bind(id).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM invitations WHERE id = ?")
+            .bind(id)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
-    pub async fn accept(&self, invitation: &Invitation, name: &UserName, password: &HashedPassword) -> Result<User> {
+    pub async fn accept(
+        &self,
+        invitation: &Invitation,
+        name: &UserName,
+        password: &HashedPassword,
+    ) -> Result<User> {
         let mut transaction = self.begin().await?;
-        let spend = sqlx::query("UPDATE invitations SET uses_left = uses_left - 1 WHERE id = ? AND uses_left > 0");
-        if spend.bind(invitation.id).execute(&mut *transaction).await?.rows_affected() == 0 {
+        let spend = sqlx::query(
+            "UPDATE invitations SET uses_left = uses_left - 1 WHERE id = ? AND uses_left > 0",
+        );
+        if spend
+            .bind(invitation.id)
+            .execute(&mut *transaction)
+            .await?
+            .rows_affected()
+            == 0
+        {
             return Err(spent_link());
         }
         let user = users::insert(&mut transaction, name, invitation.role, Some(password)).await?;
@@ -209,8 +331,14 @@ impl Store {
     }
 
     pub async fn forget_expired_credentials(&self) -> Result<()> {
-        for delete in ["DELETE FROM credentials WHERE expires < ?", "DELETE FROM invitations WHERE expires < ?"] {
-            sqlx::query(delete).bind(Moment::now()).execute(&self.writer).await?;
+        for delete in [
+            "DELETE FROM credentials WHERE expires < ?",
+            "DELETE FROM invitations WHERE expires < ?",
+        ] {
+            sqlx::query(delete)
+                .bind(Moment::now())
+                .execute(&self.writer)
+                .await?;
         }
         Ok(())
     }

@@ -45,4 +45,10 @@ macro_rules! kept_as_text {
     )*};
 }
 
-kept_as_text!(crate::problem::Verdict, super::Role, super::CredentialKind, super::JobState, super::Origin);
+kept_as_text!(
+    crate::problem::Verdict,
+    super::Role,
+    super::CredentialKind,
+    super::JobState,
+    super::Origin
+);

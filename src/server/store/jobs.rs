@@ -60,9 +60,11 @@ async fn enqueue(
     (submission, trial): (Option<SubmissionId>, Option<TrialId>),
     version: &Version,
 ) -> Result<()> {
-    let backlog = sqlx::query_scalar::<_, u32>("SELECT count(*) FROM jobs WHERE lane = ?").bind(user);
+    let backlog =
+        sqlx::query_scalar::<_, u32>("SELECT count(*) FROM jobs WHERE lane = ?").bind(user);
     if backlog.fetch_one(&mut **transaction).await? >= MAX_BACKLOG {
-        let message = format!("you have {MAX_BACKLOG} solutions in the queue; wait until some are judged");
+        let message =
+            format!("you have {MAX_BACKLOG} solutions in the queue; wait until some are judged");
         return Err(Error::TooOften(message, BACKLOG_RETRY));
     }
     let insert = sqlx::query(concat!(
@@ -70,32 +72,64 @@ async fn enqueue(
         next_turn!(),
         ")"
     ));
-    insert.bind(user).bind(submission).bind(trial).bind(version).execute(&mut **transaction).await?;
+    insert
+        .bind(user)
+        .bind(submission)
+        .bind(trial)
+        .bind(version)
+        .execute(&mut **transaction)
+        .await?;
     Ok(())
 }
 
 impl Store {
     /// Returns once the submission and its job are on disk.
-    pub async fn submit(&self, user: UserId, problem: &str, version: &Version, code: &Code) -> Result<SubmissionId> {
+    pub async fn submit(
+        &self,
+        user: UserId,
+        problem: &str,
+        version: &Version,
+        code: &Code,
+    ) -> Result<SubmissionId> {
         // The time is taken first, so that a busy database makes nobody late.
         let (now, code) = (Moment::now(), serde_json::to_string(code)?);
         let mut transaction = self.begin().await?;
-        let insert =
-            sqlx::query_scalar("INSERT INTO submissions (user_id, problem_id, created) VALUES (?, ?, ?) RETURNING id");
-        let id: SubmissionId = insert.bind(user).bind(problem).bind(now).fetch_one(&mut *transaction).await?;
-        sqlx::query("INSERT INTO sources VALUES (?, ?)").bind(id).bind(code).execute(&mut *transaction).await?;
+        let insert = sqlx::query_scalar(
+            "INSERT INTO submissions (user_id, problem_id, created) VALUES (?, ?, ?) RETURNING id",
+        );
+        let id: SubmissionId = insert
+            .bind(user)
+            .bind(problem)
+            .bind(now)
+            .fetch_one(&mut *transaction)
+            .await?;
+        sqlx::query("INSERT INTO sources VALUES (?, ?)")
+            .bind(id)
+            .bind(code)
+            .execute(&mut *transaction)
+            .await?;
         standings::refresh(&mut transaction, id).await?;
         enqueue(&mut transaction, user, (Some(id), None), version).await?;
         transaction.commit().await?;
         Ok(id)
     }
 
-    pub async fn add_trial(&self, user: UserId, problem: &str, version: &Version, task: &Task) -> Result<TrialId> {
+    pub async fn add_trial(
+        &self,
+        user: UserId,
+        problem: &str,
+        version: &Version,
+        task: &Task,
+    ) -> Result<TrialId> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query_scalar(
             "INSERT INTO trials (user_id, problem_id, created, task) VALUES (?, ?, ?, ?) RETURNING id",
         );
-        let insert = insert.bind(user).bind(problem).bind(Moment::now()).bind(serde_json::to_string(task)?);
+        let insert = insert
+            .bind(user)
+            .bind(problem)
+            .bind(Moment::now())
+            .bind(serde_json::to_string(task)?);
         let id: TrialId = insert.fetch_one(&mut *transaction).await?;
         enqueue(&mut transaction, user, (None, Some(id)), version).await?;
         transaction.commit().await?;
@@ -104,7 +138,11 @@ impl Store {
 
     /// Queues submissions that are not already queued for `version`, and says how many that was.
     pub async fn rejudge(&self, problem: &str, version: &Version, which: Rejudging) -> Result<u64> {
-        let only = if let Rejudging::One(id) = which { Some(id) } else { None };
+        let only = if let Rejudging::One(id) = which {
+            Some(id)
+        } else {
+            None
+        };
         let insert = sqlx::query(concat!(
             "INSERT INTO jobs (lane, submission_id, version, turn)
              SELECT ?1, id, ?2, row_number() OVER (ORDER BY id DESC) - 1 + ",
@@ -112,7 +150,14 @@ impl Store {
             " FROM submissions WHERE problem_id = ?3 AND (?4 IS NULL OR id = ?4)
              AND ?2 IS NOT (SELECT version FROM jobs WHERE submission_id = submissions.id ORDER BY jobs.id DESC LIMIT 1)"
         ));
-        Ok(insert.bind(0).bind(version).bind(problem).bind(only).execute(&self.writer).await?.rows_affected())
+        Ok(insert
+            .bind(0)
+            .bind(version)
+            .bind(problem)
+            .bind(only)
+            .execute(&self.writer)
+            .await?
+            .rows_affected())
     }
 
     /// Moves the job whose turn it is to `state`. Only a job that runs here uses up a try; a broker counts its own.
@@ -125,21 +170,38 @@ impl Store {
                  ) ORDER BY turn, id LIMIT 1
              ) RETURNING ticket, version, tries, submission_id, trial_id",
         );
-        let update = update.bind(state).bind(OFFERS_FOR_REJUDGING).bind(OFFERS_PER_LANE);
+        let update = update
+            .bind(state)
+            .bind(OFFERS_FOR_REJUDGING)
+            .bind(OFFERS_PER_LANE);
         let row: Option<(_, _, _, Option<SubmissionId>, Option<TrialId>)> =
             update.fetch_optional(&mut *transaction).await?;
-        let Some((ticket, version, tries, submission, trial)) = row else { return Ok(None) };
+        let Some((ticket, version, tries, submission, trial)) = row else {
+            return Ok(None);
+        };
         let query = sqlx::query_as(
             "SELECT problem_id, code FROM submissions JOIN sources ON submission_id = id WHERE id = ?
              UNION ALL SELECT problem_id, task FROM trials WHERE id = ?",
         );
-        let (problem, text): (String, String) = query.bind(submission).bind(trial).fetch_one(&mut *transaction).await?;
+        let (problem, text): (String, String) = query
+            .bind(submission)
+            .bind(trial)
+            .fetch_one(&mut *transaction)
+            .await?;
         let task = match submission {
             Some(_) => Task::Judge(serde_json::from_str(&text)?),
             None => serde_json::from_str(&text)?,
         };
         transaction.commit().await?;
-        Ok(Some(Claimed { job: Job { ticket, problem, version, task }, tries }))
+        Ok(Some(Claimed {
+            job: Job {
+                ticket,
+                problem,
+                version,
+                task,
+            },
+            tries,
+        }))
     }
 
     pub async fn set_job_state(&self, ticket: &Ticket, state: JobState) -> Result<()> {
@@ -153,8 +215,9 @@ impl Store {
 
     /// Puts every job that has been handed out back in line. After a shutdown that was asked for, the try is not counted.
     pub async fn recall_jobs(&self, is_forgiven: bool) -> Result<()> {
-        let update =
-            sqlx::query("UPDATE jobs SET state = 'waiting', tries = max(0, tries - ?) WHERE state <> 'waiting'");
+        let update = sqlx::query(
+            "UPDATE jobs SET state = 'waiting', tries = max(0, tries - ?) WHERE state <> 'waiting'",
+        );
         update.bind(is_forgiven).execute(&self.writer).await?;
         Ok(())
     }
@@ -162,29 +225,53 @@ impl Store {
     /// Stores a job's outcome and ends the job. A second outcome for the same job is dropped, and gives `false`.
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<bool> {
         let mut transaction = self.begin().await?;
-        let delete = sqlx::query_as("DELETE FROM jobs WHERE ticket = ? RETURNING id, version, submission_id, trial_id");
-        let row: Option<(i64, Version, Option<SubmissionId>, Option<TrialId>)> =
-            delete.bind(ticket).fetch_optional(&mut *transaction).await?;
-        let Some((job, version, submission, trial)) = row else { return Ok(false) };
+        let delete = sqlx::query_as(
+            "DELETE FROM jobs WHERE ticket = ? RETURNING id, version, submission_id, trial_id",
+        );
+        let row: Option<(i64, Version, Option<SubmissionId>, Option<TrialId>)> = delete
+            .bind(ticket)
+            .fetch_optional(&mut *transaction)
+            .await?;
+        let Some((job, version, submission, trial)) = row else {
+            return Ok(false);
+        };
         match (submission, outcome) {
             (Some(submission), Outcome::Report { redacted, revealed }) => {
                 let insert = sqlx::query("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)");
-                let insert = insert.bind(job).bind(submission).bind(version).bind(Moment::now());
+                let insert = insert
+                    .bind(job)
+                    .bind(submission)
+                    .bind(version)
+                    .bind(Moment::now());
                 let revealed = revealed.as_deref().map(PackedReport::of).transpose()?;
-                insert.bind(PackedReport::of(redacted)?).bind(revealed).execute(&mut *transaction).await?;
+                insert
+                    .bind(PackedReport::of(redacted)?)
+                    .bind(revealed)
+                    .execute(&mut *transaction)
+                    .await?;
                 // An older job may finish after a rejudging.
                 let update = sqlx::query(
                     "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4
                      WHERE id = ?5 AND coalesce(result_id, 0) < ?1",
                 );
-                let update = update.bind(job).bind(redacted.verdict).bind(redacted.score).bind(redacted.max_score);
+                let update = update
+                    .bind(job)
+                    .bind(redacted.verdict)
+                    .bind(redacted.score)
+                    .bind(redacted.max_score);
                 update.bind(submission).execute(&mut *transaction).await?;
                 standings::refresh(&mut transaction, submission).await?;
             }
-            (Some(_), Outcome::Attempt(_)) => return Err(Error::Invalid("a submission needs a report".into())),
+            (Some(_), Outcome::Attempt(_)) => {
+                return Err(Error::Invalid("a submission needs a report".into()));
+            }
             (None, _) => {
                 let update = sqlx::query("UPDATE trials SET outcome = ?, task = '' WHERE id = ?");
-                update.bind(serde_json::to_string(outcome)?).bind(trial).execute(&mut *transaction).await?;
+                update
+                    .bind(serde_json::to_string(outcome)?)
+                    .bind(trial)
+                    .execute(&mut *transaction)
+                    .await?;
             }
         }
         transaction.commit().await?;
@@ -192,7 +279,9 @@ impl Store {
     }
 
     pub async fn job_of_submission(&self, id: SubmissionId) -> Result<Option<Pending>> {
-        let query = sqlx::query_as("SELECT ticket, state FROM jobs WHERE submission_id = ? ORDER BY id LIMIT 1");
+        let query = sqlx::query_as(
+            "SELECT ticket, state FROM jobs WHERE submission_id = ? ORDER BY id LIMIT 1",
+        );
         Ok(query.bind(id).fetch_optional(&self.readers).await?)
     }
 
@@ -203,11 +292,17 @@ impl Store {
 
     /// The jobs that are at the broker or with a worker.
     pub async fn jobs_handed_out(&self) -> Result<Vec<Pending>> {
-        let query = sqlx::query_as("SELECT ticket, state FROM jobs WHERE state IN ('offered', 'running')");
+        let query =
+            sqlx::query_as("SELECT ticket, state FROM jobs WHERE state IN ('offered', 'running')");
         Ok(query.fetch_all(&self.readers).await?)
     }
 
     pub async fn count_jobs(&self, state: JobState) -> Result<u32> {
-        Ok(sqlx::query_scalar("SELECT count(*) FROM jobs WHERE state = ?").bind(state).fetch_one(&self.readers).await?)
+        Ok(
+            sqlx::query_scalar("SELECT count(*) FROM jobs WHERE state = ?")
+                .bind(state)
+                .fetch_one(&self.readers)
+                .await?,
+        )
     }
 }

@@ -52,22 +52,41 @@ impl Store {
             // An acknowledged submission must survive a power cut.
             .synchronous(SqliteSynchronous::Full)
             .busy_timeout(BUSY_TIMEOUT);
-        let pool = |size: u32| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        let writer = pool(1).connect_with(options.clone()).await.doing(&opening)?;
+        let pool = |size: u32| {
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .test_before_acquire(false)
+        };
+        let writer = pool(1)
+            .connect_with(options.clone())
+            .await
+            .doing(&opening)?;
         let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
-            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+            Migration::new(
+                version,
+                name.into(),
+                MigrationType::Simple,
+                sql.into_sql_str(),
+                false,
+            )
         });
         let migrator = Migrator::with_migrations(migrations.collect());
         // Two processes may meet on a new database; the one that loses finds the work done.
         if migrator.run(&writer).await.is_err() {
             match migrator.run(&writer).await {
                 Err(MigrateError::VersionMissing(_)) => {
-                    return Err(Error::Invalid(format!("{} is from a newer rjudge; upgrade", file.display())));
+                    return Err(Error::Invalid(format!(
+                        "{} is from a newer rjudge; upgrade",
+                        file.display()
+                    )));
                 }
                 other => other.doing(&opening)?,
             }
         }
-        Ok(Self { readers: pool(READERS).connect_lazy_with(options), writer })
+        Ok(Self {
+            readers: pool(READERS).connect_lazy_with(options),
+            writer,
+        })
     }
 
     async fn begin(&self) -> Result<Transaction> {
@@ -75,19 +94,26 @@ impl Store {
     }
 
     pub async fn check(&self) -> Result<()> {
-        sqlx::query("SELECT 1 FROM users LIMIT 1").fetch_optional(&self.readers).await?;
+        sqlx::query("SELECT 1 FROM users LIMIT 1")
+            .fetch_optional(&self.readers)
+            .await?;
         Ok(())
     }
 
     /// What SQLite finds wrong with the file, if anything.
     pub async fn damage(&self) -> Result<Option<String>> {
-        let finding: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&self.readers).await?;
+        let finding: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
+            .fetch_one(&self.readers)
+            .await?;
         Ok(Some(finding).filter(|finding| finding != "ok"))
     }
 
     /// Writes a consistent copy into an empty file, without stopping writers.
     pub async fn copy_into(&self, file: &Path) -> Result<()> {
-        sqlx::query("VACUUM INTO ?").bind(file.to_string_lossy().as_ref()).execute(&self.readers).await?;
+        sqlx::query("VACUUM INTO ?")
+            .bind(file.to_string_lossy().as_ref())
+            .execute(&self.readers)
+            .await?;
         Ok(())
     }
 

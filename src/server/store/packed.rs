@@ -16,12 +16,17 @@ pub struct PackedReport(Vec<u8>);
 impl PackedReport {
     pub fn of(report: &Report) -> Result<Self> {
         let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
-        gzip.write_all(&serde_json::to_vec(report)?).and_then(|()| gzip.finish()).map(Self).doing("pack a report")
+        gzip.write_all(&serde_json::to_vec(report)?)
+            .and_then(|()| gzip.finish())
+            .map(Self)
+            .doing("pack a report")
     }
 
     pub fn unpack(&self) -> Result<Report> {
         let mut json = Vec::new();
-        GzDecoder::new(&self.0[..]).read_to_end(&mut json).doing("unpack a report")?;
+        GzDecoder::new(&self.0[..])
+            .read_to_end(&mut json)
+            .doing("unpack a report")?;
         Ok(serde_json::from_slice(&json)?)
     }
 }

@@ -29,7 +29,10 @@ pub(super) async fn refresh(transaction: &mut Transaction, changed: SubmissionId
          GROUP BY verdict, score, max_score",
     ];
     for statement in statements {
-        sqlx::query(statement).bind(changed).execute(&mut **transaction).await?;
+        sqlx::query(statement)
+            .bind(changed)
+            .execute(&mut **transaction)
+            .await?;
     }
     Ok(())
 }
@@ -43,7 +46,9 @@ impl Store {
              FROM milestones AS own CROSS JOIN submissions ON id = submission_id
              WHERE own.user_id IN (SELECT value FROM json_each(?)) AND own.problem_id IN (SELECT value FROM json_each(?))",
         );
-        let query = query.bind(serde_json::to_string(users)?).bind(serde_json::to_string(problems)?);
+        let query = query
+            .bind(serde_json::to_string(users)?)
+            .bind(serde_json::to_string(problems)?);
         Ok(query.fetch_all(&self.readers).await?)
     }
 }

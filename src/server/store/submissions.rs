@@ -30,7 +30,9 @@ pub struct Submission {
 impl Submission {
     /// The score and the most there is, unless the judge failed.
     pub fn marks(&self) -> Option<(f64, f64)> {
-        self.score.zip(self.max_score).filter(|_| self.verdict != Some(Verdict::JudgeError))
+        self.score
+            .zip(self.max_score)
+            .filter(|_| self.verdict != Some(Verdict::JudgeError))
     }
 }
 
@@ -62,7 +64,11 @@ impl Store {
     }
 
     /// The newest first.
-    pub async fn submissions(&self, filter: SubmissionFilter<'_>, most: u32) -> Result<Vec<Submission>> {
+    pub async fn submissions(
+        &self,
+        filter: SubmissionFilter<'_>,
+        most: u32,
+    ) -> Result<Vec<Submission>> {
         let mut query = QueryBuilder::new(SELECT_SUBMISSIONS);
         query.push(" WHERE true");
         if let Some(user) = filter.user {
@@ -70,44 +76,77 @@ impl Store {
         }
         if let Some(problem) = filter.problem {
             // The `+` keeps SQLite off the problem's index where the user's is far narrower.
-            query.push(if filter.user.is_some() { " AND +problem_id = " } else { " AND problem_id = " });
+            query.push(if filter.user.is_some() {
+                " AND +problem_id = "
+            } else {
+                " AND problem_id = "
+            });
             query.push_bind(problem);
         }
         if let Some(before) = filter.before {
             query.push(" AND submissions.id < ").push_bind(before);
         }
-        query.push(" ORDER BY submissions.id DESC LIMIT ").push_bind(most);
+        query
+            .push(" ORDER BY submissions.id DESC LIMIT ")
+            .push_bind(most);
         Ok(query.build_query_as().fetch_all(&self.readers).await?)
     }
 
     pub async fn code(&self, id: SubmissionId) -> Result<Code> {
-        let query = sqlx::query_scalar::<_, String>("SELECT code FROM sources WHERE submission_id = ?");
-        Ok(serde_json::from_str(&query.bind(id).fetch_one(&self.readers).await?)?)
+        let query =
+            sqlx::query_scalar::<_, String>("SELECT code FROM sources WHERE submission_id = ?");
+        Ok(serde_json::from_str(
+            &query.bind(id).fetch_one(&self.readers).await?,
+        )?)
     }
 
     /// The newest first. This is the one place that picks between the redacted report and the other.
-    pub async fn results(&self, id: SubmissionId, audience: Audience, most: u32) -> Result<Vec<Judged>> {
+    pub async fn results(
+        &self,
+        id: SubmissionId,
+        audience: Audience,
+        most: u32,
+    ) -> Result<Vec<Judged>> {
         let query = sqlx::query_as::<_, (Version, Moment, PackedReport)>(
             "SELECT version, created, iif(? AND revealed IS NOT NULL, revealed, report) FROM results
              WHERE submission_id = ? ORDER BY id DESC LIMIT ?",
         );
-        let rows = query.bind(audience == Audience::Instructor).bind(id).bind(most).fetch_all(&self.readers).await?;
+        let rows = query
+            .bind(audience == Audience::Instructor)
+            .bind(id)
+            .bind(most)
+            .fetch_all(&self.readers)
+            .await?;
         let judged = |(version, created, report): (_, _, PackedReport)| {
-            Ok(Judged { version, created, report: report.unpack()? })
+            Ok(Judged {
+                version,
+                created,
+                report: report.unpack()?,
+            })
         };
         rows.into_iter().map(judged).collect()
     }
 
     pub async fn trial(&self, id: TrialId) -> Result<Option<Trial>> {
-        let query = sqlx::query_as("SELECT user_id, problem_id, outcome FROM trials WHERE id = ?").bind(id);
+        let query =
+            sqlx::query_as("SELECT user_id, problem_id, outcome FROM trials WHERE id = ?").bind(id);
         let row: Option<(_, _, Option<String>)> = query.fetch_optional(&self.readers).await?;
-        let Some((user_id, problem_id, outcome)) = row else { return Ok(None) };
-        Ok(Some(Trial { user_id, problem_id, outcome: outcome.as_deref().map(serde_json::from_str).transpose()? }))
+        let Some((user_id, problem_id, outcome)) = row else {
+            return Ok(None);
+        };
+        Ok(Some(Trial {
+            user_id,
+            problem_id,
+            outcome: outcome.as_deref().map(serde_json::from_str).transpose()?,
+        }))
     }
 
     pub async fn forget_old_trials(&self) -> Result<()> {
         let delete = sqlx::query("DELETE FROM trials WHERE created < ? AND outcome IS NOT NULL");
-        delete.bind(Moment::now() - HOUR).execute(&self.writer).await?;
+        delete
+            .bind(Moment::now() - HOUR)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 }

@@ -13,26 +13,41 @@ const USERS: usize = 4;
 /// A step below [`USERS`] is that user's submission; any other is a worker that takes a job and answers twice.
 async fn play(steps: &[usize]) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
-    let store = crate::server::DataFolder::create(folder.path())?.store().await?;
-    let (version, code) = (serde_json::from_str("\"v\"")?, Code::new(None, "", Default::default())?);
+    let store = crate::server::DataFolder::create(folder.path())?
+        .store()
+        .await?;
+    let (version, code) = (
+        serde_json::from_str("\"v\"")?,
+        Code::new(None, "", Default::default())?,
+    );
     store.add_bundle(&version, Vec::new()).await?;
     let mut lanes = Vec::new();
     for number in 0..USERS {
-        let user = store.add_user(&UserName::new(&number.to_string(), "")?, Role::Student).await?;
+        let user = store
+            .add_user(&UserName::new(&number.to_string(), "")?, Role::Student)
+            .await?;
         lanes.push((user.id, std::collections::VecDeque::new()));
     }
     // How often each user has been served since each other one came to the front of their own lane.
     let mut overtaken = [[0; USERS]; USERS];
     for &step in steps {
         if let Some((user, waiting)) = lanes.get_mut(step) {
-            waiting.push_back(store.submit(*user, &step.to_string(), &version, &code).await?);
+            waiting.push_back(
+                store
+                    .submit(*user, &step.to_string(), &version, &code)
+                    .await?,
+            );
         } else if let Some(served) = serve_twice(&store).await? {
             let oldest = lanes[served].1.pop_front().unwrap();
             assert_eq!(store.results(oldest, Audience::Student, 9).await?.len(), 1);
             overtaken[served] = [0; USERS];
-            for other in (0..USERS).filter(|other| *other != served && !lanes[*other].1.is_empty()) {
+            for other in (0..USERS).filter(|other| *other != served && !lanes[*other].1.is_empty())
+            {
                 overtaken[other][served] += 1;
-                assert!(overtaken[other][served] <= 2, "{served} went before {other} three times");
+                assert!(
+                    overtaken[other][served] <= 2,
+                    "{served} went before {other} three times"
+                );
             }
         } else {
             assert!(lanes.iter().all(|(_, waiting)| waiting.is_empty()));
@@ -43,7 +58,9 @@ async fn play(steps: &[usize]) -> Result<()> {
 }
 
 async fn serve_twice(store: &Store) -> Result<Option<usize>> {
-    let Some(claimed) = store.claim(JobState::Running).await? else { return Ok(None) };
+    let Some(claimed) = store.claim(JobState::Running).await? else {
+        return Ok(None);
+    };
     let (ticket, outcome) = (&claimed.job.ticket, Outcome::judge_error("", "", ""));
     assert!(store.finish(ticket, &outcome).await? && !store.finish(ticket, &outcome).await?);
     Ok(claimed.job.problem.parse().ok())

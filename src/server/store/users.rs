@@ -38,12 +38,21 @@ pub struct UserName {
 impl UserName {
     pub fn new(name: &str, full_name: &str) -> Result<Self> {
         // A spreadsheet's cell may hold a tab or a no-break space.
-        let (name, full_name) = (name.trim(), &full_name.split_whitespace().collect::<Vec<_>>().join(" "));
-        let is_bad = |text: &str| text.chars().count() > MAX_NAME_CHARS || text.contains(is_unprintable);
+        let (name, full_name) = (
+            name.trim(),
+            &full_name.split_whitespace().collect::<Vec<_>>().join(" "),
+        );
+        let is_bad =
+            |text: &str| text.chars().count() > MAX_NAME_CHARS || text.contains(is_unprintable);
         if name.is_empty() || is_bad(name) || is_bad(full_name) {
-            return Err(Error::Invalid(format!("a name must be one line of 1 to {MAX_NAME_CHARS} characters")));
+            return Err(Error::Invalid(format!(
+                "a name must be one line of 1 to {MAX_NAME_CHARS} characters"
+            )));
         }
-        Ok(Self { name: name.to_owned(), full_name: full_name.to_owned() })
+        Ok(Self {
+            name: name.to_owned(),
+            full_name: full_name.to_owned(),
+        })
     }
 
     /// Names that differ only in letter case or Unicode form are the same.
@@ -69,13 +78,23 @@ impl User {
     }
 
     pub fn audience(&self) -> Audience {
-        if self.is_instructor() { Audience::Instructor } else { Audience::Student }
+        if self.is_instructor() {
+            Audience::Instructor
+        } else {
+            Audience::Student
+        }
     }
 
     /// Without a full name of the user's own choosing, with which anyone could claim a classmate's extension.
     pub fn student(&self) -> Student {
-        let listed = self.roster_row.as_deref().and_then(|row| serde_json::from_str(row).ok());
-        Student { id: StudentId(self.name.clone()), ..listed.unwrap_or_default() }
+        let listed = self
+            .roster_row
+            .as_deref()
+            .and_then(|row| serde_json::from_str(row).ok());
+        Student {
+            id: StudentId(self.name.clone()),
+            ..listed.unwrap_or_default()
+        }
     }
 
     pub fn may_see_work_of(&self, owner: UserId) -> bool {
@@ -95,11 +114,21 @@ pub(super) async fn insert(
          VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO NOTHING RETURNING *",
     );
-    let insert = insert.bind(&name.name).bind(UserName::key(&name.name)).bind(&name.full_name);
+    let insert = insert
+        .bind(&name.name)
+        .bind(UserName::key(&name.name))
+        .bind(&name.full_name);
     let insert = insert.bind(UserName::key(&format!("{} {}", name.name, name.full_name)));
-    let user = insert.bind(role).bind(password).bind(Moment::now()).fetch_optional(&mut **transaction).await?;
+    let user = insert
+        .bind(role)
+        .bind(password)
+        .bind(Moment::now())
+        .fetch_optional(&mut **transaction)
+        .await?;
     if user.is_some() && role == Role::Instructor {
-        sqlx::query("DELETE FROM invitations WHERE author_id IS NULL").execute(&mut **transaction).await?;
+        sqlx::query("DELETE FROM invitations WHERE author_id IS NULL")
+            .execute(&mut **transaction)
+            .await?;
     }
     Ok(user)
 }
@@ -111,29 +140,44 @@ pub(super) fn taken(name: &UserName) -> Error {
 impl Store {
     pub async fn add_user(&self, name: &UserName, role: Role) -> Result<User> {
         let mut transaction = self.begin().await?;
-        let user = insert(&mut transaction, name, role, None).await?.ok_or_else(|| taken(name))?;
+        let user = insert(&mut transaction, name, role, None)
+            .await?
+            .ok_or_else(|| taken(name))?;
         transaction.commit().await?;
         Ok(user)
     }
 
     pub async fn user(&self, id: UserId) -> Result<User> {
-        let user = sqlx::query_as("SELECT * FROM users WHERE id = ?").bind(id).fetch_optional(&self.readers).await?;
+        let user = sqlx::query_as("SELECT * FROM users WHERE id = ?")
+            .bind(id)
+            .fetch_optional(&self.readers)
+            .await?;
         user.ok_or_else(|| Error::NotFound(format!("there is no account {id}")))
     }
 
     pub async fn user_named(&self, name: &str) -> Result<Option<User>> {
-        let query = sqlx::query_as("SELECT * FROM users WHERE name_key = ?").bind(UserName::key(name));
+        let query =
+            sqlx::query_as("SELECT * FROM users WHERE name_key = ?").bind(UserName::key(name));
         Ok(query.fetch_optional(&self.readers).await?)
     }
 
     /// Those whose name or full name holds `part`, by name. With no `page`, all of them.
-    pub async fn users(&self, role: Option<Role>, part: &str, page: Option<std::ops::Range<u32>>) -> Result<Vec<User>> {
+    pub async fn users(
+        &self,
+        role: Option<Role>,
+        part: &str,
+        page: Option<std::ops::Range<u32>>,
+    ) -> Result<Vec<User>> {
         let page = page.unwrap_or(0..u32::MAX);
         let query = sqlx::query_as(
             "SELECT * FROM users WHERE (?1 IS NULL OR role = ?1) AND instr(search_key, ?2)
              ORDER BY name_key LIMIT ?3 OFFSET ?4",
         );
-        let query = query.bind(role).bind(UserName::key(part)).bind(page.end - page.start).bind(page.start);
+        let query = query
+            .bind(role)
+            .bind(UserName::key(part))
+            .bind(page.end - page.start)
+            .bind(page.start);
         Ok(query.fetch_all(&self.readers).await?)
     }
 
@@ -141,10 +185,20 @@ impl Store {
     pub async fn set_disabled(&self, user: UserId, is_disabled: bool) -> Result<()> {
         let mut transaction = self.begin().await?;
         let update = sqlx::query("UPDATE users SET is_disabled = ? WHERE id = ?");
-        update.bind(is_disabled).bind(user).execute(&mut *transaction).await?;
+        update
+            .bind(is_disabled)
+            .bind(user)
+            .execute(&mut *transaction)
+            .await?;
         if is_disabled {
-            for delete in ["DELETE FROM credentials WHERE user_id = ?", "DELETE FROM invitations WHERE author_id = ?"] {
-                sqlx::query(delete).bind(user).execute(&mut *transaction).await?;
+            for delete in [
+                "DELETE FROM credentials WHERE user_id = ?",
+                "DELETE FROM invitations WHERE author_id = ?",
+            ] {
+                sqlx::query(delete)
+                    .bind(user)
+                    .execute(&mut *transaction)
+                    .await?;
             }
         }
         Ok(transaction.commit().await?)

@@ -12,7 +12,8 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 
 use super::Shared;
 use super::messages::{
-    Account, NewSubmission, NewToken, ProblemSummary, Receipt, Refusal, Status, SubmissionState, Token,
+    Account, NewSubmission, NewToken, ProblemSummary, Receipt, Refusal, Status, SubmissionState,
+    Token,
 };
 use super::visitor::{Peer, token_in};
 use crate::report::Audience;
@@ -32,14 +33,22 @@ struct Description;
 pub async fn description() -> impl IntoResponse {
     let mut description = Description::openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    description.components.get_or_insert_default().add_security_scheme("token", bearer);
+    description
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", bearer);
     Json(description)
 }
 
 /// Whatever the content type says, as `curl -d` says the wrong one.
 fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
-    serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body))
-        .map_err(|error| Error::Invalid(format!("cannot read the body: {error}; send JSON like {model}")))
+    serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)).map_err(
+        |error| {
+            Error::Invalid(format!(
+                "cannot read the body: {error}; send JSON like {model}"
+            ))
+        },
+    )
 }
 
 /// Hand in a solution
@@ -53,9 +62,16 @@ pub async fn submit(
     body: body::Bytes,
 ) -> Result<impl IntoResponse> {
     let new: NewSubmission = parse(&body, r#"{"problem": "stone-game", "source": "fn …"}"#)?;
-    let code = Code { is_lossy: new.lossy, ..Code::new(new.file_name, &new.source, new.modules)? };
+    let code = Code {
+        is_lossy: new.lossy,
+        ..Code::new(new.file_name, &new.source, new.modules)?
+    };
     let id = app.submit(&user, &new.problem, &code).await?;
-    Ok((StatusCode::ACCEPTED, [(LOCATION, format!("/api/v1/submissions/{id}"))], Json(Receipt { id })))
+    Ok((
+        StatusCode::ACCEPTED,
+        [(LOCATION, format!("/api/v1/submissions/{id}"))],
+        Json(Receipt { id }),
+    ))
 }
 
 #[derive(Deserialize)]
@@ -78,14 +94,31 @@ pub async fn submission(
     Path(id): Path<String>,
     Query(reading): Query<Reading>,
 ) -> Result<Json<SubmissionState>> {
-    let id: SubmissionId =
-        serde_json::from_str(&id).map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
+    let id: SubmissionId = serde_json::from_str(&id)
+        .map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
     let submission = app.submission_for(&user, id).await?;
     let (status, progress) = app.status_of(app.store.job_of_submission(id).await?);
-    let audience = if reading.redacted { Audience::Student } else { user.audience() };
-    let judged = if status == Status::Done { app.store.results(id, audience, 1).await?.pop() } else { None };
-    let (problem_version, report) = judged.map(|judged| (judged.version.to_string(), judged.report)).unzip();
-    Ok(Json(SubmissionState { id, status, problem: submission.problem_id, progress, problem_version, report }))
+    let audience = if reading.redacted {
+        Audience::Student
+    } else {
+        user.audience()
+    };
+    let judged = if status == Status::Done {
+        app.store.results(id, audience, 1).await?.pop()
+    } else {
+        None
+    };
+    let (problem_version, report) = judged
+        .map(|judged| (judged.version.to_string(), judged.report))
+        .unzip();
+    Ok(Json(SubmissionState {
+        id,
+        status,
+        problem: submission.problem_id,
+        progress,
+        problem_version,
+        report,
+    }))
 }
 
 fn summary(live: &Unpacked) -> ProblemSummary {
@@ -102,8 +135,17 @@ fn summary(live: &Unpacked) -> ProblemSummary {
     (status = 200, body = Vec<ProblemSummary>, description = "By id"),
     (status = "4XX", body = Refusal, description = "401 no token"),
 ))]
-pub async fn problems(State(app): Shared, Extension(user): Extension<User>) -> Json<Vec<ProblemSummary>> {
-    Json(app.publisher.catalogue().problems_for(&user).map(|live| summary(live)).collect())
+pub async fn problems(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+) -> Json<Vec<ProblemSummary>> {
+    Json(
+        app.publisher
+            .catalogue()
+            .problems_for(&user)
+            .map(|live| summary(live))
+            .collect(),
+    )
 }
 
 /// Look up a problem by its id or an alias
@@ -116,7 +158,10 @@ pub async fn problem(
     Extension(user): Extension<User>,
     Path(id): Path<String>,
 ) -> Result<Json<ProblemSummary>> {
-    app.publisher.catalogue().find(&id, &user).map(|live| Json(summary(&live)))
+    app.publisher
+        .catalogue()
+        .find(&id, &user)
+        .map(|live| Json(summary(&live)))
 }
 
 /// See whose token this is
@@ -125,7 +170,10 @@ pub async fn problem(
     (status = "4XX", body = Refusal, description = "401 no token"),
 ))]
 pub async fn me(Extension(user): Extension<User>) -> Json<Account> {
-    Json(Account { name: user.name, role: user.role })
+    Json(Account {
+        name: user.name,
+        role: user.role,
+    })
 }
 
 /// Get a token for a name and a password
@@ -139,9 +187,19 @@ pub async fn create_token(
     body: body::Bytes,
 ) -> Result<impl IntoResponse> {
     let new: NewToken = parse(&body, r#"{"name": "…", "password": "…"}"#)?;
-    let user = app.authenticate(&new.name, new.password.into(), peer.address).await?;
-    let secret = app.store.issue(user.id, CredentialKind::Token, &new.label).await?;
-    Ok((StatusCode::CREATED, Json(Token { token: secret.expose().to_owned() })))
+    let user = app
+        .authenticate(&new.name, new.password.into(), peer.address)
+        .await?;
+    let secret = app
+        .store
+        .issue(user.id, CredentialKind::Token, &new.label)
+        .await?;
+    Ok((
+        StatusCode::CREATED,
+        Json(Token {
+            token: secret.expose().to_owned(),
+        }),
+    ))
 }
 
 /// Revoke the token of this request
@@ -168,9 +226,14 @@ pub async fn metrics(
     Extension(peer): Extension<Peer>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse> {
-    if (!peer.is_local || token_in(&headers).is_some()) && !app.token_holder(&headers).await?.is_instructor() {
+    if (!peer.is_local || token_in(&headers).is_some())
+        && !app.token_holder(&headers).await?.is_instructor()
+    {
         return Err(Error::Forbidden("this is for instructors".into()));
     }
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok(([(CONTENT_TYPE, kind)], app.metrics.render(&app.store).await?))
+    Ok((
+        [(CONTENT_TYPE, kind)],
+        app.metrics.render(&app.store).await?,
+    ))
 }

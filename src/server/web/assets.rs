@@ -12,7 +12,9 @@ static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/server/asset
 const TAG: &str = concat!("\"", env!("RJUDGE_SOURCE_ID"), "\"");
 
 pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
-    let Some(file) = ASSETS.get_file(&name) else { return StatusCode::NOT_FOUND.into_response() };
+    let Some(file) = ASSETS.get_file(&name) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
     let caching = [(ETAG, TAG), (CACHE_CONTROL, "no-cache")];
     // A proxy that compresses marks the tag as weak.
     if header(&headers, IF_NONE_MATCH).is_some_and(|tags| tags.contains(TAG)) {

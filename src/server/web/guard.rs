@@ -57,13 +57,23 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
     let mut response = match gate.check(&mut parts, body, visitor.as_ref()).await {
         Ok(body) => next.run(Request::from_parts(parts, body.into())).await,
         Err(Error::Unauthorized(_)) if visitor.is_some() && parts.method == Method::GET => {
-            let here = parts.uri.path_and_query().map(|it| it.as_str()).filter(|here| *here != "/");
-            Redirect::to(&here.map_or("/login".into(), |here| format!("/login?next={}", encoded(here)))).into_response()
+            let here = parts
+                .uri
+                .path_and_query()
+                .map(|it| it.as_str())
+                .filter(|here| *here != "/");
+            Redirect::to(&here.map_or("/login".into(), |here| {
+                format!("/login?next={}", encoded(here))
+            }))
+            .into_response()
         }
         Err(error) => error.into_response(),
     };
     if let Some(visitor) = visitor {
-        if visitor.has_new_cookie && gate.who == Who::Visitor && !response.headers().contains_key(SET_COOKIE) {
+        if visitor.has_new_cookie
+            && gate.who == Who::Visitor
+            && !response.headers().contains_key(SET_COOKIE)
+        {
             response = (gate.app.set_cookie(&visitor.cookie), response).into_response();
         }
         response.extensions_mut().insert(visitor.frame);
@@ -72,13 +82,20 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
 }
 
 impl Gate {
-    async fn check(&self, request: &mut request::Parts, body: Body, visitor: Option<&Visitor>) -> Result<body::Bytes> {
+    async fn check(
+        &self,
+        request: &mut request::Parts,
+        body: Body,
+        visitor: Option<&Visitor>,
+    ) -> Result<body::Bytes> {
         let mut chunks = body.into_data_stream();
         let read = async {
             self.check_role(request, visitor).await?;
             let time = BODY_TIME * (1 + (self.max_body.0 >> 20) as u32);
             let bytes = tokio::time::timeout(time, read_limited(&mut chunks, self.max_body)).await;
-            bytes.map_err(|_| Error::Invalid("the request took too long to arrive; send it again".into()))?
+            bytes.map_err(|_| {
+                Error::Invalid("the request took too long to arrive; send it again".into())
+            })?
         };
         let bytes = read.await.inspect_err(|_| {
             // A client that is cut off while it sends never gets to read the refusal.
@@ -93,13 +110,19 @@ impl Gate {
         Ok(bytes)
     }
 
-    async fn check_role(&self, request: &mut request::Parts, visitor: Option<&Visitor>) -> Result<()> {
+    async fn check_role(
+        &self,
+        request: &mut request::Parts,
+        visitor: Option<&Visitor>,
+    ) -> Result<()> {
         let user = match self.who {
             Who::Anyone | Who::Visitor => return Ok(()),
             Who::TokenHolder => self.app.token_holder(&request.headers).await?,
             Who::Member | Who::Instructor => visitor
                 .and_then(|visitor| visitor.frame.user.clone())
-                .ok_or(Error::Unauthorized("you are not logged in; log in, and try again".into()))?,
+                .ok_or(Error::Unauthorized(
+                    "you are not logged in; log in, and try again".into(),
+                ))?,
         };
         if self.who == Who::Instructor && !user.is_instructor() {
             return Err(Error::Forbidden("this is for instructors".into()));
@@ -113,10 +136,16 @@ async fn read_limited(chunks: &mut body::BodyDataStream, limit: Bytes) -> Result
     let mut bytes = Vec::new();
     // The hint is what is left of the stated length, so most refusals come before the first byte.
     while bytes.len() as u64 + HttpBody::size_hint(chunks).lower() <= limit.0 {
-        let Some(chunk) = chunks.next().await else { return Ok(bytes.into()) };
-        bytes.extend_from_slice(&chunk.map_err(|error| Error::Invalid(format!("the request broke off: {error}")))?);
+        let Some(chunk) = chunks.next().await else {
+            return Ok(bytes.into());
+        };
+        bytes.extend_from_slice(
+            &chunk.map_err(|error| Error::Invalid(format!("the request broke off: {error}")))?,
+        );
     }
-    Err(Error::TooLarge(format!("the request is larger than the limit of {limit}; send less")))
+    Err(Error::TooLarge(format!(
+        "the request is larger than the limit of {limit}; send less"
+    )))
 }
 
 async fn form_token(request: &request::Parts, bytes: &body::Bytes) -> Option<String> {
@@ -126,17 +155,36 @@ async fn form_token(request: &request::Parts, bytes: &body::Bytes) -> Option<Str
     }
     let copy = Request::from_parts(request.clone(), Body::from(bytes.clone()));
     if !header(&request.headers, CONTENT_TYPE)?.starts_with("multipart/") {
-        return Form::<Guarded>::from_request(copy, &()).await.ok().map(|form| form.0.csrf);
+        return Form::<Guarded>::from_request(copy, &())
+            .await
+            .ok()
+            .map(|form| form.0.csrf);
     }
     let mut fields = Multipart::from_request(copy, &()).await.ok()?;
-    fields.next_field().await.ok()?.filter(|first| first.name() == Some("csrf"))?.text().await.ok()
+    fields
+        .next_field()
+        .await
+        .ok()?
+        .filter(|first| first.name() == Some("csrf"))?
+        .text()
+        .await
+        .ok()
 }
 
-async fn check_form_token(request: &request::Parts, bytes: &body::Bytes, visitor: &Visitor) -> Result<()> {
-    let is_foreign = header(&request.headers, "sec-fetch-site").is_some_and(|it| !matches!(it, "same-origin" | "none"));
-    let token = form_token(request, bytes).await.and_then(|token| blake3::Hash::from_hex(token).ok());
+async fn check_form_token(
+    request: &request::Parts,
+    bytes: &body::Bytes,
+    visitor: &Visitor,
+) -> Result<()> {
+    let is_foreign = header(&request.headers, "sec-fetch-site")
+        .is_some_and(|it| !matches!(it, "same-origin" | "none"));
+    let token = form_token(request, bytes)
+        .await
+        .and_then(|token| blake3::Hash::from_hex(token).ok());
     match !is_foreign && token == Some(visitor.cookie.form_token()) {
         true => Ok(()),
-        false => Err(Error::Forbidden("this form is out of date, or from another site; reload the page".into())),
+        false => Err(Error::Forbidden(
+            "this form is out of date, or from another site; reload the page".into(),
+        )),
     }
 }

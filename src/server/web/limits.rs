@@ -22,7 +22,11 @@ struct Allowance<K> {
 
 impl<K: Hash + Eq> Allowance<K> {
     fn new(burst: u32, period: Duration) -> Self {
-        Self { burst, refill: period / burst, full_at: Locked::default() }
+        Self {
+            burst,
+            refill: period / burst,
+            full_at: Locked::default(),
+        }
     }
 
     /// Fails with how long to wait.
@@ -61,7 +65,10 @@ pub struct Limits {
 fn too_many(what: &'static str) -> impl Fn(Duration) -> Error {
     move |wait| {
         let seconds = wait.as_secs() + 1;
-        Error::TooOften(format!("too many {what}; try again in {seconds} s"), Duration::from_secs(seconds))
+        Error::TooOften(
+            format!("too many {what}; try again in {seconds} s"),
+            Duration::from_secs(seconds),
+        )
     }
 }
 
@@ -74,7 +81,10 @@ fn network_of(from: IpAddr) -> IpAddr {
 }
 
 fn login_key(name: &str, from: IpAddr) -> (blake3::Hash, IpAddr) {
-    (blake3::hash(UserName::key(name).as_bytes()), network_of(from))
+    (
+        blake3::hash(UserName::key(name).as_bytes()),
+        network_of(from),
+    )
 }
 
 impl Limits {
@@ -92,8 +102,14 @@ impl Limits {
     /// A try counts before its password is checked, so that guesses sent at once cannot slip past.
     pub fn begin_login(&self, name: &str, from: IpAddr) -> Result<()> {
         let (key, now) = (login_key(name, from), Instant::now());
-        self.logins_by_address.take(key.1, now).map_err(too_many("failed logins"))?;
-        if let Err(wait) = self.logins.take(key, now).and_then(|()| self.logins_by_name.take(key.0, now)) {
+        self.logins_by_address
+            .take(key.1, now)
+            .map_err(too_many("failed logins"))?;
+        if let Err(wait) = self
+            .logins
+            .take(key, now)
+            .and_then(|()| self.logins_by_name.take(key.0, now))
+        {
             // Hammering one name must not use up the allowance of everyone at the same address.
             self.logins_by_address.give_back(&key.1);
             return Err(too_many("failed logins")(wait));
@@ -109,15 +125,21 @@ impl Limits {
     }
 
     pub fn begin_sign_up(&self, from: IpAddr) -> Result<()> {
-        self.sign_ups.take(network_of(from), Instant::now()).map_err(too_many("sign-ups"))
+        self.sign_ups
+            .take(network_of(from), Instant::now())
+            .map_err(too_many("sign-ups"))
     }
 
     pub fn begin_submission(&self, user: UserId) -> Result<()> {
-        self.submissions.take(user, Instant::now()).map_err(too_many("submissions"))
+        self.submissions
+            .take(user, Instant::now())
+            .map_err(too_many("submissions"))
     }
 
     pub fn begin_trial(&self, user: UserId) -> Result<()> {
-        self.trials.take(user, Instant::now()).map_err(too_many("runs"))
+        self.trials
+            .take(user, Instant::now())
+            .map_err(too_many("runs"))
     }
 }
 

@@ -22,12 +22,19 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Answers until `stop`, then finishes the requests under way.
 pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
-    let (router, graceful) = (TowerToHyperService::new(super::router(app)), GracefulShutdown::new());
+    let (router, graceful) = (
+        TowerToHyperService::new(super::router(app)),
+        GracefulShutdown::new(),
+    );
     // Half of the descriptors are kept for the database and the engine.
-    let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
+    let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile)
+        .current
+        .unwrap_or(u64::MAX);
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS.min(descriptors / 2) as usize));
     let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIME).max_buf_size(MAX_HEADER_BYTES);
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HEADER_TIME)
+        .max_buf_size(MAX_HEADER_BYTES);
     let accept = async {
         while let Ok(place) = places.clone().acquire_owned().await {
             let (socket, peer) = match listener.accept().await {

@@ -16,23 +16,44 @@ const MATH_ATTRIBUTES: &str = "display displaystyle scriptlevel mathvariant stre
 static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
     let mut builder = ammonia::Builder::default();
     for tag in MATH_TAGS.split(' ') {
-        builder.add_tags([tag]).add_tag_attributes(tag, MATH_ATTRIBUTES.split(' '));
+        builder
+            .add_tags([tag])
+            .add_tag_attributes(tag, MATH_ATTRIBUTES.split(' '));
     }
-    builder.add_tag_attributes("td", ["style"]).add_tag_attributes("th", ["style"]);
-    builder.filter_style_properties(["text-align", "justify-items", "padding-left", "padding-right"].into());
+    builder
+        .add_tag_attributes("td", ["style"])
+        .add_tag_attributes("th", ["style"]);
+    builder.filter_style_properties(
+        [
+            "text-align",
+            "justify-items",
+            "padding-left",
+            "padding-right",
+        ]
+        .into(),
+    );
     builder
 });
 
 fn formula(latex: CowStr<'_>, display: MathDisplay) -> Event<'_> {
-    let is_modest =
-        latex.len() <= MAX_FORMULA_BYTES && latex.matches(['{', '\\', '^', '_']).count() <= MAX_FORMULA_NESTING;
-    let converted = is_modest.then(|| LatexToMathML::default().convert_with_local_state(&latex, display).ok());
-    converted.flatten().map_or(Event::Code(latex), |it| Event::InlineHtml(it.mathml.into()))
+    let is_modest = latex.len() <= MAX_FORMULA_BYTES
+        && latex.matches(['{', '\\', '^', '_']).count() <= MAX_FORMULA_NESTING;
+    let converted = is_modest.then(|| {
+        LatexToMathML::default()
+            .convert_with_local_state(&latex, display)
+            .ok()
+    });
+    converted
+        .flatten()
+        .map_or(Event::Code(latex), |it| Event::InlineHtml(it.mathml.into()))
 }
 
 /// Whether the sanitiser keeps this tag. One that it would drop is more likely Rust, as in `Vec<i32>`.
 fn is_known_tag(tag: &str) -> bool {
-    let name = tag.trim_start_matches(['<', '/']).split(|letter: char| !letter.is_alphanumeric()).next();
+    let name = tag
+        .trim_start_matches(['<', '/'])
+        .split(|letter: char| !letter.is_alphanumeric())
+        .next();
     tag.starts_with("<!--") || name.is_some_and(|name| SANITISER.clone_tags().contains(name))
 }
 
@@ -56,7 +77,12 @@ mod tests {
     #[test]
     fn formulas_and_generics_show() {
         let html = to_html("A Vec<i32> in $O(n^2)$, 2<sup>3</sup>, $\\nonsense$");
-        for part in ["Vec&lt;i32&gt;", "<msup><mi>n</mi><mn>2</mn></msup>", "<sup>3</sup>", "<code>\\nonsense</code>"] {
+        for part in [
+            "Vec&lt;i32&gt;",
+            "<msup><mi>n</mi><mn>2</mn></msup>",
+            "<sup>3</sup>",
+            "<code>\\nonsense</code>",
+        ] {
             assert!(html.contains(part), "{part} is not in {html}");
         }
     }
@@ -74,7 +100,9 @@ mod tests {
 
     #[test]
     fn a_deep_formula_stays_text() {
-        assert!(to_html(&format!("${}x{}$", "{".repeat(900), "}".repeat(900))).starts_with("<p><code>"));
+        assert!(
+            to_html(&format!("${}x{}$", "{".repeat(900), "}".repeat(900))).starts_with("<p><code>")
+        );
         assert!(to_html(&format!("${}x{}$", "{".repeat(150), "}".repeat(150))).contains('x'));
     }
 }

@@ -52,7 +52,14 @@ type Shared = axum::extract::State<Arc<App>>;
 
 fn router(app: Arc<App>) -> Router {
     let gated = |who: Who, max_body: Bytes, routes: Router<Arc<App>>| {
-        routes.route_layer(from_fn_with_state(Gate { app: app.clone(), who, max_body }, guard::admit))
+        routes.route_layer(from_fn_with_state(
+            Gate {
+                app: app.clone(),
+                who,
+                max_body,
+            },
+            guard::admit,
+        ))
     };
     let open = Router::new()
         .route("/healthz", get(api::health))
@@ -74,7 +81,10 @@ fn router(app: Arc<App>) -> Router {
         .route("/reset/{secret}", get(entry::reset_form).post(entry::reset));
     let members = Router::new()
         .route("/", get(problems::list))
-        .route("/problems/{id}", get(problems::show).post(problems::hand_in))
+        .route(
+            "/problems/{id}",
+            get(problems::show).post(problems::hand_in),
+        )
         .route("/submissions", get(submissions::list))
         .route("/submissions/{id}", get(submissions::show))
         .route("/trials/{id}", get(submissions::trial))
@@ -84,19 +94,35 @@ fn router(app: Arc<App>) -> Router {
         .route("/account/tokens/{id}/revoke", post(account::revoke_token));
     let instructors = Router::new()
         .route("/teach/catalogue", get(catalogue::show))
-        .route("/teach/problems/{id}/rejudge", post(catalogue::rejudge_problem))
-        .route("/teach/problems/{id}/withdraw", post(catalogue::withdraw_problem))
-        .route("/teach/assignments/{id}/withdraw", post(catalogue::withdraw_assignment))
-        .route("/teach/submissions/{id}/rejudge", post(catalogue::rejudge_submission))
+        .route(
+            "/teach/problems/{id}/rejudge",
+            post(catalogue::rejudge_problem),
+        )
+        .route(
+            "/teach/problems/{id}/withdraw",
+            post(catalogue::withdraw_problem),
+        )
+        .route(
+            "/teach/assignments/{id}/withdraw",
+            post(catalogue::withdraw_assignment),
+        )
+        .route(
+            "/teach/submissions/{id}/rejudge",
+            post(catalogue::rejudge_submission),
+        )
         .route("/teach/people", get(people::show))
         .route("/teach/people/{id}/reset", post(people::reset))
         .route("/teach/people/{id}/access", post(people::set_access))
         .route("/teach/invitations", post(people::invite))
-        .route("/teach/invitations/{id}/revoke", post(people::revoke_invitation))
+        .route(
+            "/teach/invitations/{id}/revoke",
+            post(people::revoke_invitation),
+        )
         .route("/teach/gradebook", get(gradebook::show))
         .route("/teach/gradebook/{file}", get(gradebook::export));
-    let uploads =
-        Router::new().route("/teach/upload", post(catalogue::upload)).route("/teach/roster", post(people::enrol));
+    let uploads = Router::new()
+        .route("/teach/upload", post(catalogue::upload))
+        .route("/teach/roster", post(people::enrol));
     gated(Who::Anyone, MAX_FORM, open)
         .merge(gated(Who::TokenHolder, MAX_SOLUTION, api))
         .merge(gated(Who::Visitor, MAX_FORM, entry))
@@ -112,14 +138,24 @@ fn router(app: Arc<App>) -> Router {
 /// What pages and the API do alike.
 impl App {
     pub fn is_https(&self) -> bool {
-        self.public_url.as_ref().is_some_and(|url| url.starts_with("https://"))
+        self.public_url
+            .as_ref()
+            .is_some_and(|url| url.starts_with("https://"))
     }
 
     async fn authenticate(&self, name: &str, password: Password, from: IpAddr) -> Result<User> {
         self.limits.begin_login(name, from)?;
-        let user = self.store.user_named(name).await?.filter(|user| !user.is_disabled);
-        let is_right = password.matches(user.as_ref().and_then(|user| user.password.clone())).await?;
-        let user = user.filter(|_| is_right).ok_or(Error::Unauthorized("the name or the password is wrong".into()))?;
+        let user = self
+            .store
+            .user_named(name)
+            .await?
+            .filter(|user| !user.is_disabled);
+        let is_right = password
+            .matches(user.as_ref().and_then(|user| user.password.clone()))
+            .await?;
+        let user = user.filter(|_| is_right).ok_or(Error::Unauthorized(
+            "the name or the password is wrong".into(),
+        ))?;
         self.limits.forgive_login(name, from);
         Ok(user)
     }
@@ -127,7 +163,10 @@ impl App {
     async fn submit(&self, user: &User, problem: &str, code: &Code) -> Result<SubmissionId> {
         let live = self.publisher.catalogue().find(problem, user)?;
         self.limits.begin_submission(user.id)?;
-        let id = self.store.submit(user.id, live.problem.id(), &live.version, code).await?;
+        let id = self
+            .store
+            .submit(user.id, live.problem.id(), &live.version, code)
+            .await?;
         tracing::info!(submission = %id, user = %user.id, problem = live.problem.id(), "submitted");
         self.metrics.submissions.inc();
         self.queue.wake();
@@ -136,16 +175,21 @@ impl App {
 
     /// Another student's submission looks like one that does not exist.
     async fn submission_for(&self, user: &User, id: SubmissionId) -> Result<Submission> {
-        let found = self.store.submission(id).await?.filter(|it| user.may_see_work_of(it.user_id));
+        let found = self
+            .store
+            .submission(id)
+            .await?
+            .filter(|it| user.may_see_work_of(it.user_id));
         found.ok_or_else(|| Error::NotFound(format!("you have no submission {id}")))
     }
 
     fn status_of(&self, job: Option<Pending>) -> (Status, Option<Progress>) {
         match job {
             None => (Status::Done, None),
-            Some(Pending { state: JobState::Running, ticket }) => {
-                (Status::Running, Some(self.queue.progress_of(&ticket)))
-            }
+            Some(Pending {
+                state: JobState::Running,
+                ticket,
+            }) => (Status::Running, Some(self.queue.progress_of(&ticket))),
             Some(_) => (Status::Queued, None),
         }
     }

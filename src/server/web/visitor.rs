@@ -48,39 +48,71 @@ impl Peer {
     pub fn of(request: &request::Parts) -> Self {
         let socket = request.extensions.get::<ConnectInfo<SocketAddr>>();
         let direct = socket.map_or(IpAddr::from([0; 4]), |socket| socket.ip().to_canonical());
-        let forwarded = request.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| direct.is_loopback());
-        let added = forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-        Self { address: added.unwrap_or(direct), is_local: direct.is_loopback() && forwarded.is_none() }
+        let forwarded = request
+            .headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| direct.is_loopback());
+        let added =
+            forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        Self {
+            address: added.unwrap_or(direct),
+            is_local: direct.is_loopback() && forwarded.is_none(),
+        }
     }
 }
 
 pub fn token_in(headers: &HeaderMap) -> Option<Secret> {
     let (scheme, token) = header(headers, AUTHORIZATION)?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| Secret::presented(token))
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then(|| Secret::presented(token))
 }
 
 impl App {
     pub(super) async fn token_holder(&self, headers: &HeaderMap) -> Result<User> {
-        let refused =
-            |why: &str| Error::Unauthorized(format!("{why}; get one with `rjudge login`, or on your account page"));
-        let token = token_in(headers).ok_or_else(|| refused("this needs `Authorization: Bearer TOKEN`"))?;
-        self.store.bearer(&token, CredentialKind::Token).await?.ok_or_else(|| refused("the token is wrong or revoked"))
+        let refused = |why: &str| {
+            Error::Unauthorized(format!(
+                "{why}; get one with `rjudge login`, or on your account page"
+            ))
+        };
+        let token =
+            token_in(headers).ok_or_else(|| refused("this needs `Authorization: Bearer TOKEN`"))?;
+        self.store
+            .bearer(&token, CredentialKind::Token)
+            .await?
+            .ok_or_else(|| refused("the token is wrong or revoked"))
     }
 
     /// The prefix keeps a neighbouring subdomain from setting the cookie.
     fn cookie_name(&self) -> &'static str {
-        if self.is_https() { "__Host-rjudge" } else { "rjudge" }
+        if self.is_https() {
+            "__Host-rjudge"
+        } else {
+            "rjudge"
+        }
     }
 
     pub(super) fn set_cookie(&self, secret: &Secret) -> [(HeaderName, String); 1] {
-        let cookie = Cookie::build((self.cookie_name(), secret.expose())).path("/").http_only(true);
-        let lifetime = CredentialKind::Session.lifetime().and_then(|lifetime| lifetime.try_into().ok());
-        let cookie = cookie.same_site(SameSite::Lax).secure(self.is_https()).max_age(lifetime.unwrap_or_default());
+        let cookie = Cookie::build((self.cookie_name(), secret.expose()))
+            .path("/")
+            .http_only(true);
+        let lifetime = CredentialKind::Session
+            .lifetime()
+            .and_then(|lifetime| lifetime.try_into().ok());
+        let cookie = cookie
+            .same_site(SameSite::Lax)
+            .secure(self.is_https())
+            .max_age(lifetime.unwrap_or_default());
         [(SET_COOKIE, cookie.to_string())]
     }
 
     fn cookie_in(&self, headers: &HeaderMap) -> Option<Secret> {
-        let lines = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let lines = headers
+            .get_all(COOKIE)
+            .iter()
+            .map(|line| String::from_utf8_lossy(line.as_bytes()));
         let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
         let ours = cookies.find(|it| it.name() == self.cookie_name() && !it.value().is_empty());
         ours.map(|it| Secret::presented(it.value()))
@@ -99,7 +131,17 @@ impl App {
             style_nonce: Secret::generate()?.expose()[..32].to_owned(),
             path: request.uri.path().to_owned(),
         };
-        let from_host = || format!("http://{}", header(&request.headers, HOST).unwrap_or("localhost"));
-        Ok(Visitor { cookie, has_new_cookie, frame, site: self.public_url.clone().unwrap_or_else(from_host) })
+        let from_host = || {
+            format!(
+                "http://{}",
+                header(&request.headers, HOST).unwrap_or("localhost")
+            )
+        };
+        Ok(Visitor {
+            cookie,
+            has_new_cookie,
+            frame,
+            site: self.public_url.clone().unwrap_or_else(from_host),
+        })
     }
 }

@@ -19,11 +19,16 @@ pub struct Scope<'a> {
 }
 
 pub fn wrong_type(wanted: &str, found: &Value) -> Failure {
-    Failure::Invalid(format!("expected {wanted}, found {}", shorten(&found.to_string(), 30)))
+    Failure::Invalid(format!(
+        "expected {wanted}, found {}",
+        shorten(&found.to_string(), 30)
+    ))
 }
 
 pub fn integer(value: &Value) -> Result<i128, Failure> {
-    value.as_int().ok_or_else(|| wrong_type("an integer", value))
+    value
+        .as_int()
+        .ok_or_else(|| wrong_type("an integer", value))
 }
 
 pub fn truth(value: &Value) -> Result<bool, Failure> {
@@ -35,7 +40,11 @@ pub fn truth(value: &Value) -> Result<bool, Failure> {
 
 impl<'a> Scope<'a> {
     pub fn new(params: &'a [Value]) -> Self {
-        Self { params, locals: Vec::new(), steps_left: MAX_STEPS }
+        Self {
+            params,
+            locals: Vec::new(),
+            steps_left: MAX_STEPS,
+        }
     }
 
     pub fn holds(&mut self, condition: &'a Expr) -> Result<bool, Failure> {
@@ -43,7 +52,8 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), Failure> {
-        let too_slow = || Failure::Invalid(format!("it takes more than the limit of {MAX_STEPS} steps"));
+        let too_slow =
+            || Failure::Invalid(format!("it takes more than the limit of {MAX_STEPS} steps"));
         self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(too_slow)?;
         Ok(())
     }
@@ -61,11 +71,17 @@ impl<'a> Scope<'a> {
                 }
             },
             Expr::Not(inner) => Value::Bool(!self.holds(inner)?),
-            Expr::Binary(Operator::And, sides) => Value::Bool(self.holds(&sides[0])? && self.holds(&sides[1])?),
-            Expr::Binary(Operator::Or, sides) => Value::Bool(self.holds(&sides[0])? || self.holds(&sides[1])?),
-            Expr::Binary(operator, sides) => {
-                binary(*operator, &*self.evaluate(&sides[0])?, &*self.evaluate(&sides[1])?)?
+            Expr::Binary(Operator::And, sides) => {
+                Value::Bool(self.holds(&sides[0])? && self.holds(&sides[1])?)
             }
+            Expr::Binary(Operator::Or, sides) => {
+                Value::Bool(self.holds(&sides[0])? || self.holds(&sides[1])?)
+            }
+            Expr::Binary(operator, sides) => binary(
+                *operator,
+                &*self.evaluate(&sides[0])?,
+                &*self.evaluate(&sides[1])?,
+            )?,
             Expr::Cast(inner, to) => cast(&*self.evaluate(inner)?, *to)?,
             Expr::Index(parts) => return self.index(&parts[0], &parts[1]),
             Expr::Range { .. } => {
@@ -78,40 +94,65 @@ impl<'a> Scope<'a> {
                 self.spend(end.saturating_sub(start).max(0) as usize)?;
                 Value::Seq((start..end).map(Value::Int).collect())
             }
-            Expr::List(items) => {
-                Value::Seq(items.iter().map(|item| self.evaluate(item).map(Cow::into_owned)).collect::<Result<_, _>>()?)
-            }
-            Expr::Method { name, receiver, arguments, closure } => {
+            Expr::List(items) => Value::Seq(
+                items
+                    .iter()
+                    .map(|item| self.evaluate(item).map(Cow::into_owned))
+                    .collect::<Result<_, _>>()?,
+            ),
+            Expr::Method {
+                name,
+                receiver,
+                arguments,
+                closure,
+            } => {
                 return self.method(name, receiver, arguments, closure.as_deref());
             }
         }))
     }
 
     /// The ends of a range, and whether the upper one belongs to it.
-    pub fn ends(&mut self, range: &'a Expr) -> Result<(Option<Value>, Option<Value>, bool), Failure> {
-        let Expr::Range { start, end, inclusive } = range else {
+    pub fn ends(
+        &mut self,
+        range: &'a Expr,
+    ) -> Result<(Option<Value>, Option<Value>, bool), Failure> {
+        let Expr::Range {
+            start,
+            end,
+            inclusive,
+        } = range
+        else {
             return Err(Failure::Invalid("expected a range".into()));
         };
-        let mut value =
-            |end: &'a Option<Box<Expr>>| end.as_ref().map(|e| self.evaluate(e).map(Cow::into_owned)).transpose();
+        let mut value = |end: &'a Option<Box<Expr>>| {
+            end.as_ref()
+                .map(|e| self.evaluate(e).map(Cow::into_owned))
+                .transpose()
+        };
         Ok((value(start)?, value(end)?, *inclusive))
     }
 
     /// A range of integers with its end left out.
     fn span(&mut self, range: &'a Expr, open_end: i128) -> Result<(i128, i128), Failure> {
         let (start, end, inclusive) = self.ends(range)?;
-        let end = end.map_or(Ok(open_end), |end| integer(&end).map(|end| end.saturating_add(inclusive.into())))?;
+        let end = end.map_or(Ok(open_end), |end| {
+            integer(&end).map(|end| end.saturating_add(inclusive.into()))
+        })?;
         Ok((start.map_or(Ok(0), |start| integer(&start))?, end))
     }
 
     fn index(&mut self, of: &'a Expr, at: &'a Expr) -> Evaluated<'a> {
         let whole = self.evaluate(of)?;
-        let Value::Seq(items) = &*whole else { return Err(wrong_type("a vector or a tuple", &whole)) };
+        let Value::Seq(items) = &*whole else {
+            return Err(wrong_type("a vector or a tuple", &whole));
+        };
         let outside = || Failure::Panics("an index is out of bounds".into());
         let position = |number: i128| usize::try_from(number).map_err(|_| outside());
         if matches!(at, Expr::Range { .. }) {
             let (start, end) = self.span(at, items.len() as i128)?;
-            let part = items.get(position(start)?..position(end)?).ok_or_else(outside)?;
+            let part = items
+                .get(position(start)?..position(end)?)
+                .ok_or_else(outside)?;
             self.spend(part.len())?;
             return Ok(Cow::Owned(Value::Seq(part.to_vec())));
         }
@@ -123,7 +164,11 @@ impl<'a> Scope<'a> {
         .ok_or_else(outside)
     }
 
-    pub(super) fn apply(&mut self, closure: &'a Closure, arguments: Vec<Value>) -> Result<Value, Failure> {
+    pub(super) fn apply(
+        &mut self,
+        closure: &'a Closure,
+        arguments: Vec<Value>,
+    ) -> Result<Value, Failure> {
         let outer = self.locals.len();
         self.bind(&closure.patterns, arguments)?;
         let result = self.evaluate(&closure.body).map(Cow::into_owned);
@@ -167,19 +212,25 @@ fn cast(value: &Value, to: Cast) -> Result<Value, Failure> {
 
 pub fn order(left: &Value, right: &Value) -> Result<Ordering, Failure> {
     match (left, right) {
-        (Value::Int(_) | Value::Huge(_), Value::Int(_) | Value::Huge(_)) | (Value::Null, _) | (_, Value::Null) => {
-            Ok(left.cmp(right))
-        }
+        (Value::Int(_) | Value::Huge(_), Value::Int(_) | Value::Huge(_))
+        | (Value::Null, _)
+        | (_, Value::Null) => Ok(left.cmp(right)),
         _ => match left.as_f64().zip(right.as_f64()) {
             Some((left, right)) => Ok(Value::float(left).cmp(&Value::float(right))),
-            None if std::mem::discriminant(left) == std::mem::discriminant(right) => Ok(left.cmp(right)),
-            None => Err(wrong_type(&format!("a value like {}", shorten(&left.to_string(), 30)), right)),
+            None if std::mem::discriminant(left) == std::mem::discriminant(right) => {
+                Ok(left.cmp(right))
+            }
+            None => Err(wrong_type(
+                &format!("a value like {}", shorten(&left.to_string(), 30)),
+                right,
+            )),
         },
     }
 }
 
 pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value, Failure> {
-    let compare = |test: fn(Ordering) -> bool| order(left, right).map(|ordering| Value::Bool(test(ordering)));
+    let compare =
+        |test: fn(Ordering) -> bool| order(left, right).map(|ordering| Value::Bool(test(ordering)));
     match (operator, left, right) {
         (Operator::Eq, ..) => compare(Ordering::is_eq),
         (Operator::Ne, ..) => compare(Ordering::is_ne),
@@ -192,7 +243,8 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value, 
             .map(Value::Int)
             .ok_or_else(|| Failure::Panics("it overflows or divides by zero".into())),
         _ => {
-            let number = |value: &Value| value.as_f64().ok_or_else(|| wrong_type("a number", value));
+            let number =
+                |value: &Value| value.as_f64().ok_or_else(|| wrong_type("a number", value));
             let (a, b) = (number(left)?, number(right)?);
             Ok(Value::float(match operator {
                 Operator::Add => a + b,
@@ -200,7 +252,12 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value, 
                 Operator::Mul => a * b,
                 Operator::Div => a / b,
                 Operator::Rem => a % b,
-                _ => return Err(wrong_type("an integer", if left.as_int().is_some() { right } else { left })),
+                _ => {
+                    return Err(wrong_type(
+                        "an integer",
+                        if left.as_int().is_some() { right } else { left },
+                    ));
+                }
             }))
         }
     }

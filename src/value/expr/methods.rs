@@ -20,33 +20,45 @@ impl<'a> Scope<'a> {
         arguments: &'a [Expr],
         closure: Option<&'a Closure>,
     ) -> Evaluated<'a> {
-        let arguments = arguments.iter().map(|argument| self.evaluate(argument).map(Cow::into_owned));
+        let arguments = arguments
+            .iter()
+            .map(|argument| self.evaluate(argument).map(Cow::into_owned));
         let arguments: Vec<Value> = arguments.collect::<Result<_, _>>()?;
         if let ("contains", Expr::Range { .. }, [value]) = (name, receiver, &arguments[..]) {
             let (start, end, inclusive) = self.ends(receiver)?;
-            let from_start = start.map_or(Ok(true), |start| order(&start, value).map(|o| o.is_le()))?;
-            let to_end = end.map_or(Ok(true), |end| order(value, &end).map(|o| o.is_lt() || inclusive && o.is_eq()))?;
+            let from_start =
+                start.map_or(Ok(true), |start| order(&start, value).map(|o| o.is_le()))?;
+            let to_end = end.map_or(Ok(true), |end| {
+                order(value, &end).map(|o| o.is_lt() || inclusive && o.is_eq())
+            })?;
             return Ok(Cow::Owned(Value::Bool(from_start && to_end)));
         }
         let receiver = self.evaluate(receiver)?;
         let result = match (name, &*receiver, &arguments[..], closure) {
             ("unwrap", Value::Null, ..) => return Err(Failure::Panics("it unwraps `None`".into())),
             ("unwrap_or", Value::Null, [default], _) => Some(default.clone()),
-            ("iter" | "into_iter" | "copied" | "cloned" | "clone" | "collect" | "unwrap" | "unwrap_or", ..) => {
+            (
+                "iter" | "into_iter" | "copied" | "cloned" | "clone" | "collect" | "unwrap"
+                | "unwrap_or",
+                ..,
+            ) => {
                 return Ok(receiver);
             }
             ("is_some" | "is_none", value, [], None) => {
                 Some(Value::Bool((*value == Value::Null) == (name == "is_none")))
             }
             ("len" | "count", Value::Seq(items), [], None) => Some(Value::count(items.len())),
-            (_, Value::Seq(items), _, Some(closure)) => self.with_closure(name, items, &arguments, closure)?,
+            (_, Value::Seq(items), _, Some(closure)) => {
+                self.with_closure(name, items, &arguments, closure)?
+            }
             (_, Value::Seq(items), _, None) => {
-                let window = arguments.first().and_then(Value::as_int).filter(|_| name == "windows");
-                self.spend(
-                    items
-                        .len()
-                        .saturating_mul(window.map_or(1, |size| size.clamp(1, items.len() as i128 + 1) as usize)),
-                )?;
+                let window = arguments
+                    .first()
+                    .and_then(Value::as_int)
+                    .filter(|_| name == "windows");
+                self.spend(items.len().saturating_mul(
+                    window.map_or(1, |size| size.clamp(1, items.len() as i128 + 1) as usize),
+                ))?;
                 on_sequence(name, items, &arguments)?
             }
             (_, Value::Str(text), _, None) => {
@@ -56,8 +68,15 @@ impl<'a> Scope<'a> {
             (_, scalar, _, None) => on_scalar(name, scalar, &arguments)?,
             _ => None,
         };
-        let misused = || format!("`{name}` cannot be called like this on {}", shorten(&receiver.to_string(), 30));
-        result.map(Cow::Owned).ok_or_else(|| Failure::Invalid(misused()))
+        let misused = || {
+            format!(
+                "`{name}` cannot be called like this on {}",
+                shorten(&receiver.to_string(), 30)
+            )
+        };
+        result
+            .map(Cow::Owned)
+            .ok_or_else(|| Failure::Invalid(misused()))
     }
 
     fn with_closure(
@@ -88,9 +107,9 @@ impl<'a> Scope<'a> {
                 }
                 Value::Seq(kept)
             }
-            ("fold", [start]) => {
-                items.iter().try_fold(start.clone(), |so_far, item| self.apply(closure, vec![so_far, item.clone()]))?
-            }
+            ("fold", [start]) => items.iter().try_fold(start.clone(), |so_far, item| {
+                self.apply(closure, vec![so_far, item.clone()])
+            })?,
             _ => return Ok(None),
         }))
     }
@@ -108,10 +127,12 @@ fn on_sequence(name: &str, items: &[Value], arguments: &[Value]) -> Result<Optio
         ("is_empty", []) => Value::Bool(items.is_empty()),
         ("is_sorted", []) => Value::Bool(items.is_sorted()),
         ("is_tree", []) => Value::Bool(is_tree(items)?),
-        ("sum", []) => items.iter().try_fold(Value::Int(0), |sum, item| binary(Operator::Add, &sum, item))?,
-        ("product", []) => {
-            items.iter().try_fold(Value::Int(1), |product, item| binary(Operator::Mul, &product, item))?
-        }
+        ("sum", []) => items
+            .iter()
+            .try_fold(Value::Int(0), |sum, item| binary(Operator::Add, &sum, item))?,
+        ("product", []) => items.iter().try_fold(Value::Int(1), |product, item| {
+            binary(Operator::Mul, &product, item)
+        })?,
         ("min", []) => or_null(items.iter().min()),
         ("max", []) => or_null(items.iter().max()),
         ("first", []) => or_null(items.first()),
@@ -121,13 +142,22 @@ fn on_sequence(name: &str, items: &[Value], arguments: &[Value]) -> Result<Optio
         ("skip", [count]) => Value::Seq(all.skip(at_least(0, count)?).collect()),
         ("take", [count]) => Value::Seq(all.take(at_least(0, count)?).collect()),
         ("step_by", [step]) => Value::Seq(all.step_by(at_least(1, step)?).collect()),
-        ("windows", [size]) => {
-            Value::Seq(items.windows(at_least(1, size)?).map(|part| Value::Seq(part.to_vec())).collect())
+        ("windows", [size]) => Value::Seq(
+            items
+                .windows(at_least(1, size)?)
+                .map(|part| Value::Seq(part.to_vec()))
+                .collect(),
+        ),
+        ("zip", [Value::Seq(others)]) => {
+            Value::Seq(all.zip(others).map(|(a, b)| pair(a, b)).collect())
         }
-        ("zip", [Value::Seq(others)]) => Value::Seq(all.zip(others).map(|(a, b)| pair(a, b)).collect()),
-        ("enumerate", []) => {
-            Value::Seq(items.iter().enumerate().map(|(at, item)| pair(Value::count(at), item)).collect())
-        }
+        ("enumerate", []) => Value::Seq(
+            items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| pair(Value::count(at), item))
+                .collect(),
+        ),
         ("unique", []) => Value::Seq(all.collect::<BTreeSet<_>>().into_iter().collect()),
         ("flatten" | "concat", []) => {
             let parts = all.flat_map(|item| match item {
@@ -146,11 +176,16 @@ fn on_sequence(name: &str, items: &[Value], arguments: &[Value]) -> Result<Optio
 fn is_tree(edges: &[Value]) -> Result<bool, Failure> {
     let mut neighbours: BTreeMap<&Value, Vec<&Value>> = BTreeMap::new();
     for edge in edges {
-        let [from, to, ..] = edge.items() else { return Err(wrong_type("an edge with two ends", edge)) };
+        let [from, to, ..] = edge.items() else {
+            return Err(wrong_type("an edge with two ends", edge));
+        };
         neighbours.entry(from).or_default().push(to);
         neighbours.entry(to).or_default().push(from);
     }
-    let (nodes, mut pending) = (neighbours.len(), Vec::from_iter(neighbours.keys().next().copied()));
+    let (nodes, mut pending) = (
+        neighbours.len(),
+        Vec::from_iter(neighbours.keys().next().copied()),
+    );
     while let Some(node) = pending.pop() {
         pending.extend(neighbours.remove(node).unwrap_or_default());
     }
@@ -179,22 +214,32 @@ fn on_string(name: &str, text: &str, arguments: &[Value]) -> Option<Value> {
 fn on_scalar(name: &str, value: &Value, arguments: &[Value]) -> Result<Option<Value>, Failure> {
     let overflow = || Failure::Panics("it overflows".into());
     Ok(Some(match (name, value, arguments) {
-        ("min" | "max", _, [other]) => {
-            (if order(value, other)?.is_le() == (name == "min") { value } else { other }).clone()
-        }
+        ("min" | "max", _, [other]) => (if order(value, other)?.is_le() == (name == "min") {
+            value
+        } else {
+            other
+        })
+        .clone(),
         ("abs", Value::Float(number), []) => Value::float(number.0.abs()),
         ("abs", Value::Int(number), []) => Value::unsigned(number.unsigned_abs()),
-        ("abs_diff", Value::Int(number), [other]) => Value::unsigned(number.abs_diff(integer(other)?)),
+        ("abs_diff", Value::Int(number), [other]) => {
+            Value::unsigned(number.abs_diff(integer(other)?))
+        }
         ("pow", Value::Int(base), [power]) => {
-            let power = u32::try_from(integer(power)?).map_err(|_| wrong_type("a power of at least 0", power))?;
+            let power = u32::try_from(integer(power)?)
+                .map_err(|_| wrong_type("a power of at least 0", power))?;
             Value::Int(base.checked_pow(power).ok_or_else(overflow)?)
         }
         ("count_ones", Value::Int(number @ 0..), []) => Value::Int(number.count_ones().into()),
-        ("is_power_of_two", Value::Int(number), []) => Value::Bool(*number > 0 && number.count_ones() == 1),
+        ("is_power_of_two", Value::Int(number), []) => {
+            Value::Bool(*number > 0 && number.count_ones() == 1)
+        }
         ("is_ascii_lowercase", Value::Char(letter), []) => Value::Bool(letter.is_ascii_lowercase()),
         ("is_ascii_uppercase", Value::Char(letter), []) => Value::Bool(letter.is_ascii_uppercase()),
         ("is_ascii_digit", Value::Char(letter), []) => Value::Bool(letter.is_ascii_digit()),
-        ("is_ascii_alphabetic", Value::Char(letter), []) => Value::Bool(letter.is_ascii_alphabetic()),
+        ("is_ascii_alphabetic", Value::Char(letter), []) => {
+            Value::Bool(letter.is_ascii_alphabetic())
+        }
         ("is_whitespace", Value::Char(letter), []) => Value::Bool(letter.is_whitespace()),
         _ => return Ok(None),
     }))

@@ -96,9 +96,15 @@ mod tests {
     use super::*;
 
     fn evaluate(text: &str) -> Result<String, Failure> {
-        let input = [Value::Seq([3, 1, 4, 1].map(Value::Int).to_vec()), Value::Str("ab(".into()), Value::Int(2)];
+        let input = [
+            Value::Seq([3, 1, 4, 1].map(Value::Int).to_vec()),
+            Value::Str("ab(".into()),
+            Value::Int(2),
+        ];
         let formula = parse(text, &["nums", "s", "k"]).map_err(Failure::Invalid)?;
-        Scope::new(&input).evaluate(&formula.expr).map(|value| value.to_string())
+        Scope::new(&input)
+            .evaluate(&formula.expr)
+            .map(|value| value.to_string())
     }
 
     #[test]
@@ -108,7 +114,10 @@ mod tests {
             ("nums.iter().map(|&x| x as i64 * 2).max().unwrap()", "8"),
             ("nums.windows(2).all(|w| w[0] != w[1])", "true"),
             ("nums.iter().fold(0, |a, b| a ^ b)", "7"),
-            ("nums.iter().enumerate().filter(|(i, x)| *x > i).count()", "2"),
+            (
+                "nums.iter().enumerate().filter(|(i, x)| *x > i).count()",
+                "2",
+            ),
             ("(1..=k).contains(&2) && !(0..k).contains(&k)", "true"),
             ("(0..nums.len()).any(|i| nums[i] == 4)", "true"),
             ("nums[1..].len() + nums[..=k].len()", "6"),
@@ -124,10 +133,20 @@ mod tests {
 
     #[test]
     fn a_panic_is_told_from_a_mistake() {
-        for text in ["nums[9] > 0", "1 / (k - 2) > 0", "nums[4..].iter().max().unwrap() > 0"] {
+        for text in [
+            "nums[9] > 0",
+            "1 / (k - 2) > 0",
+            "nums[4..].iter().max().unwrap() > 0",
+        ] {
             assert!(matches!(evaluate(text), Err(Failure::Panics(_))), "{text}");
         }
-        for text in ["num.len() > 0", "nums.lenn() > 0", "nums > 3", "k.len() > 0", "(0..1 << 60).count() > 0"] {
+        for text in [
+            "num.len() > 0",
+            "nums.lenn() > 0",
+            "nums > 3",
+            "k.len() > 0",
+            "(0..1 << 60).count() > 0",
+        ] {
             assert!(matches!(evaluate(text), Err(Failure::Invalid(_))), "{text}");
         }
     }

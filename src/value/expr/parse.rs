@@ -8,11 +8,17 @@ const MAX_DEPTH: usize = 64;
 
 pub fn parse(text: &str, params: &[&str]) -> Result<Formula, String> {
     syntax::parse(text, |parsed: syn::Expr| {
-        let mut converter =
-            Converter { names: params.iter().map(|name| (*name).to_owned()).collect(), ..Default::default() };
+        let mut converter = Converter {
+            names: params.iter().map(|name| (*name).to_owned()).collect(),
+            ..Default::default()
+        };
         let expr = converter.expr(&parsed)?;
         converter.uses.retain(|at| *at < params.len());
-        Ok(Formula { text: text.trim().to_owned(), expr, uses: converter.uses })
+        Ok(Formula {
+            text: text.trim().to_owned(),
+            expr,
+            uses: converter.uses,
+        })
     })
 }
 
@@ -24,7 +30,11 @@ pub fn parse_range(text: &str, params: &[&str]) -> Result<Formula, String> {
     let mut formula = parse(text, params)?;
     if !matches!(formula.expr, Expr::Range { .. }) {
         let end = Some(Box::new(formula.expr));
-        formula.expr = Expr::Range { start: end.clone(), end, inclusive: true };
+        formula.expr = Expr::Range {
+            start: end.clone(),
+            end,
+            inclusive: true,
+        };
     }
     Ok(formula)
 }
@@ -47,7 +57,10 @@ impl Converter {
         expr
     }
 
-    fn all<'a>(&mut self, parsed: impl IntoIterator<Item = &'a syn::Expr>) -> Result<Vec<Expr>, String> {
+    fn all<'a>(
+        &mut self,
+        parsed: impl IntoIterator<Item = &'a syn::Expr>,
+    ) -> Result<Vec<Expr>, String> {
         parsed.into_iter().map(|item| self.expr(item)).collect()
     }
 
@@ -59,53 +72,89 @@ impl Converter {
             syn::Expr::Path(path) => self.path(&path.path)?,
             syn::Expr::Unary(unary) => match (&unary.op, self.expr(&unary.expr)?) {
                 (syn::UnOp::Not(_), inner) => Expr::Not(Box::new(inner)),
-                (syn::UnOp::Neg(_), inner) => {
-                    Expr::Binary(Operator::Sub, Box::new([Expr::Literal(Value::Int(0)), inner]))
-                }
+                (syn::UnOp::Neg(_), inner) => Expr::Binary(
+                    Operator::Sub,
+                    Box::new([Expr::Literal(Value::Int(0)), inner]),
+                ),
                 (_, inner) => inner,
             },
-            syn::Expr::Binary(binary) => {
-                Expr::Binary(operator(&binary.op)?, Box::new([self.expr(&binary.left)?, self.expr(&binary.right)?]))
-            }
+            syn::Expr::Binary(binary) => Expr::Binary(
+                operator(&binary.op)?,
+                Box::new([self.expr(&binary.left)?, self.expr(&binary.right)?]),
+            ),
             syn::Expr::Cast(cast) => {
                 let to = match &*cast.ty {
-                    syn::Type::Path(to) if to.path.is_ident("f64") || to.path.is_ident("f32") => Cast::Float,
+                    syn::Type::Path(to) if to.path.is_ident("f64") || to.path.is_ident("f32") => {
+                        Cast::Float
+                    }
                     syn::Type::Path(to) if to.path.is_ident("char") => Cast::Char,
                     _ => Cast::Int,
                 };
                 Expr::Cast(Box::new(self.expr(&cast.expr)?), to)
             }
-            syn::Expr::Index(index) => Expr::Index(Box::new([self.expr(&index.expr)?, self.expr(&index.index)?])),
+            syn::Expr::Index(index) => Expr::Index(Box::new([
+                self.expr(&index.expr)?,
+                self.expr(&index.index)?,
+            ])),
             syn::Expr::Field(field) => {
                 let syn::Member::Unnamed(position) = &field.member else {
                     return Err("only tuples have fields; a method needs its `()`".into());
                 };
-                Expr::Index(Box::new([self.expr(&field.base)?, Expr::Literal(Value::Int(position.index.into()))]))
+                Expr::Index(Box::new([
+                    self.expr(&field.base)?,
+                    Expr::Literal(Value::Int(position.index.into())),
+                ]))
             }
             syn::Expr::Range(range) => Expr::Range {
-                start: range.start.as_ref().map(|start| self.expr(start)).transpose()?.map(Box::new),
-                end: range.end.as_ref().map(|end| self.expr(end)).transpose()?.map(Box::new),
+                start: range
+                    .start
+                    .as_ref()
+                    .map(|start| self.expr(start))
+                    .transpose()?
+                    .map(Box::new),
+                end: range
+                    .end
+                    .as_ref()
+                    .map(|end| self.expr(end))
+                    .transpose()?
+                    .map(Box::new),
                 inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)),
             },
             syn::Expr::Array(array) => Expr::List(self.all(&array.elems)?),
             syn::Expr::Tuple(tuple) => Expr::List(self.all(&tuple.elems)?),
             syn::Expr::MethodCall(call) => self.method(call)?,
-            _ => return Err("use only operators, indexing, ranges, method calls and closures".into()),
+            _ => {
+                return Err(
+                    "use only operators, indexing, ranges, method calls and closures".into(),
+                );
+            }
         })
     }
 
     fn path(&mut self, path: &syn::Path) -> Result<Expr, String> {
-        let parts: Vec<String> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let parts: Vec<String> = path
+            .segments
+            .iter()
+            .map(|segment| segment.ident.to_string())
+            .collect();
         if let [ty, limit] = &parts[..]
             && let Some(int) = IntType::ALL.into_iter().find(|int| int.name == ty)
             && (limit == "MIN" || limit == "MAX")
         {
-            return Ok(Expr::Literal(Value::Int(if limit == "MIN" { int.min() } else { int.max() })));
+            return Ok(Expr::Literal(Value::Int(if limit == "MIN" {
+                int.min()
+            } else {
+                int.max()
+            })));
         }
         let name = parts.join("::");
         let at = self.names.iter().rposition(|known| *known == name);
-        let at = at
-            .ok_or_else(|| format!("`{name}` is unknown; {}", suggest(&name, self.names.iter().map(String::as_str))))?;
+        let at = at.ok_or_else(|| {
+            format!(
+                "`{name}` is unknown; {}",
+                suggest(&name, self.names.iter().map(String::as_str))
+            )
+        })?;
         self.uses.push(at);
         Ok(Expr::Variable(at))
     }
@@ -115,7 +164,11 @@ impl Converter {
         if written == "collect"
             && let Some(syn::GenericArgument::Type(syn::Type::Path(into))) =
                 call.turbofish.as_ref().and_then(|t| t.args.first())
-            && into.path.segments.last().is_some_and(|last| last.ident.to_string().ends_with("Set"))
+            && into
+                .path
+                .segments
+                .last()
+                .is_some_and(|last| last.ident.to_string().ends_with("Set"))
         {
             written = "unique".to_owned();
         }
@@ -133,11 +186,23 @@ impl Converter {
                 continue;
             };
             let outer = self.names.len();
-            let patterns = written.inputs.iter().map(|pattern| self.pattern(pattern)).collect::<Result<_, _>>()?;
-            closure = Some(Box::new(Closure { patterns, body: self.expr(&written.body)? }));
+            let patterns = written
+                .inputs
+                .iter()
+                .map(|pattern| self.pattern(pattern))
+                .collect::<Result<_, _>>()?;
+            closure = Some(Box::new(Closure {
+                patterns,
+                body: self.expr(&written.body)?,
+            }));
             self.names.truncate(outer);
         }
-        Ok(Expr::Method { name, receiver, arguments, closure })
+        Ok(Expr::Method {
+            name,
+            receiver,
+            arguments,
+            closure,
+        })
     }
 
     fn pattern(&mut self, parsed: &syn::Pat) -> Result<Pattern, String> {
@@ -162,8 +227,12 @@ impl Converter {
 
 fn literal_value(literal: &syn::Lit) -> Result<Value, String> {
     Ok(match literal {
-        syn::Lit::Int(number) => Value::unsigned(number.base10_parse().map_err(|error| error.to_string())?),
-        syn::Lit::Float(number) => Value::float(number.base10_parse().map_err(|error| error.to_string())?),
+        syn::Lit::Int(number) => {
+            Value::unsigned(number.base10_parse().map_err(|error| error.to_string())?)
+        }
+        syn::Lit::Float(number) => {
+            Value::float(number.base10_parse().map_err(|error| error.to_string())?)
+        }
         syn::Lit::Bool(flag) => Value::Bool(flag.value),
         syn::Lit::Char(letter) => Value::Char(letter.value()),
         syn::Lit::Byte(byte) => Value::Int(byte.value().into()),

@@ -48,7 +48,14 @@ pub async fn show(
     Query(news): Query<News>,
 ) -> Result<Response> {
     let (tokens, has_changed) = (app.store.tokens(user.id).await?, news.changed.is_some());
-    page(&AccountPage { frame: &frame, user: &user, site: &site, tokens, has_changed, complaint: None })
+    page(&AccountPage {
+        frame: &frame,
+        user: &user,
+        site: &site,
+        tokens,
+        has_changed,
+        complaint: None,
+    })
 }
 
 pub async fn change_password(
@@ -59,18 +66,33 @@ pub async fn change_password(
     Form(change): Form<PasswordChange>,
 ) -> Result<Response> {
     let changed = async {
-        app.authenticate(&user.name, change.current, peer.address).await.map_err(|error| match error {
-            Error::Unauthorized(_) => Error::Invalid("the current password is wrong".into()),
-            other => other,
-        })?;
-        app.store.change_password(&user, &change.password.hash().await?).await
+        app.authenticate(&user.name, change.current, peer.address)
+            .await
+            .map_err(|error| match error {
+                Error::Unauthorized(_) => Error::Invalid("the current password is wrong".into()),
+                other => other,
+            })?;
+        app.store
+            .change_password(&user, &change.password.hash().await?)
+            .await
     };
     let Err(error) = changed.await else {
         return entry::start_session(&app, &visitor, &user, "/account?changed").await;
     };
-    let (frame, site, tokens) = (&visitor.frame, &visitor.site, app.store.tokens(user.id).await?);
+    let (frame, site, tokens) = (
+        &visitor.frame,
+        &visitor.site,
+        app.store.tokens(user.id).await?,
+    );
     refused(error, |why| {
-        page(&AccountPage { frame, user: &user, site, tokens, has_changed: false, complaint: Some(why) })
+        page(&AccountPage {
+            frame,
+            user: &user,
+            site,
+            tokens,
+            has_changed: false,
+            complaint: Some(why),
+        })
     })
 }
 
@@ -80,8 +102,14 @@ pub async fn create_token(
     Extension(user): Extension<User>,
     Form(form): Form<Labelled>,
 ) -> Result<Response> {
-    let token = app.store.issue(user.id, CredentialKind::Token, &form.label).await?;
-    let advice = format!("For CI, set RJUDGE_TOKEN to it and RJUDGE_SERVER to {}.", visitor.site);
+    let token = app
+        .store
+        .issue(user.id, CredentialKind::Token, &form.label)
+        .await?;
+    let advice = format!(
+        "For CI, set RJUDGE_TOKEN to it and RJUDGE_SERVER to {}.",
+        visitor.site
+    );
     page(&SecretPage {
         frame: visitor.frame,
         title: "Your new token",

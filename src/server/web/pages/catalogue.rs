@@ -40,12 +40,34 @@ fn opens_and_due(assignment: &Assignment) -> [Option<Moment>; 2] {
     [assignment.schedule.opens, assignment.schedule.due].map(|time| time.map(Moment::from))
 }
 
-async fn render(app: &App, frame: Frame, mut notices: Vec<Notice>, rejudged: Option<u64>) -> Result<Response> {
-    notices.extend(app.publisher.folder_notices.lock().iter().filter(|notice| !notice.text.is_empty()).cloned());
+async fn render(
+    app: &App,
+    frame: Frame,
+    mut notices: Vec<Notice>,
+    rejudged: Option<u64>,
+) -> Result<Response> {
+    notices.extend(
+        app.publisher
+            .folder_notices
+            .lock()
+            .iter()
+            .filter(|notice| !notice.text.is_empty())
+            .cloned(),
+    );
     notices.sort_by_key(|notice| !notice.is_refused);
-    let waiting = app.store.count_jobs(JobState::Waiting).await? + app.store.count_jobs(JobState::Offered).await?;
-    let (waiting, rejudged) = (counted(waiting as usize, "job"), rejudged.map(|it| counted(it as usize, "submission")));
-    page(&CataloguePage { frame, catalogue: &app.publisher.catalogue(), notices, rejudged, waiting })
+    let waiting = app.store.count_jobs(JobState::Waiting).await?
+        + app.store.count_jobs(JobState::Offered).await?;
+    let (waiting, rejudged) = (
+        counted(waiting as usize, "job"),
+        rejudged.map(|it| counted(it as usize, "submission")),
+    );
+    page(&CataloguePage {
+        frame,
+        catalogue: &app.publisher.catalogue(),
+        notices,
+        rejudged,
+        waiting,
+    })
 }
 
 pub async fn show(
@@ -56,17 +78,31 @@ pub async fn show(
     render(&app, visitor.frame, Vec::new(), news.rejudged).await
 }
 
-pub async fn upload(State(app): Shared, Extension(visitor): Extension<Visitor>, form: Multipart) -> Result<Response> {
+pub async fn upload(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    form: Multipart,
+) -> Result<Response> {
     let (name, contents) = uploaded_file(form).await?;
     let notices = app.publisher.upload(name, contents).await?;
-    let status = if notices.iter().any(|notice| notice.is_refused) { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    let status = if notices.iter().any(|notice| notice.is_refused) {
+        StatusCode::BAD_REQUEST
+    } else {
+        StatusCode::OK
+    };
     Ok((status, render(&app, visitor.frame, notices, None).await?).into_response())
 }
 
 async fn rejudge(app: &App, by: &User, problem: &str, which: Rejudging) -> Result<u64> {
-    let version = app.publisher.catalogue().problems.get(problem).map(|live| live.unpacked.version.clone());
-    let version =
-        version.ok_or_else(|| Error::NotFound("this problem is not in service; add it again first".into()))?;
+    let version = app
+        .publisher
+        .catalogue()
+        .problems
+        .get(problem)
+        .map(|live| live.unpacked.version.clone());
+    let version = version.ok_or_else(|| {
+        Error::NotFound("this problem is not in service; add it again first".into())
+    })?;
     let count = app.store.rejudge(problem, &version, which).await?;
     tracing::info!(user = %by.id, problem, count, "rejudging");
     app.queue.wake();
@@ -78,7 +114,10 @@ pub async fn rejudge_problem(
     Extension(user): Extension<User>,
     Path(id): Path<String>,
 ) -> Result<Redirect> {
-    Ok(Redirect::to(&format!("{HOME}?rejudged={}", rejudge(&app, &user, &id, Rejudging::All).await?)))
+    Ok(Redirect::to(&format!(
+        "{HOME}?rejudged={}",
+        rejudge(&app, &user, &id, Rejudging::All).await?
+    )))
 }
 
 pub async fn rejudge_submission(
@@ -86,14 +125,26 @@ pub async fn rejudge_submission(
     Extension(user): Extension<User>,
     Path(id): Path<SubmissionId>,
 ) -> Result<Redirect> {
-    rejudge(&app, &user, &app.submission_for(&user, id).await?.problem_id, Rejudging::One(id)).await?;
+    rejudge(
+        &app,
+        &user,
+        &app.submission_for(&user, id).await?.problem_id,
+        Rejudging::One(id),
+    )
+    .await?;
     Ok(Redirect::to(&format!("/submissions/{id}")))
 }
 
 pub async fn withdraw_problem(State(app): Shared, Path(id): Path<String>) -> Result<Redirect> {
-    app.publisher.withdraw_problem(&id).await.map(|()| Redirect::to(HOME))
+    app.publisher
+        .withdraw_problem(&id)
+        .await
+        .map(|()| Redirect::to(HOME))
 }
 
 pub async fn withdraw_assignment(State(app): Shared, Path(id): Path<String>) -> Result<Redirect> {
-    app.publisher.withdraw_assignment(&id).await.map(|()| Redirect::to(HOME))
+    app.publisher
+        .withdraw_assignment(&id)
+        .await
+        .map(|()| Redirect::to(HOME))
 }

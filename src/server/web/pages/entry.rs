@@ -59,22 +59,44 @@ pub struct Details {
 
 /// `path` if it is on this site, else the front page.
 fn local(path: &str) -> &str {
-    let is_plain = path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    if is_plain && path.starts_with('/') && !path.starts_with("//") { path } else { "/" }
+    let is_plain = path
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_plain && path.starts_with('/') && !path.starts_with("//") {
+        path
+    } else {
+        "/"
+    }
 }
 
 /// The session gets a new cookie, so that one planted beforehand is worth nothing.
-pub(super) async fn start_session(app: &App, visitor: &Visitor, user: &User, next: &str) -> Result<Response> {
+pub(super) async fn start_session(
+    app: &App,
+    visitor: &Visitor,
+    user: &User,
+    next: &str,
+) -> Result<Response> {
     app.store.revoke(&visitor.cookie).await?;
-    let session = app.store.issue(user.id, CredentialKind::Session, "").await?;
+    let session = app
+        .store
+        .issue(user.id, CredentialKind::Session, "")
+        .await?;
     tracing::info!(user = %user.id, "logged in");
     Ok((app.set_cookie(&session), Redirect::to(local(next))).into_response())
 }
 
-pub async fn login_form(Extension(visitor): Extension<Visitor>, Query(onward): Query<Onward>) -> Result<Response> {
+pub async fn login_form(
+    Extension(visitor): Extension<Visitor>,
+    Query(onward): Query<Onward>,
+) -> Result<Response> {
     match visitor.frame.user {
         Some(_) => Ok(Redirect::to(local(&onward.next)).into_response()),
-        None => page(&LoginPage { frame: &visitor.frame, name: "", next: &onward.next, complaint: None }),
+        None => page(&LoginPage {
+            frame: &visitor.frame,
+            name: "",
+            next: &onward.next,
+            complaint: None,
+        }),
     }
 }
 
@@ -82,17 +104,30 @@ pub async fn log_in(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Extension(peer): Extension<Peer>,
-    Form(Details { name, password, next, .. }): Form<Details>,
+    Form(Details {
+        name,
+        password,
+        next,
+        ..
+    }): Form<Details>,
 ) -> Result<Response> {
     match app.authenticate(&name, password, peer.address).await {
         Ok(user) => start_session(&app, &visitor, &user, &next).await,
         Err(error) => refused(error, |why| {
-            page(&LoginPage { frame: &visitor.frame, name: &name, next: &next, complaint: Some(why) })
+            page(&LoginPage {
+                frame: &visitor.frame,
+                name: &name,
+                next: &next,
+                complaint: Some(why),
+            })
         }),
     }
 }
 
-pub async fn log_out(State(app): Shared, Extension(visitor): Extension<Visitor>) -> Result<Response> {
+pub async fn log_out(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+) -> Result<Response> {
     app.store.revoke(&visitor.cookie).await?;
     Ok((app.set_cookie(&Secret::generate()?), Redirect::to("/login")).into_response())
 }
@@ -103,7 +138,13 @@ pub async fn join_form(
     Path(link): Path<Secret>,
 ) -> Result<Response> {
     let role = app.store.invitation(&link).await?.role;
-    page(&JoinPage { frame: &visitor.frame, role, name: "", full_name: "", complaint: None })
+    page(&JoinPage {
+        frame: &visitor.frame,
+        role,
+        name: "",
+        full_name: "",
+        complaint: None,
+    })
 }
 
 pub async fn join(
@@ -111,19 +152,36 @@ pub async fn join(
     Extension(visitor): Extension<Visitor>,
     Extension(peer): Extension<Peer>,
     Path(link): Path<Secret>,
-    Form(Details { name, full_name, password, .. }): Form<Details>,
+    Form(Details {
+        name,
+        full_name,
+        password,
+        ..
+    }): Form<Details>,
 ) -> Result<Response> {
     let invitation = app.store.invitation(&link).await?;
     // A try costs a hash, and tells whether a name is taken.
     let joined = async {
         app.limits.begin_sign_up(peer.address)?;
-        app.store.accept(&invitation, &UserName::new(&name, &full_name)?, &password.hash().await?).await
+        app.store
+            .accept(
+                &invitation,
+                &UserName::new(&name, &full_name)?,
+                &password.hash().await?,
+            )
+            .await
     };
     match joined.await {
         Ok(user) => start_session(&app, &visitor, &user, "/").await,
         Err(error) => refused(error, |why| {
             let (frame, role) = (&visitor.frame, invitation.role);
-            page(&JoinPage { frame, role, name: &name, full_name: &full_name, complaint: Some(why) })
+            page(&JoinPage {
+                frame,
+                role,
+                name: &name,
+                full_name: &full_name,
+                complaint: Some(why),
+            })
         }),
     }
 }
@@ -134,7 +192,11 @@ pub async fn reset_form(
     Path(link): Path<Secret>,
 ) -> Result<Response> {
     let user = app.store.owner_of_password_link(&link).await?;
-    page(&ResetPage { frame: &visitor.frame, name: &user.name, complaint: None })
+    page(&ResetPage {
+        frame: &visitor.frame,
+        name: &user.name,
+        complaint: None,
+    })
 }
 
 pub async fn reset(
@@ -145,9 +207,21 @@ pub async fn reset(
 ) -> Result<Response> {
     let name = app.store.owner_of_password_link(&link).await?.name;
     match details.password.hash().await {
-        Ok(hash) => start_session(&app, &visitor, &app.store.use_password_link(&link, &hash).await?, "/").await,
-        Err(error) => {
-            refused(error, |why| page(&ResetPage { frame: &visitor.frame, name: &name, complaint: Some(why) }))
+        Ok(hash) => {
+            start_session(
+                &app,
+                &visitor,
+                &app.store.use_password_link(&link, &hash).await?,
+                "/",
+            )
+            .await
         }
+        Err(error) => refused(error, |why| {
+            page(&ResetPage {
+                frame: &visitor.frame,
+                name: &name,
+                complaint: Some(why),
+            })
+        }),
     }
 }

@@ -33,11 +33,36 @@ struct Export {
 }
 
 const EXPORTS: [Export; 5] = [
-    Export { file: "report.html", label: "Class report", kind: HTML, render: pages::class_report },
-    Export { file: "grades.csv", label: "Spreadsheet", kind: CSV, render: gradebook::grades },
-    Export { file: "canvas.csv", label: "Canvas", kind: CSV, render: gradebook::canvas },
-    Export { file: "moodle.csv", label: "Moodle", kind: CSV, render: gradebook::moodle },
-    Export { file: "results.json", label: "JSON", kind: "application/json", render: |results| json::render(results) },
+    Export {
+        file: "report.html",
+        label: "Class report",
+        kind: HTML,
+        render: pages::class_report,
+    },
+    Export {
+        file: "grades.csv",
+        label: "Spreadsheet",
+        kind: CSV,
+        render: gradebook::grades,
+    },
+    Export {
+        file: "canvas.csv",
+        label: "Canvas",
+        kind: CSV,
+        render: gradebook::canvas,
+    },
+    Export {
+        file: "moodle.csv",
+        label: "Moodle",
+        kind: CSV,
+        render: gradebook::moodle,
+    },
+    Export {
+        file: "results.json",
+        label: "JSON",
+        kind: "application/json",
+        render: |results| json::render(results),
+    },
 ];
 
 #[derive(Template)]
@@ -70,8 +95,13 @@ impl Choice {
         if self.assignment.is_empty() {
             return Ok(unscheduled("All problems", catalogue.problems_for(user)));
         }
-        let chosen = catalogue.assignments.iter().find(|live| live.stored.id == self.assignment);
-        chosen.and_then(|live| live.assignment.clone()).ok_or(Error::NotFound("there is no such assignment".into()))
+        let chosen = catalogue
+            .assignments
+            .iter()
+            .find(|live| live.stored.id == self.assignment);
+        chosen
+            .and_then(|live| live.assignment.clone())
+            .ok_or(Error::NotFound("there is no such assignment".into()))
     }
 }
 
@@ -84,11 +114,25 @@ pub async fn show(
 ) -> Result<Response> {
     let catalogue = app.publisher.catalogue();
     let assignment = &choice.among(&catalogue, &user)?;
-    let mut students = app.store.users(Some(Role::Student), &paging.find, paging.rows()).await?;
+    let mut students = app
+        .store
+        .users(Some(Role::Student), &paging.find, paging.rows())
+        .await?;
     let neighbours = paging.neighbours(&mut students);
     let standings = grades::standings(&app.store, assignment, &students).await?;
-    let (rows, chosen) = (students.into_iter().zip(standings).collect(), &choice.assignment);
-    page(&GradebookPage { frame: visitor.frame, catalogue: &catalogue, chosen, assignment, paging, neighbours, rows })
+    let (rows, chosen) = (
+        students.into_iter().zip(standings).collect(),
+        &choice.assignment,
+    );
+    page(&GradebookPage {
+        frame: visitor.frame,
+        catalogue: &catalogue,
+        chosen,
+        assignment,
+        paging,
+        neighbours,
+        rows,
+    })
 }
 
 pub async fn export(
@@ -98,10 +142,24 @@ pub async fn export(
     Query(choice): Query<Choice>,
 ) -> Result<Response> {
     let export = EXPORTS.iter().find(|export| export.file == file);
-    let &Export { kind, render, .. } = export.ok_or(Error::NotFound("there is no such export".into()))?;
-    let (catalogue, students) = (app.publisher.catalogue(), app.store.users(Some(Role::Student), "", None).await?);
-    let depth = if kind == CSV { Depth::Points } else { Depth::Reports };
-    let results = grades::results(&app.store, &choice.among(&catalogue, &user)?, &students, depth).await?;
+    let &Export { kind, render, .. } =
+        export.ok_or(Error::NotFound("there is no such export".into()))?;
+    let (catalogue, students) = (
+        app.publisher.catalogue(),
+        app.store.users(Some(Role::Student), "", None).await?,
+    );
+    let depth = if kind == CSV {
+        Depth::Points
+    } else {
+        Depth::Reports
+    };
+    let results = grades::results(
+        &app.store,
+        &choice.among(&catalogue, &user)?,
+        &students,
+        depth,
+    )
+    .await?;
     let text = blocking(move || Ok(render(&results))).await?;
     let handling = match kind {
         HTML => (CONTENT_SECURITY_POLICY, REPORT_POLICY.to_owned()),

@@ -37,9 +37,24 @@ pub fn encoded(text: &str) -> String {
 /// An error's message as a sentence.
 fn sentence(text: &str) -> String {
     let mut letters = text.trim().chars();
-    let starts_with_file = text.split(' ').next().is_some_and(|word| word.contains('.'));
-    let start: String = letters.by_ref().take(usize::from(!starts_with_file)).flat_map(char::to_uppercase).collect();
-    format!("{start}{}{}", letters.as_str(), if text.ends_with(['.', '?', '\n']) { "" } else { "." })
+    let starts_with_file = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.contains('.'));
+    let start: String = letters
+        .by_ref()
+        .take(usize::from(!starts_with_file))
+        .flat_map(char::to_uppercase)
+        .collect();
+    format!(
+        "{start}{}{}",
+        letters.as_str(),
+        if text.ends_with(['.', '?', '\n']) {
+            ""
+        } else {
+            "."
+        }
+    )
 }
 
 /// A form's page again, with what was wrong with it.
@@ -65,7 +80,15 @@ struct ErrorPage<'a> {
 
 pub fn error_page(frame: Option<Frame>, status: StatusCode, message: &str) -> Html<String> {
     let title = status.canonical_reason().unwrap_or("Error");
-    Html(ErrorPage { frame: frame.unwrap_or_default(), title, message: sentence(message) }.render().unwrap_or_default())
+    Html(
+        ErrorPage {
+            frame: frame.unwrap_or_default(),
+            title,
+            message: sentence(message),
+        }
+        .render()
+        .unwrap_or_default(),
+    )
 }
 
 /// A link or a token that is shown once.
@@ -97,19 +120,30 @@ impl Paging {
 
     /// Cuts `rows` down to a page, and gives the queries of the pages before and after it.
     fn neighbours<T>(&self, rows: &mut Vec<T>) -> [Option<String>; 2] {
-        let next = self.page.checked_add(1).filter(|_| rows.len() > PAGE_ROWS as usize);
+        let next = self
+            .page
+            .checked_add(1)
+            .filter(|_| rows.len() > PAGE_ROWS as usize);
         rows.truncate(PAGE_ROWS as usize);
-        [self.page.checked_sub(1), next].map(|page| Some(format!("find={}&page={}", encoded(&self.find), page?)))
+        [self.page.checked_sub(1), next]
+            .map(|page| Some(format!("find={}&page={}", encoded(&self.find), page?)))
     }
 }
 
 /// The name and the contents of a form's file.
 async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
-    let malformed = |error| Error::Invalid(format!("cannot read the upload: {error}; send it again"));
+    let malformed =
+        |error| Error::Invalid(format!("cannot read the upload: {error}; send it again"));
     while let Some(field) = form.next_field().await.map_err(malformed)? {
-        if let Some(name) = field.file_name().filter(|name| !name.is_empty()).map(str::to_owned) {
+        if let Some(name) = field
+            .file_name()
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+        {
             return Ok((name, field.bytes().await.map_err(malformed)?.into()));
         }
     }
-    Err(Error::Invalid("no file came with the form; choose one".into()))
+    Err(Error::Invalid(
+        "no file came with the form; choose one".into(),
+    ))
 }

@@ -90,28 +90,61 @@ pub struct HandedIn {
 }
 
 fn preferred_language(headers: &HeaderMap) -> String {
-    header(headers, ACCEPT_LANGUAGE).and_then(|list| list.split([',', ';']).next()).unwrap_or("").trim().to_owned()
+    header(headers, ACCEPT_LANGUAGE)
+        .and_then(|list| list.split([',', ';']).next())
+        .unwrap_or("")
+        .trim()
+        .to_owned()
 }
 
 /// Problems as an assignment with no due time, each worth its own points.
-pub(super) fn unscheduled<'a>(title: &str, problems: impl Iterator<Item = &'a Arc<Unpacked>>) -> Assignment {
-    let task =
-        |it: &Arc<Unpacked>| AssignedProblem { problem: it.problem.clone(), points: it.problem.max_score().into() };
+pub(super) fn unscheduled<'a>(
+    title: &str,
+    problems: impl Iterator<Item = &'a Arc<Unpacked>>,
+) -> Assignment {
+    let task = |it: &Arc<Unpacked>| AssignedProblem {
+        problem: it.problem.clone(),
+        points: it.problem.max_score().into(),
+    };
     let tasks = problems.map(task).collect();
-    Assignment { title: title.to_owned(), tasks, schedule: Schedule::default(), file: Source::new("", "") }
+    Assignment {
+        title: title.to_owned(),
+        tasks,
+        schedule: Schedule::default(),
+        file: Source::new("", ""),
+    }
 }
 
 async fn section(app: &App, assignment: &Assignment, user: &User) -> Result<Section> {
-    let opens = assignment.schedule.opens.map(Moment::from).filter(|opens| *opens > Moment::now());
-    let standings = grades::standings(&app.store, assignment, std::slice::from_ref(user)).await?.concat();
+    let opens = assignment
+        .schedule
+        .opens
+        .map(Moment::from)
+        .filter(|opens| *opens > Moment::now());
+    let standings = grades::standings(&app.store, assignment, std::slice::from_ref(user))
+        .await?
+        .concat();
     let is_shown = opens.is_none() || user.is_instructor();
     Ok(Section {
         title: assignment.title.clone(),
         opens,
-        due: assignment.schedule.due_for(&user.student()).map(Moment::from),
-        earned: standings.iter().flatten().filter_map(|standing| standing.points).sum(),
+        due: assignment
+            .schedule
+            .due_for(&user.student())
+            .map(Moment::from),
+        earned: standings
+            .iter()
+            .flatten()
+            .filter_map(|standing| standing.points)
+            .sum(),
         points: assignment.points(),
-        rows: assignment.tasks.iter().cloned().zip(standings).filter(|_| is_shown).collect(),
+        rows: assignment
+            .tasks
+            .iter()
+            .cloned()
+            .zip(standings)
+            .filter(|_| is_shown)
+            .collect(),
     })
 }
 
@@ -122,17 +155,34 @@ pub async fn list(
     headers: HeaderMap,
 ) -> Result<Response> {
     let (catalogue, mut sections) = (app.publisher.catalogue(), Vec::new());
-    let others =
-        unscheduled("Practice", catalogue.problems_for(&user).filter(|it| !catalogue.is_assigned(it.problem.id())));
-    let assignments = catalogue.assignments.iter().filter_map(|live| live.assignment.as_ref());
-    for assignment in assignments.chain([&others]).filter(|it| !it.tasks.is_empty()).collect::<Vec<_>>() {
+    let others = unscheduled(
+        "Practice",
+        catalogue
+            .problems_for(&user)
+            .filter(|it| !catalogue.is_assigned(it.problem.id())),
+    );
+    let assignments = catalogue
+        .assignments
+        .iter()
+        .filter_map(|live| live.assignment.as_ref());
+    for assignment in assignments
+        .chain([&others])
+        .filter(|it| !it.tasks.is_empty())
+        .collect::<Vec<_>>()
+    {
         sections.push(section(&app, assignment, &user).await?);
     }
-    page(&ListPage { frame: visitor.frame, language: preferred_language(&headers), sections })
+    page(&ListPage {
+        frame: visitor.frame,
+        language: preferred_language(&headers),
+        sections,
+    })
 }
 
 fn languages(problem: &Problem) -> Vec<(&str, &str)> {
-    let Text::Translated(translations) = &problem.about.statement else { return Vec::new() };
+    let Text::Translated(translations) = &problem.about.statement else {
+        return Vec::new();
+    };
     let named = translations.keys().map(|code| match code.as_str() {
         "en" => ("en", "English"),
         "zh" => ("zh", "中文"),
@@ -152,14 +202,28 @@ pub async fn show(
     let catalogue = app.publisher.catalogue();
     let live = catalogue.find(&name, &user)?;
     let id = live.problem.id();
-    let filter = SubmissionFilter { user: Some(user.id), problem: Some(id), before: None };
+    let filter = SubmissionFilter {
+        user: Some(user.id),
+        problem: Some(id),
+        before: None,
+    };
     let recent = app.store.submissions(filter, RECENT_SUBMISSIONS).await?;
     let reopened = match choices.from {
-        Some(earlier) => Some(app.store.code(app.submission_for(&user, earlier).await?.id).await?.text),
+        Some(earlier) => Some(
+            app.store
+                .code(app.submission_for(&user, earlier).await?.id)
+                .await?
+                .text,
+        ),
         None => None,
     };
     // A classmate could pass an editorial on, so one for graded work stays with instructors.
-    let is_solved = app.store.milestones(&[user.id], &[id]).await?.iter().any(|it| it.credit >= 1.0);
+    let is_solved = app
+        .store
+        .milestones(&[user.id], &[id])
+        .await?
+        .iter()
+        .any(|it| it.credit >= 1.0);
     let shows_editorial = user.is_instructor() || (is_solved && !catalogue.is_assigned(id));
     let wanted = choices.lang.unwrap_or_else(|| preferred_language(&headers));
     blocking(move || {
@@ -175,7 +239,11 @@ pub async fn show(
             languages: languages(problem),
             statement: markdown::to_html(&statement::markdown(problem, &wanted)),
             hints: about.hints.iter().map(html).collect(),
-            editorial: about.editorial.as_ref().filter(|_| shows_editorial).map(html),
+            editorial: about
+                .editorial
+                .as_ref()
+                .filter(|_| shows_editorial)
+                .map(html),
             starter: starter::single_file(problem),
             reopened,
             has_examples: example.is_some(),
@@ -192,22 +260,37 @@ pub async fn hand_in(
     Path(name): Path<String>,
     Form(form): Form<HandedIn>,
 ) -> Result<Redirect> {
-    let (live, code) =
-        (app.publisher.catalogue().find(&name, &user)?, Code::new(None, &form.source, Default::default())?);
+    let (live, code) = (
+        app.publisher.catalogue().find(&name, &user)?,
+        Code::new(None, &form.source, Default::default())?,
+    );
     let task = match form.action {
-        Action::Submit => return Ok(Redirect::to(&format!("/submissions/{}", app.submit(&user, &name, &code).await?))),
+        Action::Submit => {
+            return Ok(Redirect::to(&format!(
+                "/submissions/{}",
+                app.submit(&user, &name, &code).await?
+            )));
+        }
         Action::Examples => Task::Examples(code),
         Action::Input if form.input.len() as u64 > MAX_INPUT.0 => {
-            return Err(Error::TooLarge(format!("the input is larger than the limit of {MAX_INPUT}; shorten it")));
+            return Err(Error::TooLarge(format!(
+                "the input is larger than the limit of {MAX_INPUT}; shorten it"
+            )));
         }
-        Action::Input => Task::Input(code, normalised(&form.input).trim_end_matches('\n').to_owned() + "\n"),
+        Action::Input => Task::Input(
+            code,
+            normalised(&form.input).trim_end_matches('\n').to_owned() + "\n",
+        ),
     };
     app.limits.begin_trial(user.id)?;
     if let Task::Input(_, input) = &task {
         let (live, input) = (live.clone(), input.clone());
         blocking(move || read_input(&live.problem, &input).map(drop)).await?;
     }
-    let id = app.store.add_trial(user.id, live.problem.id(), &live.version, &task).await?;
+    let id = app
+        .store
+        .add_trial(user.id, live.problem.id(), &live.version, &task)
+        .await?;
     app.queue.wake();
     Ok(Redirect::to(&format!("/trials/{id}")))
 }

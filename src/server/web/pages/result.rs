@@ -37,9 +37,19 @@ impl Panel<'_> {
     fn complaints<'r>(&self, report: &'r Report) -> Vec<Complaint<'r>> {
         let lines: Vec<&str> = report.message.lines().collect();
         let complaint = |pair: &[&'r str]| {
-            let place = pair[1].trim_start().strip_prefix("--> ").filter(|_| pair[0].starts_with("error"))?;
-            let (line, column) = place.strip_prefix(self.file_name)?.strip_prefix(':')?.split_once(':')?;
-            Some(Complaint { line: line.parse().ok()?, column: column.parse().ok()?, message: pair[0] })
+            let place = pair[1]
+                .trim_start()
+                .strip_prefix("--> ")
+                .filter(|_| pair[0].starts_with("error"))?;
+            let (line, column) = place
+                .strip_prefix(self.file_name)?
+                .strip_prefix(':')?
+                .split_once(':')?;
+            Some(Complaint {
+                line: line.parse().ok()?,
+                column: column.parse().ok()?,
+                message: pair[0],
+            })
         };
         lines.windows(2).filter_map(complaint).collect()
     }
@@ -50,11 +60,22 @@ fn has_failed(test: &&TestReport) -> bool {
 }
 
 fn detailed_failures(report: &Report) -> Vec<&TestReport> {
-    report.tests.iter().filter(has_failed).filter(|test| test.detail.is_some()).take(MAX_FAILURES_SHOWN).collect()
+    report
+        .tests
+        .iter()
+        .filter(has_failed)
+        .filter(|test| test.detail.is_some())
+        .take(MAX_FAILURES_SHOWN)
+        .collect()
 }
 
 fn hidden_failures(report: &Report) -> usize {
-    report.tests.iter().filter(has_failed).filter(|test| test.hidden).count()
+    report
+        .tests
+        .iter()
+        .filter(has_failed)
+        .filter(|test| test.hidden)
+        .count()
 }
 
 fn listed_tests(report: &Report) -> &[TestReport] {
@@ -62,16 +83,30 @@ fn listed_tests(report: &Report) -> &[TestReport] {
 }
 
 fn slowest_ms(report: &Report) -> f64 {
-    report.tests.iter().map(|test| test.time_ms).fold(0.0, f64::max)
+    report
+        .tests
+        .iter()
+        .map(|test| test.time_ms)
+        .fold(0.0, f64::max)
 }
 
 fn largest_kib(report: &Report) -> u64 {
-    report.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0)
+    report
+        .tests
+        .iter()
+        .map(|test| test.memory_kib)
+        .max()
+        .unwrap_or(0)
 }
 
 /// With both answers in view on one line each, "expected 1, found 2" adds nothing.
 fn adds_something(detail: &Detail) -> bool {
-    let is_one_line = |answer: &Option<String>| answer.as_ref().is_some_and(|answer| !answer.trim_end().contains('\n'));
-    let is_in_view = detail.diff.is_none() && is_one_line(&detail.expected) && is_one_line(&detail.actual);
+    let is_one_line = |answer: &Option<String>| {
+        answer
+            .as_ref()
+            .is_some_and(|answer| !answer.trim_end().contains('\n'))
+    };
+    let is_in_view =
+        detail.diff.is_none() && is_one_line(&detail.expected) && is_one_line(&detail.actual);
     !(detail.reason.is_empty() || (is_in_view && detail.reason.starts_with("expected ")))
 }

@@ -77,19 +77,38 @@ pub async fn list(
     let owner = match (user.is_instructor(), search.name.trim()) {
         (false, _) => Some(Some(user.id)),
         (true, "") => Some(None),
-        (true, name) => app.store.user_named(name).await?.map(|named| Some(named.id)),
+        (true, name) => app
+            .store
+            .user_named(name)
+            .await?
+            .map(|named| Some(named.id)),
     };
     let problem = Some(search.problem.trim()).filter(|problem| !problem.is_empty());
     let mut rows = match owner {
         Some(user) => {
-            app.store.submissions(SubmissionFilter { user, problem, before: search.before }, LISTED + 1).await?
+            app.store
+                .submissions(
+                    SubmissionFilter {
+                        user,
+                        problem,
+                        before: search.before,
+                    },
+                    LISTED + 1,
+                )
+                .await?
         }
         None => Vec::new(),
     };
     let has_more = rows.len() > LISTED as usize;
     rows.truncate(LISTED as usize);
     let older = rows.last().filter(|_| has_more).map(|last| last.id);
-    page(&ListPage { frame: visitor.frame, user: &user, search: &search, rows, older })
+    page(&ListPage {
+        frame: visitor.frame,
+        user: &user,
+        search: &search,
+        rows,
+        older,
+    })
 }
 
 pub async fn show(
@@ -112,9 +131,18 @@ pub async fn show(
     if view.panel.is_some() && status != Status::Done {
         return page(&waiting);
     }
-    let (code, results) = (app.store.code(id).await?, app.store.results(id, user.audience(), MAX_RESULTS_SHOWN).await?);
+    let (code, results) = (
+        app.store.code(id).await?,
+        app.store
+            .results(id, user.audience(), MAX_RESULTS_SHOWN)
+            .await?,
+    );
     let shown = view.earlier.min(results.len().saturating_sub(1));
-    let panel = Panel { report: results.get(shown).map(|it| &it.report), file_name: &code.file_name, ..waiting };
+    let panel = Panel {
+        report: results.get(shown).map(|it| &it.report),
+        file_name: &code.file_name,
+        ..waiting
+    };
     match view.panel {
         Some(_) => page(&panel),
         None => page(&SubmissionPage {
@@ -138,17 +166,33 @@ pub async fn trial(
 ) -> Result<Response> {
     // The job is read first: once it is gone, the outcome is there.
     let (status, progress) = app.status_of(app.store.job_of_trial(id).await?);
-    let trial = app.store.trial(id).await?.filter(|trial| trial.user_id == user.id);
-    let trial = trial.ok_or_else(|| Error::NotFound("you have no such run; runs are kept for an hour".into()))?;
+    let trial = app
+        .store
+        .trial(id)
+        .await?
+        .filter(|trial| trial.user_id == user.id);
+    let trial = trial
+        .ok_or_else(|| Error::NotFound("you have no such run; runs are kept for an hour".into()))?;
     let (report, attempt) = match &trial.outcome {
         Some(Outcome::Report { redacted, .. }) => (Some(&**redacted), None),
         Some(Outcome::Attempt(attempt)) => (None, Some(&**attempt)),
         None => (None, None),
     };
     let progress = progress.unwrap_or_default();
-    let panel = Panel { status, progress, report, attempt, is_scored: false, file_name: DEFAULT_FILE_NAME };
+    let panel = Panel {
+        status,
+        progress,
+        report,
+        attempt,
+        is_scored: false,
+        file_name: DEFAULT_FILE_NAME,
+    };
     match view.panel {
         Some(_) => page(&panel),
-        None => page(&TrialPage { frame: visitor.frame, problem: &trial.problem_id, panel }),
+        None => page(&TrialPage {
+            frame: visitor.frame,
+            problem: &trial.problem_id,
+            panel,
+        }),
     }
 }
