@@ -50,7 +50,8 @@ fn write_assignment(workspace: &Workspace, class: &str, generated: Option<usize>
 fn write_class(workspace: &Workspace, class: &str, students: usize, [texts, names]: [usize; 2]) {
     for student in 0..students {
         for (at, (id, right, wrong)) in PROBLEMS.into_iter().enumerate() {
-            let (author, folder) = (student % texts, student % names);
+            let author = student % texts;
+            let folder = student % names;
             let solution = bundled(
                 id,
                 &format!(
@@ -99,7 +100,8 @@ fn peak_memory(command: &mut Command, judged: usize) -> f64 {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut stdout, mut printed) = (judge.stdout.take().unwrap(), vec![0]);
+    let mut stdout = judge.stdout.take().unwrap();
+    let mut printed = vec![0];
     // The result is more than a pipe holds, so the judge is still there with all its work behind it.
     stdout.read_exact(&mut printed).unwrap();
     let peak_kib = peak_resident_kib(judge.id());
@@ -127,7 +129,8 @@ fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, opt
 pub fn run() {
     let students =
         std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
-    let (workspace, solutions) = (Workspace::new(), students * PROBLEMS.len());
+    let workspace = Workspace::new();
+    let solutions = students * PROBLEMS.len();
     write_assignment(&workspace, "class", Some(GENERATED_TESTS));
     write_class(&workspace, "class", students, [students; 2]);
 
@@ -150,10 +153,8 @@ pub fn run() {
             .map(|_| timed(grade(&workspace, "class", 2), 0))
             .collect(),
     );
-    let (share, detail) = (
-        100.0 * again.div_duration_f64(two),
-        format!("{again:.1?} against {two:.1?}"),
-    );
+    let share = 100.0 * again.div_duration_f64(two);
+    let detail = format!("{again:.1?} against {two:.1?}");
     row(
         "an unchanged regrade against the first",
         share,

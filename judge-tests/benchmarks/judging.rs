@@ -7,7 +7,8 @@ use crate::winner::{judge_a_new_solution, plain_rustc, rjudge};
 const ROUNDS: usize = 21;
 
 pub fn run() {
-    let (warm, empty) = (Workspace::new(), Workspace::new());
+    let warm = Workspace::new();
+    let empty = Workspace::new();
     let [unit, new, same, fenced, cold] = race(
         ROUNDS,
         [

@@ -36,7 +36,8 @@ fn cached_program(workspace: &Workspace) -> std::path::PathBuf {
 }
 
 fn many_tests() {
-    let (workspace, source) = (Workspace::new(), new_program());
+    let workspace = Workspace::new();
+    let source = new_program();
     let problem = "inputs = 'nums: Vec<i32>'\nconstraints.nums = { len = '1..=20', each = '0..=10_000_000' }\n\
         reference.file = 'mine.rs'\nlimits.compile-time = '300s'";
     for count in [1000, 10_000] {
@@ -52,10 +53,8 @@ fn many_tests() {
         rjudge(&workspace, &[&["run", file, "mine.rs"], flags].concat())
     };
     timed(&mut judge("1000.toml", &[]));
-    let (bare, input) = (
-        cached_program(&workspace),
-        File::open(workspace.path("input")).unwrap(),
-    );
+    let bare = cached_program(&workspace);
+    let input = File::open(workspace.path("input")).unwrap();
     let start_bare = || {
         (&input).rewind().unwrap();
         let status = Command::new(&bare)
@@ -133,7 +132,8 @@ fn a_large_argument() {
 }
 
 fn a_large_suite() {
-    let (workspace, text) = (Workspace::new(), "123456789\n".repeat(2_500_000));
+    let workspace = Workspace::new();
+    let text = "123456789\n".repeat(2_500_000);
     for test in 0..10 {
         workspace
             .write(&format!("{test}.in"), &text)

@@ -72,10 +72,8 @@ impl Class {
         let students: Vec<Client> = accounts
             .map(|number| site.student(&format!("active-{number}")))
             .collect();
-        let (teacher, first) = (
-            site.instructor(),
-            students[0].submit(PROBLEM, &solution(3).0),
-        );
+        let teacher = site.instructor();
+        let first = students[0].submit(PROBLEM, &solution(3).0);
         teacher
             .upload("/teach/upload", "week.toml", assignment(PROBLEM, ""))
             .is(200);
@@ -91,10 +89,8 @@ impl Class {
 
     /// Asks for each kind of page in turn until `is_over`, and returns the times of each.
     fn browse(&self, is_over: &AtomicBool) -> [(String, Vec<Duration>); 8] {
-        let (problem, own) = (
-            format!("/problems/{PROBLEM}"),
-            format!("/submissions/{}", self.first),
-        );
+        let problem = format!("/problems/{PROBLEM}");
+        let own = format!("/submissions/{}", self.first);
         let filtered = format!("/submissions?problem={PROBLEM}");
         let paths = [
             "/",
@@ -113,7 +109,8 @@ impl Class {
             .cycle()
             .take_while(|_| !is_over.load(Ordering::Relaxed))
         {
-            let (owner, teacher) = (&self.students[0], &self.teacher);
+            let owner = &self.students[0];
+            let teacher = &self.teacher;
             let readers = [
                 student, student, student, owner, teacher, teacher, teacher, teacher,
             ];
@@ -127,7 +124,8 @@ impl Class {
 
     /// All accounts submit at once. The time runs until the last result is stored.
     fn burst(&self, setting: &str, count: usize, grading: Duration) {
-        let (is_over, mut handed_in) = (AtomicBool::new(false), Vec::new());
+        let is_over = AtomicBool::new(false);
+        let mut handed_in = Vec::new();
         let (took, pages) = thread::scope(|scope| {
             let browsing = scope.spawn(|| self.browse(&is_over));
             let took = time(|| {
@@ -174,10 +172,8 @@ impl Class {
             (times[times.len() * 95 / 100], path, times.len())
         });
         let (slowest, path, samples) = percentiles.iter().max().unwrap();
-        let (what, detail) = (
-            format!("slowest page at p95, {setting}"),
-            format!("{path}, {samples} times"),
-        );
+        let what = format!("slowest page at p95, {setting}");
+        let detail = format!("{path}, {samples} times");
         row(
             &what,
             slowest.as_secs_f64() * 1e3,

@@ -19,7 +19,8 @@ impl Drop for Done<'_> {
 }
 
 pub fn run() {
-    let (workspace, is_done) = (Workspace::new(), AtomicBool::new(false));
+    let workspace = Workspace::new();
+    let is_done = AtomicBool::new(false);
     let mut results: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     let mut judge_all = || {
         let report = Run::of(&mut rjudge(

@@ -34,7 +34,9 @@ fn path_with_quick_cargo(workspace: &Workspace) -> String {
 
 /// Runs the action's shell steps as a runner does with an empty cache. Returns the last, and each step's outputs.
 fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<String, String>) {
-    let (action, mut outputs, mut last) = (yaml("action.yml"), BTreeMap::new(), None::<Run>);
+    let action = yaml("action.yml");
+    let mut outputs = BTreeMap::new();
+    let mut last = None::<Run>;
     let input = |expression: &str| {
         let name = expression
             .strip_prefix("${{ inputs.")
@@ -96,7 +98,8 @@ fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<S
 
 #[test]
 fn the_actions_steps_grade_a_checkout() {
-    let (course, folder) = (course(), "-my $(touch injected) work");
+    let course = course();
+    let folder = "-my $(touch injected) work";
     course.write(&format!("{folder}/word_size.rs"), RIGHT_SIZE);
     let inputs = [
         ("assignment", "week.toml"),
@@ -126,7 +129,8 @@ fn the_actions_steps_grade_a_checkout() {
 
 #[test]
 fn the_gitlab_example_builds_once_and_leaves_its_report() {
-    let (course, job) = (course(), &yaml("docs/examples/gitlab-ci.yml")["check"]);
+    let course = course();
+    let job = &yaml("docs/examples/gitlab-ci.yml")["check"];
     course
         .run(&["pack", "week.toml", "--out", "project/handout"])
         .exits(0);

@@ -117,10 +117,8 @@ fn commit(course: &Workspace, checkout: &str, (name, text): (&str, &str), time: 
 #[test]
 #[ignore = "needs git"]
 fn a_checkout_is_as_late_as_the_last_commit_to_each_solution() {
-    let (course, [early, late]) = (
-        course_with(SCHEDULE),
-        ["2027-01-17T12:00:00Z", "2027-01-18T12:00:00Z"],
-    );
+    let course = course_with(SCHEDULE);
+    let [early, late] = ["2027-01-17T12:00:00Z", "2027-01-18T12:00:00Z"];
     commit(&course, "class/one", ("echo.rs", RIGHT_ECHO), early);
     commit(&course, "class/one", ("word_size.rs", RIGHT_SIZE), late);
     commit(

@@ -278,13 +278,11 @@ fn the_downloads_of_several_sections_are_one_class() {
 
 #[test]
 fn a_download_that_lies_among_students_is_pointed_out() {
-    let (course, files) = (
-        course(),
-        [
-            ("one_412_1_p1.rs", RIGHT_SIZE),
-            ("two_413_2_echo.rs", RIGHT_ECHO),
-        ],
-    );
+    let course = course();
+    let files = [
+        ("one_412_1_p1.rs", RIGHT_SIZE),
+        ("two_413_2_echo.rs", RIGHT_ECHO),
+    ];
     course
         .write("class/canvas.zip", zip(files))
         .write("class/by-email/echo.rs", RIGHT_ECHO);

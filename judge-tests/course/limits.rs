@@ -31,10 +31,8 @@ fn hollow(course: &Workspace, name: &str, size: u64) {
 }
 
 fn empty_files(count: usize, ending: &str) -> Vec<u8> {
-    let (mut writer, stored) = (
-        ZipWriter::new(Cursor::new(Vec::new())),
-        zip::CompressionMethod::Stored,
-    );
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::CompressionMethod::Stored;
     for number in 0..count {
         writer
             .start_file(

@@ -35,7 +35,8 @@ fn only_what_changed_is_judged_again_and_moved_grades_are_listed() {
         .grade(&[])
         .exits(0)
         .says("4 solutions judged, 0 unchanged");
-    let (first, before) = (outputs(&course), course.json("out/results.json"));
+    let first = outputs(&course);
+    let before = course.json("out/results.json");
     course
         .grade(&[])
         .exits(0)

@@ -45,7 +45,8 @@ fn an_assignment_and_results_of_format_1_open() {
 
 #[test]
 fn a_newer_format_is_refused_and_left_alone() {
-    let (course, newer) = (class(), r#"{ "format": 2 }"#);
+    let course = class();
+    let newer = r#"{ "format": 2 }"#;
     course
         .write("out/results.json", newer)
         .grade(&[])

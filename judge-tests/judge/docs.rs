@@ -51,9 +51,11 @@ fn matches(shown: &[&str], printed: &[&str]) -> bool {
 /// Writes each block that follows `<!-- file: NAME -->` or `<!-- append: NAME -->`, and runs each `console` block.
 /// Returns the workspace, and how many commands ran.
 fn follow(name: &str) -> (Workspace, usize) {
-    let (workspace, text) = (Workspace::new(), page(name));
+    let workspace = Workspace::new();
+    let text = page(name);
     std::os::unix::fs::symlink(repository("problems"), workspace.path("problems")).unwrap();
-    let (mut folder, mut commands) = (String::new(), 0);
+    let mut folder = String::new();
+    let mut commands = 0;
     for pair in text.split("\n```").collect::<Vec<_>>().chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').unwrap();
         match pair[0]
@@ -148,10 +150,8 @@ fn every_key_of_a_problem_and_field_of_a_report_is_described() {
             .iter()
             .any(|form| text.contains(&form.replace("{}", key)))
     };
-    let (schema, text) = (
-        workspace.run(&["schema"]).json(),
-        page("docs/problem-format.md"),
-    );
+    let schema = workspace.run(&["schema"]).json();
+    let text = page("docs/problem-format.md");
     let tables = schema["definitions"]
         .as_object()
         .unwrap()
@@ -164,12 +164,10 @@ fn every_key_of_a_problem_and_field_of_a_report_is_described() {
         assert!(is_on(&text, key), "{key}");
     }
     workspace.write("mine.rs", "fn stone_game(_: Vec<i32>) -> bool { false }");
-    let (report, text) = (
-        workspace
-            .run(&["run", "877", "mine.rs", "--format=json"])
-            .json(),
-        page("docs/verdicts.md"),
-    );
+    let report = workspace
+        .run(&["run", "877", "mine.rs", "--format=json"])
+        .json();
+    let text = page("docs/verdicts.md");
     for part in [
         &report,
         &report["tests"][0],
@@ -193,10 +191,8 @@ fn every_link_leads_somewhere_and_every_page_is_listed() {
     };
     let readme = page("README.md");
     for path in pages() {
-        let (text, name) = (
-            fs::read_to_string(&path).unwrap(),
-            path.file_name().unwrap().to_str().unwrap(),
-        );
+        let text = fs::read_to_string(&path).unwrap();
+        let name = path.file_name().unwrap().to_str().unwrap();
         assert!(
             name == "README.md" || readme.contains(&format!("(docs/{name})")),
             "{name} is not in the README"

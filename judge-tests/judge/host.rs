@@ -284,7 +284,8 @@ fn low_limits_never_give_a_wrong_verdict() {
 
 #[test]
 fn a_closed_stdout_keeps_the_exit_status() {
-    let (workspace, (reader, writer)) = (judging("n"), std::io::pipe().unwrap());
+    let workspace = judging("n");
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(
         Run::of(workspace.command(&JUDGE).stdout(writer))
@@ -367,7 +368,8 @@ fn either_route_serves_alone() {
 
 #[test]
 fn with_neither_route_it_refuses_unless_told() {
-    let (workspace, calls) = (judging("n"), [LANDLOCK, libc::SYS_unshare]);
+    let workspace = judging("n");
+    let calls = [LANDLOCK, libc::SYS_unshare];
     without(&calls, &workspace, &JUDGE)
         .exits(3)
         .says("Linux 5.13")

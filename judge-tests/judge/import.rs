@@ -210,10 +210,8 @@ fn a_zip_of_the_draft_format_with_a_validator() {
         ("data/secret/1.in", "given"),
         ("data/secret/1.ans", ""),
     ];
-    let (workspace, mut zip) = (
-        Workspace::new(),
-        zip::ZipWriter::new(std::io::Cursor::new(Vec::new())),
-    );
+    let workspace = Workspace::new();
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, text) in files {
         zip.start_file(
             format!("wrapped/{name}"),

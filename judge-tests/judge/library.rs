@@ -8,7 +8,8 @@ use rjudge::{Error, Judge, Options, Problem, Source, Verdict};
 async fn one_judge_serves_tasks_on_many_threads() {
     let judge = Arc::new(Judge::new(Options::default()).await.unwrap());
     let tasks = ["true", "false", "1"].map(|answer| {
-        let (judge, problem) = (judge.clone(), Problem::load("877").unwrap());
+        let judge = judge.clone();
+        let problem = Problem::load("877").unwrap();
         let source = Source::new(
             "mine.rs",
             format!("fn stone_game(_: Vec<i32>) -> bool {{ {answer} }}"),

@@ -118,10 +118,8 @@ fn a_link_out_of_a_project_is_not_followed() {
 
 #[test]
 fn source_in_utf_16_or_past_the_size_limit() {
-    let (workspace, source) = (
-        Workspace::new(),
-        "\u{feff}// 先手\r\nfn stone_game(_: Vec<i32>) -> bool { true }",
-    );
+    let workspace = Workspace::new();
+    let source = "\u{feff}// 先手\r\nfn stone_game(_: Vec<i32>) -> bool { true }";
     workspace.write(
         "wide.rs",
         source
@@ -139,10 +137,8 @@ fn source_in_utf_16_or_past_the_size_limit() {
 
 #[test]
 fn try_checks_the_input_and_explains_the_answer() {
-    let (workspace, solution) = (
-        Workspace::new(),
-        repository("problems/predict-the-winner/solutions/even-odd.rs"),
-    );
+    let workspace = Workspace::new();
+    let solution = repository("problems/predict-the-winner/solutions/even-odd.rs");
     let attempt = |input: &str| workspace.run(&["try", "486", solution.to_str().unwrap(), input]);
     attempt("nums = [0,0,7,6,5,6,1]")
         .exits(1)

@@ -25,8 +25,11 @@ impl Terminal {
             .env("TERM", "xterm")
             .stdout(theirs.try_clone().unwrap())
             .stderr(theirs);
-        let (child, shown) = (command.spawn().unwrap(), Arc::<Mutex<Vec<u8>>>::default());
-        let (mut ours, sink, mut buffer) = (File::from(ours), shown.clone(), [0; 4096]);
+        let child = command.spawn().unwrap();
+        let shown = Arc::<Mutex<Vec<u8>>>::default();
+        let mut ours = File::from(ours);
+        let sink = shown.clone();
+        let mut buffer = [0; 4096];
         std::thread::spawn(move || {
             while let Ok(count @ 1..) = ours.read(&mut buffer) {
                 sink.lock().unwrap().extend(&buffer[..count]);

@@ -119,11 +119,9 @@ fn the_table_has_every_route() {
 #[test]
 fn every_route_checks_the_role_and_the_owner() {
     let site = Site::with_sum();
-    let (owner, other, teacher) = (
-        site.student("owner"),
-        site.student("other"),
-        site.instructor(),
-    );
+    let owner = site.student("owner");
+    let other = site.student("other");
+    let teacher = site.instructor();
     let later = assignment("closed", "opens = 2999-01-01T00:00:00Z");
     teacher
         .upload(
@@ -175,7 +173,8 @@ fn every_route_checks_the_role_and_the_owner() {
 #[test]
 fn no_form_works_without_its_token() {
     let site = Site::with_sum();
-    let (teacher, student) = (site.instructor(), site.student("student"));
+    let teacher = site.instructor();
+    let student = site.student("student");
     for (_, pattern, ..) in ROUTES
         .iter()
         .filter(|route| route.0 == "POST" && !route.1.starts_with("/api/"))
@@ -207,10 +206,8 @@ fn no_form_works_without_its_token() {
 fn a_secret_of_one_kind_is_no_good_as_another() {
     let site = Site::with_sum();
     let teacher = site.instructor();
-    let (cookie, token) = (
-        teacher.cookie.lock().unwrap().clone().unwrap(),
-        teacher.token.clone().unwrap(),
-    );
+    let cookie = teacher.cookie.lock().unwrap().clone().unwrap();
+    let token = teacher.token.clone().unwrap();
     site.nobody()
         .send("GET", "/api/v1/me", &[("cookie", &cookie)], b"")
         .is(401);

@@ -25,7 +25,8 @@ fn the_first_link_makes_one_instructor() {
     let stale = site.first_link();
     site.restart();
     join(&site, &stale, "intruder").is(404);
-    let (link, teacher) = (site.first_link(), site.nobody());
+    let link = site.first_link();
+    let teacher = site.nobody();
     teacher
         .post(&link, &[("name", "teacher"), ("password", "short")])
         .is(400)
@@ -90,10 +91,8 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
         "{}",
         links.text
     );
-    let (link, student) = (
-        links.shows("s2,'=Two,").between("one@example.edu,", "\n"),
-        site.nobody(),
-    );
+    let link = links.shows("s2,'=Two,").between("one@example.edu,", "\n");
+    let student = site.nobody();
     student.post(&link, &[("password", PASSWORD)]).is(303);
     student.get("/account").is(200).shows("Émile One");
     student.post(&link, &[("password", PASSWORD)]).is(404);
@@ -176,7 +175,9 @@ fn a_roster_sent_again_renews_the_links_that_were_not_used() {
 #[test]
 fn a_new_password_ends_the_old_ways_in() {
     let site = Site::start(Workspace::new(), &[]);
-    let (student, teacher, owner) = (site.student("student"), site.instructor(), site.nobody());
+    let student = site.student("student");
+    let teacher = site.instructor();
+    let owner = site.nobody();
     owner
         .post(
             &teacher.post("/teach/people/1/reset", &[]).secret(),
@@ -207,7 +208,8 @@ fn a_new_password_ends_the_old_ways_in() {
 #[test]
 fn tokens_are_revoked_and_accounts_disabled() {
     let site = Site::start(Workspace::new(), &[]);
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let script = site
         .nobody()
         .with_token(&student.post("/account/tokens", &[("label", "CI")]).secret());

@@ -105,10 +105,8 @@ fn one_students_backlog_has_a_limit() {
 fn a_job_that_keeps_killing_the_server_is_given_up_alone() {
     let mut site = Site::teaching(&[], &["--jobs", "2"]);
     let student = site.token_holder("student", "student");
-    let (fatal, bystander) = (
-        student.submit("sum", &slowed(RIGHT, 30_000)),
-        student.submit("sum", &slowed(RIGHT, 1500)),
-    );
+    let fatal = student.submit("sum", &slowed(RIGHT, 30_000));
+    let bystander = student.submit("sum", &slowed(RIGHT, 1500));
     for _ in 0..5 {
         eventually("it runs", || student.state(fatal)["status"] == "running");
         site.restart();
@@ -128,7 +126,8 @@ fn a_backlog_does_not_hold_up_another_student() {
     let other = site.token_holder("other", "student");
     let backlog = Batch::submit(&site, 30);
     let judged = || site.database().number("SELECT count(*) FROM results");
-    let (id, before) = (other.submit("sum", RIGHT), judged());
+    let id = other.submit("sum", RIGHT);
+    let before = judged();
     assert_eq!(other.report(id)["verdict"], "accepted");
     assert!(
         judged() - before <= 6
@@ -176,10 +175,8 @@ fn a_solution_that_the_host_kills_is_not_blamed() {
 #[test]
 fn a_host_that_fails_for_a_while_costs_no_verdict() {
     let site = Site::with_sum();
-    let (student, scratch) = (
-        site.token_holder("student", "student"),
-        site.workspace.root().join("tmp"),
-    );
+    let student = site.token_holder("student", "student");
+    let scratch = site.workspace.root().join("tmp");
     std::fs::rename(&scratch, scratch.with_file_name("away")).unwrap();
     let id = student.submit("sum", &fresh(RIGHT));
     eventually("the job fails", || {
@@ -196,7 +193,8 @@ fn a_compiler_that_is_replaced_costs_no_verdict() {
     let real = Run::of(workspace.program("rustc").arg("--print=sysroot"))
         .exits(0)
         .stdout;
-    let (real, own) = (Path::new(real.trim()), workspace.root().join("toolchain"));
+    let real = Path::new(real.trim());
+    let own = workspace.root().join("toolchain");
     let install = || std::fs::copy(real.join("bin/rustc"), own.join("bin/rustc")).unwrap();
     std::fs::create_dir_all(own.join("bin")).unwrap();
     std::os::unix::fs::symlink(real.join("lib"), own.join("lib")).unwrap();
@@ -229,7 +227,8 @@ fn a_compiler_that_is_replaced_costs_no_verdict() {
 #[test]
 fn a_backup_of_a_busy_server_is_a_whole_server() {
     let site = Site::teaching(&[], &["--jobs", "1"]);
-    let (batch, elsewhere) = (Batch::submit(&site, 8), Workspace::new());
+    let batch = Batch::submit(&site, 8);
+    let elsewhere = Workspace::new();
     batch.wait_for_the_middle();
     let backup = elsewhere.path("backup.db").display().to_string();
     site.admin(&["backup", &backup]).exits(0);

@@ -45,7 +45,8 @@ fn assert_inert(page: Reply, fields: &[&str]) {
 #[test]
 fn in_accounts_and_searches() {
     let site = Site::with_sum();
-    let (teacher, student) = (site.instructor(), site.nobody());
+    let teacher = site.instructor();
+    let student = site.nobody();
     let link = teacher
         .post(
             "/teach/invitations",
@@ -142,7 +143,8 @@ fn in_solutions_and_what_they_print() {
                 tests = [{ input = 'c' }]\n\
                 reference.source = 'fn main() { std::io::copy(&mut std::io::stdin(), &mut std::io::stdout()).unwrap(); }'";
     let site = Site::teaching(&[("echo.toml", echo)], &[]);
-    let (student, teacher) = (site.student(&markup("name")), site.instructor());
+    let student = site.student(&markup("name"));
+    let teacher = site.instructor();
     let [out, err, panic, error] =
         ["out", "err", "panic", "error"].map(|field| format!("r#\"{}\"#", markup(field)));
     let cases = [
@@ -183,7 +185,8 @@ fn in_solutions_and_what_they_print() {
 #[test]
 fn in_problems_and_assignments() {
     let site = Site::with_sum();
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let text = |field: &str| toml::Value::from(markup(field));
     let problem = format!(
         "format = 1\ntitle = {}\nstatement = {}\nhints = [{}]\neditorial = {}\n\

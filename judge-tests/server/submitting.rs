@@ -94,7 +94,8 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
 #[test]
 fn only_an_instructor_sees_a_hidden_test() {
     let site = Site::with_sum();
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let panics = "fn sum(a: i64, b: i64) -> i64 { assert!(a < 9, \"{a}\"); a + b }";
     for (source, verdict) in [(WRONG, "wrong-answer"), (panics, "runtime-error")] {
         let id = student.submit("sum", source);
@@ -133,7 +134,8 @@ fn a_broken_checker_is_not_the_students_fault_and_tells_them_nothing() {
         )],
         &[],
     );
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let id = student.submit("checked", WRONG);
     assert_eq!(student.report(id)["verdict"], "judge-error");
     student

@@ -8,7 +8,8 @@ use crate::support::{Run, Workspace, eventually};
 #[test]
 fn a_broken_edit_leaves_the_last_good_version() {
     let mut site = Site::with_sum();
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let version = || student.get("/api/v1/problems/sum").is(200).json()["version"].take();
     let good = version();
     let edits = [
@@ -47,7 +48,8 @@ fn a_broken_edit_leaves_the_last_good_version() {
 #[test]
 fn rejudging_keeps_the_earlier_result_and_its_version() {
     let site = Site::teaching(&[("sum.toml", &SUM.replace("918273640", "5"))], &[]);
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let id = student.submit("sum", WRONG);
     let before = student.wait_until(id, "done");
     assert_eq!(before["report"]["verdict"], "accepted");
@@ -82,7 +84,8 @@ fn rejudging_keeps_the_earlier_result_and_its_version() {
 #[test]
 fn an_upload_is_verified_and_stays_in_its_folder() {
     let site = Site::with_sum();
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let upload = |name: &str, contents: &[u8]| teacher.upload("/teach/upload", name, contents);
     let echo = "format = 1\ntitle = 'Echo'\nstatement = 'S'\n[[tests]]\nfiles = 'data/*.in'\n";
     let files = [
@@ -155,7 +158,8 @@ fn a_problem_is_closed_until_its_assignment_opens() {
         &[("week.toml", &assignment("sum", "opens = 'next week'"))],
         &[],
     );
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     student.offer("sum", RIGHT).is(404);
     teacher
         .get("/teach/catalogue")
@@ -246,7 +250,8 @@ fn the_best_submission_counts_after_its_late_penalty() {
 #[test]
 fn a_grade_follows_a_rejudging_to_another_submission() {
     let site = Site::teaching(&[("sum.toml", &SUM.replace("918273640", "5"))], &[]);
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let [first, second] = [WRONG, RIGHT].map(|source| student.submit("sum", source));
     let counts = |id| {
         eventually("all is judged", || site.unfinished_jobs() == 0);
@@ -265,7 +270,8 @@ fn a_grade_follows_a_rejudging_to_another_submission() {
 #[test]
 fn the_exports_are_those_of_grade() {
     let site = Site::teaching(&[("week.toml", &assignment("sum.toml", ""))], &[]);
-    let (teacher, class) = (site.instructor(), Workspace::new());
+    let teacher = site.instructor();
+    let class = Workspace::new();
     let roster =
         "id,name,email\nabsent,A,a@example.edu\nright,R,r@example.edu\nwrong,W,w@example.edu\n";
     for (name, source) in [("right", RIGHT), ("wrong", WRONG)] {

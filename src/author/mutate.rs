@@ -90,7 +90,8 @@ impl Verification {
                     .await
             }
         };
-        let (mut mutation, mut passing) = (Mutation::default(), Vec::new());
+        let mut mutation = Mutation::default();
+        let mut passing = Vec::new();
         let mut judging = stream::iter(0..pending.len())
             .map(judge)
             .buffered(engine.jobs)
@@ -131,7 +132,8 @@ impl Survivor {
     fn new(source: &Source, change: &Change, test: Option<String>) -> Self {
         let line = source.text[..change.span.start].matches('\n').count();
         let line_of = |text: &str| text.lines().nth(line).unwrap_or_default().trim().to_owned();
-        let (before, after) = (line_of(&source.text), line_of(&change.apply(&source.text)));
+        let before = line_of(&source.text);
+        let after = line_of(&change.apply(&source.text));
         Self {
             file: source.name.clone(),
             line: line + 1,

@@ -219,10 +219,8 @@ fn program_tests(problem: &Problem, examples: &[Example]) -> String {
         Mode::Exact => "",
     };
     let test = |(at, example): (usize, &Example)| {
-        let (run, expected) = (
-            format!("let output = output_for({:?});", example.input),
-            example.output.as_ref()?,
-        );
+        let run = format!("let output = output_for({:?});", example.input);
+        let expected = example.output.as_ref()?;
         let check = match is_plain {
             true => format!("assert_eq!(output{parts}, {expected:?}{parts});"),
             false => format!(

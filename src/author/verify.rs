@@ -184,7 +184,8 @@ impl Verification {
         {
             return Ok(());
         }
-        let (mut whole, mut fractional) = (HashSet::new(), HashSet::new());
+        let mut whole = HashSet::new();
+        let mut fractional = HashSet::new();
         for case in &prepared.cases {
             let mut start = Vec::new();
             case.expected
@@ -227,7 +228,9 @@ impl Verification {
             } else {
                 String::new()
             };
-            let (answer, passed, total) = (&guess.answer, guess.passed, guess.total);
+            let answer = &guess.answer;
+            let passed = guess.passed;
+            let total = guess.total;
             self.warnings.extend(match (problem.has_constant_answer, passed == total) {
                 (true, false) => {
                     Some(format!("the answers{place} differ, though `constant-answer` is set; remove the key"))
@@ -404,11 +407,9 @@ fn suggested_limit(slowest_ms: f64) -> f64 {
 }
 
 fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
-    let (limits, time, memory) = (
-        &judgement.problem.limits,
-        slowest(judgement),
-        largest(judgement),
-    );
+    let limits = &judgement.problem.limits;
+    let time = slowest(judgement);
+    let memory = largest(judgement);
     if time > limits.time.mul_f64(SAFE_SHARE) {
         let [time, limit] = [time, limits.time].map(|time| time.as_secs_f64() * 1e3);
         return Some(format!(

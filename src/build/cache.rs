@@ -132,7 +132,8 @@ impl Cache {
         else {
             return Ok(());
         };
-        let (mut entry, mut checksum) = (tempfile::NamedTempFile::new_in(folder)?, key.checksum());
+        let mut entry = tempfile::NamedTempFile::new_in(folder)?;
+        let mut checksum = key.checksum();
         let mut buffer = vec![0; 256 << 10];
         while let count @ 1.. = contents.read(&mut buffer)? {
             checksum.update(&buffer[..count]);

@@ -142,7 +142,8 @@ impl Builder {
         write_file(&folder, "src/lib.rs", "")?;
         self.fetch(&folder).await?;
 
-        let (cargo, mut messages) = (self.toolchain.program("cargo"), MemoryFile::empty()?);
+        let cargo = self.toolchain.program("cargo");
+        let mut messages = MemoryFile::empty()?;
         let args = [
             "build",
             "--release",

@@ -83,11 +83,9 @@ impl Builder {
         files: &[(PathBuf, Vec<u8>)],
         contents: blake3::Hash,
     ) -> Built<ForeignProgram> {
-        let (cpp, c, python) = (
-            with_ending(files, &CPP_ENDINGS),
-            with_ending(files, &["c"]),
-            with_ending(files, &["py"]),
-        );
+        let cpp = with_ending(files, &CPP_ENDINGS);
+        let c = with_ending(files, &["c"]);
+        let python = with_ending(files, &["py"]);
         if !cpp.is_empty() || !c.is_empty() {
             return self
                 .build_native(
@@ -103,10 +101,8 @@ impl Builder {
                 .iter()
                 .find(|(path, _)| path == only)
                 .map_or(&[][..], |(_, text)| text);
-            let (source, settings) = (
-                Source::new(&only.to_string_lossy(), text),
-                BuildSettings::default(),
-            );
+            let source = Source::new(&only.to_string_lossy(), text);
+            let settings = BuildSettings::default();
             let built = self
                 .build(&source, &Role::Program, &settings, GENEROUS_TIME)
                 .await?;

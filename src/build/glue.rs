@@ -347,7 +347,8 @@ fn case_body(
                     .iter()
                     .find(|it| it.function.name == method.name && it.function.owner.as_ref() == Some(owner));
                 let (reads, arguments) = read_arguments(method, own.map(|it| &it.function.params[..]));
-                let (name, returns) = (&method.name, &method.returns);
+let name = &method.name;
+let returns = &method.returns;
                 format!(
                     "{position} => {{ {reads}let result: {returns} = object.{name}({arguments});\n{} }}\n",
                     write(returns, "&result")
@@ -373,7 +374,8 @@ fn case_body(
 
 /// Statements that read the arguments, and the list to call with. `taken` is how the source takes them.
 fn read_arguments(method: &Method, taken: Option<&[Passing]>) -> (String, String) {
-    let (mut reads, mut arguments) = (String::new(), String::new());
+    let mut reads = String::new();
+    let mut arguments = String::new();
     for (at, param) in method.params.iter().enumerate() {
         let _ = writeln!(reads, "let mut a{at}: {} = {};", param.ty, read(&param.ty));
         let taken = taken

@@ -66,7 +66,9 @@ fn write_list(io: &mut Io, head: &Option<Box<ListNode>>) {
 /// Subtrees that are merely shared are fine.
 pub const WRITE_TREE: &str = "
 fn write_tree(io: &mut Io, root: &Option<Rc<RefCell<TreeNode>>>) {
-    let (mut places, mut addresses, mut next) = (vec![root.clone()], Vec::new(), 0);
+let mut places = vec![root.clone()];
+let mut addresses = Vec::new();
+let mut next = 0;
     while next < places.len() {
         if let Some(node) = places[next].clone() {
             places.extend([node.borrow().left.clone(), node.borrow().right.clone()]);

@@ -84,8 +84,10 @@ fn places(declared: &ModuleFile, file: Option<&str>) -> Vec<String> {
 
 /// Every function of a source, and the path of every struct.
 pub fn locate(source: &Source) -> (Vec<Located>, Vec<Vec<String>>) {
-    let (mut functions, mut structs) = (Vec::new(), Vec::new());
-    let (mut pending, mut visited) = (vec![(None, Vec::<String>::new())], Vec::new());
+    let mut functions = Vec::new();
+    let mut structs = Vec::new();
+    let mut pending = vec![(None, Vec::<String>::new())];
+    let mut visited = Vec::new();
     while let Some((file, outer)) = pending.pop() {
         let items = scan::items(file_of(source, file).1).unwrap_or_default();
         let within = |inner: &[String]| [&outer, inner].concat();
@@ -200,7 +202,8 @@ fn read_with_modules(path: &Path, root: &Path) -> io::Result<Source> {
         budget.0 -= bytes.len() as u64;
         io::Result::Ok(Source::new(&path.display().to_string(), bytes))
     };
-    let (source, library) = (read_file(path)?, library_folder(path));
+    let source = read_file(path)?;
+    let library = library_folder(path);
     with_modules(source, |place| {
         let beside = (place != MANIFEST).then(|| path.with_file_name(place));
         let mut places = beside

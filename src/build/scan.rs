@@ -103,7 +103,8 @@ fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
 
 /// The tokens that are not between angle brackets.
 fn outside_generics(tokens: &[TokenTree]) -> impl Iterator<Item = &TokenTree> {
-    let (mut depth, mut after_dash) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut after_dash = false;
     tokens.iter().filter(move |token| {
         let closes = is_mark(token, '>') && !after_dash;
         after_dash =
@@ -246,7 +247,8 @@ fn function(
         .into_iter()
         .collect();
     let list: Vec<&TokenTree> = outside_generics(&list).collect();
-    let (mut takes_self, mut params) = (false, Vec::new());
+    let mut takes_self = false;
+    let mut params = Vec::new();
     for param in list
         .split(|token| is_mark(token, ','))
         .filter(|param| !param.is_empty())

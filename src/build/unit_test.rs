@@ -92,7 +92,8 @@ fn arguments(
 
 /// Statements that hold the expression `actual` to `expected`, as nearly as plain Rust can the way the judge does.
 fn assertion(problem: &Problem, ty: &Type, actual: &str, expected: &Value) -> Vec<String> {
-    let (wanted, comparison) = (literal(ty, expected), &problem.comparison);
+    let wanted = literal(ty, expected);
+    let comparison = &problem.comparison;
     let has_floats = ty.contains(&|inner| *inner == Type::Float);
     let is_plain = problem.checker.is_none() && !comparison.ignore_case;
     match (ty, comparison.order) {
@@ -140,7 +141,8 @@ fn function_body(
     input: &[Value],
     expected: &Value,
 ) -> Vec<String> {
-    let (entry, changed) = (&signature.entry, signature.changed_in_place());
+    let entry = &signature.entry;
+    let changed = signature.changed_in_place();
     let owner = if calling.is_free { "" } else { "Solution::" };
     let call = format!(
         "{owner}{}({})",

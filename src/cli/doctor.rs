@@ -49,7 +49,8 @@ impl Check {
 
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (progress, cache) = (Progress::new("checking"), Cache::from_environment());
+        let progress = Progress::new("checking");
+        let cache = Cache::from_environment();
         let toolchain = Toolchain::find(&cache).await.map_err(|error| error.0);
         let mut checks = vec![Check::new(
             "toolchain",

@@ -34,17 +34,16 @@ impl Args {
             return Err(unwritable(&"it exists and is not empty"));
         }
         // The problem is made beside its place and then moved there, so that a failure leaves nothing.
-        let (beside, id) = (
-            out.parent().unwrap_or(Path::new("/")),
-            out.file_name().unwrap_or_default().to_string_lossy(),
-        );
+        let beside = out.parent().unwrap_or(Path::new("/"));
+        let id = out.file_name().unwrap_or_default().to_string_lossy();
         let draft = fs::create_dir_all(beside).and_then(|()| {
             tempfile::Builder::new()
                 .prefix(".import-")
                 .tempdir_in(beside)
         });
         let draft = draft.map_err(|error| unwritable(&error))?;
-        let (progress, engine) = (Progress::new("importing"), common.engine().await?);
+        let progress = Progress::new("importing");
+        let engine = common.engine().await?;
         let imported = import(&engine, &self.package, draft.path(), &id)
             .await
             .map_err(|error| match error {

@@ -50,7 +50,8 @@ impl Args {
             .folder
             .as_deref()
             .map_or_else(|| Ok(catalogue::bundled()), catalogue::in_folder)?;
-        let (mut status, mut listed) = (Status::Fine, Vec::new());
+        let mut status = Status::Fine;
+        let mut listed = Vec::new();
         let described = catalogue::describe_all(&entries);
         for (entry, about) in entries.into_iter().zip(described) {
             match about {

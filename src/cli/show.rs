@@ -41,7 +41,8 @@ impl Args {
         let language = common::language(self.lang.as_deref());
         let markdown = self.markdown(&problem, &language)?;
         if common.format == Format::Json {
-            let (id, title) = (problem.id(), problem.about.title.in_language(&language));
+            let id = problem.id();
+            let title = problem.about.title.in_language(&language);
             let signature = problem.interface.function().map(ToString::to_string);
             output::print(&json::render(
                 &serde_json::json!({ "id": id, "title": title, "signature": signature, "markdown": markdown }),
@@ -71,7 +72,8 @@ impl Args {
     }
 
     fn markdown(&self, problem: &Problem, language: &str) -> Result<String, Failed> {
-        let (about, id) = (&problem.about, problem.id());
+        let about = &problem.about;
+        let id = problem.id();
         let (heading, text) = match (self.hint, self.editorial) {
             (Some(number), _) => {
                 let hint = number.checked_sub(1).and_then(|at| about.hints.get(at));

@@ -32,12 +32,10 @@ fn relative(target: &Path, folder: &Path) -> std::io::Result<PathBuf> {
         .ancestors()
         .find(|path| path.exists())
         .unwrap_or(&absolute);
-    let (target, folder) = (
-        target.canonicalize()?,
-        existing
-            .canonicalize()?
-            .join(absolute.strip_prefix(existing).unwrap_or(&absolute)),
-    );
+    let target = target.canonicalize()?;
+    let folder = existing
+        .canonicalize()?
+        .join(absolute.strip_prefix(existing).unwrap_or(&absolute));
     let shared = target
         .components()
         .zip(folder.components())
@@ -84,10 +82,8 @@ impl Args {
             &common::language(self.lang.as_deref()),
         );
         output::write_new_files(&folder, &files)?;
-        let (folder, source) = (
-            inert_line(&folder.display().to_string()),
-            starter::main_file(&problem),
-        );
+        let folder = inert_line(&folder.display().to_string());
+        let source = starter::main_file(&problem);
         output::print(&format!(
             "Wrote {folder}. The statement is in README.md, and your solution goes in {source}. In that folder:\n  \
              cargo test     runs the examples\n  rjudge run     judges\n  rjudge watch   judges on every save\n  rjudge try     runs an input of your own\n"

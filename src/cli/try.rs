@@ -47,7 +47,8 @@ impl Args {
             solution: paths.next(),
         }
         .resolve()?;
-        let (problem, source) = (&resolved.problem, resolved.read_solution()?);
+        let problem = &resolved.problem;
+        let source = resolved.read_solution()?;
         let input = checked(
             problem,
             &match self.input {
@@ -60,7 +61,8 @@ impl Args {
             },
         )?;
 
-        let (progress, engine) = (Progress::new("compiling"), common.engine().await?);
+        let progress = Progress::new("compiling");
+        let engine = common.engine().await?;
         let (compiled, prepared) = tokio::join!(
             engine.compile(problem, &source),
             engine.prepare_without_tests(problem.clone())

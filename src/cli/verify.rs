@@ -72,8 +72,10 @@ impl Args {
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (problems, engine) = (self.problems()?, common.engine().await?);
-        let (mut status, mut all) = (Status::Fine, Vec::new());
+        let problems = self.problems()?;
+        let engine = common.engine().await?;
+        let mut status = Status::Fine;
+        let mut all = Vec::new();
         for (name, problem) in problems {
             match async { self.verify(&engine, problem?).await }.await {
                 Ok(verification) => {

@@ -90,7 +90,8 @@ impl Excerpt<'_> {
 
 /// A short diff: `-` marks the expected lines and `+` the actual ones.
 pub fn diff(expected: &Excerpt, actual: &Excerpt) -> String {
-    let (expected, actual) = (expected.lines(), actual.lines());
+    let expected = expected.lines();
+    let actual = actual.lines();
     let [expected, actual] =
         [&expected, &actual].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     let line = |change: similar::Change<&str>| match change.tag() {

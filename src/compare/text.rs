@@ -126,10 +126,8 @@ impl Comparison {
         expected: impl BufRead,
         actual: impl BufRead,
     ) -> io::Result<Option<TextMismatch>> {
-        let (mut expected, mut actual) = (
-            Pieces::new(expected, self.mode),
-            Pieces::new(actual, self.mode),
-        );
+        let mut expected = Pieces::new(expected, self.mode);
+        let mut actual = Pieces::new(actual, self.mode);
         if self.order != Order::Given {
             return self.in_any_order(expected, actual);
         }
@@ -256,10 +254,8 @@ impl Comparison {
         }
         // Digits are compared as text, as an f64 cannot tell large integers apart.
         let mut parts = actual.splitn(2, |byte| *byte == b'.');
-        let (whole, fraction) = (
-            parts.next().unwrap_or_default(),
-            parts.next().unwrap_or_default(),
-        );
+        let whole = parts.next().unwrap_or_default();
+        let fraction = parts.next().unwrap_or_default();
         (whole == expected && fraction.iter().all(|digit| *digit == b'0'))
             || (wanted == 0.0 && found == 0.0)
     }

@@ -16,7 +16,8 @@ impl Comparison {
         if self.order == Order::Given {
             return self.difference(expected, actual, &mut Vec::new());
         }
-        let (expected, actual) = (self.sorted(ty, expected), self.sorted(ty, actual));
+        let expected = self.sorted(ty, expected);
+        let actual = self.sorted(ty, actual);
         let how = self.difference(&expected, &actual, &mut Vec::new())?;
         let odd_item = matches!(ty, Type::Vec(_) | Type::List)
             .then(|| self.odd_item(expected.items(), actual.items()));

@@ -157,7 +157,8 @@ impl Assignment {
                 "the title is empty; gradebooks need one to name the column",
             ));
         }
-        let (schedule, tasks) = (loader.schedule(&spec)?, loader.tasks(&spec.problems, find)?);
+        let schedule = loader.schedule(&spec)?;
+        let tasks = loader.tasks(&spec.problems, find)?;
         Ok(Self {
             title: spec.title.trim().to_owned(),
             tasks,

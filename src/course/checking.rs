@@ -102,12 +102,10 @@ impl Checking<'_> {
 
 fn item(task: &Task, best: Option<(Option<String>, Report)>, late: Option<Lateness>) -> Item {
     let (file, report) = best.unzip();
-    let (mark, id) = (
-        report.as_ref().map_or(Mark::missing(task), |report| {
-            Mark::graded(task, report, late)
-        }),
-        task.problem.id(),
-    );
+    let mark = report.as_ref().map_or(Mark::missing(task), |report| {
+        Mark::graded(task, report, late)
+    });
+    let id = task.problem.id();
     let remark = match (&report, Role::solution(&task.problem.interface).signature()) {
         (Some(_), _) => mark.late.map(|late| late.to_string()),
         (None, Some(signature)) if signature.design.is_none() => Some(format!(
@@ -116,7 +114,8 @@ fn item(task: &Task, best: Option<(Option<String>, Report)>, late: Option<Latene
         )),
         (None, _) => Some(format!("no file is named {id}.rs")),
     };
-    let (score, max_score) = (mark.points.map(f64::from), task.points.into());
+    let score = mark.points.map(f64::from);
+    let max_score = task.points.into();
     Item {
         problem: id.to_owned(),
         score,

@@ -45,7 +45,8 @@ struct Index<'a> {
 
 impl<'a> Index<'a> {
     fn of(files: &'a [File]) -> Self {
-        let (mut newest, mut exact) = (BTreeMap::new(), BTreeMap::new());
+        let mut newest = BTreeMap::new();
+        let mut exact = BTreeMap::new();
         for (at, file) in files.iter().enumerate() {
             let (place, number) = place(file.attempt, &file.source.name);
             let known = newest.entry(place).or_insert((file.upload, number, at));
@@ -85,13 +86,14 @@ fn library_for(file: &File, rust: &Index, manifests: &Index) -> Option<(PathBuf,
 
 /// One for each of `files`.
 pub fn of(files: &[File], manifests: &[File]) -> Vec<Crate> {
-    let (index, manifest_index, mut spent) = (Index::of(files), Index::of(manifests), Bytes(0));
+    let index = Index::of(files);
+    let manifest_index = Index::of(manifests);
+    let mut spent = Bytes(0);
     let assemble = |(root, file): (usize, &File)| {
-        let (own, library) = (
-            Path::new(&file.source.name),
-            library_for(file, &index, &manifest_index),
-        );
-        let (mut found, mut size) = (BTreeMap::new(), file.source.text.len() as u64);
+        let own = Path::new(&file.source.name);
+        let library = library_for(file, &index, &manifest_index);
+        let mut found = BTreeMap::new();
+        let mut size = file.source.text.len() as u64;
         let read = |relative: &str| {
             if relative == MANIFEST {
                 return Ok(library

@@ -136,7 +136,8 @@ fn rekey(rows: &mut [Row], submissions: &[Submission]) {
 
 /// Pairs submissions with rows. A pair is made only where neither has another of the same kind.
 fn pair(submissions: &[Submission], rows: &[Row], notes: &mut Vec<Note>) -> Vec<Option<usize>> {
-    let (mut pairs, mut taken) = (vec![None; submissions.len()], vec![false; rows.len()]);
+    let mut pairs = vec![None; submissions.len()];
+    let mut taken = vec![false; rows.len()];
     for (ours, theirs, needs_saying) in WAYS {
         let mut by_key = HashMap::<String, Vec<usize>>::new();
         for (at, row) in rows.iter().enumerate().filter(|(at, _)| !taken[*at]) {
@@ -163,7 +164,8 @@ fn pair(submissions: &[Submission], rows: &[Row], notes: &mut Vec<Note>) -> Vec<
         for (row, claimants) in claims {
             let [at] = claimants[..] else { continue };
             (pairs[at], taken[row]) = (Some(row), true);
-            let (handed_in, listed) = (&submissions[at].student.id, &rows[row].student.id);
+            let handed_in = &submissions[at].student.id;
+            let listed = &rows[row].student.id;
             let why = format!(
                 "{handed_in} is taken to be {listed}, on line {} of the roster",
                 rows[row].line

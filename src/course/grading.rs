@@ -108,7 +108,8 @@ impl Grading<'_> {
             jobs: Vec::new(),
             keys: HashSet::new(),
         };
-        let (mut plans, count) = (Vec::new(), class.submissions.len());
+        let mut plans = Vec::new();
+        let count = class.submissions.len();
         for submission in class.submissions {
             self.step(Stage::Reading, plans.len(), count).await;
             plans.push(self.plan(submission, &results, &outputs, &mut work).await?);
@@ -165,10 +166,8 @@ impl Grading<'_> {
 
     /// Covers all that a report depends on. The source's name is in the compiler's messages.
     fn key(&self, results: &Results, task: TaskId, source: &Source) -> Key {
-        let (summary, explainer) = (
-            &results.problems[task.0],
-            &self.tasks()[task.0].problem.explainer,
-        );
+        let summary = &results.problems[task.0];
+        let explainer = &self.tasks()[task.0].problem.explainer;
         let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
         let settings = format!(
             "{:?} {sandbox:?} {:?} {:?}",
@@ -201,14 +200,13 @@ impl Grading<'_> {
             }
         };
         let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
-        let (mut clock, mut entries) = (
-            Clock::new(&self.intake.assignment.schedule, &submission, sandbox),
-            Vec::new(),
-        );
+        let mut clock = Clock::new(&self.intake.assignment.schedule, &submission, sandbox);
+        let mut entries = Vec::new();
         for (task, solutions) in (0..).map(TaskId).zip(&matched.solutions) {
             let mut for_task = Vec::with_capacity(solutions.len());
             for solution in solutions {
-                let (source, key) = (&solution.source, self.key(results, task, &solution.source));
+                let source = &solution.source;
+                let key = self.key(results, task, &solution.source);
                 if work.keys.insert(key) && outputs.report(&key).is_none() {
                     work.jobs.push(Job {
                         key,
@@ -257,13 +255,12 @@ impl Grading<'_> {
             };
         }
         let attempt = async |job: &Job| {
-            let (prepared, source) = (
-                prepared[&job.task].as_ref().map_err(Fault::clone)?,
-                work.spool.get(&job.source)?,
-            );
+            let prepared = prepared[&job.task].as_ref().map_err(Fault::clone)?;
+            let source = work.spool.get(&job.source)?;
             judging::report_on(engine, prepared, &source, Audience::Student, self.search).await
         };
-        let (mut failed, total) = (Vec::new(), work.jobs.len());
+        let mut failed = Vec::new();
+        let total = work.jobs.len();
         let attempts = stream::iter(&work.jobs).map(async |job| (job, attempt(job).await));
         let mut running = attempts.buffer_unordered(engine.jobs).enumerate();
         (self.progress)(Stage::Judging, 0, total);
@@ -336,10 +333,8 @@ impl Grading<'_> {
         results: &Results,
         task: TaskId,
     ) -> Option<Vec<RevealedTest>> {
-        let (tests, problem) = (
-            insight::most_failed(results, task),
-            &self.tasks()[task.0].problem,
-        );
+        let tests = insight::most_failed(results, task);
+        let problem = &self.tasks()[task.0].problem;
         tests.first()?;
         let prepared = engine.prepare(problem.clone()).await.ok()?;
         let revealed = tests.into_iter().filter_map(|(test, _)| {

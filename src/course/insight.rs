@@ -34,7 +34,8 @@ pub fn totals(results: &Results) -> Vec<Points> {
 
 /// How many totals lie in each tenth of the points. Full marks have a last bin of their own.
 pub fn histogram(results: &Results) -> [usize; BINS + 1] {
-    let (mut bins, most) = ([0; BINS + 1], f64::from(results.points()));
+    let mut bins = [0; BINS + 1];
+    let most = f64::from(results.points());
     for total in totals(results) {
         // The allowance keeps 0.3 of 1 out of the bin below.
         bins[((f64::from(total) * BINS as f64 / most + 1e-9) as usize).min(BINS)] += 1;
@@ -66,7 +67,8 @@ pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
     let mut patterns = BTreeMap::new();
     for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted)
     {
-        let (verdict, sample) = (judged.verdict, judged.sample.as_ref());
+        let verdict = judged.verdict;
+        let sample = judged.sample.as_ref();
         // Which test first breaks a limit is partly chance. A compile error is known by its code, as in `error[E0308]`.
         let (failed, error) = match verdict {
             Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => {

@@ -106,11 +106,9 @@ impl Intake<'_> {
         student: &Student,
     ) -> Matched {
         let tasks = &self.assignment.tasks;
-        let (crates, ties, accounted_for) = (
-            crates::of(&files, &manifests),
-            vec![Vec::new(); tasks.len()],
-            BTreeSet::new(),
-        );
+        let crates = crates::of(&files, &manifests);
+        let ties = vec![Vec::new(); tasks.len()];
+        let accounted_for = BTreeSet::new();
         let mut matcher = Matcher {
             intake: self,
             tasks,
@@ -282,7 +280,8 @@ impl Matcher<'_> {
 
     /// The problem that a file is named after, or failing that one of its folders.
     fn named(&self, file: usize, defined: &[TaskId]) -> Option<TaskId> {
-        let (names, path) = (&self.intake.names, self.path(file));
+        let names = &self.intake.names;
+        let path = self.path(file);
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let is_crate_root = ["lib", "main", "solution"].contains(&names::versions(name).0.as_str());
         let by_folder = || {
@@ -311,8 +310,8 @@ impl Matcher<'_> {
     fn replaces(&self, newer: usize, older: usize, task: TaskId) -> bool {
         let parts = self.path(newer).split('/').zip(self.path(older).split('/'));
         let (new_name, old_name) = parts.clone().find(|(a, b)| a != b).unwrap_or_default();
-        let ((new_base, new_numbers), (old_base, old_numbers)) =
-            (names::versions(new_name), names::versions(old_name));
+        let (new_base, new_numbers) = names::versions(new_name);
+        let (old_base, old_numbers) = names::versions(old_name);
         let is_named = |name: &str| self.intake.names.problem_named(name) == Some(task);
         // Every program has a `main`, so `part-2.rs` may be for another problem than `part-1.rs`.
         let may_be_another = is_program(&self.tasks[task.0])
@@ -455,7 +454,8 @@ impl Matcher<'_> {
 
     /// Turns the files that nothing tells apart into what is judged.
     fn settle(&mut self, task: TaskId) -> Vec<Solution> {
-        let (id, mut kept) = (self.id(task).to_owned(), Vec::<usize>::new());
+        let id = self.id(task).to_owned();
+        let mut kept = Vec::<usize>::new();
         for (file, tie) in std::mem::take(&mut self.ties[task.0]) {
             match kept.iter().find(|earlier| {
                 self.crates[**earlier].source.hash() == self.crates[file].source.hash()

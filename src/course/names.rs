@@ -72,7 +72,8 @@ pub fn version(stem: &str) -> Option<(&str, u32)> {
 
 /// A name's key without any marks of resubmission, and those marks' numbers.
 pub fn versions(name: &str) -> (String, Vec<u32>) {
-    let (mut base, mut numbers) = (stem(name), Vec::new());
+    let mut base = stem(name);
+    let mut numbers = Vec::new();
     while let Some((shorter, number)) = version(base).filter(|_| numbers.len() < MAX_MARKS) {
         base = shorter;
         numbers.insert(0, number);

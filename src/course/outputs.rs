@@ -143,12 +143,11 @@ impl Outputs {
 
     /// Prepares to put `contents` at `name`, unless they are there already.
     fn stage(&mut self, name: &str, contents: &str, must_last: bool) -> Result<(), HostError> {
-        let (staged, target) = (
-            self.folder
-                .join(STAGING)
-                .join(self.staged.len().to_string()),
-            self.folder.join(name),
-        );
+        let staged = self
+            .folder
+            .join(STAGING)
+            .join(self.staged.len().to_string());
+        let target = self.folder.join(name);
         let is_as_long =
             fs::metadata(&target).is_ok_and(|it| it.is_file() && it.len() == contents.len() as u64);
         if is_as_long && fs::read(&target).is_ok_and(|bytes| bytes == contents.as_bytes()) {

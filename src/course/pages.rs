@@ -137,9 +137,8 @@ fn bars(results: &Results) -> Vec<Bar> {
 }
 
 fn problem_view(results: &Results, task: TaskId) -> ProblemView<'_> {
-    let (summary, verdicts) = (&results.problems[task.0], || {
-        insight::judged(results, task).map(|(_, it)| it.verdict)
-    });
+    let summary = &results.problems[task.0];
+    let verdicts = || insight::judged(results, task).map(|(_, it)| it.verdict);
     let compiled = verdicts()
         .filter(|verdict| *verdict != Verdict::CompileError)
         .count();

@@ -292,7 +292,8 @@ impl Roster {
                 "{name} has no header that names students; head a column `id`, `username`, `email` or `name`"
             ))
         })?;
-        let (mut rows, mut seen) = (Vec::<Row>::new(), HashMap::new());
+        let mut rows = Vec::<Row>::new();
+        let mut seen = HashMap::new();
         for record in records(text, table.separator).skip(table.start) {
             let failed = |why: String| InputError(format!("{name}:{}: {why}", record.0));
             let Some(row) = table.row(&record).map_err(failed)? else {
@@ -307,7 +308,8 @@ impl Roster {
             match seen.get(&key).map(|at: &usize| &rows[*at]) {
                 Some(earlier) if earlier.student.name == row.student.name => {}
                 Some(earlier) => {
-                    let (id, line) = (&row.student.id, earlier.line);
+                    let id = &row.student.id;
+                    let line = earlier.line;
                     return Err(failed(format!(
                         "`{id}` is also on line {line}, with another name; correct one of them"
                     )));

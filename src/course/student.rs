@@ -52,16 +52,14 @@ impl Student {
 
     /// Whether `name` is the student's id, or any other name by which the student is known.
     pub fn answers_to(&self, name: &str) -> bool {
-        let (wanted, others) = (
-            folded(name),
-            [
-                &self.name,
-                &self.login,
-                &self.email,
-                &self.sis_id,
-                &self.canvas_id,
-            ],
-        );
+        let wanted = folded(name);
+        let others = [
+            &self.name,
+            &self.login,
+            &self.email,
+            &self.sis_id,
+            &self.canvas_id,
+        ];
         others
             .into_iter()
             .flatten()

@@ -62,11 +62,9 @@ impl<'a> Clock<'a> {
     }
 
     pub async fn time(&mut self, solution: &Solution, files: &[File]) -> Timing {
-        let (schedule, student, file) = (
-            self.schedule,
-            &self.submission.student,
-            &files[solution.file],
-        );
+        let schedule = self.schedule;
+        let student = &self.submission.student;
+        let file = &files[solution.file];
         let mut submitted_at = self.submission.stated_time.or(file.attempt.time);
         if let (None, Some(checkout), Some(_)) = (submitted_at, &file.checkout, schedule.due) {
             let parts = solution

@@ -188,7 +188,8 @@ impl Engine {
             }
         };
         let ty = case.answer_type(problem)?;
-        let (expected, actual) = (case.expected.bytes()?, actual.bytes()?);
+        let expected = case.expected.bytes()?;
+        let actual = actual.bytes()?;
         if checker.is_none() && expected == actual && !ty.contains(&|inner| *inner == Type::Float) {
             return Ok(Assessment::of(None));
         }

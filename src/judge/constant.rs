@@ -45,7 +45,8 @@ impl Engine {
         let (Some(same), None) = (commonest, &problem.interactor) else {
             return Ok(None);
         };
-        let (model, mut passed) = (cases[same[0]], 0);
+        let model = cases[same[0]];
+        let mut passed = 0;
         for case in &cases {
             passed +=
                 usize::from(self.assess(prepared, case, &model.expected).await?.credit == 1.0);

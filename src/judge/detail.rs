@@ -54,10 +54,8 @@ pub fn clip(text: &str) -> String {
 
 /// The start and the end of a log.
 pub fn clip_log(log: &str) -> String {
-    let (head, tail) = (
-        log.floor_char_boundary(MAX_LOG_CHARS / 2),
-        log.ceil_char_boundary(log.len().saturating_sub(MAX_LOG_CHARS / 2)),
-    );
+    let head = log.floor_char_boundary(MAX_LOG_CHARS / 2);
+    let tail = log.ceil_char_boundary(log.len().saturating_sub(MAX_LOG_CHARS / 2));
     if head < tail {
         format!("{}\n[…]\n{}", &log[..head], &log[tail..])
     } else {
@@ -128,10 +126,8 @@ impl Detail {
             case.answer(problem, stored)
                 .map(|answer| answer.map(|answer| answer.to_string()))
         };
-        let (expected, actual) = (
-            show(&case.expected)?,
-            trial.actual.as_ref().map(show).transpose()?.flatten(),
-        );
+        let expected = show(&case.expected)?;
+        let actual = trial.actual.as_ref().map(show).transpose()?.flatten();
         if let (Some(expected), Some(actual), None) = (&expected, &actual, &problem.checker)
             && expected != actual
             && (expected.len().max(actual.len()) > DIFF_FROM_CHARS

@@ -133,8 +133,10 @@ pub fn marked(cases: &[Blob]) -> io::Result<std::fs::File> {
 
 /// The harness's whole answers, up to `most` of them, and how many bytes of answer there were.
 pub fn unchunked(output: &Blob, most: usize) -> io::Result<(Vec<Blob>, Bytes)> {
-    let (mut reader, mut answers, mut answer, mut total) =
-        (output.reader(), Vec::new(), Vec::new(), 0);
+    let mut reader = output.reader();
+    let mut answers = Vec::new();
+    let mut answer = Vec::new();
+    let mut total = 0;
     let mut length = [0; 4];
     while answers.len() < most && reader.read_exact(&mut length).is_ok() {
         match u32::from_le_bytes(length) {

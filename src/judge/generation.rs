@@ -71,7 +71,8 @@ impl Engine {
         block: usize,
         taken: HashSet<blake3::Hash>,
     ) -> Result<Vec<Case>, Fault> {
-        let (problem, written) = (&*prepared.problem, &prepared.problem.generated[block]);
+        let problem = &*prepared.problem;
+        let written = &prepared.problem.generated[block];
         if let Some(generator) = &written.generator {
             let inputs = self
                 .run_generator(prepared, pack, written, generator, taken)
@@ -127,12 +128,11 @@ impl Engine {
         block: usize,
         inputs: Vec<Blob>,
     ) -> Result<Vec<Case>, Fault> {
-        let (written, inputs) = (&prepared.problem.generated[block], &inputs);
+        let written = &prepared.problem.generated[block];
+        let inputs = &inputs;
         let answer = |position: usize| async move {
-            let (origin, input) = (
-                Origin::Generated { block, position },
-                inputs[position].clone(),
-            );
+            let origin = Origin::Generated { block, position };
+            let input = inputs[position].clone();
             let case = Case {
                 origin,
                 is_public: false,
@@ -147,12 +147,10 @@ impl Engine {
             )?;
             Ok::<Case, Fault>(Case { expected, ..case })
         };
-        let (mut answering, mut cases) = (
-            stream::iter(0..inputs.len())
-                .map(answer)
-                .buffered(self.jobs),
-            Vec::new(),
-        );
+        let mut answering = stream::iter(0..inputs.len())
+            .map(answer)
+            .buffered(self.jobs);
+        let mut cases = Vec::new();
         while let Some(case) = answering.next().await {
             cases.push(case?);
         }

@@ -44,16 +44,16 @@ impl Engine {
         domain: &Domain,
         options: SearchOptions,
     ) -> Result<(Vec<Growth>, Option<Witness>), Fault> {
-        let (mut rng, deadline) = (
-            Rng::new("rjudge growth", options.seed),
-            Instant::now() + options.budget,
-        );
-        let (mut rows, mut witness) = (Vec::<Growth>::new(), None);
+        let mut rng = Rng::new("rjudge growth", options.seed);
+        let deadline = Instant::now() + options.budget;
+        let mut rows = Vec::<Growth>::new();
+        let mut witness = None;
         // Small sizes go up in short steps, so that an exponential solution still fills several rows.
         let sizes = std::iter::successors(Some(1_usize), |size| {
             size.checked_add(if *size < 64 { size.div_ceil(4) } else { *size })
         });
-        let (mut at_ceiling, limits) = (0, prepared.problem.limits);
+        let mut at_ceiling = 0;
+        let limits = prepared.problem.limits;
         for wanted in sizes.take_while(|_| Instant::now() < deadline) {
             // The next size is tried too, as a condition may allow only even or odd ones.
             let drawn = (0..DRAWS_PER_SIZE)

@@ -126,7 +126,8 @@ async fn relay(
 
 /// A process's stdin and stdout, and the judge's ends of them.
 fn pipes() -> std::io::Result<([Stream; 2], pipe::Sender, pipe::Receiver)> {
-    let ((its_input, to_it), (from_it, its_output)) = (std::io::pipe()?, std::io::pipe()?);
+    let (its_input, to_it) = std::io::pipe()?;
+    let (from_it, its_output) = std::io::pipe()?;
     let streams = [
         Stream::File(its_input.into()),
         Stream::File(its_output.into()),
@@ -178,8 +179,8 @@ impl Engine {
         case: &Case,
         limits: &Limits,
     ) -> Result<(Execution, Option<Assessment>, Dialogue), Fault> {
-        let (([stdin, stdout], to_solution, from_solution), (judge_streams, to_judge, from_judge)) =
-            (pipes()?, pipes()?);
+        let ([stdin, stdout], to_solution, from_solution) = pipes()?;
+        let (judge_streams, to_judge, from_judge) = pipes()?;
         let dialogue = Mutex::new(Dialogue::default());
         let written = || {
             dialogue
@@ -287,10 +288,8 @@ impl Engine {
         };
         match interactor {
             ReadyHelper::Rust(interactor) => {
-                let (arguments, output) = (
-                    marked(&[case.arguments(&prepared.problem)?.into()])?,
-                    MemoryFile::empty()?,
-                );
+                let arguments = marked(&[case.arguments(&prepared.problem)?.into()])?;
+                let output = MemoryFile::empty()?;
                 let streams = vec![
                     stdin,
                     stdout,

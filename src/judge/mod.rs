@@ -280,7 +280,8 @@ impl Engine {
         skipping: Skipping,
         progress: Progress<'_>,
     ) -> Result<Vec<TestResult>, Fault> {
-        let (cases, groups) = (&prepared.cases, &prepared.problem.groups);
+        let cases = &prepared.cases;
+        let groups = &prepared.problem.groups;
         let board = Mutex::new(Scoreboard::new(groups, skipping));
         let board = || {
             board

@@ -177,19 +177,21 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+            #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
-        #[test]
-        fn skipping_never_changes_the_score(results in prop::collection::vec(prop::sample::select(vec![RIGHT, RIGHT, RIGHT, HALF, SLOW]), 9)) {
-            let (groups, all) = (groups(), tests(&results));
-            let (mut board, mut skipped) = (Scoreboard::new(&groups, Skipping::AfterLimit), all.clone());
-            for (position, test) in skipped.iter_mut().enumerate() {
-                match board.can_skip(position, test.group) {
-                    true => (test.verdict, test.credit) = (Verdict::Skipped, 0.0),
-                    false => board.record(position, test.group, test.verdict, test.credit),
+            #[test]
+            fn skipping_never_changes_the_score(results in prop::collection::vec(prop::sample::select(vec![RIGHT, RIGHT, RIGHT, HALF, SLOW]), 9)) {
+    let groups = groups();
+    let all = tests(&results);
+    let mut board = Scoreboard::new(&groups, Skipping::AfterLimit);
+    let mut skipped = all.clone();
+                for (position, test) in skipped.iter_mut().enumerate() {
+                    match board.can_skip(position, test.group) {
+                        true => (test.verdict, test.credit) = (Verdict::Skipped, 0.0),
+                        false => board.record(position, test.group, test.verdict, test.credit),
+                    }
                 }
+                prop_assert_eq!(points(&groups, &skipped), points(&groups, &all));
             }
-            prop_assert_eq!(points(&groups, &skipped), points(&groups, &all));
         }
-    }
 }

@@ -136,7 +136,8 @@ impl Engine {
         };
         let wanted = |trial: &Trial| verdict == Verdict::Accepted || trial.verdict == verdict;
         let (mut found, is_exhaustive) = hunt.search(options.seed, &wanted).await?;
-        let (tried, took) = (hunt.tried, started.elapsed());
+        let tried = hunt.tried;
+        let took = started.elapsed();
         hunt.deadline = Instant::now() + options.budget;
         let usable_test = judgement
             .first_failure()
@@ -168,7 +169,8 @@ impl Engine {
 
 /// Takes inputs until there are `count` of them, or they are large.
 fn take_round(inputs: &mut impl Iterator<Item = Input>, count: usize) -> Vec<Input> {
-    let (mut round, mut parts) = (Vec::new(), 0);
+    let mut round = Vec::new();
+    let mut parts = 0;
     while round.len() < count
         && parts < MAX_ROUND_PARTS
         && let Some(input) = inputs.next()
@@ -217,13 +219,12 @@ impl Hunt<'_> {
     ) -> Result<(Option<Found>, bool), Fault> {
         if let Some(mut inputs) = self.domain.whole(LISTED_DOMAIN) {
             inputs.sort_by_cached_key(|input| weight(input));
-            let (total, found) = (
-                inputs.len(),
-                self.first_among(inputs.into_iter(), wanted).await?,
-            );
+            let total = inputs.len();
+            let found = self.first_among(inputs.into_iter(), wanted).await?;
             return Ok((found, self.tried == total));
         }
-        let (mut rng, mut seen) = (Rng::new("rjudge counterexamples", seed), HashSet::new());
+        let mut rng = Rng::new("rjudge counterexamples", seed);
+        let mut seen = HashSet::new();
         for round in 0.. {
             let mut draws = (0..3 * self.round_size())
                 .take_while(|_| self.has_time())
@@ -257,7 +258,9 @@ impl Hunt<'_> {
         // How many candidates failed to fail last time; going on from there saves trying them again after each step.
         let mut passed = 0;
         while self.has_time() {
-            let (domain, before, deadline) = (self.domain, self.tried, self.deadline);
+            let domain = self.domain;
+            let before = self.tried;
+            let deadline = self.deadline;
             let same_kind = |trial: &Trial| kind(trial) == kind(&found.trial);
             let candidates =
                 simpler_inputs(domain, &found.input, move || Instant::now() < deadline)
@@ -299,8 +302,10 @@ impl Hunt<'_> {
         inputs: Vec<Input>,
         wanted: Wanted<'_>,
     ) -> Result<Option<Found>, Fault> {
-        let (engine, prepared, solution, inputs) =
-            (self.engine, self.prepared, self.solution, &inputs);
+        let engine = self.engine;
+        let prepared = self.prepared;
+        let solution = self.solution;
+        let inputs = &inputs;
         let mut next = 0;
         while next < inputs.len() && self.has_time() {
             let (suspects, screened) = if self.is_batched() {
@@ -342,7 +347,9 @@ impl Hunt<'_> {
 
     /// Runs many inputs in one process. Returns the positions worth a closer look, and how many inputs it got through.
     async fn screen(&self, inputs: &[Input]) -> Result<(Vec<usize>, usize), Fault> {
-        let (engine, prepared, limits) = (self.engine, self.prepared, self.limits());
+        let engine = self.engine;
+        let prepared = self.prepared;
+        let limits = self.limits();
         let stored: Vec<Blob> = inputs
             .iter()
             .map(|input| prepared.problem.interface.store_input(input).into())
@@ -371,7 +378,8 @@ impl Hunt<'_> {
                 .answers)
         };
         let (actual, expected) = tokio::try_join!(actual, expected)?;
-        let (mut suspects, answered) = (Vec::new(), expected.len().min(actual.len()));
+        let mut suspects = Vec::new();
+        let answered = expected.len().min(actual.len());
         for at in 0..answered {
             let case = Case::fresh(stored[at].clone(), expected[at].clone());
             // A checker costs a process, so it is left to the closer look.

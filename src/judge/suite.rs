@@ -172,7 +172,8 @@ impl Engine {
         let problem = &prepared.problem;
         let written = stream::iter(0..problem.written.len())
             .map(|position| self.written_case(prepared, pack, position));
-        let (mut written, mut cases) = (written.buffered(self.jobs), Vec::new());
+        let mut written = written.buffered(self.jobs);
+        let mut cases = Vec::new();
         while let Some(case) = written.next().await {
             cases.push(case?);
         }
@@ -205,7 +206,8 @@ impl Engine {
         pack: &Pack,
         position: usize,
     ) -> Result<Case, Fault> {
-        let (problem, test) = (&prepared.problem, &prepared.problem.written[position]);
+        let problem = &prepared.problem;
+        let test = &prepared.problem.written[position];
         let (input, stated) = match &test.data {
             TestData::Inline { input, output } => (
                 pack.add(&input[..])?,
@@ -337,8 +339,10 @@ fn load_files(
         })?;
         Ok::<Blob, Fault>(pack.append(|pack| text::copy_normalised(file, pack))?)
     };
-    let (input_text, output_text) = (copy(input)?, output.map(copy).transpose()?);
-    let (interface, domain) = (&problem.interface, problem.domain_of(test.group));
+    let input_text = copy(input)?;
+    let output_text = output.map(copy).transpose()?;
+    let interface = &problem.interface;
+    let domain = problem.domain_of(test.group);
     if interface.typed().is_none() {
         return Ok((input_text, output_text));
     }

@@ -36,7 +36,8 @@ fn nested_type() -> impl Strategy<Value = String> {
 
 #[tokio::test]
 async fn every_type_survives_the_harness() {
-    let (engine, mut runner) = (engine().await, TestRunner::deterministic());
+    let engine = engine().await;
+    let mut runner = TestRunner::deterministic();
     let leaves: Vec<&str> = LEAVES.split_whitespace().collect();
     let plain = leaves
         .chunks(6)
@@ -53,7 +54,8 @@ async fn every_type_survives_the_harness() {
             .unwrap();
         assert!(prepared.cases.len() > 1, "{ty}");
         for case in &prepared.cases {
-            let (problem, input) = (&prepared.problem, case.values(&prepared.problem).unwrap());
+            let problem = &prepared.problem;
+            let input = case.values(&prepared.problem).unwrap();
             assert_eq!(
                 case.answer(problem, &case.expected).unwrap().as_ref(),
                 input.first(),

@@ -38,7 +38,8 @@ pub fn unpack(
     {
         return Err(too_large());
     }
-    let (mut room, mut links) = (limits.unpacked.0, Vec::new());
+    let mut room = limits.unpacked.0;
+    let mut links = Vec::new();
     for position in 0..archive.len() {
         let mut entry = archive
             .by_index(position)

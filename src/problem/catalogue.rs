@@ -32,10 +32,8 @@ pub struct Summary {
 
 impl Entry {
     pub fn on_disk(path: &Path) -> Self {
-        let (folder, file) = (
-            path.parent().unwrap_or(Path::new("")),
-            Path::new(path.file_name().unwrap_or_default()),
-        );
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let file = Path::new(path.file_name().unwrap_or_default());
         let name_of = |folder: &Path| folder.file_name().map(ToOwned::to_owned);
         let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
             true => name_of(folder).or_else(|| name_of(&folder.join(".").canonicalize().ok()?)),
@@ -221,7 +219,8 @@ pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
             missing.display()
         )));
     }
-    let (entries, wanted) = (bundled(), simplified(&text));
+    let entries = bundled();
+    let wanted = simplified(&text);
     let has_alias = |entry: &&Entry| {
         entry.summary().is_ok_and(|about| {
             about

@@ -68,7 +68,8 @@ impl Problem {
 
     fn example_from_files(&self, input: &Path, output: Option<&Path>) -> Option<Example> {
         let read = |path: &Path| text::decode(&self.folder.read(path, MAX_SHOWN).ok()?).ok();
-        let (input, output) = (read(input)?, output.and_then(read));
+        let input = read(input)?;
+        let output = output.and_then(read);
         if self.interface.function().is_none() {
             return self.example(input.as_bytes(), output.as_ref().map(String::as_bytes));
         }

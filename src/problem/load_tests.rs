@@ -156,7 +156,8 @@ impl Loader<'_> {
                     || written.files.as_ref().map_or(written.place(), At::place),
                     At::place,
                 );
-                let (note, helper_args) = (written.note.clone(), written.args.clone());
+                let note = written.note.clone();
+                let helper_args = written.args.clone();
                 problem.written.push(WrittenTest {
                     place,
                     is_public,
@@ -244,7 +245,8 @@ impl Loader<'_> {
         input: &At<toml::Value>,
         output: Option<&At<toml::Value>>,
     ) -> Loaded<TestData> {
-        let (interface, domain) = (&problem.interface, problem.domain_of(group));
+        let interface = &problem.interface;
+        let domain = problem.domain_of(group);
         let invalid = |at: &At<toml::Value>, what: &str, why: String| {
             ProblemError::concealing(
                 self.file,

@@ -67,7 +67,8 @@ pub fn verdict(report: &Report) -> String {
     } else {
         String::new()
     };
-    let (passed, total) = (report.passed, counted(report.total, "test"));
+    let passed = report.passed;
+    let total = counted(report.total, "test");
     let _ = write!(
         text,
         ": passed {passed} of {total}{skipped}, score {}/{}\n{}",

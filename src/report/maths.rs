@@ -20,7 +20,8 @@ const MAX_DEPTH: usize = 16;
 
 /// Code is left alone, and so is a dollar sign that opens nothing.
 pub fn as_text(markdown: &str) -> String {
-    let (mut text, mut rest) = (String::new(), markdown);
+    let mut text = String::new();
+    let mut rest = markdown;
     while let Some(at) = rest.find(['`', '$', '\\']) {
         let (before, from) = rest.split_at(at);
         text += before;
@@ -81,10 +82,8 @@ fn atom(letters: &mut Letters, depth: usize) -> String {
         Some(letter) if depth > MAX_DEPTH => letter.to_string(),
         Some('{') => convert(letters, depth + 1),
         Some(mark @ ('^' | '_')) => {
-            let (script, (plain, small)) = (
-                atom(letters, depth + 1),
-                if mark == '^' { RAISED } else { LOWERED },
-            );
+            let script = atom(letters, depth + 1);
+            let (plain, small) = if mark == '^' { RAISED } else { LOWERED };
             let shifted: Option<String> = script
                 .chars()
                 .map(|letter| small.chars().nth(plain.find(letter)?))

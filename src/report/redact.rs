@@ -133,7 +133,8 @@ impl Report {
 }
 
 fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
-    let (groups, group) = (&judgement.problem.groups, &judgement.problem.groups[id.0]);
+    let groups = &judgement.problem.groups;
+    let group = &judgement.problem.groups[id.0];
     let verdicts = || {
         judgement
             .tests

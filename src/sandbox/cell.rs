@@ -158,7 +158,8 @@ impl Cell {
 
     fn start(&self, command: Command) -> std::io::Result<()> {
         let c_string = |text: &OsStr| CString::new(text.as_bytes());
-        let (mut slots, mut descriptors) = (Vec::new(), Vec::new());
+        let mut slots = Vec::new();
+        let mut descriptors = Vec::new();
         for stream in &command.streams {
             slots.push(match stream {
                 Stream::Null => Slot::Null,
@@ -184,10 +185,8 @@ impl Cell {
             .env
             .iter()
             .map(|(key, value)| CString::new([key.as_bytes(), b"=", value.as_bytes()].concat()));
-        let (args, env) = (
-            args.collect::<Result<_, _>>()?,
-            env.collect::<Result<_, _>>()?,
-        );
+        let args = args.collect::<Result<_, _>>()?;
+        let env = env.collect::<Result<_, _>>()?;
         protocol::send(
             self.socket.as_fd(),
             &Request {

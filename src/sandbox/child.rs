@@ -92,7 +92,8 @@ fn become_command(
         Target::Sent => (next_sent()?.as_raw_fd(), c"", libc::AT_EMPTY_PATH),
         Target::Path(path) => (libc::AT_FDCWD, path.as_c_str(), 0),
     };
-    let (args, env) = (pointers(&request.args), pointers(&request.env));
+    let args = pointers(&request.args);
+    let env = pointers(&request.env);
     // SAFETY: the path and both null-terminated lists point into strings that outlive the call.
     unsafe {
         libc::syscall(

@@ -55,7 +55,8 @@ impl ChildFilter {
                 step(BPF_JMP | BPF_JEQ, *call as u32, 0, 2),
                 load(FIRST_ARGUMENT_OFFSET),
             ]);
-            let (allow, deny) = (to_allow(&program), to_allow(&program) + 1);
+            let allow = to_allow(&program);
+            let deny = to_allow(&program) + 1;
             program.push(match *argument {
                 FirstArgument::Is(value) => step(BPF_JMP | BPF_JEQ, value, deny, allow),
                 FirstArgument::IsNotOwnPid => step(BPF_JMP | BPF_JEQ, OWN_PID, allow, deny),

@@ -21,7 +21,8 @@ use super::{Access, Context, SandboxError, child, launcher};
 const INSIDE_ID: u32 = 1000;
 
 pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
-    let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());
+    let user = process::geteuid().as_raw();
+    let group = process::getegid().as_raw();
     let kinds = UnshareFlags::NEWUSER
         | UnshareFlags::NEWNS
         | UnshareFlags::NEWPID

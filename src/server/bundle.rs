@@ -97,16 +97,15 @@ fn code_files(value: &toml::Value, found: &mut Vec<(String, bool)>) {
 }
 
 fn named_files(problem: &Problem) -> BTreeSet<PathBuf> {
-    let (mut code, mut paths) = (Vec::new(), BTreeSet::new());
+    let mut code = Vec::new();
+    let mut paths = BTreeSet::new();
     code_files(
         &toml::Value::Table(problem.file.text.parse().unwrap_or_default()),
         &mut code,
     );
     for (name, is_foreign) in code {
-        let (escaped, is_file) = (
-            PathBuf::from(glob::Pattern::escape(&name)),
-            problem.folder.has_file(name.as_ref()),
-        );
+        let escaped = PathBuf::from(glob::Pattern::escape(&name));
+        let is_file = problem.folder.has_file(name.as_ref());
         if is_foreign {
             let pattern = if is_file {
                 escaped.with_file_name("*.h")
@@ -166,7 +165,8 @@ impl Bundle {
             home.join(PROBLEM_FILE),
             problem.file.text.clone().into_bytes(),
         )];
-        let (mut room, mut seen) = (MAX_BUNDLE, BTreeSet::new());
+        let mut room = MAX_BUNDLE;
+        let mut seen = BTreeSet::new();
         for path in &paths {
             let refused = |why: &dyn fmt::Display| {
                 Error::Invalid(format!("cannot use {}: {why}", path.display()))
@@ -220,10 +220,8 @@ impl Bundle {
     /// Refuses an archive that is not that of `version`.
     pub fn from_zip(archive: &[u8], version: &Version) -> Result<Self> {
         let read = || {
-            let (mut zip, mut room) = (
-                zip::ZipArchive::new(Cursor::new(archive))?,
-                Bytes(2 * MAX_BUNDLE.0),
-            );
+            let mut zip = zip::ZipArchive::new(Cursor::new(archive))?;
+            let mut room = Bytes(2 * MAX_BUNDLE.0);
             let count = zip.len();
             let file = |position: usize| {
                 let mut entry = zip.by_index(position)?;
@@ -284,7 +282,8 @@ mod tests {
     use crate::problem::catalogue;
 
     fn assert_survives(problem: &Problem) {
-        let (bundle, scratch) = (Bundle::of(problem).unwrap(), tempfile::tempdir().unwrap());
+        let bundle = Bundle::of(problem).unwrap();
+        let scratch = tempfile::tempdir().unwrap();
         let copy = Bundle::from_zip(&bundle.to_zip().unwrap(), &bundle.version()).unwrap();
         let copy = copy.unpack(scratch.path()).unwrap();
         assert_eq!(

@@ -42,7 +42,8 @@ pub fn id_for<'a>(
 ) -> Option<&'a str> {
     let wanted = simplified(name);
     let ranked = problems.filter_map(|it| {
-        let (id, aliases) = (it.problem.id(), &it.problem.about.aliases);
+        let id = it.problem.id();
+        let aliases = &it.problem.about.aliases;
         let matches = [
             id == name,
             simplified(id) == wanted,

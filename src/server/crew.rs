@@ -37,10 +37,8 @@ pub fn rest_after(tries: Tries) -> Duration {
 /// Runs until `stop`. One job more than the engine has `processors` is taken, to cover the time between jobs.
 pub async fn work<S: Supply>(supply: Arc<S>, processors: usize, stop: CancellationToken) {
     let count = processors as u32 + 1;
-    let (places, drop_work) = (
-        Arc::new(Semaphore::new(count as usize)),
-        CancellationToken::new(),
-    );
+    let places = Arc::new(Semaphore::new(count as usize));
+    let drop_work = CancellationToken::new();
     let take_jobs = async {
         while let Ok(place) = places.clone().acquire_owned().await {
             match supply.next().await {
@@ -51,7 +49,8 @@ pub async fn work<S: Supply>(supply: Arc<S>, processors: usize, stop: Cancellati
                         0
                     };
                     let held = (place, places.clone().acquire_many_owned(others).await);
-                    let (supply, drop_work) = (supply.clone(), drop_work.clone());
+                    let supply = supply.clone();
+                    let drop_work = drop_work.clone();
                     tokio::spawn(async move {
                         supply.perform(lease, drop_work).await;
                         drop(held);

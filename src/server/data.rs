@@ -129,7 +129,8 @@ impl DataFolder {
 
     /// Checks a backup, and makes it the database of this folder, which must not have one.
     pub async fn restore(&self, backup: &Path) -> Result<()> {
-        let (_lock, database) = (self.lock()?, self.0.join(DATABASE));
+        let _lock = self.lock()?;
+        let database = self.0.join(DATABASE);
         if database.exists() || self.0.join(format!("{DATABASE}-wal")).exists() {
             return Err(Error::Invalid(format!(
                 "{} has a database; restore into a new folder",

@@ -139,7 +139,8 @@ async fn mark(
         Some(report) => Mark::graded(task, report, standing.late),
         None => Mark::ungraded(task, "it is still in the queue"),
     };
-    let (file, submitted_at) = (Some(format!("submission {id}")), Some(created.timestamp()));
+    let file = Some(format!("submission {id}"));
+    let submitted_at = Some(created.timestamp());
     Ok((
         Mark {
             file,

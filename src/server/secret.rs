@@ -75,7 +75,8 @@ impl Password {
     pub async fn matches(self, stored: Option<HashedPassword>) -> Result<bool> {
         let _turn = HASHING.acquire().await;
         blocking(move || {
-            let (argon2, password) = (Argon2::default(), self.0.as_bytes());
+            let argon2 = Argon2::default();
+            let password = self.0.as_bytes();
             let Some(stored) = stored else {
                 return argon2
                     .hash_password(password)

@@ -100,10 +100,8 @@ pub async fn serve(
         None => None,
     };
 
-    let (store, shelf) = (
-        data.store().await?,
-        Arc::new(Shelf::new(data.fresh_scratch(&lock)?)),
-    );
+    let store = data.store().await?;
+    let shelf = Arc::new(Shelf::new(data.fresh_scratch(&lock)?));
     let metrics = Arc::new(Metrics::default());
     let queue = Arc::new(Queue::new(store.clone(), metrics.clone()));
     let publisher = Publisher::open(
@@ -113,10 +111,8 @@ pub async fn serve(
         settings.offers_bundled,
     )
     .await?;
-    let (limits, public_url) = (
-        Limits::new(settings.submissions_per_minute),
-        settings.public_url.clone(),
-    );
+    let limits = Limits::new(settings.submissions_per_minute);
+    let public_url = settings.public_url.clone();
     let app = Arc::new(App {
         store: store.clone(),
         queue: queue.clone(),

@@ -51,8 +51,9 @@ impl Shelf {
         archive: impl Future<Output = Result<Vec<u8>>>,
     ) -> Result<Arc<Unpacked>> {
         let unpack = || async {
-            let (archive, version, scratch) =
-                (archive.await?, version.clone(), self.scratch.clone());
+            let archive = archive.await?;
+            let version = version.clone();
+            let scratch = self.scratch.clone();
             blocking(move || {
                 Bundle::from_zip(&archive, &version)?
                     .unpack(&scratch)

@@ -16,9 +16,11 @@ pub(super) fn explain(nums: &[i32]) -> String {
         "With best play the first player {}.",
         if by_parity(nums) { "wins" } else { "loses" }
     );
-    let (mut board, mut moves) = (nums.to_vec(), Vec::new());
+    let mut board = nums.to_vec();
+    let mut moves = Vec::new();
     while xor(&board) != 0 {
-        let (all, position) = (xor(&board), show_row(&board));
+        let all = xor(&board);
+        let position = show_row(&board);
         let erased = board.remove(board.iter().position(|number| *number != all).unwrap_or(0));
         moves.push((
             position,

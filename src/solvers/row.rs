@@ -8,7 +8,8 @@ fn leads(row: &[i32], mut keep: impl FnMut(&[i64])) -> i64 {
     keep(&lead);
     for length in 1..=row.len() {
         for start in 0..=row.len() - length {
-            let (left, right) = (i64::from(row[start]), i64::from(row[start + length - 1]));
+            let left = i64::from(row[start]);
+            let right = i64::from(row[start + length - 1]);
             lead[start] = (left - lead[start + 1]).max(right - lead[start]);
         }
         lead.pop();
@@ -25,7 +26,9 @@ pub fn lead(row: &[i32]) -> i64 {
 pub fn explain(row: &[i32], tie_wins: bool) -> String {
     let mut table = Vec::new();
     leads(row, |of_one_length| table.push(of_one_length.to_vec()));
-    let (mut start, mut totals, mut moves) = (0, [0_i64; 2], Vec::new());
+    let mut start = 0;
+    let mut totals = [0_i64; 2];
+    let mut moves = Vec::new();
     for (turn, length) in (1..=row.len()).rev().enumerate() {
         let rest = &row[start..start + length];
         let takes_left = table[length][start] == i64::from(rest[0]) - table[length - 1][start + 1];

@@ -3,7 +3,8 @@
 use super::*;
 
 fn all_rows(max_length: u32, values: std::ops::Range<i32>) -> impl Iterator<Item = Vec<i32>> {
-    let (low, base) = (values.start, values.len() as i32);
+    let low = values.start;
+    let base = values.len() as i32;
     (1..=max_length).flat_map(move |length| {
         (0..base.pow(length)).map(move |code| {
             (0..length)
@@ -112,7 +113,8 @@ fn shown(row: &[i32]) -> String {
 
 fn replay_row(row: &[i32], explanation: &str, wins: bool) {
     let (summary, moves) = split(explanation);
-    let (mut rest, mut totals) = (row.to_vec(), [0, 0]);
+    let mut rest = row.to_vec();
+    let mut totals = [0, 0];
     for (turn, (position, words)) in moves.iter().enumerate() {
         assert_eq!(*position, shown(&rest));
         let ["takes", taken, "from", "the", side, first, "to", second] = words[..] else {
@@ -155,7 +157,8 @@ fn row_explanations_are_legal_games_of_best_play() {
 fn divisor_explanations_are_legal_games() {
     for start in 1..=1000 {
         let explanation = divisor_game::explain(start);
-        let ((summary, moves), mut n) = (split(&explanation), start);
+        let (summary, moves) = split(&explanation);
+        let mut n = start;
         for (position, words) in &moves[..moves.len() - 1] {
             let divisor: i32 = words[1].parse().unwrap();
             assert!(
@@ -175,7 +178,8 @@ fn divisor_explanations_are_legal_games() {
 fn xor_explanations_are_legal_games() {
     for start in all_rows(6, 0..4) {
         let explanation = chalkboard_xor_game::explain(&start);
-        let ((summary, moves), mut board) = (split(&explanation), start.clone());
+        let (summary, moves) = split(&explanation);
+        let mut board = start.clone();
         for (position, words) in &moves[..moves.len() - 1] {
             assert!(
                 *position == shown(&board) && xor(&board) != 0,

@@ -121,7 +121,8 @@ fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<V
                     .first()
                     .is_some_and(|first| first.length() != item.length()))
     };
-    let (mut rows, mut values) = (vec![Vec::new()], Vec::new());
+    let mut rows = vec![Vec::new()];
+    let mut values = Vec::new();
     for length in 0..=most {
         if length > 0 {
             rows = extend(&rows, &items, limit, fits)?;
@@ -143,7 +144,8 @@ fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<V
 
 /// Every tree whose in-order walk is `row`, found by counting through the choices of root.
 fn all_trees(row: &[Value]) -> Vec<Value> {
-    let (mut trees, mut choices) = (Vec::new(), Vec::<(usize, usize)>::new());
+    let mut trees = Vec::new();
+    let mut choices = Vec::<(usize, usize)>::new();
     loop {
         let mut step = 0;
         let tree = Tree::over(row.to_vec(), |count| {

@@ -162,7 +162,8 @@ proptest! {
     #[test]
     fn a_layout_is_refused_or_reads_its_own_types(layout_edits in edits(), text_edits in edits(), in_layout: bool) {
         let params = Param::parse_list("n: usize, a: Vec<(u8, char)>, nums: Vec<Vec<i8>>").unwrap();
-        let (layout, text) = ("n a.len()\na\nnums.len() nums[0].len()\nnums", "1 2\n3 x\n4 y\n2 2\n5 6\n7 8\n");
+let layout = "n a.len()\na\nnums.len() nums[0].len()\nnums";
+let text = "1 2\n3 x\n4 y\n2 2\n5 6\n7 8\n";
         let (layout, text) =
             if in_layout { (edited(layout, &layout_edits), text.into()) } else { (layout.into(), edited(text, &text_edits)) };
         let domain = Domain::parse(&params, toml::Table::new()).unwrap();

@@ -27,7 +27,9 @@ pub struct Dry(pub String);
 impl Domain {
     /// Draws a valid input, in `style` if the constraints leave room for it.
     pub fn draw(&self, style: Style, rng: &mut Rng) -> Result<Input, Dry> {
-        let (mut wasted, mut attempts, mut last_rule) = (0, 0, String::new());
+        let mut wasted = 0;
+        let mut attempts = 0;
+        let mut last_rule = String::new();
         while attempts < MAX_ATTEMPTS && wasted < MAX_WASTED_PARTS {
             let style = match attempts / ATTEMPTS_IN_STYLE {
                 0 if attempts == 0 || wasted < MAX_PARTS => style,
@@ -240,10 +242,8 @@ impl Drawer<'_> {
                 "the range from {low} to {high} must be finite and not empty"
             )));
         }
-        let (origin, fraction) = (
-            0_f64.clamp(low, high),
-            (self.rng.bits() >> 11) as f64 / (1_u64 << 53) as f64,
-        );
+        let origin = 0_f64.clamp(low, high);
+        let fraction = (self.rng.bits() >> 11) as f64 / (1_u64 << 53) as f64;
         let drawn = match numbers {
             Numbers::Lowest => low,
             Numbers::Highest => high,
@@ -416,8 +416,9 @@ impl Drawer<'_> {
         length: usize,
         numbers: Numbers,
     ) -> Result<Vec<Value>, Breach> {
-        let (mut history, mut calls, mut misses) =
-            (sequence.guards.start(&self.input), Vec::new(), 0);
+        let mut history = sequence.guards.start(&self.input);
+        let mut calls = Vec::new();
+        let mut misses = 0;
         while calls.len() < length {
             let call = self.value(
                 &sequence.each,
@@ -457,7 +458,9 @@ impl Drawer<'_> {
             values.truncate(length);
             return Ok(values);
         }
-        let (mut seen, mut items, mut repeats) = (HashSet::new(), Vec::new(), 0);
+        let mut seen = HashSet::new();
+        let mut items = Vec::new();
+        let mut repeats = 0;
         while items.len() < length {
             let numbers = match (numbers, repeats) {
                 (Numbers::Small(reach), 0..16) => {

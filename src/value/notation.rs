@@ -40,10 +40,8 @@ pub fn named(signature: &Signature, input: &[Value]) -> Vec<(String, Value)> {
             .zip(input.iter().cloned())
             .collect();
     };
-    let (mut names, mut args) = (
-        vec![Value::Str(name.clone())],
-        vec![Value::Seq(first.to_vec())],
-    );
+    let mut names = vec![Value::Str(name.clone())];
+    let mut args = vec![Value::Seq(first.to_vec())];
     for call in calls.items() {
         if let Value::Call(method, arguments) = call {
             names.push(Value::Str(methods[*method].name.clone()));
@@ -207,7 +205,8 @@ fn adopt_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, Stri
         return adopt_arguments(&signature.inputs, arrange(&names, entries)?);
     };
     let lists = arrange(&["calls", "args"], entries)?;
-    let (names, args) = (lists[0].items(), lists[1].items());
+    let names = lists[0].items();
+    let args = lists[1].items();
     if names.len() != args.len() {
         return Err(format!(
             "there are {} calls but {} lists of arguments",

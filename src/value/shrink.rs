@@ -369,7 +369,8 @@ fn prunings(items: &[Value]) -> Candidates<'_, Value> {
         return Box::new(empty());
     };
     Box::new((0..tree.nodes.len() * 3).map(move |choice| {
-        let (node, mut pruned) = (choice / 3, tree.clone());
+        let node = choice / 3;
+        let mut pruned = tree.clone();
         let replacement = tree.nodes[node].children.get(choice % 3).copied().flatten();
         let links = pruned
             .nodes

@@ -102,7 +102,8 @@ impl Signature {
     }
 
     fn convert_design(parsed: syn::ItemTrait) -> Result<Self, String> {
-        let (mut constructor, mut methods) = (None, Vec::<Method>::new());
+        let mut constructor = None;
+        let mut methods = Vec::<Method>::new();
         for item in parsed.items {
             let syn::TraitItem::Fn(mut function) = item else {
                 return Err("list only functions, each ending in `;`".into());
@@ -191,7 +192,8 @@ impl Method {
         if !parsed.generics.params.is_empty() || parsed.asyncness.is_some() {
             return Err("generic and async functions cannot be judged; use concrete types".into());
         }
-        let (mut receiver, mut params) = (None, Vec::<Param>::new());
+        let mut receiver = None;
+        let mut params = Vec::<Param>::new();
         for argument in &parsed.inputs {
             let typed = match argument {
                 syn::FnArg::Typed(typed) => typed,

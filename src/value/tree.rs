@@ -67,7 +67,8 @@ impl Tree {
     }
 
     pub fn level_order(&self) -> Value {
-        let (mut items, mut queue) = (Vec::new(), VecDeque::from([self.root]));
+        let mut items = Vec::new();
+        let mut queue = VecDeque::from([self.root]);
         while let Some(slot) = queue.pop_front() {
             items.push(slot.map_or(Value::Null, |at| self.nodes[at].value.clone()));
             queue.extend(slot.iter().flat_map(|at| self.nodes[*at].children));
@@ -79,7 +80,9 @@ impl Tree {
     }
 
     pub fn in_order(&self) -> Vec<Value> {
-        let (mut values, mut above, mut next) = (Vec::new(), Vec::new(), self.root);
+        let mut values = Vec::new();
+        let mut above = Vec::new();
+        let mut next = self.root;
         loop {
             while let Some(at) = next {
                 above.push(at);

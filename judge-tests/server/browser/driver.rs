@@ -41,7 +41,8 @@ pub fn screenshots() -> PathBuf {
 
 impl Browser {
     pub fn start() -> Self {
-        let (home, port) = (Workspace::new(), free_port());
+        let home = Workspace::new();
+        let port = free_port();
         let mut driver = Daemon::start(
             &home,
             home.program("chromedriver").arg(format!("--port={port}")),

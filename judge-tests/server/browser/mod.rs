@@ -84,7 +84,8 @@ fn solve_a_problem(browser: &Browser) {
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn from_sign_up_to_the_gradebook() {
-    let (site, browser) = (Site::start(Workspace::new(), &[]), Browser::start());
+    let site = Site::start(Workspace::new(), &[]);
+    let browser = Browser::start();
     browser.open(&set_up_the_course(&browser, &site));
     sign_up(&browser, "student");
     solve_a_problem(&browser);
@@ -141,7 +142,8 @@ $$f(x) = \begin{cases} x^2 & x \le 10^9 \\ \sqrt{x} & \text{otherwise} \end{case
         )],
         &[],
     );
-    let (browser, _) = (Browser::start(), site.student("student"));
+    let browser = Browser::start();
+    let _ = site.student("student");
     browser.open(&format!("{}/problems/odd", site.url));
     browser.type_into("[name=name]", &format!("student{TAB}{PASSWORD}{ENTER}"));
     browser.sees(".cm-content", "fn sum");

@@ -34,7 +34,8 @@ fn workers_share_the_jobs_and_need_only_the_broker() {
             .all(|worker| worker.count("finished a job") > 0)
     );
 
-    let (student, teacher) = (site.student("student"), site.instructor());
+    let student = site.student("student");
+    let teacher = site.instructor();
     let counter = format!(
         "fn main() {{ print!(\"{{}}\", std::io::stdin().lines().count()) }} /* {} */",
         &digits[..1_000_000]
@@ -61,7 +62,8 @@ fn workers_share_the_jobs_and_need_only_the_broker() {
 #[ignore = "needs nats-server"]
 fn a_killed_worker_loses_nothing() {
     let broker = Broker::start();
-    let (site, mut doomed) = (broker.site(&[]), broker.worker());
+    let site = broker.site(&[]);
+    let mut doomed = broker.worker();
     let batch = Batch::submit(&site, 10);
     batch.wait_for_the_middle();
     doomed.wait_until_busy();
@@ -75,7 +77,8 @@ fn a_killed_worker_loses_nothing() {
 #[ignore = "needs nats-server"]
 fn a_killed_server_loses_nothing() {
     let broker = Broker::start();
-    let (mut site, worker) = (broker.site(&[]), broker.worker());
+    let mut site = broker.site(&[]);
+    let worker = broker.worker();
     let batch = Batch::submit(&site, 14);
     batch.wait_for_the_middle();
     site.server.kill();
@@ -91,7 +94,8 @@ fn a_killed_server_loses_nothing() {
 #[ignore = "needs nats-server"]
 fn a_killed_broker_loses_nothing_even_without_its_disk() {
     let mut broker = Broker::start();
-    let (site, _worker) = (broker.site(&[]), broker.worker());
+    let site = broker.site(&[]);
+    let _worker = broker.worker();
     let mut batch = Batch::submit(&site, 16);
     for keeps_its_disk in [true, false] {
         batch.wait_for_the_middle();
@@ -113,7 +117,8 @@ fn a_killed_broker_loses_nothing_even_without_its_disk() {
 fn the_parts_start_in_any_order_and_the_queue_can_be_dropped() {
     let mut broker = Broker::start();
     broker.process.kill();
-    let (mut worker, mut site) = (broker.worker(), broker.site(&[]));
+    let mut worker = broker.worker();
+    let mut site = broker.site(&[]);
     let batch = Batch::submit(&site, 10);
     worker.process.wait_until_it_says("waiting for the broker");
     broker.process = Broker::launch(&broker.home);
@@ -149,7 +154,8 @@ fn a_job_that_keeps_killing_its_worker_is_given_up() {
 #[ignore = "needs nats-server"]
 fn a_long_job_is_not_taken_from_its_worker() {
     let broker = Broker::start();
-    let (site, workers) = (broker.site(&[]), [broker.worker(), broker.worker()]);
+    let site = broker.site(&[]);
+    let workers = [broker.worker(), broker.worker()];
     assert_eq!(
         site.token_holder("student", "student")
             .judged("sum", &slowed(RIGHT, 7000))["verdict"],
@@ -168,13 +174,13 @@ fn a_long_job_is_not_taken_from_its_worker() {
 #[ignore = "needs nats-server"]
 fn a_backlog_does_not_hold_up_another_student() {
     let broker = Broker::start();
-    let (site, _worker) = (broker.site(&[("plus.toml", SUM)]), broker.worker());
-    let (other, backlog) = (
-        site.token_holder("other", "student"),
-        Batch::submit(&site, 30),
-    );
+    let site = broker.site(&[("plus.toml", SUM)]);
+    let _worker = broker.worker();
+    let other = site.token_holder("other", "student");
+    let backlog = Batch::submit(&site, 30);
     let judged = || site.database().number("SELECT count(*) FROM results");
-    let (id, before) = (other.submit("plus", RIGHT), judged());
+    let id = other.submit("plus", RIGHT);
+    let before = judged();
     assert_eq!(other.report(id)["verdict"], "accepted");
     assert!(
         judged() - before <= 8

@@ -19,10 +19,8 @@ fn assert_refused(args: &[&str], status: i32, why: &str) {
 }
 
 fn assert_judges(args: &[&str]) {
-    let (site, worker) = (
-        Site::teaching(&[], &[args, &["--log-level", "debug"]].concat()),
-        Worker::start(args),
-    );
+    let site = Site::teaching(&[], &[args, &["--log-level", "debug"]].concat());
+    let worker = Worker::start(args);
     assert_eq!(
         site.token_holder("student", "student").judged("sum", RIGHT)["verdict"],
         "accepted"
@@ -115,11 +113,9 @@ fn credentials(account: &KeyPair) -> String {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_creds_file() {
-    let (operator, system, account) = (
-        KeyPair::new_operator(),
-        KeyPair::new_account(),
-        KeyPair::new_account(),
-    );
+    let operator = KeyPair::new_operator();
+    let system = KeyPair::new_account();
+    let account = KeyPair::new_account();
     let limits = [
         "subs",
         "conn",

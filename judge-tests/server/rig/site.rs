@@ -81,7 +81,8 @@ impl Site {
 
     /// Writes or removes a file of the folder, and waits until the server has looked at it.
     pub fn edit(&self, name: &str, text: Option<&str>) {
-        let (earlier, name) = (self.readings(), format!("course/{name}"));
+        let earlier = self.readings();
+        let name = format!("course/{name}");
         match text {
             Some(text) => _ = self.workspace.write(&name, text),
             None => std::fs::remove_file(self.workspace.path(&name)).unwrap(),

@@ -107,7 +107,8 @@ impl Import<'_> {
     pub(super) fn add_tests(&mut self, extras: &[toml::Table]) -> Result<(), String> {
         let cases: Vec<(&String, &toml::Table)> = self.data.cases.iter().zip(extras).collect();
         for (case, _) in &cases {
-            let (input, answer) = (format!("{case}.in"), format!("{case}.ans"));
+            let input = format!("{case}.in");
+            let answer = format!("{case}.ans");
             if self.package.has(&answer) {
                 self.copy(&answer)?;
             } else if !self.is_interactive {

@@ -78,7 +78,8 @@ impl Import<'_> {
             .settings
             .number("limits.time_resolution")?
             .unwrap_or(1.0);
-        let (prepared, mut slowest) = (engine.prepare(Arc::new(problem)).await?, None);
+        let prepared = engine.prepare(Arc::new(problem)).await?;
+        let mut slowest = None;
         for known in &prepared.problem.solutions {
             if known.verdicts == [Verdict::Accepted]
                 || !(self.is_legacy || known.verdicts.contains(&Verdict::TimeLimit))

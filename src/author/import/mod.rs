@@ -186,7 +186,8 @@ impl<'a> Import<'a> {
     async fn convert(mut self, engine: &Engine, id: &str) -> Result<Imported, ImportError> {
         self.describe(id)?;
         let stated_time = self.set_limits()?;
-        let (mut extras, groups) = (self.judge_output()?, self.groups()?);
+        let mut extras = self.judge_output()?;
+        let groups = self.groups()?;
         groups
             .iter()
             .for_each(|group| self.push("groups", group.entry()));

@@ -31,7 +31,9 @@ pub fn split(path: &str) -> (&str, &str) {
 
 impl Package {
     pub fn open(root: &Path) -> Result<Self, String> {
-        let (mut files, mut pending, mut visited) = (BTreeSet::new(), vec![String::new()], 0);
+        let mut files = BTreeSet::new();
+        let mut pending = vec![String::new()];
+        let mut visited = 0;
         while let Some(folder) = pending.pop() {
             let listing =
                 fs::read_dir(root.join(&folder)).and_then(Iterator::collect::<Result<Vec<_>, _>>);

@@ -220,7 +220,8 @@ impl<'a> Import<'a> {
         mut requires: Vec<String>,
         groups: &mut Vec<Group>,
     ) -> Result<(), String> {
-        let (grading, inner) = (self.grading(folder), self.folders_with_cases(folder));
+        let grading = self.grading(folder);
+        let inner = self.folders_with_cases(folder);
         let is_split = folder == "data" || (folder != SAMPLE && grading.combine == "sum");
         let count = self
             .data
@@ -277,10 +278,8 @@ impl<'a> Import<'a> {
                 .inherited(folder, key)
                 .map_or(Ok(None), |settings| settings.number(key))
         };
-        let (accepted, rejected) = (
-            number("accept_score")?.unwrap_or(1.0),
-            number("reject_score")?.unwrap_or(0.0),
-        );
+        let accepted = number("accept_score")?.unwrap_or(1.0);
+        let rejected = number("reject_score")?.unwrap_or(0.0);
         let most = self
             .data
             .words(folder, &["range"])

@@ -90,7 +90,8 @@ impl Settings {
     }
 
     pub fn unread(&self) -> Option<String> {
-        let (read, mut unread) = (self.read.borrow(), Vec::new());
+        let read = self.read.borrow();
+        let mut unread = Vec::new();
         let mut pending: Vec<_> = self
             .values
             .iter()

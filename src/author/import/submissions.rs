@@ -138,7 +138,8 @@ impl Import<'_> {
                 .map(|(_, list)| scalars(list))
                 .collect::<Vec<_>>()
         };
-        let (permitted, required) = (lists("permitted"), lists("required"));
+        let permitted = lists("permitted");
+        let required = lists("required");
         let is_possible = |code: &str| {
             let is_in = |list: &Vec<String>| list.iter().any(|listed| listed == code);
             usual.is_none_or(|usual| usual.contains(&code))

@@ -44,10 +44,8 @@ fn protocol_of(files: &[(PathBuf, Vec<u8>)]) -> Protocol {
 
 /// `[compare]` for the default validator's flags.
 fn comparison(flags: &[String]) -> Result<toml::Table, String> {
-    let (mut table, mut tolerance) = (
-        toml::Table::from_iter([("ignore-case".into(), true.into())]),
-        toml::Table::new(),
-    );
+    let mut table = toml::Table::from_iter([("ignore-case".into(), true.into())]);
+    let mut tolerance = toml::Table::new();
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let bounds: &[&str] = match flag.as_str() {
@@ -89,7 +87,8 @@ impl<'a> Import<'a> {
 
     /// A program's files by their paths in it, with the headers beside a single file. Empty for another language.
     fn files_of(&self, program: &str) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
-        let (mut paths, mut base) = (self.package.under(program), program);
+        let mut paths = self.package.under(program);
+        let mut base = program;
         if !paths.iter().any(|path| is_source(path)) {
             return Ok(Vec::new());
         }

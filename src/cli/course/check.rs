@@ -156,7 +156,8 @@ impl Args {
                 "--min-score is more than the {most} points on offer; for a percentage, add `%`."
             ));
         }
-        let (progress, engine) = (Progress::new("starting"), common.engine().await);
+        let progress = Progress::new("starting");
+        let engine = common.engine().await;
         let checking = Checking {
             intake: &Intake::new(&assignment, None, self.reading.encoding),
             engine: engine.as_ref(),

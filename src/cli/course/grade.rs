@@ -74,7 +74,8 @@ impl Args {
         }
         class.enrol(roster, &assignment.schedule)?;
         let outputs = Outputs::open(&self.out)?;
-        let (previous, engine) = (outputs.previous()?, common.engine().await);
+        let previous = outputs.previous()?;
+        let engine = common.engine().await;
         if let (Err(error), Some(_)) = (&engine, &previous) {
             return Err(Failed::Host(format!(
                 "{error}\nThe earlier grades in {} are left as they are.",

@@ -83,8 +83,8 @@ impl Args {
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (shown, (assignment, problems)) =
-            (inert_line(&self.out.display().to_string()), self.load()?);
+        let shown = inert_line(&self.out.display().to_string());
+        let (assignment, problems) = self.load()?;
         if !self.is_zip()
             && self.out.exists()
             && !self.out.read_dir().is_ok_and(|mut it| it.next().is_none())
@@ -93,7 +93,8 @@ impl Args {
                 "{shown} exists already, so nothing was written; remove it, or choose another --out"
             )));
         }
-        let (progress, engine) = (Progress::new("making the tests"), common.engine().await?);
+        let progress = Progress::new("making the tests");
+        let engine = common.engine().await?;
         let bundle = match &assignment {
             Some(assignment) if self.gradescope => {
                 pack::autograder(

@@ -25,12 +25,10 @@ impl ClassProgress {
         let style = style
             .unwrap_or_else(|_| ProgressStyle::default_bar())
             .progress_chars("=> ");
-        let (bar, now) = (
-            ProgressBar::new(0)
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
-            Instant::now(),
-        );
+        let bar = ProgressBar::new(0)
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
+        let now = Instant::now();
         Self {
             bar,
             stage: Cell::new((Stage::Reading, now)),
@@ -39,7 +37,8 @@ impl ClassProgress {
     }
 
     pub fn show(&self, stage: Stage, done: usize, total: usize) {
-        let (now, is_new) = (Instant::now(), self.stage.get().0 != stage);
+        let now = Instant::now();
+        let is_new = self.stage.get().0 != stage;
         if is_new {
             self.stage.set((stage, now));
             self.last_line.set(now);

@@ -119,10 +119,8 @@ impl Args {
         };
         match &self.action {
             Action::AddUser { name, role } => {
-                let (name, store) = (
-                    UserName::new(name, "")?,
-                    DataFolder::create(&self.data)?.store().await?,
-                );
+                let name = UserName::new(name, "")?;
+                let store = DataFolder::create(&self.data)?.store().await?;
                 new_token(&store, &store.add_user(&name, *role).await?).await
             }
             Action::Users => list(&open().await?).await,

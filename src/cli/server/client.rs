@@ -152,7 +152,8 @@ impl Client {
         path: &str,
         body: Option<Vec<u8>>,
     ) -> Result<T, Trouble> {
-        let (server, agent) = (&self.server, self.agent.clone());
+        let server = &self.server;
+        let agent = self.agent.clone();
         let mut request = Request::builder()
             .method(method)
             .uri(format!("{server}/api/v1/{path}"));

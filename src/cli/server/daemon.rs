@@ -52,7 +52,8 @@ pub fn engine_settings(common: &Common) -> EngineSettings {
 /// The first signal asks `stop`. The second does not wait, and loses nothing either.
 fn stop_on_signals(stop: CancellationToken) -> std::io::Result<()> {
     for kind in stop_signals() {
-        let (mut arrivals, stop) = (signal(kind)?, stop.clone());
+        let mut arrivals = signal(kind)?;
+        let stop = stop.clone();
         tokio::spawn(async move {
             arrivals.recv().await;
             tracing::info!("stopping; running jobs get a few seconds to finish");

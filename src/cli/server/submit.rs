@@ -87,7 +87,8 @@ impl Args {
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (client, (name, path)) = (self.client()?, self.names()?);
+        let client = self.client()?;
+        let (name, path) = self.names()?;
         let mut source = Source::new(&path.to_string_lossy(), "");
         let judged = async {
             let problem: ProblemSummary = client
@@ -139,11 +140,10 @@ async fn wait_for(
     id: SubmissionId,
     reveals_hidden: bool,
 ) -> Result<Report, Failed> {
-    let (progress, path) = (
-        Progress::new("waiting for the judge"),
-        format!("submissions/{id}?redacted={}", !reveals_hidden),
-    );
-    let (mut pause, mut last_heard) = (FIRST_PAUSE, Instant::now());
+    let progress = Progress::new("waiting for the judge");
+    let path = format!("submissions/{id}?redacted={}", !reveals_hidden);
+    let mut pause = FIRST_PAUSE;
+    let mut last_heard = Instant::now();
     loop {
         match client.get::<SubmissionState>(&path).await {
             Ok(SubmissionState {

@@ -84,10 +84,8 @@ impl Intake<'_> {
             archives: 0,
             checkout: None,
         };
-        let (queue, (unpacked, rust_bytes)) = (
-            submission.parts.iter().map(pending).collect(),
-            Default::default(),
-        );
+        let queue = submission.parts.iter().map(pending).collect();
+        let (unpacked, rust_bytes) = Default::default();
         let mut walk = Walk {
             intake: self,
             queue,
@@ -115,7 +113,8 @@ impl Intake<'_> {
 
 impl<'a> Walk<'a> {
     fn visit(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
-        let (node, problems) = (&at.node, &self.intake.names);
+        let node = &at.node;
+        let problems = &self.intake.names;
         let is_named = || problems.problem_named(&node.name).is_some();
         let reason = match &node.kind {
             Kind::Refused(why) => return Err(Trouble::Refused((*why).to_owned())),
@@ -231,10 +230,8 @@ impl<'a> Walk<'a> {
             )));
         }
         (self.archives, self.unpacked.0) = (self.archives + 1, self.unpacked.0 + at.node.size().0);
-        let (max_entries, encoding) = (
-            MAX_ENTRIES.saturating_sub(self.entries),
-            self.intake.encoding,
-        );
+        let max_entries = MAX_ENTRIES.saturating_sub(self.entries);
+        let encoding = self.intake.encoding;
         let unzipped = at.node.unzip(Unzipping {
             owner: Owner::Student,
             max_size: MAX_UNPACKED,
@@ -271,7 +268,8 @@ impl<'a> Walk<'a> {
             .unwrap_or_default()
             .0;
         let source = Source::new(&at.path, at.node.read(MAX_SOURCE)?);
-        let (attempt, upload) = (at.part.attempt, at.part.number);
+        let attempt = at.part.attempt;
+        let upload = at.part.number;
         Ok(File {
             source,
             attempt,

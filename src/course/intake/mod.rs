@@ -488,7 +488,8 @@ impl<'a> Intake<'a> {
         sorting
             .notes
             .extend(doubt.map(|doubt| Note::review(&at, doubt)));
-        let (key, student) = (format!("name {id}"), Student::new(id));
+        let key = format!("name {id}");
+        let student = Student::new(id);
         sorting.add(
             key,
             student,
@@ -520,10 +521,8 @@ impl<'a> Intake<'a> {
             } else {
                 ""
             };
-            let (key, number) = (
-                format!("{lms:?} {} {name}", upload.key),
-                Some(upload.key.to_owned()),
-            );
+            let key = format!("{lms:?} {} {name}", upload.key);
+            let number = Some(upload.key.to_owned());
             let plain = Student::new(if upload.student.is_empty() {
                 upload.key
             } else {
@@ -603,13 +602,11 @@ impl<'a> Intake<'a> {
         })?;
         nodes.retain(|node| {
             let record = records.remove(names::stem(&node.name)).unwrap_or_default();
-            let (students, attempt) = (
-                record.students(),
-                Attempt {
-                    time: record.time(),
-                    ..Attempt::default()
-                },
-            );
+            let students = record.students();
+            let attempt = Attempt {
+                time: record.time(),
+                ..Attempt::default()
+            };
             if students.is_empty() && is_container(node) {
                 let why =
                     "the metadata names no student for it, so it is graded under its own name";

@@ -227,7 +227,8 @@ impl Node {
                 Ok(io::copy(&mut File::open(path)?.take(size.0), writer).map(drop)?)
             }
             Kind::ZipFile { archive, index, .. } => {
-                let (mut zip, owner) = (archive.zip.borrow_mut(), archive.owner);
+                let mut zip = archive.zip.borrow_mut();
+                let owner = archive.owner;
                 let member = zip.by_index(*index).map_err(|error| owner.damaged(error))?;
                 match io::copy(&mut member.take(size.0 + 1), writer)
                     .map_err(|error| owner.damaged(error))?
@@ -251,9 +252,8 @@ impl Node {
                 self.copy_to(&mut copy, how.max_size).map(|()| copy)?
             }
         };
-        let (mut reader, damaged) = (BufReader::new(file), |error: ZipError| {
-            how.owner.damaged(error)
-        });
+        let mut reader = BufReader::new(file);
+        let damaged = |error: ZipError| how.owner.damaged(error);
         // The count is at the end of the file, so a huge index is refused before it is loaded.
         let index = zip::unstable::read::ZipIterable::try_new(&mut reader, Default::default())
             .map_err(damaged)?;
@@ -261,15 +261,14 @@ impl Node {
             return Err(too_many(how.max_entries));
         }
         let zip = ZipArchive::new(reader).map_err(damaged)?;
-        let (entries, metadata) = (zip.len(), zip.metadata());
+        let entries = zip.len();
+        let metadata = zip.metadata();
         let mut doubts = Vec::from_iter(zip.has_duplicate_names().then_some(DUPLICATE_NAMES));
-        let (archive, mut root) = (
-            Rc::new(Archive {
-                zip: RefCell::new(zip),
-                owner: how.owner,
-            }),
-            Branch::default(),
-        );
+        let archive = Rc::new(Archive {
+            zip: RefCell::new(zip),
+            owner: how.owner,
+        });
+        let mut root = Branch::default();
         for index in 0..entries {
             let entry = metadata.entry(index).map_err(damaged)?;
             let name = decoded(entry.name_raw(), how.encoding).unwrap_or_else(|| {

@@ -33,7 +33,8 @@ fn files(bytes: &[u8]) -> Result<Vec<Node>, Trouble> {
         max_entries: 10,
         encoding: None,
     };
-    let (mut pending, mut files) = (Node::at(file.path()).unwrap().unzip(how)?.nodes, Vec::new());
+    let mut pending = Node::at(file.path()).unwrap().unzip(how)?.nodes;
+    let mut files = Vec::new();
     while let Some(node) = pending.pop() {
         let within = |child: Node| Node {
             name: format!("{}/{}", node.name, child.name),

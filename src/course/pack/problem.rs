@@ -83,10 +83,8 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
                     .iter()
                     .flat_map(|domain| domain.describe())
                     .map(|line| format!(", `{line}`"));
-                let (points, most) = (
-                    human::points(group.points),
-                    human::points(problem.max_score()),
-                );
+                let points = human::points(group.points);
+                let most = human::points(problem.max_score());
                 let _ = writeln!(
                     text,
                     "* **{}**: {points}/{most}{}",
@@ -101,7 +99,8 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
 
 /// The statement and the examples, each with its answer.
 pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
-    let (problem, interface) = (&prepared.problem, &prepared.problem.interface);
+    let problem = &prepared.problem;
+    let interface = &prepared.problem.interface;
     let mut table = table_of(&problem.file)?;
     let entries = table
         .remove("examples")

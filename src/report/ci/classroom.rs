@@ -19,7 +19,8 @@ const PASSED_IN: [(&str, &str); 6] = [
 
 /// An item's score and its maximum as whole numbers. Rounding never turns part of the points into all of them.
 fn whole(item: &Item) -> [u64; 2] {
-    let (score, most) = (item.score.unwrap_or(0.0), item.max_score.round() as u64);
+    let score = item.score.unwrap_or(0.0);
+    let most = item.max_score.round() as u64;
     [
         if score < item.max_score {
             (score.round() as u64).min(most.saturating_sub(1))

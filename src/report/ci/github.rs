@@ -35,7 +35,8 @@ fn place<'a>(text: &'a str, file: &'a str) -> Option<(&'a str, u32, u32)> {
         } else {
             cited.find(".rs:")? + ".rs".len()
         };
-        let (path, mut numbers) = (&cited[..end], cited[end..].strip_prefix(':')?.split(':'));
+        let path = &cited[..end];
+        let mut numbers = cited[end..].strip_prefix(':')?.split(':');
         let is_own = path == file
             || (path.starts_with(folder) && !path.starts_with('/') && !path.contains(".."));
         Some((
@@ -48,10 +49,8 @@ fn place<'a>(text: &'a str, file: &'a str) -> Option<(&'a str, u32, u32)> {
 }
 
 fn annotation(item: &Item) -> String {
-    let (text, title) = (
-        item.as_text(),
-        property(&format!("{}: {}", item.problem, item.outcome())),
-    );
+    let text = item.as_text();
+    let title = property(&format!("{}: {}", item.problem, item.outcome()));
     let at = match item
         .file
         .as_deref()

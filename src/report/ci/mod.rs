@@ -162,7 +162,8 @@ fn out_of(score: Option<f64>, most: f64) -> String {
 
 /// The score is out of `points`, the problem's worth in an assignment, unless groups give its own a meaning.
 fn account(report: &Report, points: f64) -> String {
-    let (score, max_score) = (share(report) * points, points);
+    let score = share(report) * points;
+    let max_score = points;
     let scaled = report.groups.is_empty().then(|| Report {
         score,
         max_score,

@@ -139,10 +139,8 @@ impl Broker {
         ticket: &Ticket,
         contents: &impl Serialize,
     ) -> Result<()> {
-        let (subject, mut payload) = (
-            format!("{}.{}.{}", self.name, channel.name(), ticket.0),
-            serde_json::to_vec(contents)?,
-        );
+        let subject = format!("{}.{}.{}", self.name, channel.name(), ticket.0);
+        let mut payload = serde_json::to_vec(contents)?;
         if payload.len() > MAX_INLINE_BYTES {
             self.parcels
                 .put(subject.as_str(), &mut &payload[..])

@@ -40,7 +40,8 @@ pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
 }
 
 async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
-    let (store, mut next_audit) = (&queue.store, Instant::now());
+    let store = &queue.store;
+    let mut next_audit = Instant::now();
     loop {
         if Instant::now() >= next_audit {
             audit(queue, broker).await?;

@@ -172,7 +172,8 @@ impl Supply for Worker {
             return Ok(None);
         };
         let tries = Tries(message.info().map_or(1, |info| info.delivered));
-        let (progress, mut heartbeat) = (watch::Sender::default(), JoinSet::new());
+        let progress = watch::Sender::default();
+        let mut heartbeat = JoinSet::new();
         heartbeat.spawn(beat(broker.clone(), message.clone(), progress.subscribe()));
         Ok(Some((
             tries,

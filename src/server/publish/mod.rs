@@ -173,7 +173,9 @@ impl Publisher {
         let folder = root.to_owned();
         let found = blocking(move || Found::under(&folder, origin == Origin::Upload)).await?;
         let before = self.catalogue();
-        let (problems, assignments, notices) = (before.problems.clone(), Vec::new(), Vec::new());
+        let problems = before.problems.clone();
+        let assignments = Vec::new();
+        let notices = Vec::new();
         let mut edition = Edition {
             origin,
             before,

@@ -32,7 +32,9 @@ pub struct AssignmentFile {
 
 /// Every file below `root`, but for hidden ones and Cargo's output.
 fn files(root: &Path) -> Result<Vec<PathBuf>> {
-    let (mut folders, mut files, mut count) = (vec![(root.to_owned(), 0)], Vec::new(), 0);
+    let mut folders = vec![(root.to_owned(), 0)];
+    let mut files = Vec::new();
+    let mut count = 0;
     while let Some((folder, depth)) = folders.pop() {
         let unreadable =
             |error| Error::Invalid(format!("cannot read {}: {error}", folder.display()));
@@ -112,7 +114,8 @@ fn problem_names(text: &str) -> Vec<String> {
 impl Found {
     /// With `is_confined`, an assignment cannot name a problem outside `root`.
     pub fn under(root: &Path, is_confined: bool) -> Result<Self> {
-        let (files, mut found) = (files(root)?, Self::default());
+        let files = files(root)?;
+        let mut found = Self::default();
         let homes: Vec<&Path> = files
             .iter()
             .filter(|it| is_named(it, PROBLEM_FILE))

@@ -71,7 +71,8 @@ impl Publisher {
 
     /// Keeps the catalogue in step with `folder` until it is dropped, and says when it has been `read_once`.
     pub async fn watch(&self, folder: &Path, read_once: CancellationToken) {
-        let (mut seen, mut published) = (None, None);
+        let mut seen = None;
+        let mut published = None;
         loop {
             let root = folder.to_owned();
             let look = async {

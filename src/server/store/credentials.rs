@@ -88,7 +88,8 @@ async fn issue(
             "an account may have {MAX_CREDENTIALS} tokens; revoke one first"
         )));
     }
-    let (secret, now) = (Secret::generate()?, Moment::now());
+    let secret = Secret::generate()?;
+    let now = Moment::now();
     let insert = sqlx::query(
         "INSERT INTO credentials (user_id, kind, hash, label, created, expires) VALUES (?, ?, ?, ?, ?, ?)",
     );
@@ -212,7 +213,8 @@ impl Store {
 
     /// Makes the missing accounts, and notes what a roster says of each. A student with no password gets a new link.
     pub async fn enrol(&self, students: &[Student]) -> Result<Vec<Option<Secret>>> {
-        let (mut transaction, mut links) = (self.begin().await?, Vec::new());
+        let mut transaction = self.begin().await?;
+        let mut links = Vec::new();
         for student in students {
             let name = UserName::new(&student.id.0, student.name.as_deref().unwrap_or_default())
                 .map_err(|error| {

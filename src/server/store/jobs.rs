@@ -92,7 +92,8 @@ impl Store {
         code: &Code,
     ) -> Result<SubmissionId> {
         // The time is taken first, so that a busy database makes nobody late.
-        let (now, code) = (Moment::now(), serde_json::to_string(code)?);
+        let now = Moment::now();
+        let code = serde_json::to_string(code)?;
         let mut transaction = self.begin().await?;
         let insert = sqlx::query_scalar(
             "INSERT INTO submissions (user_id, problem_id, created) VALUES (?, ?, ?) RETURNING id",

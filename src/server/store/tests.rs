@@ -16,10 +16,8 @@ async fn play(steps: &[usize]) -> Result<()> {
     let store = crate::server::DataFolder::create(folder.path())?
         .store()
         .await?;
-    let (version, code) = (
-        serde_json::from_str("\"v\"")?,
-        Code::new(None, "", Default::default())?,
-    );
+    let version = serde_json::from_str("\"v\"")?;
+    let code = Code::new(None, "", Default::default())?;
     store.add_bundle(&version, Vec::new()).await?;
     let mut lanes = Vec::new();
     for number in 0..USERS {
@@ -61,7 +59,8 @@ async fn serve_twice(store: &Store) -> Result<Option<usize>> {
     let Some(claimed) = store.claim(JobState::Running).await? else {
         return Ok(None);
     };
-    let (ticket, outcome) = (&claimed.job.ticket, Outcome::judge_error("", "", ""));
+    let ticket = &claimed.job.ticket;
+    let outcome = Outcome::judge_error("", "", "");
     assert!(store.finish(ticket, &outcome).await? && !store.finish(ticket, &outcome).await?);
     Ok(claimed.job.problem.parse().ok())
 }

@@ -38,10 +38,8 @@ pub struct UserName {
 impl UserName {
     pub fn new(name: &str, full_name: &str) -> Result<Self> {
         // A spreadsheet's cell may hold a tab or a no-break space.
-        let (name, full_name) = (
-            name.trim(),
-            &full_name.split_whitespace().collect::<Vec<_>>().join(" "),
-        );
+        let name = name.trim();
+        let full_name = &full_name.split_whitespace().collect::<Vec<_>>().join(" ");
         let is_bad =
             |text: &str| text.chars().count() > MAX_NAME_CHARS || text.contains(is_unprintable);
         if name.is_empty() || is_bad(name) || is_bad(full_name) {

@@ -125,7 +125,8 @@ fn secure(response: &mut Response, is_https: bool) {
 }
 
 pub async fn wrap(State(app): Shared, request: Request, next: Next) -> Response {
-    let (started, method) = (Instant::now(), request.method().clone());
+    let started = Instant::now();
+    let method = request.method().clone();
     // The route's pattern is logged, never the path, which may hold a secret.
     let route = request
         .extensions()
@@ -140,7 +141,8 @@ pub async fn wrap(State(app): Shared, request: Request, next: Next) -> Response 
     let response = response.unwrap_or_else(|panic| Error::Host(panic.to_string()).into_response());
     let mut response = dressed(response, wants_json).await;
     secure(&mut response, app.is_https());
-    let (status, took) = (response.status().as_u16(), started.elapsed());
+    let status = response.status().as_u16();
+    let took = started.elapsed();
     app.metrics.count_request(&route, status, took);
     match method.is_safe() && status < 400 {
         true => tracing::debug!(%method, route, status, ms = took.as_millis() as u64, "request"),

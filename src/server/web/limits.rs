@@ -101,7 +101,8 @@ impl Limits {
 
     /// A try counts before its password is checked, so that guesses sent at once cannot slip past.
     pub fn begin_login(&self, name: &str, from: IpAddr) -> Result<()> {
-        let (key, now) = (login_key(name, from), Instant::now());
+        let key = login_key(name, from);
+        let now = Instant::now();
         self.logins_by_address
             .take(key.1, now)
             .map_err(too_many("failed logins"))?;
@@ -151,21 +152,23 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+            #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
-        #[test]
-        fn no_more_pass_than_the_burst_and_the_refill(gaps in prop::collection::vec(0_u64..1500, 5..80)) {
-            let (allowance, start) = (Allowance::new(5, Duration::from_secs(5)), Instant::now());
-            let (mut now, mut passed) = (start, 0);
-            for gap in gaps {
-                now += Duration::from_millis(gap);
-                if let Err(wait) = allowance.take((), now) {
-                    prop_assert!(passed >= 5 && wait <= Duration::from_secs(1));
-                    continue;
+            #[test]
+            fn no_more_pass_than_the_burst_and_the_refill(gaps in prop::collection::vec(0_u64..1500, 5..80)) {
+    let allowance = Allowance::new(5, Duration::from_secs(5));
+    let start = Instant::now();
+    let mut now = start;
+    let mut passed = 0;
+                for gap in gaps {
+                    now += Duration::from_millis(gap);
+                    if let Err(wait) = allowance.take((), now) {
+                        prop_assert!(passed >= 5 && wait <= Duration::from_secs(1));
+                        continue;
+                    }
+                    passed += 1;
+                    prop_assert!(passed <= 5 + (now - start).as_secs());
                 }
-                passed += 1;
-                prop_assert!(passed <= 5 + (now - start).as_secs());
             }
         }
-    }
 }

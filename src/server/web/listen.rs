@@ -22,10 +22,8 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Answers until `stop`, then finishes the requests under way.
 pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
-    let (router, graceful) = (
-        TowerToHyperService::new(super::router(app)),
-        GracefulShutdown::new(),
-    );
+    let router = TowerToHyperService::new(super::router(app));
+    let graceful = GracefulShutdown::new();
     // Half of the descriptors are kept for the database and the engine.
     let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile)
         .current
@@ -45,7 +43,8 @@ pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToke
                     continue;
                 }
             };
-            let (_, router) = (socket.set_nodelay(true), router.clone());
+            let _ = socket.set_nodelay(true);
+            let router = router.clone();
             let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
                 request.extensions_mut().insert(ConnectInfo(peer));
                 router.call(request)

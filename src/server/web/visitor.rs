@@ -124,7 +124,8 @@ impl App {
             Some(cookie) => self.store.bearer(cookie, CredentialKind::Session).await?,
             None => None,
         };
-        let (has_new_cookie, cookie) = (known.is_none(), known.map_or_else(Secret::generate, Ok)?);
+        let has_new_cookie = known.is_none();
+        let cookie = known.map_or_else(Secret::generate, Ok)?;
         let frame = Frame {
             user,
             form_token: cookie.form_token().to_string(),

@@ -245,7 +245,8 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value, 
         _ => {
             let number =
                 |value: &Value| value.as_f64().ok_or_else(|| wrong_type("a number", value));
-            let (a, b) = (number(left)?, number(right)?);
+            let a = number(left)?;
+            let b = number(right)?;
             Ok(Value::float(match operator {
                 Operator::Add => a + b,
                 Operator::Sub => a - b,

@@ -182,10 +182,8 @@ fn is_tree(edges: &[Value]) -> Result<bool, Failure> {
         neighbours.entry(from).or_default().push(to);
         neighbours.entry(to).or_default().push(from);
     }
-    let (nodes, mut pending) = (
-        neighbours.len(),
-        Vec::from_iter(neighbours.keys().next().copied()),
-    );
+    let nodes = neighbours.len();
+    let mut pending = Vec::from_iter(neighbours.keys().next().copied());
     while let Some(node) = pending.pop() {
         pending.extend(neighbours.remove(node).unwrap_or_default());
     }

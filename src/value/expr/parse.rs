@@ -179,7 +179,8 @@ impl Converter {
             ));
         };
         let receiver = Box::new(self.expr(&call.receiver)?);
-        let (mut arguments, mut closure) = (Vec::new(), None);
+        let mut arguments = Vec::new();
+        let mut closure = None;
         for argument in &call.args {
             let syn::Expr::Closure(written) = argument else {
                 arguments.push(self.expr(argument)?);

@@ -47,7 +47,8 @@ pub async fn show(
     Extension(user): Extension<User>,
     Query(news): Query<News>,
 ) -> Result<Response> {
-    let (tokens, has_changed) = (app.store.tokens(user.id).await?, news.changed.is_some());
+    let tokens = app.store.tokens(user.id).await?;
+    let has_changed = news.changed.is_some();
     page(&AccountPage {
         frame: &frame,
         user: &user,
@@ -79,11 +80,9 @@ pub async fn change_password(
     let Err(error) = changed.await else {
         return entry::start_session(&app, &visitor, &user, "/account?changed").await;
     };
-    let (frame, site, tokens) = (
-        &visitor.frame,
-        &visitor.site,
-        app.store.tokens(user.id).await?,
-    );
+    let frame = &visitor.frame;
+    let site = &visitor.site;
+    let tokens = app.store.tokens(user.id).await?;
     refused(error, |why| {
         page(&AccountPage {
             frame,

@@ -57,10 +57,8 @@ async fn render(
     notices.sort_by_key(|notice| !notice.is_refused);
     let waiting = app.store.count_jobs(JobState::Waiting).await?
         + app.store.count_jobs(JobState::Offered).await?;
-    let (waiting, rejudged) = (
-        counted(waiting as usize, "job"),
-        rejudged.map(|it| counted(it as usize, "submission")),
-    );
+    let waiting = counted(waiting as usize, "job");
+    let rejudged = rejudged.map(|it| counted(it as usize, "submission"));
     page(&CataloguePage {
         frame,
         catalogue: &app.publisher.catalogue(),

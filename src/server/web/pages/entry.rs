@@ -174,7 +174,8 @@ pub async fn join(
     match joined.await {
         Ok(user) => start_session(&app, &visitor, &user, "/").await,
         Err(error) => refused(error, |why| {
-            let (frame, role) = (&visitor.frame, invitation.role);
+            let frame = &visitor.frame;
+            let role = invitation.role;
             page(&JoinPage {
                 frame,
                 role,

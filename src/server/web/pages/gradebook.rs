@@ -120,10 +120,8 @@ pub async fn show(
         .await?;
     let neighbours = paging.neighbours(&mut students);
     let standings = grades::standings(&app.store, assignment, &students).await?;
-    let (rows, chosen) = (
-        students.into_iter().zip(standings).collect(),
-        &choice.assignment,
-    );
+    let rows = students.into_iter().zip(standings).collect();
+    let chosen = &choice.assignment;
     page(&GradebookPage {
         frame: visitor.frame,
         catalogue: &catalogue,
@@ -144,10 +142,8 @@ pub async fn export(
     let export = EXPORTS.iter().find(|export| export.file == file);
     let &Export { kind, render, .. } =
         export.ok_or(Error::NotFound("there is no such export".into()))?;
-    let (catalogue, students) = (
-        app.publisher.catalogue(),
-        app.store.users(Some(Role::Student), "", None).await?,
-    );
+    let catalogue = app.publisher.catalogue();
+    let students = app.store.users(Some(Role::Student), "", None).await?;
     let depth = if kind == CSV {
         Depth::Points
     } else {

@@ -53,10 +53,8 @@ pub async fn show(
     Query(paging): Query<Paging>,
 ) -> Result<Response> {
     let mut users = app.store.users(None, &paging.find, paging.rows()).await?;
-    let (neighbours, invitations) = (
-        paging.neighbours(&mut users),
-        app.store.invitations().await?,
-    );
+    let neighbours = paging.neighbours(&mut users);
+    let invitations = app.store.invitations().await?;
     page(&PeoplePage {
         frame: visitor.frame,
         me: user.id,
@@ -87,10 +85,8 @@ pub async fn invite(
             .await?
             .expose()
     );
-    let (accounts, days) = (
-        counted(uses as usize, &format!("{role} account")),
-        counted(days as usize, "day"),
-    );
+    let accounts = counted(uses as usize, &format!("{role} account"));
+    let days = counted(days as usize, "day");
     let advice = format!("It can create {accounts} in the next {days}.");
     page(&SecretPage {
         frame,

@@ -154,7 +154,8 @@ pub async fn list(
     Extension(user): Extension<User>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let (catalogue, mut sections) = (app.publisher.catalogue(), Vec::new());
+    let catalogue = app.publisher.catalogue();
+    let mut sections = Vec::new();
     let others = unscheduled(
         "Practice",
         catalogue
@@ -227,7 +228,8 @@ pub async fn show(
     let shows_editorial = user.is_instructor() || (is_solved && !catalogue.is_assigned(id));
     let wanted = choices.lang.unwrap_or_else(|| preferred_language(&headers));
     blocking(move || {
-        let (problem, about) = (&live.problem, &live.problem.about);
+        let problem = &live.problem;
+        let about = &live.problem.about;
         let example = problem.examples().into_iter().next();
         let html = |text: &Text| markdown::to_html(text.in_language(&wanted));
         page(&ProblemPage {
@@ -260,10 +262,8 @@ pub async fn hand_in(
     Path(name): Path<String>,
     Form(form): Form<HandedIn>,
 ) -> Result<Redirect> {
-    let (live, code) = (
-        app.publisher.catalogue().find(&name, &user)?,
-        Code::new(None, &form.source, Default::default())?,
-    );
+    let live = app.publisher.catalogue().find(&name, &user)?;
+    let code = Code::new(None, &form.source, Default::default())?;
     let task = match form.action {
         Action::Submit => {
             return Ok(Redirect::to(&format!(
@@ -284,7 +284,8 @@ pub async fn hand_in(
     };
     app.limits.begin_trial(user.id)?;
     if let Task::Input(_, input) = &task {
-        let (live, input) = (live.clone(), input.clone());
+        let live = live.clone();
+        let input = input.clone();
         blocking(move || read_input(&live.problem, &input).map(drop)).await?;
     }
     let id = app

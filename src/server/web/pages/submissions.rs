@@ -131,12 +131,11 @@ pub async fn show(
     if view.panel.is_some() && status != Status::Done {
         return page(&waiting);
     }
-    let (code, results) = (
-        app.store.code(id).await?,
-        app.store
-            .results(id, user.audience(), MAX_RESULTS_SHOWN)
-            .await?,
-    );
+    let code = app.store.code(id).await?;
+    let results = app
+        .store
+        .results(id, user.audience(), MAX_RESULTS_SHOWN)
+        .await?;
     let shown = view.earlier.min(results.len().saturating_sub(1));
     let panel = Panel {
         report: results.get(shown).map(|it| &it.report),
