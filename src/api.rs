@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::judge::{Engine, Fault, SearchOptions, Skipping};
-use crate::problem::{self, Source};
+use crate::problem::{self};
 use crate::report::{Audience, Report};
 use crate::sandbox::Sandbox;
+use crate::submission::Source;
 
 /// Why there is no verdict. Neither kind says anything of the solution, or shows a hidden test.
 #[derive(Clone, Debug, thiserror::Error)]

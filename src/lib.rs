@@ -23,6 +23,7 @@ compile_error!(
 
 mod api;
 mod author;
+mod base;
 mod build;
 mod cli;
 mod compare;
@@ -34,13 +35,15 @@ mod sandbox;
 #[cfg(feature = "server")]
 mod server;
 pub mod solvers;
+mod submission;
 mod value;
 
 pub use api::{Error, Judge, Options, Problem};
 #[doc(hidden)]
 pub use cli::main as __main;
-pub use problem::{Source, Verdict};
+pub use problem::Verdict;
 pub use report::{
     Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
 };
 pub use sandbox::Sandbox;
+pub use submission::Source;

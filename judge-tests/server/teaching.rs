@@ -95,7 +95,7 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
     ];
     upload("Echo (1).ZIP", &zip(&files))
         .is(200)
-        .shows("is in service");
+        .shows("is published");
     assert_eq!(
         student.judged("echo", "fn main() { println!(\"one\") }")["verdict"],
         "accepted"

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::mutants::{self, Change};
 use super::verify::Verification;
+use crate::base::counted;
 use crate::judge::{Engine, Fault, Judgement, Prepared, Progress, SearchOptions, Skipping};
-use crate::problem::{Problem, Reference, Source, Verdict};
-use crate::report::terminal::counted;
+use crate::problem::{Problem, Reference, Verdict};
+use crate::submission::Source;
 use crate::value::Value;
 
 /// For each solution. A long one has its changes thinned evenly.

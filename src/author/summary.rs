@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use super::mutate::{Mutation, Survivor};
 use super::verify::{Checked, Verification};
+use crate::base::{Bytes, counted};
 use crate::report::human::{duration, painted, points, words};
 use crate::report::terminal::{
-    BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
+    BAD, FAINT, GOOD, STRONG, WARNING, indent, inert, inert_line, paint, table,
 };
-use crate::value::Bytes;
 
 pub fn render(verification: &Verification) -> String {
     let Verification {

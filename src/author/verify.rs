@@ -8,12 +8,12 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::mutate::Mutation;
+use crate::base::{Bytes, counted};
 use crate::judge::{Engine, Fault, Judgement, Prepared, Skipping, TestResult};
-use crate::problem::{GroupId, KnownSolution, Problem, Reference, Source, Text, Verdict};
+use crate::problem::{GroupId, KnownSolution, Problem, Reference, Text, Verdict};
 use crate::report::human::{duration, points, words};
-use crate::report::terminal::counted;
 use crate::report::{Audience, GroupReport, Report};
-use crate::value::Bytes;
+use crate::submission::Source;
 
 /// How often the reference is run again on every test.
 const RERUNS: usize = 2;

@@ -11,11 +11,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::Key;
+use super::Builder;
 use super::rustc::{tool_limits, write_file};
-use super::{Builder, HostError};
-use crate::problem::{BuildSettings, Crate, Source};
+use crate::base::HostError;
+use crate::base::cache::Key;
+use crate::problem::{BuildSettings, Crate};
 use crate::sandbox::{Command, MemoryFile, Program, Stream};
+use crate::submission::Source;
 
 const BUILD_TIME: Duration = Duration::from_secs(3600);
 const LIBRARY_FOLDER: &str = "crates";

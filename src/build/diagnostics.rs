@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::project::file_of;
 use super::{MAIN_FILE, SOURCE_FOLDER, relabel};
-use crate::problem::{BuildSettings, Source};
-use crate::value::shorten;
+use crate::base::shorten;
+use crate::problem::BuildSettings;
+use crate::submission::Source;
 
 const MAX_SHOWN: usize = 5;
 const MAX_CHARS_EACH: usize = 6000;

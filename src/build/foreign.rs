@@ -7,12 +7,14 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::Key;
 use super::rustc::{GENEROUS_TIME, tool_limits, write_file};
 use super::toolchain::{c_compiler, on_path, paths_for, stamp};
-use super::{Builder, Built, CompileError, HostError, Role};
-use crate::problem::{BuildSettings, Source};
-use crate::sandbox::{Access, Cell, Command, Limits, MemoryFile, Program, Sandbox};
+use super::{Builder, Built, CompileError, Role};
+use crate::base::HostError;
+use crate::base::cache::Key;
+use crate::problem::BuildSettings;
+use crate::sandbox::{Access, Cell, Command, MemoryFile, Program, RunLimits, Sandbox};
+use crate::submission::Source;
 
 const PROGRAM_FOLDER: &str = "program";
 const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "C"];
@@ -43,7 +45,7 @@ impl ForeignProgram {
         Ok(cell)
     }
 
-    pub fn command(&self, args: Vec<OsString>, limits: Limits) -> Command<'_> {
+    pub fn command(&self, args: Vec<OsString>, limits: RunLimits) -> Command<'_> {
         match self {
             Self::Compiled(file) => Command {
                 args,

@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use super::nodes;
 use super::project::{self, Located};
-use crate::problem::{Interface, Source};
-use crate::value::{IntType, Method, Param, Passing, Signature, Type, nearest};
+use crate::base::nearest;
+use crate::problem::Interface;
+use crate::submission::Source;
+use crate::value::{IntType, Method, Param, Passing, Signature, Type};
 
 /// What a submission's own `main` is renamed to. It has the same length, so no position moves.
 const RENAMED_MAIN: &str = "m41n";

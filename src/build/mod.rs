@@ -1,6 +1,5 @@
 //! Turns source into a program, inside the sandbox: toolchain, glue, harness, diagnostics and cache.
 
-pub mod cache;
 mod crates;
 mod diagnostics;
 mod foreign;
@@ -17,7 +16,6 @@ mod muted;
 pub mod nodes;
 pub mod project;
 mod rustc;
-mod scan;
 pub mod toolchain;
 pub mod unit_test;
 
@@ -29,9 +27,11 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::problem::{BuildSettings, Source};
+use crate::base::HostError;
+use crate::base::cache::{Cache, Key};
+use crate::problem::BuildSettings;
 use crate::sandbox::{MemoryFile, Sandbox, SandboxError};
-use cache::{Cache, Key};
+use crate::submission::Source;
 use toolchain::Toolchain;
 
 pub use foreign::ForeignProgram;
@@ -42,22 +42,9 @@ pub use rustc::tool_limits;
 const SOURCE_FOLDER: &str = "__rjudge/";
 const MAIN_FILE: &str = "__main.rs";
 
-/// A fault of the judge or its host, never of a solution or a problem.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct HostError(pub String);
-
 impl From<SandboxError> for HostError {
     fn from(error: SandboxError) -> Self {
         Self(error.0)
-    }
-}
-
-impl From<std::io::Error> for HostError {
-    fn from(error: std::io::Error) -> Self {
-        Self(format!(
-            "cannot use a temporary file: {error}; check the free space in TMPDIR, and `ulimit -n`"
-        ))
     }
 }
 

@@ -8,9 +8,9 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::Role;
-use super::scan::{self, Function, ModuleFile};
-use crate::problem::{Source, text};
-use crate::value::Bytes;
+use crate::base::{Bytes, text};
+use crate::submission::Source;
+use crate::submission::scan::{self, Function, ModuleFile};
 
 pub const MAX_SOURCE: Bytes = Bytes::mib(1);
 const MAX_FILES: usize = 100;

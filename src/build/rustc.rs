@@ -6,19 +6,17 @@ use std::io::{Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
-use super::cache::Key;
 use super::diagnostics::Errors;
 use super::project::{LIBRARY_CRATE, LIBRARY_FILE};
 use super::toolchain::LINKER_CURE;
-use super::{
-    Builder, Built, CompileError, HostError, MAIN_FILE, Role, SOURCE_FOLDER, glue, muted, project,
-    scan,
-};
-use crate::problem::{BuildSettings, Edition, Source, text};
+use super::{Builder, Built, CompileError, MAIN_FILE, Role, SOURCE_FOLDER, glue, muted, project};
+use crate::base::cache::Key;
+use crate::base::{Bytes, HostError, shorten, text};
+use crate::problem::{BuildSettings, Edition};
 use crate::sandbox::{
-    Access, Cell, Command, Ending, Limits, MemoryFile, Outcome, Program, Stop, Stream,
+    Access, Cell, Command, Ending, MemoryFile, Outcome, Program, RunLimits, Stop, Stream,
 };
-use crate::value::{Bytes, shorten};
+use crate::submission::{Source, scan};
 
 const COMPILER_MEMORY: Bytes = Bytes::mib(2048);
 const COMPILER_FILE_SIZE: Bytes = Bytes::mib(256);
@@ -30,8 +28,8 @@ const HARNESS_LIBRARY: &str = "librjudge_harness.rlib";
 const GLUE_FILE: &str = "__glue.rs";
 const OUTPUT_FILE: &str = "solution";
 
-pub fn tool_limits(time: Duration) -> Limits {
-    Limits {
+pub fn tool_limits(time: Duration) -> RunLimits {
+    RunLimits {
         cpu: time,
         idle: time + Duration::from_secs(10),
         memory: COMPILER_MEMORY,

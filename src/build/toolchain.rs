@@ -6,8 +6,8 @@ use std::process::Stdio;
 
 use serde::{Deserialize, Serialize};
 
-use super::HostError;
-use super::cache::{Cache, Key};
+use crate::base::HostError;
+use crate::base::cache::{Cache, Key};
 
 /// The oldest compiler that builds the harness.
 const OLDEST_MINOR: u32 = 88;

@@ -2,7 +2,8 @@
 
 use super::{Role, nodes, project};
 use crate::compare::Order;
-use crate::problem::{Interface, Problem, Source};
+use crate::problem::{Interface, Problem};
+use crate::submission::Source;
 use crate::value::{Param, Passing, Signature, Type, Value};
 
 /// How a particular solution's function is called.

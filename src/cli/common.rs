@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use clap::ValueEnum;
 
 use super::output;
-use crate::build::HostError;
+use crate::base::HostError;
 use crate::judge::{Engine, Fault};
 use crate::problem::ProblemError;
 use crate::report::ci::{self, Sheet};

@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
-use crate::build::cache::Cache;
+use crate::base::cache::Cache;
 use crate::build::toolchain::Toolchain;
 use crate::judge::{Engine, Skipping};
-use crate::problem::{Source, Verdict, catalogue};
+use crate::problem::{Verdict, catalogue};
 use crate::report::terminal::{BAD, GOOD, WARNING, indent, inert, paint};
 use crate::report::{Audience, Report, json};
 use crate::sandbox::Sandbox;
+use crate::submission::Source;
 
 const PROBLEM: &str = r#"
 format = 1
@@ -120,7 +121,7 @@ async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
     let mut engine = Engine::new(Some(route), common.jobs)
         .await
         .map_err(|error| error.0)?;
-    engine.builder.cache.folder = Err("not used".into());
+    engine.builder.cache = Cache::disabled();
     engine
         .builder
         .prove_toolchain()

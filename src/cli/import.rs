@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use crate::author::import::{ImportError, Imported, import};
-use crate::report::terminal::{WARNING, counted, indent, inert, inert_line, paint};
+use crate::base::counted;
+use crate::report::terminal::{WARNING, indent, inert, inert_line, paint};
 use crate::report::{human, json};
 
 /// Turn an ICPC or Kattis problem package into a problem

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::common::Failed;
+use crate::base::{Bytes, text};
 use crate::build::{Role, project};
-use crate::problem::{Problem, Source, catalogue, text};
-use crate::value::Bytes;
+use crate::problem::{Problem, catalogue};
+use crate::submission::Source;
 
 const MAX_MANIFEST: Bytes = Bytes::mib(1);
 

@@ -6,9 +6,10 @@ use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use super::project::{Resolved, Target};
 use crate::judge::{Engine, SearchOptions, Skipping};
-use crate::problem::{Source, Verdict, parse_duration};
+use crate::problem::{Verdict, parse_duration};
 use crate::report::ci::Sheet;
 use crate::report::{Report, human, json};
+use crate::submission::Source;
 use crate::value::Seed;
 
 const STRESS_TIME: Duration = Duration::from_secs(10);

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use super::common::{self, Common, Failed, Format, Status};
 use super::output;
 use super::project::Target;
+use crate::base::counted;
 use crate::problem::Problem;
-use crate::report::terminal::{counted, inert};
+use crate::report::terminal::inert;
 use crate::report::{json, maths, statement};
 
 const MAX_WIDTH: u16 = 100;

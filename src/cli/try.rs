@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use super::project::Target;
-use crate::problem::{Problem, Verdict, text};
+use crate::base::{Bytes, text};
+use crate::problem::{Problem, Verdict};
 use crate::report::terminal::{inert, inert_line};
 use crate::report::{Counterexample, human, json};
-use crate::value::{Bytes, Input};
+use crate::value::Input;
 
 const MAX_INPUT: Bytes = Bytes::mib(64);
 
@@ -97,7 +98,7 @@ fn model(problem: &Problem) -> String {
         Some(example) if problem.interface.function().is_some() => {
             format!(
                 "write it like `{}`",
-                crate::value::shorten(&example.input, 80)
+                crate::base::shorten(&example.input, 80)
             )
         }
         _ => "`rjudge show` describes it".to_owned(),

@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 use super::common::{Common, Failed, Format, Status};
 use super::project::Resolved;
 use super::{output, run};
-use crate::problem::Source;
 use crate::report::terminal::{FAINT, paint};
+use crate::submission::Source;
 
 /// An editor's save is often several steps, such as a write and two renames.
 const SETTLING: Duration = Duration::from_millis(50);

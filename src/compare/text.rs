@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::io::{self, BufRead};
 
 use super::{Comparison, Mode, Order, visible};
-use crate::value::shorten;
+use crate::base::shorten;
 
 /// How much longer than the expected token a number may be written.
 const TOKEN_SLACK: usize = 1024;

@@ -1,7 +1,8 @@
 //! Compares the answers of functions.
 
 use super::{Comparison, Order, Tolerance};
-use crate::value::{Type, Value, shorten};
+use crate::base::shorten;
+use crate::value::{Type, Value};
 
 /// Two right ways to compute an `f64` rarely agree in every bit.
 const DEFAULT_TOLERANCE: Tolerance = Tolerance::both(1e-9);

@@ -10,12 +10,11 @@ use serde::Deserialize;
 
 use super::schedule::{BareDate, Days, Extension, LatePolicy, Schedule, parse_time};
 use super::{Percent, Points};
+use crate::base::{Bytes, nearest, text};
 use crate::problem::spec::At;
-use crate::problem::{
-    Folder, Place, Problem, ProblemError, Source, catalogue, parse_versioned, text,
-};
+use crate::problem::{Folder, Place, Problem, ProblemError, catalogue, parse_versioned};
 use crate::report::{Report, ci};
-use crate::value::{Bytes, nearest};
+use crate::submission::Source;
 
 /// The newest format that this judge reads.
 pub const FORMAT: i64 = 1;

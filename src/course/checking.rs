@@ -8,11 +8,13 @@ use super::matching::Solution;
 use super::results::Mark;
 use super::schedule::Lateness;
 use super::{Task, judging};
-use crate::build::{HostError, Role};
+use crate::base::HostError;
+use crate::build::Role;
 use crate::judge::{Engine, Fault};
-use crate::problem::{ProblemError, Source};
+use crate::problem::ProblemError;
 use crate::report::ci::{Item, Sheet};
 use crate::report::{Audience, Report};
+use crate::submission::Source;
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,

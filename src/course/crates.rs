@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use super::intake::Attempt;
 use super::intake::files::File;
 use super::names;
+use crate::base::Bytes;
 use crate::build::project::{self, LIBRARY_FILE, MANIFEST, MAX_SOURCE};
-use crate::problem::Source;
-use crate::value::Bytes;
+use crate::submission::Source;
 
 /// Many files may declare the same large module, so there is a limit on all of a student's together.
 const MAX_MODULE_BYTES: Bytes = Bytes::mib(16);

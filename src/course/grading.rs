@@ -13,13 +13,11 @@ use super::results::{Mark, Note, Results, RevealedTest, StudentResult};
 use super::spool::{Spool, Spooled};
 use super::timing::{Clock, Timing};
 use super::{Student, Task, insight, judging, pages};
-use crate::build::HostError;
-use crate::build::cache::Key;
+use crate::base::cache::Key;
+use crate::base::{HostError, counted, shorten};
 use crate::judge::{Engine, Fault, Prepared};
-use crate::problem::Source;
-use crate::report::terminal::counted;
 use crate::report::{Audience, Report};
-use crate::value::shorten;
+use crate::submission::Source;
 
 const MAX_REVEALED_CHARS: usize = 600;
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
-use crate::problem::{Source, Verdict};
+use crate::problem::Verdict;
 use crate::report::{Audience, Report, ci};
+use crate::submission::Source;
 
 /// The verdict, and after a failure a counterexample if one turns up within `search`.
 pub async fn report_on(

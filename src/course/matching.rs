@@ -9,7 +9,7 @@ use super::names::{self, TaskId};
 use super::results::{Level, Note};
 use super::{Student, Task};
 use crate::build::{Role, project};
-use crate::problem::Source;
+use crate::submission::Source;
 
 /// The most files that are judged for one problem when nothing tells which is meant.
 const MAX_RIVALS: usize = 4;

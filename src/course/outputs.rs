@@ -11,8 +11,8 @@ use super::changes::{self, Change};
 use super::results::{FORMAT, Results};
 use super::student::folded;
 use super::{InputError, StudentId, gradebook, pages};
-use crate::build::HostError;
-use crate::build::cache::Key;
+use crate::base::HostError;
+use crate::base::cache::Key;
 use crate::report::{Report, json};
 
 pub const GRADES: &str = "grades.csv";

@@ -8,8 +8,9 @@ use super::results::{
     Mark, Note, ProblemSummary, Results, RevealedTest, Status, StudentResult, TestName,
 };
 use super::{Points, StudentId, gradebook};
+use crate::base::counted;
 use crate::problem::Verdict;
-use crate::report::terminal::{counted, inert, inert_line};
+use crate::report::terminal::{inert, inert_line};
 use crate::report::{Report, ci, human};
 
 /// Rarer patterns than the first few are folded away.

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::schedule::Lateness;
 use super::{Assignment, Points, Student, StudentId, Task};
+use crate::base::shorten;
 use crate::problem::{ProblemError, Verdict};
 use crate::report::{Detail, Report};
-use crate::value::shorten;
 
 /// The version of `results.json`.
 pub const FORMAT: u32 = 1;

@@ -9,8 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::student::{folded, tell_apart};
 use super::{InputError, Student, StudentId};
-use crate::problem::{catalogue, text};
-use crate::value::Bytes;
+use crate::base::{Bytes, text};
+use crate::problem::catalogue;
 
 pub const MAX_STUDENTS: usize = 20_000;
 const MAX_FILE: Bytes = Bytes::mib(32);

@@ -57,7 +57,7 @@ impl std::fmt::Display for Lateness {
         write!(
             f,
             "{} late",
-            crate::report::terminal::counted(self.days.0 as usize, "day")
+            crate::base::counted(self.days.0 as usize, "day")
         )?;
         if self.penalty.0 > 0.0 {
             write!(f, ", {} off", self.penalty)

@@ -11,11 +11,11 @@ use super::intake::files::{Checkout, File};
 use super::matching::Solution;
 use super::results::Note;
 use super::schedule::{Days, Lateness, Schedule};
+use crate::base::{Bytes, shorten};
 use crate::build::toolchain::{on_path, paths_for};
-use crate::sandbox::{Access, Cell, Command, Limits, Program, Sandbox};
-use crate::value::{Bytes, shorten};
+use crate::sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
-const GIT_LIMITS: Limits = Limits {
+const GIT_LIMITS: RunLimits = RunLimits {
     cpu: Duration::from_secs(10),
     idle: Duration::from_secs(10),
     memory: Bytes::mib(1024),

@@ -7,11 +7,12 @@ use super::execute::{Execution, HELPER_LIMITS};
 use super::prepared::ReadyHelper;
 use super::suite::Case;
 use super::{Engine, Fault, Prepared};
-use crate::build::{Executable, HostError};
+use crate::base::{Bytes, HostError, shorten};
+use crate::build::Executable;
 use crate::compare::{Comparison, TextMismatch};
 use crate::problem::{Interface, Limits, Problem, Verdict};
 use crate::value::wire::{self, Undecodable};
-use crate::value::{Bytes, Input, Type, Value, shorten};
+use crate::value::{Input, Type, Value};
 
 /// Longer texts are compared on another thread, so that they do not hold up the other tests.
 const QUICK_COMPARISON: Bytes = Bytes::kib(64);

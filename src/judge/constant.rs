@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Case, Engine, Fault, Prepared};
+use crate::base::{Bytes, shorten};
 use crate::problem::GroupId;
-use crate::value::{Bytes, shorten};
 
 /// Nobody guesses a longer answer.
 const MAX_GUESS: Bytes = Bytes::kib(4);

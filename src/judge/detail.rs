@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::assess::Trial;
 use super::blob::Blob;
 use super::suite::Case;
-use crate::build::HostError;
+use crate::base::{HostError, shorten};
 use crate::compare::{self, Excerpt};
 use crate::problem::Problem;
-use crate::value::{Value, shorten};
+use crate::value::Value;
 
 const MAX_CHARS: usize = 1500;
 const MAX_LINES: usize = 20;

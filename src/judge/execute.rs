@@ -8,12 +8,12 @@ use std::time::Duration;
 use super::Engine;
 use super::blob::Blob;
 use super::verdict::{self, Failure};
-use crate::build::{Executable, HostError, lines};
+use crate::base::{Bytes, HostError};
+use crate::build::{Executable, lines};
 use crate::problem::{Limits, Verdict};
 use crate::sandbox::{
     self, Access, Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream,
 };
-use crate::value::Bytes;
 
 /// A run is stopped at this many times its limit. One that ends in between is a close call.
 const OVERRUN: f64 = 1.5;
@@ -110,8 +110,8 @@ impl Execution {
     }
 }
 
-pub fn sandbox_limits(limits: &Limits, file_size: Bytes) -> sandbox::Limits {
-    sandbox::Limits {
+pub fn sandbox_limits(limits: &Limits, file_size: Bytes) -> sandbox::RunLimits {
+    sandbox::RunLimits {
         cpu: limits.time.mul_f64(OVERRUN),
         idle: verdict::idle_limit(limits),
         memory: limits.memory,

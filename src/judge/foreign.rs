@@ -9,7 +9,8 @@ use super::blob::Blob;
 use super::execute::{HELPER_LIMITS, sandbox_limits};
 use super::suite::Case;
 use super::{Engine, Fault, Prepared};
-use crate::build::{ForeignProgram, HostError};
+use crate::base::HostError;
+use crate::build::ForeignProgram;
 use crate::problem::{Protocol, Scoring};
 use crate::sandbox::{self, Cell, Command, Ending, Outcome, Stream};
 
@@ -86,7 +87,7 @@ impl<'a> Call<'a> {
         &mut self,
         stdin: Stream,
         stdout: Stream,
-        limits: sandbox::Limits,
+        limits: sandbox::RunLimits,
     ) -> Result<Outcome, HostError> {
         let command = Command {
             streams: vec![stdin, stdout, Stream::Log],

@@ -9,8 +9,9 @@ use super::execute::HELPER_LIMITS;
 use super::suite::{Case, Origin, Pack};
 use super::{Engine, Fault, Prepared};
 use crate::build::{Executable, Role};
-use crate::problem::{GeneratedBlock, Problem, Source};
-use crate::value::{Domain, Dry, Input, Rng, Style, Value, weight, wire};
+use crate::problem::{GeneratedBlock, Problem};
+use crate::submission::Source;
+use crate::value::{Domain, Input, NoValidInput, Rng, Style, Value, weight, wire};
 
 /// After so many repeats in a row, random drawing has found all that it is going to.
 const MAX_REPEATS: usize = 2000;
@@ -40,7 +41,7 @@ impl Drawn<'_> {
     }
 
     /// `None` when the domain has no more.
-    fn next(&mut self) -> Result<Option<Vec<u8>>, Dry> {
+    fn next(&mut self) -> Result<Option<Vec<u8>>, NoValidInput> {
         for _ in 0..if self.draws { MAX_REPEATS } else { 0 } {
             let style = Style::for_test(self.position, &mut self.rng);
             self.position += 1;
@@ -98,7 +99,7 @@ impl Engine {
             listed,
             draws,
         };
-        let dry = |Dry(why): Dry| {
+        let dry = |NoValidInput(why): NoValidInput| {
             problem.error_at(
                 &written.place,
                 &format!(

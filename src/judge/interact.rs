@@ -16,11 +16,11 @@ use super::foreign::Call;
 use super::prepared::ReadyHelper;
 use super::suite::Case;
 use super::{Engine, Fault, Prepared};
+use crate::base::{Bytes, shorten};
 use crate::build::Executable;
 use crate::compare::visible;
 use crate::problem::Limits;
 use crate::sandbox::{self, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
-use crate::value::{Bytes, shorten};
 
 /// When one side has failed, the other gets this long to show that it had decided already.
 const GRACE: Duration = Duration::from_millis(100);
@@ -279,10 +279,10 @@ impl Engine {
         interactor: &ReadyHelper,
         case: &Case,
         [stdin, stdout]: [Stream; 2],
-        solution: &sandbox::Limits,
+        solution: &sandbox::RunLimits,
     ) -> Result<Assessment, Fault> {
         // It waits for the solution, so it must outlast whatever the solution is allowed.
-        let limits = sandbox::Limits {
+        let limits = sandbox::RunLimits {
             idle: 2 * solution.idle + 30 * solution.cpu,
             ..sandbox_limits(&HELPER_LIMITS, HELPER_LIMITS.output)
         };

@@ -27,10 +27,11 @@ use std::time::Duration;
 use futures_util::stream::{self, StreamExt};
 use tokio::sync::Semaphore;
 
-use crate::build::{Builder, Built, CompileError, Executable, HostError, Role};
-use crate::problem::{BuildSettings, GroupId, Problem, ProblemError, Source, Verdict};
+use crate::base::{Bytes, HostError};
+use crate::build::{Builder, Built, CompileError, Executable, Role};
+use crate::problem::{BuildSettings, GroupId, Problem, ProblemError, Verdict};
 use crate::sandbox::{Cell, Sandbox, SandboxError};
-use crate::value::Bytes;
+use crate::submission::Source;
 use score::Scoreboard;
 
 pub use detail::Detail;

@@ -10,7 +10,8 @@ use super::suite::Case;
 use super::verdict::Failure;
 use super::{Engine, Fault};
 use crate::build::{self, CompileError, Executable, ForeignProgram, Role};
-use crate::problem::{Helper, Limits, Problem, ProblemError, Protocol, Reference, Source, Verdict};
+use crate::problem::{Helper, Limits, Problem, ProblemError, Protocol, Reference, Verdict};
+use crate::submission::Source;
 use crate::value::{Type, Value, wire};
 
 pub enum ReadyHelper {

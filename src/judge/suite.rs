@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::blob::Blob;
 use super::verdict::Failure;
 use super::{Engine, Fault, Prepared};
-use crate::build::cache::Key;
-use crate::problem::{GroupId, Place, Problem, TestData, Verdict, WrittenTest, text};
-use crate::value::{Bytes, Type, Value, notation, wire};
+use crate::base::cache::Key;
+use crate::base::{Bytes, text};
+use crate::problem::{GroupId, Place, Problem, TestData, Verdict, WrittenTest};
+use crate::value::{Type, Value, notation, wire};
 
 const MAX_SUITE: Bytes = Bytes::mib(4096);
 

@@ -4,7 +4,8 @@ use super::blob::Blob;
 use super::verdict::IN_LIBRARY;
 use super::{Case, Engine, Fault, Prepared};
 use crate::build::lines;
-use crate::problem::{BuildSettings, Source};
+use crate::problem::BuildSettings;
+use crate::submission::Source;
 
 impl Engine {
     /// Line tables slow a build, so only a solution that needs them is built with them, and run again.

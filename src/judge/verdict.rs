@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::base::{Bytes, shorten};
 use crate::problem::{Limits, Verdict};
 use crate::sandbox::{Ending, MAX_THREADS, Outcome, Stop};
-use crate::value::{Bytes, shorten};
 
 /// How the reason starts when a panic names no line of the solution.
 pub const IN_LIBRARY: &str = "it panicked inside the standard library (";

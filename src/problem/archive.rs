@@ -5,8 +5,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use super::folder::{is_inside, stays_below};
-use super::text;
-use crate::value::{Bytes, shorten};
+use crate::base::{Bytes, shorten, text};
 
 const MAX_DEPTH: usize = 32;
 const MAX_LINK: Bytes = Bytes::kib(4);

@@ -6,8 +6,9 @@ use include_dir::{Dir, include_dir};
 
 use super::load::{self, Loader};
 use super::spec::Spec;
-use super::{Difficulty, Folder, Problem, ProblemError, Source, Text, folder, text};
-use crate::value::{Bytes, nearest};
+use super::{Difficulty, Folder, Problem, ProblemError, Text, folder};
+use crate::base::{Bytes, nearest, text};
+use crate::submission::Source;
 
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::Source;
+use crate::submission::Source;
 
 /// A stretch of the problem file.
 #[derive(Clone, Debug)]

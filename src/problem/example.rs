@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Problem, TestData, Text, WrittenTest, text};
-use crate::value::{Bytes, Input, Value, notation, wire};
+use super::{Problem, TestData, Text, WrittenTest};
+use crate::base::{Bytes, text};
+use crate::value::{Input, Value, notation, wire};
 
 /// A larger example is still a test, but is of no use in a statement.
 const MAX_SHOWN: Bytes = Bytes::kib(64);

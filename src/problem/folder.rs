@@ -7,8 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use include_dir::{Dir, DirEntry};
 
-use super::text;
-use crate::value::Bytes;
+use crate::base::{Bytes, text};
 
 const MAX_FILE: Bytes = Bytes::mib(1024);
 

@@ -10,11 +10,13 @@ use super::spec::{self, At, FORMAT, Spec, WrittenTolerance};
 use super::versioned::{parse_versioned, with_suggestion};
 use super::{
     About, BuildSettings, Crate, Edition, Folder, Helper, Interface, KnownSolution, Limits,
-    Problem, ProblemError, Reference, Source, Verdict,
+    Problem, ProblemError, Reference, Verdict,
 };
+use crate::base::{Bytes, suggest};
 use crate::compare::{Comparison, Tolerance};
 use crate::solvers::Builtin;
-use crate::value::{Bytes, ConstraintError, Domain, Layout, Param, Signature, Type, suggest};
+use crate::submission::Source;
+use crate::value::{ConstraintError, Domain, Layout, Param, Signature, Type};
 
 const MAX_CODE_FILE: Bytes = Bytes::mib(4);
 const MAX_HELPER_FILES: usize = 200;
@@ -50,7 +52,11 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
     };
     let mut problem = Problem {
         id,
-        limits: loader.limits(spec.limits.as_ref().unwrap_or(&spec::Limits::default()))?,
+        limits: loader.limits(
+            spec.limits
+                .as_ref()
+                .unwrap_or(&spec::LimitsTable::default()),
+        )?,
         build: loader.build(spec.build.as_ref().unwrap_or(&spec::Build::default()))?,
         explainer: spec
             .reference
@@ -215,7 +221,7 @@ impl Loader<'_> {
         })
     }
 
-    fn limits(&self, written: &spec::Limits) -> Loaded<Limits> {
+    fn limits(&self, written: &spec::LimitsTable) -> Loaded<Limits> {
         let time = |value: &Option<At<toml::Value>>, default: u64| {
             let Some(value) = value else {
                 return Ok(Duration::from_secs(default));

@@ -8,7 +8,8 @@ use super::{
     GeneratedBlock, Group, GroupId, Interface, MAX_TESTS, Place, Problem, ProblemError, Scoring,
     TestData, WrittenTest,
 };
-use crate::value::{Domain, Input, Seed, notation, suggest, wire};
+use crate::base::suggest;
+use crate::value::{Domain, Input, Seed, notation, wire};
 
 const DEFAULT_COUNT: usize = 100;
 const MAX_GROUPS: usize = 1000;

@@ -8,25 +8,24 @@ pub mod folder;
 mod interface;
 mod load;
 mod load_tests;
-mod source;
 pub mod spec;
-pub mod text;
 mod versioned;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::base::Bytes;
 use crate::compare::Comparison;
 use crate::solvers::Builtin;
-use crate::value::{Bytes, Domain, Seed};
+use crate::submission::Source;
+use crate::value::{Domain, Seed};
 
 pub use error::{Place, ProblemError};
 pub use example::Example;
 pub use folder::Folder;
 pub use interface::Interface;
 pub use load::parse_duration;
-pub use source::Source;
 pub use spec::{Difficulty, Edition, Protocol, Scoring, Text, Verdict};
 pub use versioned::parse_versioned;
 

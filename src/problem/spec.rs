@@ -83,7 +83,7 @@ pub struct Spec {
     /// `distinct` and `rectangular`. `where` lists conditions in Rust.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub constraints: Option<Constraints>,
-    pub limits: Option<Limits>,
+    pub limits: Option<LimitsTable>,
     pub build: Option<Build>,
     pub reference: Option<At<Reference>>,
     pub compare: Option<At<Compare>>,
@@ -177,7 +177,8 @@ impl fmt::Display for Difficulty {
 /// What one test may use.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Limits {
+#[schemars(rename = "Limits")]
+pub struct LimitsTable {
     /// CPU time, such as "1s" (the default) or "500ms".
     #[schemars(with = "Option<String>")]
     pub time: Option<At<toml::Value>>,

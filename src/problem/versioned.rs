@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::spec::At;
-use super::{Place, ProblemError, Source};
-use crate::value::suggest;
+use super::{Place, ProblemError};
+use crate::base::suggest;
+use crate::submission::Source;
 
 /// Keys that people write below a table's header, which makes them that table's.
 const TOP_KEYS: [&str; 10] = [

@@ -2,13 +2,11 @@
 
 use std::fmt::Write;
 
-use super::terminal::{
-    BAD, FAINT, GOOD, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
-};
+use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, indent, inert, inert_line, paint, table};
 use super::{Counterexample, Detail, GroupReport, Report, Search, TestReport};
+use crate::base::{Bytes, counted};
 use crate::problem::Verdict;
 use crate::sandbox::Sandbox;
-use crate::value::Bytes;
 
 const MAX_FAILURES_SHOWN: usize = 3;
 const MAX_EXPLANATION_LINES: usize = 40;

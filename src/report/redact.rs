@@ -6,9 +6,10 @@ use super::{
     Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport,
     Timing, human,
 };
+use crate::base::shorten;
 use crate::judge::{Engine, Findings, Judgement, Prepared, SearchOptions, Witness};
 use crate::problem::{GroupId, Problem, Verdict};
-use crate::value::{Value, notation, shorten};
+use crate::value::{Value, notation};
 
 /// A larger value in a counterexample is left as null; its start is still in the detail.
 const MAX_VALUE_CHARS: usize = 60_000;

@@ -12,7 +12,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot, Target};
-use super::{Access, Context, Limits, Outcome, Sandbox, SandboxError};
+use super::{Access, Context, Outcome, RunLimits, Sandbox, SandboxError};
 
 pub enum Program<'a> {
     /// A static executable, such as [`MemoryFile::executable`](super::MemoryFile::executable) makes.
@@ -47,11 +47,11 @@ pub struct Command<'a> {
     pub env: Vec<(&'a str, OsString)>,
     /// Descriptors from 0 up.
     pub streams: Vec<Stream>,
-    pub limits: Limits,
+    pub limits: RunLimits,
 }
 
 impl<'a> Command<'a> {
-    pub fn new(program: Program<'a>, limits: Limits) -> Self {
+    pub fn new(program: Program<'a>, limits: RunLimits) -> Self {
         Self {
             program,
             args: Vec::new(),

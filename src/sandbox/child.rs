@@ -9,8 +9,8 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 
 use super::launcher::Launcher;
 use super::protocol::{Request, Slot, Target};
-use super::{Context, Limits, SandboxError};
-use crate::value::Bytes;
+use super::{Context, RunLimits, SandboxError};
+use crate::base::Bytes;
 
 pub const SETUP_FAILED: i32 = 127;
 /// Address space beyond the memory limit, for thread stacks and untouched tables. It only backs up the watchdog.
@@ -137,7 +137,7 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
         .collect()
 }
 
-fn set_limits(limits: &Limits, is_tool: bool) -> io::Result<()> {
+fn set_limits(limits: &RunLimits, is_tool: bool) -> io::Result<()> {
     let wanted = [
         (
             Resource::Stack,

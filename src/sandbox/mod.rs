@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::value::Bytes;
+use crate::base::Bytes;
 
 pub use cell::{Cell, Command, Program, Stream};
 pub use memory_file::MemoryFile;
@@ -65,7 +65,7 @@ pub enum Access {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Limits {
+pub struct RunLimits {
     /// User and system time, at which the command is stopped.
     pub cpu: Duration,
     /// Time spent neither running nor waiting for a processor.
@@ -135,7 +135,7 @@ impl Sandbox {
     pub(crate) async fn probe(self) -> Result<(), SandboxError> {
         let mut cell = Cell::open(self, Access::Tool(Vec::new()))?;
         let second = Duration::from_secs(1);
-        let limits = Limits {
+        let limits = RunLimits {
             cpu: second,
             idle: 20 * second,
             memory: Bytes::mib(256),

@@ -13,7 +13,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Limits, Sandbox};
+use super::{Access, RunLimits, Sandbox};
 
 /// Set in a launcher's environment, and nowhere else.
 pub const LAUNCHER_VARIABLE: &str = "RJUDGE_INTERNAL_LAUNCHER";
@@ -36,7 +36,7 @@ pub struct Request {
     pub args: Vec<CString>,
     pub env: Vec<CString>,
     pub slots: Vec<Slot>,
-    pub limits: Limits,
+    pub limits: RunLimits,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,8 +8,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{self, Pid, Signal};
 
-use super::{Context, Ending, Limits, MAX_THREADS, Outcome, SandboxError, Stop};
-use crate::value::Bytes;
+use super::{Context, Ending, MAX_THREADS, Outcome, RunLimits, SandboxError, Stop};
+use crate::base::Bytes;
 
 const TICK: Duration = Duration::from_millis(5);
 /// `/proc` counts time in steps of 10 ms, so a process on a crowded machine can look still for a while.
@@ -87,7 +87,7 @@ impl Watchdog {
     pub fn watch(
         &mut self,
         pid: Pid,
-        limits: &Limits,
+        limits: &RunLimits,
         log_reader: OwnedFd,
         judge: BorrowedFd,
     ) -> Result<Outcome, SandboxError> {
@@ -112,7 +112,7 @@ impl Watchdog {
     fn until_it_ends(
         &mut self,
         pid: Pid,
-        limits: &Limits,
+        limits: &RunLimits,
         log_reader: BorrowedFd,
         judge: BorrowedFd,
         log: &mut Log,
@@ -172,7 +172,7 @@ impl Watchdog {
     fn check(
         &mut self,
         pid: Pid,
-        limits: &Limits,
+        limits: &RunLimits,
         clock: &mut Clock,
     ) -> Result<Option<Stop>, SandboxError> {
         let sample = self

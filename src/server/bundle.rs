@@ -11,11 +11,11 @@ use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
 use super::error::{Context, Error, Result};
+use crate::base::{Bytes, text};
 use crate::judge::Prepared;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::folder::stays_below;
-use crate::problem::{Problem, ProblemError, TestData, text};
-use crate::value::Bytes;
+use crate::problem::{Problem, ProblemError, TestData};
 
 pub const MAX_BUNDLE: Bytes = Bytes::mib(512);
 const MAX_ID_CHARS: usize = 100;

@@ -1,4 +1,4 @@
-//! What is in service at one moment, and who may see it.
+//! What is published at one moment, and who may see it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,14 +6,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::bundle::Unpacked;
+use super::bundle_cache::BundleCache;
 use super::error::{Error, Result, blocking};
-use super::shelf::Shelf;
 use super::store::{Origin, Store, StoredAssignment, User};
+use crate::base::{nearest, shorten};
 use crate::course::Assignment;
+use crate::problem::ProblemError;
 use crate::problem::catalogue::simplified;
 use crate::problem::folder::natural_key;
-use crate::problem::{ProblemError, Source};
-use crate::value::{nearest, shorten};
+use crate::submission::Source;
 
 #[derive(Clone)]
 pub struct LiveProblem {
@@ -63,7 +64,7 @@ pub fn parse_assignment(
         |name| {
             let missing = || {
                 ProblemError::plain(format!(
-                    "there is no problem `{name}` in service; add it, or correct it"
+                    "there is no published problem `{name}`; add it, or correct it"
                 ))
             };
             stored
@@ -92,10 +93,14 @@ impl LiveAssignment {
 }
 
 impl Catalogue {
-    pub async fn load(store: &Store, shelf: &Shelf, offers_bundled: bool) -> Result<Self> {
+    pub async fn load(
+        store: &Store,
+        bundle_cache: &BundleCache,
+        offers_bundled: bool,
+    ) -> Result<Self> {
         let mut problems = BTreeMap::new();
         for (id, origin, version) in store.problems().await? {
-            match shelf.get(&version, store.bundle(&version)).await {
+            match bundle_cache.get(&version, store.bundle(&version)).await {
                 Ok(unpacked) => drop(problems.insert(id, LiveProblem { origin, unpacked })),
                 Err(Error::Invalid(_)) => {
                     tracing::error!(problem = id, "this release cannot read a stored problem")

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::bundle::Version;
 use super::error::{Error, Result};
-use crate::problem::Source;
+use crate::base::Bytes;
 use crate::report::terminal::is_unsafe;
 use crate::report::{Counterexample, Report};
-use crate::value::Bytes;
+use crate::submission::Source;
 
 pub const MAX_CODE: Bytes = crate::build::project::MAX_SOURCE;
 pub const MAX_INPUT: Bytes = Bytes::kib(256);
@@ -65,7 +65,7 @@ impl Code {
         if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
             return Err(Error::Invalid(format!(
                 "{:?} cannot be a module's path; write one like `game/board.rs`, below the main file's folder",
-                crate::value::shorten(path, MAX_PATH_BYTES)
+                crate::base::shorten(path, MAX_PATH_BYTES)
             )));
         }
         let modules = modules
@@ -97,7 +97,7 @@ pub fn is_unprintable(letter: char) -> bool {
 
 /// Without a byte order mark, or the `\r\n` that browsers send.
 pub fn normalised(text: &str) -> String {
-    crate::problem::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
+    crate::base::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
 }
 
 /// The judge writes modules to disk from outside the sandbox, so a path must not lead anywhere else.

@@ -8,10 +8,11 @@ use super::bundle::Unpacked;
 use super::engine_thread::EngineThread;
 use super::error::{Error, Result};
 use super::job::{Code, Outcome, Progress, Task};
+use crate::base::shorten;
 use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
 use crate::problem::{Problem, ProblemError, Verdict};
 use crate::report::{Audience, Counterexample, Detail, Report};
-use crate::value::{Input, shorten};
+use crate::value::Input;
 
 const BROKEN_PROBLEM: &str = "The problem's own code failed.";
 

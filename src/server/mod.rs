@@ -1,8 +1,8 @@
 //! The online judge: web pages, a JSON API, the database, the queue and the workers.
 
 mod bundle;
+mod bundle_cache;
 mod catalogue;
-mod crew;
 mod data;
 mod engine_thread;
 mod error;
@@ -17,9 +17,9 @@ mod publish;
 mod queue;
 mod secret;
 mod serve;
-mod shelf;
 mod store;
 mod web;
+mod worker_pool;
 
 pub use data::DataFolder;
 pub use engine_thread::EngineSettings;

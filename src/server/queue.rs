@@ -6,14 +6,14 @@ use std::sync::Arc;
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::crew::{RETRY_PAUSE, Supply, rest_after};
+use super::bundle_cache::BundleCache;
 use super::engine_thread::EngineThread;
 use super::error::{Error, Result};
 use super::job::{Job, Outcome, Progress, Ticket, Tries};
 use super::locked::Locked;
 use super::metrics::Metrics;
-use super::shelf::Shelf;
 use super::store::{Claimed, JobState, Store};
+use super::worker_pool::{JobSource, RETRY_PAUSE, rest_after};
 
 pub struct Queue {
     pub store: Store,
@@ -74,14 +74,14 @@ impl Queue {
 
 pub struct LocalWorkers {
     pub queue: Arc<Queue>,
-    pub shelf: Arc<Shelf>,
+    pub bundle_cache: Arc<BundleCache>,
     pub engine: EngineThread,
 }
 
 impl LocalWorkers {
     async fn run(&self, job: &Job) -> Result<Outcome> {
         let problem = self
-            .shelf
+            .bundle_cache
             .get(&job.version, self.queue.store.bundle(&job.version))
             .await?;
         let progress = watch::Sender::default();
@@ -134,7 +134,7 @@ impl LocalWorkers {
     }
 }
 
-impl Supply for LocalWorkers {
+impl JobSource for LocalWorkers {
     type Lease = Claimed;
 
     async fn next(&self) -> Result<Option<(Tries, Claimed)>> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use super::bundle_cache::BundleCache;
 use super::data::DataFolder;
 use super::engine_thread::{EngineSettings, EngineThread};
 use super::error::{Context, Error, Result};
@@ -15,10 +16,9 @@ use super::metrics::Metrics;
 use super::nats::{self, BrokerSettings};
 use super::publish::Publisher;
 use super::queue::{LocalWorkers, Queue};
-use super::shelf::Shelf;
 use super::store::Store;
-use super::web::{self, App, Limits};
-use super::{crew, moment};
+use super::web::{self, App, RateLimits};
+use super::{moment, worker_pool};
 
 /// How long the first visitors wait for the folder's problems to be verified.
 const FIRST_READING: Duration = Duration::from_secs(30);
@@ -101,17 +101,17 @@ pub async fn serve(
     };
 
     let store = data.store().await?;
-    let shelf = Arc::new(Shelf::new(data.fresh_scratch(&lock)?));
+    let bundle_cache = Arc::new(BundleCache::new(data.fresh_scratch(&lock)?));
     let metrics = Arc::new(Metrics::default());
     let queue = Arc::new(Queue::new(store.clone(), metrics.clone()));
     let publisher = Publisher::open(
         store.clone(),
-        shelf.clone(),
+        bundle_cache.clone(),
         running.engine.clone(),
         settings.offers_bundled,
     )
     .await?;
-    let limits = Limits::new(settings.submissions_per_minute);
+    let limits = RateLimits::new(settings.submissions_per_minute);
     let public_url = settings.public_url.clone();
     let app = Arc::new(App {
         store: store.clone(),
@@ -162,10 +162,10 @@ pub async fn serve(
             .inspect_err(|_| stop.cancel())?;
         let workers = LocalWorkers {
             queue: queue.clone(),
-            shelf,
+            bundle_cache,
             engine: running.engine.clone(),
         };
-        crew::work(Arc::new(workers), running.jobs, stop.clone()).await;
+        worker_pool::work(Arc::new(workers), running.jobs, stop.clone()).await;
         store.recall_jobs(true).await
     };
     let (judged, ..) = tokio::join!(

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use super::expr::{self, Failure, Formula, Scope};
 use super::shape::{Bounds, Container, Sequence, Shape};
 use super::tree::Tree;
-use super::{Param, Value, shorten, suggest};
+use super::{Param, Value};
+use crate::base::{shorten, suggest};
 
 #[derive(Clone, Debug)]
 pub struct Domain {

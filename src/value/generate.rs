@@ -22,11 +22,11 @@ const MAX_WASTED_PARTS: usize = 40_000_000;
 
 /// No input could be drawn; says which rule stood in the way.
 #[derive(Debug)]
-pub struct Dry(pub String);
+pub struct NoValidInput(pub String);
 
 impl Domain {
     /// Draws a valid input, in `style` if the constraints leave room for it.
-    pub fn draw(&self, style: Style, rng: &mut Rng) -> Result<Input, Dry> {
+    pub fn draw(&self, style: Style, rng: &mut Rng) -> Result<Input, NoValidInput> {
         let mut wasted = 0;
         let mut attempts = 0;
         let mut last_rule = String::new();
@@ -38,12 +38,12 @@ impl Domain {
             };
             match self.attempt(style, rng, &mut wasted) {
                 Ok(input) => return Ok(input),
-                Err(breach) if breach.unusable => return Err(Dry(breach.to_string())),
+                Err(breach) if breach.unusable => return Err(NoValidInput(breach.to_string())),
                 Err(breach) => last_rule = breach.rule,
             }
             attempts += 1;
         }
-        Err(Dry(format!(
+        Err(NoValidInput(format!(
             "{attempts} random inputs in a row broke the constraints, the last of them this one: {last_rule}"
         )))
     }

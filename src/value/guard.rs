@@ -2,7 +2,8 @@
 
 use super::domain::Breach;
 use super::expr::{self, Formula, Scope};
-use super::{Method, Value, notation, suggest};
+use super::{Method, Value, notation};
+use crate::base::suggest;
 
 /// A condition on one method. It sees the parameters, how often each method was called before, and its own arguments.
 #[derive(Clone, Debug)]

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::shape::Shape;
-use super::{Domain, Input, Param, Type, Value, notation, shorten, suggest};
+use super::{Domain, Input, Param, Type, Value, notation};
+use crate::base::{shorten, suggest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Item {

@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::tree::Tree;
-use super::{Input, Method, Param, Signature, Type, Value, shorten, suggest};
+use super::{Input, Method, Param, Signature, Type, Value};
+use crate::base::{shorten, suggest};
 
 const MAX_DEPTH: usize = 32;
 

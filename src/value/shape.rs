@@ -2,7 +2,8 @@
 
 use super::expr::{self, Failure, Formula, Scope};
 use super::guard::Guards;
-use super::{IntType, Method, Type, Value, notation, suggest};
+use super::{IntType, Method, Type, Value, notation};
+use crate::base::suggest;
 
 #[derive(Clone, Debug)]
 pub enum Shape {

@@ -28,7 +28,7 @@ fn set_up_the_course(browser: &Browser, site: &Site) -> String {
         .path("week.toml");
     browser.type_into("[type=file]", &week.to_string_lossy());
     browser.click("Verify and publish");
-    browser.sees(".notice", "is in service");
+    browser.sees(".notice", "is published");
     browser.inspect("manage");
     browser.click("People");
     browser.click("Make a link");

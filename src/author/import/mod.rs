@@ -16,13 +16,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::build::HostError;
+use crate::base::{Bytes, HostError, text};
 use crate::judge::{Engine, Fault};
+use crate::problem::Problem;
 use crate::problem::archive::{self, ArchiveLimits};
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::spec::FORMAT;
-use crate::problem::{Problem, text};
-use crate::value::Bytes;
 use data::Data;
 use package::Package;
 use settings::{Settings, scalars};

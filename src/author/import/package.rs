@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::base::{Bytes, counted, text};
+use crate::problem::MAX_TESTS;
 use crate::problem::folder::is_inside;
-use crate::problem::{MAX_TESTS, text};
-use crate::report::terminal::counted;
-use crate::value::Bytes;
 
 pub const MAX_FILES: usize = 3 * MAX_TESTS;
 const MAX_DEPTH: usize = 32;

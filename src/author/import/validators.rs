@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use super::Import;
 use super::package::split;
-use crate::build::{HostError, tool_limits};
+use crate::base::{HostError, shorten};
+use crate::build::tool_limits;
 use crate::judge::Engine;
 use crate::problem::{Helper, Protocol};
 use crate::sandbox::{Command, Ending, Stream};
-use crate::value::shorten;
 
 const SOURCE_ENDINGS: [&str; 8] = ["c", "C", "cc", "cpp", "cxx", "c++", "py", "rs"];
 const SCRIPTS: [&str; 2] = ["build", "run"];

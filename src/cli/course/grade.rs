@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Reading;
 use super::progress::ClassProgress;
+use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
 use crate::course::changes::Change;
@@ -16,7 +17,7 @@ use crate::course::roster::Roster;
 use crate::course::{Points, insight};
 use crate::problem::Verdict;
 use crate::report::terminal::{
-    BAD, FAINT, STRONG, WARNING, counted, indent, inert, inert_line, paint, table,
+    BAD, FAINT, STRONG, WARNING, indent, inert, inert_line, paint, table,
 };
 use crate::report::{human, json};
 
@@ -169,7 +170,7 @@ fn faults(results: &Results) -> String {
     let causes = hit.iter().take(MAX_LISTED).map(|(fault, who)| {
         format!(
             "\n{}:\n{}",
-            inert_line(&crate::value::shorten(&who.join(", "), 300)),
+            inert_line(&crate::base::shorten(&who.join(", "), 300)),
             indent(&inert(fault), 2)
         )
     });

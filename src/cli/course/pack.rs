@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::course::{Assignment, pack};
 use crate::problem::Problem;
 use crate::report::json;
-use crate::report::terminal::{counted, inert_line};
+use crate::report::terminal::inert_line;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{DEFAULT_DATA, site_url};
+use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
 use crate::report::json;
-use crate::report::terminal::{counted, inert_line, table};
+use crate::report::terminal::{inert_line, table};
 use crate::server::{CredentialKind, DataFolder, Role, Store, User, UserName};
 
 const EXAMPLES: &str = "\

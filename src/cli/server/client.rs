@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 use ureq::http::{Method, Request, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::base::{Bytes, text};
 use crate::cli::common::Failed;
-use crate::problem::text;
 use crate::server::messages::Refusal;
-use crate::value::Bytes;
 
 const REQUEST_TIME: Duration = Duration::from_secs(60);
 const MAX_ANSWER: Bytes = Bytes::mib(64);

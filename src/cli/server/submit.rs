@@ -12,12 +12,13 @@ use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
 use crate::cli::run::conclude;
+use crate::problem::Verdict;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::problem::{Source, Verdict};
 use crate::report::{Report, human};
 use crate::server::messages::{
     self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState,
 };
+use crate::submission::Source;
 use crate::value::Signature;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);

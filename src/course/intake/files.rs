@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
 use super::{Attempt, Intake, LITTER, Part, Submission, is_whole_class, joined};
+use crate::base::Bytes;
 use crate::build::project::MAX_SOURCE;
 use crate::course::names;
 use crate::course::results::Note;
-use crate::problem::Source;
-use crate::value::Bytes;
+use crate::submission::Source;
 
 /// All these are for one student.
 const MAX_ENTRIES: usize = 20_000;

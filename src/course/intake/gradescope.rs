@@ -8,10 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::{Bytes, text};
 use crate::course::schedule::{BareDate, parse_time};
 use crate::course::{InputError, Student};
-use crate::problem::text;
-use crate::value::Bytes;
 
 /// Beside the folders of an export.
 pub const EXPORT_METADATA: &str = "submission_metadata.yml";

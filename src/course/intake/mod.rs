@@ -19,8 +19,8 @@ use super::results::Note;
 use super::roster::MAX_STUDENTS;
 use super::student::folded;
 use super::{Assignment, InputError, Student};
-use crate::problem::{Folder, Reference, catalogue, text};
-use crate::value::Bytes;
+use crate::base::{Bytes, text};
+use crate::problem::{Folder, Reference, catalogue};
 use lms::{Lms, Upload};
 use tree::{Kind, Node, Owner, Trouble, Unzipping};
 

@@ -12,8 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use crate::problem::text;
-use crate::value::Bytes;
+use crate::base::{Bytes, text};
 
 /// In one folder on disk, and in the archive of a whole class.
 pub const MAX_CLASS_ENTRIES: usize = 200_000;

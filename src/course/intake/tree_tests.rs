@@ -7,7 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 
 use super::tree::{Kind, Node, Owner, Trouble, Unzipping};
-use crate::value::Bytes;
+use crate::base::Bytes;
 
 const TEXT: &[u8] = b"fn main() {} // fn main() {} // fn main() {}";
 const LIMIT: Bytes = Bytes::kib(4);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use super::Assignment;
 use super::assignment::ASSIGNMENT_FILE;
 use crate::judge::{Engine, Fault};
-use crate::problem::{Problem, ProblemError, Source};
+use crate::problem::{Problem, ProblemError};
+use crate::submission::Source;
 
 pub use autograder::autograder;
 pub use bundle::Bundle;

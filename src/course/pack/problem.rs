@@ -9,8 +9,9 @@ use super::bundle::{Bundle, Contents};
 use super::table_of;
 use crate::judge::{Fault, Prepared};
 use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::{Helper, Problem, ProblemError, Reference, Source, TestData, WrittenTest};
+use crate::problem::{Helper, Problem, ProblemError, Reference, TestData, WrittenTest};
 use crate::report::human;
+use crate::submission::Source;
 
 /// What a student's copy keeps. A key that is not listed stays with the instructor, even one added later.
 const PUBLIC_KEYS: [&str; 14] = [

@@ -1,9 +1,9 @@
 //! For GitHub Actions: a log with annotations, a step summary, and step outputs.
 
 use super::{Item, Sheet, out_of, plain};
+use crate::base::shorten;
 use crate::report::human;
 use crate::report::terminal::inert_line;
-use crate::value::shorten;
 
 /// GitHub cuts a message at 4096 characters, and shows ten annotations of each level.
 const MAX_MESSAGE_CHARS: usize = 4000;

@@ -9,11 +9,11 @@ use futures_util::StreamExt;
 use tokio::sync::watch;
 
 use super::broker::{Broker, Channel, Pulse, ticket_in};
-use crate::server::crew::RETRY_PAUSE;
 use crate::server::error::{Context, Error, Result};
 use crate::server::job::{Outcome, Ticket};
 use crate::server::queue::Queue;
 use crate::server::store::{Claimed, JobState};
+use crate::server::worker_pool::RETRY_PAUSE;
 
 /// The broker serves first come, first served, so the backlog stays in the database, where users take turns.
 const MAX_OFFERS: u32 = 16;

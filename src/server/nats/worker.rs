@@ -11,12 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::BrokerSettings;
 use super::broker::{Broker, Channel, HEARTBEAT, Pulse, ticket_in};
-use crate::server::crew::{self, RETRY_PAUSE, Supply, rest_after};
+use crate::server::bundle_cache::BundleCache;
 use crate::server::engine_thread::{EngineSettings, EngineThread};
 use crate::server::error::{Error, Result};
 use crate::server::job::{Job, Outcome, Progress, Tries};
 use crate::server::locked::Locked;
-use crate::server::shelf::Shelf;
+use crate::server::worker_pool::{self, JobSource, RETRY_PAUSE, rest_after};
 
 /// Progress is sent no more often than this.
 const PULSE_GAP: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ struct Worker {
     name: String,
     /// Dropped after a failure, in case the broker has come back empty.
     broker: Locked<Option<Broker>>,
-    shelf: Shelf,
+    bundle_cache: BundleCache,
     engine: EngineThread,
 }
 
@@ -58,10 +58,10 @@ pub async fn work(
         client: client.clone(),
         name: broker.name.clone(),
         broker: Locked::default(),
-        shelf: Shelf::new(std::env::temp_dir()),
+        bundle_cache: BundleCache::new(std::env::temp_dir()),
         engine: running.engine.clone(),
     };
-    crew::work(Arc::new(worker), running.jobs, stop).await;
+    worker_pool::work(Arc::new(worker), running.jobs, stop).await;
     let _ = tokio::time::timeout(RETRY_PAUSE, client.flush()).await;
     Ok(())
 }
@@ -98,7 +98,7 @@ impl Worker {
             return Err(Error::Host("each worker that took this job died".into()));
         }
         let problem = self
-            .shelf
+            .bundle_cache
             .get(&job.version, lease.broker.bundle(&job.version))
             .await?;
         self.engine
@@ -159,7 +159,7 @@ impl Worker {
     }
 }
 
-impl Supply for Worker {
+impl JobSource for Worker {
     type Lease = Lease;
 
     async fn next(&self) -> Result<Option<(Tries, Lease)>> {

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::bundle::{Bundle, Unpacked, check_id};
+use super::bundle_cache::BundleCache;
 use super::catalogue::{Catalogue, LiveProblem, id_for, parse_assignment};
 use super::engine_thread::EngineThread;
 use super::error::{Error, Result, blocking};
 use super::locked::Locked;
-use super::shelf::Shelf;
 use super::store::{Change, Origin, Store, StoredAssignment};
 use crate::author::verify::Verification;
 use crate::judge::{Engine, Fault};
@@ -43,7 +43,7 @@ impl Notice {
 
 pub struct Publisher {
     store: Store,
-    shelf: Arc<Shelf>,
+    bundle_cache: Arc<BundleCache>,
     engine: EngineThread,
     offers_bundled: bool,
     bundled: Vec<Arc<Unpacked>>,
@@ -67,7 +67,7 @@ struct Edition {
 impl Publisher {
     pub async fn open(
         store: Store,
-        shelf: Arc<Shelf>,
+        bundle_cache: Arc<BundleCache>,
         engine: EngineThread,
         offers_bundled: bool,
     ) -> Result<Self> {
@@ -75,19 +75,19 @@ impl Publisher {
         // These were verified when the release was built.
         for entry in catalogue::bundled() {
             let bundle = Bundle::of(&entry.load()?)?;
-            let unpacked = Arc::new(bundle.unpack(shelf.scratch())?);
+            let unpacked = Arc::new(bundle.unpack(bundle_cache.scratch())?);
             if !store.has_bundle(&unpacked.version).await? {
                 store
                     .add_bundle(&unpacked.version, bundle.to_zip()?)
                     .await?;
             }
-            shelf.put(unpacked.clone());
+            bundle_cache.put(unpacked.clone());
             bundled.push(unpacked);
         }
         let (current, folder_notices, editing) = Default::default();
         let publisher = Self {
             store,
-            shelf,
+            bundle_cache,
             engine,
             offers_bundled,
             bundled,
@@ -119,7 +119,8 @@ impl Publisher {
             .map(|it| put(it, Origin::Bundled))
             .collect();
         self.store.apply(&restocked).await?;
-        let catalogue = Catalogue::load(&self.store, &self.shelf, self.offers_bundled).await?;
+        let catalogue =
+            Catalogue::load(&self.store, &self.bundle_cache, self.offers_bundled).await?;
         *self.current.lock() = Arc::new(catalogue);
         Ok(())
     }
@@ -141,13 +142,13 @@ impl Publisher {
         .await?;
         if self.store.has_bundle(&version).await? {
             return Ok((
-                self.shelf
+                self.bundle_cache
                     .get(&version, self.store.bundle(&version))
                     .await?,
                 String::new(),
             ));
         }
-        let scratch = self.shelf.scratch().to_owned();
+        let scratch = self.bundle_cache.scratch().to_owned();
         let (unpacked, archive) =
             blocking(move || Ok((Arc::new(bundle.unpack(&scratch)?), bundle.to_zip()?))).await?;
         let problem = unpacked.problem.clone();
@@ -159,7 +160,7 @@ impl Publisher {
         match self.engine.call(verify).await? {
             Ok(found) if found.is_sound() => {
                 self.store.add_bundle(&version, archive).await?;
-                self.shelf.put(unpacked.clone());
+                self.bundle_cache.put(unpacked.clone());
                 Ok((unpacked, found.warnings.join("\n")))
             }
             Ok(found) => Err(Error::Invalid(found.faults.join("\n"))),

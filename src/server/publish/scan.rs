@@ -5,12 +5,11 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::base::{Bytes, text};
 use crate::course::Assignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::problem::text;
 use crate::server::error::{Error, Result};
-use crate::value::Bytes;
 
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 200_000;

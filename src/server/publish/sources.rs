@@ -7,12 +7,12 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use super::{Notice, Publisher, scan};
+use crate::base::Bytes;
 use crate::problem::archive::{self, ArchiveLimits};
 use crate::problem::catalogue::PROBLEM_FILE;
 use crate::server::bundle::{MAX_BUNDLE, check_id};
 use crate::server::error::{Context, Error, Result, blocking};
 use crate::server::store::Origin;
-use crate::value::Bytes;
 
 pub const MAX_UPLOAD: Bytes = Bytes::mib(128);
 const UPLOAD_LIMITS: ArchiveLimits = ArchiveLimits {
@@ -56,7 +56,7 @@ fn lay_out(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
 
 impl Publisher {
     pub async fn upload(&self, name: String, contents: Vec<u8>) -> Result<Vec<Notice>> {
-        let folder = tempfile::tempdir_in(self.shelf.scratch()).doing("store an upload")?;
+        let folder = tempfile::tempdir_in(self.bundle_cache.scratch()).doing("store an upload")?;
         let (root, folder) =
             blocking(move || Ok((lay_out(&name, &contents, folder.path())?, folder))).await?;
         let notices = self.publish(&root, Origin::Upload).await;
@@ -95,7 +95,7 @@ impl Publisher {
             if let Err(error) = &result {
                 tracing::error!(
                     ?error,
-                    "cannot read the folder of problems; what is in service stays"
+                    "cannot read the folder of problems; what is published stays"
                 );
                 (*self.folder_notices.lock(), published) =
                     (vec![Notice::refusal("The folder", error)], None);

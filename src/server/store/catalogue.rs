@@ -1,4 +1,4 @@
-//! The problems and assignments in service, and every bundle that has been.
+//! The published problems and assignments, and every bundle that was ever published.
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -16,8 +16,8 @@ use axum::response::{IntoResponse, Response};
 use super::messages::Refusal;
 use super::visitor::{Frame, header};
 use super::{Shared, pages};
+use crate::base::shorten;
 use crate::server::error::Error;
-use crate::value::shorten;
 
 const MAX_MESSAGE_CHARS: usize = 4000;
 

@@ -16,8 +16,8 @@ use serde::Deserialize;
 use super::App;
 use super::pages::encoded;
 use super::visitor::{Peer, Visitor, header};
+use crate::base::Bytes;
 use crate::server::error::{Error, Result};
-use crate::value::Bytes;
 
 /// A body gets this long, and as long again for each MiB of the route's limit.
 const BODY_TIME: Duration = Duration::from_secs(15);

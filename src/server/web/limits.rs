@@ -1,4 +1,4 @@
-//! Limits on how often a user may try a password or hand in code.
+//! RateLimits on how often a user may try a password or hand in code.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -51,7 +51,7 @@ impl<K: Hash + Eq> Allowance<K> {
     }
 }
 
-pub struct Limits {
+pub struct RateLimits {
     /// The tightest is for a name and an address together, so that one classmate cannot lock another out.
     logins: Allowance<(blake3::Hash, IpAddr)>,
     logins_by_name: Allowance<blake3::Hash>,
@@ -87,7 +87,7 @@ fn login_key(name: &str, from: IpAddr) -> (blake3::Hash, IpAddr) {
     )
 }
 
-impl Limits {
+impl RateLimits {
     pub fn new(submissions_per_minute: NonZeroU32) -> Self {
         Self {
             logins: Allowance::new(10, 10 * MINUTE),

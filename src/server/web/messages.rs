@@ -68,7 +68,7 @@ pub struct ProblemSummary {
     pub title: String,
     /// What to write, unless it is a program.
     pub signature: Option<String>,
-    /// The content hash of the version in service.
+    /// The content hash of the published version.
     pub version: String,
 }
 

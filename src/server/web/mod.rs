@@ -26,12 +26,12 @@ use super::publish::{MAX_UPLOAD, Publisher};
 use super::queue::Queue;
 use super::secret::Password;
 use super::store::{JobState, Pending, Store, Submission, SubmissionId, User};
-use crate::value::Bytes;
+use crate::base::Bytes;
 use guard::{Gate, Who};
 use messages::Status;
 use pages::{account, catalogue, entry, gradebook, people, problems, submissions};
 
-pub use limits::Limits;
+pub use limits::RateLimits;
 pub use listen::listen;
 
 const MAX_FORM: Bytes = Bytes::kib(16);
@@ -43,7 +43,7 @@ pub struct App {
     pub queue: Arc<Queue>,
     pub publisher: Publisher,
     pub metrics: Arc<Metrics>,
-    pub limits: Limits,
+    pub limits: RateLimits,
     /// Without a slash at the end.
     pub public_url: Option<String>,
 }

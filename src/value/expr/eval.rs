@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::{Cast, Closure, Expr, Failure, Operator, Pattern};
-use crate::value::{Value, shorten};
+use crate::base::shorten;
+use crate::value::Value;
 
 /// Bounds the work of one expression on one input.
 const MAX_STEPS: usize = 50_000_000;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::eval::{Evaluated, Scope, binary, integer, order, truth, wrong_type};
 use super::{Closure, Expr, Failure, Operator};
-use crate::value::{Value, shorten};
+use crate::base::shorten;
+use crate::value::Value;
 
 pub const METHODS: &str = "iter into_iter copied cloned clone collect unwrap unwrap_or is_some is_none len count is_empty \
     sum product min max first last contains starts_with ends_with all any map filter fold rev skip take step_by zip \

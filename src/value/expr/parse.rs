@@ -2,7 +2,8 @@
 
 use super::methods::METHODS;
 use super::{Cast, Closure, Expr, Formula, Operator, Pattern};
-use crate::value::{IntType, Value, suggest, syntax};
+use crate::base::suggest;
+use crate::value::{IntType, Value, syntax};
 
 const MAX_DEPTH: usize = 64;
 

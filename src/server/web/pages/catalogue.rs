@@ -1,4 +1,4 @@
-//! For instructors: what is in service, uploads, and rejudging.
+//! For instructors: what is published, uploads, and rejudging.
 
 use askama::Template;
 use axum::Extension;
@@ -8,8 +8,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
 use super::{encoded, page, uploaded_file};
+use crate::base::counted;
 use crate::course::Assignment;
-use crate::report::terminal::counted;
 use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result};
 use crate::server::moment::Moment;
@@ -99,7 +99,7 @@ async fn rejudge(app: &App, by: &User, problem: &str, which: Rejudging) -> Resul
         .get(problem)
         .map(|live| live.unpacked.version.clone());
     let version = version.ok_or_else(|| {
-        Error::NotFound("this problem is not in service; add it again first".into())
+        Error::NotFound("this problem is not published; add it again first".into())
     })?;
     let count = app.store.rejudge(problem, &version, which).await?;
     tracing::info!(user = %by.id, problem, count, "rejudging");

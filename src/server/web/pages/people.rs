@@ -8,11 +8,10 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::{Paging, SecretPage, encoded, page, uploaded_file};
+use crate::base::{counted, text};
 use crate::course::Student;
 use crate::course::gradebook::csv;
 use crate::course::roster::Roster;
-use crate::problem::text;
-use crate::report::terminal::counted;
 use crate::server::error::{Error, Result, blocking};
 use crate::server::moment::DAY;
 use crate::server::store::{CredentialKind, Invitation, InvitationId, Role, User, UserId};

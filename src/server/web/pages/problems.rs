@@ -14,7 +14,7 @@ use super::{encoded, page};
 use crate::author::starter;
 use crate::course::schedule::Schedule;
 use crate::course::{Assignment, Points, Task as AssignedProblem};
-use crate::problem::{Problem, Source, Text};
+use crate::problem::{Problem, Text};
 use crate::report::statement;
 use crate::server::bundle::Unpacked;
 use crate::server::error::{Error, Result, blocking};
@@ -25,6 +25,7 @@ use crate::server::moment::Moment;
 use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User};
 use crate::server::web::visitor::{Frame, Visitor, header};
 use crate::server::web::{App, Shared, markdown};
+use crate::submission::Source;
 
 const RECENT_SUBMISSIONS: u32 = 5;
 

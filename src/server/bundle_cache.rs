@@ -15,12 +15,12 @@ const ROOM: usize = 64;
 
 type Slot = Arc<OnceCell<Arc<Unpacked>>>;
 
-pub struct Shelf {
+pub struct BundleCache {
     scratch: PathBuf,
     slots: Locked<HashMap<Version, Slot>>,
 }
 
-impl Shelf {
+impl BundleCache {
     pub fn new(scratch: PathBuf) -> Self {
         Self {
             scratch,

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::value::Bytes;
+use crate::base::Bytes;
 
 /// Text that is in neither UTF-8 nor UTF-16.
 #[derive(Debug)]
@@ -27,19 +27,9 @@ impl std::fmt::Display for NotUnicode {
     }
 }
 
-/// The encoding of a file that starts with `start`, and the length of its byte order mark.
-fn encoding_of(start: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(start).unwrap_or(match start {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
-}
-
-/// The text of a file, with every line ending in `\n`.
+/// Decodes UTF-8, or UTF-16 with a byte order mark, and ends every line in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, NotUnicode> {
-    let (encoding, mark) = encoding_of(bytes);
-    let (text, is_lossy) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
     let text = if text.contains('\n') {
         text.replace("\r\n", "\n")
     } else {
@@ -54,7 +44,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, NotUnicode> {
 
 /// Reads all of `reader`, unless it is longer than `limit`.
 pub fn read_limited(reader: impl Read, limit: Bytes) -> io::Result<Vec<u8>> {
-    // Room for a usual file, which then takes one read.
+    // A file of usual size fits this capacity, and so takes one read.
     let mut bytes = Vec::with_capacity(8 << 10);
     reader.take(limit.0 + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit.0 {
@@ -75,30 +65,30 @@ pub fn read_file(path: &Path, limit: Bytes) -> io::Result<String> {
         .map_err(|error| io::Error::other(error.to_string()))
 }
 
-/// Copies test data of any size, dropping a byte order mark and the `\r` of each `\r\n`. Other bytes pass unchanged.
+/// Copies test data of any size. It drops a byte order mark and the `\r` of each `\r\n`, and turns
+/// UTF-16 into UTF-8. All other bytes pass unchanged.
 pub fn copy_normalised(reader: impl Read, writer: &mut impl Write) -> io::Result<()> {
-    let mut reader = io::BufReader::with_capacity(256 << 10, reader);
-    let (encoding, mark) = Encoding::for_bom(reader.fill_buf()?).unwrap_or((UTF_8, 0));
-    reader.consume(mark);
-    let mut decoder = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
+    let decoded = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader);
+    let mut reader = io::BufReader::with_capacity(256 << 10, decoded);
     let mut held_return = false;
     loop {
-        let raw = reader.fill_buf()?;
-        let length = raw.len();
-        let decoded = decoder.as_mut().map(|decoder| {
-            let mut text = String::with_capacity(2 * length + 8);
-            let _ = decoder.decode_to_string(raw, &mut text, length == 0);
-            text
-        });
-        let chunk = decoded.as_ref().map_or(raw, |text| text.as_bytes());
+        let chunk = reader.fill_buf()?;
+        let length = chunk.len();
         if !held_return && !chunk.contains(&b'\r') {
             writer.write_all(chunk)?;
         } else {
-            let mut kept = Vec::with_capacity(chunk.len() + 1);
+            let mut kept = Vec::with_capacity(length + 1);
             for &byte in chunk {
-                kept.extend((held_return && byte != b'\n').then_some(b'\r'));
+                if held_return && byte != b'\n' {
+                    kept.push(b'\r');
+                }
                 held_return = byte == b'\r';
-                kept.extend((!held_return).then_some(byte));
+                if !held_return {
+                    kept.push(byte);
+                }
             }
             writer.write_all(&kept)?;
         }

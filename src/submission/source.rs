@@ -1,6 +1,6 @@
 //! Rust source, ready to compile.
 
-use super::text;
+use crate::base::text;
 
 /// A Rust source file, and the `mod` files that go with it.
 #[derive(Clone, Debug, PartialEq, Eq)]

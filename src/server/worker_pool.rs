@@ -14,7 +14,7 @@ const GRACE: Duration = Duration::from_secs(10);
 /// The pause before trying again when the database or the broker fails.
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
-pub trait Supply: Send + Sync + 'static {
+pub trait JobSource: Send + Sync + 'static {
     /// A job that is this worker's to do.
     type Lease: Send + 'static;
 
@@ -35,7 +35,7 @@ pub fn rest_after(tries: Tries) -> Duration {
 }
 
 /// Runs until `stop`. One job more than the engine has `processors` is taken, to cover the time between jobs.
-pub async fn work<S: Supply>(supply: Arc<S>, processors: usize, stop: CancellationToken) {
+pub async fn work<S: JobSource>(supply: Arc<S>, processors: usize, stop: CancellationToken) {
     let count = processors as u32 + 1;
     let places = Arc::new(Semaphore::new(count as usize));
     let drop_work = CancellationToken::new();

@@ -9,7 +9,7 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::value::Bytes;
+use crate::base::Bytes;
 
 const DEFAULT_LIMIT: Bytes = Bytes::mib(2048);
 const CHECKSUM_BYTES: u64 = 32;
@@ -25,7 +25,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// Covers `parts` and this judge's own source.
+    /// The key covers `parts`, and the judge's own source as far as it can change a result.
     pub fn new(kind: &'static str, parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in [
@@ -55,7 +55,7 @@ impl Key {
 
 #[derive(Clone, Debug)]
 pub struct Cache {
-    /// Or why there is none.
+    /// The folder of the entries, or the reason why there is no cache.
     pub folder: Result<PathBuf, String>,
     pub limit: Bytes,
 }
@@ -82,6 +82,14 @@ impl Cache {
         Self {
             folder,
             limit: limit.unwrap_or(DEFAULT_LIMIT),
+        }
+    }
+
+    /// A cache that holds nothing and keeps nothing.
+    pub fn disabled() -> Self {
+        Self {
+            folder: Err("the cache is switched off".to_owned()),
+            limit: DEFAULT_LIMIT,
         }
     }
 
@@ -141,7 +149,8 @@ impl Cache {
         }
         entry.write_all(checksum.finalize().as_bytes())?;
         entry.persist(path)?;
-        // The key serves as a die, so that a full cache is not listed on every write.
+        // Trimming lists the whole folder, so do it on a random share of writes. The key's first
+        // byte is the random number.
         let roll = u128::from(key.as_bytes()[0]) * u128::from(self.limit.0) / 256;
         if roll <= u128::from(length) * TRIMS_PER_FILL {
             self.trim(folder)
@@ -167,11 +176,12 @@ impl Cache {
         for (used, size, entry) in entries {
             let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(b".");
             total += if is_unfinished { 0 } else { size };
-            if if is_unfinished {
+            let should_remove = if is_unfinished {
                 used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
             } else {
                 total > self.limit.0
-            } {
+            };
+            if should_remove {
                 let _ = fs::remove_file(entry.path());
             }
         }
