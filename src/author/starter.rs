@@ -221,11 +221,12 @@ fn program_tests(problem: &Problem, examples: &[Example]) -> String {
     let test = |(at, example): (usize, &Example)| {
         let run = format!("let output = output_for({:?});", example.input);
         let expected = example.output.as_ref()?;
-        let check = match is_plain {
-            true => format!("assert_eq!(output{parts}, {expected:?}{parts});"),
-            false => format!(
+        let check = if is_plain {
+            format!("assert_eq!(output{parts}, {expected:?}{parts});")
+        } else {
+            format!(
                 "// Other outputs than {expected:?} can be right, so this only shows yours. `rjudge try` judges it.\ndbg!(output);"
-            ),
+            )
         };
         Some(format!(
             "\n{}\n",

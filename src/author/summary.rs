@@ -69,9 +69,10 @@ fn solutions(solutions: &[Checked]) -> String {
         .chain(groups);
     let header = header.chain(["tests", "score", "time", "memory"].map(String::from));
     let row = |it: &Checked| {
-        let verdict = match it.is_as_declared {
-            true => words(it.verdict),
-            false => paint(BAD, format!("{} (not as declared)", words(it.verdict))),
+        let verdict = if it.is_as_declared {
+            words(it.verdict)
+        } else {
+            paint(BAD, format!("{} (not as declared)", words(it.verdict)))
         };
         let groups = it
             .groups

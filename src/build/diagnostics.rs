@@ -169,12 +169,13 @@ impl Errors {
                 .iter()
                 .map(|(name, it)| format!("{name} {}", it.version))
                 .collect();
-            parts.push(match allowed.is_empty() {
-                true => "This problem allows no crates, only the standard library.".to_owned(),
-                false => format!(
+            parts.push(if allowed.is_empty() {
+                "This problem allows no crates, only the standard library.".to_owned()
+            } else {
+                format!(
                     "This problem allows the standard library and these crates: {}.",
                     allowed.join(", ")
-                ),
+                )
             });
         }
         if own

@@ -229,8 +229,9 @@ async fn output_of(rustc: &Path, argument: &str) -> Result<String, HostError> {
         .output()
         .await
         .map_err(|error| failed(&error))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
-        false => Err(failed(&String::from_utf8_lossy(&output.stderr).trim())),
+    if output.status.success() {
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    } else {
+        Err(failed(&String::from_utf8_lossy(&output.stderr).trim()))
     }
 }

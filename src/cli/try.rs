@@ -115,13 +115,16 @@ async fn read_stdin(problem: &Problem) -> Result<String, Failed> {
             "Type the input, then Ctrl-D:".to_owned()
         });
     }
-    let read = move || match is_one_line {
-        true => std::io::stdin()
-            .lines()
-            .next()
-            .transpose()
-            .map(|line| line.unwrap_or_default().into_bytes()),
-        false => text::read_limited(std::io::stdin(), MAX_INPUT),
+    let read = move || {
+        if is_one_line {
+            std::io::stdin()
+                .lines()
+                .next()
+                .transpose()
+                .map(|line| line.unwrap_or_default().into_bytes())
+        } else {
+            text::read_limited(std::io::stdin(), MAX_INPUT)
+        }
     };
     let unreadable =
         |why: &dyn std::fmt::Display| Failed::Usage(format!("cannot read the input: {why}"));

@@ -69,11 +69,14 @@ fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
             .filter(|it| !it.is_empty())
     };
-    let defines = |task: &Task| match found.is_empty() {
-        true => words().zip(words().skip(1)).any(|pair| pair == entry(task)),
-        false => Role::solution(&task.problem.interface)
-            .entry(&found)
-            .is_some(),
+    let defines = |task: &Task| {
+        if found.is_empty() {
+            words().zip(words().skip(1)).any(|pair| pair == entry(task))
+        } else {
+            Role::solution(&task.problem.interface)
+                .entry(&found)
+                .is_some()
+        }
     };
     (0..tasks.len())
         .filter(|at| defines(&tasks[*at]))

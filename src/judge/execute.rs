@@ -220,23 +220,21 @@ impl Engine {
     ) -> Result<Execution, HostError> {
         let output = MemoryFile::empty()?;
         let sink = Stream::shared(&output)?;
-        let (streams, file_size) = match executable.has_harness {
-            // The chunks' lengths are not the solution's output, so there is room for them.
-            true => {
-                let cases = Stream::File(marked(inputs)?.into());
-                (
-                    vec![Stream::Null, Stream::Log, Stream::Log, cases, sink],
-                    Bytes(limits.output.0 + limits.output.0 / 1000 + 16),
-                )
-            }
-            false => (
+        let (streams, file_size) = if executable.has_harness {
+            let cases = Stream::File(marked(inputs)?.into());
+            (
+                vec![Stream::Null, Stream::Log, Stream::Log, cases, sink],
+                Bytes(limits.output.0 + limits.output.0 / 1000 + 16),
+            )
+        } else {
+            (
                 vec![
                     Stream::File(MemoryFile::sealed(inputs[0].reader())?.into()),
                     sink,
                     Stream::Log,
                 ],
                 limits.output,
-            ),
+            )
         };
         let command = Command {
             streams,
@@ -252,12 +250,13 @@ impl Engine {
         };
         let outcome = self.in_cell(command).await?;
         let output = Blob::whole(output)?;
-        let (answers, written) = match executable.has_harness && output.len() <= file_size.0 {
-            true => unchunked(&output, inputs.len())?,
-            false => (
+        let (answers, written) = if executable.has_harness && output.len() <= file_size.0 {
+            unchunked(&output, inputs.len())?
+        } else {
+            (
                 Vec::from_iter((!executable.has_harness).then(|| output.clone())),
                 Bytes(output.len()),
-            ),
+            )
         };
         let mut execution = Execution {
             answers,

@@ -332,9 +332,10 @@ impl Engine {
         // Tests that were already running when a limit broke are dropped too, so the report does not depend on `jobs`.
         let mut board = Scoreboard::new(groups, skipping);
         for (position, test) in tests.iter_mut().enumerate() {
-            match board.can_skip(position, test.group) {
-                true => *test = TestResult::skipped(&cases[position]),
-                false => board.record(position, test.group, test.verdict, test.credit),
+            if board.can_skip(position, test.group) {
+                *test = TestResult::skipped(&cases[position])
+            } else {
+                board.record(position, test.group, test.verdict, test.credit)
             }
         }
         Ok(tests)

@@ -36,9 +36,10 @@ impl Entry {
         let folder = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or_default());
         let name_of = |folder: &Path| folder.file_name().map(ToOwned::to_owned);
-        let named = match file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
-            true => name_of(folder).or_else(|| name_of(&folder.join(".").canonicalize().ok()?)),
-            false => file.file_stem().map(ToOwned::to_owned),
+        let named = if file.as_os_str().eq_ignore_ascii_case(PROBLEM_FILE) {
+            name_of(folder).or_else(|| name_of(&folder.join(".").canonicalize().ok()?))
+        } else {
+            file.file_stem().map(ToOwned::to_owned)
         };
         let id = named
             .unwrap_or_else(|| "problem".into())
@@ -145,11 +146,12 @@ pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
     let items = listing
         .flatten()
         .filter(|item| !item.file_name().to_string_lossy().starts_with('.'));
-    let file_of = |item: std::fs::DirEntry| match item.file_type().is_ok_and(|kind| kind.is_dir())
-        || item.path().is_dir()
-    {
-        true => item.path().join(PROBLEM_FILE),
-        false => item.path(),
+    let file_of = |item: std::fs::DirEntry| {
+        if item.file_type().is_ok_and(|kind| kind.is_dir()) || item.path().is_dir() {
+            item.path().join(PROBLEM_FILE)
+        } else {
+            item.path()
+        }
     };
     let files = items.map(file_of).filter(|path| {
         path.is_file()

@@ -146,15 +146,18 @@ pub fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = name
         .as_bytes()
         .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let key = runs.map(|run| match run[0].is_ascii_digit() {
-        true => (
-            run.iter().skip_while(|digit| **digit == b'0').count(),
-            run.iter()
-                .copied()
-                .skip_while(|digit| *digit == b'0')
-                .collect(),
-        ),
-        false => (usize::MAX, run.to_vec()),
+    let key = runs.map(|run| {
+        if run[0].is_ascii_digit() {
+            (
+                run.iter().skip_while(|digit| **digit == b'0').count(),
+                run.iter()
+                    .copied()
+                    .skip_while(|digit| *digit == b'0')
+                    .collect(),
+            )
+        } else {
+            (usize::MAX, run.to_vec())
+        }
     });
     key.chain([(0, name.as_bytes().to_vec())]).collect()
 }

@@ -441,24 +441,22 @@ impl Loader<'_> {
             ));
         }
         let root = Path::new(&**path);
-        let (base, paths) = match self.folder.has_file(root) {
-            true => {
-                // A single file still needs the headers beside it, such as testlib.h.
-                let base = root.parent().unwrap_or(root);
-                let headers =
-                    Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join("*.h");
-                (
-                    base,
-                    [
-                        vec![root.to_owned()],
-                        self.folder
-                            .glob(&headers.to_string_lossy())
-                            .unwrap_or_default(),
-                    ]
-                    .concat(),
-                )
-            }
-            false => (
+        let (base, paths) = if self.folder.has_file(root) {
+            // A single file still needs the headers beside it, such as testlib.h.
+            let base = root.parent().unwrap_or(root);
+            let headers = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join("*.h");
+            (
+                base,
+                [
+                    vec![root.to_owned()],
+                    self.folder
+                        .glob(&headers.to_string_lossy())
+                        .unwrap_or_default(),
+                ]
+                .concat(),
+            )
+        } else {
+            (
                 root,
                 self.folder
                     .glob(&format!(
@@ -466,7 +464,7 @@ impl Loader<'_> {
                         glob::Pattern::escape(path.trim_end_matches('/'))
                     ))
                     .unwrap_or_default(),
-            ),
+            )
         };
         if !(1..=MAX_HELPER_FILES).contains(&paths.len()) {
             return Err(self.error(

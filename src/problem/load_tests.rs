@@ -142,12 +142,13 @@ impl Loader<'_> {
                 }
             };
             let comparison = written.compare.as_ref().map(|compare| {
-                match compare.checker.is_some() || compare.prefix {
-                    true => Err(self.error(
+                if compare.checker.is_some() || compare.prefix {
+                    Err(self.error(
                         compare,
                         "`checker` and `prefix` hold for all tests; move them to [compare]",
-                    )),
-                    false => self.comparison(compare),
+                    ))
+                } else {
+                    self.comparison(compare)
                 }
             });
             let comparison = comparison.transpose()?;

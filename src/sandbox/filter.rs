@@ -174,12 +174,13 @@ pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> 
             1,
             &[FIONBIO, FIOCLEX, TCGETS].map(|request| request as _),
         );
-    let allowed = match is_tool {
-        true => common
+    let allowed = if is_tool {
+        common
             .always(&PATHS)
             .always(&TOOLS)
-            .when(SYS_sendto, &[(4, Eq, 0)]),
-        false => common.when(SYS_openat, &[(0, Eq, proc)]),
+            .when(SYS_sendto, &[(4, Eq, 0)])
+    } else {
+        common.when(SYS_openat, &[(0, Eq, proc)])
     };
     apply(allowed.compile(SeccompAction::Allow, failing(ENOSYS))?)?;
 

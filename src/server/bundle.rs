@@ -69,11 +69,12 @@ pub fn check_id(id: &str) -> Result<()> {
     let is_plain = id
         .chars()
         .all(|letter| letter.is_alphanumeric() || "-_. ".contains(letter));
-    match is_plain && !id.starts_with('.') && (1..=MAX_ID_CHARS).contains(&id.chars().count()) {
-        true => Ok(()),
-        false => Err(Error::Invalid(format!(
+    if is_plain && !id.starts_with('.') && (1..=MAX_ID_CHARS).contains(&id.chars().count()) {
+        Ok(())
+    } else {
+        Err(Error::Invalid(format!(
             "{id:?} cannot be an id; name the file or its folder with up to {MAX_ID_CHARS} letters, digits and dashes"
-        ))),
+        )))
     }
 }
 
@@ -237,14 +238,15 @@ impl Bundle {
                 .collect::<zip::result::ZipResult<Vec<_>>>()
         };
         let bundle = Self(read().doing(format!("read problem version {version}"))?);
-        match bundle.version() == *version
+        if bundle.version() == *version
             && !bundle.0.is_empty()
             && bundle.0.iter().all(|(it, _)| stays_below(it))
         {
-            true => Ok(bundle),
-            false => Err(Error::Host(format!(
+            Ok(bundle)
+        } else {
+            Err(Error::Host(format!(
                 "the copy of problem version {version} is damaged"
-            ))),
+            )))
         }
     }
 

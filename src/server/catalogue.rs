@@ -127,15 +127,14 @@ impl Catalogue {
 
     /// A problem in assignments is closed until one of them opens.
     pub fn is_open(&self, problem: &str) -> bool {
-        match self.is_assigned(problem) {
-            true => self
-                .assignments
+        if self.is_assigned(problem) {
+            self.assignments
                 .iter()
-                .any(|it| it.lists(problem) && it.is_open()),
-            false => self
-                .problems
+                .any(|it| it.lists(problem) && it.is_open())
+        } else {
+            self.problems
                 .get(problem)
-                .is_some_and(|it| self.offers_bundled || it.origin != Origin::Bundled),
+                .is_some_and(|it| self.offers_bundled || it.origin != Origin::Bundled)
         }
     }
 

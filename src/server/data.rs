@@ -54,12 +54,13 @@ impl DataFolder {
 
     /// For commands where a mistyped path must not pass for an empty course.
     pub fn existing(path: &Path) -> Result<Self> {
-        match path.join(DATABASE).is_file() {
-            true => Self::create(path),
-            false => Err(Error::Invalid(format!(
+        if path.join(DATABASE).is_file() {
+            Self::create(path)
+        } else {
+            Err(Error::Invalid(format!(
                 "{} holds no {DATABASE}; name the server's data folder with --data",
                 path.display()
-            ))),
+            )))
         }
     }
 

@@ -95,11 +95,12 @@ impl LocalWorkers {
     }
 
     async fn see_through(&self, Claimed { job, tries }: Claimed) {
-        let outcome = match tries > Tries::MOST {
-            true => Err(Error::Host(
+        let outcome = if tries > Tries::MOST {
+            Err(Error::Host(
                 "the server died each time that it ran this job".into(),
-            )),
-            false => self.run(&job).await,
+            ))
+        } else {
+            self.run(&job).await
         };
         let outcome = match outcome {
             Ok(outcome) => Some(outcome),

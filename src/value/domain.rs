@@ -398,12 +398,13 @@ fn describe(shape: &Shape, ty: &super::Type, place: &str, depth: usize, lines: &
         }
         (Shape::Sequence(sequence), _) => {
             let of_nodes = matches!(ty, Type::List | Type::Tree);
-            let (count, item) = match of_nodes {
-                true => (format!("nodes in {place}"), format!("each val in {place}")),
-                false => (
+            let (count, item) = if of_nodes {
+                (format!("nodes in {place}"), format!("each val in {place}"))
+            } else {
+                (
                     format!("{place}.len()"),
                     format!("{place}[{}]", char::from(b'i' + depth as u8)),
-                ),
+                )
             };
             lines.extend(sequence.len.iter().map(|len| range(&count, len)));
             describe(

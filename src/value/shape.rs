@@ -223,21 +223,19 @@ impl Shape {
                 suggest(name, known())
             ));
         }
-        let arguments = |method: &Method| {
-            let shapes = method
-                .params
-                .iter()
-                .map(|p| Self::parse(&p.ty, table.and_then(|t| t.get(&p.name)), params));
-            shapes.collect::<Result<Vec<_>, _>>().map_err(|error| {
-                match known().any(|name| error.contains(&format!("`{name}` is unknown"))) {
-                    true => format!(
-                        "a range cannot name another argument; add `when.{} = \"…\"` beside `each`",
-                        method.name
-                    ),
-                    false => error,
-                }
+        let arguments =
+            |method: &Method| {
+                let shapes = method
+                    .params
+                    .iter()
+                    .map(|p| Self::parse(&p.ty, table.and_then(|t| t.get(&p.name)), params));
+                shapes.collect::<Result<Vec<_>, _>>().map_err(|error| {
+                if known().any(|name| error.contains(&format!("`{name}` is unknown"))) { format!(
+                    "a range cannot name another argument; add `when.{} = \"…\"` beside `each`",
+                    method.name
+                ) } else { error }
             })
-        };
+            };
         methods
             .iter()
             .map(arguments)

@@ -118,15 +118,16 @@ impl Import<'_> {
         }
         for in_one_folder in cases.chunk_by(|a, b| split(a.0).0 == split(b.0).0) {
             let (first, shared) = in_one_folder[0];
-            let entries = match in_one_folder.iter().all(|(_, extra)| *extra == shared) {
-                true => vec![(
+            let entries = if in_one_folder.iter().all(|(_, extra)| *extra == shared) {
+                vec![(
                     format!("{}/*.in", glob::Pattern::escape(split(first).0)),
                     shared,
-                )],
-                false => in_one_folder
+                )]
+            } else {
+                in_one_folder
                     .iter()
                     .map(|(case, extra)| (format!("{case}.in"), *extra))
-                    .collect(),
+                    .collect()
             };
             for (files, extra) in entries {
                 let entry = std::iter::once(("files".to_owned(), files.into()))

@@ -276,13 +276,14 @@ impl Node {
                     .name()
                     .map_or_else(|_| crate::compare::visible(entry.name_raw()), String::from)
             });
-            let kind = match entry.is_symlink() {
-                true => Kind::Refused("a link in an archive is not followed"),
-                false => Kind::ZipFile {
+            let kind = if entry.is_symlink() {
+                Kind::Refused("a link in an archive is not followed")
+            } else {
+                Kind::ZipFile {
                     archive: archive.clone(),
                     index,
                     size: Bytes(entry.size()),
-                },
+                }
             };
             let kind = if name.len() > MAX_PATH_BYTES {
                 Kind::Refused("its path is too long")

@@ -176,9 +176,10 @@ impl Broker {
 
     /// `None` if they were in a parcel that is gone.
     pub async fn contents(&self, message: &Message) -> Result<Option<Vec<u8>>> {
-        match message.payload.is_empty() {
-            true => download(&self.parcels, &message.subject).await,
-            false => Ok(Some(message.payload.to_vec())),
+        if message.payload.is_empty() {
+            download(&self.parcels, &message.subject).await
+        } else {
+            Ok(Some(message.payload.to_vec()))
         }
     }
 

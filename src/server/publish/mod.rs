@@ -373,9 +373,10 @@ impl Edition {
             .flat_map(|it| it.problem_ids.values())
             .collect();
         let problems = self.problems.iter().map(|(id, live)| {
-            match is_gone(id, live.origin) && !assigned.contains(&id) {
-                true => Change::RemoveProblem(id.clone()),
-                false => put(&live.unpacked, live.origin),
+            if is_gone(id, live.origin) && !assigned.contains(&id) {
+                Change::RemoveProblem(id.clone())
+            } else {
+                put(&live.unpacked, live.origin)
             }
         });
         let removed = gone

@@ -167,13 +167,14 @@ impl Found {
                 .find(is_allowed);
             names.insert(name, file.map(|file| self.add_problem(&file)));
         }
-        let id = match is_named(path, ASSIGNMENT_FILE) {
-            true => folder
+        let id = if is_named(path, ASSIGNMENT_FILE) {
+            folder
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
-                .into_owned(),
-            false => stem(path),
+                .into_owned()
+        } else {
+            stem(path)
         };
         self.assignments
             .entry(id)

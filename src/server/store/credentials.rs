@@ -229,11 +229,10 @@ impl Store {
             let user: User = update.fetch_one(&mut *transaction).await?;
             // The file of links goes out by mail, so it must never open an instructor's account.
             links.push(
-                match user.password.is_none() && !user.is_instructor() && !user.is_disabled {
-                    true => Some(
-                        issue(&mut transaction, user.id, CredentialKind::PasswordLink, "").await?,
-                    ),
-                    false => None,
+                if user.password.is_none() && !user.is_instructor() && !user.is_disabled {
+                    Some(issue(&mut transaction, user.id, CredentialKind::PasswordLink, "").await?)
+                } else {
+                    None
                 },
             );
         }
@@ -267,16 +266,16 @@ impl Store {
         sqlx::query("DELETE FROM invitations WHERE author_id IS NULL")
             .execute(&self.writer)
             .await?;
-        match self
+        if self
             .users(Some(Role::Instructor), "", Some(0..1))
             .await?
             .is_empty()
         {
-            true => self
-                .invite(None, Role::Instructor, 1, 7 * DAY)
+            self.invite(None, Role::Instructor, 1, 7 * DAY)
                 .await
-                .map(Some),
-            false => Ok(None),
+                .map(Some)
+        } else {
+            Ok(None)
         }
     }
 

@@ -144,9 +144,10 @@ pub async fn wrap(State(app): Shared, request: Request, next: Next) -> Response 
     let status = response.status().as_u16();
     let took = started.elapsed();
     app.metrics.count_request(&route, status, took);
-    match method.is_safe() && status < 400 {
-        true => tracing::debug!(%method, route, status, ms = took.as_millis() as u64, "request"),
-        false => tracing::info!(%method, route, status, ms = took.as_millis() as u64, "request"),
+    if method.is_safe() && status < 400 {
+        tracing::debug!(%method, route, status, ms = took.as_millis() as u64, "request")
+    } else {
+        tracing::info!(%method, route, status, ms = took.as_millis() as u64, "request")
     }
     response
 }

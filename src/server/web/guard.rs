@@ -181,10 +181,11 @@ async fn check_form_token(
     let token = form_token(request, bytes)
         .await
         .and_then(|token| blake3::Hash::from_hex(token).ok());
-    match !is_foreign && token == Some(visitor.cookie.form_token()) {
-        true => Ok(()),
-        false => Err(Error::Forbidden(
+    if !is_foreign && token == Some(visitor.cookie.form_token()) {
+        Ok(())
+    } else {
+        Err(Error::Forbidden(
             "this form is out of date, or from another site; reload the page".into(),
-        )),
+        ))
     }
 }
