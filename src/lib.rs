@@ -28,6 +28,7 @@ mod build;
 mod cli;
 mod compare;
 mod course;
+mod grading;
 mod judge;
 mod problem;
 mod report;

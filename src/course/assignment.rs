@@ -8,12 +8,11 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, ZonedDateTime};
 use serde::Deserialize;
 
-use super::schedule::{BareDate, Days, Extension, LatePolicy, Schedule, parse_time};
-use super::{Percent, Points};
+use super::times::{BareDate, parse_time};
 use crate::base::{Bytes, nearest, text};
+use crate::grading::{Assignment, Days, Extension, LatePolicy, Percent, Points, Schedule, Task};
 use crate::problem::spec::At;
 use crate::problem::{Folder, Place, Problem, ProblemError, catalogue, parse_versioned};
-use crate::report::{Report, ci};
 use crate::submission::Source;
 
 /// The newest format that this judge reads.
@@ -25,21 +24,10 @@ const MAX_POINTS: f64 = 1e6;
 /// No file lies under this path, so a search from it finds bundled problems only.
 const NOWHERE: &str = "/dev/null";
 
-#[derive(Clone, Debug)]
-pub struct Assignment {
-    pub title: String,
-    /// Never empty, and no two share an id.
-    pub tasks: Vec<Task>,
-    pub schedule: Schedule,
-    /// The file's name in messages, and its text.
+/// An assignment, and the file that it was read from. It has at least one problem.
+pub struct LoadedAssignment {
+    pub assignment: Assignment,
     pub file: Source,
-}
-
-/// A problem, and what it is worth in an assignment.
-#[derive(Clone, Debug)]
-pub struct Task {
-    pub problem: Arc<Problem>,
-    pub points: Points,
 }
 
 #[derive(Deserialize)]
@@ -75,18 +63,7 @@ struct TaskSpec {
 
 type Loaded<T> = Result<T, ProblemError>;
 
-impl Task {
-    pub fn title(&self) -> &str {
-        self.problem.about.title.in_language("")
-    }
-
-    /// The points that a report is worth, before any penalty.
-    pub fn earned(&self, report: &Report) -> Points {
-        self.points.times(ci::share(report))
-    }
-}
-
-impl Assignment {
+impl LoadedAssignment {
     /// Opens an assignment file, or a folder that holds `assignment.toml`. Paths in it start at its own folder.
     ///
     /// Nothing under `students_work` can stand in for a bundled problem, even if the assignment file lies there too.
@@ -158,17 +135,18 @@ impl Assignment {
         }
         let schedule = loader.schedule(&spec)?;
         let tasks = loader.tasks(&spec.problems, find)?;
-        Ok(Self {
+        let assignment = Assignment {
             title: spec.title.trim().to_owned(),
             tasks,
             schedule,
-            file,
-        })
+        };
+        Ok(Self { assignment, file })
     }
 
     /// Problem files beside the assignment that have a bundled problem's id, and that [`Self::load`] did not trust.
     pub fn passed_over(&self) -> impl Iterator<Item = PathBuf> {
         let bundled = self
+            .assignment
             .tasks
             .iter()
             .filter(|task| matches!(task.problem.folder, Folder::Bundled(_)));
@@ -178,10 +156,6 @@ impl Assignment {
                 .join(catalogue::PROBLEM_FILE)
         };
         bundled.map(beside).filter(|path| path.is_file())
-    }
-
-    pub fn points(&self) -> Points {
-        self.tasks.iter().map(|task| task.points).sum()
     }
 }
 

@@ -4,12 +4,11 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::intake::{Intake, Submission};
+use super::judging;
 use super::matching::Solution;
-use super::results::Mark;
-use super::schedule::Lateness;
-use super::{Task, judging};
 use crate::base::HostError;
 use crate::build::Role;
+use crate::grading::{Candidate, Lateness, Mark, Outcome, Task, counting};
 use crate::judge::{Engine, Fault};
 use crate::problem::ProblemError;
 use crate::report::ci::{Item, Sheet};
@@ -98,7 +97,11 @@ impl Checking<'_> {
                 judging::report_on(engine, &prepared, &source, self.audience, self.search).await;
             reports.push((Some(source.name), report.unwrap_or_else(ungraded)));
         }
-        Ok(judging::best(reports))
+        // All of one student's files are equally late here, so lateness cannot change the choice.
+        Ok(counting(task.points, reports, |(_, report)| Candidate {
+            outcome: Outcome::of(report),
+            late: None,
+        }))
     }
 }
 

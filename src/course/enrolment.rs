@@ -5,12 +5,11 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use unicode_normalization::UnicodeNormalization;
 
+use super::error::InputError;
 use super::intake::{Class, Submission};
-use super::results::Note;
 use super::roster::{Roster, Row};
-use super::schedule::{BareDate, Schedule, parse_time, respelled};
-use super::student::{folded, tell_apart};
-use super::{InputError, Student, StudentId};
+use super::times::{BareDate, parse_time, respelled};
+use crate::grading::{Note, Schedule, Student, StudentId, folded, tell_apart};
 use crate::problem::folder::natural_key;
 
 const SLASHED_DATES: [&str; 2] = ["%d/%m/%Y", "%m/%d/%Y"];

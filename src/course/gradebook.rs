@@ -1,11 +1,9 @@
 //! Results as CSV, for a spreadsheet or an LMS. Pure.
 
-use super::Points;
-use super::results::{Level, Results, StudentResult};
+use crate::grading::changes::Change;
+use crate::grading::results::{Results, StudentResult};
+use crate::grading::{Level, shown};
 use crate::report::terminal::is_unsafe;
-
-/// Stands where a number would, so that a fault of the judge never reads as a zero.
-pub const UNGRADED: &str = "ungraded";
 
 /// `cell` as text that no spreadsheet takes for a formula, even one that splits the line at semicolons.
 fn as_text(cell: &str) -> String {
@@ -34,10 +32,6 @@ pub fn csv<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<Strin
         let _ = writer.write_record(row.iter().map(|cell| as_text(cell)));
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
-}
-
-pub fn shown(points: Option<Points>) -> String {
-    points.map_or_else(|| UNGRADED.to_owned(), |points| points.to_string())
 }
 
 /// An LMS gets an empty cell, not a word, for a student who is ungraded.
@@ -217,6 +211,19 @@ pub fn notes(results: &Results) -> String {
         .to_vec()
     });
     csv(&["student", "level", "file", "reason"], rows)
+}
+
+/// Writes `changes.csv`.
+pub fn changes(changes: &[Change]) -> String {
+    let row = |it: &Change| {
+        [&it.student.0, &it.problem, &it.before, &it.after, it.why]
+            .map(str::to_owned)
+            .to_vec()
+    };
+    csv(
+        &["student", "problem", "before", "after", "why"],
+        changes.iter().map(row),
+    )
 }
 
 #[cfg(test)]

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
 
-use super::changes::Change;
 use super::intake::{Class, Intake, Submission};
-use super::names::TaskId;
 use super::outputs::Outputs;
-use super::results::{Mark, Note, Results, RevealedTest, StudentResult};
 use super::spool::{Spool, Spooled};
 use super::timing::{Clock, Timing};
-use super::{Student, Task, insight, judging, pages};
+use super::{insight, judging, pages};
 use crate::base::cache::Key;
 use crate::base::{HostError, counted, shorten};
+use crate::grading::changes::Change;
+use crate::grading::results::{Results, RevealedTest, StudentResult};
+use crate::grading::{Candidate, Mark, Note, Outcome, Student, Task, TaskId, counting};
 use crate::judge::{Engine, Fault, Prepared};
 use crate::report::{Audience, Report};
 use crate::submission::Source;
@@ -300,9 +300,12 @@ impl Grading<'_> {
                     .report(&entry.key)
                     .unwrap_or_else(|| Report::judge_error(task.problem.id(), why))
             };
-            let Some((entry, report)) =
-                judging::best(entries.iter().map(|entry| (entry, report(entry))))
-            else {
+            let reports = entries.iter().map(|entry| (entry, report(entry)));
+            let counted = counting(task.points, reports, |(entry, report)| Candidate {
+                outcome: Outcome::of(report),
+                late: entry.timing.late,
+            });
+            let Some((entry, report)) = counted else {
                 return (Mark::missing(task), None);
             };
             let mark = Mark {

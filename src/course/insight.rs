@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Points;
-use super::names::TaskId;
-use super::results::{FailedTests, Judged, Results, Sample, StudentResult, TestName};
+use crate::grading::results::{Results, StudentResult};
+use crate::grading::{FailedTests, Judged, Points, Sample, TaskId, TestName};
 use crate::problem::Verdict;
 
 const BINS: usize = 10;
@@ -54,7 +53,8 @@ pub fn judged(results: &Results, task: TaskId) -> impl Iterator<Item = (&Student
 pub fn most_failed(results: &Results, task: TaskId) -> Vec<(TestName, usize)> {
     let mut counts = BTreeMap::<TestName, usize>::new();
     judged(results, task)
-        .flat_map(|(_, it)| it.failed.iter())
+        .filter_map(|(_, judged)| judged.tests.as_ref())
+        .flat_map(|tests| tests.failed.iter())
         .for_each(|test| *counts.entry(test).or_default() += 1);
     let mut counts: Vec<(TestName, usize)> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| Reverse(*count));
@@ -67,8 +67,9 @@ pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
     let mut patterns = BTreeMap::new();
     for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted)
     {
+        let Some(tests) = &judged.tests else { continue };
         let verdict = judged.verdict;
-        let sample = judged.sample.as_ref();
+        let sample = tests.sample.as_ref();
         // Which test first breaks a limit is partly chance. A compile error is known by its code, as in `error[E0308]`.
         let (failed, error) = match verdict {
             Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => {
@@ -78,7 +79,7 @@ pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
                 FailedTests::default(),
                 sample.and_then(|it| it.reason.split("]:").next()),
             ),
-            _ => (judged.failed.clone(), None),
+            _ => (tests.failed.clone(), None),
         };
         let empty = || Pattern {
             verdict,

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
-use crate::problem::Verdict;
-use crate::report::{Audience, Report, ci};
+use crate::report::{Audience, Report};
 use crate::submission::Source;
 
 /// The verdict, and after a failure a counterexample if one turns up within `search`.
@@ -27,24 +26,4 @@ pub async fn report_on(
         .add_search(engine, prepared, &judgement, options)
         .await;
     Ok(report)
-}
-
-/// The report that counts among those for one problem. Short of full marks, a fault outranks all: it might have won.
-pub fn best<T>(reports: impl IntoIterator<Item = (T, Report)>) -> Option<(T, Report)> {
-    let rank = |report: &Report| {
-        let is_fault = report.verdict == Verdict::JudgeError;
-        (
-            report.verdict == Verdict::Accepted,
-            is_fault,
-            ci::share(report),
-            report.verdict != Verdict::CompileError,
-        )
-    };
-    reports.into_iter().reduce(|best, next| {
-        if rank(&next.1) > rank(&best.1) {
-            next
-        } else {
-            best
-        }
-    })
 }

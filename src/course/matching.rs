@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use super::crates::{self, Crate};
 use super::intake::files::{File, Files};
 use super::intake::{Attempt, Intake};
-use super::names::{self, TaskId};
-use super::results::{Level, Note};
-use super::{Student, Task};
+use super::names;
 use crate::build::{Role, project};
+use crate::grading::{Level, Note, Student, Task, TaskId};
 use crate::submission::Source;
 
 /// The most files that are judged for one problem when nothing tells which is meant.

@@ -1,10 +1,10 @@
-//! Assignments, LMS archives, gradebooks.
+//! Grading from files: assignment files, LMS downloads, rosters, gradebooks and pages.
 
 pub mod assignment;
-pub mod changes;
 pub mod checking;
 mod crates;
 mod enrolment;
+mod error;
 pub mod gradebook;
 pub mod grading;
 pub mod insight;
@@ -15,19 +15,10 @@ mod names;
 pub mod outputs;
 pub mod pack;
 pub mod pages;
-mod points;
-pub mod results;
 pub mod roster;
-pub mod schedule;
 mod spool;
-mod student;
+pub mod times;
 mod timing;
 
-pub use assignment::{Assignment, Task};
-pub use points::{Percent, Points};
-pub use student::{Student, StudentId};
-
-/// A file or folder from the instructor that cannot be used. The text names it, and the cure.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct InputError(pub String);
+pub use assignment::LoadedAssignment;
+pub use error::InputError;

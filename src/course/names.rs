@@ -1,7 +1,6 @@
 //! What the name of a file or folder tells: its problem, and which version of it this is. Pure.
 
-use super::Assignment;
-use super::student::folded;
+use crate::grading::{Assignment, TaskId, folded};
 
 /// Words that come before the number of a version.
 const VERSION_WORDS: [&str; 7] = [
@@ -17,10 +16,6 @@ const VERSION_WORDS: [&str; 7] = [
 /// Bounds the work on a name that is nothing but marks and separators.
 const MAX_MARKS: usize = 5;
 const MAX_WORDS: usize = 16;
-
-/// A position in [`Assignment::tasks`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId(pub usize);
 
 /// `name` without an ending such as `.rs`, `.rs.txt` or `.tar.gz`.
 pub fn stem(name: &str) -> &str {

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::changes::{self, Change};
-use super::results::{FORMAT, Results};
-use super::student::folded;
-use super::{InputError, StudentId, gradebook, pages};
+use super::error::InputError;
+use super::{gradebook, pages};
 use crate::base::HostError;
 use crate::base::cache::Key;
+use crate::grading::changes::{self, Change};
+use crate::grading::results::{FORMAT, Results};
+use crate::grading::{StudentId, folded};
 use crate::report::{Report, json};
 
 pub const GRADES: &str = "grades.csv";
@@ -33,7 +34,7 @@ const FILES: [(&str, Render); 7] = [
     ("canvas.csv", |results, _| gradebook::canvas(results)),
     ("moodle.csv", |results, _| gradebook::moodle(results)),
     (NOTES, |results, _| gradebook::notes(results)),
-    (CHANGES, |_, changes| changes::as_csv(changes)),
+    (CHANGES, |_, changes| gradebook::changes(changes)),
     (REPORT, |results, _| pages::class_report(results)),
     (RESULTS, |results, _| json::render(results)),
 ];

@@ -3,12 +3,9 @@
 use askama::Template;
 
 use super::insight::{self, Pattern};
-use super::names::TaskId;
-use super::results::{
-    Mark, Note, ProblemSummary, Results, RevealedTest, Status, StudentResult, TestName,
-};
-use super::{Points, StudentId, gradebook};
 use crate::base::counted;
+use crate::grading::results::{ProblemSummary, Results, RevealedTest, StudentResult};
+use crate::grading::{Mark, Note, Points, Status, StudentId, TaskId, TestName};
 use crate::problem::Verdict;
 use crate::report::terminal::{inert, inert_line};
 use crate::report::{Report, ci, human};
@@ -76,7 +73,7 @@ fn rank(points: &Option<Points>) -> f64 {
 }
 
 fn shown(points: &Option<Points>) -> String {
-    gradebook::shown(*points)
+    crate::grading::shown(*points)
 }
 
 fn percent(part: usize, whole: usize) -> usize {

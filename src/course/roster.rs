@@ -7,9 +7,9 @@ use std::path::Path;
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
-use super::student::{folded, tell_apart};
-use super::{InputError, Student, StudentId};
+use super::error::InputError;
 use crate::base::{Bytes, text};
+use crate::grading::{Student, StudentId, folded, tell_apart};
 use crate::problem::catalogue;
 
 pub const MAX_STUDENTS: usize = 20_000;

@@ -9,10 +9,9 @@ use jiff::Timestamp;
 use super::intake::Submission;
 use super::intake::files::{Checkout, File};
 use super::matching::Solution;
-use super::results::Note;
-use super::schedule::{Days, Lateness, Schedule};
 use crate::base::{Bytes, shorten};
 use crate::build::toolchain::{on_path, paths_for};
+use crate::grading::{Days, Lateness, Note, Schedule};
 use crate::sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
 const GIT_LIMITS: RunLimits = RunLimits {

@@ -10,7 +10,8 @@ use super::bundle_cache::BundleCache;
 use super::error::{Error, Result, blocking};
 use super::store::{Origin, Store, StoredAssignment, User};
 use crate::base::{nearest, shorten};
-use crate::course::Assignment;
+use crate::course::LoadedAssignment;
+use crate::grading::Assignment;
 use crate::problem::ProblemError;
 use crate::problem::catalogue::simplified;
 use crate::problem::folder::natural_key;
@@ -59,7 +60,7 @@ pub fn parse_assignment(
     stored: &StoredAssignment,
     problems: &BTreeMap<String, LiveProblem>,
 ) -> Result<Assignment, ProblemError> {
-    Assignment::parse(
+    LoadedAssignment::parse(
         Source::new(&format!("{}.toml", stored.id), &stored.text),
         |name| {
             let missing = || {
@@ -76,6 +77,7 @@ pub fn parse_assignment(
                 .load_again()
         },
     )
+    .map(|loaded| loaded.assignment)
 }
 
 impl LiveAssignment {

@@ -1,21 +1,23 @@
-//! From submissions to grades. For each problem the submission that is worth most counts, after any late penalty.
+//! Turns the stored submissions into grades, by the rules in [`crate::grading`].
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::error::{Result, blocking};
 use super::store::{Milestone, Store, User, UserId};
-use crate::course::results::{Mark, Results, StudentResult};
-use crate::course::schedule::{Lateness, Schedule};
-use crate::course::{Assignment, Points, Student, Task};
+use crate::grading::results::{Results, StudentResult};
+use crate::grading::{
+    Assignment, Candidate, Lateness, Mark, Outcome, Points, Schedule, Student, Task, counting,
+};
 use crate::problem::Verdict;
-use crate::report::{Audience, Report};
+use crate::report::Audience;
 
 /// Where a student stands on one problem.
 #[derive(Clone)]
 pub struct Standing {
     pub best: Milestone,
     pub late: Option<Lateness>,
-    /// Absent where the best may be a submission that is not judged yet, or on which the judge failed.
+    /// This is `None` if the submission that may be best is not judged, or the judge failed on it.
     pub points: Option<Points>,
 }
 
@@ -30,36 +32,27 @@ impl Standing {
         student: &Student,
         milestones: &[Milestone],
     ) -> Option<Self> {
-        let weighed = milestones.iter().map(|it| {
-            let is_judged = !matches!(it.verdict, None | Some(Verdict::JudgeError));
-            let late = schedule.lateness(student, it.created.timestamp());
-            // What is not judged might earn everything, so it counts unless nothing could be better.
-            let earned = task.points.times(if is_judged { it.credit } else { 1.0 });
-            let worth = late.map_or(earned, |late| earned.less(late.penalty));
-            let rank = (
-                worth,
-                is_judged,
-                it.verdict == Some(Verdict::Accepted),
-                earned,
-                late.is_none(),
-                it.id,
-            );
-            (
-                rank,
-                Self {
-                    best: it.clone(),
-                    late,
-                    points: is_judged.then_some(worth),
-                },
-            )
-        });
-        weighed
-            .max_by_key(|(rank, _)| *rank)
-            .map(|(_, standing)| standing)
+        let candidate = |milestone: &Milestone| Candidate {
+            outcome: outcome(milestone),
+            late: schedule.lateness(student, milestone.created.timestamp()),
+        };
+        let mut newest_first: Vec<&Milestone> = milestones.iter().collect();
+        newest_first.sort_by_key(|milestone| Reverse(milestone.id));
+        let best = counting(task.points, newest_first, |milestone| candidate(milestone))?;
+        let counted = candidate(best);
+        Some(Self {
+            best: best.clone(),
+            late: counted.late,
+            points: counted.points(task.points),
+        })
     }
 }
 
-/// A row for each of `users`, with a cell for each of the assignment's problems.
+fn outcome(milestone: &Milestone) -> Option<Outcome> {
+    Outcome::new(milestone.verdict?, milestone.credit)
+}
+
+/// Returns a row for each of `users`, with a cell for each of the assignment's problems.
 pub async fn standings(
     store: &Store,
     assignment: &Assignment,
@@ -89,7 +82,7 @@ pub async fn standings(
     Ok(users.iter().map(row).collect())
 }
 
-/// Absent while any problem is ungraded.
+/// Returns `None` while any problem is ungraded.
 pub fn total(row: &[Option<Standing>]) -> Option<Points> {
     row.iter().flatten().map(|standing| standing.points).sum()
 }
@@ -103,56 +96,37 @@ pub enum Depth {
     Reports,
 }
 
+/// Returns the mark, and the compiler's version if a report was read.
 async fn mark(
     store: &Store,
     task: &Task,
     standing: &Standing,
     depth: Depth,
 ) -> Result<(Mark, Option<String>)> {
-    let Milestone {
-        id,
-        verdict,
-        credit,
-        created,
-        ..
-    } = standing.best;
-    let (report, source_hash) = match depth {
-        Depth::Points => {
-            let outline = |verdict| Report {
-                verdict,
-                score: credit,
-                max_score: 1.0,
-                ..Report::judge_error("", "")
-            };
-            (verdict.map(outline), None)
-        }
-        Depth::Reports => (
-            store
-                .results(id, Audience::Student, 1)
-                .await?
-                .pop()
-                .map(|judged| judged.report),
-            Some(store.code(id).await?.source().hash().to_string()),
-        ),
+    let best = &standing.best;
+    let mut report = None;
+    let mut source_hash = None;
+    if depth == Depth::Reports {
+        let judged = store.results(best.id, Audience::Student, 1).await?.pop();
+        report = judged.map(|judged| judged.report);
+        source_hash = Some(store.code(best.id).await?.source().hash().to_string());
+    }
+    let mark = match (&report, outcome(best)) {
+        (Some(report), _) => Mark::graded(task, report, standing.late),
+        (None, Some(outcome)) => Mark::of_outcome(task, outcome, standing.late),
+        (None, None) if best.verdict.is_some() => Mark::ungraded(task, "the judge failed"),
+        (None, None) => Mark::ungraded(task, "it is still in the queue"),
     };
-    let mark = match &report {
-        Some(report) => Mark::graded(task, report, standing.late),
-        None => Mark::ungraded(task, "it is still in the queue"),
+    let mark = Mark {
+        file: Some(format!("submission {}", best.id)),
+        source_hash,
+        submitted_at: Some(best.created.timestamp()),
+        ..mark
     };
-    let file = Some(format!("submission {id}"));
-    let submitted_at = Some(created.timestamp());
-    Ok((
-        Mark {
-            file,
-            source_hash,
-            submitted_at,
-            ..mark
-        },
-        report.and_then(|report| report.toolchain),
-    ))
+    Ok((mark, report.and_then(|report| report.toolchain)))
 }
 
-/// What `rjudge grade` makes its exports and its class report from.
+/// Builds the same results from which `rjudge grade` makes its gradebooks and its class report.
 pub async fn results(
     store: &Store,
     assignment: &Assignment,

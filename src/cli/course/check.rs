@@ -11,8 +11,8 @@ use crate::cli::output::{self, Progress};
 use crate::course::checking::Checking;
 use crate::course::intake::gradescope::Record;
 use crate::course::intake::{Intake, Submission};
-use crate::course::schedule::{BareDate, parse_time};
-use crate::course::{Assignment, Percent, Points, Student};
+use crate::course::times::{BareDate, parse_time};
+use crate::grading::{Assignment, Percent, Points, Student};
 use crate::report::ci::{self, Sheet};
 
 const EXAMPLES: &str = "\

@@ -8,13 +8,14 @@ use super::progress::ClassProgress;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
-use crate::course::changes::Change;
 use crate::course::grading::{Graded, Grading};
+use crate::course::insight;
 use crate::course::intake::Intake;
 use crate::course::outputs::{self, Outputs};
-use crate::course::results::{self, Results};
 use crate::course::roster::Roster;
-use crate::course::{Points, insight};
+use crate::grading::changes::Change;
+use crate::grading::results::Results;
+use crate::grading::{self, Points};
 use crate::problem::Verdict;
 use crate::report::terminal::{
     BAD, FAINT, STRONG, WARNING, indent, inert, inert_line, paint, table,
@@ -217,8 +218,8 @@ fn problem_rows(results: &Results) -> Vec<Vec<String>> {
         let counts = [
             judged(true),
             judged(false),
-            with(results::Status::Missing),
-            with(results::Status::Ungraded),
+            with(grading::Status::Missing),
+            with(grading::Status::Ungraded),
         ];
         let mean = mean(
             &marks().filter_map(|mark| mark.points).collect::<Vec<_>>(),

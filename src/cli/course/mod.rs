@@ -12,7 +12,8 @@ use encoding_rs::Encoding;
 
 use super::common::{Common, Failed, Format, Status};
 use super::output;
-use crate::course::{Assignment, InputError};
+use crate::course::{InputError, LoadedAssignment};
+use crate::grading::Assignment;
 use crate::report::terminal::inert_line;
 
 #[derive(clap::Subcommand)]
@@ -53,14 +54,14 @@ struct Reading {
 
 /// The assignment, for grading what lies in `students_work`.
 fn load_assignment(path: &Path, students_work: &Path) -> Result<Assignment, Failed> {
-    let assignment = Assignment::load(path, Some(students_work))?;
-    for path in assignment.passed_over() {
+    let loaded = LoadedAssignment::load(path, Some(students_work))?;
+    for path in loaded.passed_over() {
         output::note(&inert_line(&format!(
             "The bundled problem is used, not {}. If that file is yours, list it with a path that starts with `./`.",
             path.display()
         )));
     }
-    Ok(assignment)
+    Ok(loaded.assignment)
 }
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
-use crate::course::{Assignment, pack};
+use crate::course::{LoadedAssignment, pack};
 use crate::problem::Problem;
 use crate::report::json;
 use crate::report::terminal::inert_line;
@@ -43,20 +43,23 @@ impl Args {
     }
 
     /// The assignment if one is named, and the problems.
-    fn load(&self) -> Result<(Option<Assignment>, Vec<Arc<Problem>>), Failed> {
+    fn load(&self) -> Result<(Option<LoadedAssignment>, Vec<Arc<Problem>>), Failed> {
         let usage = |text: &str| Err(Failed::Usage(text.to_owned()));
         match (
             &self.sources[..],
-            self.sources.iter().any(|source| Assignment::is_at(source)),
+            self.sources
+                .iter()
+                .any(|source| LoadedAssignment::is_at(source)),
         ) {
             ([only], true) => {
-                let assignment = Assignment::load(only, None)?;
-                let problems = assignment
+                let loaded = LoadedAssignment::load(only, None)?;
+                let problems = loaded
+                    .assignment
                     .tasks
                     .iter()
                     .map(|task| task.problem.clone())
                     .collect();
-                Ok((Some(assignment), problems))
+                Ok((Some(loaded), problems))
             }
             (_, true) => {
                 usage("an assignment is packed alone; name one assignment, or only problems")
@@ -114,7 +117,8 @@ impl Args {
             .write(&self.out, self.is_zip())
             .map_err(|error| Failed::Usage(format!("cannot write {shown}: {error}")))?;
         drop(progress);
-        if let Some(Assignment { schedule, .. }) = assignment.as_ref().filter(|_| !self.gradescope)
+        if let Some(loaded) = assignment.as_ref().filter(|_| !self.gradescope)
+            && let schedule = &loaded.assignment.schedule
             && let Some(opens) = schedule
                 .opens
                 .filter(|opens| *opens > jiff::Timestamp::now())

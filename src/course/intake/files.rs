@@ -9,7 +9,7 @@ use super::{Attempt, Intake, LITTER, Part, Submission, is_whole_class, joined};
 use crate::base::Bytes;
 use crate::build::project::MAX_SOURCE;
 use crate::course::names;
-use crate::course::results::Note;
+use crate::grading::Note;
 use crate::submission::Source;
 
 /// All these are for one student.

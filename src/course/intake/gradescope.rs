@@ -9,8 +9,9 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::{Bytes, text};
-use crate::course::schedule::{BareDate, parse_time};
-use crate::course::{InputError, Student};
+use crate::course::error::InputError;
+use crate::course::times::{BareDate, parse_time};
+use crate::grading::Student;
 
 /// Beside the folders of an export.
 pub const EXPORT_METADATA: &str = "submission_metadata.yml";

@@ -14,12 +14,11 @@ use encoding_rs::Encoding;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
+use super::error::InputError;
 use super::names::{self, ProblemNames};
-use super::results::Note;
 use super::roster::MAX_STUDENTS;
-use super::student::folded;
-use super::{Assignment, InputError, Student};
 use crate::base::{Bytes, text};
+use crate::grading::{Assignment, Note, Student, folded};
 use crate::problem::{Folder, Reference, catalogue};
 use lms::{Lms, Upload};
 use tree::{Kind, Node, Owner, Trouble, Unzipping};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::bundle::{Bundle, Contents};
 use super::{PROBLEMS, assignment_table, problem};
-use crate::course::Assignment;
+use crate::course::LoadedAssignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::judge::{Engine, Fault};
 use crate::problem::Folder;
@@ -13,7 +13,7 @@ use crate::report::ci::gradescope;
 /// `binary` is the rjudge that is to run there.
 pub async fn autograder(
     engine: &Engine,
-    assignment: &Assignment,
+    loaded: &LoadedAssignment,
     binary: &Path,
 ) -> Result<Bundle, Fault> {
     // "rustc 1.95.0 (…)" is installed as 1.95.0, so that students are judged by the compiler that the instructor tried.
@@ -36,8 +36,8 @@ pub async fn autograder(
         "rjudge",
         Contents::File(Folder::Disk(Default::default()), binary.to_owned()),
     );
-    bundle.add(ASSIGNMENT_FILE, assignment_table(assignment)?.to_string());
-    for task in &assignment.tasks {
+    bundle.add(ASSIGNMENT_FILE, assignment_table(loaded)?.to_string());
+    for task in &loaded.assignment.tasks {
         // A failing reference should stop the instructor now, not the first student.
         engine.prepare(task.problem.clone()).await?;
         bundle.add_under(

@@ -6,8 +6,7 @@ mod problem;
 
 use std::sync::Arc;
 
-use super::Assignment;
-use super::assignment::ASSIGNMENT_FILE;
+use super::assignment::{ASSIGNMENT_FILE, LoadedAssignment};
 use crate::judge::{Engine, Fault};
 use crate::problem::{Problem, ProblemError};
 use crate::submission::Source;
@@ -28,14 +27,14 @@ fn table_of(file: &Source) -> Result<toml::Table, ProblemError> {
 }
 
 /// The assignment file, with each problem in a folder beside it.
-fn assignment_table(assignment: &Assignment) -> Result<toml::Table, ProblemError> {
-    let mut table = table_of(&assignment.file)?;
+fn assignment_table(loaded: &LoadedAssignment) -> Result<toml::Table, ProblemError> {
+    let mut table = table_of(&loaded.file)?;
     let listed = table
         .get_mut("problems")
         .and_then(toml::Value::as_array_mut)
         .into_iter()
         .flatten();
-    for (entry, task) in listed.zip(&assignment.tasks) {
+    for (entry, task) in listed.zip(&loaded.assignment.tasks) {
         entry["problem"] = format!("{PROBLEMS}/{}", task.problem.id()).into();
     }
     Ok(table)
@@ -60,15 +59,16 @@ pub async fn problems_for_students(
 
 pub async fn assignment_for_students(
     engine: &Engine,
-    assignment: &Assignment,
+    loaded: &LoadedAssignment,
 ) -> Result<Bundle, Fault> {
-    let problems: Vec<Arc<Problem>> = assignment
+    let problems: Vec<Arc<Problem>> = loaded
+        .assignment
         .tasks
         .iter()
         .map(|task| task.problem.clone())
         .collect();
     let mut bundle = problems_for_students(engine, &problems, &format!("{PROBLEMS}/")).await?;
-    let mut table = assignment_table(assignment)?;
+    let mut table = assignment_table(loaded)?;
     // Who has an extension is no other student's business.
     table.remove("extensions");
     bundle.add(ASSIGNMENT_FILE, table.to_string());

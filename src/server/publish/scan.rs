@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Bytes, text};
-use crate::course::Assignment;
+use crate::course::LoadedAssignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::server::error::{Error, Result};
@@ -95,7 +95,7 @@ fn assignment_text(path: &Path) -> Option<String> {
     let has_header = text
         .lines()
         .any(|line| line.trim_start().starts_with("[[problem"));
-    (has_header || is_named(path, ASSIGNMENT_FILE) || Assignment::is_at(path)).then_some(text)
+    (has_header || is_named(path, ASSIGNMENT_FILE) || LoadedAssignment::is_at(path)).then_some(text)
 }
 
 fn problem_names(text: &str) -> Vec<String> {

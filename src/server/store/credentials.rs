@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{CredentialId, InvitationId, Role, Store, Transaction, User, UserId, UserName, users};
-use crate::course::Student;
+use crate::grading::Student;
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;
 use crate::server::moment::{DAY, Moment};

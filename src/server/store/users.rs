@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Store, Transaction, UserId};
-use crate::course::{Student, StudentId};
+use crate::grading::{Student, StudentId};
 use crate::report::Audience;
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{encoded, page, uploaded_file};
 use crate::base::counted;
-use crate::course::Assignment;
+use crate::grading::Assignment;
 use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result};
 use crate::server::moment::Moment;

@@ -9,8 +9,9 @@ use serde::Deserialize;
 
 use super::problems::unscheduled;
 use super::{Paging, encoded, page};
-use crate::course::results::Results;
-use crate::course::{Assignment, gradebook, pages};
+use crate::course::{gradebook, pages};
+use crate::grading::Assignment;
+use crate::grading::results::Results;
 use crate::report::json;
 use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result, blocking};

@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::{Paging, SecretPage, encoded, page, uploaded_file};
 use crate::base::{counted, text};
-use crate::course::Student;
 use crate::course::gradebook::csv;
 use crate::course::roster::Roster;
+use crate::grading::Student;
 use crate::server::error::{Error, Result, blocking};
 use crate::server::moment::DAY;
 use crate::server::store::{CredentialKind, Invitation, InvitationId, Role, User, UserId};

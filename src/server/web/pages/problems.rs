@@ -12,8 +12,7 @@ use serde::Deserialize;
 
 use super::{encoded, page};
 use crate::author::starter;
-use crate::course::schedule::Schedule;
-use crate::course::{Assignment, Points, Task as AssignedProblem};
+use crate::grading::{Assignment, Points, Schedule, Task as AssignedProblem};
 use crate::problem::{Problem, Text};
 use crate::report::statement;
 use crate::server::bundle::Unpacked;
@@ -25,7 +24,6 @@ use crate::server::moment::Moment;
 use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User};
 use crate::server::web::visitor::{Frame, Visitor, header};
 use crate::server::web::{App, Shared, markdown};
-use crate::submission::Source;
 
 const RECENT_SUBMISSIONS: u32 = 5;
 
@@ -112,7 +110,6 @@ pub(super) fn unscheduled<'a>(
         title: title.to_owned(),
         tasks,
         schedule: Schedule::default(),
-        file: Source::new("", ""),
     }
 }
 

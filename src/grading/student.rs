@@ -37,7 +37,7 @@ pub struct Student {
     pub section: Option<String>,
 }
 
-/// `text` as it is compared: in one letter case and one Unicode form.
+/// Puts `text` in one letter case and one Unicode form, so that names can be compared.
 pub fn folded(text: &str) -> String {
     text.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
@@ -67,8 +67,8 @@ impl Student {
             .any(|known| folded(known) == wanted)
     }
 
-    /// The student with the gaps filled from `other`.
-    pub(super) fn or(self, other: Self) -> Self {
+    /// Fills in what is not known of this student from `other`.
+    pub fn or(self, other: Self) -> Self {
         Self {
             id: self.id,
             name: self.name.or(other.name),
@@ -82,8 +82,9 @@ impl Student {
     }
 }
 
-/// Lengthens the ids that namesakes share, with a number that stays the same from run to run where one is known.
-pub(super) fn tell_apart<'a>(students: impl IntoIterator<Item = &'a mut Student>) {
+/// Makes the ids of namesakes distinct. It adds a known number or login where there is one, because
+/// that stays the same from run to run.
+pub fn tell_apart<'a>(students: impl IntoIterator<Item = &'a mut Student>) {
     let students: Vec<&mut Student> = students.into_iter().collect();
     let mut counts = HashMap::<StudentId, usize>::new();
     students

@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Counted in hundredths, so that a total is exactly the sum of the cells beside it.
+/// Points are counted in hundredths, so that a total is exactly the sum of the cells beside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "f64", into = "f64")]
 pub struct Points(i64);
 
-/// From 0 to 100.
+/// A percentage, from 0 to 100.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Percent(pub f64);
 
@@ -29,6 +29,11 @@ impl Points {
     pub fn less(self, penalty: Percent) -> Self {
         self.times(1.0 - penalty.0 / 100.0)
     }
+}
+
+/// Writes a grade. A word stands for a missing one, so that a fault never reads as a zero.
+pub fn shown(points: Option<Points>) -> String {
+    points.map_or_else(|| "ungraded".to_owned(), |points| points.to_string())
 }
 
 impl From<f64> for Points {

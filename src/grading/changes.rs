@@ -1,10 +1,11 @@
-//! The grades that moved since the last run. Pure.
+//! The grades that moved since the last run.
 
 use std::collections::BTreeMap;
 
-use super::gradebook::{self, shown};
-use super::results::{Mark, Results, Status, StudentResult};
-use super::{Points, StudentId};
+use super::mark::{Mark, Status};
+use super::points::{Points, shown};
+use super::results::{Results, StudentResult};
+use super::student::StudentId;
 
 #[derive(Debug, serde::Serialize)]
 pub struct Change {
@@ -83,17 +84,4 @@ fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> &'static
         }
         _ => "it was judged again",
     }
-}
-
-/// `changes.csv`
-pub fn as_csv(changes: &[Change]) -> String {
-    let row = |it: &Change| {
-        [&it.student.0, &it.problem, &it.before, &it.after, it.why]
-            .map(str::to_owned)
-            .to_vec()
-    };
-    gradebook::csv(
-        &["student", "problem", "before", "after", "why"],
-        changes.iter().map(row),
-    )
 }

@@ -1,0 +1,202 @@
+//! When work is due, and what lateness costs.
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp, Unit, ZonedDateTime};
+use serde::{Deserialize, Serialize};
+
+use super::points::Percent;
+use super::student::Student;
+
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    /// Times without an offset are read in this zone, and all times are shown in it.
+    pub zone: Option<TimeZone>,
+    pub opens: Option<Timestamp>,
+    pub due: Option<Timestamp>,
+    pub late: LatePolicy,
+    pub extensions: Vec<Extension>,
+}
+
+/// By default late work is marked as late and loses nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LatePolicy {
+    /// The clock starts this long after the due time.
+    pub grace: SignedDuration,
+    /// The share of the earned points lost for each day begun.
+    pub per_day: Percent,
+    /// Work that is later than this earns nothing.
+    pub max_days: Option<Days>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Extension {
+    /// Any name that the student answers to.
+    pub student: String,
+    pub due: Timestamp,
+}
+
+/// A count of the calendar days that have begun, so one minute is one day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Days(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lateness {
+    pub days: Days,
+    pub penalty: Percent,
+}
+
+impl Lateness {
+    pub fn forfeits_everything(&self) -> bool {
+        self.penalty.0 >= 100.0
+    }
+}
+
+impl std::fmt::Display for Lateness {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{} late",
+            crate::base::counted(self.days.0 as usize, "day")
+        )?;
+        if self.penalty.0 > 0.0 {
+            write!(f, ", {} off", self.penalty)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl LatePolicy {
+    pub fn after(&self, days: Days) -> Lateness {
+        let is_closed = self.max_days.is_some_and(|most| days > most);
+        let penalty = if is_closed {
+            100.0
+        } else {
+            (self.per_day.0 * f64::from(days.0)).min(100.0)
+        };
+        Lateness {
+            days,
+            penalty: Percent(penalty),
+        }
+    }
+}
+
+impl Schedule {
+    pub fn extension_for(&self, student: &Student) -> Option<Timestamp> {
+        self.extensions
+            .iter()
+            .filter(|it| student.answers_to(&it.student))
+            .map(|it| it.due)
+            .max()
+    }
+
+    pub fn due_for(&self, student: &Student) -> Option<Timestamp> {
+        self.extension_for(student).or(self.due)
+    }
+
+    /// Returns `None` for work that is on time.
+    pub fn lateness(&self, student: &Student, handed_in: Timestamp) -> Option<Lateness> {
+        let limit = self
+            .due_for(student)?
+            .checked_add(self.late.grace)
+            .ok()
+            .filter(|limit| handed_in > *limit)?;
+        // Counting by the calendar keeps the cut-off at the same hour when the clocks change.
+        let just_before = handed_in.checked_sub(SignedDuration::from_nanos(1)).ok()?;
+        let span = self
+            .local(limit)
+            .until((Unit::Day, &self.local(just_before)));
+        let whole_days = span
+            .ok()
+            .and_then(|span| u32::try_from(span.get_days()).ok());
+        Some(
+            self.late
+                .after(Days(whole_days.unwrap_or(u32::MAX).saturating_add(1))),
+        )
+    }
+
+    pub fn local(&self, time: Timestamp) -> ZonedDateTime {
+        time.to_zoned_datetime(self.zone.clone().unwrap_or(TimeZone::UTC))
+    }
+
+    /// Writes a time as in "2027-01-17 23:59:00 EST".
+    pub fn show(&self, time: Timestamp) -> String {
+        self.local(time)
+            .strftime("%Y-%m-%d %H:%M:%S %Z")
+            .to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn zone() -> TimeZone {
+        TimeZone::get("America/New_York").unwrap()
+    }
+
+    fn at(text: &str) -> Timestamp {
+        zone()
+            .to_timestamp(text.parse::<jiff::civil::DateTime>().unwrap())
+            .unwrap()
+    }
+
+    /// The work is due on the evening before a day of 25 hours.
+    fn schedule() -> Schedule {
+        Schedule {
+            zone: Some(zone()),
+            opens: None,
+            due: Some(at("2026-10-31 23:00")),
+            late: LatePolicy {
+                grace: SignedDuration::from_mins(15),
+                per_day: Percent(10.0),
+                max_days: Some(Days(2)),
+            },
+            extensions: vec![Extension {
+                student: "Student-2".into(),
+                due: at("2026-11-05 23:59:59"),
+            }],
+        }
+    }
+
+    fn penalty(student: &str, time: Timestamp) -> f64 {
+        schedule()
+            .lateness(&Student::new(student), time)
+            .map_or(0.0, |late| late.penalty.0)
+    }
+
+    #[test]
+    fn each_boundary_belongs_to_the_student() {
+        let times = [
+            "10-31 23:15:00",
+            "10-31 23:15:01",
+            "11-01 23:15:00",
+            "11-01 23:15:01",
+            "11-02 23:15:01",
+        ];
+        assert_eq!(
+            times.map(|time| penalty("student-1", at(&format!("2026-{time}")))),
+            [0.0, 10.0, 10.0, 20.0, 100.0]
+        );
+        assert_eq!(penalty("student-2", at("2026-11-06 00:14")), 0.0);
+    }
+
+    proptest! {
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        })]
+
+        #[test]
+        fn handing_in_later_never_costs_less(
+            first in -100_000_i64..400_000,
+            wait in 0_i64..200_000,
+        ) {
+            let due = at("2026-10-31 23:00");
+            let after = |seconds| penalty("student-1", due + SignedDuration::from_secs(seconds));
+            prop_assert!(after(first) <= after(first + wait));
+        }
+    }
+}
