@@ -1,29 +1,56 @@
-//! Derives an id from the judge's own source, so that a changed judge never trusts an older one's cache.
+//! Derives an id from the source that can change a build, a suite or a report. The id is part of
+//! every cache key, so a changed judge never trusts the cache of an older one.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    if !path.is_dir() {
-        (path, fs::read(path)?).hash(hasher);
-        return Ok(());
-    }
-    let mut entries = fs::read_dir(path)?
+/// The folders of `src` that only call the engine, and so cannot change what it caches.
+const CALLERS: [&str; 5] = ["author", "cli", "course", "grading", "server"];
+
+/// Whether the file or folder is named as those that hold only tests are.
+fn is_test_only(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    ["tests", "fuzz", "properties"].contains(&&*stem) || stem.ends_with("_tests")
+}
+
+fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut entries = fs::read_dir(folder)?
         .map(|entry| entry.map(|entry| entry.path()))
         .collect::<io::Result<Vec<_>>>()?;
     entries.sort();
-    entries
-        .iter()
-        .try_for_each(|entry| hash_tree(entry, hasher))
+    Ok(entries)
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if is_test_only(path) {
+        return Ok(());
+    }
+    if path.is_dir() {
+        for entry in sorted_entries(path)? {
+            hash_tree(&entry, hasher)?;
+        }
+    } else {
+        // Watching the files is enough, because a new one has no effect until another names it.
+        println!("cargo::rerun-if-changed={}", path.display());
+        (path, fs::read(path)?).hash(hasher);
+    }
+    Ok(())
 }
 
 fn main() -> io::Result<()> {
     // The problems are embedded by a macro, which cannot tell Cargo about new files.
     println!("cargo::rerun-if-changed=problems");
-    println!("cargo::rerun-if-changed=src");
     let mut hasher = DefaultHasher::new();
-    hash_tree(Path::new("src"), &mut hasher)?;
+    for entry in sorted_entries(Path::new("src"))? {
+        if !CALLERS.iter().any(|caller| entry.ends_with(caller)) {
+            hash_tree(&entry, &mut hasher)?;
+        }
+    }
+    let lock_file = Path::new("Cargo.lock");
+    if lock_file.exists() {
+        hash_tree(lock_file, &mut hasher)?;
+    }
     println!("cargo::rustc-env=RJUDGE_SOURCE_ID={:016x}", hasher.finish());
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The styles and scripts, which are part of the binary.
 
+use std::sync::LazyLock;
+
 use axum::extract::Path;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, StatusCode};
@@ -9,15 +11,23 @@ use include_dir::{Dir, include_dir};
 use super::visitor::header;
 
 static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/server/assets");
-const TAG: &str = concat!("\"", env!("RJUDGE_SOURCE_ID"), "\"");
+
+/// The `ETag` of every asset. It changes whenever one of them does.
+static TAG: LazyLock<String> = LazyLock::new(|| {
+    let mut hasher = blake3::Hasher::new();
+    for file in ASSETS.files() {
+        hasher.update(blake3::hash(file.contents()).as_bytes());
+    }
+    format!("\"{}\"", &hasher.finalize().to_hex()[..16])
+});
 
 pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
     let Some(file) = ASSETS.get_file(&name) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let caching = [(ETAG, TAG), (CACHE_CONTROL, "no-cache")];
+    let caching = [(ETAG, TAG.as_str()), (CACHE_CONTROL, "no-cache")];
     // A proxy that compresses marks the tag as weak.
-    if header(&headers, IF_NONE_MATCH).is_some_and(|tags| tags.contains(TAG)) {
+    if header(&headers, IF_NONE_MATCH).is_some_and(|tags| tags.contains(&*TAG)) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
     let kind = match name.rsplit('.').next() {
