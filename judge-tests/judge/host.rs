@@ -263,6 +263,67 @@ fn a_missing_tool_or_folder_names_its_cure() {
 }
 
 #[test]
+fn a_linker_reads_its_own_sysroot_and_nothing_else_beside_it() {
+    let workspace = judging("n");
+    let sysroot_file = format!(
+        "conda/{}-conda-linux-gnu/sysroot/libc.a",
+        std::env::consts::ARCH
+    );
+    let linker = format!(
+        "#!/bin/sh\ncat '{}' && ! cat '{}' && exec /usr/bin/cc \"$@\"",
+        workspace.path(&sysroot_file).display(),
+        workspace.path("conda/course/secret").display(),
+    );
+    workspace
+        .write(&sysroot_file, "")
+        .write("conda/course/secret", "")
+        .write("conda/bin/cc", linker);
+    fs::set_permissions(
+        workspace.path("conda/bin/cc"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+    let path = format!(
+        "{}:{}",
+        workspace.path("conda/bin").display(),
+        path_with(&sysroot().join("bin"))
+    );
+    Run::of(workspace.command(&JUDGE).env("PATH", path)).exits(0);
+}
+
+#[test]
+#[ignore = "needs both sandbox routes, and fetches and builds crates"]
+fn tokio_runs_with_all_its_features() {
+    let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\n\
+        examples = [{ input = '', output = 'ok ok' }]\n\
+        build.crates.tokio = { version = '1.55.0', features = ['full'] }";
+    let source = r#"
+        use tokio::io::{AsyncReadExt, AsyncWriteExt};
+        use tokio::runtime::Builder;
+        fn main() {
+            for mut builder in [Builder::new_current_thread(), Builder::new_multi_thread()] {
+                builder.enable_all().build().unwrap().block_on(async {
+                    let (mut near, mut far) = tokio::net::UnixStream::pair().unwrap();
+                    tokio::spawn(async move {
+                        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+                        near.write_all(b"ok").await.unwrap();
+                    });
+                    let mut text = String::new();
+                    far.read_to_string(&mut text).await.unwrap();
+                    tokio::task::spawn_blocking(move || print!("{text} ")).await.unwrap();
+                });
+            }
+        }"#;
+    let workspace = Workspace::new();
+    workspace.write("p.toml", problem).write("mine.rs", source);
+    for route in ["landlock", "namespaces"] {
+        workspace
+            .run(&[&JUDGE[..], &["--sandbox", route]].concat())
+            .exits(0);
+    }
+}
+
+#[test]
 fn low_limits_never_give_a_wrong_verdict() {
     for limit in [
         "-n 12",

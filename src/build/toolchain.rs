@@ -90,9 +90,7 @@ pub fn paths_for(program: &Path) -> Vec<PathBuf> {
         .parent()
         .filter(|folder| folder.ends_with("bin"))
         .and_then(Path::parent);
-    let own = prefix.into_iter().flat_map(|prefix| {
-        ["bin", "lib", "lib64", "libexec", "include"].map(|part| prefix.join(part))
-    });
+    let own = prefix.into_iter().flat_map(installed_folders);
     let store = real
         .starts_with("/nix/store")
         .then(|| PathBuf::from("/nix/store"));
@@ -103,6 +101,19 @@ pub fn paths_for(program: &Path) -> Vec<PathBuf> {
         .chain(store)
         .chain([program.to_owned()])
         .collect()
+}
+
+/// Returns the folders below an installation prefix that hold a compiler's own files.
+fn installed_folders(prefix: &Path) -> Vec<PathBuf> {
+    let usual = ["bin", "lib", "lib64", "libexec", "include"].map(|name| prefix.join(name));
+    // A compiler that brings its own C library keeps it in a folder that is named after its target,
+    // such as conda's `x86_64-conda-linux-gnu`.
+    let is_target = |name: &str| {
+        name.starts_with(&format!("{}-", std::env::consts::ARCH)) && name.contains("-linux-")
+    };
+    let entries = prefix.read_dir().into_iter().flatten().flatten();
+    let targets = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_target));
+    targets.map(|entry| entry.path()).chain(usual).collect()
 }
 
 impl Toolchain {

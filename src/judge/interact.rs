@@ -250,6 +250,8 @@ impl Engine {
                             cpu: Duration::ZERO,
                             memory: Bytes(0),
                             log: Vec::new(),
+                            waited_for_processor: Duration::ZERO,
+                            refused_file: None,
                         };
                         let ended = timeout(GRACE, solution).await.ok().transpose()?;
                         (

@@ -131,6 +131,8 @@ mod tests {
             cpu: Duration::from_millis(milliseconds),
             memory: Bytes::mib(mebibytes),
             log: log.into(),
+            waited_for_processor: Duration::ZERO,
+            refused_file: None,
         };
         failure(&outcome, Bytes(written), &LIMITS)
     }

@@ -1,7 +1,7 @@
 //! The judge's side of a launcher.
 
 use std::ffi::{CString, OsStr, OsString};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -11,56 +11,15 @@ use tempfile::TempDir;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot, Target};
-use super::{Access, Context, Outcome, RunLimits, Sandbox, SandboxError};
-
-pub enum Program<'a> {
-    /// A static executable, such as [`MemoryFile::executable`](super::MemoryFile::executable) makes.
-    Open(BorrowedFd<'a>),
-    Path(&'a Path),
-    /// Sets a child up and exits.
-    Nothing,
-}
-
-pub enum Stream {
-    Null,
-    /// Drained without limit into [`Outcome::log`].
-    Log,
-    /// Closed here once it is handed over, so that the other end of a pipe sees the command finish.
-    File(OwnedFd),
-}
-
-impl Stream {
-    /// Hands over a copy, which shares its position with `file`.
-    pub fn shared(file: &impl AsFd) -> Result<Self, SandboxError> {
-        file.as_fd()
-            .try_clone_to_owned()
-            .map(Self::File)
-            .doing("copy a descriptor (is `ulimit -n` low?)")
-    }
-}
-
-pub struct Command<'a> {
-    pub program: Program<'a>,
-    pub args: Vec<OsString>,
-    /// The whole environment.
-    pub env: Vec<(&'a str, OsString)>,
-    /// Descriptors from 0 up.
-    pub streams: Vec<Stream>,
-    pub limits: RunLimits,
-}
-
-impl<'a> Command<'a> {
-    pub fn new(program: Program<'a>, limits: RunLimits) -> Self {
-        Self {
-            program,
-            args: Vec::new(),
-            env: Vec::new(),
-            streams: vec![Stream::Null, Stream::Log, Stream::Log],
-            limits,
-        }
-    }
-}
+use super::access::Access;
+use super::cleanup::empty_folder;
+use super::command::{Command, Program, Stream};
+use super::error::{Context, SandboxError};
+use super::outcome::Outcome;
+use super::protocol::{
+    self, KernelFeatures, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot, Target,
+};
+use super::route::Sandbox;
 
 /// A private folder, and a launcher that runs one command at a time in it.
 ///
@@ -68,6 +27,7 @@ impl<'a> Command<'a> {
 pub struct Cell {
     socket: AsyncFd<OwnedFd>,
     folder: PathBuf,
+    has_scratch: bool,
     is_running: bool,
     buffer: Vec<u8>,
     _folder_guard: TempDir,
@@ -75,7 +35,16 @@ pub struct Cell {
 
 impl Cell {
     pub fn open(route: Sandbox, access: Access) -> Result<Self, SandboxError> {
-        let make = format!(
+        Self::open_with(route, access, KernelFeatures::ALL)
+    }
+
+    pub(super) fn open_with(
+        route: Sandbox,
+        access: Access,
+        features: KernelFeatures,
+    ) -> Result<Self, SandboxError> {
+        let has_scratch = access.scratch().is_some();
+        let make_folder = format!(
             "make a folder in {} (set TMPDIR to a writable one)",
             std::env::temp_dir().display()
         );
@@ -84,27 +53,28 @@ impl Cell {
             .prefix("rjudge-")
             .permissions(owner_only)
             .tempdir()
-            .doing(&make)?;
-        let folder = guard.path().canonicalize().doing(&make)?;
+            .context(&make_folder)?;
+        let folder = guard.path().canonicalize().context(&make_folder)?;
         let (ours, theirs) = net::socketpair(
             AddressFamily::UNIX,
             SocketType::SEQPACKET,
             SocketFlags::CLOEXEC,
             None,
         )
-        .doing("open a socket (is `ulimit -n` low?)")?;
+        .context("open a socket (is `ulimit -n` low?)")?;
         protocol::send(
             ours.as_fd(),
             &Setup {
                 route,
                 access,
                 folder: folder.clone(),
+                features,
             },
             &[],
         )
-        .doing("set up the launcher")?;
-        // In a group of its own, Ctrl-C reaches only the judge, and cannot pass for a crash of the solution.
-        // Tokio reaps the launcher, which exits when the socket closes.
+        .context("set up the launcher")?;
+        // The launcher gets its own process group, so that Ctrl-C reaches only the judge and is not
+        // mistaken for a crash of the solution. It exits when the socket closes, and Tokio reaps it.
         tokio::process::Command::new("/proc/self/exe")
             .arg0("rjudge-launcher")
             .env_clear()
@@ -115,32 +85,34 @@ impl Cell {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()
-            .doing("start the launcher")?;
-        rustix::io::ioctl_fionbio(&ours, true).doing("set up the launcher")?;
-        // SAFETY: an `OwnedFd` keeps one open descriptor for as long as it lives, and nothing replaces it.
+            .context("start the launcher")?;
+        rustix::io::ioctl_fionbio(&ours, true).context("set up the launcher")?;
+        // SAFETY: An `OwnedFd` keeps its descriptor open while it lives, and nothing replaces it.
         let socket = unsafe { AsyncFd::register_with_interest(ours, Interest::READABLE) }
-            .doing("watch the launcher")?;
+            .context("watch the launcher")?;
         Ok(Self {
             socket,
             folder,
+            has_scratch,
             is_running: false,
             buffer: vec![0; MAX_MESSAGE_BYTES],
             _folder_guard: guard,
         })
     }
 
-    /// The working folder of every command. It has the same path inside the sandbox.
+    /// Returns the working folder of every command. It has the same path inside the sandbox.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
+    /// Runs a command to its end. If this future is dropped early, the cell cannot be used again.
     pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, SandboxError> {
         if std::mem::replace(&mut self.is_running, true) {
             return Err(SandboxError(
                 "a launcher was used again after its command was abandoned".into(),
             ));
         }
-        self.start(command).doing("reach the launcher")?;
+        self.start(command).context("reach the launcher")?;
         let buffer = &mut self.buffer;
         let reply = self
             .socket
@@ -149,9 +121,9 @@ impl Cell {
             })
             .await;
         let (outcome, _) = reply
-            .doing("hear from the launcher")?
+            .context("hear from the launcher")?
             .ok_or("it was killed; judge again")
-            .doing("hear from the launcher")?;
+            .context("hear from the launcher")?;
         self.is_running = false;
         outcome
     }
@@ -202,8 +174,8 @@ impl Cell {
 }
 
 impl Drop for Cell {
-    /// Waits for a running command to die, or it could write to the folder while that is removed.
     fn drop(&mut self) {
+        // A running command must die first, or it could write to the folder during its removal.
         if self.is_running
             && net::shutdown(&self.socket, Shutdown::Write).is_ok()
             && rustix::io::ioctl_fionbio(&self.socket, false).is_ok()
@@ -211,6 +183,9 @@ impl Drop for Cell {
             while rustix::io::read(&self.socket, &mut self.buffer[..]).is_ok_and(|count| count > 0)
             {
             }
+        }
+        if self.has_scratch {
+            let _ = empty_folder(&self.folder);
         }
     }
 }

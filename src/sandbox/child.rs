@@ -1,132 +1,168 @@
-//! What happens between `fork` and `exec`.
+//! What a child does between `fork` and `exec`.
 
 use std::convert::Infallible;
 use std::ffi::{CString, c_char};
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::{fs, io};
 
-use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::pipe::{PipeFlags, pipe_with};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
-use super::launcher::Launcher;
-use super::protocol::{Request, Slot, Target};
-use super::{Context, RunLimits, SandboxError};
+use super::access::Access;
+use super::child_filter::ChildFilter;
+use super::error::{Context, SandboxError};
+use super::landlock::Ruleset;
+use super::limits::RunLimits;
+use super::outcome::Ending;
+use super::process::{self, check};
+use super::protocol::{Request, Target};
 use crate::base::Bytes;
 
-pub const SETUP_FAILED: i32 = 127;
-/// Address space beyond the memory limit, for thread stacks and untouched tables. It only backs up the watchdog.
+/// The exit status of a child that could not start its command.
+const SETUP_FAILED: i32 = 127;
+/// A command gets this much address space beyond its memory limit, for thread stacks and untouched
+/// tables. The limit on address space is only a backup for the watchdog.
 const SPARE_ADDRESS_SPACE: Bytes = Bytes::mib(32 << 10);
-/// A tool's threads each reserve as much as its stack limit.
+/// A tool's stack limit is fixed, because each of its threads reserves that much.
 const TOOL_STACK: Bytes = Bytes::mib(128);
+/// Pipes and sockets hold memory that is not measured, so a solution may open only this many.
+const SOLUTION_DESCRIPTORS: u64 = 512;
 
-pub fn exit(status: i32) -> ! {
-    // SAFETY: ending the process without running destructors cannot break an invariant.
-    unsafe { libc::_exit(status) }
+/// Starts children that restrict themselves and then run a command.
+pub struct Spawner {
+    access: Access,
+    ruleset: Option<Ruleset>,
+    filter: Option<ChildFilter>,
+    /// A child that cannot finish its set-up writes the reason to this pipe.
+    error_writer: OwnedFd,
+    error_reader: OwnedFd,
 }
 
-/// `None` in the child.
-pub fn fork() -> Result<Option<Pid>, SandboxError> {
-    // SAFETY: only the launcher calls this, and it has one thread, so the child inherits no held lock.
-    match unsafe { libc::fork() } {
-        -1 => Err(io::Error::last_os_error()).doing("start a process"),
-        pid => Ok(Pid::from_raw(pid)),
+impl Spawner {
+    pub fn new(
+        access: Access,
+        ruleset: Option<Ruleset>,
+        filter: Option<ChildFilter>,
+    ) -> Result<Self, SandboxError> {
+        let (error_reader, error_writer) =
+            pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).context("open a pipe")?;
+        Ok(Self {
+            access,
+            ruleset,
+            filter,
+            error_writer,
+            error_reader,
+        })
     }
-}
 
-pub fn spawn(
-    launcher: &mut Launcher,
-    request: &Request,
-    sent: &[OwnedFd],
-    log: BorrowedFd,
-) -> Result<Pid, SandboxError> {
-    if let Some(pid) = fork()? {
-        return Ok(pid);
-    }
-    let Err(error) = become_command(launcher, request, sent, log);
-    let _ = rustix::io::write(&launcher.complaints, error.0.as_bytes());
-    exit(SETUP_FAILED)
-}
-
-fn become_command(
-    launcher: &mut Launcher,
-    request: &Request,
-    sent: &[OwnedFd],
-    log: BorrowedFd,
-) -> Result<Infallible, SandboxError> {
-    process::set_parent_process_death_signal(Some(Signal::KILL))
-        .doing("tie a process to its launcher")?;
-    process::setpgid(None, None).doing("start a process group")?;
-    let mut sent = sent.iter().map(AsFd::as_fd);
-    let mut next_sent = || {
-        sent.next()
-            .ok_or("one is missing")
-            .doing("receive descriptors")
-    };
-    for (number, slot) in (0..).zip(&request.slots) {
-        let source = match slot {
-            Slot::Null => launcher.null[0].as_fd(),
-            Slot::Log => log,
-            Slot::Sent => next_sent()?,
-        };
-        // SAFETY: this process is about to exec or exit, so the owners of the replaced descriptors never use them again.
-        check(unsafe { libc::dup2(source.as_raw_fd(), number) }.into())
-            .doing("arrange the streams")?;
-    }
-    set_limits(&request.limits, launcher.is_tool).doing("set limits")?;
-    // SAFETY: an all-zero set is the empty one, and both calls only read their arguments.
-    unsafe {
-        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
-        if let Some(ruleset) = &launcher.ruleset {
-            check(libc::syscall(
-                libc::SYS_landlock_restrict_self,
-                ruleset.as_raw_fd(),
-                0,
-            ))
-            .doing("apply Landlock")?;
+    /// `streams` become the child's descriptors from 0 up. `program` is for [`Target::Sent`].
+    pub fn spawn(
+        &mut self,
+        request: &Request,
+        streams: &[BorrowedFd],
+        program: Option<BorrowedFd>,
+    ) -> Result<Pid, SandboxError> {
+        if let Some(pid) = process::fork()? {
+            return Ok(pid);
         }
+        let Err(error) = self
+            .set_up(&request.limits, streams)
+            .and_then(|()| self.execute(request, program));
+        let _ = rustix::io::write(&self.error_writer, error.0.as_bytes());
+        process::exit(SETUP_FAILED)
     }
-    if let Some(filter) = &mut launcher.filter {
-        filter.apply()?;
+
+    /// Returns the child's own error if it ended before it could start its command.
+    pub fn check_started(&self, ending: Ending) -> Result<(), SandboxError> {
+        let mut message = [0; 512];
+        if ending == Ending::Exited(SETUP_FAILED)
+            && let Ok(length) = rustix::io::read(&self.error_reader, &mut message)
+        {
+            let message = String::from_utf8_lossy(&message[..length]);
+            return Err(SandboxError(message.into_owned()));
+        }
+        Ok(())
     }
-    let (directory, path, flags) = match &request.target {
-        Target::Nothing => exit(0),
-        Target::Sent => (next_sent()?.as_raw_fd(), c"", libc::AT_EMPTY_PATH),
-        Target::Path(path) => (libc::AT_FDCWD, path.as_c_str(), 0),
-    };
-    let args = pointers(&request.args);
-    let env = pointers(&request.env);
-    // SAFETY: the path and both null-terminated lists point into strings that outlive the call.
-    unsafe {
-        libc::syscall(
-            libc::SYS_execveat,
-            directory,
-            path.as_ptr(),
-            args.as_ptr(),
-            env.as_ptr(),
-            flags,
-        )
-    };
-    let error = io::Error::last_os_error();
-    if error.raw_os_error() == Some(libc::ENOMEM) {
-        exit_out_of_memory();
+
+    fn set_up(&mut self, limits: &RunLimits, streams: &[BorrowedFd]) -> Result<(), SandboxError> {
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
+            .context("tie a process to its launcher")?;
+        rustix::process::setpgid(None, None).context("start a process group")?;
+        for (number, stream) in (0..).zip(streams) {
+            // SAFETY: This process is about to exec or exit, so the owners of the replaced
+            // descriptors never use them again.
+            check(unsafe { libc::dup2(stream.as_raw_fd(), number) })
+                .context("arrange the streams")?;
+        }
+        set_limits(limits, &self.access).context("set limits")?;
+        // SAFETY: An all-zero set is the empty set, and the call only reads it.
+        unsafe { libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut()) };
+        if let Some(ruleset) = &self.ruleset {
+            ruleset.apply()?;
+        }
+        if let Some(filter) = &mut self.filter {
+            filter.apply()?;
+        }
+        Ok(())
     }
-    Err(error).doing(&format!("run {}", request.args[0].to_string_lossy()))
+
+    fn execute(
+        &self,
+        request: &Request,
+        program: Option<BorrowedFd>,
+    ) -> Result<Infallible, SandboxError> {
+        let (start, path, flags) = match &request.target {
+            Target::Nothing => {
+                if self.access.is_tool() {
+                    try_what_a_build_needs()?;
+                }
+                process::exit(0)
+            }
+            Target::Sent => {
+                let program = program
+                    .ok_or("it is missing")
+                    .context("receive a program")?;
+                (program.as_raw_fd(), c"", libc::AT_EMPTY_PATH)
+            }
+            Target::Path(path) => (libc::AT_FDCWD, path.as_c_str(), 0),
+        };
+        let args = pointers(&request.args);
+        let env = pointers(&request.env);
+        // SAFETY: The path and both null-terminated lists point into strings that outlive the call.
+        unsafe {
+            libc::syscall(
+                libc::SYS_execveat,
+                start,
+                path.as_ptr(),
+                args.as_ptr(),
+                env.as_ptr(),
+                flags,
+            )
+        };
+        let error = io::Error::last_os_error();
+        if error.raw_os_error() == Some(libc::ENOMEM) {
+            exit_out_of_memory();
+        }
+        Err(error).context(&format!("run {}", request.args[0].to_string_lossy()))
+    }
 }
 
-/// A program whose static data is too large to load ends as one whose allocation was refused.
+/// rustc writes a library in a temporary folder and then moves it out, which some hosts refuse.
+fn try_what_a_build_needs() -> Result<(), SandboxError> {
+    fs::create_dir("trial")
+        .and_then(|()| fs::File::create("trial/file"))
+        .context("write in the working folder (is TMPDIR full?)")?;
+    fs::rename("trial/file", "file").context("move a file between folders, as the compiler must")
+}
+
+/// Ends a program whose static data is too large to load, in the way that Rust ends a program
+/// whose allocation was refused.
 fn exit_out_of_memory() -> ! {
     let _ = rustix::io::write(
         rustix::stdio::stderr(),
         b"memory allocation of static data failed\n",
     );
     std::process::abort()
-}
-
-fn check(status: libc::c_long) -> io::Result<()> {
-    if status < 0 {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(())
-    }
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
@@ -137,35 +173,31 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
         .collect()
 }
 
-fn set_limits(limits: &RunLimits, is_tool: bool) -> io::Result<()> {
-    let wanted = [
-        (
-            Resource::Stack,
-            if is_tool {
-                TOOL_STACK.0
-            } else {
-                limits.memory.0
-            },
-        ),
-        (Resource::As, 2 * limits.memory.0 + SPARE_ADDRESS_SPACE.0),
-        // One byte over shows that the limit was passed, not just met.
-        (Resource::Fsize, limits.file_size.0 + 1),
-        // The watchdog sees only the first process; this ends the ones that a tool starts.
-        (Resource::Cpu, limits.cpu.as_secs() + 3),
-        // Unlike 0, a limit of 1 also stops a dump that is piped to a crash reporter.
-        (Resource::Core, 1),
-    ];
-    for (resource, value) in wanted {
-        let set = |value: Option<u64>| {
-            process::setrlimit(
-                resource,
-                Rlimit {
-                    current: value,
-                    maximum: value,
-                },
-            )
-        };
-        set(Some(value)).or_else(|_| set(process::getrlimit(resource).maximum))?;
+fn set_limits(limits: &RunLimits, access: &Access) -> io::Result<()> {
+    if access.is_tool() {
+        set_limit(Resource::Stack, TOOL_STACK.0)?;
+    } else {
+        set_limit(Resource::Stack, limits.memory.0)?;
+        set_limit(Resource::Nofile, SOLUTION_DESCRIPTORS)?;
     }
-    Ok(())
+    set_limit(Resource::As, 2 * limits.memory.0 + SPARE_ADDRESS_SPACE.0)?;
+    // The extra byte shows the caller that the limit was passed, and not just met.
+    let file_size = limits.file_size.max(access.scratch().unwrap_or_default());
+    set_limit(Resource::Fsize, file_size.0.saturating_add(1))?;
+    // This backs up the watchdog, which cannot see a process whose parent has ended.
+    set_limit(Resource::Cpu, limits.cpu.as_secs() + 3)?;
+    // Unlike 0, a limit of 1 also stops a core dump that is piped to a crash reporter.
+    set_limit(Resource::Core, 1)
+}
+
+/// If the host's own hard limit is lower than `value`, that is used instead.
+fn set_limit(resource: Resource, value: u64) -> io::Result<()> {
+    let set = |value: Option<u64>| {
+        let limit = Rlimit {
+            current: value,
+            maximum: value,
+        };
+        setrlimit(resource, limit)
+    };
+    Ok(set(Some(value)).or_else(|_| set(getrlimit(resource).maximum))?)
 }

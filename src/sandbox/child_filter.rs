@@ -1,16 +1,18 @@
 //! The short seccomp filter that each child adds, to take away the launcher's own powers.
 //!
-//! The kernel compiles it anew for every test, at a cost that grows with its length, so it is assembled here in a third
-//! of the steps that `seccompiler` takes. The launcher's filters have checked the architecture already.
+//! The kernel compiles it anew for every test, at a cost that grows with its length. So it is
+//! assembled by hand, in a third of the instructions that `seccompiler` would use. It need not check
+//! the architecture, because the launcher's filters do that.
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long};
 use seccompiler::{BpfProgram, SeccompAction, sock_filter};
 
-use super::{Context, SandboxError};
+use super::error::{Context, SandboxError};
 
-/// Stands for the child's process id, until the child knows it.
+/// This value stands for the child's process id until the child knows it.
 const OWN_PID: u32 = 0x7FFF_FFFE;
-/// In `struct seccomp_data`. On a little-endian machine an argument's low half, which is all of an `int`, comes first.
+/// These are offsets in `struct seccomp_data`. On a little-endian machine, the low half of an
+/// argument comes first, and that half is all of an `int`.
 const NUMBER_OFFSET: u32 = 0;
 const FIRST_ARGUMENT_OFFSET: u32 = 16;
 
@@ -26,24 +28,25 @@ pub enum FirstArgument {
 pub struct ChildFilter(BpfProgram);
 
 impl ChildFilter {
+    /// Builds a filter that takes the action `denial` on the given calls, and allows the rest.
     pub fn denying(
         always: &[c_long],
         sometimes: &[(c_long, FirstArgument)],
         denial: SeccompAction,
     ) -> Self {
-        let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter {
+        let instruction = |code: u32, k: u32, jt: u8, jf: u8| sock_filter {
             code: code as u16,
             jt,
             jf,
             k,
         };
-        let load = |offset: u32| step(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
-        // The last two steps allow and deny. A jump counts the steps that it skips.
+        let load = |offset: u32| instruction(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
+        // The last two instructions allow and deny. A jump gives the number of instructions to skip.
         let allow_at = 1 + always.len() + 3 * sometimes.len();
         let to_allow = |program: &BpfProgram| (allow_at - program.len() - 1) as u8;
         let mut program = vec![load(NUMBER_OFFSET)];
         for call in always {
-            program.push(step(
+            program.push(instruction(
                 BPF_JMP | BPF_JEQ,
                 *call as u32,
                 to_allow(&program) + 1,
@@ -52,20 +55,22 @@ impl ChildFilter {
         }
         for (call, argument) in sometimes {
             program.extend([
-                step(BPF_JMP | BPF_JEQ, *call as u32, 0, 2),
+                instruction(BPF_JMP | BPF_JEQ, *call as u32, 0, 2),
                 load(FIRST_ARGUMENT_OFFSET),
             ]);
             let allow = to_allow(&program);
             let deny = to_allow(&program) + 1;
             program.push(match *argument {
-                FirstArgument::Is(value) => step(BPF_JMP | BPF_JEQ, value, deny, allow),
-                FirstArgument::IsNotOwnPid => step(BPF_JMP | BPF_JEQ, OWN_PID, allow, deny),
-                FirstArgument::HasAnyOf(flags) => step(BPF_JMP | BPF_JSET, flags, deny, allow),
-                FirstArgument::Lacks(flag) => step(BPF_JMP | BPF_JSET, flag, allow, deny),
+                FirstArgument::Is(value) => instruction(BPF_JMP | BPF_JEQ, value, deny, allow),
+                FirstArgument::IsNotOwnPid => instruction(BPF_JMP | BPF_JEQ, OWN_PID, allow, deny),
+                FirstArgument::HasAnyOf(flags) => {
+                    instruction(BPF_JMP | BPF_JSET, flags, deny, allow)
+                }
+                FirstArgument::Lacks(flag) => instruction(BPF_JMP | BPF_JSET, flag, allow, deny),
             });
         }
         program.extend(
-            [SeccompAction::Allow, denial].map(|action| step(BPF_RET, action.into(), 0, 0)),
+            [SeccompAction::Allow, denial].map(|action| instruction(BPF_RET, action.into(), 0, 0)),
         );
         Self(program)
     }
@@ -73,8 +78,8 @@ impl ChildFilter {
     pub fn apply(&mut self) -> Result<(), SandboxError> {
         self.0
             .iter_mut()
-            .filter(|step| step.k == OWN_PID)
-            .for_each(|step| step.k = std::process::id());
-        seccompiler::apply_filter(&self.0).doing("apply seccomp")
+            .filter(|instruction| instruction.k == OWN_PID)
+            .for_each(|instruction| instruction.k = std::process::id());
+        seccompiler::apply_filter(&self.0).context("apply seccomp")
     }
 }

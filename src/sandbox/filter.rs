@@ -1,220 +1,227 @@
-//! The seccomp filters.
+//! Decides what the seccomp filters do with each call.
 //!
-//! The launcher installs the long ones once, and its children inherit them for nothing. Those must allow the
-//! launcher's own forking and signalling, so each child adds a short one that takes these away.
-//! Where filters disagree, killing wins over failing, and a later filter's error over an earlier one's.
-
-use std::collections::BTreeMap;
-use std::os::fd::RawFd;
+//! The launcher applies the long filters once, and its children inherit them at no cost. Those
+//! filters must allow the launcher's own work, so each child adds a short one that forbids it.
+//!
+//! Where filters disagree, the kernel takes the strictest action. From the strictest, these are:
+//! kill the process, return an error, ask the broker, allow the call.
 
 use libc::*;
-use seccompiler::SeccompCmpOp::{Eq, Ne};
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
-};
+use seccompiler::SeccompAction;
+use seccompiler::SeccompCmpArgLen::{Dword, Qword};
+use seccompiler::SeccompCmpOp::{Eq, Le, MaskedEq, Ne};
 
+use super::access::Access;
+use super::calls;
 use super::child_filter::{ChildFilter, FirstArgument};
-use super::{Context, SandboxError};
+use super::error::SandboxError;
+use super::landlock::Version;
+use super::listener::Listener;
+use super::procfs;
+use super::protocol::Setup;
+use super::route::Sandbox;
+use super::rules::{Rules, failing};
 
-/// Calls that x86-64 has and newer architectures spell another way.
-macro_rules! legacy {
-    ($($call:ident),*) => {{
-        #[cfg(target_arch = "x86_64")]
-        let calls = &[$($call),*];
-        #[cfg(not(target_arch = "x86_64"))]
-        let calls = &[];
-        calls
-    }};
+/// The part of a socket's type that holds no flags.
+const SOCKET_KIND_MASK: u64 = 0xf;
+
+/// A command must stay tied to the launcher, so that it dies when the launcher does.
+const CUTS_TIE_TO_LAUNCHER: (c_long, FirstArgument) =
+    (SYS_prctl, FirstArgument::Is(PR_SET_PDEATHSIG as u32));
+const SIGNALS_ANOTHER_PROCESS: (c_long, FirstArgument) = (SYS_tgkill, FirstArgument::IsNotOwnPid);
+
+/// What is left to do once the launcher's filters are on.
+pub struct Installed {
+    pub child_filter: ChildFilter,
+    /// If there is a listener, the launcher must answer the calls that arrive on it.
+    pub listener: Option<Listener>,
 }
 
-/// Memory, threads, clocks, its own signals, and the descriptors that it was given.
-#[rustfmt::skip]
-const COMPUTING: [&[c_long]; 2] = [&[
-    SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_lseek, SYS_close, SYS_fstat, SYS_ppoll, SYS_dup3,
-    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise,
-    SYS_clone, SYS_futex, SYS_set_tid_address, SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity,
-    SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_clock_nanosleep, SYS_nanosleep, SYS_getrusage,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall, SYS_tgkill,
-    SYS_getpid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getrandom, SYS_getcwd,
-    SYS_exit, SYS_exit_group,
-], legacy!(SYS_arch_prctl, SYS_poll, SYS_time, SYS_dup2)];
-
-/// What the launcher needs beyond that, and a child until it has started its command.
-const LAUNCHING: &[c_long] = &[
-    SYS_pipe2,
-    SYS_wait4,
-    SYS_waitid,
-    SYS_prctl,
-    SYS_seccomp,
-    SYS_landlock_restrict_self,
-    SYS_execveat,
-];
-
-/// The launcher's calls that could reach another process.
-const LAUNCHER_ONLY: &[c_long] = &[SYS_kill, SYS_setpgid, SYS_sendmsg, SYS_recvmsg];
-
-/// Calls that take a path. A solution gets an error from them rather than death, as `std` itself looks in `/proc`.
-#[rustfmt::skip]
-const PATHS: [&[c_long]; 2] = [&[
-    SYS_newfstatat, SYS_statx, SYS_readlinkat, SYS_faccessat, SYS_faccessat2, SYS_mkdirat, SYS_unlinkat,
-    SYS_renameat2, SYS_linkat, SYS_symlinkat, SYS_chdir, SYS_statfs,
-], legacy!(SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_readlink, SYS_access, SYS_mkdir, SYS_rmdir, SYS_unlink,
-    SYS_rename, SYS_renameat, SYS_link, SYS_symlink)];
-
-/// What compilers and interpreters need as well. `chmod` and `utimes` are absent, as Landlock does not fence them.
-#[rustfmt::skip]
-const TOOLS: [&[c_long]; 2] = [&[
-    SYS_openat, SYS_execve, SYS_getdents64, SYS_pwrite64, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync,
-    SYS_fstatfs, SYS_fchdir, SYS_flock, SYS_dup, SYS_umask, SYS_msync, SYS_socketpair, SYS_recvfrom, SYS_pselect6,
-    SYS_sysinfo, SYS_uname, SYS_times, SYS_getppid, SYS_getpgid, SYS_rt_sigsuspend, SYS_eventfd2,
-], legacy!(SYS_fork, SYS_vfork, SYS_pipe, SYS_select, SYS_getpgrp)];
-
-/// A solution that tries one of these gets the verdict `forbidden-call`, which says more than an error would.
-const FORBIDDEN: [&[c_long]; 2] = [
-    &[
-        SYS_socket,
-        SYS_socketpair,
-        SYS_execve,
-        SYS_ptrace,
-        SYS_tkill,
-        SYS_process_vm_readv,
-        SYS_unshare,
-        SYS_mount,
-    ],
-    legacy!(SYS_fork, SYS_vfork),
-];
-
-type Condition = (u8, SeccompCmpOp, u64);
-
-/// Calls, each with the alternative sets of conditions under which it matches.
-#[derive(Default)]
-struct Calls(Vec<(c_long, Vec<Condition>)>);
-
-impl Calls {
-    fn always(mut self, lists: &[&[c_long]]) -> Self {
-        self.0
-            .extend(lists.concat().into_iter().map(|call| (call, Vec::new())));
-        self
-    }
-
-    fn when(mut self, call: c_long, conditions: &[Condition]) -> Self {
-        self.0.push((call, conditions.to_vec()));
-        self
-    }
-
-    fn when_any(self, call: c_long, argument: u8, values: &[u64]) -> Self {
-        values.iter().fold(self, |calls, value| {
-            calls.when(call, &[(argument, Eq, *value)])
-        })
-    }
-
-    fn compile(
-        self,
-        matched: SeccompAction,
-        otherwise: SeccompAction,
-    ) -> Result<BpfProgram, SandboxError> {
-        let build = || {
-            let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
-            for (call, conditions) in self.0 {
-                // The kernel reads only the low half of an `int`, so only that may decide. `sendto` is tested on a pointer.
-                let width = || {
-                    if call == SYS_sendto {
-                        SeccompCmpArgLen::Qword
-                    } else {
-                        SeccompCmpArgLen::Dword
-                    }
-                };
-                let conditions = conditions.into_iter().map(|(argument, test, value)| {
-                    SeccompCondition::new(argument, width(), test, value)
-                });
-                let conditions: Vec<_> = conditions.collect::<Result<_, _>>()?;
-                rules.entry(call).or_default().extend(
-                    (!conditions.is_empty())
-                        .then(|| SeccompRule::new(conditions))
-                        .transpose()?,
-                );
-            }
-            BpfProgram::try_from(SeccompFilter::new(
-                rules,
-                otherwise,
-                matched,
-                std::env::consts::ARCH.try_into()?,
-            )?)
-        };
-        build().doing("build a seccomp filter")
-    }
-}
-
-fn failing(errno: c_int) -> SeccompAction {
-    SeccompAction::Errno(errno as u32)
-}
-
-/// Fences the launcher, which reads `/proc` through the descriptor `proc`. Returns what each child must add.
-pub fn install(is_tool: bool, proc: RawFd) -> Result<ChildFilter, SandboxError> {
-    const NEW_NAMESPACE: c_int =
-        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
-    let apply = |program: BpfProgram| seccompiler::apply_filter(&program).doing("apply seccomp");
-    let proc = proc as u64;
-
-    // Any other call is reported as unknown, which libraries are built to survive. So is `clone3`, whose flags no filter can read.
-    // Other `fcntl` and `ioctl` commands could aim signals at a process.
-    let common = Calls::default()
-        .always(&COMPUTING)
-        .always(&[LAUNCHING, LAUNCHER_ONLY])
-        .when(SYS_prlimit64, &[(0, Eq, 0)])
-        .when_any(
-            SYS_fcntl,
-            1,
-            &[F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC]
-                .map(|command| command as u64),
-        )
-        .when_any(
-            SYS_ioctl,
-            1,
-            &[FIONBIO, FIOCLEX, TCGETS].map(|request| request as _),
-        );
-    let allowed = if is_tool {
-        common
-            .always(&PATHS)
-            .always(&TOOLS)
-            .when(SYS_sendto, &[(4, Eq, 0)])
+/// Applies the launcher's filters. `may_listen` says whether the broker can work on this host.
+pub fn install(
+    setup: &Setup,
+    landlock: Option<Version>,
+    may_listen: bool,
+) -> Result<Installed, SandboxError> {
+    if setup.access.is_tool() {
+        install_for_tools(landlock, may_listen)
     } else {
-        common.when(SYS_openat, &[(0, Eq, proc)])
-    };
-    apply(allowed.compile(SeccompAction::Allow, failing(ENOSYS))?)?;
-
-    let keeps_parent_tie = (SYS_prctl, FirstArgument::Is(PR_SET_PDEATHSIG as u32));
-    let signals_only_itself = (SYS_tgkill, FirstArgument::IsNotOwnPid);
-    if is_tool {
-        let stays_inside = (SYS_clone, FirstArgument::HasAnyOf(NEW_NAMESPACE as u32));
-        let sometimes = [keeps_parent_tie, signals_only_itself, stays_inside];
-        return Ok(ChildFilter::denying(
-            LAUNCHER_ONLY,
-            &sometimes,
-            failing(EPERM),
-        ));
+        install_for_solutions(setup, may_listen)
     }
-    let paths = Calls::default()
-        .always(&PATHS)
-        .when(SYS_openat, &[(0, Ne, proc)]);
-    apply(paths.compile(failing(EACCES), SeccompAction::Allow)?)?;
-    apply(
-        Calls::default()
-            .always(&FORBIDDEN)
-            .compile(SeccompAction::KillProcess, SeccompAction::Allow)?,
-    )?;
-    let starts_only_threads = (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32));
-    let leaves_proc_alone = (SYS_openat, FirstArgument::Is(proc as u32));
+}
+
+fn install_for_tools(
+    landlock: Option<Version>,
+    may_listen: bool,
+) -> Result<Installed, SandboxError> {
+    const LEAVES_SANDBOX: c_int =
+        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
+    allowed_for_all()
+        .always(calls::WRITING)
+        .always(calls::TOOLS)
+        .allow_only_these()?;
+    if landlock.is_some_and(|version| !version.restricts_truncation()) {
+        opens_that_truncate_without_writing().apply(failing(EACCES))?;
+    }
+    let mut listener = None;
+    if may_listen && landlock.is_some_and(|version| !version.renames_across_folders()) {
+        listener = Rules::default()
+            .unless_by_launcher(calls::RENAME, &[SYS_renameat2])
+            .listen()?;
+    }
     let sometimes = [
-        keeps_parent_tie,
-        signals_only_itself,
-        starts_only_threads,
-        leaves_proc_alone,
+        CUTS_TIE_TO_LAUNCHER,
+        SIGNALS_ANOTHER_PROCESS,
+        (SYS_clone, FirstArgument::HasAnyOf(LEAVES_SANDBOX as u32)),
     ];
-    Ok(ChildFilter::denying(
-        &[LAUNCHER_ONLY, &[SYS_pipe2]].concat(),
-        &sometimes,
-        SeccompAction::KillProcess,
-    ))
+    let always = calls::LAUNCHER_ONLY.concat();
+    Ok(Installed {
+        child_filter: ChildFilter::denying(&always, &sometimes, failing(EPERM)),
+        listener,
+    })
+}
+
+fn install_for_solutions(setup: &Setup, may_listen: bool) -> Result<Installed, SandboxError> {
+    let launchers_file_calls: &[c_long] = if setup.access.is_folder() {
+        &[
+            SYS_openat,
+            SYS_readlinkat,
+            SYS_mkdirat,
+            SYS_unlinkat,
+            SYS_renameat2,
+        ]
+    } else {
+        &[SYS_openat]
+    };
+    let file_calls = Rules::default().unless_by_launcher(calls::FILES, launchers_file_calls);
+    let listener = if may_listen {
+        file_calls.clone().always(&[&[SYS_tkill]]).listen()?
+    } else {
+        None
+    };
+
+    let prctl_options = [
+        PR_SET_NAME,
+        PR_GET_NAME,
+        PR_SET_PDEATHSIG,
+        PR_SET_NO_NEW_PRIVS,
+    ];
+    let mut allowed = allowed_for_all().always(&[&[SYS_socketpair]]).when_any(
+        SYS_prctl,
+        0,
+        &prctl_options.map(|option| option as u64),
+    );
+    if listener.is_some() {
+        allowed = allowed.always(&[&[SYS_tkill]]);
+    }
+    if setup.access.scratch().is_some() {
+        allowed = allowed.always(calls::WRITING).always(&[&[SYS_fchmod]]);
+        // `fs::copy` fails unless this call succeeds. It must do nothing, because one of the
+        // command's descriptors may be the host's `/dev/null`.
+        let set_mode = Rules::default().always(&[&[SYS_fchmod]]);
+        set_mode.apply(failing(0))?;
+    }
+    allowed.allow_only_these()?;
+    forbidden_for_solutions().apply(SeccompAction::KillProcess)?;
+
+    match (&listener, setup.route, &setup.access) {
+        (Some(_), _, Access::Nothing) => start_up_probes().apply(failing(ENOENT))?,
+        // The broker decides, or else the kernel does, inside a root that holds nothing else.
+        (Some(_), _, _) | (None, Sandbox::Namespaces, _) => {}
+        // Landlock alone would let a solution learn which of the host's files exist.
+        (None, _, Access::Nothing) => file_calls.apply(failing(ENOENT))?,
+        (None, _, _) => {
+            return Err(SandboxError(
+                "cannot give files to a test: with Landlock it needs seccomp user notification, \
+                 which this host does not offer; try `--sandbox namespaces`"
+                    .into(),
+            ));
+        }
+    }
+
+    let mut sometimes = vec![
+        CUTS_TIE_TO_LAUNCHER,
+        SIGNALS_ANOTHER_PROCESS,
+        (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32)),
+    ];
+    let as_launcher = FirstArgument::Is(procfs::DESCRIPTOR as u32);
+    sometimes.extend(launchers_file_calls.iter().map(|call| (*call, as_launcher)));
+    let always = [calls::LAUNCHER_ONLY, calls::FORK].concat().concat();
+    Ok(Installed {
+        child_filter: ChildFilter::denying(&always, &sometimes, SeccompAction::KillProcess),
+        listener,
+    })
+}
+
+/// `clone3` is left out because no filter can read its flags. Most commands of `fcntl` and `ioctl`
+/// are left out because some of them can aim signals at another process.
+fn allowed_for_all() -> Rules {
+    let fcntl_commands = [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC];
+    let ioctl_requests = [
+        FIONBIO,
+        FIOCLEX,
+        TCGETS,
+        SECCOMP_IOCTL_NOTIF_RECV,
+        SECCOMP_IOCTL_NOTIF_SEND,
+        SECCOMP_IOCTL_NOTIF_ID_VALID,
+        SECCOMP_IOCTL_NOTIF_ADDFD,
+    ];
+    Rules::default()
+        .always(calls::COMPUTING)
+        .always(calls::FILES)
+        .always(calls::LAUNCHING)
+        .always(calls::LAUNCHER_ONLY)
+        .when(SYS_prlimit64, &[(0, Dword, Eq, 0)])
+        .when(SYS_sendto, &[(4, Qword, Eq, 0)])
+        .when_any(SYS_fcntl, 1, &fcntl_commands.map(|it| it as u64))
+        .when_any(SYS_ioctl, 1, &ioctl_requests.map(|it| (it as u32).into()))
+}
+
+/// The only sockets that a solution may make are the two ends of a local stream. Unlike a datagram
+/// socket, such an end can never reach an address.
+fn forbidden_for_solutions() -> Rules {
+    let rules = Rules::default()
+        .always(calls::FORBIDDEN)
+        .when(SYS_sendto, &[(4, Qword, Ne, 0)])
+        .when(SYS_socketpair, &[(0, Dword, Ne, AF_UNIX as u64)]);
+    (0..=SOCKET_KIND_MASK)
+        .filter(|kind| *kind != SOCK_STREAM as u64)
+        .fold(rules, |rules, kind| {
+            rules.when(
+                SYS_socketpair,
+                &[(1, Dword, MaskedEq(SOCKET_KIND_MASK), kind)],
+            )
+        })
+}
+
+/// Matches the two calls with which every program starts, so that an ordinary test never waits for
+/// the broker. glibc reads the link `/proc/self/exe` and opens `/proc/self/maps`.
+///
+/// The second name is a constant of a static executable, so it lies in the lowest 4 GiB. `std::fs`
+/// first copies a name to the stack, which lies far above that. It copies a name of 384 bytes or
+/// more to the heap instead. Such a name gets the usual error, but is not reported as refused.
+fn start_up_probes() -> Rules {
+    let opens_constant_name = [
+        (0, Dword, Eq, (AT_FDCWD as u32).into()),
+        (1, Qword, Le, u32::MAX.into()),
+        (2, Dword, Eq, (O_RDONLY | O_CLOEXEC) as u64),
+    ];
+    Rules::default()
+        .always(calls::READ_LINK)
+        .when(SYS_openat, &opens_constant_name)
+}
+
+/// Linux empties a file on `O_TRUNC` even if it is not opened for writing. Older versions of
+/// Landlock look only at the access mode, where the value 3 means neither reading nor writing.
+fn opens_that_truncate_without_writing() -> Rules {
+    const MODE_BITS: c_int = O_WRONLY | O_RDWR;
+    let old_opens = calls::OLD_OPEN.iter().map(|call| (*call, 1));
+    let mut rules = Rules::default();
+    for (call, argument) in old_opens.chain([(SYS_openat, 2)]) {
+        for mode in [O_RDONLY, MODE_BITS] {
+            let test = MaskedEq((MODE_BITS | O_TRUNC) as u64);
+            rules = rules.when(call, &[(argument, Dword, test, (mode | O_TRUNC) as u64)]);
+        }
+    }
+    rules
 }

@@ -1,94 +1,98 @@
-//! The launcher process: sets up the fence, then runs commands until the judge goes.
+//! The launcher process. It sets up the sandbox, and then runs commands until the judge goes.
 
 use std::fs::File;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::child::{self, SETUP_FAILED};
-use super::child_filter::ChildFilter;
-use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup};
-use super::watchdog::Watchdog;
-use super::{
-    Access, Context, Ending, Outcome, Sandbox, SandboxError, filter, landlock, namespaces,
-};
+use super::broker::Broker;
+use super::child::Spawner;
+use super::error::{Context, SandboxError};
+use super::landlock::Ruleset;
+use super::outcome::Outcome;
+use super::procfs::ProcFs;
+use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot};
+use super::route::Sandbox;
+use super::scratch::{Contents, ScratchLimit};
+use super::watchdog::{Watchdog, Watched};
+use super::{filter, namespaces, process};
 
-/// Runs before `main`, so that any program that links the library can serve as its own launcher.
-// SAFETY: the C runtime calls each pointer in `.init_array` once, as a C function that may ignore its arguments.
+/// This runs before `main`, so any program that links the library can be its own launcher.
+// SAFETY: The C runtime calls each pointer in `.init_array` once, as a C function that may ignore
+// its arguments.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static ENTRY: extern "C" fn() = enter;
 
 extern "C" fn enter() {
     if std::env::var_os(LAUNCHER_VARIABLE).is_some() {
-        child::exit(i32::from(serve(rustix::stdio::stdin()).is_err()));
+        process::exit(i32::from(serve(rustix::stdio::stdin()).is_err()));
     }
 }
 
+/// Replies to each request with an outcome. If the set-up failed, every reply is that error.
 fn serve(socket: BorrowedFd) -> std::io::Result<()> {
     let mut buffer = vec![0; MAX_MESSAGE_BYTES];
     let Some((setup, _)) = protocol::receive::<Setup>(socket, &mut buffer)? else {
         return Ok(());
     };
-    let mut launcher = Launcher::new(&setup);
+    let mut launcher = Launcher::new(setup);
     while let Some((request, descriptors)) = protocol::receive::<Request>(socket, &mut buffer)? {
-        let reply = launcher
-            .as_mut()
-            .map_err(|error| error.clone())
-            .and_then(|launcher| launcher.run(&request, descriptors, socket));
+        let reply = match &mut launcher {
+            Ok(launcher) => launcher.run(&request, descriptors, socket),
+            Err(error) => Err(error.clone()),
+        };
         protocol::send(socket, &reply, &[])?;
     }
     Ok(())
 }
 
-pub struct Launcher {
-    /// Descriptors 3 and 4. Holding them keeps received descriptors clear of the numbers that a child gets.
-    pub null: [File; 2],
-    pub ruleset: Option<OwnedFd>,
-    pub filter: Option<ChildFilter>,
-    pub is_tool: bool,
-    /// A child that cannot finish its set-up writes the reason here.
-    pub complaints: OwnedFd,
-    complaints_reader: OwnedFd,
+struct Launcher {
+    setup: Setup,
+    proc: ProcFs,
+    /// These are descriptors 3 and 4. Holding them keeps the descriptors that the judge sends away
+    /// from the numbers that a child gives its streams.
+    null: [File; 2],
+    spawner: Spawner,
     watchdog: Watchdog,
+    broker: Option<Broker>,
+    /// What the caller put in the folder. It is measured just before the first run.
+    fixtures: Option<Contents>,
 }
 
 impl Launcher {
-    fn new(setup: &Setup) -> Result<Self, SandboxError> {
+    fn new(setup: Setup) -> Result<Self, SandboxError> {
         close_inherited_descriptors()?;
-        let open_null = || {
-            File::options()
-                .read(true)
-                .write(true)
-                .open("/dev/null")
-                .doing("open /dev/null")
-        };
         let null = [open_null()?, open_null()?];
-        let watchdog = Watchdog::new(child_exits()?)?;
-        let (complaints_reader, complaints) =
-            pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).doing("open a pipe")?;
-        let ruleset = (setup.route == Sandbox::Landlock)
-            .then(|| landlock::ruleset(setup))
-            .transpose()?;
-        if setup.route == Sandbox::Namespaces {
-            namespaces::enter(setup)?;
+        let proc = ProcFs::new()?;
+        let watchdog = Watchdog::new(proc)?;
+        let mut ruleset = None;
+        match setup.route {
+            Sandbox::Landlock => ruleset = Some(Ruleset::new(&setup)?),
+            Sandbox::Namespaces => namespaces::enter(&setup)?,
+            Sandbox::None => {}
         }
-        std::env::set_current_dir(&setup.folder).doing("enter the working folder")?;
-        let is_tool = matches!(setup.access, Access::Tool(_));
-        let mut filter = None;
+        std::env::set_current_dir(&setup.folder).context("enter the working folder")?;
+        let mut child_filter = None;
+        let mut broker = None;
         if setup.route != Sandbox::None {
-            drop_privileges()?;
-            filter = Some(filter::install(is_tool, watchdog.proc_descriptor())?);
+            process::drop_privileges()?;
+            let landlock = ruleset.as_ref().map(|ruleset| ruleset.version);
+            let may_listen = setup.features.user_notification && proc.may_read_children();
+            let installed = filter::install(&setup, landlock, may_listen)?;
+            child_filter = Some(installed.child_filter);
+            broker = installed
+                .listener
+                .map(|listener| Broker::new(listener, proc, &setup));
         }
         Ok(Self {
+            spawner: Spawner::new(setup.access.clone(), ruleset, child_filter)?,
+            setup,
+            proc,
             null,
-            ruleset,
-            filter,
-            is_tool,
-            complaints,
-            complaints_reader,
             watchdog,
+            broker,
+            fixtures: None,
         })
     }
 
@@ -96,70 +100,68 @@ impl Launcher {
         &mut self,
         request: &Request,
         descriptors: Vec<OwnedFd>,
-        socket: BorrowedFd,
+        judge: BorrowedFd,
     ) -> Result<Outcome, SandboxError> {
-        let (log_reader, log_writer) = pipe_with(PipeFlags::CLOEXEC).doing("open a pipe")?;
-        let pid = child::spawn(self, request, &descriptors, log_writer.as_fd())?;
-        drop((descriptors, log_writer));
-        let outcome = self
-            .watchdog
-            .watch(pid, &request.limits, log_reader, socket)?;
-        let mut complaint = [0; 512];
-        if outcome.ending == Ending::Exited(SETUP_FAILED)
-            && let Ok(length) = rustix::io::read(&self.complaints_reader, &mut complaint)
-        {
-            return Err(SandboxError(
-                String::from_utf8_lossy(&complaint[..length]).into_owned(),
-            ));
-        }
+        let scratch = self.check_folder()?;
+        let (log_reader, log_writer) = pipe_with(PipeFlags::CLOEXEC).context("open a pipe")?;
+        let null = self.null[0].as_fd();
+        // These stay open until the command ends, so that the broker can hand out copies.
+        let mut sent = descriptors.iter().map(AsFd::as_fd);
+        let streams = request.slots.iter().map(|slot| match slot {
+            Slot::Null => Some(null),
+            Slot::Log => Some(log_writer.as_fd()),
+            Slot::Sent => sent.next(),
+        });
+        let streams: Vec<BorrowedFd> = streams
+            .collect::<Option<_>>()
+            .ok_or("one is missing")
+            .context("receive descriptors")?;
+        let pid = self.spawner.spawn(request, &streams, sent.next())?;
+        let broker = self.broker.as_ref();
+        let outcome = self.watchdog.watch(Watched {
+            pid,
+            limits: &request.limits,
+            scratch: scratch.as_ref(),
+            log_reader,
+            session: broker.map(|broker| broker.session(pid, streams, null)),
+            judge,
+        })?;
+        self.spawner.check_started(outcome.ending)?;
         Ok(outcome)
+    }
+
+    /// Makes sure that a solution's folder leads nowhere else, and returns its limit if it has one.
+    fn check_folder(&mut self) -> Result<Option<ScratchLimit>, SandboxError> {
+        let Setup { access, folder, .. } = &self.setup;
+        if access.is_folder() && self.fixtures.is_none() {
+            let fixtures = Contents::measure(self.proc, folder).context("read a test's files")?;
+            if let Some(path) = fixtures.special_file {
+                return Err("it is not a plain file or a folder")
+                    .context(&format!("give {} to a test", path.display()));
+            }
+            self.fixtures = Some(fixtures);
+        }
+        let limit = |(allowance, fixtures)| ScratchLimit::new(folder, fixtures, allowance);
+        Ok(access.scratch().zip(self.fixtures.as_ref()).map(limit))
     }
 }
 
-/// With no new privileges allowed, not even root gets its capabilities back on `exec`.
-pub fn drop_privileges() -> Result<(), SandboxError> {
-    let none = CapabilitySet::empty();
-    rustix::thread::set_no_new_privs(true).doing("give up privileges")?;
-    rustix::thread::set_capabilities(
-        None,
-        CapabilitySets {
-            effective: none,
-            permitted: none,
-            inheritable: none,
-        },
-    )
-    .doing("give up capabilities")
+fn open_null() -> Result<File, SandboxError> {
+    let file = File::options().read(true).write(true).open("/dev/null");
+    file.context("open /dev/null")
 }
 
-/// Whoever started the judge may have left descriptors open across `exec`.
+/// Closes what the judge's own parent may have left open, so that no command inherits it.
 fn close_inherited_descriptors() -> Result<(), SandboxError> {
-    let entries = std::fs::read_dir("/proc/self/fd").doing("read /proc (is it mounted?)")?;
-    let open: Vec<RawFd> = entries
+    let entries = std::fs::read_dir("/proc/self/fd").context("read /proc (is it mounted?)")?;
+    let inherited: Vec<RawFd> = entries
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .filter(|descriptor| *descriptor > libc::STDERR_FILENO)
         .collect();
-    for descriptor in open
-        .into_iter()
-        .filter(|descriptor| *descriptor > rustix::stdio::stderr().as_raw_fd())
-    {
-        // SAFETY: nothing in this process owns a descriptor above 2 yet. The listing's own is already closed, which is harmless.
+    for descriptor in inherited {
+        // SAFETY: Nothing in this process owns a descriptor above 2 yet. The descriptor of the
+        // listing is already closed, and closing it again is harmless.
         unsafe { libc::close(descriptor) };
     }
     Ok(())
-}
-
-/// A descriptor that becomes readable when a child ends. Also undoes any signal handling that was inherited.
-fn child_exits() -> Result<OwnedFd, SandboxError> {
-    // SAFETY: the set is initialised before use, no handler is installed, and the new descriptor has no other owner.
-    unsafe {
-        for signal in 1..32 {
-            libc::signal(signal, libc::SIG_DFL);
-        }
-        let mut set: libc::sigset_t = std::mem::zeroed();
-        libc::sigaddset(&raw mut set, libc::SIGCHLD);
-        libc::sigprocmask(libc::SIG_SETMASK, &raw const set, std::ptr::null_mut());
-        match libc::signalfd(-1, &raw const set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
-            -1 => Err(std::io::Error::last_os_error()).doing("watch for children"),
-            descriptor => Ok(OwnedFd::from_raw_fd(descriptor)),
-        }
-    }
 }

@@ -12,12 +12,12 @@ impl MemoryFile {
         Ok(memfd_create("rjudge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
     }
 
-    /// A file with these contents that nobody can change.
+    /// Makes a file with these contents that nobody can change.
     pub fn sealed(contents: impl Read) -> io::Result<File> {
         Self::fill(Self::empty()?, contents)
     }
 
-    /// The same for a program. It runs even where the temporary folder is mounted `noexec`.
+    /// Makes a sealed program. It runs even where the temporary folder is mounted `noexec`.
     pub fn executable(contents: &[u8]) -> io::Result<File> {
         // Linux before 6.3 does not know the flag, and makes every such file executable.
         let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;

@@ -1,7 +1,7 @@
 //! The namespaces route: the launcher moves to a new root that holds only what is granted.
 //!
-//! The launcher keeps the host's process ids, so it can measure its children through the host's `/proc`.
-//! The children are born into a namespace of their own, from which they see no other process.
+//! The launcher keeps the host's process ids, so it can measure its children through the host's
+//! `/proc`. The children start in a namespace of their own, from which they see no other process.
 
 use std::fs;
 use std::io;
@@ -11,38 +11,41 @@ use std::path::{Path, PathBuf};
 
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{self, DumpableBehavior, Signal};
+use rustix::process::{DumpableBehavior, Signal};
 use rustix::thread::UnshareFlags;
 
+use super::access::Access;
+use super::error::{Context, SandboxError};
+use super::process;
 use super::protocol::Setup;
-use super::{Access, Context, SandboxError, child, launcher};
 
 /// The user and group that commands see themselves as.
 const INSIDE_ID: u32 = 1000;
 
+/// Moves the launcher into new namespaces and a new root.
 pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
-    let user = process::geteuid().as_raw();
-    let group = process::getegid().as_raw();
+    let user = rustix::process::geteuid().as_raw();
+    let group = rustix::process::getegid().as_raw();
     let kinds = UnshareFlags::NEWUSER
         | UnshareFlags::NEWNS
         | UnshareFlags::NEWPID
         | UnshareFlags::NEWNET
         | UnshareFlags::NEWIPC;
-    // SAFETY: the hazard is unsharing the descriptor table from other threads; this does not, and there are none.
-    unsafe { rustix::thread::unshare_unsafe(kinds) }.doing("create namespaces")?;
+    // SAFETY: Only unsharing the descriptor table is dangerous, and these flags do not ask for it.
+    unsafe { rustix::thread::unshare_unsafe(kinds) }.context("create namespaces")?;
     // gVisor has no such file, and needs none.
     let _ = fs::write("/proc/self/setgroups", "deny");
-    fs::write("/proc/self/uid_map", format!("{INSIDE_ID} {user} 1")).doing("map the user")?;
-    fs::write("/proc/self/gid_map", format!("{INSIDE_ID} {group} 1")).doing("map the group")?;
+    fs::write("/proc/self/uid_map", format!("{INSIDE_ID} {user} 1")).context("map the user")?;
+    fs::write("/proc/self/gid_map", format!("{INSIDE_ID} {group} 1")).context("map the group")?;
     mount::mount_change(
         "/",
         MountPropagationFlags::PRIVATE | MountPropagationFlags::REC,
     )
-    .doing("make mounts private")?;
+    .context("make mounts private")?;
 
-    // The new root is mounted over the working folder, which stays reachable as the current directory.
+    // The new root is mounted over the working folder, which stays reachable as ".".
     let root = &setup.folder;
-    std::env::set_current_dir(root).doing("enter the working folder")?;
+    std::env::set_current_dir(root).context("enter the working folder")?;
     mount::mount(
         "tmpfs",
         root,
@@ -50,37 +53,44 @@ pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
         MountFlags::NOSUID,
         c"size=1m,mode=755",
     )
-    .doing("mount a new root")?;
+    .context("mount a new root")?;
     let inside_folder = inside(root, root);
-    fs::create_dir_all(&inside_folder).doing("fill the new root")?;
+    fs::create_dir_all(&inside_folder).context("fill the new root")?;
     let mut proc = None;
     if let Access::Tool(readable) = &setup.access {
-        show_read_only(root, readable)?;
+        share_read_only(root, readable)?;
         bind(
             Path::new("/dev/null"),
             &inside(root, Path::new("/dev/null")),
         )
-        .doing("share /dev/null")?;
-        mount::mount_bind(".", &inside_folder).doing("share the working folder")?;
+        .context("share /dev/null")?;
+        mount::mount_bind(".", &inside_folder).context("share the working folder")?;
         proc = Some(root.join("proc"));
     }
+    if let Access::Folder { scratch } = setup.access {
+        mount::mount_bind(".", &inside_folder).context("share the working folder")?;
+        if scratch.is_none() {
+            make_read_only(&inside_folder).context("share the working folder")?;
+        }
+    }
     start_init(proc.as_deref())?;
-    std::env::set_current_dir(root).doing("enter the new root")?;
-    process::pivot_root(".", ".").doing("switch to the new root")?;
-    mount::unmount(".", UnmountFlags::DETACH).doing("let go of the old root")?;
+    std::env::set_current_dir(root).context("enter the new root")?;
+    rustix::process::pivot_root(".", ".").context("switch to the new root")?;
+    mount::unmount(".", UnmountFlags::DETACH).context("let go of the old root")?;
     mount::mount_remount(
         "/",
         MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID,
         "",
     )
-    .doing("seal the new root")
+    .context("seal the new root")
 }
 
+/// Returns where the host's `path` lies while the new root is being filled.
 fn inside(root: &Path, path: &Path) -> PathBuf {
     root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
-fn show_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
+fn share_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
     let mut targets: Vec<PathBuf> = paths
         .iter()
         .filter_map(|path| path.canonicalize().ok())
@@ -91,7 +101,7 @@ fn show_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
         let place = inside(root, target);
         bind(target, &place)
             .and_then(|()| make_read_only(&place))
-            .doing(&format!("share {}", target.display()))?;
+            .context(&format!("share {}", target.display()))?;
     }
     // Paths such as /lib are links on most systems, and programs still name them.
     for path in paths
@@ -120,7 +130,8 @@ fn bind(source: &Path, place: &Path) -> io::Result<()> {
 fn make_read_only(place: &Path) -> io::Result<()> {
     let path = std::ffi::CString::new(place.as_os_str().as_bytes())?;
     let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
-    // SAFETY: the path is null-terminated, the array has the layout of `struct mount_attr`, and the kernel only reads both.
+    // SAFETY: The path is null-terminated, the array has the layout of `struct mount_attr`, and the
+    // kernel only reads both.
     let status = unsafe {
         libc::syscall(
             libc::SYS_mount_setattr,
@@ -134,7 +145,7 @@ fn make_read_only(place: &Path) -> io::Result<()> {
     if status == 0 {
         return Ok(());
     }
-    // Before Linux 5.12: a remount must repeat the flags that the mount already has.
+    // Linux before 5.12 lacks that call. A remount must repeat the flags that the mount has.
     let kept = MountFlags::from_bits_truncate(rustix::fs::statvfs(place)?.f_flag.bits() as u32)
         & (MountFlags::NODEV | MountFlags::NOEXEC);
     Ok(mount::mount_remount(
@@ -144,51 +155,51 @@ fn make_read_only(place: &Path) -> io::Result<()> {
     )?)
 }
 
-/// Starts process 1 of the new namespace. When the launcher dies it does, and the kernel then kills the rest.
+/// Starts process 1 of the new namespace. It dies with the launcher, and the kernel then kills
+/// every other process in the namespace.
 fn start_init(proc: Option<&Path>) -> Result<(), SandboxError> {
-    let (ready_reader, ready) = pipe_with(PipeFlags::CLOEXEC).doing("open a pipe")?;
-    if child::fork()?.is_none() {
+    let (ready_reader, ready) = pipe_with(PipeFlags::CLOEXEC).context("open a pipe")?;
+    if process::fork()?.is_none() {
         drop(ready_reader);
-        be_init(proc, ready);
+        run_init(proc, ready);
     }
     drop(ready);
     match io::read_to_string(fs::File::from(ready_reader))
-        .doing("start the first process")?
+        .context("start the first process")?
         .as_str()
     {
         "ready" => Ok(()),
-        complaint => Err(SandboxError(format!(
-            "the first process failed: {complaint}"
-        ))),
+        reason => Err(SandboxError(format!("the first process failed: {reason}"))),
     }
 }
 
-fn be_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
+fn run_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
     let set_up = || {
         if let Some(proc) = proc {
             // The linker finds its own files through /proc/self/exe.
             let flags =
                 MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
-            fs::create_dir(proc).doing("fill the new root")?;
+            fs::create_dir(proc).context("fill the new root")?;
             mount::mount("proc", proc, "proc", flags, c"subset=pid")
                 .or_else(|_| mount::mount("proc", proc, "proc", flags, None))
-                .doing("mount /proc")?;
+                .context("mount /proc")?;
         }
-        launcher::drop_privileges()?;
+        process::drop_privileges()?;
         // This process holds the host's /proc open, so nothing inside may look at its descriptors.
-        process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
-            .doing("hide the first process")?;
-        process::set_parent_process_death_signal(Some(Signal::KILL))
-            .doing("tie a process to its launcher")?;
-        rustix::stdio::dup2_stdin(rustix::stdio::stdout()).doing("let go of the judge's socket")
+        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
+            .context("hide the first process")?;
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
+            .context("tie a process to its launcher")?;
+        rustix::stdio::dup2_stdin(rustix::stdio::stdout()).context("let go of the judge's socket")
     };
     let message = set_up().map_or_else(|error| error.0, |()| "ready".to_owned());
     // If the launcher died before the tie was made, this write fails.
     if rustix::io::write(&ready, message.as_bytes()).is_err() || message != "ready" {
-        child::exit(1);
+        process::exit(1);
     }
     drop(ready);
-    // SAFETY: ignoring a signal installs no handler. It makes the kernel reap orphans for us.
+    // Ignoring this signal makes the kernel reap orphans.
+    // SAFETY: Ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
     loop {
         rustix::event::pause();

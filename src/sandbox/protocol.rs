@@ -13,9 +13,11 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, RunLimits, Sandbox};
+use super::access::Access;
+use super::limits::RunLimits;
+use super::route::Sandbox;
 
-/// Set in a launcher's environment, and nowhere else.
+/// This variable is set in a launcher's environment, and nowhere else.
 pub const LAUNCHER_VARIABLE: &str = "RJUDGE_INTERNAL_LAUNCHER";
 pub const MAX_MESSAGE_BYTES: usize = 64 << 10;
 /// A command has descriptors 0 to 4 at most.
@@ -27,9 +29,24 @@ pub struct Setup {
     pub route: Sandbox,
     pub access: Access,
     pub folder: PathBuf,
+    pub features: KernelFeatures,
 }
 
-/// Comes with a descriptor for each `Slot::Sent`, then one for `Target::Sent`.
+/// The features that a launcher uses if the kernel has them. Tests lower this to imitate old hosts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct KernelFeatures {
+    pub newest_landlock: u8,
+    pub user_notification: bool,
+}
+
+impl KernelFeatures {
+    pub const ALL: Self = Self {
+        newest_landlock: 6,
+        user_notification: true,
+    };
+}
+
+/// A command to run. It comes with a descriptor for each `Slot::Sent`, then one for `Target::Sent`.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub target: Target,
@@ -75,7 +92,7 @@ pub fn send(
     Ok(())
 }
 
-/// `None` once the other side has gone.
+/// Returns a message and its descriptors, or `None` once the other side has gone.
 pub fn receive<T: DeserializeOwned>(
     socket: BorrowedFd,
     buffer: &mut [u8],

@@ -1,0 +1,65 @@
+//! Finds out which route works on this host.
+
+use std::time::Duration;
+
+use super::access::Access;
+use super::cell::Cell;
+use super::command::{Command, Program};
+use super::error::SandboxError;
+use super::limits::RunLimits;
+use super::outcome::Ending;
+use super::protocol::KernelFeatures;
+use super::route::Sandbox;
+use crate::base::Bytes;
+
+const TRIAL_LIMITS: RunLimits = RunLimits {
+    cpu: Duration::from_secs(1),
+    idle: Duration::from_secs(20),
+    memory: Bytes::mib(256),
+    file_size: Bytes::mib(1),
+};
+
+impl Sandbox {
+    /// Sets this route up for a tool, and tries the file operations that a build needs.
+    pub(crate) async fn probe(self) -> Result<(), SandboxError> {
+        probe(self, KernelFeatures::ALL).await
+    }
+
+    /// Returns `wanted` if it works. If no route is wanted, returns the first one that works.
+    /// It never falls back to running without a sandbox.
+    pub(crate) async fn choose(wanted: Option<Self>) -> Result<Self, SandboxError> {
+        choose(wanted, KernelFeatures::ALL).await
+    }
+}
+
+async fn probe(route: Sandbox, features: KernelFeatures) -> Result<(), SandboxError> {
+    let mut cell = Cell::open_with(route, Access::Tool(Vec::new()), features)?;
+    let trial = Command::new(Program::Nothing, TRIAL_LIMITS);
+    match cell.run(trial).await?.ending {
+        Ending::Exited(0) => Ok(()),
+        other => Err(SandboxError(format!(
+            "a trial process ended with {other:?}"
+        ))),
+    }
+}
+
+pub async fn choose(
+    wanted: Option<Sandbox>,
+    features: KernelFeatures,
+) -> Result<Sandbox, SandboxError> {
+    let routes = match wanted {
+        Some(route) => vec![route],
+        None => vec![Sandbox::Landlock, Sandbox::Namespaces],
+    };
+    let mut reasons = String::new();
+    for route in routes {
+        match probe(route, features).await {
+            Ok(()) => return Ok(route),
+            Err(error) => reasons += &format!("\n  {route}: {error}\n    {}", route.cure()),
+        }
+    }
+    Err(SandboxError(format!(
+        "the sandbox cannot start{reasons}\n  \
+         For code that you trust, `--sandbox none` judges without one."
+    )))
+}
