@@ -1,7 +1,13 @@
 //! Is this answer right, and where does it differ? Pure.
 
 mod diff;
+mod pairing;
+mod point_tree;
+#[cfg(test)]
+mod properties;
 mod text;
+mod tokens;
+mod unordered_text;
 mod values;
 
 use schemars::JsonSchema;

@@ -1,10 +1,14 @@
 //! Compares the answers of functions.
 
+use std::cmp::Ordering;
+
+use super::pairing::{Rule, Unpaired, interval_around, unpaired};
+use super::point_tree::Interval;
 use super::{Comparison, Order, Tolerance};
 use crate::base::shorten;
 use crate::value::{Type, Value};
 
-/// Two right ways to compute an `f64` rarely agree in every bit.
+/// Two correct ways to compute an `f64` rarely agree in every bit.
 const DEFAULT_TOLERANCE: Tolerance = Tolerance::both(1e-9);
 
 impl Comparison {
@@ -14,91 +18,20 @@ impl Comparison {
 
     /// Says how `actual` first differs from `expected`, if it does.
     pub fn values(&self, ty: &Type, expected: &Value, actual: &Value) -> Option<String> {
-        if self.order == Order::Given {
-            return self.difference(expected, actual, &mut Vec::new());
-        }
-        let expected = self.sorted(ty, expected);
-        let actual = self.sorted(ty, actual);
-        let how = self.difference(&expected, &actual, &mut Vec::new())?;
-        let odd_item = matches!(ty, Type::Vec(_) | Type::List)
-            .then(|| self.odd_item(expected.items(), actual.items()));
-        Some(
-            odd_item
-                .flatten()
-                .unwrap_or_else(|| format!("with both sorted, {how}")),
-        )
+        let arrangement = Arrangement::of(ty, self.order);
+        let difference = self.difference(&arrangement, expected, actual)?;
+        Some(difference.describe())
     }
 
-    /// The first item that one sorted list has and the other lacks.
-    fn odd_item(&self, expected: &[Value], actual: &[Value]) -> Option<String> {
-        let alike = expected
-            .iter()
-            .zip(actual)
-            .take_while(|(a, b)| self.difference(a, b, &mut Vec::new()).is_none());
-        let at = alike.count();
-        match (expected.get(at), actual.get(at)) {
-            (Some(wanted), found) if found.is_none_or(|found| wanted < found) => {
-                Some(format!("{} is missing", brief(wanted)))
-            }
-            (_, found) => Some(format!("{} is one too many", brief(found?))),
-        }
-    }
-
-    fn sorted(&self, ty: &Type, value: &Value) -> Value {
-        let inner = |ty: &Type, item: &Value| {
-            if self.order == Order::AnyNested {
-                self.sorted(ty, item)
-            } else {
-                item.clone()
-            }
-        };
-        let mut items: Vec<Value> = match (ty, value) {
-            (Type::Option(ty), _) => return self.sorted(ty, value),
-            (Type::Tuple(fields), Value::Seq(items))
-                if fields.iter().any(|field| !field.is_scalar()) =>
-            {
-                return Value::Seq(
-                    fields
-                        .iter()
-                        .zip(items)
-                        .map(|(ty, item)| self.sorted(ty, item))
-                        .collect(),
-                );
-            }
-            (Type::Vec(ty), Value::Seq(items)) => {
-                items.iter().map(|item| inner(ty, item)).collect()
-            }
-            (Type::List | Type::Tuple(_), Value::Seq(items)) => items.clone(),
-            _ => return value.clone(),
-        };
-        items.sort();
-        Value::Seq(items)
-    }
-
-    fn difference(
+    fn difference<'a>(
         &self,
-        expected: &Value,
-        actual: &Value,
-        path: &mut Vec<usize>,
-    ) -> Option<String> {
-        let same = match (expected, actual) {
+        arrangement: &Arrangement,
+        expected: &'a Value,
+        actual: &'a Value,
+    ) -> Option<Difference<'a>> {
+        let is_same = match (expected, actual) {
             (Value::Seq(wanted), Value::Seq(found)) => {
-                for (at, (wanted, found)) in wanted.iter().zip(found).enumerate() {
-                    path.push(at);
-                    if let Some(how) = self.difference(wanted, found, path) {
-                        return Some(how);
-                    }
-                    path.pop();
-                }
-                let lengths = || {
-                    format!(
-                        "{}expected {} items, found {}",
-                        place(path),
-                        wanted.len(),
-                        found.len()
-                    )
-                };
-                return (wanted.len() != found.len()).then(lengths);
+                return self.sequence_difference(arrangement, wanted, found);
             }
             (Value::Float(wanted), Value::Float(found)) => {
                 self.float_tolerance().admits(wanted.0, found.0)
@@ -111,27 +44,233 @@ impl Comparison {
             }
             _ => expected == actual,
         };
-        (!same).then(|| {
-            format!(
-                "{}expected {}, found {}",
-                place(path),
-                brief(expected),
-                brief(actual)
-            )
+        (!is_same).then_some(Difference::Values { expected, actual })
+    }
+
+    fn sequence_difference<'a>(
+        &self,
+        arrangement: &Arrangement,
+        expected: &'a [Value],
+        actual: &'a [Value],
+    ) -> Option<Difference<'a>> {
+        if let Arrangement::AnyOrder(each) = arrangement {
+            let items = Items::new(*self, each, expected, actual);
+            let mut positions: Vec<usize> = (0..expected.len() + actual.len()).collect();
+            let (wanted, found) = positions.split_at_mut(expected.len());
+            let item = unpaired(&items, wanted, found)?;
+            return Some(Difference::Unpaired(item.map(|at| items.value(at))));
+        }
+        for (at, (wanted, found)) in expected.iter().zip(actual).enumerate() {
+            if let Some(inner) = self.difference(arrangement.item(at), wanted, found) {
+                return Some(Difference::At(at, Box::new(inner)));
+            }
+        }
+        (expected.len() != actual.len()).then_some(Difference::Lengths {
+            expected: expected.len(),
+            actual: actual.len(),
         })
+    }
+
+    /// The parts of `value` that have no tolerance, in a form that all values equal to it share.
+    fn exact_parts(&self, arrangement: &Arrangement, value: &Value) -> Value {
+        match value {
+            Value::Float(number) if number.0.is_finite() => Value::float(0.0),
+            Value::Str(text) if self.ignore_case => Value::Str(text.to_ascii_lowercase()),
+            Value::Char(letter) if self.ignore_case => Value::Char(letter.to_ascii_lowercase()),
+            Value::Seq(items) => {
+                let parts = |(at, item)| self.exact_parts(arrangement.item(at), item);
+                let mut items: Vec<Value> = items.iter().enumerate().map(parts).collect();
+                if matches!(arrangement, Arrangement::AnyOrder(_)) {
+                    items.sort_unstable();
+                }
+                Value::Seq(items)
+            }
+            _ => value.clone(),
+        }
+    }
+
+    /// Appends `convert` of each finite float in `value`. Where order is free, the results for
+    /// floats that could take each other's place are sorted. That keeps each number of an accepted
+    /// value between the corresponding lower and upper bounds of the expected one.
+    fn push_floats(
+        &self,
+        arrangement: &Arrangement,
+        value: &Value,
+        convert: &impl Fn(f64) -> f64,
+        numbers: &mut Vec<f64>,
+    ) {
+        match (value, arrangement) {
+            (Value::Float(number), _) if number.0.is_finite() => numbers.push(convert(number.0)),
+            (Value::Seq(items), Arrangement::AnyOrder(each)) => {
+                let mut rows: Vec<(Value, Vec<f64>)> = Vec::new();
+                for item in items {
+                    let mut row = Vec::new();
+                    self.push_floats(each, item, convert, &mut row);
+                    if !row.is_empty() {
+                        rows.push((self.exact_parts(each, item), row));
+                    }
+                }
+                rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                for group in rows.chunk_by(|a, b| a.0 == b.0) {
+                    for column in 0..group[0].1.len() {
+                        let start = numbers.len();
+                        numbers.extend(group.iter().map(|(_, row)| row[column]));
+                        numbers[start..].sort_unstable_by(f64::total_cmp);
+                    }
+                }
+            }
+            (Value::Seq(items), _) => {
+                for (at, item) in items.iter().enumerate() {
+                    self.push_floats(arrangement.item(at), item, convert, numbers);
+                }
+            }
+            _ => {}
+        }
     }
 }
 
-fn brief(value: &Value) -> String {
-    shorten(&value.to_string(), 60)
+/// Where inside a value the order of items is free.
+enum Arrangement {
+    /// The order counts here and everywhere inside.
+    Given,
+    /// The fields of a tuple keep their places, and each has its own arrangement.
+    Fields(Vec<Arrangement>),
+    /// The items may come in any order, and each has this arrangement.
+    AnyOrder(Box<Arrangement>),
 }
 
-fn place(path: &[usize]) -> String {
-    let indices: String = path.iter().map(|at| format!("[{at}]")).collect();
-    if path.is_empty() {
-        indices
-    } else {
-        format!("at {indices}: ")
+impl Arrangement {
+    fn of(ty: &Type, order: Order) -> Self {
+        match ty {
+            _ if order == Order::Given => Self::Given,
+            Type::Option(inner) => Self::of(inner, order),
+            Type::Tuple(fields) if !fields.iter().all(Type::is_scalar) => {
+                Self::Fields(fields.iter().map(|field| Self::of(field, order)).collect())
+            }
+            Type::Vec(item) if order == Order::AnyNested => {
+                Self::AnyOrder(Box::new(Self::of(item, order)))
+            }
+            Type::Vec(_) | Type::List | Type::Tuple(_) => Self::AnyOrder(Box::new(Self::Given)),
+            _ => Self::Given,
+        }
+    }
+
+    fn item(&self, at: usize) -> &Self {
+        match self {
+            Self::Given => self,
+            Self::Fields(fields) => fields.get(at).unwrap_or(&Self::Given),
+            Self::AnyOrder(each) => each,
+        }
+    }
+}
+
+/// The rule for pairing the items of two sequences. An item is known by its position, and the
+/// positions of the actual items follow those of the expected ones.
+struct Items<'rule, 'a> {
+    comparison: Comparison,
+    each: &'rule Arrangement,
+    expected: &'a [Value],
+    actual: &'a [Value],
+    exact_parts: Vec<Value>,
+}
+
+impl<'rule, 'a> Items<'rule, 'a> {
+    fn new(
+        comparison: Comparison,
+        each: &'rule Arrangement,
+        expected: &'a [Value],
+        actual: &'a [Value],
+    ) -> Self {
+        let items = expected.iter().chain(actual);
+        let exact_parts = items.map(|item| comparison.exact_parts(each, item));
+        Self {
+            comparison,
+            each,
+            expected,
+            actual,
+            exact_parts: exact_parts.collect(),
+        }
+    }
+
+    fn value(&self, at: usize) -> &'a Value {
+        let actual = || &self.actual[at - self.expected.len()];
+        self.expected.get(at).unwrap_or_else(actual)
+    }
+}
+
+impl Rule for Items<'_, '_> {
+    type Item = usize;
+
+    fn tolerance(&self) -> Tolerance {
+        self.comparison.float_tolerance()
+    }
+
+    fn accepts(&self, expected: usize, actual: usize) -> bool {
+        self.comparison
+            .difference(self.each, self.value(expected), self.value(actual))
+            .is_none()
+    }
+
+    fn exact_order(&self, a: usize, b: usize) -> Ordering {
+        self.exact_parts[a].cmp(&self.exact_parts[b])
+    }
+
+    fn push_numbers(&self, item: usize, numbers: &mut Vec<f64>) {
+        self.comparison
+            .push_floats(self.each, self.value(item), &|number| number, numbers);
+    }
+
+    fn intervals(&self, expected: usize) -> Vec<Interval> {
+        let ends = |end: fn(Interval) -> f64| {
+            let convert = |number| end(interval_around(number, self.tolerance()));
+            let mut ends = Vec::new();
+            self.comparison
+                .push_floats(self.each, self.value(expected), &convert, &mut ends);
+            ends
+        };
+        let ends = ends(|it| it.low).into_iter().zip(ends(|it| it.high));
+        ends.map(|(low, high)| Interval { low, high }).collect()
+    }
+}
+
+enum Difference<'a> {
+    /// The items at this position differ.
+    At(usize, Box<Difference<'a>>),
+    Values {
+        expected: &'a Value,
+        actual: &'a Value,
+    },
+    Lengths {
+        expected: usize,
+        actual: usize,
+    },
+    Unpaired(Unpaired<&'a Value>),
+}
+
+impl Difference<'_> {
+    fn describe(mut self) -> String {
+        let brief = |value: &Value| shorten(&value.to_string(), 60);
+        let mut place = String::new();
+        let what = loop {
+            match self {
+                Self::At(at, inner) => {
+                    place += &format!("[{at}]");
+                    self = *inner;
+                }
+                Self::Values { expected, actual } => {
+                    break format!("expected {}, found {}", brief(expected), brief(actual));
+                }
+                Self::Lengths { expected, actual } => {
+                    break format!("expected {expected} items, found {actual}");
+                }
+                Self::Unpaired(item) => break item.describe(brief),
+            }
+        };
+        if place.is_empty() {
+            what
+        } else {
+            format!("at {place}: {what}")
+        }
     }
 }
 
