@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::Import;
 use super::package::{Package, split};
 use super::settings::{Settings, scalars};
 use crate::problem::folder::natural_key;
@@ -99,66 +98,5 @@ impl Data {
             .iter()
             .flat_map(|it| it.split_whitespace().map(str::to_owned))
             .collect()
-    }
-}
-
-impl Import<'_> {
-    /// `extras` holds the keys of each case's entry other than `files`.
-    pub(super) fn add_tests(&mut self, extras: &[toml::Table]) -> Result<(), String> {
-        let cases: Vec<(&String, &toml::Table)> = self.data.cases.iter().zip(extras).collect();
-        for (case, _) in &cases {
-            let input = format!("{case}.in");
-            let answer = format!("{case}.ans");
-            if self.package.has(&answer) {
-                self.copy(&answer)?;
-            } else if !self.is_interactive {
-                return Err(format!("{input} has no answer; add {answer}"));
-            }
-            self.copy(&input)?;
-        }
-        for in_one_folder in cases.chunk_by(|a, b| split(a.0).0 == split(b.0).0) {
-            let (first, shared) = in_one_folder[0];
-            let entries = if in_one_folder.iter().all(|(_, extra)| *extra == shared) {
-                vec![(
-                    format!("{}/*.in", glob::Pattern::escape(split(first).0)),
-                    shared,
-                )]
-            } else {
-                in_one_folder
-                    .iter()
-                    .map(|(case, extra)| (format!("{case}.in"), *extra))
-                    .collect()
-            };
-            for (files, extra) in entries {
-                let entry = std::iter::once(("files".to_owned(), files.into()))
-                    .chain(extra.clone())
-                    .collect();
-                self.push(
-                    if is_within(first, SAMPLE) {
-                        "examples"
-                    } else {
-                        "tests"
-                    },
-                    entry,
-                );
-            }
-        }
-        let has_files = |case: &&String| !self.package.under(&format!("{case}.files")).is_empty();
-        if let Some(case) = self.data.cases.iter().find(has_files) {
-            self.warnings.push(format!(
-                "{case}.files is not given to solutions, as they can open no file"
-            ));
-        }
-        if let Some(case) = self
-            .data
-            .cases
-            .iter()
-            .find(|case| !self.data.words(case, &["args"]).is_empty())
-        {
-            self.warnings.push(format!(
-                "the `args` of {case} are not given to solutions, which get only stdin"
-            ));
-        }
-        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod credentials;
+mod enums;
 mod ids;
 mod jobs;
 mod packed;

@@ -13,6 +13,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::App;
+use super::routes::router;
 
 const MAX_CONNECTIONS: u64 = 10_000;
 const MAX_HEADER_BYTES: usize = 64 << 10;
@@ -22,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Answers until `stop`, then finishes the requests under way.
 pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
-    let router = TowerToHyperService::new(super::router(app));
+    let router = TowerToHyperService::new(router(app));
     let graceful = GracefulShutdown::new();
     // Half of the descriptors are kept for the database and the engine.
     let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile)
