@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::expr::{self, Failure, Formula, Scope};
+use super::breach::Breach;
+use super::expr::{self, Formula, Scope};
 use super::shape::{Bounds, Container, Sequence, Shape};
 use super::tree::Tree;
 use super::{Param, Value};
@@ -28,51 +29,6 @@ pub struct ConstraintError {
     pub message: String,
 }
 
-/// Why an input is not in a domain.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Breach {
-    /// The constraint, which tells nothing of the input.
-    pub rule: String,
-    /// What the input has instead, if that helps.
-    pub found: Option<String>,
-    /// The constraint is at fault rather than the input.
-    pub unusable: bool,
-}
-
-impl Breach {
-    fn new(rule: String, found: Option<&dyn std::fmt::Display>) -> Self {
-        Self {
-            rule,
-            found: found.map(|found| shorten(&found.to_string(), 40)),
-            unusable: false,
-        }
-    }
-
-    pub(super) fn of_formula(formula: &Formula, failure: Failure) -> Self {
-        match failure {
-            Failure::Panics(why) => Self::new(
-                format!("`{}` must have a value, but {why}", formula.text),
-                None,
-            ),
-            Failure::Invalid(why) => Self {
-                rule: format!("`{}` cannot be evaluated", formula.text),
-                found: Some(why),
-                unusable: true,
-            },
-        }
-    }
-}
-
-impl std::fmt::Display for Breach {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.found {
-            Some(why) if self.unusable => write!(f, "{}: {why}", self.rule),
-            Some(found) => write!(f, "{}, but is {found}", self.rule),
-            None => f.write_str(&self.rule),
-        }
-    }
-}
-
 impl Domain {
     pub fn parse(params: &[Param], written: toml::Table) -> Result<Self, ConstraintError> {
         let names: Vec<&str> = params.iter().map(|param| param.name.as_str()).collect();
@@ -94,15 +50,16 @@ impl Domain {
         }
         let shape = |param: &Param| {
             Shape::parse(&param.ty, written.get(&param.name), &names)
-                .map_err(|e| error(&param.name, e))
+                .map_err(|cause| error(&param.name, cause.message))
         };
         let shapes: Vec<Shape> = params.iter().map(shape).collect::<Result<_, _>>()?;
         let condition = |written: &toml::Value| {
             let text = written
                 .as_str()
                 .ok_or_else(|| error("where", "write each condition in quotes".into()))?;
-            expr::parse(text, &names).map_err(|message| {
-                error("where", format!("in \"{}\": {message}", shorten(text, 60)))
+            expr::parse(text, &names).map_err(|cause| {
+                let context = format!("in \"{}\"", shorten(text, 60));
+                error("where", cause.within(&context).message)
             })
         };
         let listed = written.get("where").map_or(&[][..], |w| {

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::domain::Breach;
+use super::breach::Breach;
 use super::enumerate::all_values;
 use super::shape::{Bounds, Container, Sequence, Shape};
 use super::style::{Numbers, Order, Size, Style};

@@ -1,7 +1,7 @@
 //! The conditions under which a design problem's methods may be called.
 
-use super::domain::Breach;
-use super::expr::{self, Formula, Scope};
+use super::breach::Breach;
+use super::expr::{self, Formula, ParseError, Scope};
 use super::{Method, Value, notation};
 use crate::base::suggest;
 
@@ -26,7 +26,7 @@ impl Guards {
         methods: &[Method],
         written: &toml::Value,
         params: &[&str],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ParseError> {
         const ADVICE: &str =
             "write a table of conditions in quotes, such as `{ pop = \"push > pop\" }`";
         let known = || methods.iter().map(|method| method.name.as_str());
@@ -72,7 +72,7 @@ impl Guards {
             .ok_or(ADVICE)?
             .iter()
             .map(guard)
-            .collect::<Result<_, String>>()?;
+            .collect::<Result<_, ParseError>>()?;
         Ok(Self {
             each,
             methods: methods.len(),

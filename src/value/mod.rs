@@ -1,5 +1,6 @@
 //! Types, values, their notation, constraints, generating and shrinking. Pure.
 
+mod breach;
 mod data;
 mod domain;
 mod enumerate;
@@ -29,6 +30,6 @@ pub use generate::NoValidInput;
 pub use layout::Layout;
 pub use rng::{Rng, Seed};
 pub use shrink::{simpler_inputs, weight};
-pub use signature::{Method, Param, Passing, Signature};
+pub use signature::Signature;
 pub use style::Style;
-pub use types::{IntType, Type};
+pub use types::{IntType, Method, Param, Passing, Type};

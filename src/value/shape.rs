@@ -1,8 +1,8 @@
 //! A type together with its constraints, as read from TOML.
 
-use super::expr::{self, Failure, Formula, Scope};
+use super::expr::{self, Failure, Formula, ParseError, Scope};
 use super::guard::Guards;
-use super::{IntType, Method, Type, Value, notation};
+use super::{IntType, Method, Param, Type, Value, notation};
 use crate::base::suggest;
 
 #[derive(Clone, Debug)]
@@ -73,15 +73,15 @@ impl Bounds {
         Ok((start.map(number).transpose()?.unwrap_or(f64::MIN), high))
     }
 
-    fn parse(written: &toml::Value, params: &[&str]) -> Result<Self, String> {
+    fn parse(written: &toml::Value, params: &[&str]) -> Result<Self, ParseError> {
         let text = match written {
             toml::Value::String(text) => text.clone(),
             toml::Value::Integer(_) | toml::Value::Float(_) => written.to_string(),
             _ => return Err("write a range, such as \"1..=100\"".into()),
         };
-        let advice =
-            |error: String| format!("\"{text}\" is not a range such as \"1..=100\": {error}");
-        expr::parse_range(&text, params).map(Self).map_err(advice)
+        expr::parse_range(&text, params).map(Self).map_err(|error| {
+            error.within(&format!("\"{text}\" is not a range such as \"1..=100\""))
+        })
     }
 
     /// Refuses a range of constants that is empty, or that the type cannot hold.
@@ -89,7 +89,7 @@ impl Bounds {
         written: &toml::Value,
         params: &[&str],
         int: IntType,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ParseError> {
         let bounds = Self::parse(written, params)?;
         if bounds.0.uses.is_empty() {
             let text = &bounds.0.text;
@@ -100,7 +100,7 @@ impl Bounds {
             };
             let (low, high) = evaluate((i128::MIN, i128::MAX))?;
             if low > high {
-                return Err(format!("\"{text}\" is empty; put the lower end first"));
+                return Err(format!("\"{text}\" is empty; put the lower end first").into());
             }
             if (low != i128::MIN && low < int.min())
                 || (high != i128::MAX && high > int.max())
@@ -109,7 +109,8 @@ impl Bounds {
                 return Err(format!(
                     "\"{text}\" does not fit in {}; narrow it or widen the type",
                     int.name
-                ));
+                )
+                .into());
             }
         }
         Ok(bounds)
@@ -122,7 +123,7 @@ impl Shape {
         ty: &Type,
         written: Option<&toml::Value>,
         params: &[&str],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ParseError> {
         let sequence = |container, each: &Type| {
             Sequence::parse(container, each, written, params)
                 .map(Box::new)
@@ -158,7 +159,8 @@ impl Shape {
                 return Err(format!(
                     "write a list of {} constraints, one for each field of {ty}",
                     fields.len()
-                ));
+                )
+                .into());
             }
             (Type::Char, _) => Self::Char(written.map_or(Ok(Vec::new()), character_spans)?),
             (_, Some(toml::Value::Array(choices))) if choices.is_empty() => {
@@ -200,7 +202,7 @@ impl Shape {
         methods: &[Method],
         written: Option<&toml::Value>,
         params: &[&str],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ParseError> {
         let known = || {
             methods
                 .iter()
@@ -221,21 +223,22 @@ impl Shape {
             return Err(format!(
                 "no method has a parameter `{name}`; {}",
                 suggest(name, known())
-            ));
+            )
+            .into());
         }
-        let arguments =
-            |method: &Method| {
-                let shapes = method
-                    .params
-                    .iter()
-                    .map(|p| Self::parse(&p.ty, table.and_then(|t| t.get(&p.name)), params));
-                shapes.collect::<Result<Vec<_>, _>>().map_err(|error| {
-                if known().any(|name| error.contains(&format!("`{name}` is unknown"))) { format!(
-                    "a range cannot name another argument; add `when.{} = \"…\"` beside `each`",
-                    method.name
-                ) } else { error }
-            })
+        let arguments = |method: &Method| {
+            let shape = |param: &Param| {
+                Self::parse(&param.ty, table.and_then(|it| it.get(&param.name)), params)
             };
+            let shapes: Result<Vec<_>, _> = method.params.iter().map(shape).collect();
+            shapes.map_err(|error| {
+                if !known().any(|name| error.unknown_name.as_deref() == Some(name)) {
+                    return error;
+                }
+                let cure = format!("add `when.{} = \"…\"` beside `each`", method.name);
+                format!("a range cannot name another argument; {cure}").into()
+            })
+        };
         methods
             .iter()
             .map(arguments)
@@ -279,13 +282,13 @@ impl Sequence {
         each: &Type,
         written: Option<&toml::Value>,
         params: &[&str],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ParseError> {
         let empty = toml::Table::new();
         let table = written.map_or(Some(&empty), toml::Value::as_table);
         let table =
             table.ok_or("write a table, such as `{ len = \"1..=10\", each = \"0..=99\" }`")?;
         if let Some(key) = table.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
-            return Err(format!("unknown key `{key}`; {}", suggest(key, Self::KEYS)));
+            return Err(format!("unknown key `{key}`; {}", suggest(key, Self::KEYS)).into());
         }
         let flag = |key: &str| {
             table
@@ -298,16 +301,17 @@ impl Sequence {
             .map(|len| Bounds::parse_integers(len, params, IntType::USIZE));
         let sequence = Self {
             container,
-            len: len.transpose().map_err(|error| format!("`len`: {error}"))?,
+            len: len.transpose().map_err(|error| error.within("`len`"))?,
             each: Shape::parse(each, table.get("each"), params)
-                .map_err(|error| format!("`each`: {error}"))?,
+                .map_err(|error| error.within("`each`"))?,
             sorted: flag("sorted")?,
             distinct: flag("distinct")?,
             rectangular: flag("rectangular")?,
             guards: match (table.get("when"), each) {
                 (None, _) => Guards::default(),
-                (Some(when), Type::Call(methods)) => Guards::parse(methods, when, params)
-                    .map_err(|error| format!("`when`: {error}"))?,
+                (Some(when), Type::Call(methods)) => {
+                    Guards::parse(methods, when, params).map_err(|error| error.within("`when`"))?
+                }
                 (Some(_), _) => {
                     return Err("`when` is for a design problem's `calls`; use `where`".into());
                 }

@@ -3,24 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{IntType, Type, Value, syntax};
+use super::{IntType, Method, Param, Passing, Type, Value, syntax};
 
 const MAX_TYPE_DEPTH: usize = 8;
 const SUPPORTED: &str = "use integers, f64, bool, char, String, Vec, Option, tuples, Option<Box<ListNode>> or Option<Rc<RefCell<TreeNode>>>";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    Owned,
-    Shared,
-    Mutable,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Param {
-    pub name: String,
-    pub ty: Type,
-    pub passing: Passing,
-}
 
 impl Param {
     pub fn owned(name: &str, ty: Type) -> Self {
@@ -37,16 +23,6 @@ impl Param {
             Ok(Method::convert(&parsed)?.params)
         })
     }
-}
-
-/// A function, or a method of a design problem.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Method {
-    pub name: String,
-    /// How `self` is taken, if it is.
-    pub receiver: Option<Passing>,
-    pub params: Vec<Param>,
-    pub returns: Type,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::signature::Method;
-
 /// One of Rust's integer types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IntType {
@@ -124,4 +122,28 @@ impl fmt::Display for Type {
             Self::Call(_) => f.write_str("a call"),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Owned,
+    Shared,
+    Mutable,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    pub passing: Passing,
+}
+
+/// A function, or a method of a design problem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub name: String,
+    /// How `self` is taken, if it is.
+    pub receiver: Option<Passing>,
+    pub params: Vec<Param>,
+    pub returns: Type,
 }

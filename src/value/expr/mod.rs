@@ -1,13 +1,15 @@
 //! The Rust-like expressions in constraints. Integers are 128 bits wide, so sums do not overflow.
 
 mod eval;
-pub(super) mod methods;
+mod methods;
 mod parse;
+#[cfg(test)]
+mod properties;
 
 use super::Value;
 
 pub use eval::Scope;
-pub use parse::{parse, parse_range};
+pub use parse::{ParseError, parse, parse_range};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -101,7 +103,8 @@ mod tests {
             Value::Str("ab(".into()),
             Value::Int(2),
         ];
-        let formula = parse(text, &["nums", "s", "k"]).map_err(Failure::Invalid)?;
+        let formula =
+            parse(text, &["nums", "s", "k"]).map_err(|error| Failure::Invalid(error.message))?;
         Scope::new(&input)
             .evaluate(&formula.expr)
             .map(|value| value.to_string())

@@ -7,24 +7,55 @@ use crate::value::{IntType, Value, syntax};
 
 const MAX_DEPTH: usize = 64;
 
-pub fn parse(text: &str, params: &[&str]) -> Result<Formula, String> {
-    syntax::parse(text, |parsed: syn::Expr| {
-        let mut converter = Converter {
-            names: params.iter().map(|name| (*name).to_owned()).collect(),
-            ..Default::default()
-        };
-        let expr = converter.expr(&parsed)?;
-        converter.uses.retain(|at| *at < params.len());
-        Ok(Formula {
-            text: text.trim().to_owned(),
-            expr,
-            uses: converter.uses,
-        })
+/// Why a constraint cannot be read.
+#[derive(Debug)]
+pub struct ParseError {
+    pub message: String,
+    /// The name that is not in scope, if that is the cause.
+    pub unknown_name: Option<String>,
+}
+
+impl ParseError {
+    /// Puts `context` and a colon before the message.
+    pub fn within(self, context: &str) -> Self {
+        Self {
+            message: format!("{context}: {}", self.message),
+            ..self
+        }
+    }
+}
+
+impl From<String> for ParseError {
+    fn from(message: String) -> Self {
+        Self {
+            message,
+            unknown_name: None,
+        }
+    }
+}
+
+impl From<&str> for ParseError {
+    fn from(message: &str) -> Self {
+        message.to_owned().into()
+    }
+}
+
+pub fn parse(text: &str, params: &[&str]) -> Result<Formula, ParseError> {
+    let mut converter = Converter {
+        names: params.iter().map(|name| (*name).to_owned()).collect(),
+        ..Default::default()
+    };
+    let converted = syntax::parse(text, |parsed: syn::Expr| Ok(converter.expr(&parsed)))?;
+    converter.uses.retain(|at| *at < params.len());
+    Ok(Formula {
+        text: text.trim().to_owned(),
+        expr: converted?,
+        uses: converter.uses,
     })
 }
 
 /// Parses `low..=high`, `low..high` or a single value, and returns it as a range.
-pub fn parse_range(text: &str, params: &[&str]) -> Result<Formula, String> {
+pub fn parse_range(text: &str, params: &[&str]) -> Result<Formula, ParseError> {
     if text.contains('^') {
         return Err("`^` is XOR in Rust; write a power out, as 10_000_000 or 1e7".into());
     }
@@ -48,10 +79,10 @@ struct Converter {
 }
 
 impl Converter {
-    fn expr(&mut self, parsed: &syn::Expr) -> Result<Expr, String> {
+    fn expr(&mut self, parsed: &syn::Expr) -> Result<Expr, ParseError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(format!("it nests deeper than the limit of {MAX_DEPTH}"));
+            return Err(format!("it nests deeper than the limit of {MAX_DEPTH}").into());
         }
         let expr = self.convert(parsed);
         self.depth -= 1;
@@ -61,11 +92,11 @@ impl Converter {
     fn all<'a>(
         &mut self,
         parsed: impl IntoIterator<Item = &'a syn::Expr>,
-    ) -> Result<Vec<Expr>, String> {
+    ) -> Result<Vec<Expr>, ParseError> {
         parsed.into_iter().map(|item| self.expr(item)).collect()
     }
 
-    fn convert(&mut self, parsed: &syn::Expr) -> Result<Expr, String> {
+    fn convert(&mut self, parsed: &syn::Expr) -> Result<Expr, ParseError> {
         Ok(match parsed {
             syn::Expr::Lit(literal) => Expr::Literal(literal_value(&literal.lit)?),
             syn::Expr::Paren(inner) => self.expr(&inner.expr)?,
@@ -132,7 +163,7 @@ impl Converter {
         })
     }
 
-    fn path(&mut self, path: &syn::Path) -> Result<Expr, String> {
+    fn path(&mut self, path: &syn::Path) -> Result<Expr, ParseError> {
         let parts: Vec<String> = path
             .segments
             .iter()
@@ -150,17 +181,18 @@ impl Converter {
         }
         let name = parts.join("::");
         let at = self.names.iter().rposition(|known| *known == name);
-        let at = at.ok_or_else(|| {
-            format!(
+        let at = at.ok_or_else(|| ParseError {
+            message: format!(
                 "`{name}` is unknown; {}",
                 suggest(&name, self.names.iter().map(String::as_str))
-            )
+            ),
+            unknown_name: Some(name),
         })?;
         self.uses.push(at);
         Ok(Expr::Variable(at))
     }
 
-    fn method(&mut self, call: &syn::ExprMethodCall) -> Result<Expr, String> {
+    fn method(&mut self, call: &syn::ExprMethodCall) -> Result<Expr, ParseError> {
         let mut written = call.method.to_string();
         if written == "collect"
             && let Some(syn::GenericArgument::Type(syn::Type::Path(into))) =
@@ -177,7 +209,8 @@ impl Converter {
             return Err(format!(
                 "the method `{written}` is not supported; {}",
                 suggest(&written, METHODS.split_whitespace())
-            ));
+            )
+            .into());
         };
         let receiver = Box::new(self.expr(&call.receiver)?);
         let mut arguments = Vec::new();
@@ -207,7 +240,7 @@ impl Converter {
         })
     }
 
-    fn pattern(&mut self, parsed: &syn::Pat) -> Result<Pattern, String> {
+    fn pattern(&mut self, parsed: &syn::Pat) -> Result<Pattern, ParseError> {
         match parsed {
             syn::Pat::Reference(inner) => return self.pattern(&inner.pat),
             syn::Pat::Type(inner) => return self.pattern(&inner.pat),
