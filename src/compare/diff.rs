@@ -11,13 +11,14 @@ const LINE_BYTES: usize = 100;
 /// The part of a text around a place in it.
 pub struct Excerpt<'a> {
     pub bytes: &'a [u8],
-    /// The place, as an offset into `bytes`.
+    /// The offset in `bytes` of the place to show.
     pub focus: usize,
     /// Whether the text goes on before and after `bytes`.
     pub cut: [bool; 2],
 }
 
-/// Spells out control characters, invisible characters and bytes that are not UTF-8. Line breaks stay.
+/// Spells out control characters, invisible characters and bytes that are not UTF-8. Line breaks
+/// stay.
 pub fn visible(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
@@ -36,7 +37,7 @@ pub fn visible(bytes: &[u8]) -> String {
 }
 
 impl Excerpt<'_> {
-    /// A few lines around the focus, each cut to fit a terminal.
+    /// Returns a few lines around the focus, each cut to fit a terminal.
     fn lines(&self) -> Vec<String> {
         let (before, _) = self.bytes.split_at(self.focus.min(self.bytes.len()));
         let focus_line = before.iter().filter(|byte| **byte == b'\n').count();
@@ -88,7 +89,7 @@ impl Excerpt<'_> {
     }
 }
 
-/// A short diff: `-` marks the expected lines and `+` the actual ones.
+/// Returns a short diff, in which `-` marks the expected lines and `+` the actual ones.
 pub fn diff(expected: &Excerpt, actual: &Excerpt) -> String {
     let expected = expected.lines();
     let actual = actual.lines();

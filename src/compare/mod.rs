@@ -1,4 +1,4 @@
-//! Is this answer right, and where does it differ? Pure.
+//! Decides whether an answer is right, and says where it differs. Pure.
 
 mod diff;
 mod pairing;
@@ -33,12 +33,12 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
-    /// It does.
+    /// The items must come in the expected order.
     #[default]
     Given,
     /// The outermost items, or a program's tokens or lines, may come in any order.
     Any,
-    /// So may the items inside those.
+    /// The items inside those may come in any order too.
     AnyNested,
 }
 
@@ -50,7 +50,7 @@ pub struct Tolerance {
     pub absolute: f64,
     /// The largest difference, as a share of the expected number.
     pub relative: f64,
-    /// Applies to an expected token without a decimal point too, as in an ICPC package.
+    /// Whether the tolerance also applies to an expected token without a decimal point.
     pub integers: bool,
 }
 
@@ -69,7 +69,8 @@ impl Tolerance {
     }
 
     fn admits(self, expected: f64, actual: f64) -> bool {
-        // The slack keeps an error of exactly the bound, as written in decimal, inside it.
+        // The bound is widened a little, so that rounding cannot reject an error that equals it in
+        // decimal.
         expected == actual
             || (expected.is_finite()
                 && (expected - actual).abs() <= self.bound(expected) * (1.0 + 1e-9))

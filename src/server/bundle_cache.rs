@@ -10,8 +10,8 @@ use super::bundle::{Bundle, Unpacked, Version};
 use super::error::{Result, blocking};
 use super::locked::Locked;
 
-/// Past this many, the versions that nothing uses are dropped.
-const ROOM: usize = 64;
+/// When there are more versions than this, those that nothing uses are dropped.
+const CAPACITY: usize = 64;
 
 type Slot = Arc<OnceCell<Arc<Unpacked>>>;
 
@@ -34,7 +34,7 @@ impl BundleCache {
 
     fn slot(&self, version: &Version) -> Slot {
         let mut slots = self.slots.lock();
-        if slots.len() >= ROOM && !slots.contains_key(version) {
+        if slots.len() >= CAPACITY && !slots.contains_key(version) {
             let is_used = |slot: &Slot| {
                 Arc::strong_count(slot) > 1
                     || slot.get().is_some_and(|it| Arc::strong_count(it) > 1)
@@ -44,7 +44,7 @@ impl BundleCache {
         slots.entry(version.clone()).or_default().clone()
     }
 
-    /// `archive` is awaited only if the version is not here yet.
+    /// Returns the unpacked version. `archive` is awaited only if it is not in the cache yet.
     pub async fn get(
         &self,
         version: &Version,

@@ -25,7 +25,7 @@ pub struct LiveProblem {
 
 pub struct LiveAssignment {
     pub stored: StoredAssignment,
-    /// Absent if it no longer loads. Its problems then stay closed.
+    /// This is `None` if the assignment no longer loads. Its problems then stay closed.
     pub assignment: Option<Assignment>,
 }
 
@@ -37,7 +37,8 @@ pub struct Catalogue {
     offers_bundled: bool,
 }
 
-/// The id among `problems` that `name` means, in any letter case, or as an alias.
+/// Finds the id among `problems` that `name` means. The name may be an alias, or in any letter
+/// case.
 pub fn id_for<'a>(
     name: &str,
     problems: impl Iterator<Item = &'a Arc<Unpacked>>,
@@ -115,10 +116,19 @@ impl Catalogue {
         blocking(move || {
             let live = |stored: StoredAssignment| {
                 let assignment = parse_assignment(&stored, &problems);
-                let complain = |error: &_| tracing::error!(assignment = stored.id, %error, "cannot read an assignment");
-                LiveAssignment { assignment: assignment.inspect_err(complain).ok(), stored }
+                let complain = |error: &_| {
+                    tracing::error!(assignment = stored.id, %error, "cannot read an assignment");
+                };
+                LiveAssignment {
+                    assignment: assignment.inspect_err(complain).ok(),
+                    stored,
+                }
             };
-            Ok(Self { assignments: stored.into_iter().map(live).collect(), problems, offers_bundled })
+            Ok(Self {
+                assignments: stored.into_iter().map(live).collect(),
+                problems,
+                offers_bundled,
+            })
         })
         .await
     }
@@ -127,7 +137,7 @@ impl Catalogue {
         self.assignments.iter().any(|it| it.lists(problem))
     }
 
-    /// A problem in assignments is closed until one of them opens.
+    /// A problem that belongs to assignments is closed until one of them opens.
     pub fn is_open(&self, problem: &str) -> bool {
         if self.is_assigned(problem) {
             self.assignments
@@ -149,7 +159,7 @@ impl Catalogue {
         visible.map(|(_, live)| &live.unpacked)
     }
 
-    /// A closed problem looks like one that does not exist.
+    /// A closed problem gives the same error as one that does not exist.
     pub fn find(&self, name: &str, user: &User) -> Result<Arc<Unpacked>> {
         let name = shorten(name, 200);
         let found =

@@ -34,14 +34,14 @@ fn make_private_folder(path: &Path) -> Result<()> {
         .doing(format!("make the folder {}", path.display()))
 }
 
-/// Gives a finished file its name for good, unless the name is taken.
-fn settle(file: NamedTempFile, path: &Path) -> Result<()> {
-    let settle = || {
+/// Moves a finished file to `path` durably, or fails if that name is taken.
+fn persist(file: NamedTempFile, path: &Path) -> Result<()> {
+    let persist = || {
         file.as_file().sync_all()?;
         file.persist_noclobber(path)?;
         File::open(path.with_file_name("."))?.sync_all()
     };
-    settle().doing(format!("write {}", path.display()))
+    persist().doing(format!("write {}", path.display()))
 }
 
 impl DataFolder {
@@ -52,7 +52,8 @@ impl DataFolder {
             .doing(format!("open {}", path.display()))
     }
 
-    /// For commands where a mistyped path must not pass for an empty course.
+    /// Opens a folder that already has a database, so that a mistyped path is not taken for an
+    /// empty course.
     pub fn existing(path: &Path) -> Result<Self> {
         if path.join(DATABASE).is_file() {
             Self::create(path)
@@ -70,7 +71,7 @@ impl DataFolder {
 
     pub fn lock(&self) -> Result<Lock> {
         let file = open_private(&self.0.join("lock"))?;
-        // A server that has just been killed may take a moment to let go.
+        // A server that has just been killed may take a moment to release the lock.
         for _ in 0..40 {
             match file.try_lock() {
                 Err(fs::TryLockError::WouldBlock) => {
@@ -89,7 +90,7 @@ impl DataFolder {
         )))
     }
 
-    /// An empty folder for unpacked problems and uploads.
+    /// Returns an empty folder for unpacked problems and uploads.
     pub fn fresh_scratch(&self, _held: &Lock) -> Result<PathBuf> {
         let path = self.0.join("rjudge-scratch");
         let _ = fs::remove_dir_all(&path);
@@ -98,14 +99,14 @@ impl DataFolder {
 
     pub async fn store(&self) -> Result<Store> {
         let file = self.0.join(DATABASE);
-        // SQLite would make it readable by all.
+        // Create the file here, because SQLite would make it readable by everyone.
         if !file.exists() {
             open_private(&file)?;
         }
         Store::open(&file).await
     }
 
-    /// Safe while a server runs.
+    /// Writes a backup. This is safe while a server is running.
     pub async fn back_up(&self, to: &Path) -> Result<()> {
         if to.symlink_metadata().is_ok() {
             return Err(Error::Invalid(format!(
@@ -125,7 +126,7 @@ impl DataFolder {
         let store = self.store().await?;
         store.copy_into(copy.path()).await?;
         store.close().await;
-        settle(copy, to)
+        persist(copy, to)
     }
 
     /// Checks a backup, and makes it the database of this folder, which must not have one.
@@ -158,7 +159,7 @@ impl DataFolder {
         store.close().await;
         match damage.map_err(|error| unusable(&error))? {
             Some(damage) => Err(unusable(&damage)),
-            None => settle(copy, &database),
+            None => persist(copy, &database),
         }
     }
 }

@@ -15,7 +15,7 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     TooLarge(String),
-    /// With how long to wait.
+    /// The caller has made too many requests, and must wait for this long.
     #[error("{0}")]
     TooOften(String, Duration),
     /// A fault of the server or its host. The text is for the log, not for visitors.
@@ -26,7 +26,7 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub trait Context<T> {
-    /// Makes an error a fault of the host that reads "cannot `what`: …".
+    /// Turns an error into a fault of the host, with the message "cannot `what`: …".
     fn doing(self, what: impl Display) -> Result<T>;
 }
 
@@ -55,7 +55,7 @@ impl From<serde_json::Error> for Error {
     }
 }
 
-/// Runs `work` where it may block without holding up a page.
+/// Runs `work` on a thread where it may block without delaying other requests.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

@@ -23,7 +23,7 @@ impl Moment {
         Timestamp::from_millisecond(self.0).unwrap_or_default()
     }
 
-    /// For a reader whose time zone is not known.
+    /// Formats the time for a reader whose time zone is not known.
     pub fn in_utc(self) -> String {
         self.timestamp().strftime("%Y-%m-%d %H:%M UTC").to_string()
     }
@@ -51,7 +51,7 @@ impl Sub<Duration> for Moment {
     }
 }
 
-/// RFC 3339.
+/// Formats the time as in RFC 3339.
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.timestamp().fmt(f)

@@ -19,7 +19,7 @@ pub struct Queue {
     pub store: Store,
     metrics: Arc<Metrics>,
     changed: Notify,
-    /// Of the jobs that are running. It is only for show, so it is not kept on disk.
+    /// The progress of each running job. It is only displayed, so it is not stored on disk.
     pub progress: Locked<HashMap<Ticket, watch::Sender<Progress>>>,
 }
 
@@ -33,12 +33,12 @@ impl Queue {
         }
     }
 
-    /// Says that there may be a job to hand out.
+    /// Tells waiting workers that there may be a new job.
     pub fn wake(&self) {
         self.changed.notify_one();
     }
 
-    /// The next job, or else `None` once it is worth asking again.
+    /// Returns the next job. If there is none, it waits until there may be one, and returns `None`.
     pub async fn claim(&self, state: JobState) -> Result<Option<Claimed>> {
         let claimed = self.store.claim(state).await?;
         if claimed.is_none() {
@@ -60,10 +60,14 @@ impl Queue {
     }
 
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<()> {
-        if let (true, Outcome::Report { redacted, .. }) =
-            (self.store.finish(ticket, outcome).await?, outcome)
-        {
-            tracing::info!(job = ticket.0, problem = redacted.problem, verdict = %redacted.verdict, "judged");
+        let is_stored = self.store.finish(ticket, outcome).await?;
+        if is_stored && let Outcome::Report { redacted, .. } = outcome {
+            tracing::info!(
+                job = ticket.0,
+                problem = redacted.problem,
+                verdict = %redacted.verdict,
+                "judged"
+            );
             self.metrics.count_result(redacted.verdict);
         }
         self.progress.lock().remove(ticket);
@@ -94,7 +98,7 @@ impl LocalWorkers {
             .await
     }
 
-    async fn see_through(&self, Claimed { job, tries }: Claimed) {
+    async fn run_to_completion(&self, Claimed { job, tries }: Claimed) {
         let outcome = if tries > Tries::MOST {
             Err(Error::Host(
                 "the server died each time that it ran this job".into(),
@@ -118,7 +122,7 @@ impl LocalWorkers {
                 None
             }
         };
-        // With a full disk, the result waits here until there is room.
+        // If the disk is full, keep trying until there is room, so that the result is not lost.
         while let Err(error) = match &outcome {
             Some(outcome) => self.queue.finish(&job.ticket, outcome).await,
             None => {
@@ -147,6 +151,8 @@ impl JobSource for LocalWorkers {
     }
 
     async fn perform(&self, lease: Claimed, drop_work: CancellationToken) {
-        drop_work.run_until_cancelled(self.see_through(lease)).await;
+        drop_work
+            .run_until_cancelled(self.run_to_completion(lease))
+            .await;
     }
 }

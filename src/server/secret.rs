@@ -10,10 +10,11 @@ use super::error::{Context, Error, Result, blocking};
 pub const MIN_PASSWORD_CHARS: usize = 8;
 const MAX_PASSWORD_CHARS: usize = 256;
 
-/// A hash takes 19 MiB and a processor, so a crowd at the login page must queue.
+/// Each hash takes 19 MiB and a processor, so only a few may run at once.
 static HASHING: Semaphore = Semaphore::const_new(2);
 
-/// What a cookie, an API token or a link carries. It has no `Debug` or `Display`, to stay out of logs.
+/// The secret in a cookie, an API token or a link. It has no `Debug` or `Display`, so that it
+/// cannot reach a log.
 #[derive(Clone, serde::Deserialize)]
 pub struct Secret(String);
 
@@ -32,12 +33,13 @@ impl Secret {
         &self.0
     }
 
-    /// With 256 random bits there is nothing to guess, so a fast hash will do.
+    /// A fast hash is enough, because a secret of 256 random bits cannot be guessed.
     pub fn hash(&self) -> String {
         self.derive("rjudge stored secret").to_string()
     }
 
-    /// What a form must send back along with this cookie. Comparing two takes constant time.
+    /// Returns the token that a form must send along with this cookie. Comparing two tokens takes
+    /// constant time.
     pub fn form_token(&self) -> blake3::Hash {
         self.derive("rjudge form token")
     }
@@ -71,7 +73,8 @@ impl Password {
         Ok(HashedPassword(blocking(hash).await?.to_string()))
     }
 
-    /// Takes as long without a hash as with one, so that the time does not tell which accounts exist.
+    /// Takes as long without a hash as with one, so that the time does not tell which accounts
+    /// exist.
     pub async fn matches(self, stored: Option<HashedPassword>) -> Result<bool> {
         let _turn = HASHING.acquire().await;
         blocking(move || {

@@ -26,7 +26,7 @@ const FIRST_READING: Duration = Duration::from_secs(30);
 pub struct Settings {
     pub data: PathBuf,
     pub listen: String,
-    /// Without a slash at the end.
+    /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
     pub problems: Option<PathBuf>,
     pub offers_bundled: bool,
@@ -64,7 +64,7 @@ fn problems_folder(path: &Path) -> Result<PathBuf> {
     })
 }
 
-/// Serves until `stop`.
+/// Runs the server until `stop` is cancelled.
 pub async fn serve(
     settings: Settings,
     stop: CancellationToken,
@@ -155,7 +155,8 @@ pub async fn serve(
                 .await;
             return Ok(());
         }
-        // What was running when the last server died has used up a try.
+        // A job that was running when the last server died may have caused that, so its attempt
+        // counts.
         store
             .recall_jobs(false)
             .await

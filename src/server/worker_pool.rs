@@ -15,13 +15,13 @@ const GRACE: Duration = Duration::from_secs(10);
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub trait JobSource: Send + Sync + 'static {
-    /// A job that is this worker's to do.
+    /// A job that this worker has taken and must finish.
     type Lease: Send + 'static;
 
-    /// Waits for a job, but not for ever.
+    /// Waits for a job, and returns `None` if none comes soon.
     fn next(&self) -> impl Future<Output = Result<Option<(Tries, Self::Lease)>>> + Send;
 
-    /// Sees the job through, unless it is told to `drop_work` first.
+    /// Finishes the job, unless `drop_work` is cancelled first.
     fn perform(
         &self,
         lease: Self::Lease,
@@ -29,19 +29,21 @@ pub trait JobSource: Send + Sync + 'static {
     ) -> impl Future<Output = ()> + Send;
 }
 
-/// How long a worker rests after its host has failed, so that a passing fault does not use up every try.
+/// How long a worker waits after its host has failed, so that a brief fault does not use up all of
+/// a job's attempts.
 pub fn rest_after(tries: Tries) -> Duration {
     Duration::from_millis(250 << tries.0.clamp(0, Tries::MOST.0))
 }
 
-/// Runs until `stop`. One job more than the engine has `processors` is taken, to cover the time between jobs.
-pub async fn work<S: JobSource>(supply: Arc<S>, processors: usize, stop: CancellationToken) {
+/// Runs jobs until `stop` is cancelled. It takes one job more than there are `processors`, so that
+/// the engine is not idle between jobs.
+pub async fn work<S: JobSource>(source: Arc<S>, processors: usize, stop: CancellationToken) {
     let count = processors as u32 + 1;
     let places = Arc::new(Semaphore::new(count as usize));
     let drop_work = CancellationToken::new();
     let take_jobs = async {
         while let Ok(place) = places.clone().acquire_owned().await {
-            match supply.next().await {
+            match source.next().await {
                 Ok(Some((tries, lease))) => {
                     let others = if tries >= Tries::SUSPECT {
                         count - 1
@@ -49,10 +51,10 @@ pub async fn work<S: JobSource>(supply: Arc<S>, processors: usize, stop: Cancell
                         0
                     };
                     let held = (place, places.clone().acquire_many_owned(others).await);
-                    let supply = supply.clone();
+                    let source = source.clone();
                     let drop_work = drop_work.clone();
                     tokio::spawn(async move {
-                        supply.perform(lease, drop_work).await;
+                        source.perform(lease, drop_work).await;
                         drop(held);
                     });
                 }

@@ -3,7 +3,8 @@
 use super::{chalkboard_xor_game, divisor_game, predict_the_winner, stone_game};
 use crate::value::Value;
 
-/// The table takes quadratic time, and the judge runs it without a sandbox's limits.
+/// Longer rows are not solved here, because the table takes quadratic time and the judge fills it
+/// outside the sandbox's limits.
 const MAX_TABLE_LENGTH: usize = 20_000;
 const MAX_EXPLAINED_LENGTH: usize = 1000;
 const MAX_EXPLAINED_NUMBER: i32 = 1_000_000;
@@ -90,7 +91,7 @@ impl Builtin {
         }))
     }
 
-    /// The line of best play, unless the input is too large for one to be of use.
+    /// Describes the best play, or returns `None` if the input is too large for that to help.
     pub fn explain(self, input: &[Value]) -> Option<String> {
         match self.game {
             Game::Number { explain, .. } => Some(number(&input[0]))
@@ -102,7 +103,7 @@ impl Builtin {
     }
 }
 
-/// Loading a problem checks that its parameter has the built-in's type.
+/// The value is an `i32`, because loading a problem checks the type of its parameter.
 fn number(value: &Value) -> i32 {
     value.as_int().unwrap_or(0) as i32
 }

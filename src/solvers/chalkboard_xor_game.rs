@@ -6,7 +6,8 @@ fn xor(nums: &[i32]) -> i32 {
     nums.iter().fold(0, |all, number| all ^ number)
 }
 
-/// With an even count and a nonzero XOR, some number differs from the XOR, and erasing that one is safe.
+/// With an even count and a nonzero XOR, some number differs from the XOR, and erasing that one is
+/// safe.
 pub fn by_parity(nums: &[i32]) -> bool {
     xor(nums) == 0 || nums.len().is_multiple_of(2)
 }

@@ -25,7 +25,8 @@ pub(super) fn explain(mut n: i32) -> String {
     );
     let mut moves = Vec::new();
     while n > 1 {
-        // The largest odd divisor wins from an even number, and keeps the game short from an odd one.
+        // The largest odd divisor wins from an even number, and keeps the game short from an odd
+        // one.
         let divisor = (1..=n / 2)
             .rev()
             .find(|divisor| divisor % 2 == 1 && n % divisor == 0)

@@ -18,12 +18,12 @@ mod tests;
 
 pub(crate) use builtin::Builtin;
 
-/// Who makes the move numbered `turn`, counting from 0.
+/// Names the player who makes move number `turn`, counting from 0.
 fn player(turn: usize) -> &'static str {
     ["first", "second"][turn % 2]
 }
 
-/// A row of numbers, with the middle of a long one left out.
+/// Prints a row of numbers, leaving out the middle of a long one.
 fn show_row(row: &[i32]) -> String {
     let join = |part: &[i32]| {
         part.iter()
@@ -37,7 +37,7 @@ fn show_row(row: &[i32]) -> String {
     }
 }
 
-/// A summary, then a line for each move with the position before it.
+/// Prints a summary, and then a line for each move with the position before it.
 fn line_of_play(summary: &str, moves: &[(String, String)]) -> String {
     let width = moves
         .iter()

@@ -18,7 +18,7 @@ fn leads(row: &[i32], mut keep: impl FnMut(&[i64])) -> i64 {
     lead[0]
 }
 
-/// The first player's total less the second's, under best play.
+/// Returns the first player's total minus the second's, when both play as well as they can.
 pub fn lead(row: &[i32]) -> i64 {
     leads(row, |_| {})
 }

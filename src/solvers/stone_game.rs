@@ -1,13 +1,16 @@
-//! Stone Game: take from either end of a row of piles, even in count and odd in sum. The larger total wins.
+//! Stone Game: take from either end of a row of piles, even in count and odd in sum. The larger
+//! total wins.
 
 /// Fills a table of the mover's lead on every stretch of the row.
 pub fn by_table(piles: &[i32]) -> bool {
     super::row::lead(piles) > 0
 }
 
-/// The first player can take all the even positions or all the odd ones, and so wins unless the two hold the same.
+/// The first player can take all the even positions or all the odd ones, and so wins unless the two
+/// hold the same.
 ///
-/// An odd sum rules that out, so this is true for every valid game. It proves nothing for a row of odd length.
+/// An odd sum rules that out, so this is true for every valid game. It proves nothing for a row of
+/// odd length.
 pub fn by_positions(piles: &[i32]) -> bool {
     let total = |first: usize| {
         piles

@@ -1,4 +1,4 @@
-//! Holds each solver against a plain search of its game tree, and replays each explanation.
+//! Compares each solver with a plain search of its game tree, and replays each explanation.
 
 use super::*;
 
@@ -28,13 +28,14 @@ fn row_search(row: &[i32], first_moves: bool, margin: i32) -> bool {
         return margin <= 0;
     };
     let moves = [(left, &row[1..]), (right, &row[..row.len() - 1])];
-    match first_moves {
-        true => moves
+    if first_moves {
+        moves
             .iter()
-            .any(|(taken, rest)| row_search(rest, false, margin - *taken)),
-        false => moves
+            .any(|(taken, rest)| row_search(rest, false, margin - *taken))
+    } else {
+        moves
             .iter()
-            .all(|(taken, rest)| row_search(rest, true, margin + *taken)),
+            .all(|(taken, rest)| row_search(rest, true, margin + *taken))
     }
 }
 
@@ -92,7 +93,8 @@ fn xor_game_agrees_with_search() {
     }
 }
 
-/// The summary, and for each move the position shown and the words after the name of the right player.
+/// Splits an explanation into its summary and its moves, and checks who makes each move. A move is
+/// the position shown and the words after the player's name.
 fn split(explanation: &str) -> (&str, Vec<(&str, Vec<&str>)>) {
     let mut lines = explanation.lines();
     let summary = lines.next().unwrap();

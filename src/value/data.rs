@@ -36,7 +36,7 @@ impl Value {
         Self::Int(count as i128)
     }
 
-    /// The string of the characters among `items`.
+    /// Joins the characters among `items` into a string.
     pub fn string_of(items: &[Self]) -> Self {
         Self::Str(
             items
@@ -68,7 +68,7 @@ impl Value {
         }
     }
 
-    /// The parts of a sequence or a call; nothing for any other value.
+    /// Returns the items of a sequence or the arguments of a call. Any other value has none.
     pub fn items(&self) -> &[Self] {
         match self {
             Self::Seq(items) | Self::Call(_, items) => items,

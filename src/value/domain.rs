@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::breach::Breach;
 use super::expr::{self, Formula, Scope};
 use super::shape::{Bounds, Container, Sequence, Shape};
 use super::tree::Tree;
+use super::violation::Violation;
 use super::{Param, Value};
 use crate::base::{shorten, suggest};
 
@@ -15,9 +15,10 @@ pub struct Domain {
     pub params: Vec<Param>,
     pub(super) shapes: Vec<Shape>,
     pub(super) conditions: Vec<Formula>,
-    /// The parameters, each after those that its bounds name.
+    /// The positions of the parameters, ordered so that each comes after those that its bounds
+    /// name.
     pub(super) order: Vec<usize>,
-    /// The domain that this one narrows; its rules hold as well.
+    /// The domain that this one narrows. Its rules must hold as well.
     pub(super) wider: Option<Box<Domain>>,
     written: toml::Table,
 }
@@ -82,7 +83,8 @@ impl Domain {
         })
     }
 
-    /// This domain with the keys in `tighter` replacing its own, for generating. Its rules still hold.
+    /// Returns a domain for generating tests, in which the keys in `tighter` replace this domain's.
+    /// The rules of this domain still hold in it.
     pub fn narrowed(&self, tighter: &toml::Table) -> Result<Self, ConstraintError> {
         let mut merged = self.written.clone();
         merged.remove("where");
@@ -93,7 +95,7 @@ impl Domain {
         })
     }
 
-    pub fn check(&self, input: &[Value]) -> Result<(), Breach> {
+    pub fn check(&self, input: &[Value]) -> Result<(), Violation> {
         if let Some(wider) = &self.wider {
             wider.check(input)?;
         }
@@ -105,15 +107,19 @@ impl Domain {
         for condition in &self.conditions {
             if !Scope::new(input)
                 .holds(&condition.expr)
-                .map_err(|failure| Breach::of_formula(condition, failure))?
+                .map_err(|failure| Violation::of_formula(condition, failure))?
             {
-                return Err(Breach::new(format!("`{}` must hold", condition.text), None));
+                return Err(Violation::new(
+                    format!("`{}` must hold", condition.text),
+                    None,
+                ));
             }
         }
         Ok(())
     }
 
-    /// The constraints for a reader, one to a line, without those of a wider domain.
+    /// Describes the constraints for a reader, one on each line. Those of a wider domain are left
+    /// out.
     pub fn describe(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (param, shape) in self.params.iter().zip(&self.shapes) {
@@ -146,7 +152,8 @@ fn overlay(base: &mut toml::Table, over: &toml::Table) {
     }
 }
 
-/// On a cycle, fails with the position of a parameter that it blocks.
+/// Orders the parameters so that each comes after those that its bounds name. If the bounds form a
+/// cycle, the error is the position of a parameter that could not be placed.
 fn dependency_order(shapes: &[Shape]) -> Result<Vec<usize>, usize> {
     let mut order = Vec::new();
     while let Some(waiting) = (0..shapes.len()).find(|at| !order.contains(at)) {
@@ -168,7 +175,7 @@ fn dependency_order(shapes: &[Shape]) -> Result<Vec<usize>, usize> {
     Ok(order)
 }
 
-/// The items that a sequence's constraints speak of.
+/// Returns the items to which a sequence's constraints apply.
 pub(super) fn items_of(container: Container, value: &Value) -> Cow<'_, [Value]> {
     match (container, value) {
         (_, Value::Str(text)) => text.chars().map(Value::Char).collect(),
@@ -182,12 +189,12 @@ pub(super) fn items_of(container: Container, value: &Value) -> Cow<'_, [Value]> 
 
 type Place<'a> = &'a dyn Fn() -> String;
 
-fn check(shape: &Shape, value: &Value, input: &[Value], place: Place) -> Result<(), Breach> {
+fn check(shape: &Shape, value: &Value, input: &[Value], place: Place) -> Result<(), Violation> {
     let require = |holds: bool, rule: &dyn Fn() -> String| {
         if holds {
             Ok(())
         } else {
-            Err(Breach::new(
+            Err(Violation::new(
                 format!("`{}` must be {}", place(), rule()),
                 Some(value),
             ))
@@ -204,7 +211,7 @@ fn check(shape: &Shape, value: &Value, input: &[Value], place: Place) -> Result<
         (Shape::Float(Some(bounds)), Value::Float(number)) => {
             let (low, high) = bounds
                 .floats(input)
-                .map_err(|failure| Breach::of_formula(&bounds.0, failure))?;
+                .map_err(|failure| Violation::of_formula(&bounds.0, failure))?;
             require((low..=high).contains(&number.0), &|| {
                 format!("in {}", bounds.0.text)
             })
@@ -228,10 +235,10 @@ fn check(shape: &Shape, value: &Value, input: &[Value], place: Place) -> Result<
     }
 }
 
-fn integer_ends(bounds: &Bounds, input: &[Value]) -> Result<(i128, i128), Breach> {
+fn integer_ends(bounds: &Bounds, input: &[Value]) -> Result<(i128, i128), Violation> {
     bounds
         .integers(input, (i128::MIN, i128::MAX))
-        .map_err(|failure| Breach::of_formula(&bounds.0, failure))
+        .map_err(|failure| Violation::of_formula(&bounds.0, failure))
 }
 
 fn check_fields(
@@ -239,7 +246,7 @@ fn check_fields(
     value: &Value,
     input: &[Value],
     place: Place,
-) -> Result<(), Breach> {
+) -> Result<(), Violation> {
     let mut fields = fields.iter().zip(value.items()).enumerate();
     fields.try_for_each(|(at, (shape, item))| {
         check(shape, item, input, &|| format!("{}.{at}", place()))
@@ -251,13 +258,13 @@ fn check_sequence(
     value: &Value,
     input: &[Value],
     place: Place,
-) -> Result<(), Breach> {
+) -> Result<(), Violation> {
     let items = items_of(sequence.container, value);
     if let Some(len) = &sequence.len {
         let (low, high) = integer_ends(len, input)?;
         if !(low..=high).contains(&(items.len() as i128)) {
             let relation = if len.0.text.contains("..") { "in " } else { "" };
-            return Err(Breach::new(
+            return Err(Violation::new(
                 format!(
                     "the length of `{}` must be {relation}{}",
                     place(),
@@ -267,7 +274,7 @@ fn check_sequence(
             ));
         }
     }
-    // Evaluating the bounds once, rather than for each of a million items.
+    // Evaluate the bounds once here, because there may be a million items to check against them.
     let plainly_inside = match &sequence.each {
         Shape::Int(_, Some(bounds)) if !items.is_empty() => Some(integer_ends(bounds, input)?),
         _ => None,
@@ -299,7 +306,7 @@ fn check_sequence(
     } else {
         return Ok(());
     };
-    Err(Breach::new(format!("`{}` must {broken}", place()), None))
+    Err(Violation::new(format!("`{}` must {broken}", place()), None))
 }
 
 fn spell(spans: &[(char, char)]) -> String {

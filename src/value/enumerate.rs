@@ -9,7 +9,7 @@ const MAX_LENGTH: i128 = 64;
 const MAX_TREE_NODES: usize = 7;
 
 impl Domain {
-    /// Every valid input, unless more than `limit` would have to be looked at.
+    /// Returns every valid input, or `None` if more than `limit` would have to be examined.
     pub fn whole(&self, limit: usize) -> Option<Vec<Input>> {
         let mut inputs = vec![vec![Value::Null; self.shapes.len()]];
         for &at in &self.order {
@@ -30,7 +30,7 @@ impl Domain {
     }
 }
 
-/// The values of `shape`, unless there are more than `limit`.
+/// Returns every value of `shape`, or `None` if there are more than `limit`.
 pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Value>> {
     let values: Vec<Value> = match shape {
         Shape::Int(int, bounds) => {
@@ -88,7 +88,7 @@ fn product(shapes: &[Shape], input: &[Value], limit: usize) -> Option<Vec<Vec<Va
     })
 }
 
-/// Each row followed by each value that `fits` it.
+/// Extends each row in every possible way by one value that `fits` it.
 fn extend(
     rows: &[Vec<Value>],
     values: &[Value],
@@ -142,7 +142,7 @@ fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<V
     Some(values)
 }
 
-/// Every tree whose in-order walk is `row`, found by counting through the choices of root.
+/// Returns every tree whose in-order walk is `row`, by trying each choice of root.
 fn all_trees(row: &[Value]) -> Vec<Value> {
     let mut trees = Vec::new();
     let mut choices = Vec::<(usize, usize)>::new();

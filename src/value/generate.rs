@@ -3,24 +3,24 @@
 
 use std::collections::HashSet;
 
-use super::breach::Breach;
 use super::enumerate::all_values;
 use super::shape::{Bounds, Container, Sequence, Shape};
 use super::style::{Numbers, Order, Size, Style};
 use super::tree::Tree;
+use super::violation::Violation;
 use super::{Domain, Input, Rng, Value};
 
 /// The most numbers and characters in one generated input.
 const MAX_PARTS: usize = 4_000_000;
-/// How far above its least length a sequence goes when nothing bounds it.
+/// A sequence with no upper bound is at most this much longer than its shortest length.
 const UNBOUNDED_LENGTH: i128 = 20;
 const UNBOUNDED_FLOAT: f64 = 1e6;
 const ATTEMPTS_IN_STYLE: usize = 24;
 const MAX_ATTEMPTS: usize = 20_000;
-/// Gives up sooner where attempts are large.
+/// Drawing stops once rejected inputs total this many parts, so large inputs get fewer attempts.
 const MAX_WASTED_PARTS: usize = 40_000_000;
 
-/// No input could be drawn; says which rule stood in the way.
+/// The error when no valid input could be drawn. It names the rule that was broken.
 #[derive(Debug)]
 pub struct NoValidInput(pub String);
 
@@ -38,8 +38,10 @@ impl Domain {
             };
             match self.attempt(style, rng, &mut wasted) {
                 Ok(input) => return Ok(input),
-                Err(breach) if breach.unusable => return Err(NoValidInput(breach.to_string())),
-                Err(breach) => last_rule = breach.rule,
+                Err(violation) if violation.unusable => {
+                    return Err(NoValidInput(violation.to_string()));
+                }
+                Err(violation) => last_rule = violation.rule,
             }
             attempts += 1;
         }
@@ -48,7 +50,7 @@ impl Domain {
         )))
     }
 
-    /// One try at an input in exactly this style.
+    /// Makes one attempt to draw a valid input in exactly this style.
     pub fn try_draw(&self, style: Style, rng: &mut Rng) -> Option<Input> {
         self.attempt(style, rng, &mut 0).ok()
     }
@@ -58,7 +60,7 @@ impl Domain {
         style: Style,
         rng: &mut Rng,
         parts_used: &mut usize,
-    ) -> Result<Input, Breach> {
+    ) -> Result<Input, Violation> {
         let mut sizing = Vec::new();
         for shape in &self.shapes {
             shape.visit_bounds(&mut |bounds, is_length| {
@@ -69,61 +71,60 @@ impl Domain {
             .shapes
             .iter()
             .any(|shape| matches!(shape, Shape::Sequence(_)));
-        let mut drawer = Drawer {
+        let mut generator = Generator {
             rng,
             style,
             input: vec![Value::Null; self.shapes.len()],
             parts: 0,
         };
         let drawn = self.order.iter().try_for_each(|&at| {
-            drawer.input[at] = match &self.shapes[at] {
+            generator.input[at] = match &self.shapes[at] {
                 Shape::Int(int, bounds) if sizing.contains(&at) => {
-                    Value::count(drawer.length(bounds.as_ref(), int.max())?)
+                    Value::count(generator.length(bounds.as_ref(), int.max())?)
                 }
-                Shape::Int(int, bounds)
-                    if let (Size::Near(size), false) = (style.size, has_sequences) =>
-                {
-                    let (low, high) = drawer.ends(bounds.as_ref(), (int.min(), int.max()))?;
+                Shape::Int(int, bounds) if !has_sequences && let Size::Near(size) = style.size => {
+                    let (low, high) = generator.ends(bounds.as_ref(), (int.min(), int.max()))?;
                     Value::Int((size as i128).clamp(low, high))
                 }
                 Shape::Sequence(sequence) if sequence.each.uses(at) => {
-                    let length = drawer.length(sequence.len.as_ref(), i128::MAX)?;
-                    drawer.input[at] = Value::Seq(vec![Value::Null; length]);
-                    drawer.sequence(sequence, length, style.numbers)?
+                    let length = generator.length(sequence.len.as_ref(), i128::MAX)?;
+                    generator.input[at] = Value::Seq(vec![Value::Null; length]);
+                    generator.sequence(sequence, length, style.numbers)?
                 }
-                shape => drawer.value(shape, style.numbers)?,
+                shape => generator.value(shape, style.numbers)?,
             };
             Ok(())
         });
-        *parts_used += drawer.parts;
+        *parts_used += generator.parts;
         drawn?;
-        self.check(&drawer.input).or_else(|breach| {
-            // A boundary such as "all highest" often misses a condition on the sum by one item.
-            drawer.nudge(&self.shapes).ok_or(breach)?;
-            self.check(&drawer.input)
+        self.check(&generator.input).or_else(|violation| {
+            // A boundary case such as "all highest" often breaks a condition on the sum, and
+            // changing one item is often enough to repair it.
+            generator.redraw_one_item(&self.shapes).ok_or(violation)?;
+            self.check(&generator.input)
         })?;
-        Ok(drawer.input)
+        Ok(generator.input)
     }
 }
 
-struct Drawer<'a> {
+struct Generator<'a> {
     rng: &'a mut Rng,
     style: Style,
     input: Input,
     parts: usize,
 }
 
-fn no_room(rule: String) -> Breach {
-    Breach {
+fn no_room(rule: String) -> Violation {
+    Violation {
         rule,
         found: None,
         unusable: false,
     }
 }
 
-impl Drawer<'_> {
+impl Generator<'_> {
     /// Draws one item of one vector again.
-    fn nudge(&mut self, shapes: &[Shape]) -> Option<()> {
+    fn redraw_one_item(&mut self, shapes: &[Shape]) -> Option<()> {
         let at = self.rng.index(shapes.len().max(1));
         let Shape::Sequence(sequence) = shapes.get(at)? else {
             return None;
@@ -144,20 +145,24 @@ impl Drawer<'_> {
         Some(())
     }
 
-    fn ends(&self, bounds: Option<&Bounds>, within: (i128, i128)) -> Result<(i128, i128), Breach> {
+    fn ends(
+        &self,
+        bounds: Option<&Bounds>,
+        within: (i128, i128),
+    ) -> Result<(i128, i128), Violation> {
         let Some(bounds) = bounds else {
             return Ok(within);
         };
         match bounds
             .integers(&self.input, within)
-            .map_err(|failure| Breach::of_formula(&bounds.0, failure))?
+            .map_err(|failure| Violation::of_formula(&bounds.0, failure))?
         {
             (low, high) if low <= high => Ok((low, high)),
             _ => Err(no_room(format!("`{}` must not be empty", bounds.0.text))),
         }
     }
 
-    fn length(&mut self, bounds: Option<&Bounds>, most: i128) -> Result<usize, Breach> {
+    fn length(&mut self, bounds: Option<&Bounds>, most: i128) -> Result<usize, Violation> {
         let (low, mut high) = self.ends(bounds, (0, i128::MAX))?;
         if high == i128::MAX {
             high = low.saturating_add(UNBOUNDED_LENGTH);
@@ -221,10 +226,10 @@ impl Drawer<'_> {
         self.integer((0, count as i128 - 1), numbers) as usize
     }
 
-    fn float(&mut self, bounds: Option<&Bounds>, numbers: Numbers) -> Result<f64, Breach> {
+    fn float(&mut self, bounds: Option<&Bounds>, numbers: Numbers) -> Result<f64, Violation> {
         let ends = bounds.map(|b| {
             b.floats(&self.input)
-                .map_err(|failure| Breach::of_formula(&b.0, failure))
+                .map_err(|failure| Violation::of_formula(&b.0, failure))
         });
         let (low, high) = ends.transpose()?.unwrap_or((f64::MIN, f64::MAX));
         let low = if low == f64::MIN {
@@ -266,7 +271,7 @@ impl Drawer<'_> {
         Ok(drawn.clamp(low, high))
     }
 
-    fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Breach> {
+    fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Violation> {
         self.parts += 1;
         if self.parts > MAX_PARTS + MAX_PARTS / 8 {
             return Err(no_room(format!(
@@ -316,14 +321,14 @@ impl Drawer<'_> {
         })
     }
 
-    fn fields(&mut self, shapes: &[Shape], numbers: Numbers) -> Result<Vec<Value>, Breach> {
+    fn fields(&mut self, shapes: &[Shape], numbers: Numbers) -> Result<Vec<Value>, Violation> {
         shapes
             .iter()
             .map(|shape| self.value(shape, numbers))
             .collect()
     }
 
-    fn sequence_length(&mut self, sequence: &Sequence) -> Result<usize, Breach> {
+    fn sequence_length(&mut self, sequence: &Sequence) -> Result<usize, Violation> {
         let most = match &sequence.each {
             _ if !sequence.distinct => i128::MAX,
             Shape::Int(int, bounds) => {
@@ -342,7 +347,7 @@ impl Drawer<'_> {
         sequence: &Sequence,
         length: usize,
         numbers: Numbers,
-    ) -> Result<Value, Breach> {
+    ) -> Result<Value, Violation> {
         let mut items = self.items(sequence, length, numbers)?;
         let keeps_order = matches!(sequence.each, Shape::Call(_));
         if sequence.sorted || (self.style.order != Order::Drawn && !keeps_order) {
@@ -371,7 +376,7 @@ impl Drawer<'_> {
         sequence: &Sequence,
         length: usize,
         numbers: Numbers,
-    ) -> Result<Vec<Value>, Breach> {
+    ) -> Result<Vec<Value>, Violation> {
         let row = match &sequence.each {
             Shape::Sequence(row) if sequence.rectangular => Some((row, self.sequence_length(row)?)),
             _ => None,
@@ -382,13 +387,13 @@ impl Drawer<'_> {
             }
             _ => None,
         };
-        let item = |drawer: &mut Self, numbers: Numbers| match (row, plain_integers) {
-            (Some((row, width)), _) => drawer.sequence(row, width, numbers),
-            (_, Some(ends)) if drawer.parts < MAX_PARTS => {
-                drawer.parts += 1;
-                Ok(Value::Int(drawer.integer(ends, numbers)))
+        let item = |generator: &mut Self, numbers: Numbers| match (row, plain_integers) {
+            (Some((row, width)), _) => generator.sequence(row, width, numbers),
+            (_, Some(ends)) if generator.parts < MAX_PARTS => {
+                generator.parts += 1;
+                Ok(Value::Int(generator.integer(ends, numbers)))
             }
-            _ => drawer.value(&sequence.each, numbers),
+            _ => generator.value(&sequence.each, numbers),
         };
         if !sequence.guards.each.is_empty() {
             return self.guarded_calls(sequence, length, numbers);
@@ -397,7 +402,10 @@ impl Drawer<'_> {
             return self.distinct_items(sequence, length, numbers, item);
         }
         let is_nested = matches!(sequence.each, Shape::Sequence(_) | Shape::Call(_));
-        if let (Numbers::Few(count), false, 1..) = (numbers, is_nested, length) {
+        if !is_nested
+            && length > 0
+            && let Numbers::Few(count) = numbers
+        {
             let pool: Vec<Value> = (0..count)
                 .map(|_| item(self, numbers))
                 .collect::<Result<_, _>>()?;
@@ -409,13 +417,14 @@ impl Drawer<'_> {
         (0..length).map(|_| item(self, numbers)).collect()
     }
 
-    /// Draws each call until one may come next, as a whole random sequence would almost never do.
+    /// Draws each call again until its guard allows it, because a wholly random sequence would
+    /// almost never be valid.
     fn guarded_calls(
         &mut self,
         sequence: &Sequence,
         length: usize,
         numbers: Numbers,
-    ) -> Result<Vec<Value>, Breach> {
+    ) -> Result<Vec<Value>, Violation> {
         let mut history = sequence.guards.start(&self.input);
         let mut calls = Vec::new();
         let mut misses = 0;
@@ -433,8 +442,8 @@ impl Drawer<'_> {
                     calls.push(call);
                     0
                 }
-                Err(breach) if breach.unusable || misses > 4 * ATTEMPTS_IN_STYLE => {
-                    return Err(breach);
+                Err(violation) if violation.unusable || misses > 4 * ATTEMPTS_IN_STYLE => {
+                    return Err(violation);
                 }
                 Err(_) => misses + 1,
             };
@@ -447,8 +456,8 @@ impl Drawer<'_> {
         sequence: &Sequence,
         length: usize,
         numbers: Numbers,
-        item: impl Fn(&mut Self, Numbers) -> Result<Value, Breach>,
-    ) -> Result<Vec<Value>, Breach> {
+        item: impl Fn(&mut Self, Numbers) -> Result<Value, Violation>,
+    ) -> Result<Vec<Value>, Violation> {
         // Drawing until all differ would take too long when nearly every value is needed.
         if let Some(mut values) =
             all_values(&sequence.each, &self.input, 2 * length).filter(|_| !sequence.rectangular)

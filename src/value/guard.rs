@@ -1,16 +1,17 @@
 //! The conditions under which a design problem's methods may be called.
 
-use super::breach::Breach;
 use super::expr::{self, Formula, ParseError, Scope};
+use super::violation::Violation;
 use super::{Method, Value, notation};
 use crate::base::suggest;
 
-/// A condition on one method. It sees the parameters, how often each method was called before, and its own arguments.
+/// A condition for calling one method. It may use the parameters, the number of earlier calls to
+/// each method, and the call's own arguments.
 #[derive(Clone, Debug)]
 pub struct Guard {
     method: usize,
     condition: Formula,
-    /// For a reader.
+    /// The condition in words, for a reader.
     pub rule: String,
 }
 
@@ -35,7 +36,7 @@ impl Guards {
             let method = method.ok_or_else(|| {
                 format!("there is no method `{name}`; {}", suggest(name, known()))
             })?;
-            // A parameter keeps its name where a method has the same.
+            // If a parameter and a method have the same name, the name means the parameter.
             let counts = known().map(|name| if params.contains(&name) { "" } else { name });
             let arguments = methods[method]
                 .params
@@ -79,7 +80,7 @@ impl Guards {
         })
     }
 
-    /// The state before the first call.
+    /// Returns the history before the first call.
     pub fn start(&self, input: &[Value]) -> History<'_> {
         let counts = std::iter::repeat_n(Value::Int(0), self.methods);
         History {
@@ -97,8 +98,8 @@ pub struct History<'a> {
 }
 
 impl History<'_> {
-    /// Counts `call` in, if it may come next.
-    pub fn admit(&mut self, call: &Value) -> Result<(), Breach> {
+    /// Records `call`, or fails if its guard does not allow it now.
+    pub fn admit(&mut self, call: &Value) -> Result<(), Violation> {
         let Value::Call(method, arguments) = call else {
             return Ok(());
         };
@@ -113,8 +114,8 @@ impl History<'_> {
             self.values.extend_from_slice(arguments);
             let holds = Scope::new(&self.values).holds(&condition.expr);
             self.values.truncate(self.values.len() - arguments.len());
-            if !holds.map_err(|failure| Breach::of_formula(condition, failure))? {
-                return Err(Breach {
+            if !holds.map_err(|failure| Violation::of_formula(condition, failure))? {
+                return Err(Violation {
                     rule: format!("call {rule}"),
                     found: None,
                     unusable: false,

@@ -9,13 +9,14 @@ use crate::base::{shorten, suggest};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Item {
     Value(usize),
-    /// `name.len()`
+    /// The length of an input, written `name.len()`.
     Length(usize),
-    /// `name[0].len()`
+    /// The length of an input's rows, written `name[0].len()`.
     Width(usize),
 }
 
-/// Lines of items. A vector of numbers fills out its line; a vector of rows takes a line for each.
+/// The items on each line. A vector of numbers takes the rest of its line, and a vector of rows
+/// takes one line for each row.
 #[derive(Clone, Debug)]
 pub struct Layout {
     lines: Vec<Vec<Item>>,
@@ -39,7 +40,8 @@ fn fits_on_a_line(ty: &Type) -> bool {
 }
 
 impl Layout {
-    /// Each input on a line of its own, and each vector after a line with its length.
+    /// Returns the layout that puts each input on its own line, with a line for the length before
+    /// each vector.
     pub fn default_text(params: &[Param]) -> String {
         let lines = |Param { name, ty, .. }: &Param| {
             if matches!(ty, Type::Vec(_)) {
@@ -189,7 +191,8 @@ impl Layout {
     }
 }
 
-/// The length of a sequence whose constraint leaves no choice, given the inputs read so far.
+/// Returns the length of a sequence if its constraint allows only one, given the inputs read so
+/// far.
 fn fixed_length(shape: &Shape, input: &[Value]) -> Option<usize> {
     let Shape::Sequence(sequence) = shape else {
         return None;
@@ -231,7 +234,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// A missing last line reads as an empty one, as editors trim those.
+    /// A missing last line is read as an empty one, because editors remove empty lines at the end.
     fn next_line(&mut self) -> Result<(), String> {
         self.end_line()?;
         self.line_number += 1;

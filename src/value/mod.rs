@@ -1,6 +1,5 @@
 //! Types, values, their notation, constraints, generating and shrinking. Pure.
 
-mod breach;
 mod data;
 mod domain;
 mod enumerate;
@@ -17,6 +16,7 @@ mod style;
 pub mod syntax;
 mod tree;
 mod types;
+mod violation;
 pub mod wire;
 
 #[cfg(test)]

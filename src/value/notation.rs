@@ -8,7 +8,7 @@ use crate::base::{shorten, suggest};
 
 const MAX_DEPTH: usize = 32;
 
-/// Prints in the notation, which is also JSON except for `NaN` and `inf`.
+/// Prints the value in the notation, which is valid JSON except for `NaN` and `inf`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -30,7 +30,8 @@ impl fmt::Display for Value {
     }
 }
 
-/// An input as the named values that a reader sees: a design problem's are `calls` and `args`.
+/// Returns an input as the named values that a reader sees. For a design problem, these are `calls`
+/// and `args`.
 pub fn named(signature: &Signature, input: &[Value]) -> Vec<(String, Value)> {
     let (Some((name, methods)), Some((calls, first))) = (&signature.design, input.split_last())
     else {
@@ -66,7 +67,7 @@ pub fn print_input(signature: &Signature, input: &[Value]) -> String {
 
 /// Reads `nums = [1,5,2], k = 3`. Names may be left out where the values come in order.
 pub fn parse_input(signature: &Signature, text: &str) -> Result<Input, String> {
-    adopt_input(signature, Parser::new(text, "Input").entries()?)
+    convert_input(signature, Parser::new(text, "Input").entries()?)
 }
 
 pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<Input, String> {
@@ -76,7 +77,7 @@ pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<I
             let entries = table
                 .iter()
                 .map(|(name, value)| Ok((Some(name.clone()), untyped(value)?)));
-            adopt_input(signature, entries.collect::<Result<_, String>>()?)
+            convert_input(signature, entries.collect::<Result<_, String>>()?)
         }
         _ => Err(
             "write the input as a table, such as `{ nums = [1, 2] }`, or as \"nums = [1,2]\""
@@ -85,7 +86,8 @@ pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<I
     }
 }
 
-/// The answer to `input`. If that is in the notation, a string or a character may be too, in its own quotes.
+/// Reads the answer to `input`. If the input is written in the notation, a string or a character in
+/// the answer may be too, with its own quotes.
 pub fn answer_from_toml(
     ty: &Type,
     input: &toml::Value,
@@ -100,7 +102,7 @@ pub fn answer_from_toml(
 }
 
 pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
-    adopt(ty, untyped(written)?)
+    convert_to(ty, untyped(written)?)
 }
 
 /// Reads one value, or the fields of a tuple written as `2, nums = [1,2,_]`.
@@ -117,9 +119,9 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
             (Value::Str(_), Type::Vec(_) | Type::Tuple(_))
         ) =>
         {
-            adopt(ty, values.remove(0))
+            convert_to(ty, values.remove(0))
         }
-        2.. if matches!(ty, Type::Tuple(_)) => adopt(ty, Value::Seq(values)),
+        2.. if matches!(ty, Type::Tuple(_)) => convert_to(ty, Value::Seq(values)),
         _ => Err(format!(
             "expected one value of type {ty}, found `{}`",
             shorten(text.trim(), 40)
@@ -181,7 +183,7 @@ fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
         .collect()
 }
 
-/// Examples name things in camelCase where Rust has snake_case.
+/// Compares names loosely, because examples use camelCase where Rust uses snake_case.
 pub(super) fn same_name(declared: &str, written: &str) -> bool {
     let [declared, written] = [declared, written].map(|name| name.trim_start_matches("r#"));
     let camel = declared.split('_').enumerate().flat_map(|(word, text)| {
@@ -196,14 +198,14 @@ pub(super) fn same_name(declared: &str, written: &str) -> bool {
     declared == written || camel.eq(written.chars())
 }
 
-fn adopt_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
+fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
     let Some((name, methods)) = &signature.design else {
         let names: Vec<&str> = signature
             .inputs
             .iter()
             .map(|param| param.name.as_str())
             .collect();
-        return adopt_arguments(&signature.inputs, arrange(&names, entries)?);
+        return convert_arguments(&signature.inputs, arrange(&names, entries)?);
     };
     let lists = arrange(&["calls", "args"], entries)?;
     let names = lists[0].items();
@@ -220,17 +222,17 @@ fn adopt_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, Stri
             "the first call must be \"{name}\", the constructor"
         ));
     }
-    let mut input = adopt_arguments(&signature.entry.params, args[0].items().to_vec())?;
+    let mut input = convert_arguments(&signature.entry.params, args[0].items().to_vec())?;
     let calls = names
         .iter()
         .zip(args)
         .skip(1)
-        .map(|(name, arguments)| adopt_call(methods, name, arguments));
+        .map(|(name, arguments)| convert_call(methods, name, arguments));
     input.push(Value::Seq(calls.collect::<Result<_, _>>()?));
     Ok(input)
 }
 
-fn adopt_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Value, String> {
+fn convert_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Value, String> {
     let (Value::Str(name), Value::Seq(arguments)) = (name, arguments) else {
         return Err("each call is a name in quotes, and its arguments are a list".into());
     };
@@ -238,14 +240,14 @@ fn adopt_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Val
     let at = known().position(|known| same_name(known, name));
     let at =
         at.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
-    let arguments = adopt_arguments(&methods[at].params, arguments.clone());
+    let arguments = convert_arguments(&methods[at].params, arguments.clone());
     Ok(Value::Call(
         at,
         arguments.map_err(|error| format!("in a call to `{name}`: {error}"))?,
     ))
 }
 
-fn adopt_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, String> {
+fn convert_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, String> {
     if params.len() != values.len() {
         return Err(format!(
             "expected {} arguments, found {}",
@@ -254,17 +256,17 @@ fn adopt_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, S
         ));
     }
     let one = |(param, value): (&Param, Value)| {
-        adopt(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name))
+        convert_to(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name))
     };
     params.iter().zip(values).map(one).collect()
 }
 
 /// Checks a value that was read without knowing its type, and converts it to that type.
-fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
+fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
     let each = |inner: &Type, items: Vec<Value>| {
         items
             .into_iter()
-            .map(|v| adopt(inner, v))
+            .map(|v| convert_to(inner, v))
             .collect::<Result<Vec<_>, _>>()
     };
     Ok(match (ty, value) {
@@ -273,7 +275,7 @@ fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
         (Type::Option(inner), Value::Str(text)) if text == "null" && **inner != Type::String => {
             Value::Null
         }
-        (Type::Option(inner), value) => adopt(inner, value)?,
+        (Type::Option(inner), value) => convert_to(inner, value)?,
         (Type::Bool, value @ Value::Bool(_)) | (Type::String, value @ Value::Str(_)) => value,
         (Type::Float, value @ (Value::Int(_) | Value::Huge(_) | Value::Float(_))) => {
             value.as_f64().map_or(value, Value::float)
@@ -301,7 +303,7 @@ fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
             fields
                 .iter()
                 .zip(items)
-                .map(|(field, item)| adopt(field, item))
+                .map(|(field, item)| convert_to(field, item))
                 .collect::<Result<_, _>>()?,
         ),
         (Type::Tuple(fields), Value::Seq(items)) => {
@@ -311,7 +313,8 @@ fn adopt(ty: &Type, value: Value) -> Result<Value, String> {
                 items.len()
             ));
         }
-        // TOML has neither null nor 128-bit integers, so a string may hold the notation for any other type.
+        // TOML has neither null nor 128-bit integers, so a string may hold the notation for any
+        // other type.
         (_, Value::Str(text)) if !text.trim_start().starts_with(['"', '\'']) => {
             parse(ty, &text).map_err(|error| format!("in \"{}\": {error}", shorten(&text, 40)))?
         }
@@ -414,7 +417,7 @@ impl<'a> Parser<'a> {
     fn items(&mut self, close: char, depth: usize) -> Result<Value, String> {
         let mut items = Vec::new();
         while !self.eat(close) {
-            // `_` marks a place past the end of a judged prefix.
+            // A `_` stands for an item past the end of the prefix that is judged.
             if !self.eat('_') {
                 items.push(self.value(depth + 1)?);
             }

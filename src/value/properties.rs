@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{Rng, *};
 
-/// A signature and its constraints for each feature of both.
+/// Signatures with their constraints, which together use every feature of both.
 pub const SAMPLES: [(&str, &str); 13] = [
     (
         "fn f(a: i8, b: u128, c: i128, d: usize, e: f64, g: bool, h: char) -> i32",
@@ -105,8 +105,8 @@ proptest! {
         let square = drawn(10, seed).2.remove(0);
         let sorted = |row: &Value| numbers(row).into_iter().collect::<std::collections::BTreeSet<_>>();
         prop_assert!(square.items().iter().all(|row| sorted(row).into_iter().eq(0..square.items().len() as i128)));
-let stack = drawn(11, seed).2;
-let mut height = 0;
+        let stack = drawn(11, seed).2;
+        let mut height = 0;
         for call in stack[1].items() {
             height += if matches!(call, Value::Call(0, _)) { 1 } else { -1 };
             prop_assert!((0..=stack[0].as_int().unwrap()).contains(&height) && numbers(call).is_sorted());

@@ -1,4 +1,5 @@
-//! Seeded random numbers. Only ChaCha's raw stream is used, so a seed gives the same tests in every release.
+//! Seeded random numbers. Only ChaCha's raw stream is used, so a seed gives the same tests in every
+//! release.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng as _, SeedableRng};
@@ -9,7 +10,7 @@ pub struct Seed(pub u64);
 pub struct Rng(ChaCha8Rng);
 
 impl Rng {
-    /// Streams with different purposes share nothing, whatever their seeds.
+    /// Streams with different purposes are independent, even if they have the same seed.
     pub fn new(purpose: &str, seed: Seed) -> Self {
         Self(ChaCha8Rng::from_seed(blake3::derive_key(
             purpose,
@@ -21,7 +22,7 @@ impl Rng {
         self.0.next_u64()
     }
 
-    /// A number in `0..=most`.
+    /// Returns a uniformly random number in `0..=most`.
     pub fn up_to(&mut self, most: u128) -> u128 {
         let mask = u128::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
         loop {
@@ -37,13 +38,14 @@ impl Rng {
         }
     }
 
-    /// A number in `0..=most` whose count of digits is uniform, so small ones are common.
+    /// Returns a number in `0..=most`. Each count of digits is equally likely, so small numbers are
+    /// common.
     pub fn spread_up_to(&mut self, most: u128) -> u128 {
         let dropped_bits = self.up_to(u128::from((128 - most.leading_zeros()).saturating_sub(1)));
         self.up_to(most >> dropped_bits)
     }
 
-    /// A position in something of `length` items, which must not be 0.
+    /// Returns a random index below `length`, which must not be 0.
     pub fn index(&mut self, length: usize) -> usize {
         self.up_to(length as u128 - 1) as usize
     }

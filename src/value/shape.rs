@@ -9,7 +9,7 @@ use crate::base::suggest;
 pub enum Shape {
     Int(IntType, Option<Bounds>),
     Float(Option<Bounds>),
-    /// Inclusive spans of characters; with none, any character.
+    /// The allowed characters, as inclusive ranges. An empty list allows every character.
     Char(Vec<(char, char)>),
     OneOf(Vec<Value>),
     Sequence(Box<Sequence>),
@@ -43,7 +43,8 @@ pub struct Sequence {
 pub struct Bounds(pub Formula);
 
 impl Bounds {
-    /// The inclusive ends on this input, inside `within`. The first may be above the second.
+    /// Returns the inclusive ends for this input, limited to `within`. If the range is empty, the
+    /// first is above the second.
     pub fn integers(&self, input: &[Value], within: (i128, i128)) -> Result<(i128, i128), Failure> {
         let (start, end, inclusive) = Scope::new(input).ends(&self.0.expr)?;
         let whole = |value: Value| match value {
@@ -118,7 +119,7 @@ impl Bounds {
 }
 
 impl Shape {
-    /// The shape of `ty` under `written`, whose bounds may name `params`.
+    /// Reads the constraint `written` on a value of type `ty`. Its bounds may name `params`.
     pub fn parse(
         ty: &Type,
         written: Option<&toml::Value>,
@@ -197,7 +198,8 @@ impl Shape {
         })
     }
 
-    /// `written` maps the name of a method's parameter to its constraint, in every method that has it.
+    /// `written` maps the name of a method's parameter to its constraint, in every method that has
+    /// it.
     fn parse_call(
         methods: &[Method],
         written: Option<&toml::Value>,
@@ -246,14 +248,14 @@ impl Shape {
             .map(Self::Call)
     }
 
-    /// Whether a range inside names the parameter at this position.
+    /// Whether any range in this shape names the parameter at this position.
     pub fn uses(&self, param: usize) -> bool {
         let mut is_used = false;
         self.visit_bounds(&mut |bounds, _| is_used |= bounds.0.uses.contains(&param));
         is_used
     }
 
-    /// Calls `visit` with every range inside, and whether it bounds a length.
+    /// Calls `visit` with every range in this shape, and with whether that range bounds a length.
     pub fn visit_bounds(&self, visit: &mut impl FnMut(&Bounds, bool)) {
         match self {
             Self::Int(_, bounds) | Self::Float(bounds) => {
@@ -326,7 +328,7 @@ impl Sequence {
     }
 }
 
-/// Reads "a..=z", "()" or a list of such.
+/// Reads a range such as "a..=z", a set such as "()", or a list of ranges and sets.
 fn character_spans(written: &toml::Value) -> Result<Vec<(char, char)>, String> {
     const ADVICE: &str = "write characters as a range \"a..=z\", a set \"()\", or a list of those";
     let parts = written

@@ -1,4 +1,5 @@
-//! Proposes simpler inputs. Candidates ignore the constraints, which filter them afterwards.
+//! Proposes simpler inputs. Candidates are made without regard to the constraints, and those that
+//! break them are then dropped.
 
 use std::iter::{empty, once};
 use std::ops::Range;
@@ -6,12 +7,14 @@ use std::ops::Range;
 use super::tree::Tree;
 use super::{Domain, Input, Type, Value};
 
-/// Sequences up to this long also get changes to every pair of items, which keep a parity or a balance.
+/// In a sequence up to this long, pairs of items are also changed together, because that can keep a
+/// parity or a balance that the constraints need.
 const PAIRWISE_LENGTH: usize = 16;
 
 type Candidates<'a, T> = Box<dyn Iterator<Item = T> + Send + 'a>;
 
-/// How complicated an input is: its count of parts, then their total size. Every candidate weighs less.
+/// Measures how complicated an input is: first by its number of parts, then by their total size.
+/// Every candidate weighs less than its input, so shrinking ends.
 pub fn weight(input: &[Value]) -> (usize, u128) {
     input.iter().fold((0, 0), |(parts, size), value| {
         let (more_parts, more_size) = match value {
@@ -45,7 +48,8 @@ pub fn weight(input: &[Value]) -> (usize, u128) {
     })
 }
 
-/// Valid inputs that are simpler than `input`, the boldest first, for as long as `has_time`.
+/// Yields valid inputs that are simpler than `input`, with the largest changes first. It stops when
+/// `has_time` returns false.
 pub fn simpler_inputs<'a>(
     domain: &'a Domain,
     input: &'a [Value],
@@ -68,8 +72,8 @@ pub fn simpler_inputs<'a>(
         .filter(|candidate| domain.check(candidate).is_ok())
 }
 
-/// Stretches to remove from `length` items, the longest first.
-fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
+/// Yields ranges to remove from a sequence of `length` items, the longest first.
+fn removable_ranges(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
     let halving =
         std::iter::successors(Some(length), |size| Some(size / 2)).take_while(|size| *size > 2);
     let coarse = halving.flat_map(move |size| {
@@ -106,7 +110,8 @@ fn without(value: &Value, stretch: &Range<usize>) -> Value {
     }
 }
 
-/// Removes the same places from all parameters of one length, and lowers the numbers that may count them.
+/// Removes the same positions from all parameters of equal length, and lowers the integers that may
+/// hold that length.
 fn linked_removals<'a>(
     input: &'a [Value],
     types: impl Fn(usize) -> &'a Type + Copy + Send + 'a,
@@ -123,7 +128,7 @@ fn linked_removals<'a>(
     lengths.sort_unstable();
     lengths.dedup();
     Box::new(lengths.into_iter().rev().flat_map(move |length| {
-        stretches(length).flat_map(move |stretch| {
+        removable_ranges(length).flat_map(move |stretch| {
             [false, true].into_iter().map(move |lower_smaller_numbers| {
                 let lowered = |number: i128| Value::Int(number - stretch.len() as i128);
                 let shorten = |(at, value): (usize, &Value)| match value {
@@ -157,7 +162,7 @@ fn visit_integers(values: &mut [Value], visit: &mut impl FnMut(&mut i128)) {
     }
 }
 
-/// Changes all integers at once in ways that keep their order, and equal ones together.
+/// Changes all integers at once, in ways that keep their order and keep equal ones equal.
 fn rescalings(values: &[Value]) -> Candidates<'_, Vec<Value>> {
     let mut numbers = Vec::new();
     visit_integers(&mut values.to_vec(), &mut |number| numbers.push(*number));
@@ -195,7 +200,7 @@ fn rescalings(values: &[Value]) -> Candidates<'_, Vec<Value>> {
     Box::new(wholesale.chain(shifted).chain(together))
 }
 
-/// Steps that shrink by half, so that a search along them takes logarithmic time.
+/// Yields steps that halve each time, so that a search along them takes logarithmic time.
 fn halvings(from: i128) -> impl Iterator<Item = i128> + Send {
     std::iter::successors(Some(from.saturating_abs()), |step| Some(step / 2))
         .take_while(|step| *step > 0)
@@ -210,7 +215,7 @@ fn nearer_zero(number: i128, step: i128) -> i128 {
 }
 
 fn toward_zero(number: i128) -> impl Iterator<Item = i128> + Send {
-    // Each step is also tried one longer, for conditions on parity.
+    // Each step is also tried with one added, in case a condition fixes the parity.
     let nearer = halvings(number)
         .flat_map(|step| [step.saturating_add(1), step])
         .map(move |step| nearer_zero(number, step));
@@ -221,7 +226,7 @@ fn toward_zero(number: i128) -> impl Iterator<Item = i128> + Send {
     all.filter(move |new| *new != number && new.unsigned_abs() <= number.unsigned_abs())
 }
 
-/// `items` with one of them made simpler.
+/// Yields copies of `items` in which one item is simpler.
 fn each_simpler<'a>(
     items: &'a [Value],
     types: impl Fn(usize) -> &'a Type + Send + 'a,
@@ -286,7 +291,8 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
     }
 }
 
-/// Stays within letters or digits, which is where a reader expects an example to be.
+/// Yields simpler characters of the same kind, because a reader expects a letter to stay a letter
+/// and a digit to stay a digit.
 fn earlier_letters(letter: char) -> impl Iterator<Item = char> + Send {
     let first = match letter {
         'A'..='Z' => 'A',
@@ -307,7 +313,7 @@ fn removals(value: &Value) -> impl Iterator<Item = Value> + Send + '_ {
     let two = pairs(length).map(|(first, second)| {
         without(&without(value, &(second..second + 1)), &(first..first + 1))
     });
-    stretches(length)
+    removable_ranges(length)
         .map(|stretch| without(value, &stretch))
         .chain(two)
 }
@@ -321,7 +327,7 @@ fn simpler_sequence<'a>(
         .first()
         .and_then(Value::length)
         .filter(|_| matches!(inner, Type::Vec(_) | Type::String));
-    let narrower = stretches(width.unwrap_or(0))
+    let narrower = removable_ranges(width.unwrap_or(0))
         .map(|columns| items.iter().map(|row| without(row, &columns)).collect());
     let numbers = pairs(items.len())
         .filter_map(|(i, j)| Some([(i, items[i].as_int()?), (j, items[j].as_int()?)]));
@@ -363,7 +369,7 @@ fn fits(ty: &Type, value: &Value) -> bool {
     }
 }
 
-/// Puts nothing, or one of its children, in the place of a node.
+/// Yields trees in which one node is removed, or replaced by one of its children.
 fn prunings(items: &[Value]) -> Candidates<'_, Value> {
     let Some(tree) = Tree::from_level_order(items) else {
         return Box::new(empty());

@@ -31,7 +31,7 @@ pub struct Signature {
     pub entry: Method,
     /// The struct's name and methods, for a design problem.
     pub design: Option<(String, Arc<[Method]>)>,
-    /// What a test gives: the entry's parameters, then `calls` for a design problem.
+    /// The inputs of a test: the parameters of `entry`, followed by `calls` in a design problem.
     pub inputs: Vec<Param>,
 }
 
@@ -132,7 +132,7 @@ impl Signature {
             .filter(|_| self.design.is_none())
     }
 
-    /// The type of the answer to `input`. Only a design problem's depends on the input.
+    /// Returns the type of the answer to `input`. It depends on the input only in a design problem.
     pub fn answer_type(&self, input: &[Value]) -> Type {
         if let Some((_, methods)) = &self.design {
             let replies =
@@ -219,7 +219,7 @@ impl Method {
     }
 }
 
-/// The last name of a path type, and its first type argument.
+/// Returns the last name in a type's path, and its first type argument.
 fn split_path(ty: &syn::Type) -> Option<(String, Option<&syn::Type>)> {
     let syn::Type::Path(path) = ty else {
         return None;

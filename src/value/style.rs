@@ -1,13 +1,14 @@
-//! The kinds of input that are drawn, and their mix. Changing it changes every stored problem's tests.
+//! The kinds of input that are drawn, and their mix. Changing it changes every stored problem's
+//! tests.
 
 use super::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
     Least,
-    /// Up to so many above the least, and mostly that many.
+    /// At most this much longer than the shortest length, and usually exactly this much.
     Above(usize),
-    /// As near to this as the bounds allow.
+    /// As near to this length as the bounds allow.
     Near(usize),
     Spread,
     Uniform,
@@ -18,11 +19,11 @@ pub enum Size {
 pub enum Numbers {
     Lowest,
     Highest,
-    /// At or beside either end, or zero.
+    /// At or next to either end of the range, or zero.
     Edges,
-    /// Within so much of the allowed value nearest to zero.
+    /// Within this distance of the allowed value that is nearest to zero.
     Small(u32),
-    /// The items of a sequence come from so many values.
+    /// The items of a sequence are chosen from this many different values.
     Few(usize),
     Spread,
     Uniform,
@@ -62,7 +63,7 @@ impl Style {
     /// How many of a block's first tests are boundary cases.
     pub const BOUNDARY_COUNT: usize = Self::BOUNDARIES.len();
 
-    /// The style of a block's test at `position`.
+    /// Returns the style of the test at `position` in its block.
     pub fn for_test(position: usize, rng: &mut Rng) -> Self {
         if let Some(&(size, numbers, order)) = Self::BOUNDARIES.get(position) {
             return Self {
@@ -79,7 +80,7 @@ impl Style {
         Self::of_size(size, rng)
     }
 
-    /// Any style with lengths at most `extra` above the least.
+    /// Returns a random style whose lengths are at most `extra` above the shortest.
     pub fn small(extra: usize, rng: &mut Rng) -> Self {
         let style = Self::of_size(Size::Above(extra), rng);
         if rng.one_in(3) {
@@ -92,7 +93,8 @@ impl Style {
         }
     }
 
-    /// Uniform values, with lengths near `length`. Where there are no lengths, the integers are near it.
+    /// Returns a style with uniform values and lengths near `length`. If the input has no sequence,
+    /// its integers are near `length` instead.
     pub fn sized(length: usize) -> Self {
         Self {
             size: Size::Near(length),

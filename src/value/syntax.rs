@@ -1,12 +1,14 @@
-//! Runs `syn` on Rust, within limits that keep its recursion off the end of the stack.
+//! Parses Rust with `syn`, within limits that keep its recursion from overflowing the stack.
 
 const MAX_CHARS: usize = 4000;
 const MAX_OPERATORS: usize = 400;
 const MAX_FILE_PUNCTUATION: usize = 10_000;
-/// Each mark may open a level of recursion. Only the part of the stack that is used costs memory.
+/// Each punctuation mark may add a level of recursion. A large stack is cheap, because only the
+/// part that is used takes memory.
 const STACK_BYTES_PER_MARK: usize = 160 << 10;
 
-/// Parses `text` as a `T` and hands it to `convert`, as `syn`'s trees cannot leave their thread.
+/// Parses `text` as a `T` and passes it to `convert`. The tree cannot be returned, because it
+/// cannot leave the thread that parsed it.
 pub fn parse<T, R>(
     text: &str,
     convert: impl FnOnce(T) -> Result<R, String> + Send,
@@ -28,7 +30,7 @@ where
     on_large_stack(text, convert)
 }
 
-/// The same for a whole file.
+/// Does what [`parse`] does, for a whole file and with a higher limit.
 pub fn parse_file<R: Send>(
     text: &str,
     convert: impl FnOnce(syn::File) -> R + Send,

@@ -1,4 +1,5 @@
-//! Binary trees, to and from their level order. Nothing here recurses, as a tree may be one long chain.
+//! Converts binary trees to and from their level order. Nothing here recurses, because a tree may
+//! be one long chain.
 
 use std::collections::VecDeque;
 
@@ -17,7 +18,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// `None` when a value stands where no parent is left to take it.
+    /// Returns `None` if a value comes after the last place that has a parent.
     pub fn from_level_order(items: &[Value]) -> Option<Self> {
         let mut nodes: Vec<Node> = Vec::new();
         for (position, item) in items
@@ -40,7 +41,8 @@ impl Tree {
         })
     }
 
-    /// A tree whose in-order walk is `values`. `pick_root(n)` says which of `n` values is the root over them.
+    /// Builds a tree whose in-order walk is `values`. `pick_root(n)` chooses which of `n` values
+    /// becomes the root of their subtree.
     pub fn over(values: Vec<Value>, mut pick_root: impl FnMut(usize) -> usize) -> Self {
         let mut pending = vec![(0..values.len(), None::<(usize, usize)>)];
         let nodes = values

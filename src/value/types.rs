@@ -45,7 +45,7 @@ impl IntType {
         }
     }
 
-    /// The largest value, except that `u128` stops where `i128` does.
+    /// Returns the largest value of the type. For `u128`, it returns `i128::MAX`.
     pub fn max(self) -> i128 {
         let value_bits = (8 * self.bytes - usize::from(self.signed)).min(127);
         i128::MAX >> (127 - value_bits)
@@ -142,7 +142,7 @@ pub struct Param {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Method {
     pub name: String,
-    /// How `self` is taken, if it is.
+    /// How the method takes `self`, or `None` if it does not.
     pub receiver: Option<Passing>,
     pub params: Vec<Param>,
     pub returns: Type,

@@ -7,7 +7,7 @@
 use super::tree::Tree;
 use super::{Input, Param, Type, Value};
 
-/// More parts than this in one reply would cost the judge gigabytes.
+/// A reply may have this many parts. More would take gigabytes of the judge's memory.
 pub const MAX_PARTS: usize = 8_000_000;
 
 #[derive(Debug, PartialEq, Eq)]

@@ -44,7 +44,7 @@ pub struct Import<'a> {
     pub is_legacy: bool,
     pub is_scored: bool,
     pub is_interactive: bool,
-    /// A legacy package's `validation`.
+    /// The words of a legacy package's `validation` key.
     pub validation: Vec<String>,
     pub validator_scores: bool,
     pub problem: toml::Table,

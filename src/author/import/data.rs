@@ -11,9 +11,9 @@ pub const SECRET: &str = "data/secret";
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 
 pub struct Data {
-    /// Paths without `.in`, samples first.
+    /// The path of each case without `.in`. The samples come first.
     pub cases: Vec<String>,
-    /// By the path of a folder or a case.
+    /// The settings of each folder or case, by its path.
     pub settings: BTreeMap<String, Settings>,
 }
 
@@ -61,12 +61,14 @@ impl Data {
             .filter(move |case| is_within(split(case).0, folder))
     }
 
-    /// The nearest settings that have `key`, from `path` outwards.
+    /// Returns the settings that have `key` and are nearest to `path`, looking in it and then in
+    /// the folders around it.
     pub fn inherited(&self, path: &str, key: &str) -> Option<&Settings> {
         let outwards = std::iter::successors(Some(path), |path| {
             path.rsplit_once('/').map(|(folder, _)| folder)
         });
-        // Those further out count as read too, as they were overridden rather than lost.
+        // Mark the key as read in the outer folders too, because it is overridden there rather than
+        // lost.
         let having: Vec<_> = outwards
             .filter_map(|it| self.settings.get(it))
             .filter(|it| it.get(key).is_some())
@@ -80,7 +82,8 @@ impl Data {
             .unwrap_or_default()
     }
 
-    /// The arguments of the input validator `name`, which may be given for all of them or for each.
+    /// Returns the arguments of the input validator `name`. A package may give one list for all
+    /// validators, or one for each.
     pub fn input_args(&self, case: &str, name: &str) -> Vec<String> {
         let keys = ["input_validator_args", "input_validator_flags"];
         let Some(by_name) = keys

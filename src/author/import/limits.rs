@@ -12,7 +12,8 @@ const TIMING_LIMIT: Duration = Duration::from_secs(20);
 const GUESSED_LIMIT: Duration = Duration::from_secs(2);
 
 impl Import<'_> {
-    /// Sets every limit but that of time, for which it returns the stated one, if any.
+    /// Sets every limit except the time limit. Returns the time limit that the package states, if
+    /// any.
     pub(super) fn set_limits(&mut self) -> Result<Option<Duration>, String> {
         let mut limits =
             toml::Table::from_iter([("time".into(), format!("{TIMING_LIMIT:?}").into())]);
@@ -62,7 +63,7 @@ impl Import<'_> {
         self.problem["limits"]["time"] = format!("{}s", time.as_millis() as f64 / 1000.0).into();
     }
 
-    /// A multiple of the slowest submission that must not time out, rounded up.
+    /// Returns a multiple of the time of the slowest submission that must not time out, rounded up.
     pub(super) async fn derive_time_limit(
         &mut self,
         engine: &Engine,

@@ -1,4 +1,4 @@
-//! Turns an ICPC problem package into a problem. Whatever it cannot carry over, it names.
+//! Turns an ICPC problem package into a problem, and reports whatever it cannot carry over.
 
 mod conversion;
 mod data;
@@ -40,7 +40,7 @@ pub struct Imported {
     pub groups: usize,
     pub solutions: usize,
     pub time_limit_ms: u128,
-    /// Each may make a verdict or a score differ from the package's own.
+    /// Differences that may give a verdict or a score other than the package's own.
     pub warnings: Vec<String>,
     /// Files and keys that have no place in a problem.
     pub left_out: Vec<String>,
@@ -118,8 +118,8 @@ impl Import<'_> {
         self.validate_inputs(engine)
             .await
             .map_err(ImportError::Host)?;
-        self.name_the_rest();
-        // Builds the checker or the interactor, so that one which cannot work here is known now.
+        self.report_unused();
+        // Build the checker or the interactor now, so that the import fails if it cannot work here.
         let problem = engine
             .prepare_without_tests(Arc::new(self.save(id)?))
             .await?
@@ -136,7 +136,7 @@ impl Import<'_> {
         })
     }
 
-    fn name_the_rest(&mut self) {
+    fn report_unused(&mut self) {
         for folder in ["include/rust", "include/default"]
             .into_iter()
             .filter(|it| !self.package.under(it).is_empty())

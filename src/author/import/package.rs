@@ -17,13 +17,13 @@ const LISTED_PER_FOLDER: usize = 6;
 
 pub struct Package {
     root: PathBuf,
-    /// From the root, with `/` between folders.
+    /// The path of each file from the root of the package, with `/` between folders.
     files: BTreeSet<String>,
     used: RefCell<BTreeSet<String>>,
     pub constants: BTreeMap<String, String>,
 }
 
-/// The folder and the name in a path.
+/// Splits a path into its folder and its file name.
 pub fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
@@ -72,7 +72,7 @@ impl Package {
         self.files.contains(path)
     }
 
-    /// The files at any depth in `folder`, or the file of that name.
+    /// Returns the files at any depth in `folder`. If `folder` names a file, it returns that file.
     pub fn under(&self, folder: &str) -> Vec<&str> {
         let inside = self.files.range(format!("{folder}/")..format!("{folder}0"));
         self.files
@@ -98,13 +98,13 @@ impl Package {
         children
     }
 
-    /// Where a file is on disk. It counts as used.
+    /// Returns where a file is on disk, and marks it as used.
     pub fn take(&self, path: &str) -> PathBuf {
         self.used.borrow_mut().insert(path.to_owned());
         self.root.join(path)
     }
 
-    /// A file's text, with the package's constants filled in.
+    /// Returns a file's text, with the package's constants filled in.
     pub fn text(&self, path: &str) -> Result<String, String> {
         let bytes =
             fs::File::open(self.take(path)).and_then(|file| text::read_limited(file, MAX_TEXT));
@@ -123,7 +123,7 @@ impl Package {
             .try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)
     }
 
-    /// A line for each folder that has unused files.
+    /// Describes the unused files, with one line for each folder.
     pub fn unused(&self) -> Vec<String> {
         let mut by_folder: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         let used = self.used.borrow();

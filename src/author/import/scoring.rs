@@ -1,4 +1,4 @@
-//! A package's test groups and their scores, as groups here.
+//! Converts a package's test groups and their scores to a problem's groups.
 
 use super::Import;
 use super::data::{SAMPLE, SECRET, is_within};
@@ -10,7 +10,8 @@ const DEFAULT_POINTS: f64 = 100.0;
 const EXAMPLES: &str = "examples";
 
 pub struct Group {
-    /// It has the cases under this folder that no group further in has.
+    /// The group has the cases under this folder, except those that belong to a group in a
+    /// subfolder.
     folder: String,
     points: f64,
     scoring: Scoring,
@@ -38,7 +39,7 @@ impl Group {
     }
 }
 
-/// `examples` is not a name that a group here can have.
+/// Returns the group's name. It is never `examples`, because that name is reserved.
 fn name_of(folder: &str) -> &str {
     let short = folder
         .strip_prefix("data/secret/")
@@ -61,7 +62,7 @@ struct Grading {
 }
 
 impl<'a> Import<'a> {
-    /// None for a pass-fail problem.
+    /// Returns the groups. A pass-fail problem has none.
     pub(super) fn groups(&mut self) -> Result<Vec<Group>, String> {
         let mut groups = Vec::new();
         match (self.is_scored, self.is_legacy) {
@@ -152,7 +153,7 @@ impl<'a> Import<'a> {
         Ok(groups)
     }
 
-    /// Drafts of the format have these keys under `scoring`.
+    /// Reads a group in the current format. Drafts of that format had these keys under `scoring`.
     fn current_group(&self, folder: &str, points: f64, scoring: Scoring) -> Result<Group, String> {
         let none = Settings::default();
         let settings = self.data.settings.get(folder).unwrap_or(&none);
@@ -247,7 +248,7 @@ impl<'a> Import<'a> {
         {
             let before = groups.len();
             self.legacy_groups(inner, requires.clone(), groups)?;
-            // Where a failed folder ends the judging, the later ones need it.
+            // If a failed folder ends the judging, each later folder requires it.
             if grading.stops_at_a_failure && !self.is_always_accepted(inner) {
                 requires.extend(groups[before..].iter().map(|group| group.name().to_owned()));
                 requires.extend(

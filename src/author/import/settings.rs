@@ -14,7 +14,7 @@ pub struct Settings {
     read: RefCell<BTreeSet<Vec<String>>>,
 }
 
-/// Every scalar in `value`, as text.
+/// Returns every scalar in `value`, as text.
 pub fn scalars(value: &Value) -> Vec<String> {
     match value {
         Value::Null => Vec::new(),
@@ -26,7 +26,7 @@ pub fn scalars(value: &Value) -> Vec<String> {
 }
 
 impl Settings {
-    /// Empty where there is no such file.
+    /// Reads the settings in `file`. They are empty if there is no such file.
     pub fn read(package: &Package, file: &str) -> Result<Self, String> {
         let text = if package.has(file) {
             package.text(file)?
@@ -54,7 +54,7 @@ impl Settings {
         self.values.keys().map(String::as_str)
     }
 
-    /// The value at a path of keys.
+    /// Returns the value at a path of keys, and marks it as read.
     pub fn at(&self, path: &[&str]) -> Option<&Value> {
         self.read
             .borrow_mut()
@@ -66,12 +66,12 @@ impl Settings {
             .filter(|value| !value.is_null())
     }
 
-    /// The same with dots between the keys.
+    /// Does what `at` does, for a path written with dots between the keys.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.at(&key.split('.').collect::<Vec<_>>())
     }
 
-    /// The items of a list, or the words of a string.
+    /// Returns the items of a list, or the words of a string.
     pub fn words(&self, key: &str) -> Option<Vec<String>> {
         Some(match self.get(key)? {
             Value::String(text) => text.split_whitespace().map(str::to_owned).collect(),
@@ -79,7 +79,7 @@ impl Settings {
         })
     }
 
-    /// `unbounded` is infinite.
+    /// Reads a number. The word `unbounded` gives infinity.
     pub fn number(&self, key: &str) -> Result<Option<f64>, String> {
         let parse = |value: &Value| match &scalars(value)[..] {
             [word] if word == "unbounded" => Ok(f64::INFINITY),

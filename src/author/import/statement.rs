@@ -72,7 +72,7 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// The Markdown of each `stem.language.md` or `.tex`.
+    /// Reads each file named `stem.language.md` or `stem.language.tex`, as Markdown.
     fn texts(
         &mut self,
         folders: &[&str],

@@ -5,7 +5,7 @@ use super::package::split;
 use super::settings::{Settings, scalars};
 use crate::problem::Verdict;
 
-/// The package format's verdicts, and what each can be here.
+/// Each verdict of the package format, with the verdicts of rjudge that count as it.
 const VERDICTS: [(&str, &[Verdict]); 4] = [
     ("AC", &[Verdict::Accepted]),
     ("WA", &[Verdict::WrongAnswer]),
@@ -22,7 +22,7 @@ const VERDICTS: [(&str, &[Verdict]); 4] = [
 ];
 const MAX_ALTERNATIVES: usize = 256;
 
-/// What the first failing test of a submission in this folder may get.
+/// Returns the verdicts that the first failing test of a submission in this folder may get.
 fn verdicts_in(folder: &str, is_legacy: bool) -> Option<&'static [&'static str]> {
     Some(match (folder, is_legacy) {
         ("accepted", _) => &["AC"],
@@ -121,7 +121,8 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// The verdicts that a submission may get, and its score. `None` where the package expects nothing of it.
+    /// Returns the verdicts that a submission may get, and its score. Returns `None` if the package
+    /// expects nothing of it.
     fn expected(&self, rules: &Settings, name: &str) -> Option<(Vec<Verdict>, Option<f64>)> {
         let folder = split(name).0;
         let stated = |key: &'static str| {

@@ -1,12 +1,12 @@
-//! Turns the LaTeX of a statement into Markdown. Maths passes through. Pure.
+//! Turns the LaTeX of a statement into Markdown, and leaves formulas as they are. Pure.
 
 use std::collections::BTreeSet;
 
 const MAX_DEPTH: usize = 64;
-/// Commands that only lay out a page.
+/// These commands only affect the layout of a page, so they are dropped.
 const SILENT: &str = "noindent centering hline par small large Large LARGE huge Huge tiny scriptsize footnotesize \
     normalsize bf it tt em newpage clearpage medskip smallskip bigskip nextsample remainingsamples";
-/// The same, with an argument.
+/// These commands are dropped too, together with their argument.
 const SILENT_WITH_ARGUMENT: [&str; 6] = [
     "problemname",
     "vspace",
@@ -42,7 +42,7 @@ pub fn to_markdown(tex: &str) -> Converted {
     }
 }
 
-/// The argument of `\problemname`.
+/// Returns the argument of `\problemname`.
 pub fn title(tex: &str) -> Option<String> {
     let rest = tex.split_once("\\problemname")?.1;
     let mut reader = Reader {
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
             .is_some()
     }
 
-    /// The text before `end`, which is passed too.
+    /// Returns the text before `end`, and moves past `end`.
     fn until(&mut self, end: &str) -> &'a str {
         let (before, rest) = self.rest.split_once(end).unwrap_or((self.rest, ""));
         self.rest = rest;
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         if self.eat("{") { self.until("}") } else { "" }
     }
 
-    /// Up to the closing brace, or the end.
+    /// Converts the text up to the closing brace, or to the end if there is none.
     fn group(&mut self, depth: usize) -> String {
         let mut text = String::new();
         while let Some(letter) = self.rest.chars().next() {
@@ -101,7 +101,8 @@ impl<'a> Reader<'a> {
                 '}' => break,
                 '{' if depth < MAX_DEPTH => text += &self.group(depth + 1),
                 '%' => {
-                    (_, self.rest) = (self.until("\n"), self.rest.trim_start_matches([' ', '\t']))
+                    self.until("\n");
+                    self.rest = self.rest.trim_start_matches([' ', '\t']);
                 }
                 '$' if self.eat("$") => text += &format!("$${}$$", self.until("$$")),
                 '$' => text += &inline_maths(self.until("$")),
@@ -114,7 +115,8 @@ impl<'a> Reader<'a> {
                 '*' | '<' => text.extend(['\\', letter]),
                 // Markdown would take an indented line for code.
                 '\n' => {
-                    (_, self.rest) = (text.push('\n'), self.rest.trim_start_matches([' ', '\t']))
+                    text.push('\n');
+                    self.rest = self.rest.trim_start_matches([' ', '\t']);
                 }
                 _ => text.push(letter),
             }
@@ -232,7 +234,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Markdown wants no space next to the dollar signs.
+/// Trims the formula, because Markdown allows no space next to the dollar signs.
 fn inline_maths(formula: &str) -> String {
     format!(
         "${}$",

@@ -27,7 +27,8 @@ fn is_header(path: &str) -> bool {
     path.ends_with(".h") || path.ends_with(".hpp")
 }
 
-/// Some packages carry a testlib that was changed to follow the package format.
+/// Detects a validator's protocol. Some packages have a copy of testlib that was changed to follow
+/// the package format.
 fn protocol_of(files: &[(PathBuf, Vec<u8>)]) -> Protocol {
     let mention = |words: &str| {
         files
@@ -42,7 +43,7 @@ fn protocol_of(files: &[(PathBuf, Vec<u8>)]) -> Protocol {
     }
 }
 
-/// `[compare]` for the default validator's flags.
+/// Returns the `[compare]` table that does what the default validator does with these flags.
 fn comparison(flags: &[String]) -> Result<toml::Table, String> {
     let mut table = toml::Table::from_iter([("ignore-case".into(), true.into())]);
     let mut tolerance = toml::Table::new();
@@ -76,7 +77,7 @@ fn comparison(flags: &[String]) -> Result<toml::Table, String> {
 }
 
 impl<'a> Import<'a> {
-    /// The programs in a folder: its source files and its folders.
+    /// Lists the programs in a folder. Each source file and each subfolder is one program.
     fn programs(&self, folder: &str) -> Vec<&'a str> {
         self.package
             .children(folder)
@@ -85,7 +86,8 @@ impl<'a> Import<'a> {
             .collect()
     }
 
-    /// A program's files by their paths in it, with the headers beside a single file. Empty for another language.
+    /// Returns a program's files, by their paths within it. A single file comes with the headers
+    /// beside it. The list is empty if the language is not supported.
     fn files_of(&self, program: &str) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
         let mut paths = self.package.under(program);
         let mut base = program;
@@ -113,7 +115,8 @@ impl<'a> Import<'a> {
             .collect()
     }
 
-    /// Sets how output is judged. Returns the keys that each case needs where its own flags are not the usual ones.
+    /// Sets how output is judged. Returns the extra keys for each case, which it needs if its flags
+    /// differ from the usual ones.
     pub(super) fn judge_output(&mut self) -> Result<Vec<toml::Table>, String> {
         let shared = self.settings.words("validator_flags").unwrap_or_default();
         let keys = ["output_validator_args", "output_validator_flags"];
@@ -208,7 +211,8 @@ impl<'a> Import<'a> {
         Ok(Some(entry))
     }
 
-    /// Runs each input validator on every test. A problem here has constraints instead, so they are not kept.
+    /// Runs each input validator on every test. The validators are not kept, because rjudge uses
+    /// constraints instead.
     pub(super) async fn validate_inputs(&mut self, engine: &Engine) -> Result<(), HostError> {
         for program in ["input_validators", "input_format_validators"]
             .iter()

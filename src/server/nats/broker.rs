@@ -1,4 +1,5 @@
-//! What rjudge keeps in JetStream: one work queue with a subject for each job and result, and two object stores.
+//! What rjudge keeps in JetStream: one work queue with a subject for each job and result, and two
+//! object stores.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -39,9 +40,10 @@ impl Channel {
     }
 }
 
-/// A worker's sign of life. It is sent outside JetStream, as a lost one does no harm.
+/// Tells the server that a worker is still on a job. It is sent outside JetStream, because losing
+/// one does no harm.
 #[derive(Serialize, Deserialize)]
-pub struct Pulse {
+pub struct Heartbeat {
     pub ticket: Ticket,
     pub progress: Progress,
 }
@@ -76,7 +78,7 @@ async fn bucket(
         .doing("create an object store")
 }
 
-/// `None` if there is no such object.
+/// Returns `None` if there is no such object.
 async fn download(store: &ObjectStore, name: &str) -> Result<Option<Vec<u8>>> {
     let mut object = match store.get(name).await {
         Err(error) if error.kind() == GetErrorKind::NotFound => return Ok(None),
@@ -128,11 +130,11 @@ impl Broker {
         })
     }
 
-    pub fn pulse_subject(&self) -> String {
+    pub fn heartbeat_subject(&self) -> String {
         format!("{}.progress", self.name)
     }
 
-    /// Returns once the broker has stored it.
+    /// Sends a message, and returns once the broker has stored it.
     pub async fn send(
         &self,
         channel: Channel,
@@ -156,7 +158,8 @@ impl Broker {
         receipt.await.map(drop).doing("send to the broker")
     }
 
-    /// The next message, if one comes soon. Asking for one at a time leaves the rest to whoever is free.
+    /// Returns the next message, if one comes soon. Only one is fetched, so that the others stay
+    /// available to idle workers.
     pub async fn receive(&self) -> Result<Option<Message>> {
         let pull = async {
             let mut batch = self
@@ -174,7 +177,7 @@ impl Broker {
             .doing("hear from the broker")
     }
 
-    /// `None` if they were in a parcel that is gone.
+    /// Returns the contents of a message, or `None` if they were in an object that is gone.
     pub async fn contents(&self, message: &Message) -> Result<Option<Vec<u8>>> {
         if message.payload.is_empty() {
             download(&self.parcels, &message.subject).await
@@ -183,7 +186,7 @@ impl Broker {
         }
     }
 
-    /// The jobs that the broker holds, or holds a result of.
+    /// Returns the jobs for which the broker holds either the job or its result.
     pub async fn tickets(&self) -> Result<HashSet<Ticket>> {
         let subjects = self
             .stream
@@ -197,8 +200,9 @@ impl Broker {
             .doing("list the work queue")
     }
 
-    /// `archive` is awaited only if the broker does not have this version.
-    pub async fn stock(
+    /// Uploads a problem's bundle. `archive` is awaited only if the broker does not have this
+    /// version.
+    pub async fn upload_bundle(
         &self,
         version: &Version,
         archive: impl Future<Output = Result<Vec<u8>>>,

@@ -11,9 +11,10 @@ const MAX_NAME_BYTES: usize = 32;
 
 #[derive(Clone)]
 pub struct BrokerSettings {
-    /// One address, or those of a cluster with commas between. It may hold a password, so it is never shown.
+    /// One address, or a cluster's addresses separated by commas. It may hold a password, so it is
+    /// never shown.
     pub url: String,
-    /// Keeps several judges apart on one broker.
+    /// A name that keeps this judge apart from others on the same broker.
     pub name: String,
     pub credentials: Option<PathBuf>,
     pub authority: Option<PathBuf>,
@@ -81,7 +82,8 @@ impl BrokerSettings {
             .event_callback(|event| async move { tracing::info!(%event, "broker") }))
     }
 
-    /// A broker that refuses is an error. One that is down is waited for, as machines start in any order.
+    /// Fails if the broker refuses the connection. If the broker is down, it waits, because
+    /// machines may start in any order.
     pub async fn connect(&self) -> Result<Client> {
         let is_plain = self
             .name
@@ -117,7 +119,7 @@ impl BrokerSettings {
 fn is_outage(error: &async_nats::ConnectError) -> bool {
     let cause =
         std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
-    // A certificate that is not trusted comes as invalid data.
+    // An untrusted certificate is reported as an I/O error of the kind `InvalidData`.
     let is_rejection = cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::InvalidData);
     !is_rejection
         && matches!(

@@ -1,4 +1,5 @@
-//! The server's side: offers jobs in their fair order, stores results, and notices what the broker has lost.
+//! The server's side of the broker. It offers jobs in a fair order, stores their results, and
+//! notices jobs that the broker has lost.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
@@ -8,14 +9,15 @@ use async_nats::Client;
 use futures_util::StreamExt;
 use tokio::sync::watch;
 
-use super::broker::{Broker, Channel, Pulse, ticket_in};
+use super::broker::{Broker, Channel, Heartbeat, ticket_in};
 use crate::server::error::{Context, Error, Result};
 use crate::server::job::{Outcome, Ticket};
 use crate::server::queue::Queue;
 use crate::server::store::{Claimed, JobState};
 use crate::server::worker_pool::RETRY_PAUSE;
 
-/// The broker serves first come, first served, so the backlog stays in the database, where users take turns.
+/// The broker hands out jobs in order of arrival, so it gets only this many. The rest stay in the
+/// database, where users take turns.
 const MAX_OFFERS: u32 = 16;
 const AUDIT_EVERY: Duration = Duration::from_secs(2);
 
@@ -51,16 +53,17 @@ async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
             queue.idle().await;
         } else if let Some(Claimed { job, .. }) = queue.claim(JobState::Offered).await? {
             broker
-                .stock(&job.version, store.bundle(&job.version))
+                .upload_bundle(&job.version, store.bundle(&job.version))
                 .await?;
             broker.send(Channel::Jobs, &job.ticket, &job).await?;
         }
     }
 }
 
-/// Puts back in line every job of which the broker has no trace.
+/// Queues again every job that the broker has lost.
 ///
-/// A worker sends its result before it acknowledges the job, and a result is stored before it is acknowledged.
+/// A worker sends its result before it acknowledges the job, and a result is stored before it is
+/// acknowledged.
 /// So a job that the broker lacks, and that is still unfinished afterwards, is lost.
 async fn audit(queue: &Queue, broker: &Broker) -> Result<()> {
     let held = broker.tickets().await?;
@@ -111,13 +114,13 @@ async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
 }
 
 async fn follow(queue: &Queue, broker: &Broker) -> Result<Infallible> {
-    let mut pulses = broker
+    let mut heartbeats = broker
         .client
-        .subscribe(broker.pulse_subject())
+        .subscribe(broker.heartbeat_subject())
         .await
         .doing("listen to the workers")?;
-    while let Some(message) = pulses.next().await {
-        let Ok(Pulse { ticket, progress }) = serde_json::from_slice(&message.payload) else {
+    while let Some(message) = heartbeats.next().await {
+        let Ok(Heartbeat { ticket, progress }) = serde_json::from_slice(&message.payload) else {
             continue;
         };
         let is_first = queue

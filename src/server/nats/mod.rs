@@ -1,6 +1,7 @@
-//! Many machines: jobs and results travel through a NATS JetStream work queue.
+//! Judging on many machines. Jobs and results travel through a NATS JetStream work queue.
 //!
-//! The database stays the record. The broker holds only the next few jobs, and what it loses is sent again.
+//! The database remains the source of truth. The broker holds only the next few jobs, and any that
+//! it loses are sent again.
 
 mod broker;
 mod connect;

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::BrokerSettings;
-use super::broker::{Broker, Channel, HEARTBEAT, Pulse, ticket_in};
+use super::broker::{Broker, Channel, HEARTBEAT, Heartbeat, ticket_in};
 use crate::server::bundle_cache::BundleCache;
 use crate::server::engine_thread::{EngineSettings, EngineThread};
 use crate::server::error::{Error, Result};
@@ -19,12 +19,12 @@ use crate::server::locked::Locked;
 use crate::server::worker_pool::{self, JobSource, RETRY_PAUSE, rest_after};
 
 /// Progress is sent no more often than this.
-const PULSE_GAP: Duration = Duration::from_millis(200);
+const HEARTBEAT_GAP: Duration = Duration::from_millis(200);
 
 struct Worker {
     client: Client,
     name: String,
-    /// Dropped after a failure, in case the broker has come back empty.
+    /// This is cleared after a failure, because the broker may have restarted without its streams.
     broker: Locked<Option<Broker>>,
     bundle_cache: BundleCache,
     engine: EngineThread,
@@ -35,11 +35,11 @@ struct Lease {
     message: Message,
     tries: Tries,
     progress: watch::Sender<Progress>,
-    /// Ends when it is dropped.
+    /// The task that sends heartbeats. It ends when the lease is dropped.
     heartbeat: JoinSet<()>,
 }
 
-/// Judges until `stop`.
+/// Judges jobs from the broker until `stop` is cancelled.
 pub async fn work(
     broker: &BrokerSettings,
     engine: EngineSettings,
@@ -66,20 +66,24 @@ pub async fn work(
     Ok(())
 }
 
-/// Keeps the broker from giving the job to another worker, and tells the server how far it is.
-async fn beat(broker: Broker, message: Message, mut progress: watch::Receiver<Progress>) {
+/// Stops the broker from giving the job to another worker, and reports its progress to the server.
+async fn send_heartbeats(
+    broker: Broker,
+    message: Message,
+    mut progress: watch::Receiver<Progress>,
+) {
     loop {
-        let pulse = Pulse {
+        let heartbeat = Heartbeat {
             ticket: ticket_in(&message.subject),
             progress: *progress.borrow_and_update(),
         };
-        let pulse = serde_json::to_vec(&pulse).unwrap_or_default();
+        let heartbeat = serde_json::to_vec(&heartbeat).unwrap_or_default();
         let _ = broker
             .client
-            .publish(broker.pulse_subject(), pulse.into())
+            .publish(broker.heartbeat_subject(), heartbeat.into())
             .await;
         let _ = message.ack_with(AckKind::Progress).await;
-        tokio::time::sleep(PULSE_GAP).await;
+        tokio::time::sleep(HEARTBEAT_GAP).await;
         let _ = tokio::time::timeout(HEARTBEAT, progress.changed()).await;
     }
 }
@@ -106,7 +110,8 @@ impl Worker {
             .await
     }
 
-    /// `None` where the broker has lost a part of the job. Once that is acknowledged, the server sends it again.
+    /// Returns `None` if the broker has lost a part of the job. After the job is acknowledged, the
+    /// server sends it again.
     async fn outcome(&self, lease: &Lease) -> Result<Option<Outcome>> {
         let Some(contents) = lease.broker.contents(&lease.message).await? else {
             return Ok(None);
@@ -129,7 +134,7 @@ impl Worker {
         }
     }
 
-    async fn see_through(&self, lease: &Lease) -> AckKind {
+    async fn run_to_completion(&self, lease: &Lease) -> AckKind {
         let ticket = ticket_in(&lease.message.subject);
         tracing::info!(job = ticket.0, tries = lease.tries.0, "took a job");
         match self.outcome(lease).await {
@@ -174,7 +179,11 @@ impl JobSource for Worker {
         let tries = Tries(message.info().map_or(1, |info| info.delivered));
         let progress = watch::Sender::default();
         let mut heartbeat = JoinSet::new();
-        heartbeat.spawn(beat(broker.clone(), message.clone(), progress.subscribe()));
+        heartbeat.spawn(send_heartbeats(
+            broker.clone(),
+            message.clone(),
+            progress.subscribe(),
+        ));
         Ok(Some((
             tries,
             Lease {
@@ -189,7 +198,7 @@ impl JobSource for Worker {
 
     async fn perform(&self, mut lease: Lease, drop_work: CancellationToken) {
         let answer = drop_work
-            .run_until_cancelled(self.see_through(&lease))
+            .run_until_cancelled(self.run_to_completion(&lease))
             .await;
         lease.heartbeat.shutdown().await;
         let has_failed = matches!(answer, Some(AckKind::Nak(_)));
@@ -203,7 +212,8 @@ impl JobSource for Worker {
             .ack_with(answer.unwrap_or(AckKind::Nak(None)))
             .await;
         if has_failed {
-            // Resting for longer than the job does leaves its next try to a healthier worker.
+            // Wait for longer than the job is delayed, so that a healthier worker gets its next
+            // attempt.
             drop_work
                 .run_until_cancelled(tokio::time::sleep(2 * rest_after(lease.tries)))
                 .await;

@@ -1,4 +1,5 @@
-//! Puts problems and assignments into service, once they are verified. What fails leaves the last good version.
+//! Verifies problems and assignments, and publishes them. If one fails, its last good version stays
+//! published.
 
 mod scan;
 mod sources;
@@ -48,17 +49,17 @@ pub struct Publisher {
     offers_bundled: bool,
     bundled: Vec<Arc<Unpacked>>,
     current: Locked<Arc<Catalogue>>,
-    /// On the latest reading of the folder.
+    /// The notices from the latest reading of the folder.
     pub folder_notices: Locked<Vec<Notice>>,
-    /// Held from reading the catalogue to replacing it.
+    /// This lock is held from reading the catalogue until replacing it, so that no edit is lost.
     editing: tokio::sync::Mutex<()>,
 }
 
 /// The changes that one reading of a folder or an upload leads to.
-struct Edition {
+struct Update {
     origin: Origin,
     before: Arc<Catalogue>,
-    /// As they are going to be.
+    /// The problems as they will be after the changes.
     problems: Problems,
     assignments: Vec<StoredAssignment>,
     notices: Vec<Notice>,
@@ -102,7 +103,7 @@ impl Publisher {
         self.current.lock().clone()
     }
 
-    /// Applies `changes`, and gives each bundled problem its id back if no other has it.
+    /// Applies `changes`, and publishes each bundled problem again if no other problem has its id.
     async fn commit(&self, changes: &[Change]) -> Result<()> {
         self.store.apply(changes).await?;
         let stored = self.store.problems().await?;
@@ -125,7 +126,7 @@ impl Publisher {
         Ok(())
     }
 
-    /// Loads and verifies a problem, and stores its bundle. The text holds the warnings.
+    /// Loads and verifies a problem, and stores its bundle. The returned text holds any warnings.
     async fn admit(&self, file: PathBuf, origin: Origin) -> Result<(Arc<Unpacked>, String)> {
         let (version, bundle) = blocking(move || {
             let entry = Entry::on_disk(&file);
@@ -177,7 +178,7 @@ impl Publisher {
         let problems = before.problems.clone();
         let assignments = Vec::new();
         let notices = Vec::new();
-        let mut edition = Edition {
+        let mut update = Update {
             origin,
             before,
             problems,
@@ -186,7 +187,7 @@ impl Publisher {
         };
         for (id, files) in &found.problems {
             let admitted = match &files[..] {
-                _ if edition
+                _ if update
                     .problems
                     .get(id)
                     .is_some_and(|live| live.origin > origin) =>
@@ -202,23 +203,22 @@ impl Publisher {
             };
             match admitted {
                 Ok((unpacked, text)) => {
-                    edition
+                    update
                         .problems
                         .insert(id.clone(), LiveProblem { origin, unpacked });
-                    edition.notices.push(Notice {
+                    update.notices.push(Notice {
                         subject: id.clone(),
                         is_refused: false,
                         text,
                     });
                 }
-                Err(Error::Invalid(why)) => edition.notices.push(Notice::refusal(id, why)),
+                Err(Error::Invalid(why)) => update.notices.push(Notice::refusal(id, why)),
                 Err(other) => return Err(other),
             }
         }
-        let (changes, mut edition) =
-            blocking(move || Ok((edition.finish(&found), edition))).await?;
+        let (changes, mut update) = blocking(move || Ok((update.finish(&found), update))).await?;
         self.commit(&changes).await?;
-        for notice in &mut edition.notices {
+        for notice in &mut update.notices {
             notice.text = notice.text.replace(&format!("{}/", root.display()), "");
             if notice.is_refused {
                 let why = notice.text.lines().next().unwrap_or_default();
@@ -229,7 +229,7 @@ impl Publisher {
                 );
             }
         }
-        Ok(edition.notices)
+        Ok(update.notices)
     }
 
     pub async fn withdraw_problem(&self, id: &str) -> Result<()> {
@@ -278,7 +278,7 @@ fn check_uploaded(origin: Option<Origin>) -> Result<()> {
     }
 }
 
-impl Edition {
+impl Update {
     fn assignment(&self, id: &str, files: &[AssignmentFile]) -> Result<StoredAssignment> {
         check_id(id)?;
         if self
@@ -311,7 +311,8 @@ impl Edition {
         Ok(stored)
     }
 
-    /// A new problem that a refused assignment mentions stays out, as it may be meant to open later.
+    /// Keeps back the new problems that a refused assignment names, because it may have been meant
+    /// to keep them closed until later.
     fn hold_back(&mut self, assignment: &str, files: &[AssignmentFile]) {
         let words = files
             .iter()
@@ -335,7 +336,8 @@ impl Edition {
 
     fn add_assignments(&mut self, found: &Found) {
         let mut pending: Vec<_> = found.assignments.iter().collect();
-        // Holding a problem back can spoil an assignment that had passed, so each refusal starts the round again.
+        // Keeping a problem back can break an assignment that had passed, so check them all again
+        // after each refusal.
         'round: loop {
             self.assignments.clear();
             for (position, (id, files)) in pending.iter().copied().enumerate() {

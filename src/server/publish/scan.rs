@@ -18,7 +18,7 @@ const OTHER_TOML: [&str; 5] = ["cargo", "rustfmt", "rust-toolchain", "clippy", "
 
 #[derive(Default)]
 pub struct Found {
-    /// The files that claim each id; more than one is a mistake.
+    /// The files that claim each id. More than one file for an id is a mistake.
     pub problems: BTreeMap<String, Vec<PathBuf>>,
     pub assignments: BTreeMap<String, Vec<AssignmentFile>>,
 }
@@ -29,7 +29,7 @@ pub struct AssignmentFile {
     pub names: BTreeMap<String, Option<String>>,
 }
 
-/// Every file below `root`, but for hidden ones and Cargo's output.
+/// Returns every file below `root`, except hidden files, Cargo's output and data folders.
 fn files(root: &Path) -> Result<Vec<PathBuf>> {
     let mut folders = vec![(root.to_owned(), 0)];
     let mut files = Vec::new();
@@ -49,13 +49,16 @@ fn files(root: &Path) -> Result<Vec<PathBuf>> {
             let is_hidden = path
                 .file_name()
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            match path.is_dir() {
-                _ if is_hidden => {}
-                true if depth == MAX_DEPTH
-                    || path.join("CACHEDIR.TAG").exists()
-                    || path.join("rjudge.db").exists() => {}
-                true => folders.push((path, depth + 1)),
-                false => files.push(path),
+            if is_hidden {
+                continue;
+            }
+            if !path.is_dir() {
+                files.push(path);
+            } else if depth != MAX_DEPTH
+                && !path.join("CACHEDIR.TAG").exists()
+                && !path.join("rjudge.db").exists()
+            {
+                folders.push((path, depth + 1));
             }
         }
     }
@@ -63,7 +66,8 @@ fn files(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Changes when any file below `root` does. Unlike change notices, it works on network file systems too.
+/// Returns a hash that changes when any file below `root` does. Unlike change notifications, this
+/// also works on network file systems.
 pub fn stamp(root: &Path) -> Result<blake3::Hash> {
     let mut hasher = blake3::Hasher::new();
     for path in files(root)? {
@@ -88,7 +92,8 @@ fn is_named(path: &Path, name: &str) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// The text of an assignment file, even one with a syntax error or a misspelt header.
+/// Returns the text of a file that is meant as an assignment, even if it has a syntax error or a
+/// misspelt header.
 fn assignment_text(path: &Path) -> Option<String> {
     let bytes = text::read_limited(fs::File::open(path).ok()?, MAX_ASSIGNMENT).ok()?;
     let text = text::decode(&bytes).unwrap_or_else(|lossy| lossy.text);

@@ -23,7 +23,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(15);
 
 /// Writes an upload below `into`, and returns the folder to read.
-fn lay_out(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
+fn write_upload(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
     let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
     let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_toml = ending.eq_ignore_ascii_case("toml");
@@ -58,7 +58,7 @@ impl Publisher {
     pub async fn upload(&self, name: String, contents: Vec<u8>) -> Result<Vec<Notice>> {
         let folder = tempfile::tempdir_in(self.bundle_cache.scratch()).doing("store an upload")?;
         let (root, folder) =
-            blocking(move || Ok((lay_out(&name, &contents, folder.path())?, folder))).await?;
+            blocking(move || Ok((write_upload(&name, &contents, folder.path())?, folder))).await?;
         let notices = self.publish(&root, Origin::Upload).await;
         blocking(move || folder.close().doing("remove an upload")).await?;
         match notices? {
@@ -69,7 +69,8 @@ impl Publisher {
         }
     }
 
-    /// Keeps the catalogue in step with `folder` until it is dropped, and says when it has been `read_once`.
+    /// Keeps the catalogue in step with `folder` until the future is dropped. It cancels
+    /// `read_once` after the first reading.
     pub async fn watch(&self, folder: &Path, read_once: CancellationToken) {
         let mut seen = None;
         let mut published = None;
@@ -77,7 +78,8 @@ impl Publisher {
             let root = folder.to_owned();
             let look = async {
                 let stamp = Some(blocking(move || scan::stamp(&root)).await?);
-                // A folder that is being copied or checked out is left until it is still.
+                // The folder may be in the middle of a copy or a checkout, so wait until it stops
+                // changing.
                 let is_still =
                     std::mem::replace(&mut seen, stamp) == stamp || !read_once.is_cancelled();
                 if is_still && published != stamp {
@@ -86,7 +88,8 @@ impl Publisher {
                         refused = notices.iter().filter(|it| it.is_refused).count(),
                         "read the folder"
                     );
-                    (*self.folder_notices.lock(), published) = (notices, stamp);
+                    *self.folder_notices.lock() = notices;
+                    published = stamp;
                 }
                 Ok::<_, Error>(())
             };

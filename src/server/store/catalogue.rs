@@ -9,7 +9,8 @@ use super::Store;
 use crate::server::bundle::Version;
 use crate::server::error::Result;
 
-/// Where a problem or an assignment came from. Of two with the same id, the later kind here wins.
+/// Where a problem or an assignment came from. If two have the same id, the one whose origin is
+/// listed later here is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
@@ -89,7 +90,8 @@ impl Store {
             .collect()
     }
 
-    /// All or none, so that a problem never shows without the assignment that keeps it closed.
+    /// Applies all of the changes or none, so that a problem never appears without the assignment
+    /// that keeps it closed.
     pub async fn apply(&self, changes: &[Change]) -> Result<()> {
         let mut transaction = self.begin().await?;
         for change in changes {

@@ -1,4 +1,4 @@
-//! The ways in: sessions, API tokens, links for setting a password, and invitations.
+//! Sessions, API tokens, links for setting a password, and invitations.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::server::job::is_unprintable;
 use crate::server::moment::{DAY, Moment};
 use crate::server::secret::{HashedPassword, Secret};
 
-/// Of each kind, for one user.
+/// One user may have this many credentials of each kind.
 const MAX_CREDENTIALS: u32 = 100;
 const MAX_LABEL_CHARS: usize = 100;
 
@@ -59,7 +59,8 @@ async fn issue(
     kind: CredentialKind,
     label: &str,
 ) -> Result<Secret> {
-    // A new link replaces the old one. Old sessions make room, but a token in use must not vanish unasked.
+    // A new link replaces the old one, and a new session may push out the oldest. A token may be in
+    // use, so only its owner removes it.
     let kept = match kind {
         CredentialKind::PasswordLink => 0,
         CredentialKind::Session => MAX_CREDENTIALS - 1,
@@ -106,7 +107,8 @@ async fn issue(
     Ok(secret)
 }
 
-/// Whoever knew the old password may have made sessions and tokens, so they end with it.
+/// Also ends the user's sessions and tokens, because anyone who knew the old password may have made
+/// them.
 async fn replace_password(
     transaction: &mut Transaction,
     user: &User,
@@ -141,7 +143,7 @@ impl Store {
         Ok(secret)
     }
 
-    /// Whose secret this is, if it is still good.
+    /// Returns the user that this secret belongs to, if it is still valid.
     pub async fn bearer(&self, secret: &Secret, kind: CredentialKind) -> Result<Option<User>> {
         let query = sqlx::query_as(
             "SELECT users.* FROM credentials JOIN users ON users.id = user_id
@@ -170,7 +172,8 @@ impl Store {
         Ok(())
     }
 
-    /// Revokes one of a user's tokens or else all, and says how many that was.
+    /// Revokes the token `only`, or all of the user's tokens if it is `None`. Returns how many were
+    /// revoked.
     pub async fn revoke_tokens(&self, user: UserId, only: Option<CredentialId>) -> Result<u64> {
         let delete = sqlx::query(
             "DELETE FROM credentials WHERE user_id = ?1 AND kind = 'token' AND (?2 IS NULL OR id = ?2)",
@@ -211,7 +214,8 @@ impl Store {
         Ok(user)
     }
 
-    /// Makes the missing accounts, and notes what a roster says of each. A student with no password gets a new link.
+    /// Creates the accounts that are missing, and stores the roster's details for each. A student
+    /// who has no password gets a new link.
     pub async fn enrol(&self, students: &[Student]) -> Result<Vec<Option<Secret>>> {
         let mut transaction = self.begin().await?;
         let mut links = Vec::new();
@@ -261,7 +265,8 @@ impl Store {
         Ok(secret)
     }
 
-    /// An invitation for the first instructor, unless there is one. It replaces any earlier such link.
+    /// Creates an invitation for the first instructor, unless an instructor exists. It replaces any
+    /// earlier invitation of this kind.
     pub async fn invite_first_instructor(&self) -> Result<Option<Secret>> {
         sqlx::query("DELETE FROM invitations WHERE author_id IS NULL")
             .execute(&self.writer)

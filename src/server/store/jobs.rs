@@ -14,11 +14,13 @@ use crate::server::moment::Moment;
 /// The most unfinished jobs of one user.
 const MAX_BACKLOG: u32 = 500;
 const BACKLOG_RETRY: Duration = Duration::from_secs(30);
-/// How many of one lane's jobs may wait at the broker, which does not take turns. Rejudging gets more, to fill a fleet.
+/// How many of one lane's jobs may wait at the broker, which does not make users take turns.
+/// Rejudging gets more, so that it can keep many workers busy.
 const OFFERS_PER_LANE: u32 = 2;
 const OFFERS_FOR_REJUDGING: u32 = 8;
 
-/// The turn of lane `?1`'s next job: after the lane's last, and otherwise right after the one that is next.
+/// The SQL for the turn of a new job in lane `?1`. It comes after the lane's last job, or, if the
+/// lane is empty, right after the job that is next.
 macro_rules! next_turn {
     () => {
         "1 + max(coalesce((SELECT max(turn) FROM jobs WHERE lane = ?1), 0),
@@ -30,7 +32,7 @@ macro_rules! next_turn {
 #[serde(rename_all = "lowercase")]
 pub enum JobState {
     Waiting,
-    /// At the broker, and not yet with a worker.
+    /// The job is at the broker, and no worker has taken it yet.
     Offered,
     Running,
 }
@@ -43,7 +45,7 @@ pub struct Pending {
 
 pub struct Claimed {
     pub job: Job,
-    /// Counting this one.
+    /// The number of attempts, including this one.
     pub tries: Tries,
 }
 
@@ -161,7 +163,8 @@ impl Store {
             .rows_affected())
     }
 
-    /// Moves the job whose turn it is to `state`. Only a job that runs here uses up a try; a broker counts its own.
+    /// Moves the next job to `state`. This counts an attempt only for a job that runs in this
+    /// process, because a broker counts attempts itself.
     pub async fn claim(&self, state: JobState) -> Result<Option<Claimed>> {
         let mut transaction = self.begin().await?;
         let update = sqlx::query_as(
@@ -214,7 +217,8 @@ impl Store {
         Ok(())
     }
 
-    /// Puts every job that has been handed out back in line. After a shutdown that was asked for, the try is not counted.
+    /// Queues again every job that has been handed out. After an orderly shutdown, pass
+    /// `is_forgiven` so that the attempt is not counted.
     pub async fn recall_jobs(&self, is_forgiven: bool) -> Result<()> {
         let update = sqlx::query(
             "UPDATE jobs SET state = 'waiting', tries = max(0, tries - ?) WHERE state <> 'waiting'",
@@ -223,7 +227,8 @@ impl Store {
         Ok(())
     }
 
-    /// Stores a job's outcome and ends the job. A second outcome for the same job is dropped, and gives `false`.
+    /// Stores a job's outcome and ends the job. If the job already has an outcome, it stores
+    /// nothing and returns `false`.
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let delete = sqlx::query_as(

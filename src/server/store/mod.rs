@@ -39,7 +39,8 @@ type Transaction = sqlx::Transaction<'static, Sqlite>;
 #[derive(Clone)]
 pub struct Store {
     readers: SqlitePool,
-    /// SQLite takes one writer at a time, and a pool's queue is fairer than its sleeping and retrying.
+    /// Writes share one connection, because SQLite allows one writer at a time and a pool's queue
+    /// is fairer than SQLite's own retries.
     writer: SqlitePool,
 }
 
@@ -72,7 +73,8 @@ impl Store {
             )
         });
         let migrator = Migrator::with_migrations(migrations.collect());
-        // Two processes may meet on a new database; the one that loses finds the work done.
+        // Two processes may migrate a new database at once. The one that fails tries again and
+        // finds the work done.
         if migrator.run(&writer).await.is_err() {
             match migrator.run(&writer).await {
                 Err(MigrateError::VersionMissing(_)) => {
@@ -101,7 +103,7 @@ impl Store {
         Ok(())
     }
 
-    /// What SQLite finds wrong with the file, if anything.
+    /// Returns what SQLite's integrity check finds wrong with the file, if anything.
     pub async fn damage(&self) -> Result<Option<String>> {
         let finding: String = sqlx::query_scalar("PRAGMA integrity_check(1)")
             .fetch_one(&self.readers)

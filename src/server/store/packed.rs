@@ -1,4 +1,5 @@
-//! Reports as the database keeps them: JSON in gzip, as they are most of its size and shrink to a tenth.
+//! Reports as the database stores them. They are JSON in gzip, because they take most of its space
+//! and compress to a tenth.
 
 use std::io::{Read, Write};
 

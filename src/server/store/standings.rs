@@ -7,20 +7,22 @@ use crate::server::moment::Moment;
 
 /// The first submission with which a user got some verdict and score on a problem.
 ///
-/// A later one with the same result is never worth more, whatever the late policy, so these decide every grade.
+/// A later one with the same result is never worth more, whatever the late policy, so these decide
+/// every grade.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Milestone {
     pub id: SubmissionId,
     pub user_id: UserId,
     pub problem_id: String,
     pub created: Moment,
-    /// Absent until it is judged.
+    /// This is `None` until the submission is judged.
     pub verdict: Option<Verdict>,
     /// The share of the problem's points, from 0 to 1.
     pub credit: f64,
 }
 
-/// Works out the milestones again for the user and the problem of a submission that is new or has a new result.
+/// Recomputes the milestones of a submission's user on its problem. Call it when the submission is
+/// new or has a new result.
 pub(super) async fn refresh(transaction: &mut Transaction, changed: SubmissionId) -> Result<()> {
     let statements = [
         "DELETE FROM milestones WHERE (user_id, problem_id) = (SELECT user_id, problem_id FROM submissions WHERE id = ?)",
@@ -38,7 +40,7 @@ pub(super) async fn refresh(transaction: &mut Transaction, changed: SubmissionId
 }
 
 impl Store {
-    /// Those of `users` on `problems`.
+    /// Returns the milestones of `users` on `problems`.
     pub async fn milestones(&self, users: &[UserId], problems: &[&str]) -> Result<Vec<Milestone>> {
         let query = sqlx::query_as(
             "SELECT id, own.user_id, own.problem_id, created, verdict,

@@ -21,14 +21,14 @@ pub struct Submission {
     pub user_name: String,
     pub problem_id: String,
     pub created: Moment,
-    /// These three come from the newest result.
+    /// This field and the next two come from the newest result.
     pub verdict: Option<Verdict>,
     score: Option<f64>,
     max_score: Option<f64>,
 }
 
 impl Submission {
-    /// The score and the most there is, unless the judge failed.
+    /// Returns the score and the highest possible score, unless the judge failed.
     pub fn marks(&self) -> Option<(f64, f64)> {
         self.score
             .zip(self.max_score)
@@ -63,7 +63,7 @@ impl Store {
         Ok(query.build_query_as().fetch_optional(&self.readers).await?)
     }
 
-    /// The newest first.
+    /// Returns the submissions that match, with the newest first.
     pub async fn submissions(
         &self,
         filter: SubmissionFilter<'_>,
@@ -75,7 +75,8 @@ impl Store {
             query.push(" AND user_id = ").push_bind(user);
         }
         if let Some(problem) = filter.problem {
-            // The `+` keeps SQLite off the problem's index where the user's is far narrower.
+            // The `+` stops SQLite from using the index on problems, because the index on users is
+            // far more selective.
             query.push(if filter.user.is_some() {
                 " AND +problem_id = "
             } else {
@@ -100,7 +101,8 @@ impl Store {
         )?)
     }
 
-    /// The newest first. This is the one place that picks between the redacted report and the other.
+    /// Returns the results, with the newest first. Only this function chooses between the redacted
+    /// report and the full one.
     pub async fn results(
         &self,
         id: SubmissionId,

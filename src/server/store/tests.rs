@@ -10,7 +10,8 @@ use crate::server::job::{Code, Outcome};
 
 const USERS: usize = 4;
 
-/// A step below [`USERS`] is that user's submission; any other is a worker that takes a job and answers twice.
+/// Plays a list of steps. A step below [`USERS`] is a submission by that user. Any other step is a
+/// worker that takes a job and answers twice.
 async fn play(steps: &[usize]) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let store = crate::server::DataFolder::create(folder.path())?

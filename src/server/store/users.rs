@@ -1,4 +1,4 @@
-//! Accounts.
+//! The accounts of students and instructors.
 
 use std::fmt;
 
@@ -53,7 +53,7 @@ impl UserName {
         })
     }
 
-    /// Names that differ only in letter case or Unicode form are the same.
+    /// Returns a form that is equal for names that differ only in letter case or Unicode form.
     pub fn key(name: &str) -> String {
         name.trim().nfkc().flat_map(char::to_lowercase).collect()
     }
@@ -83,7 +83,8 @@ impl User {
         }
     }
 
-    /// Without a full name of the user's own choosing, with which anyone could claim a classmate's extension.
+    /// Returns the user as a student. A full name that the user chose is left out, because anyone
+    /// could use it to claim a classmate's extension.
     pub fn student(&self) -> Student {
         let listed = self
             .roster_row
@@ -100,7 +101,7 @@ impl User {
     }
 }
 
-/// The new user, or `None` if the name is taken.
+/// Returns the new user, or `None` if the name is taken.
 pub(super) async fn insert(
     transaction: &mut Transaction,
     name: &UserName,
@@ -159,7 +160,8 @@ impl Store {
         Ok(query.fetch_optional(&self.readers).await?)
     }
 
-    /// Those whose name or full name holds `part`, by name. With no `page`, all of them.
+    /// Returns the users whose name or full name contains `part`, sorted by name. Without a `page`,
+    /// it returns all of them.
     pub async fn users(
         &self,
         role: Option<Role>,

@@ -40,7 +40,7 @@ pub async fn description() -> impl IntoResponse {
     Json(description)
 }
 
-/// Whatever the content type says, as `curl -d` says the wrong one.
+/// Parses the body as JSON whatever its content type, because `curl -d` sends the wrong one.
 fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
     serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)).map_err(
         |error| {
@@ -75,7 +75,7 @@ pub async fn submit(
 }
 
 #[derive(Deserialize)]
-pub struct Reading {
+pub struct SubmissionQuery {
     #[serde(default)]
     redacted: bool,
 }
@@ -92,7 +92,7 @@ pub async fn submission(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(id): Path<String>,
-    Query(reading): Query<Reading>,
+    Query(reading): Query<SubmissionQuery>,
 ) -> Result<Json<SubmissionState>> {
     let id: SubmissionId = serde_json::from_str(&id)
         .map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
@@ -220,7 +220,7 @@ pub async fn health(State(app): Shared) -> Result<&'static str> {
     app.store.check().await.map(|()| "ok\n")
 }
 
-/// For a scraper on this machine, or one with an instructor's token.
+/// Serves the metrics to a client on this machine, or to one with an instructor's token.
 pub async fn metrics(
     State(app): Shared,
     Extension(peer): Extension<Peer>,

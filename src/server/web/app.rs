@@ -19,7 +19,7 @@ pub struct App {
     pub publisher: Publisher,
     pub metrics: Arc<Metrics>,
     pub limits: RateLimits,
-    /// Without a slash at the end.
+    /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
 }
 
@@ -72,7 +72,7 @@ impl App {
         Ok(id)
     }
 
-    /// Another student's submission looks like one that does not exist.
+    /// Another student's submission gives the same error as one that does not exist.
     pub(super) async fn submission_for(&self, user: &User, id: SubmissionId) -> Result<Submission> {
         let found = self
             .store

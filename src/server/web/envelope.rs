@@ -1,4 +1,5 @@
-//! What happens around every request: the log, the metrics, the security headers, and the form of an error.
+//! What happens around every request: the log, the metrics, the security headers, and the form of
+//! an error.
 
 use std::time::Instant;
 
@@ -35,7 +36,8 @@ impl Error {
     }
 }
 
-/// Plain text, like axum's own refusals. [`wrap`] makes a page or JSON of both.
+/// An error starts as plain text, like axum's own refusals. [`wrap`] turns both into a page or
+/// JSON.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let status = self.status();
@@ -56,7 +58,7 @@ impl IntoResponse for Error {
     }
 }
 
-async fn dressed(response: Response, wants_json: bool) -> Response {
+async fn render_error(response: Response, wants_json: bool) -> Response {
     let is_plain =
         header(response.headers(), CONTENT_TYPE).is_none_or(|kind| kind.starts_with("text/plain"));
     if response.status().as_u16() < 400 || !is_plain {
@@ -136,10 +138,11 @@ pub async fn wrap(State(app): Shared, request: Request, next: Next) -> Response 
     let wants_json = request.uri().path().starts_with("/api/")
         || header(request.headers(), "accept")
             .is_some_and(|accepted| accepted.starts_with("application/json"));
-    // As a task of its own, a handler is not cut off when its client goes, and its panic is only an error.
+    // The handler runs as its own task, so that it finishes even if the client leaves, and so that
+    // a panic becomes an error response.
     let response = tokio::spawn(next.run(request)).await;
     let response = response.unwrap_or_else(|panic| Error::Host(panic.to_string()).into_response());
-    let mut response = dressed(response, wants_json).await;
+    let mut response = render_error(response, wants_json).await;
     secure(&mut response, app.is_https());
     let status = response.status().as_u16();
     let took = started.elapsed();

@@ -1,4 +1,4 @@
-//! The gate before every route: the role, then the size of the body, then the form's token.
+//! The checks before every route: first the role, then the size of the body, then the form's token.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,15 +19,16 @@ use super::visitor::{Peer, Visitor, header};
 use crate::base::Bytes;
 use crate::server::error::{Error, Result};
 
-/// A body gets this long, and as long again for each MiB of the route's limit.
+/// A body may take this long to arrive, plus the same again for each MiB of the route's limit.
 const BODY_TIME: Duration = Duration::from_secs(15);
 const DRAIN_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Who {
-    /// With no cookie involved.
+pub enum Caller {
+    /// Anyone may call the route, and no cookie is read or set.
     Anyone,
-    /// Handlers get the `User`. Cookies do not count, so no other site can make a browser call these.
+    /// The caller needs an API token, and handlers get the `User`. Cookies are ignored, so no other
+    /// site can make a browser call these routes.
     TokenHolder,
     /// Handlers get the `Visitor`, who need not be logged in.
     Visitor,
@@ -39,7 +40,7 @@ pub enum Who {
 #[derive(Clone)]
 pub struct Gate {
     pub app: Arc<App>,
-    pub who: Who,
+    pub caller: Caller,
     pub max_body: Bytes,
 }
 
@@ -47,8 +48,8 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
     let (mut parts, body) = request.into_parts();
     let peer = Peer::of(&parts);
     parts.extensions.insert(peer);
-    let visitor = match gate.who {
-        Who::Anyone | Who::TokenHolder => None,
+    let visitor = match gate.caller {
+        Caller::Anyone | Caller::TokenHolder => None,
         _ => match gate.app.visitor(&parts).await {
             Ok(visitor) => Some(visitor),
             Err(error) => return error.into_response(),
@@ -71,7 +72,7 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
     };
     if let Some(visitor) = visitor {
         if visitor.has_new_cookie
-            && gate.who == Who::Visitor
+            && gate.caller == Caller::Visitor
             && !response.headers().contains_key(SET_COOKIE)
         {
             response = (gate.app.set_cookie(&visitor.cookie), response).into_response();
@@ -98,7 +99,8 @@ impl Gate {
             })?
         };
         let bytes = read.await.inspect_err(|_| {
-            // A client that is cut off while it sends never gets to read the refusal.
+            // Read the rest of the body, because a client that is cut off while sending cannot read
+            // the refusal.
             tokio::spawn(tokio::time::timeout(DRAIN_TIME, chunks.count()));
         })?;
         if let Some(visitor) = visitor {
@@ -115,16 +117,16 @@ impl Gate {
         request: &mut request::Parts,
         visitor: Option<&Visitor>,
     ) -> Result<()> {
-        let user = match self.who {
-            Who::Anyone | Who::Visitor => return Ok(()),
-            Who::TokenHolder => self.app.token_holder(&request.headers).await?,
-            Who::Member | Who::Instructor => visitor
+        let user = match self.caller {
+            Caller::Anyone | Caller::Visitor => return Ok(()),
+            Caller::TokenHolder => self.app.token_holder(&request.headers).await?,
+            Caller::Member | Caller::Instructor => visitor
                 .and_then(|visitor| visitor.frame.user.clone())
                 .ok_or(Error::Unauthorized(
                     "you are not logged in; log in, and try again".into(),
                 ))?,
         };
-        if self.who == Who::Instructor && !user.is_instructor() {
+        if self.caller == Caller::Instructor && !user.is_instructor() {
             return Err(Error::Forbidden("this is for instructors".into()));
         }
         request.extensions.insert(user);
@@ -134,7 +136,8 @@ impl Gate {
 
 async fn read_limited(chunks: &mut body::BodyDataStream, limit: Bytes) -> Result<body::Bytes> {
     let mut bytes = Vec::new();
-    // The hint is what is left of the stated length, so most refusals come before the first byte.
+    // The size hint is the rest of the stated length, so most bodies that are too large are refused
+    // before any byte is read.
     while bytes.len() as u64 + HttpBody::size_hint(chunks).lower() <= limit.0 {
         let Some(chunk) = chunks.next().await else {
             return Ok(bytes.into());
@@ -150,12 +153,12 @@ async fn read_limited(chunks: &mut body::BodyDataStream, limit: Bytes) -> Result
 
 async fn form_token(request: &request::Parts, bytes: &body::Bytes) -> Option<String> {
     #[derive(Deserialize)]
-    struct Guarded {
+    struct TokenField {
         csrf: String,
     }
     let copy = Request::from_parts(request.clone(), Body::from(bytes.clone()));
     if !header(&request.headers, CONTENT_TYPE)?.starts_with("multipart/") {
-        return Form::<Guarded>::from_request(copy, &())
+        return Form::<TokenField>::from_request(copy, &())
             .await
             .ok()
             .map(|form| form.0.csrf);

@@ -1,4 +1,4 @@
-//! RateLimits on how often a user may try a password or hand in code.
+//! Limits on how often a user may try a password or hand in code.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -12,11 +12,12 @@ use crate::server::store::{UserId, UserName};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
-/// A burst for each key, which refills at a steady rate. Unlike the usual crates' limiters, it can give a turn back.
+/// Allows each key a burst of requests, and refills it at a steady rate. It is written here because
+/// the usual crates cannot give a request back.
 struct Allowance<K> {
     burst: u32,
     refill: Duration,
-    /// When each key has its whole burst again.
+    /// The time at which each key will have its whole burst again.
     full_at: Locked<HashMap<K, Instant>>,
 }
 
@@ -29,7 +30,7 @@ impl<K: Hash + Eq> Allowance<K> {
         }
     }
 
-    /// Fails with how long to wait.
+    /// Uses one request of the key's allowance. If none is left, the error is how long to wait.
     fn take(&self, key: K, now: Instant) -> Result<(), Duration> {
         let mut keys = self.full_at.lock();
         if keys.len() == keys.capacity() {
@@ -52,10 +53,11 @@ impl<K: Hash + Eq> Allowance<K> {
 }
 
 pub struct RateLimits {
-    /// The tightest is for a name and an address together, so that one classmate cannot lock another out.
+    /// The tightest limit is on a name and an address together, so that one classmate cannot lock
+    /// another out.
     logins: Allowance<(blake3::Hash, IpAddr)>,
     logins_by_name: Allowance<blake3::Hash>,
-    /// Wide, as a whole campus may share one address.
+    /// This limit is generous, because a whole campus may share one address.
     logins_by_address: Allowance<IpAddr>,
     sign_ups: Allowance<IpAddr>,
     submissions: Allowance<UserId>,
@@ -74,7 +76,7 @@ fn too_many(what: &'static str) -> impl Fn(Duration) -> Error {
 
 fn network_of(from: IpAddr) -> IpAddr {
     match from.to_canonical() {
-        // One machine has a whole /64 to choose from.
+        // One machine can choose any address in its /64 network, so those count as one.
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
     }
@@ -99,7 +101,8 @@ impl RateLimits {
         }
     }
 
-    /// A try counts before its password is checked, so that guesses sent at once cannot slip past.
+    /// Counts an attempt before its password is checked, so that many guesses sent at once cannot
+    /// exceed the limit.
     pub fn begin_login(&self, name: &str, from: IpAddr) -> Result<()> {
         let key = login_key(name, from);
         let now = Instant::now();
@@ -111,7 +114,8 @@ impl RateLimits {
             .take(key, now)
             .and_then(|()| self.logins_by_name.take(key.0, now))
         {
-            // Hammering one name must not use up the allowance of everyone at the same address.
+            // Refused attempts on one name must not use up the allowance of everyone at that
+            // address.
             self.logins_by_address.give_back(&key.1);
             return Err(too_many("failed logins")(wait));
         }

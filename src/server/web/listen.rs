@@ -17,11 +17,11 @@ use super::routes::router;
 
 const MAX_CONNECTIONS: u64 = 10_000;
 const MAX_HEADER_BYTES: usize = 64 << 10;
-/// For a request's headers, and so also for an idle connection.
+/// How long a client may take to send a request's headers. This also closes idle connections.
 const HEADER_TIME: Duration = Duration::from_secs(30);
 const GRACE: Duration = Duration::from_secs(5);
 
-/// Answers until `stop`, then finishes the requests under way.
+/// Answers requests until `stop` is cancelled, and then finishes those that have begun.
 pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToken) {
     let router = TowerToHyperService::new(router(app));
     let graceful = GracefulShutdown::new();

@@ -1,4 +1,4 @@
-//! Markdown with formulas, as HTML that can do nothing but be read.
+//! Converts Markdown with formulas to HTML that has no scripts, forms or other active content.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use math_core::{LatexToMathML, MathDisplay};
 use pulldown_cmark::{CowStr, Event, Options, Parser};
 
 const MAX_FORMULA_BYTES: usize = 2000;
-/// The converter recurses on these.
+/// Formulas are limited, because the converter recurses on them and could overflow the stack.
 const MAX_FORMULA_NESTING: usize = 150;
 const MATH_TAGS: &str = "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot msub msup msubsup munder mover munderover \
                          mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom merror";
@@ -48,7 +48,7 @@ fn formula(latex: CowStr<'_>, display: MathDisplay) -> Event<'_> {
         .map_or(Event::Code(latex), |it| Event::InlineHtml(it.mathml.into()))
 }
 
-/// Whether the sanitiser keeps this tag. One that it would drop is more likely Rust, as in `Vec<i32>`.
+/// Whether the sanitiser keeps this tag. Any other tag is probably Rust, as in `Vec<i32>`.
 fn is_known_tag(tag: &str) -> bool {
     let name = tag
         .trim_start_matches(['<', '/'])

@@ -27,7 +27,8 @@ pub struct NewSubmission {
     /// The `mod` files, by their paths from the main file's folder.
     #[serde(default)]
     pub modules: BTreeMap<String, String>,
-    /// The files were not Unicode, so U+FFFD stands for some bytes. That is an error outside comments.
+    /// The files were not Unicode, so U+FFFD stands for some bytes. That is an error outside
+    /// comments.
     #[serde(default)]
     pub lossy: bool,
 }

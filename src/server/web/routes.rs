@@ -7,22 +7,22 @@ use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{delete, get, post};
 
-use super::guard::{self, Gate, Who};
+use super::guard::{self, Caller, Gate};
 use super::pages::{account, catalogue, entry, gradebook, people, problems, submissions};
 use super::{App, api, assets, envelope};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
 const MAX_FORM: Bytes = Bytes::kib(16);
-/// Room for the largest source and input once they are escaped.
+/// This is enough for the largest source and input after they are escaped.
 const MAX_SOLUTION: Bytes = Bytes::mib(4);
 
 pub fn router(app: Arc<App>) -> Router {
-    let gated = |who: Who, max_body: Bytes, routes: Router<Arc<App>>| {
+    let gated = |caller: Caller, max_body: Bytes, routes: Router<Arc<App>>| {
         routes.route_layer(from_fn_with_state(
             Gate {
                 app: app.clone(),
-                who,
+                caller,
                 max_body,
             },
             guard::admit,
@@ -90,13 +90,13 @@ pub fn router(app: Arc<App>) -> Router {
     let uploads = Router::new()
         .route("/teach/upload", post(catalogue::upload))
         .route("/teach/roster", post(people::enrol));
-    gated(Who::Anyone, MAX_FORM, open)
-        .merge(gated(Who::TokenHolder, MAX_SOLUTION, api))
-        .merge(gated(Who::Visitor, MAX_FORM, entry))
-        .merge(gated(Who::Member, MAX_SOLUTION, members))
-        .merge(gated(Who::Instructor, MAX_FORM, instructors))
-        .merge(gated(Who::Instructor, MAX_UPLOAD, uploads))
-        // The gates have limits of their own.
+    gated(Caller::Anyone, MAX_FORM, open)
+        .merge(gated(Caller::TokenHolder, MAX_SOLUTION, api))
+        .merge(gated(Caller::Visitor, MAX_FORM, entry))
+        .merge(gated(Caller::Member, MAX_SOLUTION, members))
+        .merge(gated(Caller::Instructor, MAX_FORM, instructors))
+        .merge(gated(Caller::Instructor, MAX_UPLOAD, uploads))
+        // Each gate limits the size of the body itself.
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(app.clone(), envelope::wrap))
         .with_state(app)

@@ -1,4 +1,4 @@
-//! Who is asking: the address, the cookie and the user behind a request.
+//! The address, the cookie and the user behind a request.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -15,27 +15,28 @@ use crate::server::store::{CredentialKind, User};
 #[derive(Clone, Copy)]
 pub struct Peer {
     pub address: IpAddr,
-    /// On this machine, and not through a proxy.
+    /// Whether the request comes from this machine, and not through a proxy.
     pub is_local: bool,
 }
 
-/// Someone with a browser. The cookie is a session's once they have logged in; before that it only guards forms.
+/// Someone who uses a browser. After they log in, the cookie identifies their session. Before that,
+/// it only protects forms from forgery.
 #[derive(Clone)]
 pub struct Visitor {
     pub cookie: Secret,
     pub has_new_cookie: bool,
     pub frame: Frame,
-    /// Where links that leave the browser must point.
+    /// The site's address, for links that are passed on to other people.
     pub site: String,
 }
 
-/// What every page needs.
+/// The data that the layout around every page needs.
 #[derive(Clone, Default)]
 pub struct Frame {
     pub user: Option<User>,
     pub form_token: String,
     pub style_nonce: String,
-    /// For marking the navigation.
+    /// The path of the page, so that the navigation can mark it.
     pub path: String,
 }
 
@@ -44,7 +45,8 @@ pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) 
 }
 
 impl Peer {
-    /// Only a proxy on this machine is believed, and only in the address that it adds itself.
+    /// Finds the client's address. Only a proxy on this machine is trusted, and only for the
+    /// address that it added itself.
     pub fn of(request: &request::Parts) -> Self {
         let socket = request.extensions.get::<ConnectInfo<SocketAddr>>();
         let direct = socket.map_or(IpAddr::from([0; 4]), |socket| socket.ip().to_canonical());
@@ -85,7 +87,8 @@ impl App {
             .ok_or_else(|| refused("the token is wrong or revoked"))
     }
 
-    /// The prefix keeps a neighbouring subdomain from setting the cookie.
+    /// Over HTTPS the name has a prefix, which stops a neighbouring subdomain from setting the
+    /// cookie.
     fn cookie_name(&self) -> &'static str {
         if self.is_https() {
             "__Host-rjudge"

@@ -7,7 +7,7 @@ use super::{Cast, Closure, Expr, Failure, Operator, Pattern};
 use crate::base::shorten;
 use crate::value::Value;
 
-/// Bounds the work of one expression on one input.
+/// One expression may take this many steps on one input.
 const MAX_STEPS: usize = 50_000_000;
 const MAX_RANGE_ITEMS: i128 = 4_000_000;
 
@@ -133,7 +133,7 @@ impl<'a> Scope<'a> {
         Ok((value(start)?, value(end)?, *inclusive))
     }
 
-    /// A range of integers with its end left out.
+    /// Returns the start and the exclusive end of a range of integers.
     fn span(&mut self, range: &'a Expr, open_end: i128) -> Result<(i128, i128), Failure> {
         let (start, end, inclusive) = self.ends(range)?;
         let end = end.map_or(Ok(open_end), |end| {

@@ -89,7 +89,7 @@ pub struct Formula {
 pub enum Failure {
     /// Rust would panic on this input: an index out of bounds, a division by zero.
     Panics(String),
-    /// It is wrong on any input, or costs too much.
+    /// The expression is wrong for every input, or it takes too many steps.
     Invalid(String),
 }
 

@@ -1,4 +1,4 @@
-//! From `syn`'s tree to ours, resolving names on the way.
+//! Converts an expression from `syn`'s tree to an [`Expr`], and resolves its names.
 
 use super::methods::METHODS;
 use super::{Cast, Closure, Expr, Formula, Operator, Pattern};

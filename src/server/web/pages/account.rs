@@ -25,7 +25,7 @@ struct AccountPage<'a> {
 }
 
 #[derive(Deserialize)]
-pub struct News {
+pub struct AccountQuery {
     changed: Option<String>,
 }
 
@@ -45,10 +45,10 @@ pub async fn show(
     State(app): Shared,
     Extension(Visitor { frame, site, .. }): Extension<Visitor>,
     Extension(user): Extension<User>,
-    Query(news): Query<News>,
+    Query(query): Query<AccountQuery>,
 ) -> Result<Response> {
     let tokens = app.store.tokens(user.id).await?;
-    let has_changed = news.changed.is_some();
+    let has_changed = query.changed.is_some();
     page(&AccountPage {
         frame: &frame,
         user: &user,

@@ -26,13 +26,13 @@ struct CataloguePage<'a> {
     frame: Frame,
     catalogue: &'a Catalogue,
     notices: Vec<Notice>,
-    /// These two are counts with their nouns.
+    /// This field and the next each hold a number with its noun, ready to be shown.
     rejudged: Option<String>,
     waiting: String,
 }
 
 #[derive(Deserialize)]
-pub struct News {
+pub struct CatalogueQuery {
     rejudged: Option<u64>,
 }
 
@@ -71,9 +71,9 @@ async fn render(
 pub async fn show(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
-    Query(news): Query<News>,
+    Query(query): Query<CatalogueQuery>,
 ) -> Result<Response> {
-    render(&app, visitor.frame, Vec::new(), news.rejudged).await
+    render(&app, visitor.frame, Vec::new(), query.rejudged).await
 }
 
 pub async fn upload(

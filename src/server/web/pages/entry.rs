@@ -41,7 +41,7 @@ struct ResetPage<'a> {
 }
 
 #[derive(Deserialize)]
-pub struct Onward {
+pub struct NextPageQuery {
     #[serde(default)]
     next: String,
 }
@@ -57,7 +57,7 @@ pub struct Details {
     next: String,
 }
 
-/// `path` if it is on this site, else the front page.
+/// Returns `path` if it is on this site, and otherwise the front page.
 fn local(path: &str) -> &str {
     let is_plain = path
         .bytes()
@@ -69,7 +69,8 @@ fn local(path: &str) -> &str {
     }
 }
 
-/// The session gets a new cookie, so that one planted beforehand is worth nothing.
+/// Gives the session a new cookie, so that a cookie planted by an attacker before the login is
+/// useless.
 pub(super) async fn start_session(
     app: &App,
     visitor: &Visitor,
@@ -87,7 +88,7 @@ pub(super) async fn start_session(
 
 pub async fn login_form(
     Extension(visitor): Extension<Visitor>,
-    Query(onward): Query<Onward>,
+    Query(onward): Query<NextPageQuery>,
 ) -> Result<Response> {
     match visitor.frame.user {
         Some(_) => Ok(Redirect::to(local(&onward.next)).into_response()),
@@ -160,7 +161,7 @@ pub async fn join(
     }): Form<Details>,
 ) -> Result<Response> {
     let invitation = app.store.invitation(&link).await?;
-    // A try costs a hash, and tells whether a name is taken.
+    // Attempts are limited, because each costs a password hash and reveals whether a name is taken.
     let joined = async {
         app.limits.begin_sign_up(peer.address)?;
         app.store

@@ -22,7 +22,7 @@ use crate::server::web::visitor::{Frame, Visitor};
 
 const CSV: &str = "text/csv; charset=utf-8";
 const HTML: &str = "text/html; charset=utf-8";
-/// The class report brings its own style and script, so it is shown as if it came from another site.
+/// The class report has its own style and script, so the browser must treat it as another site.
 const REPORT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; \
                              script-src 'unsafe-inline'; frame-ancestors 'none'";
 
@@ -86,7 +86,7 @@ impl GradebookPage<'_> {
 
 #[derive(Deserialize)]
 pub struct Choice {
-    /// Empty for all problems.
+    /// An empty value selects all problems.
     #[serde(default)]
     assignment: String,
 }

@@ -28,13 +28,13 @@ fn page(template: &impl Template) -> Result<Response> {
     Ok(Html(template.render().doing("render a page")?).into_response())
 }
 
-/// `text` as one part of an address.
+/// Escapes `text` for use as one part of a URL.
 pub fn encoded(text: &str) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
-/// An error's message as a sentence.
+/// Turns an error's message into a sentence.
 fn sentence(text: &str) -> String {
     let mut letters = text.trim().chars();
     let starts_with_file = text
@@ -57,7 +57,7 @@ fn sentence(text: &str) -> String {
     )
 }
 
-/// A form's page again, with what was wrong with it.
+/// Shows a form again, with a message that says what was wrong.
 fn refused(error: Error, form: impl FnOnce(String) -> Result<Response>) -> Result<Response> {
     match error {
         Error::Host(_) | Error::NotFound(_) => Err(error),
@@ -112,7 +112,8 @@ pub struct Paging {
 }
 
 impl Paging {
-    /// One more than a page, to tell whether there is another.
+    /// Returns the rows to fetch. There is one more than a page holds, to tell whether another page
+    /// follows.
     fn rows(&self) -> Option<Range<u32>> {
         let start = u32::from(self.page) * PAGE_ROWS;
         Some(start..start + PAGE_ROWS + 1)
@@ -130,7 +131,7 @@ impl Paging {
     }
 }
 
-/// The name and the contents of a form's file.
+/// Returns the name and the contents of the file in a form.
 async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
     let malformed =
         |error| Error::Invalid(format!("cannot read the upload: {error}; send it again"));

@@ -75,7 +75,8 @@ pub async fn invite(
             "an invitation is for 1 to {MAX_USES} people, and 1 to {MAX_DAYS} days"
         )));
     }
-    // A link for the whole class, made with the wrong role, would hand out every hidden test.
+    // An instructor's invitation works only once. If it were sent to a class by mistake, it would
+    // otherwise reveal the hidden tests to everyone.
     let uses = if role == Role::Instructor { 1 } else { uses };
     let link = format!(
         "{site}/join/{}",

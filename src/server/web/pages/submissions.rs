@@ -36,7 +36,7 @@ struct SubmissionPage<'a> {
     submission: Submission,
     panel: Panel<'a>,
     code: &'a Code,
-    /// The newest first.
+    /// The results, with the newest first.
     results: &'a [Judged],
     shown: usize,
 }
@@ -53,7 +53,7 @@ struct TrialPage<'a> {
 pub struct Search {
     #[serde(default)]
     problem: String,
-    /// For instructors: an account's name.
+    /// The name of the account to list. Only instructors may choose it.
     #[serde(default)]
     name: String,
     before: Option<SubmissionId>,
@@ -61,9 +61,10 @@ pub struct Search {
 
 #[derive(Deserialize)]
 pub struct View {
-    /// The panel alone, for a page that is waiting.
+    /// If it is set, only the result panel is sent. A page that is waiting for a result asks for
+    /// this.
     panel: Option<String>,
-    /// How many results to go back.
+    /// Which result to show, where 0 is the newest.
     #[serde(default)]
     earlier: usize,
 }
@@ -163,7 +164,7 @@ pub async fn trial(
     Path(id): Path<TrialId>,
     Query(view): Query<View>,
 ) -> Result<Response> {
-    // The job is read first: once it is gone, the outcome is there.
+    // Read the job before the outcome. If the job is gone by then, its outcome has been stored.
     let (status, progress) = app.status_of(app.store.job_of_trial(id).await?);
     let trial = app
         .store

@@ -5,16 +5,16 @@ use crate::base::shorten;
 
 /// Why an input is not in a domain.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Breach {
-    /// The constraint, which tells nothing of the input.
+pub struct Violation {
+    /// The constraint that is broken. It reveals nothing about the input.
     pub rule: String,
-    /// What the input has instead, if that helps.
+    /// What the input has instead, where that helps the reader.
     pub found: Option<String>,
-    /// The constraint is at fault rather than the input.
+    /// Whether the fault lies in the constraint rather than in the input.
     pub unusable: bool,
 }
 
-impl Breach {
+impl Violation {
     pub(super) fn new(rule: String, found: Option<&dyn std::fmt::Display>) -> Self {
         Self {
             rule,
@@ -38,7 +38,7 @@ impl Breach {
     }
 }
 
-impl std::fmt::Display for Breach {
+impl std::fmt::Display for Violation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.found {
             Some(why) if self.unusable => write!(f, "{}: {why}", self.rule),
