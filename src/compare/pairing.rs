@@ -179,10 +179,14 @@ impl<R: Rule> Matching<'_, R> {
         let mut paired = self
             .tree
             .without(|at| self.partners[at as usize] != NO_PARTNER);
+        let mut is_backwards = false;
         while let Some(&first) = waiting.first() {
             // The searches of one round share their visits, so a round takes near-linear time.
             // Only the first search sees every item, so only its failure proves anything.
             let mut visited = self.tree.without(|_| false);
+            // Changing direction in each round makes far fewer rounds necessary.
+            visited.is_backwards = is_backwards;
+            is_backwards = !is_backwards;
             if !self.augment(first, &mut paired, &mut visited) {
                 return Some(Unpaired::Missing(self.expected[first as usize]));
             }

@@ -61,6 +61,8 @@ pub struct Removed {
     points: Vec<bool>,
     /// The nodes that are known to have no point left.
     nodes: Vec<bool>,
+    /// Whether searches go through the points from the last to the first.
+    pub is_backwards: bool,
 }
 
 impl PointTree {
@@ -123,6 +125,7 @@ impl PointTree {
         Removed {
             points: self.order.iter().map(|point| is_removed(*point)).collect(),
             nodes: vec![false; self.node_count],
+            is_backwards: false,
         }
     }
 
@@ -149,7 +152,10 @@ impl PointTree {
         if removed.nodes[node.index] || sides.iter().zip(area).any(are_apart) {
             return None;
         }
-        if let Some(children) = node.children() {
+        if let Some(mut children) = node.children() {
+            if removed.is_backwards {
+                children.reverse();
+            }
             let found = children
                 .iter()
                 .find_map(|child| self.take_below(child, removed, area, accepts));
@@ -160,10 +166,15 @@ impl PointTree {
             let mut axes = area.iter().zip(self.points.get(point));
             axes.all(|(side, coordinate)| (side.low..=side.high).contains(coordinate))
         };
-        let position = node.positions.clone().find(|&position| {
+        let is_match = |&position: &usize| {
             let point = self.order[position];
             !removed.points[position] && is_inside(point) && accepts(point)
-        });
+        };
+        let position = if removed.is_backwards {
+            node.positions.clone().rfind(is_match)
+        } else {
+            node.positions.clone().find(is_match)
+        };
         if let Some(position) = position {
             removed.points[position] = true;
         }
