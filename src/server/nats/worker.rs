@@ -19,7 +19,7 @@ use crate::server::locked::Locked;
 use crate::server::worker_pool::{self, JobSource, RETRY_PAUSE, rest_after};
 
 /// Progress is sent no more often than this.
-const HEARTBEAT_GAP: Duration = Duration::from_millis(200);
+const MIN_PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 struct Worker {
     client: Client,
@@ -83,7 +83,7 @@ async fn send_heartbeats(
             .publish(broker.heartbeat_subject(), heartbeat.into())
             .await;
         let _ = message.ack_with(AckKind::Progress).await;
-        tokio::time::sleep(HEARTBEAT_GAP).await;
+        tokio::time::sleep(MIN_PROGRESS_INTERVAL).await;
         let _ = tokio::time::timeout(HEARTBEAT, progress.changed()).await;
     }
 }

@@ -92,13 +92,13 @@ pub async fn submission(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(id): Path<String>,
-    Query(reading): Query<SubmissionQuery>,
+    Query(query): Query<SubmissionQuery>,
 ) -> Result<Json<SubmissionState>> {
     let id: SubmissionId = serde_json::from_str(&id)
         .map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
     let submission = app.submission_for(&user, id).await?;
     let (status, progress) = app.status_of(app.store.job_of_submission(id).await?);
-    let audience = if reading.redacted {
+    let audience = if query.redacted {
         Audience::Student
     } else {
         user.audience()

@@ -88,14 +88,14 @@ pub(super) async fn start_session(
 
 pub async fn login_form(
     Extension(visitor): Extension<Visitor>,
-    Query(onward): Query<NextPageQuery>,
+    Query(query): Query<NextPageQuery>,
 ) -> Result<Response> {
     match visitor.frame.user {
-        Some(_) => Ok(Redirect::to(local(&onward.next)).into_response()),
+        Some(_) => Ok(Redirect::to(local(&query.next)).into_response()),
         None => page(&LoginPage {
             frame: &visitor.frame,
             name: "",
-            next: &onward.next,
+            next: &query.next,
             complaint: None,
         }),
     }
