@@ -101,10 +101,11 @@ fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
 
 #[test]
 fn the_table_has_every_route() {
-    let router = std::fs::read_to_string(repository("src/server/web/mod.rs")).unwrap();
-    let routes = router.split(".route(\"").skip(1).flat_map(|rest| {
+    let router = std::fs::read_to_string(repository("src/server/web/routes.rs")).unwrap();
+    let routes = router.split(".route(").skip(1).flat_map(|rest| {
+        let rest = rest.trim_start().strip_prefix('"').unwrap();
         let (pattern, handlers) = rest.split_once('"').unwrap();
-        let handlers = handlers.split_once("))").unwrap().0;
+        let handlers = handlers.split(';').next().unwrap();
         let methods = ["GET", "POST", "DELETE", "PUT", "PATCH"].into_iter();
         methods
             .filter(|method| handlers.contains(&format!("{}(", method.to_lowercase())))

@@ -178,7 +178,7 @@ fn in_solutions_and_what_they_print() {
     assert_inert(teacher.get("/submissions"), &["name"]);
     assert_inert(
         teacher.get("/teach/gradebook/report.html"),
-        &["name", "error"],
+        &["name", "panic"],
     );
 }
 

@@ -335,7 +335,7 @@ fn a_bad_request_is_refused_with_its_cause() {
 fn the_description_covers_the_api() {
     let site = Site::with_sum();
     let description = site.nobody().get("/api/v1/openapi.json").json();
-    let router = std::fs::read_to_string(repository("src/server/web/mod.rs")).unwrap();
+    let router = std::fs::read_to_string(repository("src/server/web/routes.rs")).unwrap();
     for path in router
         .split('"')
         .filter(|path| path.starts_with("/api/") && !path.ends_with(".json"))

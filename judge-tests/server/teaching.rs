@@ -134,7 +134,7 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
     upload("a.pdf", b"").is(400).shows(".toml file");
     upload("week.toml", assignment("nowhere", "").as_bytes())
         .is(400)
-        .shows("no problem `nowhere`");
+        .shows("no published problem `nowhere`");
     let ids = student
         .get("/api/v1/problems")
         .json()
