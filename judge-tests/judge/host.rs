@@ -1,4 +1,5 @@
-//! Faults of the host give the right verdict or exit 3 with a cure, and the judge leaves nothing behind.
+//! Faults of the host give the right verdict or exit 3 with a cure, and the judge leaves nothing
+//! behind.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -17,7 +18,8 @@ const NOBODY: u32 = 65534;
 /// A workspace with a problem and a solution whose body is `body`. It is right if that gives `n`.
 fn judging(body: &str) -> Workspace {
     let workspace = Workspace::new();
-    let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\nsignature = 'fn same(n: u8) -> u8'\nlimits.time = '600s'\n\
+    let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\n\
+        signature = 'fn same(n: u8) -> u8'\nlimits.time = '600s'\n\
         constraints.n = '1..=20'\nreference.source = 'fn same(n: u8) -> u8 { n + 0 }'";
     workspace
         .write("p.toml", problem)

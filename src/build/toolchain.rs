@@ -11,9 +11,11 @@ use crate::base::cache::{Cache, Key};
 
 /// The oldest compiler that builds the harness.
 const OLDEST_MINOR: u32 = 88;
-pub const LINKER_CURE: &str = "install a C toolchain with the static C library: `apt install build-essential`, or `dnf install gcc glibc-static`";
+pub const LINKER_CURE: &str = "install a C toolchain with the static C library: \
+    `apt install build-essential`, or `dnf install gcc glibc-static`";
 
-/// `/usr` as a whole is left out: containers often keep a course's files in `/usr/src` or `/usr/local/share`.
+/// `/usr` as a whole is left out, because containers often keep a course's files in `/usr/src` or
+/// `/usr/local/share`.
 const SYSTEM_PATHS: [&str; 10] = [
     "/usr/bin",
     "/usr/lib",
@@ -30,10 +32,10 @@ const SYSTEM_PATHS: [&str; 10] = [
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     pub sysroot: PathBuf,
-    /// Such as "rustc 1.95.0 (59807616e 2026-04-14)".
+    /// What `rustc --version` prints, such as "rustc 1.95.0 (59807616e 2026-04-14)".
     pub version: String,
     pub linker: PathBuf,
-    /// Changes when the compiler or the linker does.
+    /// This changes when the compiler or the linker does.
     pub id: Key,
 }
 
@@ -44,7 +46,8 @@ struct Found {
     stamp: String,
 }
 
-/// The programs of this name on `PATH`. A relative entry would let the current folder supply one.
+/// Returns the programs of this name on `PATH`. It skips relative entries, which would let the
+/// current folder supply one.
 pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
     let folders: Vec<PathBuf> =
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
@@ -58,7 +61,7 @@ pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// The first of these compilers on `PATH`, past any wrapper that needs a cache of its own.
+/// Returns the first of these compilers on `PATH`. It skips ccache, which needs to write a cache.
 pub fn c_compiler(names: &[&str]) -> Option<PathBuf> {
     names.iter().flat_map(|name| on_path(name)).find(|path| {
         path.canonicalize()
@@ -66,7 +69,7 @@ pub fn c_compiler(names: &[&str]) -> Option<PathBuf> {
     })
 }
 
-/// Changes when the file is replaced.
+/// Returns a text that changes when the file is replaced.
 pub fn stamp(path: &Path) -> String {
     path.metadata()
         .map(|it| {
@@ -81,7 +84,7 @@ pub fn stamp(path: &Path) -> String {
         .unwrap_or_default()
 }
 
-/// The system's programs and libraries, and those installed with `program`.
+/// Returns the system's programs and libraries, and those installed with `program`.
 pub fn paths_for(program: &Path) -> Vec<PathBuf> {
     let real = program
         .canonicalize()
@@ -133,7 +136,8 @@ impl Toolchain {
         let linker = c_compiler(&["cc", "gcc", "clang"])
             .ok_or_else(|| HostError(format!("no linker (`cc`) is on PATH; {LINKER_CURE}")))?;
 
-        // Asking rustup takes longer than a hundred tests, so its answer is kept until its settings change.
+        // Asking rustup takes longer than a hundred tests, so its answer is kept until its settings
+        // change.
         let settings = home("RUSTUP_HOME", ".rustup")
             .map(|home| stamp(&home.join("settings.toml")))
             .unwrap_or_default();
@@ -186,7 +190,7 @@ impl Toolchain {
         paths
     }
 
-    /// The whole environment of a tool that works in `folder`.
+    /// Returns the whole environment of a tool that works in `folder`.
     pub fn environment(&self, folder: &Path) -> Vec<(&'static str, std::ffi::OsString)> {
         let mut path = self
             .linker
@@ -221,7 +225,7 @@ async fn ask(rustc: &Path) -> Result<Found, HostError> {
     })
 }
 
-/// Runs in the root folder, where no submission's `rust-toolchain.toml` has a say.
+/// Runs `rustc` in the root folder, where no submission's `rust-toolchain.toml` has a say.
 async fn output_of(rustc: &Path, argument: &str) -> Result<String, HostError> {
     let failed = |why: &dyn std::fmt::Display| {
         HostError(format!(
@@ -233,7 +237,8 @@ async fn output_of(rustc: &Path, argument: &str) -> Result<String, HostError> {
     let output = command
         .arg(argument)
         .current_dir("/")
-        // Cargo sets this for the programs that it runs, and rustc would then report Cargo's toolchain as its own.
+        // Cargo sets this for the programs that it runs, and rustc would then report Cargo's
+        // toolchain as its own.
         .env_remove("LD_LIBRARY_PATH")
         .stdin(Stdio::null())
         .kill_on_drop(true)

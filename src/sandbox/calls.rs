@@ -41,7 +41,8 @@ pub const RENAMEAT: &[c_long] = &[];
 const ARM64_RENAMEAT: c_long = 38;
 
 /// Every command may use memory, threads, clocks, its own signals and its own descriptors, and
-/// wait for events as an asynchronous runtime does.
+/// wait for events as an asynchronous runtime does. A static program that was linked with glibc
+/// before 2.36 aborts at its start unless `uname` works.
 #[rustfmt::skip]
 pub const COMPUTING: Group = &[X86_COMPUTING, &[
     SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_pwrite64, SYS_lseek, SYS_close,
@@ -54,7 +55,7 @@ pub const COMPUTING: Group = &[X86_COMPUTING, &[
     SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_clock_nanosleep, SYS_nanosleep,
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall,
     SYS_tgkill, SYS_getpid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
-    SYS_getrusage, SYS_getrandom, SYS_getcwd, SYS_exit, SYS_exit_group,
+    SYS_getrusage, SYS_getrandom, SYS_getcwd, SYS_uname, SYS_exit, SYS_exit_group,
 ]];
 
 /// The launcher needs these as well, and so does a child until it has started its command.
@@ -93,7 +94,7 @@ pub const WRITING: Group = &[&[SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_floc
 pub const TOOLS: Group = &[X86_TOOLS, X86_VFORK, &[
     SYS_statx, SYS_linkat, SYS_symlinkat, SYS_chdir, SYS_fchdir, SYS_statfs, SYS_fstatfs,
     SYS_execve, SYS_fallocate, SYS_umask, SYS_msync, SYS_socketpair, SYS_pselect6, SYS_prctl,
-    SYS_sysinfo, SYS_uname, SYS_times, SYS_getppid, SYS_getpgid, SYS_rt_sigsuspend,
+    SYS_sysinfo, SYS_times, SYS_getppid, SYS_getpgid, SYS_rt_sigsuspend,
 ]];
 
 /// A solution that tries one of these is killed. The verdict `forbidden-call` tells its author more
@@ -107,6 +108,13 @@ pub const FORBIDDEN: Group = &[X86_VFORK, &[
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_inherited_filters_never_kill_the_launcher() {
+        let allowed = [COMPUTING, LAUNCHING, LAUNCHER_ONLY].concat().concat();
+        assert!(FORK.concat().iter().all(|call| allowed.contains(call)));
+        assert!(!FORBIDDEN.concat().iter().any(|call| allowed.contains(call)));
+    }
 
     #[test]
     fn no_call_is_left_out_on_an_architecture_that_has_it() {

@@ -74,7 +74,8 @@ impl Cell {
         )
         .context("set up the launcher")?;
         // The launcher gets its own process group, so that Ctrl-C reaches only the judge and is not
-        // mistaken for a crash of the solution. It exits when the socket closes, and Tokio reaps it.
+        // mistaken for a crash of the solution. The launcher exits when the socket closes, and then
+        // Tokio reaps it.
         tokio::process::Command::new("/proc/self/exe")
             .arg0("rjudge-launcher")
             .env_clear()

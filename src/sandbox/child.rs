@@ -11,6 +11,7 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 use super::access::Access;
 use super::child_filter::ChildFilter;
 use super::error::{Context, SandboxError};
+use super::filter::ExecKey;
 use super::landlock::Ruleset;
 use super::limits::RunLimits;
 use super::outcome::Ending;
@@ -33,6 +34,7 @@ pub struct Spawner {
     access: Access,
     ruleset: Option<Ruleset>,
     filter: Option<ChildFilter>,
+    exec_key: ExecKey,
     /// A child that cannot finish its set-up writes the reason to this pipe.
     error_writer: OwnedFd,
     error_reader: OwnedFd,
@@ -43,6 +45,7 @@ impl Spawner {
         access: Access,
         ruleset: Option<Ruleset>,
         filter: Option<ChildFilter>,
+        exec_key: ExecKey,
     ) -> Result<Self, SandboxError> {
         let (error_reader, error_writer) =
             pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).context("open a pipe")?;
@@ -50,6 +53,7 @@ impl Spawner {
             access,
             ruleset,
             filter,
+            exec_key,
             error_writer,
             error_reader,
         })
@@ -137,6 +141,7 @@ impl Spawner {
                 args.as_ptr(),
                 env.as_ptr(),
                 flags,
+                self.exec_key.0,
             )
         };
         let error = io::Error::last_os_error();

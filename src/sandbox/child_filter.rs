@@ -1,8 +1,8 @@
 //! The short seccomp filter that each child adds, to take away the launcher's own powers.
 //!
 //! The kernel compiles it anew for every test, at a cost that grows with its length. So it is
-//! assembled by hand, in a third of the instructions that `seccompiler` would use. It need not check
-//! the architecture, because the launcher's filters do that.
+//! assembled by hand, in a third of the instructions that `seccompiler` would use. It need not
+//! check the architecture, because the launcher's filters do that.
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long};
 use seccompiler::{BpfProgram, SeccompAction, sock_filter};
@@ -41,7 +41,7 @@ impl ChildFilter {
             k,
         };
         let load = |offset: u32| instruction(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
-        // The last two instructions allow and deny. A jump gives the number of instructions to skip.
+        // The last two instructions allow and deny. A jump says how many instructions to skip.
         let allow_at = 1 + always.len() + 3 * sometimes.len();
         let to_allow = |program: &BpfProgram| (allow_at - program.len() - 1) as u8;
         let mut program = vec![load(NUMBER_OFFSET)];

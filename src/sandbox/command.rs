@@ -8,7 +8,7 @@ use super::error::{Context, SandboxError};
 use super::limits::RunLimits;
 
 pub enum Program<'a> {
-    /// A static executable, such as [`MemoryFile::executable`](super::MemoryFile::executable) makes.
+    /// A static executable, such as one from [`super::MemoryFile::executable`].
     Open(BorrowedFd<'a>),
     Path(&'a Path),
     /// No program. The child sets itself up, tries what a build needs if it is a tool, and exits.

@@ -6,6 +6,8 @@
 //! Where filters disagree, the kernel takes the strictest action. From the strictest, these are:
 //! kill the process, return an error, ask the broker, allow the call.
 
+use std::hash::{BuildHasher, RandomState};
+
 use libc::*;
 use seccompiler::SeccompAction;
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
@@ -30,6 +32,19 @@ const CUTS_TIE_TO_LAUNCHER: (c_long, FirstArgument) =
     (SYS_prctl, FirstArgument::Is(PR_SET_PDEATHSIG as u32));
 const SIGNALS_ANOTHER_PROCESS: (c_long, FirstArgument) = (SYS_tgkill, FirstArgument::IsNotOwnPid);
 
+/// A random number that a child passes to `execveat` as a sixth argument, which the kernel ignores.
+///
+/// The solution never learns it, and so cannot make that call. Its errors would otherwise tell
+/// which of the host's files exist.
+#[derive(Clone, Copy)]
+pub struct ExecKey(pub u64);
+
+impl ExecKey {
+    pub fn random() -> Self {
+        Self(RandomState::new().hash_one(()))
+    }
+}
+
 /// What is left to do once the launcher's filters are on.
 pub struct Installed {
     pub child_filter: ChildFilter,
@@ -42,11 +57,12 @@ pub fn install(
     setup: &Setup,
     landlock: Option<Version>,
     may_listen: bool,
+    exec_key: ExecKey,
 ) -> Result<Installed, SandboxError> {
     if setup.access.is_tool() {
         install_for_tools(landlock, may_listen)
     } else {
-        install_for_solutions(setup, may_listen)
+        install_for_solutions(setup, may_listen, exec_key)
     }
 }
 
@@ -81,7 +97,11 @@ fn install_for_tools(
     })
 }
 
-fn install_for_solutions(setup: &Setup, may_listen: bool) -> Result<Installed, SandboxError> {
+fn install_for_solutions(
+    setup: &Setup,
+    may_listen: bool,
+    exec_key: ExecKey,
+) -> Result<Installed, SandboxError> {
     let launchers_file_calls: &[c_long] = if setup.access.is_folder() {
         &[
             SYS_openat,
@@ -122,7 +142,7 @@ fn install_for_solutions(setup: &Setup, may_listen: bool) -> Result<Installed, S
         set_mode.apply(failing(0))?;
     }
     allowed.allow_only_these()?;
-    forbidden_for_solutions().apply(SeccompAction::KillProcess)?;
+    forbidden_for_solutions(exec_key).apply(SeccompAction::KillProcess)?;
 
     match (&listener, setup.route, &setup.access) {
         (Some(_), _, Access::Nothing) => start_up_probes().apply(failing(ENOENT))?,
@@ -179,9 +199,10 @@ fn allowed_for_all() -> Rules {
 
 /// The only sockets that a solution may make are the two ends of a local stream. Unlike a datagram
 /// socket, such an end can never reach an address.
-fn forbidden_for_solutions() -> Rules {
+fn forbidden_for_solutions(exec_key: ExecKey) -> Rules {
     let rules = Rules::default()
         .always(calls::FORBIDDEN)
+        .when(SYS_execveat, &[(5, Qword, Ne, exec_key.0)])
         .when(SYS_sendto, &[(4, Qword, Ne, 0)])
         .when(SYS_socketpair, &[(0, Dword, Ne, AF_UNIX as u64)]);
     (0..=SOCKET_KIND_MASK)

@@ -8,6 +8,7 @@ use rustix::pipe::{PipeFlags, pipe_with};
 use super::broker::Broker;
 use super::child::Spawner;
 use super::error::{Context, SandboxError};
+use super::filter::{self, ExecKey};
 use super::landlock::Ruleset;
 use super::outcome::Outcome;
 use super::procfs::ProcFs;
@@ -15,7 +16,7 @@ use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup
 use super::route::Sandbox;
 use super::scratch::{Contents, ScratchLimit};
 use super::watchdog::{Watchdog, Watched};
-use super::{filter, namespaces, process};
+use super::{namespaces, process};
 
 /// This runs before `main`, so any program that links the library can be its own launcher.
 // SAFETY: The C runtime calls each pointer in `.init_array` once, as a C function that may ignore
@@ -73,20 +74,21 @@ impl Launcher {
             Sandbox::None => {}
         }
         std::env::set_current_dir(&setup.folder).context("enter the working folder")?;
+        let exec_key = ExecKey::random();
         let mut child_filter = None;
         let mut broker = None;
         if setup.route != Sandbox::None {
             process::drop_privileges()?;
             let landlock = ruleset.as_ref().map(|ruleset| ruleset.version);
             let may_listen = setup.features.user_notification && proc.may_read_children();
-            let installed = filter::install(&setup, landlock, may_listen)?;
+            let installed = filter::install(&setup, landlock, may_listen, exec_key)?;
             child_filter = Some(installed.child_filter);
             broker = installed
                 .listener
                 .map(|listener| Broker::new(listener, proc, &setup));
         }
         Ok(Self {
-            spawner: Spawner::new(setup.access.clone(), ruleset, child_filter)?,
+            spawner: Spawner::new(setup.access.clone(), ruleset, child_filter, exec_key)?,
             setup,
             proc,
             null,

@@ -117,7 +117,7 @@ impl ProcFs {
         })
     }
 
-    /// Looks at every thread of a process and of its descendants. It skips those that end meanwhile.
+    /// Looks at every thread of a process and its descendants, and skips those that end meanwhile.
     pub fn tree_state(self, root: Pid) -> TreeState {
         let mut tree = TreeState::default();
         let mut pending = vec![PathBuf::from(root.to_string())];

@@ -24,6 +24,7 @@ unsafe extern "C" {
         to: *const [u8; 110],
         length: u32,
     ) -> isize;
+    fn uname(names: *mut [u8; 512]) -> i32;
     fn syscall(number: i64, ...) -> i64;
 }
 
@@ -39,6 +40,9 @@ fn main() -> io::Result<()> {
         ["use-address", call, path] => use_address(call, path)?,
         ["datagram-pair"] => drop(UnixDatagram::pair()),
         ["abort-as-musl", tkill] => abort_as_musl(tkill.parse().unwrap()),
+        ["kernel-version"] => assert_eq!(unsafe { uname(&mut [0; 512]) }, 0),
+        ["call", number, path] => call_with_path(number.parse().unwrap(), path),
+        ["panic"] => panic!("as asked"),
         ["read-fixtures"] => read_fixtures()?,
         ["read-only"] => read_only(),
         ["change-files"] => change_files()?,
@@ -142,6 +146,12 @@ fn abort_as_musl(tkill: i64) {
     assert_eq!(unsafe { syscall(tkill, i32::MAX as i64, SIGABRT) }, -1);
     let abort = move || unsafe { syscall(tkill, gettid() as i64, SIGABRT) };
     std::thread::spawn(abort).join().unwrap();
+}
+
+fn call_with_path(number: i64, path: &str) {
+    const AT_FDCWD: i64 = -100;
+    let path = CString::new(path).unwrap();
+    unsafe { syscall(number, AT_FDCWD, path.as_ptr(), 0_i64, 0_i64, 0_i64, 0_i64) };
 }
 
 fn names_in(folder: &str) -> io::Result<Vec<String>> {

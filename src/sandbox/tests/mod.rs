@@ -3,5 +3,5 @@
 mod busy_machine;
 mod folder;
 mod old_hosts;
-mod streams;
+mod solutions;
 mod support;

@@ -1,8 +1,9 @@
-//! What a solution can do with its streams, and what it learns of other files.
+//! What every solution may do, and what it learns of the host's files.
 
 use std::io::Write;
 
 use super::support::{assert_succeeded, command, contents, guest, input, routes, run, text};
+use crate::sandbox::calls::FORK;
 use crate::sandbox::{Access, Cell, Command, Ending, MemoryFile, Stream};
 
 const FORBIDDEN: Ending = Ending::Signalled(libc::SIGSYS);
@@ -107,5 +108,35 @@ async fn a_thread_can_abort_in_the_way_that_musl_does() {
     for mut cell in cells().await {
         let outcome = run(&mut cell, &["abort-as-musl", &libc::SYS_tkill.to_string()]).await;
         assert_eq!(outcome.ending, Ending::Signalled(libc::SIGABRT));
+    }
+}
+
+#[tokio::test]
+async fn the_kernels_version_is_known_as_an_older_glibc_requires() {
+    for mut cell in cells().await {
+        assert_succeeded(&run(&mut cell, &["kernel-version"]).await);
+    }
+}
+
+#[tokio::test]
+async fn the_calls_with_which_the_launcher_starts_a_program_are_forbidden() {
+    let outside = tempfile::NamedTempFile::new().unwrap();
+    for mut cell in cells().await {
+        for call in [&[libc::SYS_execveat][..], &FORK.concat()].concat() {
+            let args = ["call", &call.to_string(), text(outside.path())];
+            assert_eq!(run(&mut cell, &args).await.ending, FORBIDDEN, "{call}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_files_that_a_backtrace_looks_for_are_not_reported() {
+    let guest = guest();
+    for mut cell in cells().await {
+        let mut command = command(&guest, &["panic"]);
+        command.env.push(("RUST_BACKTRACE", "full".into()));
+        let outcome = cell.run(command).await.unwrap();
+        assert!(outcome.log_text().contains("stack backtrace"));
+        assert_eq!(outcome.refused_file, None);
     }
 }
