@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::judge::{Engine, Fault, SearchOptions, Skipping};
-use crate::problem::{self};
+use crate::exercise::Prepared;
+use crate::judge::{Engine, JudgeOptions};
+use crate::problem::{self, Fault};
 use crate::report::{Audience, Report};
 use crate::sandbox::Sandbox;
+use crate::search::SearchOptions;
 use crate::submission::Source;
 
 /// Why there is no verdict. Neither kind says anything of the solution, or shows a hidden test.
@@ -88,28 +90,32 @@ impl Judge {
 
     /// Builds `source` and runs it on the tests of `problem`. Dropping the future ends whatever is running.
     pub async fn run(&self, problem: &Problem, source: &Source) -> Result<Report, Error> {
-        let (prepared, judgement) = self
+        let Options {
+            reveal_hidden,
+            skip_search,
+            ..
+        } = self.options;
+        let search = SearchOptions {
+            may_start_from_hidden: reveal_hidden,
+            ..SearchOptions::default()
+        };
+        let options = JudgeOptions {
+            search: (!skip_search).then_some(search),
+            ..JudgeOptions::default()
+        };
+        let prepared = Prepared::new(problem.0.clone());
+        let judgement = self
             .engine
-            .run(problem.0.clone(), source, Skipping::AfterLimit, &|_, _| {})
+            .judge(&prepared, source, options)
             .await
             .map_err(public)?;
-        let mut report = Report::new(
+        Ok(Report::new(
             &judgement,
-            if self.options.reveal_hidden {
+            if reveal_hidden {
                 Audience::Instructor
             } else {
                 Audience::Student
             },
-        );
-        let options = SearchOptions {
-            may_start_from_hidden: self.options.reveal_hidden,
-            ..SearchOptions::default()
-        };
-        if !self.options.skip_search {
-            report
-                .add_search(&self.engine, &prepared, &judgement, options)
-                .await;
-        }
-        Ok(report)
+        ))
     }
 }

@@ -28,15 +28,19 @@ mod build;
 mod cli;
 mod compare;
 mod course;
+mod exercise;
 mod grading;
 mod judge;
 mod problem;
 mod report;
+mod run;
 mod sandbox;
+mod search;
 #[cfg(feature = "server")]
 mod server;
 pub mod solvers;
 mod submission;
+mod suite;
 mod value;
 
 pub use api::{Error, Judge, Options, Problem};
@@ -44,7 +48,7 @@ pub use api::{Error, Judge, Options, Problem};
 pub use cli::main as __main;
 pub use problem::Verdict;
 pub use report::{
-    Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
+    Advice, Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
 };
 pub use sandbox::Sandbox;
 pub use submission::Source;

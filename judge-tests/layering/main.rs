@@ -37,7 +37,6 @@ fn a_module_uses_only_those_above_it() {
 }
 
 #[test]
-#[ignore = "cycles remain"]
 fn the_files_of_a_module_form_no_cycle() {
     assert_none(rjudge().cycles());
 }

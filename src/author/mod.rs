@@ -1,9 +1,9 @@
 //! Tools for those who write and hand out problems.
 
+mod guess;
 pub mod import;
 mod mutants;
 pub mod mutate;
-pub mod starter;
 pub mod summary;
 pub mod template;
 pub mod verify;

@@ -7,13 +7,18 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::mutate::Mutation;
+use super::guess::best_guess;
+use super::mutate::{self, Mutation};
 use crate::base::{Bytes, counted};
-use crate::judge::{Engine, Fault, Judgement, Prepared, Skipping, TestResult};
-use crate::problem::{GroupId, KnownSolution, Problem, Reference, Text, Verdict};
+use crate::exercise;
+use crate::exercise::Prepared;
+use crate::judge::Progress;
+use crate::judge::{Engine, JudgeOptions, Judgement, TestResult};
+use crate::problem::{Fault, GroupId, KnownSolution, Problem, Reference, Text, Verdict};
 use crate::report::human::{duration, points, words};
 use crate::report::{Audience, GroupReport, Report};
 use crate::submission::Source;
+use crate::suite::Case;
 
 /// How often the reference is run again on every test.
 const RERUNS: usize = 2;
@@ -73,17 +78,18 @@ impl Verification {
     /// Fails where the problem cannot be judged at all.
     pub async fn of(engine: &Engine, problem: Arc<Problem>) -> Result<(Self, Prepared), Fault> {
         let prepared = engine.prepare(problem.clone()).await?;
-        let examples = prepared.cases.iter().filter(|case| case.is_public).count();
+        let cases = exercise::cases(engine.exercise(&prepared)).await?;
+        let examples = cases.iter().filter(|case| case.is_public).count();
         let mut this = Self {
             problem: problem.id().to_owned(),
             examples,
-            hidden_tests: prepared.cases.len() - examples,
+            hidden_tests: cases.len() - examples,
             time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
             ..Self::default()
         };
         this.check_maths(&problem);
-        this.check_inputs(&prepared);
-        this.check_whole_floats(&prepared)?;
+        this.check_inputs(&problem, cases);
+        this.check_whole_floats(&problem, cases)?;
         this.check_answers(engine, &prepared).await?;
         this.check_explanations(engine, &prepared).await?;
         if let Some(Reference::Source(reference)) = &problem.reference {
@@ -91,10 +97,10 @@ impl Verification {
         }
         for known in &problem.solutions {
             this.check_solution(
-                &prepared,
+                cases,
                 known,
                 &engine
-                    .judge(&prepared, &known.source, Skipping::AfterLimit)
+                    .judge(&prepared, &known.source, JudgeOptions::default())
                     .await?,
             );
         }
@@ -113,6 +119,30 @@ impl Verification {
             );
         }
         Ok((this, prepared))
+    }
+
+    pub async fn mutate(
+        &mut self,
+        engine: &Engine,
+        prepared: &Prepared,
+        progress: Progress<'_>,
+    ) -> Result<(), Fault> {
+        let right = right_solutions(prepared.problem(), self);
+        let mutation =
+            mutate::mutate(engine, prepared, right, &mut self.warnings, progress).await?;
+        let wrong = mutation
+            .survivors
+            .iter()
+            .filter(|survivor| survivor.test.is_some())
+            .count();
+        if wrong > 0 {
+            self.faults.push(format!(
+                "the tests miss {}; add the tests printed above",
+                counted(wrong, "wrong mutant")
+            ));
+        }
+        self.mutation = Some(mutation);
+        Ok(())
     }
 
     /// Between double quotes, TOML reads the start of some TeX commands as a control character.
@@ -139,8 +169,7 @@ impl Verification {
     }
 
     /// Each test must read back as an input that keeps the constraints, as that is what a program gets.
-    fn check_inputs(&mut self, prepared: &Prepared) {
-        let problem = &prepared.problem;
+    fn check_inputs(&mut self, problem: &Problem, cases: &[Case]) {
         if self.hidden_tests == 0 {
             self.warnings.push(
                 "every test is public, so a table of the examples passes; add hidden ones".into(),
@@ -150,15 +179,14 @@ impl Verification {
             self.warnings
                 .push("students have no example to try; add one under [[examples]]".into());
         }
-        let flaws = prepared
-            .cases
+        let flaws = cases
             .iter()
-            .filter(|_| problem.interface.typed().is_some())
+            .filter(|_| problem.codec().typed().is_some())
             .filter_map(|case| {
                 let values = case.input.bytes().map_err(|error| error.to_string());
                 let values = values.and_then(|stored| {
                     problem
-                        .interface
+                        .codec()
                         .load_input(problem.domain_of(case.group), &stored)
                 });
                 let flaw = match values {
@@ -177,16 +205,13 @@ impl Verification {
     }
 
     /// Rust prints the float 1.0 as `1`, which a tolerance then leaves exact.
-    fn check_whole_floats(&mut self, prepared: &Prepared) -> Result<(), Fault> {
-        let problem = &prepared.problem;
-        if problem.interface.function().is_some()
-            || problem.comparison.tolerance.is_none_or(|it| it.integers)
-        {
+    fn check_whole_floats(&mut self, problem: &Problem, cases: &[Case]) -> Result<(), Fault> {
+        if !problem.codec().is_text() || problem.comparison.tolerance.is_none_or(|it| it.integers) {
             return Ok(());
         }
         let mut whole = HashSet::new();
         let mut fractional = HashSet::new();
-        for case in &prepared.cases {
+        for case in cases {
             let mut start = Vec::new();
             case.expected
                 .reader()
@@ -213,14 +238,14 @@ impl Verification {
     }
 
     async fn check_answers(&mut self, engine: &Engine, prepared: &Prepared) -> Result<(), Fault> {
-        let problem = &prepared.problem;
+        let problem = prepared.problem();
         for (at, group) in problem
             .groups
             .iter()
             .enumerate()
             .filter(|(_, group)| group.points > 0.0)
         {
-            let Some(guess) = engine.best_guess(prepared, GroupId(at)).await? else {
+            let Some(guess) = best_guess(engine.exercise(prepared), GroupId(at)).await? else {
                 continue;
             };
             let place = if problem.has_groups() {
@@ -255,12 +280,13 @@ impl Verification {
         engine: &Engine,
         prepared: &Prepared,
     ) -> Result<(), Fault> {
-        let problem = &prepared.problem;
-        for case in prepared.cases.iter().take(EXPLAINED_TESTS) {
+        let problem = prepared.problem();
+        let cases = exercise::cases(engine.exercise(prepared)).await?;
+        for case in cases.iter().take(EXPLAINED_TESTS) {
             let Ok(input) = case.values(problem) else {
                 continue;
             };
-            match engine.explain(prepared, &input).await {
+            match exercise::explain(engine.exercise(prepared), &input).await {
                 Ok(_) => {}
                 Err(Fault::Problem(error)) => {
                     self.faults
@@ -280,20 +306,24 @@ impl Verification {
         prepared: &Prepared,
         source: &Source,
     ) -> Result<(), Fault> {
-        let mut best = engine.judge(prepared, source, Skipping::AfterLimit).await?;
+        let mut best = engine
+            .judge(prepared, source, JudgeOptions::default())
+            .await?;
         for _ in 1..RERUNS {
             if best.verdict() != Verdict::Accepted {
                 break;
             }
-            let again = engine.judge(prepared, source, Skipping::AfterLimit).await?;
+            let again = engine
+                .judge(prepared, source, JudgeOptions::default())
+                .await?;
             if again.verdict() != Verdict::Accepted || slowest(&again) < slowest(&best) {
                 best = again;
             }
         }
         let (checked, report) = Checked::new("reference", &[Verdict::Accepted], None, &best);
-        match (checked.verdict, &prepared.problem.interactor) {
+        match (checked.verdict, prepared.problem().kind.interactor()) {
             (Verdict::Accepted, _) => self.faults.extend(near_a_limit("the reference", &best)),
-            (Verdict::WrongAnswer, None) if prepared.problem.checker.is_none() => {
+            (Verdict::WrongAnswer, None) if prepared.problem().checker.is_none() => {
                 self.faults.push(format!(
                     "the reference is not deterministic: run again, it gives another answer. \
                  Look for a clock, or the order of a HashMap\n{}",
@@ -310,12 +340,7 @@ impl Verification {
         Ok(())
     }
 
-    fn check_solution(
-        &mut self,
-        prepared: &Prepared,
-        known: &KnownSolution,
-        judgement: &Judgement,
-    ) {
+    fn check_solution(&mut self, cases: &[Case], known: &KnownSolution, judgement: &Judgement) {
         let (checked, report) = Checked::new(&known.name, &known.verdicts, known.score, judgement);
         let name = &known.name;
         if !known.verdicts.contains(&checked.verdict) {
@@ -346,8 +371,7 @@ impl Verification {
         } else if checked.verdict == Verdict::Accepted {
             self.warnings.extend(near_a_limit(name, judgement));
         } else if checked.verdict != Verdict::CompileError {
-            self.warnings
-                .extend(barely_caught(name, prepared, judgement));
+            self.warnings.extend(barely_caught(name, cases, judgement));
         }
         self.solutions.push(checked);
     }
@@ -376,6 +400,19 @@ impl Checked {
         };
         (checked, report)
     }
+}
+
+/// The reference and the known solutions that were accepted.
+fn right_solutions<'a>(problem: &'a Problem, verification: &Verification) -> Vec<&'a Source> {
+    let reference = problem.reference_source().into_iter();
+    let sources = reference
+        .chain(problem.solutions.iter().map(|known| &known.source))
+        .zip(&verification.solutions);
+    let accepted = sources
+        .filter(|(_, checked)| checked.is_as_declared && checked.verdict == Verdict::Accepted);
+    let mut sources: Vec<&Source> = accepted.map(|(source, _)| source).collect();
+    sources.dedup_by_key(|source| source.text.trim());
+    sources
 }
 
 fn slowest(judgement: &Judgement) -> Duration {
@@ -427,21 +464,24 @@ fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
     })
 }
 
-fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Option<String> {
+fn barely_caught(name: &str, cases: &[Case], judgement: &Judgement) -> Option<String> {
     let total = judgement.tests.len();
     let failed: Vec<&TestResult> = judgement
         .tests
         .iter()
         .filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
         .collect();
-    let close = prepared.problem.limits.time.mul_f64(SAFE_EXCESS);
+    let close = judgement.problem.limits.time.mul_f64(SAFE_EXCESS);
     if failed.iter().all(|test| {
         test.verdict == Verdict::TimeLimit
-            && test.cpu > prepared.problem.limits.time
+            && test.cpu > judgement.problem.limits.time
             && test.cpu < close
     }) {
+        let limit = judgement.problem.limits.time;
+        let excess = 100.0 * (slowest(judgement).div_duration_f64(limit) - 1.0);
         return Some(format!(
-            "{name} only just passes the time limit, so a faster machine would accept it; add a larger test"
+            "{name} exceeds the time limit by only {excess:.0}%, so a faster machine would accept it; \
+             add a larger test"
         ));
     }
     // Tests that were skipped might have caught it too.
@@ -453,8 +493,7 @@ fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Opti
         return None;
     }
     let passed = total - failed.len();
-    if failed.iter().all(|test| test.is_public) && prepared.cases.iter().any(|case| !case.is_public)
-    {
+    if failed.iter().all(|test| test.is_public) && cases.iter().any(|case| !case.is_public) {
         return Some(format!(
             "{name} is wrong, yet passes {passed} of {total} tests: only examples catch it; add hidden tests that do"
         ));
@@ -469,7 +508,7 @@ fn barely_caught(name: &str, prepared: &Prepared, judgement: &Judgement) -> Opti
             },
             judgement
                 .first_failure()
-                .map(|(at, _)| prepared.cases[at].source(&prepared.problem))
+                .map(|(at, _)| cases[at].source(&judgement.problem))
                 .unwrap_or_default()
         )
     })

@@ -1,175 +1,111 @@
-//! The compiler's errors, shown against the author's own files and never against the glue.
+//! The compiler's diagnostics, placed in the authors' own files and never in the glue.
 
-use std::ops::Range;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
-use serde::Deserialize;
-
-use super::project::file_of;
-use super::{MAIN_FILE, SOURCE_FOLDER, relabel};
+use super::compile_error::{Advice, CompileError, Complaint};
+use super::snippet::{Sources, Spot};
 use crate::base::shorten;
 use crate::problem::BuildSettings;
-use crate::submission::Source;
 
-const MAX_SHOWN: usize = 5;
-const MAX_CHARS_EACH: usize = 6000;
+const MAX_COMPLAINTS: usize = 5;
+const MAX_ADVICE: usize = 50;
+const MAX_SUMMARY_CHARS: usize = 6000;
+const MAX_ADVICE_CHARS: usize = 500;
+const NO_MAIN: &str = "E0601";
 
-#[derive(Deserialize)]
-struct Diagnostic {
-    message: String,
-    level: String,
-    code: Option<Code>,
-    spans: Vec<Span>,
-    children: Vec<Diagnostic>,
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    pub errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
-#[derive(Deserialize)]
-struct Code {
-    code: String,
+pub fn code(diagnostic: &Diagnostic) -> Option<&str> {
+    diagnostic.code.as_ref().map(|code| code.code.as_str())
 }
 
-#[derive(Deserialize)]
-struct Span {
-    file_name: String,
-    byte_start: usize,
-    byte_end: usize,
-    is_primary: bool,
-    label: Option<String>,
-    suggested_replacement: Option<String>,
-    expansion: Option<Box<Expansion>>,
-}
-
-#[derive(Deserialize)]
-struct Expansion {
-    span: Span,
-}
-
-/// One of the source's files, and a stretch of it.
-type Spot = (Option<usize>, Range<usize>);
-
-impl Span {
-    /// Where this is in the author's text. Code from a macro counts as being where the macro is used.
-    fn spot(&self, source: &Source) -> Option<Spot> {
-        let own = self
-            .file_name
-            .strip_prefix(SOURCE_FOLDER)
-            .and_then(|path| match path {
-                MAIN_FILE => Some(None),
-                _ => source
-                    .modules
-                    .iter()
-                    .position(|(known, _)| known == path.trim_start_matches("./"))
-                    .map(Some),
-            });
-        let Some(file) = own else {
-            return self.expansion.as_ref()?.span.spot(source);
-        };
-        let text = file_of(source, file).1;
-        (self.byte_start <= text.len()).then(|| {
-            (
-                file,
-                text.floor_char_boundary(self.byte_start)..text.floor_char_boundary(self.byte_end),
-            )
-        })
-    }
-}
-
-pub struct Errors(Vec<Diagnostic>);
-
-impl Errors {
+impl Diagnostics {
+    /// Reads what the compiler wrote with `--error-format=json`.
     pub fn parse(stderr: &str) -> Self {
-        let all = stderr
+        let mut found = Self::default();
+        for diagnostic in stderr
             .lines()
-            .filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
-        Self(
-            all.filter(|it| {
-                it.level.starts_with("error") && !it.message.starts_with("aborting due to")
-            })
-            .collect(),
-        )
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len()
+            .filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok())
+        {
+            match diagnostic.level {
+                DiagnosticLevel::Error if diagnostic.message.starts_with("aborting due to") => {}
+                DiagnosticLevel::Error | DiagnosticLevel::Ice => found.errors.push(diagnostic),
+                DiagnosticLevel::Warning => found.warnings.push(diagnostic),
+                _ => {}
+            }
+        }
+        found
     }
 
     /// Whether the compiler got as far as blaming some code. If not, the host may be at fault.
     pub fn blame_code(&self) -> bool {
-        self.0
+        self.errors
             .iter()
             .any(|error| !error.spans.is_empty() || error.code.is_some())
     }
 
     pub fn mention(&self, words: &str) -> bool {
-        self.0.iter().any(|error| {
-            error
-                .children
-                .iter()
-                .chain([error])
-                .any(|part| part.message.contains(words))
+        let mut parts = self
+            .errors
+            .iter()
+            .flat_map(|error| error.children.iter().chain([error]));
+        parts.any(|part| {
+            let labels = part.spans.iter().filter_map(|span| span.label.as_ref());
+            labels
+                .chain([&part.message])
+                .any(|text| text.contains(words))
         })
     }
 
-    /// The messages alone, without the linker's long command line.
-    pub fn summary(&self) -> String {
-        let parts = self
-            .0
-            .iter()
-            .flat_map(|error| std::iter::once(error).chain(&error.children));
-        let telling = parts.filter(|part| {
-            !part.message.contains("\"-Wl,") && !part.message.contains("arguments are omitted")
-        });
-        shorten(
-            &telling
-                .map(|part| part.message.trim())
-                .collect::<Vec<_>>()
-                .join("\n"),
-            MAX_CHARS_EACH,
-        )
-    }
-
-    /// `mismatch` stands for all errors that lie in the glue.
-    pub fn render(&self, source: &Source, settings: &BuildSettings, mismatch: &str) -> String {
-        if !self.blame_code() {
-            return format!("error: {}", relabel(&self.summary(), source));
-        }
-        let is_own = |error: &&Diagnostic| {
-            let has_no_main = error.code.as_ref().is_some_and(|code| code.code == "E0601");
-            !has_no_main
-                && error
-                    .spans
-                    .iter()
-                    .any(|span| span.is_primary && span.spot(source).is_some())
-        };
-        let own: Vec<&Diagnostic> = self.0.iter().filter(is_own).collect();
-        let mut parts: Vec<String> = own
-            .iter()
-            .take(MAX_SHOWN)
-            .map(|error| render(error, source))
-            .collect();
-        if own.len() > MAX_SHOWN {
-            parts.push(format!("… and {} more errors", own.len() - MAX_SHOWN));
-        }
-        // After a syntax error the compiler may lose the function, though it is there.
-        if own.is_empty()
-            || (own.len() < self.0.len() && own.iter().all(|error| error.code.is_some()))
-        {
-            parts.push(mismatch.trim_end().to_owned());
-        }
-        let lacks_a_crate = [
+    pub fn lack_a_crate(&self) -> bool {
+        let signs = [
             "unlinked crate",
             "missing crate",
             "missing a crate",
             "can't find crate",
             "cargo add",
         ];
-        if lacks_a_crate.iter().any(|words| self.mention(words)) {
-            let allowed: Vec<String> = settings
+        signs.iter().any(|words| self.mention(words))
+    }
+
+    /// The messages alone, without the linker's long command line.
+    pub fn summary(&self) -> String {
+        let parts = self
+            .errors
+            .iter()
+            .flat_map(|error| std::iter::once(error).chain(&error.children));
+        let messages = parts.map(|part| part.message.trim());
+        let telling =
+            messages.filter(|it| !it.contains("\"-Wl,") && !it.contains("arguments are omitted"));
+        shorten(&telling.collect::<Vec<_>>().join("\n"), MAX_SUMMARY_CHARS)
+    }
+
+    /// The errors that lie in `sources`, and those that lie elsewhere.
+    pub fn split(&self, sources: Sources) -> (Vec<&Diagnostic>, Vec<&Diagnostic>) {
+        self.errors
+            .iter()
+            .partition(|error| code(error) != Some(NO_MAIN) && sources.primary(error).is_some())
+    }
+
+    /// The errors in `sources`, for their author. If the compiler blames no code, its messages
+    /// stand in for them.
+    pub fn compile_error(&self, sources: Sources, settings: &BuildSettings) -> CompileError {
+        if !self.blame_code() {
+            return CompileError::plain(&sources.names().relabel(&self.summary()));
+        }
+        let (own, _) = self.split(sources);
+        let mut error = complaints(&own, sources);
+        if self.lack_a_crate() {
+            let allowed = settings
                 .crates
                 .iter()
-                .map(|(name, it)| format!("{name} {}", it.version))
-                .collect();
-            parts.push(if allowed.is_empty() {
+                .map(|(name, it)| format!("{name} {}", it.version));
+            let allowed: Vec<String> = allowed.collect();
+            error.notes.push(if allowed.is_empty() {
                 "This problem allows no crates, only the standard library.".to_owned()
             } else {
                 format!(
@@ -182,112 +118,66 @@ impl Errors {
             .iter()
             .any(|error| error.message.starts_with("couldn't read"))
         {
-            parts.push("Only the solution and its `mod` files reach the compiler.".to_owned());
+            let note = "Only the solution, and the text files in its folder that it names in `mod`, \
+                        `include!` or `include_str!`, reach the compiler.";
+            error.notes.push(note.to_owned());
         }
-        parts.join("\n\n")
+        error
     }
-}
 
-fn render(error: &Diagnostic, source: &Source) -> String {
-    let mut title = Level::ERROR.primary_title(error.message.as_str());
-    if let Some(Code { code }) = error
-        .code
-        .as_ref()
-        .filter(|code| code.code.starts_with('E'))
-    {
-        title = title.id(code.as_str());
-    }
-    let mut groups = vec![annotated(Group::with_title(title), error, source)];
-    for child in error
-        .children
-        .iter()
-        .filter(|child| !is_out_of_reach(&child.message))
-    {
-        let level = if child.level == "help" {
-            Level::HELP
-        } else {
-            Level::NOTE
-        };
-        if child.spans.is_empty() {
-            let first = groups.remove(0);
-            groups.insert(0, first.element(level.message(child.message.as_str())));
-        } else if child.spans.iter().all(|span| span.spot(source).is_some()) {
-            groups.push(annotated(
-                Group::with_title(level.secondary_title(child.message.as_str())),
-                child,
-                source,
-            ));
-        }
-    }
-    relabel(
-        &shorten(
-            &Renderer::plain().term_width(110).render(&groups),
-            MAX_CHARS_EACH,
-        ),
-        source,
-    )
-}
-
-/// Advice that cannot be followed here, or that points into the glue.
-fn is_out_of_reach(message: &str) -> bool {
-    [
-        "cargo add",
-        "Cargo.toml",
-        "__glue",
-        "__provided",
-        "--verbose",
-        "has been written to",
-        "-Z macro-backtrace",
-    ]
-    .iter()
-    .any(|words| message.contains(words))
-}
-
-fn annotated<'a>(
-    mut group: Group<'a>,
-    diagnostic: &'a Diagnostic,
-    source: &'a Source,
-) -> Group<'a> {
-    let mut spots: Vec<(&Span, Spot)> = diagnostic
-        .spans
-        .iter()
-        .filter_map(|span| Some((span, span.spot(source)?)))
-        .collect();
-    spots.sort_by_key(|(span, (file, range))| (*file, range.start, !span.is_primary));
-    for in_one_file in spots.chunk_by(|a, b| a.1.0 == b.1.0) {
-        let (name, text) = file_of(source, in_one_file[0].1.0);
-        if in_one_file
+    /// The warnings that lie in `sources`, in the order of their lines.
+    pub fn advice(&self, sources: Sources) -> Vec<Advice> {
+        let placed = self
+            .warnings
             .iter()
-            .all(|(span, _)| span.suggested_replacement.is_some())
-        {
-            let mut patches: Vec<&(&Span, Spot)> = in_one_file.iter().collect();
-            // Suggestions that overlap are alternatives; the first will do.
-            patches.dedup_by(|later, earlier| {
-                later.1.1.start < earlier.1.1.end || later.1.1 == earlier.1.1
-            });
-            let patches = patches.into_iter().map(|(span, (_, range))| {
-                Patch::new(
-                    range.clone(),
-                    span.suggested_replacement.as_deref().unwrap_or(""),
-                )
-            });
-            group = group.element(Snippet::source(text).path(name).fold(true).patches(patches));
-        } else {
-            let marks = in_one_file.iter().map(|(span, (_, range))| {
-                let kind = if span.is_primary {
-                    AnnotationKind::Primary
-                } else {
-                    AnnotationKind::Context
-                };
-                kind.span(range.clone()).label(span.label.as_deref())
-            });
-            group = group.element(
-                Snippet::source(text)
-                    .path(name)
-                    .fold(true)
-                    .annotations(marks),
-            );
-        }
+            .filter_map(|warning| Some((sources.primary(warning)?, warning)));
+        let mut placed: Vec<(Spot, &Diagnostic)> = placed
+            .filter(|(spot, warning)| !is_unused_export(spot, warning))
+            .collect();
+        placed.sort_by_key(|(spot, _)| (spot.file, spot.range.start));
+        placed.dedup_by(|a, b| a.0.range == b.0.range && a.1.message == b.1.message);
+        let names = sources.names();
+        let advice = placed.into_iter().take(MAX_ADVICE).map(|(spot, warning)| {
+            let location = spot.location();
+            Advice {
+                file: location.file,
+                line: location.line,
+                lint: code(warning).unwrap_or("warning").to_owned(),
+                message: shorten(&names.relabel(&warning.message), MAX_ADVICE_CHARS),
+            }
+        });
+        advice.collect()
     }
-    group
+}
+
+/// The judge builds a library as a program, in which nothing is exported. So an unused `pub` item
+/// gets a warning that its author's own build does not give.
+fn is_unused_export(spot: &Spot, warning: &Diagnostic) -> bool {
+    let before = &spot.source.text_of(spot.file)[..spot.range.start];
+    let starts_with_pub = |ends: &[char]| {
+        before
+            .rsplit(ends)
+            .next()
+            .is_some_and(|it| it.trim_start().starts_with("pub "))
+    };
+    match code(warning) {
+        Some("dead_code") => starts_with_pub(&['\n', '{', '}', ';', ']']),
+        Some("unused_imports") => starts_with_pub(&['\n']),
+        _ => false,
+    }
+}
+
+/// Draws the first few of `errors`.
+pub fn complaints(errors: &[&Diagnostic], sources: Sources) -> CompileError {
+    let complaint = |error: &&Diagnostic| Complaint {
+        location: sources.primary(error).map(|spot| spot.location()),
+        code: code(error).map(str::to_owned),
+        message: shorten(&sources.names().relabel(&error.message), MAX_ADVICE_CHARS),
+        drawing: sources.draw(error),
+    };
+    let left_out = errors.len().saturating_sub(MAX_COMPLAINTS);
+    CompileError {
+        complaints: errors.iter().take(MAX_COMPLAINTS).map(complaint).collect(),
+        notes: Vec::from_iter((left_out > 0).then(|| format!("… and {left_out} more errors"))),
+    }
 }

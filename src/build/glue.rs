@@ -2,379 +2,281 @@
 
 use std::fmt::Write;
 
+use super::entry::Target;
+use super::layout::PARENT_MODULE;
 use super::nodes;
-use super::project::{self, Located};
-use crate::base::nearest;
-use crate::problem::Interface;
-use crate::submission::Source;
-use crate::value::{IntType, Method, Param, Passing, Signature, Type};
+use super::role::Role;
+use super::rustc::GLUE_FILE;
+use crate::submission::{FileId, MAX_CLIMBS, Outline, Placed, SOLUTION_TYPE, Source};
+use crate::value::{Method, Passing, Signature, Type};
 
 /// What a submission's own `main` is renamed to. It has the same length, so no position moves.
 const RENAMED_MAIN: &str = "m41n";
+/// A source with `#![no_std]` has no prelude, so each module of the glue brings its own.
+const PRELUDE: &str = "extern crate std;\nuse std::prelude::v1::*;\nuse std::vec;\n";
 
-/// What a piece of source is compiled to do.
-#[derive(Clone, Debug)]
-pub enum Role {
-    Program,
-    Function(Signature),
-    /// Takes a seed and an index, and returns the inputs.
-    Generator(Signature),
-    /// Returns a credit and a message.
-    Checker(Signature),
-    /// Talks on its standard streams, then returns a credit and a message.
-    Interactor(Signature),
-}
-
-impl Role {
-    pub fn solution(interface: &Interface) -> Self {
-        interface
-            .function()
-            .cloned()
-            .map_or(Self::Program, Self::Function)
+/// The main file with the glue appended, and with every byte of the original at its old offset.
+pub fn main_file(source: &Source, outline: &Outline) -> String {
+    let mut text = source.text.clone();
+    for own_main in own_mains(outline) {
+        text.replace_range(own_main..own_main + RENAMED_MAIN.len(), RENAMED_MAIN);
     }
-
-    pub fn explainer(interface: &Interface) -> Self {
-        Self::Function(Signature::function(
-            "explain",
-            interface.params(),
-            Type::String,
-        ))
-    }
-
-    pub fn generator(interface: &Interface) -> Self {
-        let mut types: Vec<Type> = interface
-            .params()
-            .into_iter()
-            .map(|param| param.ty)
-            .collect();
-        let returns = if types.len() == 1 {
-            types.remove(0)
+    // A file from a crate of many solutions takes `Solution` and the node types from its parent.
+    for &offset in &outline.stray_supers {
+        let is_visibility = text[..offset].trim_end().ends_with("pub(");
+        let replacement = if is_visibility {
+            "crate"
         } else {
-            Type::Tuple(types)
+            PARENT_MODULE
         };
-        Self::Generator(Signature::function(
-            "generate",
-            vec![Param::owned("index", Type::Int(IntType::USIZE))],
-            returns,
-        ))
+        text.replace_range(offset..offset + replacement.len(), replacement);
     }
-
-    pub fn checker(interface: &Interface) -> Self {
-        let answers =
-            ["expected", "actual"].map(|name| Param::owned(name, interface.answer_type(&[])));
-        Self::Checker(Signature::function(
-            "check",
-            [interface.params(), answers.to_vec()].concat(),
-            Type::Unit,
-        ))
-    }
-
-    pub fn interactor(interface: &Interface) -> Self {
-        Self::Interactor(Signature::function(
-            "interact",
-            interface.params(),
-            Type::Unit,
-        ))
-    }
-
-    pub fn signature(&self) -> Option<&Signature> {
-        match self {
-            Self::Program => None,
-            Self::Function(signature)
-            | Self::Generator(signature)
-            | Self::Checker(signature)
-            | Self::Interactor(signature) => Some(signature),
-        }
-    }
-
-    /// What the source must define, as its author would write it.
-    pub fn required(&self) -> String {
-        let params = |signature: &Signature| {
-            signature
-                .inputs
-                .iter()
-                .map(Param::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        match self {
-            Self::Program => "fn main()".to_owned(),
-            Self::Function(signature) => signature.to_string(),
-            Self::Generator(signature) => {
-                format!(
-                    "fn generate(rng: &mut Rng, index: usize) -> {}",
-                    signature.entry.returns
-                )
-            }
-            Self::Checker(signature) => {
-                format!("fn check({}) -> Result<(), String>", params(signature))
-            }
-            Self::Interactor(signature) => {
-                format!(
-                    "fn interact({}, player: &mut Player) -> Result<(), String>",
-                    params(signature)
-                )
-            }
-        }
-    }
-
-    /// The function that this role calls first, among `found`.
-    pub fn entry<'a>(&self, found: &'a [Located]) -> Option<&'a Located> {
-        let Some(signature) = self.signature() else {
-            return found.iter().find(|it| {
-                it.function.name == "main" && it.path.is_empty() && it.function.owner.is_none()
-            });
-        };
-        let owners = signature
-            .design
-            .as_ref()
-            .map_or(vec![Some("Solution"), None], |(name, _)| {
-                vec![Some(name.as_str())]
-            });
-        let in_owner = |owner: Option<&str>| {
-            found
-                .iter()
-                .filter(|it| {
-                    it.function.name == signature.entry.name
-                        && it.function.owner.as_deref() == owner
-                })
-                .min_by_key(|it| it.path.len())
-        };
-        owners.into_iter().find_map(in_owner)
-    }
+    let up = "../".repeat(MAX_CLIMBS + 1);
+    format!("{text}\n::core::include!(\"{up}{GLUE_FILE}\");\n")
 }
 
-/// A source with its glue.
-pub struct Glued {
-    /// The main file, with every byte of the original at its old offset.
-    pub main: String,
-    pub glue: String,
-    /// What to tell the author if the glue does not compile.
-    pub mismatch: String,
+/// The offset of the name of each `fn main` in the main file.
+fn own_mains(outline: &Outline) -> impl Iterator<Item = usize> {
+    let in_main_file = outline.mains().filter(|it| it.file == FileId::Main);
+    in_main_file.filter_map(|it| Some(it.function()?.span.start))
 }
 
-pub fn glue(source: &Source, role: &Role, glue_file: &str) -> Glued {
-    let (found, structs) = project::locate(source);
-    let entry = role.entry(&found);
-    let mismatch = mismatch(source, role, entry, &found);
-    let Some(signature) = role.signature() else {
-        return Glued {
-            main: source.text.clone(),
-            glue: String::new(),
-            mismatch,
-        };
-    };
-    let mut main = source.text.clone();
-    for own_main in found
-        .iter()
-        .filter(|it| Role::Program.entry(std::slice::from_ref(it)).is_some())
-    {
-        let start = own_main.function.span.start;
-        main.replace_range(start..start + RENAMED_MAIN.len(), RENAMED_MAIN);
-    }
-    let _ = write!(main, "\ninclude!(\"{glue_file}\");\n");
-
-    let path_of = |name: &str| {
-        let near_entry = |path: &&Vec<String>| {
-            entry.is_none_or(|entry| {
-                !path.starts_with(&entry.path) || path.len() != entry.path.len() + 1
-            })
-        };
-        let own = structs
-            .iter()
-            .filter(|path| path.last().is_some_and(|last| last == name))
-            .min_by_key(|path| (near_entry(path), path.len()));
-        own.map_or_else(
-            || format!("crate::{name}"),
-            |path| format!("crate::{}", path.join("::")),
-        )
-    };
-    let owner = signature
-        .design
-        .as_ref()
-        .map_or("Solution", |(name, _)| name);
-    let callee = match entry {
-        Some(it) if it.function.owner.is_none() => {
-            format!(
-                "crate::{}",
-                [&it.path[..], std::slice::from_ref(&it.function.name)]
-                    .concat()
-                    .join("::")
-            )
-        }
-        Some(it) if it.function.takes_self => {
-            format!("({} {{}}).{}", path_of(owner), signature.entry.name)
-        }
-        _ => format!("{}::{}", path_of(owner), signature.entry.name),
-    };
-
-    // What the source imports by name wins over a glob import, but what it imports by a glob of its own would clash.
-    let unless_defined = |name: &str, definition: &'static str| {
-        if structs
-            .iter()
-            .any(|path| path.last().is_some_and(|last| last == name))
-        {
-            ""
-        } else {
-            definition
-        }
-    };
-    let mut provided = String::from(unless_defined("Solution", "pub struct Solution;\n"));
-    let mut support = String::new();
-    if !matches!(role, Role::Function(_)) {
-        provided += "pub use rjudge_harness::{Player, Rng, Verdict};\n";
-    }
-    if signature.mentions(&Type::List) {
-        provided += unless_defined("ListNode", nodes::LIST);
-        support += &format!(
-            "use {};\n{}{}",
-            path_of("ListNode"),
-            nodes::BUILD_LIST,
-            nodes::WRITE_LIST
-        );
-    }
-    if signature.mentions(&Type::Tree) {
-        provided += &format!(
-            "pub use std::{{cell::RefCell, rc::Rc}};\n{}",
-            unless_defined("TreeNode", nodes::TREE)
-        );
-        support += &format!(
-            "use std::{{cell::RefCell, rc::Rc}};\nuse {};\n{}{}",
-            path_of("TreeNode"),
-            nodes::BUILD_TREE,
-            nodes::WRITE_TREE
-        );
-    }
-    let case = case_body(role, signature, &callee, entry, &found);
-    let glue = format!(
-        "#[allow(warnings)] mod __provided {{\n{provided}}}\n\
-         #[allow(warnings)] use __provided::*;\n\
-         #[allow(warnings)] mod __glue {{\nuse rjudge_harness::Io;\n{support}\npub fn case(io: &mut Io) {{\n{case}}}\n}}\n\
-         fn main() {{ ::rjudge_harness::serve(__glue::case) }}\n"
-    );
-    Glued {
-        main,
-        glue,
-        mismatch,
-    }
-}
-
-fn mismatch(source: &Source, role: &Role, entry: Option<&Located>, found: &[Located]) -> String {
-    let name = role
-        .signature()
-        .map_or("main", |signature| &signature.entry.name);
-    let required = role.required().replace('\n', "\n    ");
-    let Some(entry) = entry else {
-        let state = if source.text.trim().is_empty() {
-            "is empty".to_owned()
-        } else {
-            format!("does not define `{name}`")
-        };
-        let similar = nearest(name, found.iter().map(|it| it.function.name.as_str()))
-            .filter(|other| *other != name);
-        let hint = match (
-            similar,
-            role.signature()
-                .is_some_and(|signature| signature.design.is_none()),
-        ) {
-            (Some(other), _) => format!("\nIs `{other}` meant to be it?"),
-            (None, true) => "\nPut it in `impl Solution`, or outside any `impl`.".to_owned(),
-            (None, false) => String::new(),
-        };
-        return format!(
-            "error: {} {state}. The problem needs:\n\n    {required}\n{hint}",
-            source.name
-        );
-    };
-    let (file, text) = project::file_of(source, entry.file);
-    let line = text[..entry.function.span.start].matches('\n').count() + 1;
-    let written = text[entry.function.span.clone()]
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    match role
-        .signature()
-        .and_then(|signature| signature.design.as_ref())
-    {
-        Some((owner, _)) => format!(
-            "error: {file}:{line}: the methods of `{owner}` do not match. The problem needs:\n\n    {required}\n"
-        ),
-        None => format!(
-            "error: {file}:{line}: the signature does not match\n\n    expected: {required}\n       found: fn {written}\n"
-        ),
-    }
-}
-
-fn case_body(
+/// Each distinct glue that may fit `target`, with the definition that it was written for. The last
+/// passes the arguments just as the problem declares them.
+pub fn variants<'a>(
+    source: &Source,
+    outline: &Outline,
     role: &Role,
-    signature: &Signature,
-    callee: &str,
-    entry: Option<&Located>,
-    found: &[Located],
-) -> String {
-    let taken = entry.map(|it| &it.function.params[..]);
-    let (reads, arguments) = read_arguments(
-        &signature.entry,
-        taken.filter(|_| !matches!(role, Role::Generator(_))),
-    );
-    let returns = &signature.entry.returns;
-    let finish = |call: &str| {
+    target: &Target<'a>,
+) -> Vec<(String, Option<&'a Placed>)> {
+    let Some(signature) = role.signature() else {
+        return Vec::new();
+    };
+    let mut variants: Vec<(String, Option<&Placed>)> = Vec::new();
+    for definition in target.definitions.iter().copied().map(Some).chain([None]) {
+        let glue = Glue {
+            source,
+            outline,
+            role,
+            signature,
+            target,
+            definition,
+        }
+        .text();
+        if variants.iter().all(|(earlier, _)| *earlier != glue) {
+            variants.push((glue, definition));
+        }
+    }
+    variants
+}
+
+struct Glue<'a> {
+    source: &'a Source,
+    outline: &'a Outline,
+    role: &'a Role,
+    signature: &'a Signature,
+    target: &'a Target<'a>,
+    definition: Option<&'a Placed>,
+}
+
+fn from_root(modules: &[String], name: &str) -> String {
+    let modules = modules.iter().map(|module| format!("{module}::"));
+    format!("crate::{}{name}", modules.collect::<String>())
+}
+
+impl Glue<'_> {
+    fn text(&self) -> String {
+        let mut support = String::new();
+        if self.signature.mentions(&Type::List) {
+            let _ = write!(
+                support,
+                "use {};\n{}{}",
+                self.path_of("ListNode"),
+                nodes::BUILD_LIST,
+                nodes::WRITE_LIST
+            );
+        }
+        if self.signature.mentions(&Type::Tree) {
+            let _ = write!(
+                support,
+                "use std::{{cell::RefCell, rc::Rc}};\nuse {};\n{}{}",
+                self.path_of("TreeNode"),
+                nodes::BUILD_TREE,
+                nodes::WRITE_TREE
+            );
+        }
         format!(
-            "let result: {returns} = {call};\n{}\nstd::mem::forget(result);\n",
-            write(returns, "&result")
+            "#[allow(warnings)] mod {PARENT_MODULE} {{\n{PRELUDE}{}}}\n\
+             #[allow(warnings)] use {PARENT_MODULE}::*;\n\
+             #[allow(warnings)] mod __glue {{\n{PRELUDE}use rjudge_harness::Io;\n{}\n{support}\n\
+             pub fn case(io: &mut Io) {{\n{}}}\n}}\n\
+             const _: () = {{ let _ = {RENAMED_MAIN}; }};\n\
+             fn main() {{ ::rjudge_harness::serve(__glue::case) }}\n",
+            self.provided(),
+            self.trait_imports(),
+            self.case(),
         )
-    };
-    let decide = |arguments: &str| {
-        format!("{reads}io.write_verdict(&rjudge_harness::Verdict::from({callee}({arguments})));\n")
-    };
-    match (role, &signature.design) {
-        (Role::Checker(_), _) => decide(&arguments),
-        (Role::Interactor(_), _) => decide(&format!(
-            "{arguments}&mut rjudge_harness::Player::default()"
-        )),
-        (Role::Generator(_), _) => {
-            let index = if taken.is_some_and(|params| params.len() == 1) {
-                ""
-            } else {
-                &arguments
-            };
-            format!(
-                "let mut rng = rjudge_harness::Rng::new(io.read_u64());\n{reads}{}",
-                finish(&format!("{callee}(&mut rng, {index})"))
-            )
+    }
+
+    /// What the judge gives a source that does not define it. A name that the source imports wins
+    /// over these, but one that it gets from a glob of its own would clash.
+    fn provided(&self) -> String {
+        let lacks = |name: &str| !self.outline.named(name).any(Placed::is_type);
+        let wants =
+            |name: &str, ty: &Type| self.signature.mentions(ty) || self.source.mentions(name);
+        // The glue mentions the source's own `main`, so that it does not count as unused. This stands
+        // in where there is none.
+        let mut provided = format!("pub fn {RENAMED_MAIN}() {{}}\n");
+        if lacks(SOLUTION_TYPE) {
+            provided += "pub struct Solution;\n";
         }
-        (_, Some((owner, methods))) => {
-            let arms = methods.iter().enumerate().map(|(position, method)| {
-                let own = found
-                    .iter()
-                    .find(|it| it.function.name == method.name && it.function.owner.as_ref() == Some(owner));
-                let (reads, arguments) = read_arguments(method, own.map(|it| &it.function.params[..]));
-let name = &method.name;
-let returns = &method.returns;
+        if !matches!(self.role, Role::Function(_)) {
+            provided += "pub use rjudge_harness::{Player, Rng, Verdict};\n";
+        }
+        if wants("ListNode", &Type::List) && lacks("ListNode") {
+            provided += nodes::LIST;
+        }
+        if wants("TreeNode", &Type::Tree)
+            && (lacks("TreeNode") || self.signature.mentions(&Type::Tree))
+        {
+            provided += "pub use std::{cell::RefCell, rc::Rc};\n";
+            provided += if lacks("TreeNode") { nodes::TREE } else { "" };
+        }
+        provided
+    }
+
+    /// A function of a trait can be called only where that trait is in scope.
+    fn trait_imports(&self) -> String {
+        let declarations = self
+            .outline
+            .named(&self.signature.entry.name)
+            .chain(self.methods().flat_map(|it| self.outline.named(&it.name)));
+        let owners = declarations.filter_map(|it| it.function()?.owner.as_deref());
+        let mut traits: Vec<&Placed> = owners.flat_map(|owner| self.outline.named(owner)).collect();
+        traits.retain(|it| it.is_trait() && (it.item.is_public || it.path.is_empty()));
+        traits
+            .iter()
+            .map(|it| format!("use {} as _;\n", from_root(&it.path, &it.item.name)))
+            .collect()
+    }
+
+    fn methods(&self) -> impl Iterator<Item = &Method> {
+        self.signature
+            .design
+            .iter()
+            .flat_map(|(_, methods)| methods.iter())
+    }
+
+    /// The path of the type that the function means by `name`.
+    fn path_of(&self, name: &str) -> String {
+        let near = self.definition.map_or(&self.target.module, |it| &it.path);
+        let is_at_root = |it: &Placed| it.path.is_empty() && it.is_import();
+        let known = self
+            .outline
+            .named(name)
+            .filter(|it| it.is_type() || is_at_root(it));
+        let nearest = known.min_by_key(|it| (it.path != *near, it.path.len()));
+        from_root(nearest.map_or(&[], |it| &it.path), name)
+    }
+
+    fn callee(&self) -> String {
+        let name = &self.signature.entry.name;
+        let takes_self = self
+            .definition
+            .and_then(Placed::function)
+            .is_some_and(|it| it.takes_self);
+        match self
+            .target
+            .owner
+            .as_ref()
+            .map(|owner| from_root(&self.target.module, owner))
+        {
+            None => from_root(&self.target.module, name),
+            Some(owner) if takes_self => format!("({owner} {{}}).{name}"),
+            Some(owner) => format!("{owner}::{name}"),
+        }
+    }
+
+    /// The statements that read one case, call the function and write its answer.
+    fn case(&self) -> String {
+        let signature = self.signature;
+        let callee = self.callee();
+        let taken = self
+            .definition
+            .and_then(Placed::function)
+            .map(|it| &it.params[..]);
+        let is_generator = matches!(self.role, Role::Generator(_));
+        let (reads, arguments) = read_arguments(&signature.entry, taken.filter(|_| !is_generator));
+        let returns = &signature.entry.returns;
+        let finish = |call: &str| {
+            format!(
+                "let result: {returns} = {call};\n{}\nstd::mem::forget(result);\n",
+                write(returns, "&result")
+            )
+        };
+        let decide = |arguments: &str| {
+            format!(
+                "{reads}io.write_verdict(&rjudge_harness::Verdict::from({callee}({arguments})));\n"
+            )
+        };
+        match self.role {
+            Role::Checker(_) => decide(&arguments),
+            Role::Interactor(_) => decide(&format!(
+                "{arguments}&mut rjudge_harness::Player::default()"
+            )),
+            Role::Generator(_) => {
+                let index = if taken.is_some_and(|params| params.len() == 1) {
+                    ""
+                } else {
+                    &arguments
+                };
+                let call = finish(&format!("{callee}(&mut rng, {index})"));
+                format!("let mut rng = rjudge_harness::Rng::new(io.read_u64());\n{reads}{call}")
+            }
+            _ if signature.design.is_some() => format!(
+                "{reads}let mut object = {callee}({arguments});\n\
+                 for _ in 0..io.read_len() {{ match io.read_len() {{\n{}_ => {{}} }} }}\n\
+                 std::mem::forget(object);\n",
+                self.methods()
+                    .enumerate()
+                    .map(|(position, method)| self.arm(position, method))
+                    .collect::<String>()
+            ),
+            _ => {
+                let changed = signature.changed_in_place();
+                let changed = changed.map(|at| write(&signature.inputs[at].ty, &format!("&a{at}")));
                 format!(
-                    "{position} => {{ {reads}let result: {returns} = object.{name}({arguments});\n{} }}\n",
-                    write(returns, "&result")
+                    "{reads}{}{}\n",
+                    finish(&format!("{callee}({arguments})")),
+                    changed.unwrap_or_default()
                 )
-            });
-            let arms: String = arms.collect();
-            format!(
-                "{reads}let mut object = {callee}({arguments});\nfor _ in 0..io.read_len() {{ match io.read_len() {{\n{arms}_ => {{}} }} }}\nstd::mem::forget(object);\n"
-            )
+            }
         }
-        (_, None) => {
-            let changed = signature
-                .changed_in_place()
-                .map(|at| write(&signature.inputs[at].ty, &format!("&a{at}")));
-            format!(
-                "{reads}{}{}\n",
-                finish(&format!("{callee}({arguments})")),
-                changed.unwrap_or_default()
-            )
-        }
+    }
+
+    /// The arm of a `match` that makes one call of a design problem.
+    fn arm(&self, position: usize, method: &Method) -> String {
+        let Method { name, returns, .. } = method;
+        let own = self
+            .outline
+            .named(name)
+            .filter(|it| it.is_function_of(self.target.owner.as_deref()));
+        let own = self
+            .definition
+            .and_then(|constructor| own.min_by_key(|it| it.path != constructor.path));
+        let (reads, arguments) = read_arguments(
+            method,
+            own.and_then(Placed::function).map(|it| &it.params[..]),
+        );
+        let answer = write(returns, "&result");
+        format!(
+            "{position} => {{ {reads}let result: {returns} = object.{name}({arguments});\n{answer} }}\n"
+        )
     }
 }
 
-/// Statements that read the arguments, and the list to call with. `taken` is how the source takes them.
+/// The statements that read the arguments, and the list to call with. `taken` says how the source
+/// takes them.
 fn read_arguments(method: &Method, taken: Option<&[Passing]>) -> (String, String) {
     let mut reads = String::new();
     let mut arguments = String::new();
@@ -403,7 +305,8 @@ fn read(ty: &Type) -> String {
         }
         Type::Vec(inner) => {
             format!(
-                "{{ let count = io.read_len(); let mut items = Vec::with_capacity(count); for _ in 0..count {{ items.push({}); }} items }}",
+                "{{ let count = io.read_len(); let mut items = Vec::with_capacity(count); \
+                 for _ in 0..count {{ items.push({}); }} items }}",
                 read(inner)
             )
         }

@@ -3,7 +3,8 @@
 use addr2line::gimli::{Dwarf, EndianSlice, NativeEndian, SectionId};
 use object::{Object, ObjectSection};
 
-use super::SOURCE_FOLDER;
+use super::layout::FileNames;
+use crate::base::Location;
 
 /// The addresses in a full backtrace that `std` printed, innermost first.
 pub fn addresses(log: &str) -> Vec<u64> {
@@ -16,8 +17,8 @@ pub fn addresses(log: &str) -> Vec<u64> {
     frames.lines().filter_map(address).collect()
 }
 
-/// The innermost `file:line:column` in the author's files, for a program that was built with line tables.
-pub fn own_line(program: &[u8], addresses: &[u64]) -> Option<String> {
+/// The innermost place in the author's files, for a program that was built with line tables.
+pub fn own_line(program: &[u8], addresses: &[u64], names: &FileNames) -> Option<Location> {
     let file = object::File::parse(program).ok()?;
     let section = |id: SectionId| {
         let data = file
@@ -34,8 +35,12 @@ pub fn own_line(program: &[u8], addresses: &[u64]) -> Option<String> {
             .ok()?;
         std::iter::from_fn(|| inlined.next().ok()?).find_map(|frame| {
             let addr2line::Location { file, line, column } = frame.location?;
-            let own = &file?[file?.find(SOURCE_FOLDER)?..];
-            Some(format!("{own}:{}:{}", line?, column.unwrap_or(1)))
+            let (_, file) = names.find(file?)?;
+            Some(Location {
+                file,
+                line: line? as usize,
+                column: column.unwrap_or(1) as usize,
+            })
         })
     })
 }

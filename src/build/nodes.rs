@@ -14,6 +14,8 @@ impl ListNode {
 }
 ";
 
+pub const TREE_IMPORTS: &str = "use std::{cell::RefCell, rc::Rc};\n";
+
 pub const TREE: &str = "\
 #[derive(Debug, PartialEq, Eq)]
 pub struct TreeNode {

@@ -1,4 +1,4 @@
-//! The flags, statuses and errors that all commands share.
+//! The flags that all commands share.
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -6,9 +6,9 @@ use std::num::NonZeroUsize;
 use clap::ValueEnum;
 
 use super::output;
+pub use super::status::{Failed, Status};
 use crate::base::HostError;
-use crate::judge::{Engine, Fault};
-use crate::problem::ProblemError;
+use crate::judge::Engine;
 use crate::report::ci::{self, Sheet};
 use crate::report::terminal::{BAD, inert, paint};
 use crate::report::{Audience, json};
@@ -145,21 +145,6 @@ impl Common {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Fine = 0,
-    NotAccepted = 1,
-    Invalid = 2,
-    HostFault = 3,
-}
-
-#[derive(Debug)]
-pub enum Failed {
-    Usage(String),
-    Problem(ProblemError),
-    Host(String),
-}
-
 impl Failed {
     /// Prints the error, and returns the status to exit with.
     pub fn announce(&self, common: &Common) -> Status {
@@ -170,7 +155,8 @@ impl Failed {
             }
             Self::Problem(error) if error.conceals_something() => (
                 format!(
-                    "{error}\nThe details come from a hidden test; `--reveal-hidden` shows them."
+                    "{error}\nThe details may show a hidden test or the problem's own code. \
+                     `--reveal-hidden` shows them."
                 ),
                 Status::Invalid,
             ),
@@ -183,33 +169,6 @@ impl Failed {
             inert(text.trim_end())
         ));
         status
-    }
-}
-
-impl From<ProblemError> for Failed {
-    fn from(error: ProblemError) -> Self {
-        Self::Problem(error)
-    }
-}
-
-impl From<HostError> for Failed {
-    fn from(error: HostError) -> Self {
-        Self::Host(error.0)
-    }
-}
-
-impl From<Fault> for Failed {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Problem(error) => error.into(),
-            Fault::Host(error) => error.into(),
-        }
-    }
-}
-
-impl From<std::io::Error> for Failed {
-    fn from(error: std::io::Error) -> Self {
-        Self::Host(error.to_string())
     }
 }
 

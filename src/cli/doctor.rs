@@ -7,8 +7,10 @@ use serde::Serialize;
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use crate::base::cache::Cache;
+use crate::build::prove_toolchain;
 use crate::build::toolchain::Toolchain;
-use crate::judge::{Engine, Skipping};
+use crate::exercise::Prepared;
+use crate::judge::{Engine, JudgeOptions};
 use crate::problem::{Verdict, catalogue};
 use crate::report::terminal::{BAD, GOOD, WARNING, indent, inert, paint};
 use crate::report::{Audience, Report, json};
@@ -118,17 +120,15 @@ impl Args {
 
 /// Compiles past the cache, then judges a solution that tries to read a file, and one that tries to include one.
 async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
-    let mut engine = Engine::new(Some(route), common.jobs)
+    let engine = Engine::with_cache(Some(route), common.jobs, Cache::disabled())
         .await
         .map_err(|error| error.0)?;
-    engine.builder.cache = Cache::disabled();
-    engine
-        .builder
-        .prove_toolchain()
+    prove_toolchain(engine.builder())
         .await
         .map_err(|error| error.0)?;
     let problem =
         Arc::new(catalogue::from_text("doctor", PROBLEM).map_err(|error| error.to_string())?);
+    let prepared = Prepared::new(problem);
     let trials = [
         (SOLUTION, Verdict::Accepted),
         (PRYING_SOLUTION, Verdict::CompileError),
@@ -140,15 +140,14 @@ async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
     };
     for (source, wanted) in trials {
         let judged = engine
-            .run(
-                problem.clone(),
+            .judge(
+                &prepared,
                 &Source::new("doctor.rs", source),
-                Skipping::Never,
-                &|_, _| {},
+                JudgeOptions::default(),
             )
             .await;
         let report = Report::new(
-            &judged.map_err(|fault| fault.to_string())?.1,
+            &judged.map_err(|fault| fault.to_string())?,
             Audience::Student,
         );
         if report.verdict != *wanted {

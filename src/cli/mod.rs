@@ -14,6 +14,7 @@ mod run;
 mod server;
 mod show;
 mod start;
+mod status;
 mod r#try;
 mod verify;
 mod watch;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::common::Failed;
+use super::status::Failed;
 
 /// A reader that has seen enough, such as `head`, is not an error.
 pub fn print(text: &str) -> Result<(), Failed> {
@@ -39,6 +39,10 @@ impl Progress {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         Self(bar)
+    }
+
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
     }
 
     pub fn count(&self, what: &str, done: usize, total: usize) {

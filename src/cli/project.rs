@@ -1,13 +1,14 @@
 //! Works out which problem and which solution a command means.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::common::Failed;
 use crate::base::{Bytes, text};
-use crate::build::{Role, project};
+
 use crate::problem::{Problem, catalogue};
-use crate::submission::Source;
+use crate::submission::{self, EntryPoint, Source};
 
 const MAX_MANIFEST: Bytes = Bytes::mib(1);
 
@@ -70,11 +71,18 @@ impl Target {
             }
         });
         let project = enclosing_project(start);
-        let (name, base) = match (problem, &project) {
-            (Some(name), _) => (name.clone(), PathBuf::new()),
-            (None, Some(project)) if let Some(name) = noted_problem(project) => (name.into(), project.clone()),
-            _ => return Err(Failed::Usage("name the problem and the solution, as in `rjudge run stone-game mine.rs`, or work in a project from `rjudge start`".into())),
-        };
+        let (name, base) =
+            match (problem, &project) {
+                (Some(name), _) => (name.clone(), PathBuf::new()),
+                (None, Some(project)) if let Some(name) = noted_problem(project) => {
+                    (name.into(), project.clone())
+                }
+                _ => return Err(Failed::Usage(
+                    "name the problem and the solution, as in `rjudge run stone-game mine.rs`, \
+                     or work in a project from `rjudge start`"
+                        .into(),
+                )),
+            };
         let no_solution = || {
             Failed::Usage(
                 "name the solution after the problem: a Rust file or a Cargo project".into(),
@@ -111,17 +119,23 @@ impl Target {
 
 impl Resolved {
     pub fn read_solution(&self) -> Result<Source, Failed> {
-        read_solution(&self.solution, &Role::solution(&self.problem.interface))
+        read_solution(&self.solution, &self.problem.kind.entry_point(), &|| {
+            self.problem.secret_files()
+        })
     }
 }
 
-pub fn read_solution(path: &Path, role: &Role) -> Result<Source, Failed> {
+pub fn read_solution(
+    path: &Path,
+    entry: &EntryPoint,
+    secret: &dyn Fn() -> HashSet<PathBuf>,
+) -> Result<Source, Failed> {
     let shown = if path.as_os_str().is_empty() {
         Path::new(".")
     } else {
         path
     };
-    project::read(path, role).map_err(|error| {
+    submission::read(path, entry, secret).map_err(|error| {
         Failed::Usage(format!(
             "cannot read the solution {}: {error}",
             shown.display()

@@ -1,14 +1,18 @@
 //! `rjudge run`
 
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use super::project::{Resolved, Target};
-use crate::judge::{Engine, SearchOptions, Skipping};
+use crate::exercise::Prepared;
+use crate::judge::{Engine, JudgeOptions, Judgement, Searched, Skipping};
 use crate::problem::{Verdict, parse_duration};
 use crate::report::ci::Sheet;
+use crate::report::terminal::inert;
 use crate::report::{Report, human, json};
+use crate::search::SearchOptions;
 use crate::submission::Source;
 use crate::value::Seed;
 
@@ -63,7 +67,7 @@ impl Args {
             conclude(
                 common.format,
                 Report::judge_error(resolved.problem.id(), why),
-                &source,
+                &source.name,
             )?;
         }
         result
@@ -81,51 +85,58 @@ impl Args {
         } else {
             Skipping::AfterLimit
         };
-        let progress = Progress::new("compiling");
-        let (prepared, judgement) = engine
-            .run(
-                resolved.problem.clone(),
-                source,
-                skipping,
-                &|done, total| progress.count("testing", done, total),
-            )
-            .await?;
-        drop(progress);
-        let mut report = Report::new(&judgement, common.audience());
-        if common.format == Format::Human {
-            output::print(&human::verdict(&report))?;
-        }
-        if !self.no_search && (self.stress || report.verdict != Verdict::Accepted) {
-            let progress = Progress::new("looking for a small failing input");
-            let budget = self.search.unwrap_or(if self.stress {
-                STRESS_TIME
-            } else {
-                SearchOptions::default().budget
-            });
-            let options = SearchOptions {
-                budget,
-                seed: Seed(self.seed),
-                may_start_from_hidden: common.reveal_hidden,
-                stress: self.stress,
-            };
-            let findings = engine.investigate(&prepared, &judgement, options).await;
-            drop(progress);
-            match findings {
-                Ok(Some(findings)) => report.add_findings(&resolved.problem, findings),
-                Ok(None) if self.stress && judgement.solution.is_some() => {
-                    output::note(
-                        "This problem cannot be stress-tested: that needs constraints, a reference, and counterexamples left on.",
-                    );
-                }
-                Ok(None) => {}
-                Err(fault) => output::note(&format!(
-                    "The search for a failing input stopped: {}",
-                    crate::report::terminal::inert(&fault.to_string())
-                )),
+        let printed = OnceLock::new();
+        let progress = Mutex::new(Progress::new("compiling"));
+        let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
+        // A person sees the verdict at once, while the search goes on.
+        let on_verdict = |judgement: &Judgement| {
+            progress().finish();
+            if common.format == Format::Human {
+                printed.get_or_init(|| {
+                    output::print(&human::verdict(&Report::new(judgement, common.audience())))
+                });
             }
+            if !self.no_search && (self.stress || judgement.verdict() != Verdict::Accepted) {
+                *progress() = Progress::new("looking for a small failing input");
+            }
+        };
+        let usual_budget = if self.stress {
+            STRESS_TIME
+        } else {
+            SearchOptions::default().budget
+        };
+        let search = SearchOptions {
+            budget: self.search.unwrap_or(usual_budget),
+            seed: Seed(self.seed),
+            may_start_from_hidden: common.reveal_hidden,
+            stress: self.stress,
+        };
+        let options = JudgeOptions {
+            skipping,
+            search: (!self.no_search).then_some(search),
+            progress: Some(&|done, total| progress().count("testing", done, total)),
+            on_verdict: Some(&on_verdict),
+            ..JudgeOptions::default()
+        };
+        let judgement = engine
+            .judge(&Prepared::new(resolved.problem.clone()), source, options)
+            .await?;
+        progress().finish();
+        printed.into_inner().transpose()?;
+        match &judgement.searched {
+            Searched::Impossible if self.stress => output::note(
+                "This problem cannot be stress-tested: \
+         that needs constraints, a reference, and counterexamples left on.",
+            ),
+            Searched::Stopped(fault) => output::note(&format!(
+                "The search for a failing input stopped: {}",
+                inert(&fault.to_string())
+            )),
+            Searched::No | Searched::Impossible | Searched::Done(_) => {}
         }
+        let report = Report::new(&judgement, common.audience());
         let is_fine = report.verdict == Verdict::Accepted && report.counterexample.is_none();
-        conclude(common.format, report, source)?;
+        conclude(common.format, report, &source.name)?;
         Ok(if is_fine {
             Status::Fine
         } else {
@@ -135,10 +146,10 @@ impl Args {
 }
 
 /// Prints what is still to be printed: a person has seen the verdict already.
-pub fn conclude(format: Format, report: Report, source: &Source) -> Result<(), Failed> {
+pub fn conclude(format: Format, report: Report, file: &str) -> Result<(), Failed> {
     match format {
         Format::Human => output::print(&human::findings(&report)),
         Format::Json => output::print(&json::render(&report)),
-        _ => format.print(&Sheet::single(report, &source.name)),
+        _ => format.print(&Sheet::single(report, file)),
     }
 }

@@ -44,7 +44,7 @@ impl Args {
         if common.format == Format::Json {
             let id = problem.id();
             let title = problem.about.title.in_language(&language);
-            let signature = problem.interface.function().map(ToString::to_string);
+            let signature = problem.codec().signature().map(ToString::to_string);
             output::print(&json::render(
                 &serde_json::json!({ "id": id, "title": title, "signature": signature, "markdown": markdown }),
             ))?;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::common::{self, Common, Failed, Status};
 use super::output;
-use crate::author::starter;
+use crate::exercise::{self, Prepared, kinds};
 use crate::problem::{Folder, Problem};
+use crate::report::statement;
 use crate::report::terminal::inert_line;
 
 /// Write a Cargo project in which to solve a problem
@@ -63,9 +64,13 @@ impl Args {
                 .to_string(),
         };
         let mut examples = problem.examples();
-        if problem.interactor.is_none() && examples.iter().any(|example| example.output.is_none()) {
-            let prepared = common.engine().await?.prepare(problem.clone()).await?;
-            let public = prepared.cases.iter().filter(|case| case.is_public);
+        if problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none()) {
+            let engine = common.engine().await?;
+            let prepared = Prepared::new(problem.clone());
+            let public = exercise::cases(engine.exercise(&prepared))
+                .await?
+                .iter()
+                .filter(|case| case.is_public);
             examples = public
                 .filter_map(|case| {
                     problem.example(
@@ -75,15 +80,13 @@ impl Args {
                 })
                 .collect();
         }
-        let files = starter::files(
-            &problem,
-            &name,
-            &examples,
-            &common::language(self.lang.as_deref()),
-        );
+        let starter = kinds::starter(&problem, &examples);
+        let source = starter.main_file;
+        let readme = statement::markdown(&problem, &common::language(self.lang.as_deref()));
+        let files = exercise::cargo_project(&problem, &name, readme, starter);
         output::write_new_files(&folder, &files)?;
         let folder = inert_line(&folder.display().to_string());
-        let source = starter::main_file(&problem);
+
         output::print(&format!(
             "Wrote {folder}. The statement is in README.md, and your solution goes in {source}. In that folder:\n  \
              cargo test     runs the examples\n  rjudge run     judges\n  rjudge watch   judges on every save\n  rjudge try     runs an input of your own\n"

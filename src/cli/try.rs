@@ -7,6 +7,7 @@ use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use super::project::Target;
 use crate::base::{Bytes, text};
+use crate::exercise::Prepared;
 use crate::problem::{Problem, Verdict};
 use crate::report::terminal::{inert, inert_line};
 use crate::report::{Counterexample, human, json};
@@ -54,7 +55,7 @@ impl Args {
             problem,
             &match self.input {
                 // A shell makes it awkward to type a line break.
-                Some(text) if problem.interface.function().is_none() => {
+                Some(text) if problem.codec().is_text() => {
                     text.replace("\\n", "\n").trim_end_matches('\n').to_owned() + "\n"
                 }
                 Some(text) => text,
@@ -64,16 +65,13 @@ impl Args {
 
         let progress = Progress::new("compiling");
         let engine = common.engine().await?;
-        let (compiled, prepared) = tokio::join!(
-            engine.compile(problem, &source),
-            engine.prepare_without_tests(problem.clone())
-        );
-        let witness = match compiled? {
-            Ok(solution) => Ok(engine.attempt(&prepared?, &solution, input).await?),
-            Err(error) => Err(error.0),
-        };
+        let witness = engine
+            .attempt(&Prepared::new(problem.clone()), &source, input)
+            .await?;
         drop(progress);
-        let attempt = witness.map(|witness| Counterexample::new(problem, witness));
+        let attempt = witness
+            .map(|witness| Counterexample::new(problem, &witness))
+            .map_err(|error| error.to_string());
         output::print(&match (&attempt, common.format) {
             (Ok(attempt), Format::Human) => human::example("Your input", attempt),
             (Ok(attempt), _) => json::render(attempt),
@@ -95,7 +93,7 @@ impl Args {
 /// How an input to this problem looks.
 fn model(problem: &Problem) -> String {
     match problem.examples().first() {
-        Some(example) if problem.interface.function().is_some() => {
+        Some(example) if !problem.codec().is_text() => {
             format!(
                 "write it like `{}`",
                 crate::base::shorten(&example.input, 80)
@@ -107,7 +105,7 @@ fn model(problem: &Problem) -> String {
 
 async fn read_stdin(problem: &Problem) -> Result<String, Failed> {
     // At a keyboard a function's input is one line, and waiting for Ctrl-D would look like a hang.
-    let is_one_line = std::io::stdin().is_terminal() && problem.interface.function().is_some();
+    let is_one_line = std::io::stdin().is_terminal() && !problem.codec().is_text();
     if std::io::stdin().is_terminal() {
         output::note(&if is_one_line {
             format!("Type the input; {}:", inert_line(&model(problem)))
@@ -136,7 +134,7 @@ async fn read_stdin(problem: &Problem) -> Result<String, Failed> {
 }
 
 fn checked(problem: &Problem, text: &str) -> Result<Input, Failed> {
-    let input = problem.interface.parse_input(problem.domain.as_ref(), text);
+    let input = problem.codec().parse_input(problem.domain.as_ref(), text);
     let input = input.map_err(|why| {
         Failed::Usage(format!("cannot read the input: {why}; {}", model(problem)))
     })?;

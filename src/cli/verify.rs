@@ -7,8 +7,8 @@ use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use crate::author::summary;
 use crate::author::verify::Verification;
-use crate::judge::{Engine, Fault};
-use crate::problem::{Problem, ProblemError, catalogue};
+use crate::judge::Engine;
+use crate::problem::{Fault, Problem, ProblemError, catalogue};
 use crate::report::json;
 use crate::report::terminal::{BAD, inert, inert_line, paint};
 

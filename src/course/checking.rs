@@ -7,13 +7,12 @@ use super::intake::{Intake, Submission};
 use super::judging;
 use super::matching::Solution;
 use crate::base::HostError;
-use crate::build::Role;
 use crate::grading::{Candidate, Lateness, Mark, Outcome, Task, counting};
-use crate::judge::{Engine, Fault};
-use crate::problem::ProblemError;
+use crate::judge::Engine;
+use crate::problem::{Fault, ProblemError};
 use crate::report::ci::{Item, Sheet};
 use crate::report::{Audience, Report};
-use crate::submission::Source;
+use crate::submission::{EntryPoint, Source};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,
@@ -111,13 +110,10 @@ fn item(task: &Task, best: Option<(Option<String>, Report)>, late: Option<Latene
         Mark::graded(task, report, late)
     });
     let id = task.problem.id();
-    let remark = match (&report, Role::solution(&task.problem.interface).signature()) {
+    let remark = match (&report, task.problem.kind.entry_point()) {
         (Some(_), _) => mark.late.map(|late| late.to_string()),
-        (None, Some(signature)) if signature.design.is_none() => Some(format!(
-            "no file is named {id}.rs or defines `fn {}`",
-            signature.entry.name
-        )),
-        (None, _) => Some(format!("no file is named {id}.rs")),
+        (None, EntryPoint::Main) => Some(format!("no file is named {id}.rs")),
+        (None, entry) => Some(format!("no file is named {id}.rs or defines `{entry}`")),
     };
     let score = mark.points.map(f64::from);
     let max_score = task.points.into();

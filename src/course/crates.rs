@@ -8,8 +8,8 @@ use super::intake::Attempt;
 use super::intake::files::File;
 use super::names;
 use crate::base::Bytes;
-use crate::build::project::{self, LIBRARY_FILE, MANIFEST, MAX_SOURCE};
 use crate::submission::Source;
+use crate::submission::{self, LIBRARY_FILE, MANIFEST, MAX_SOURCE};
 
 /// Many files may declare the same large module, so there is a limit on all of a student's together.
 const MAX_MODULE_BYTES: Bytes = Bytes::mib(16);
@@ -116,7 +116,7 @@ pub fn of(files: &[File], manifests: &[File]) -> Vec<Crate> {
             found.insert(relative.to_owned(), at);
             Ok(Some(files[at].source.clone()))
         };
-        match project::with_modules(file.source.clone(), read) {
+        match submission::with_modules(file.source.clone(), read) {
             Ok(source) => Crate {
                 modules: source.modules.iter().map(|(path, _)| found[path]).collect(),
                 source,

@@ -12,10 +12,12 @@ use super::timing::{Clock, Timing};
 use super::{insight, judging, pages};
 use crate::base::cache::Key;
 use crate::base::{HostError, counted, shorten};
+use crate::exercise::Prepared;
 use crate::grading::changes::Change;
 use crate::grading::results::{Results, RevealedTest, StudentResult};
 use crate::grading::{Candidate, Mark, Note, Outcome, Student, Task, TaskId, counting};
-use crate::judge::{Engine, Fault, Prepared};
+use crate::judge::Engine;
+use crate::problem::Fault;
 use crate::report::{Audience, Report};
 use crate::submission::Source;
 
@@ -96,7 +98,7 @@ impl Grading<'_> {
         let toolchain = self
             .engine
             .ok()
-            .map(|engine| engine.builder.toolchain.version.clone());
+            .map(|engine| engine.toolchain().version.clone());
         let mut results = Results {
             notes: class.notes,
             ..Results::new(self.intake.assignment, toolchain)?
@@ -166,7 +168,7 @@ impl Grading<'_> {
     fn key(&self, results: &Results, task: TaskId, source: &Source) -> Key {
         let summary = &results.problems[task.0];
         let explainer = &self.tasks()[task.0].problem.explainer;
-        let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
+        let sandbox = self.engine.ok().map(|engine| engine.sandbox());
         let settings = format!(
             "{:?} {sandbox:?} {:?} {:?}",
             results.toolchain,
@@ -197,7 +199,7 @@ impl Grading<'_> {
                 });
             }
         };
-        let sandbox = self.engine.ok().map(|engine| engine.builder.sandbox);
+        let sandbox = self.engine.ok().map(|engine| engine.sandbox());
         let mut clock = Clock::new(&self.intake.assignment.schedule, &submission, sandbox);
         let mut entries = Vec::new();
         for (task, solutions) in (0..).map(TaskId).zip(&matched.solutions) {
@@ -260,7 +262,7 @@ impl Grading<'_> {
         let mut failed = Vec::new();
         let total = work.jobs.len();
         let attempts = stream::iter(&work.jobs).map(async |job| (job, attempt(job).await));
-        let mut running = attempts.buffer_unordered(engine.jobs).enumerate();
+        let mut running = attempts.buffer_unordered(engine.jobs()).enumerate();
         (self.progress)(Stage::Judging, 0, total);
         while let Some((done, (job, outcome))) = running.next().await {
             (self.progress)(Stage::Judging, done + 1, total);
@@ -337,20 +339,22 @@ impl Grading<'_> {
         let tests = insight::most_failed(results, task);
         let problem = &self.tasks()[task.0].problem;
         tests.first()?;
-        let prepared = engine.prepare(problem.clone()).await.ok()?;
+        let prepared = Prepared::new(problem.clone());
+        let cases = crate::exercise::cases(engine.exercise(&prepared))
+            .await
+            .ok()?;
         let revealed = tests.into_iter().filter_map(|(test, _)| {
-            let case = prepared
-                .cases
+            let case = cases
                 .iter()
                 .filter(|case| case.is_public != test.hidden)
                 .nth(test.number as usize - 1)?;
-            let input = problem.interface.show_input(&case.values(problem).ok()?);
+            let input = problem.codec().show_input(&case.values(problem).ok()?);
             let answer = case
                 .answer(problem, &case.expected)
                 .ok()?
-                .filter(|_| problem.interactor.is_none());
+                .filter(|_| problem.kind.has_answers());
             let short = |text: String| shorten(text.trim_end(), MAX_REVEALED_CHARS);
-            let expected = answer.map(|answer| short(problem.interface.show_answer(&answer)));
+            let expected = answer.map(|answer| short(problem.codec().show_answer(&answer)));
             Some(RevealedTest {
                 test,
                 source: case.source(problem),

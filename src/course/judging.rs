@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
+use crate::exercise::Prepared;
+use crate::judge::{Engine, JudgeOptions};
+use crate::problem::Fault;
 use crate::report::{Audience, Report};
+use crate::search::SearchOptions;
 use crate::submission::Source;
 
 /// The verdict, and after a failure a counterexample if one turns up within `search`.
@@ -14,16 +17,17 @@ pub async fn report_on(
     audience: Audience,
     search: Duration,
 ) -> Result<Report, Fault> {
-    let judgement = engine.judge(prepared, source, Skipping::AfterLimit).await?;
-    let mut report = Report::new(&judgement, audience);
-    let may_start_from_hidden = audience == Audience::Instructor;
-    let options = SearchOptions {
+    let search = SearchOptions {
         budget: search,
-        may_start_from_hidden,
+        may_start_from_hidden: audience == Audience::Instructor,
         ..SearchOptions::default()
     };
-    report
-        .add_search(engine, prepared, &judgement, options)
-        .await;
-    Ok(report)
+    let options = JudgeOptions {
+        search: Some(search),
+        ..JudgeOptions::default()
+    };
+    Ok(Report::new(
+        &engine.judge(prepared, source, options).await?,
+        audience,
+    ))
 }

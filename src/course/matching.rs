@@ -6,9 +6,9 @@ use super::crates::{self, Crate};
 use super::intake::files::{File, Files};
 use super::intake::{Attempt, Intake};
 use super::names;
-use crate::build::{Role, project};
 use crate::grading::{Level, Note, Student, Task, TaskId};
 use crate::submission::Source;
+use crate::submission::{EntryPoint, Outline};
 
 /// The most files that are judged for one problem when nothing tells which is meant.
 const MAX_RIVALS: usize = 4;
@@ -44,43 +44,19 @@ pub struct Solution {
     pub source: Source,
 }
 
-/// What a solution must define, as a keyword and a name.
-fn entry(task: &Task) -> (&str, &str) {
-    match task.problem.interface.function() {
-        Some(signature) => signature
-            .design
-            .as_ref()
-            .map_or(("fn", &signature.entry.name), |(name, _)| ("impl", name)),
-        None => ("fn", "main"),
-    }
+fn entry(task: &Task) -> EntryPoint {
+    task.problem.kind.entry_point()
 }
 
 fn is_program(task: &Task) -> bool {
-    task.problem.interface.function().is_none()
+    entry(task) == EntryPoint::Main
 }
 
-/// The problems whose function a file defines. One whose brackets do not balance is searched as text.
+/// The problems whose entry point a file defines.
 fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
-    let found = project::locate(source).0;
-    let words = || {
-        source
-            .text
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .filter(|it| !it.is_empty())
-    };
-    let defines = |task: &Task| {
-        if found.is_empty() {
-            words().zip(words().skip(1)).any(|pair| pair == entry(task))
-        } else {
-            Role::solution(&task.problem.interface)
-                .entry(&found)
-                .is_some()
-        }
-    };
-    (0..tasks.len())
-        .filter(|at| defines(&tasks[*at]))
-        .map(TaskId)
-        .collect()
+    let outline = Outline::of(source);
+    let is_defined = |position: &usize| entry(&tasks[*position]).is_defined_in(source, &outline);
+    (0..tasks.len()).filter(is_defined).map(TaskId).collect()
 }
 
 struct Matcher<'a> {
@@ -474,8 +450,8 @@ impl Matcher<'_> {
                 ),
                 None => {
                     kept.push(file);
-                    let (keyword, name) = entry(&self.tasks[task.0]);
-                    let defines = format!("it is taken for {id}, as it defines `{keyword} {name}`");
+                    let entry = entry(&self.tasks[task.0]);
+                    let defines = format!("it is taken for {id}, as it defines `{entry}`");
                     match tie {
                         Tie::Stray => self.note(
                             file,
@@ -508,10 +484,7 @@ impl Matcher<'_> {
             !kept.contains(root)
                 && kept.iter().any(|file| modules.contains(file))
                 && !self.crates.iter().any(|other| other.modules.contains(root))
-                && crate::build::defines(
-                    source,
-                    &Role::solution(&self.tasks[task.0].problem.interface),
-                )
+                && entry(&self.tasks[task.0]).is_defined_in(source, &Outline::of(source))
         };
         let roots: Vec<usize> = (0..self.files.len())
             .filter(is_root_of_kept)

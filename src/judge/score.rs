@@ -1,11 +1,13 @@
 //! Points, and which tests can no longer change them. Pure.
 
-use super::{Skipping, TestResult};
+use super::judgement::TestResult;
+use super::options::Skipping;
 use crate::problem::{Group, GroupId, Scoring, Verdict};
 
 const NEVER: usize = usize::MAX;
 
-/// Remembers the earliest test at which each thing went wrong, so that results may arrive in any order.
+/// It remembers the earliest test at which each thing went wrong, so that results may arrive in any
+/// order.
 pub struct Scoreboard<'a> {
     groups: &'a [Group],
     skipping: Skipping,
@@ -186,10 +188,11 @@ mod tests {
     let mut board = Scoreboard::new(&groups, Skipping::AfterLimit);
     let mut skipped = all.clone();
                 for (position, test) in skipped.iter_mut().enumerate() {
-                    match board.can_skip(position, test.group) {
-                        true => (test.verdict, test.credit) = (Verdict::Skipped, 0.0),
-                        false => board.record(position, test.group, test.verdict, test.credit),
-                    }
+                    if board.can_skip(position, test.group) {
+                    (test.verdict, test.credit) = (Verdict::Skipped, 0.0);
+                } else {
+                    board.record(position, test.group, test.verdict, test.credit);
+                }
                 }
                 prop_assert_eq!(points(&groups, &skipped), points(&groups, &all));
             }

@@ -6,13 +6,18 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use super::*;
+use super::Engine;
+use crate::base::cache::Cache;
+use crate::exercise;
+use crate::problem::Problem;
 use crate::problem::catalogue;
+use crate::suite::Case;
+use std::sync::Arc;
 
 async fn engine() -> Engine {
-    let mut engine = Engine::new(None, None).await.unwrap();
-    engine.builder.cache.folder = Err("not used".into());
-    engine
+    Engine::with_cache(None, None, Cache::disabled())
+        .await
+        .unwrap()
 }
 
 const LEAVES: &str = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f64 bool char String \
@@ -52,10 +57,11 @@ async fn every_type_survives_the_harness() {
             .prepare(Arc::new(catalogue::from_text("same", &text).unwrap()))
             .await
             .unwrap();
-        assert!(prepared.cases.len() > 1, "{ty}");
-        for case in &prepared.cases {
-            let problem = &prepared.problem;
-            let input = case.values(&prepared.problem).unwrap();
+        let cases = exercise::cases(engine.exercise(&prepared)).await.unwrap();
+        assert!(cases.len() > 1, "{ty}");
+        for case in cases {
+            let problem = prepared.problem();
+            let input = case.values(prepared.problem()).unwrap();
             assert_eq!(
                 case.answer(problem, &case.expected).unwrap().as_ref(),
                 input.first(),
@@ -63,8 +69,8 @@ async fn every_type_survives_the_harness() {
             );
             assert_eq!(
                 problem
-                    .interface
-                    .parse_input(None, &problem.interface.show_input(&input))
+                    .codec()
+                    .parse_input(None, &problem.codec().show_input(&input))
                     .unwrap(),
                 input
             );
@@ -92,11 +98,16 @@ async fn a_seed_gives_the_same_tests_in_every_release() {
             .unwrap();
         let show = |case: &Case| {
             prepared
-                .problem
-                .interface
-                .show_input(&case.values(&prepared.problem).unwrap())
+                .problem()
+                .codec()
+                .show_input(&case.values(prepared.problem()).unwrap())
         };
-        let inputs: Vec<String> = prepared.cases.iter().map(show).collect();
+        let inputs: Vec<String> = exercise::cases(engine.exercise(&prepared))
+            .await
+            .unwrap()
+            .iter()
+            .map(show)
+            .collect();
         found.push(blake3::hash(inputs.join("\n").as_bytes()).to_hex()[..12].to_owned());
     }
     assert_eq!(

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::load::{self, Loader};
-use super::spec::Spec;
-use super::{Difficulty, Folder, Problem, ProblemError, Text, folder};
+use super::error::ProblemError;
+use super::folder::{self, Folder};
+use super::load;
+use super::loader::Loader;
+use super::model::Problem;
+use super::spec::{Difficulty, Spec, Text};
 use crate::base::{Bytes, nearest, text};
 use crate::submission::Source;
 
@@ -92,7 +95,7 @@ impl Entry {
         load::load(self.id.clone(), self.read()?, self.folder.clone())
     }
 
-    /// Touches no other file.
+    /// Reads the problem file alone, and no file that it names.
     fn summary(&self) -> Result<Summary, ProblemError> {
         let Spec {
             title,
@@ -100,11 +103,7 @@ impl Entry {
             tags,
             difficulty,
             ..
-        } = Loader {
-            file: &self.read()?,
-            folder: &self.folder,
-        }
-        .parse()?;
+        } = Loader::new(&self.read()?, &self.folder).parse()?;
         Ok(Summary {
             title,
             aliases,
@@ -249,4 +248,11 @@ pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
     Err(ProblemError::plain(format!(
         "there is no problem `{text}`; {cure}"
     )))
+}
+
+impl Problem {
+    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or alias.
+    pub(crate) fn find(name: &Path) -> Result<Self, ProblemError> {
+        find(name, Path::new(""))
+    }
 }

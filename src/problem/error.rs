@@ -1,52 +1,34 @@
 //! Mistakes in a problem, shown with their place.
 
-use std::ops::Range;
-
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+use super::place::Place;
+use crate::base::HostError;
 use crate::submission::Source;
 
-/// A stretch of the problem file.
-#[derive(Clone, Debug)]
-pub struct Place(pub Range<usize>);
+const MAX_MARKED_BYTES: usize = 200;
 
-impl Place {
-    pub fn line_in(&self, file: &Source) -> usize {
-        file.text
-            .bytes()
-            .take(self.0.start)
-            .filter(|byte| *byte == b'\n')
-            .count()
-            + 1
-    }
+/// Why there is no verdict. Neither kind says anything of the solution.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Problem(#[from] ProblemError),
+    #[error(transparent)]
+    Host(#[from] HostError),
+}
 
-    /// Whether the line may belong to a hidden test, which an excerpt would show to whoever reads a CI log.
-    fn is_in_hidden_test(&self, text: &str) -> bool {
-        let line_start = text[..self.0.start].rfind('\n').map_or(0, |at| at + 1);
-        let line = text[line_start..].lines().next().unwrap_or("");
-        let is_header = |line: &&str| {
-            line.starts_with('[')
-                && line
-                    .trim_start_matches(['[', ' '])
-                    .starts_with(char::is_alphabetic)
-        };
-        let header = text[..line_start]
-            .lines()
-            .map(str::trim)
-            .rfind(is_header)
-            .unwrap_or("");
-        let starts =
-            |text: &str, key: &str| text.trim_start_matches(['[', ' ', '\t']).starts_with(key);
-        let is_harmless = is_header(&line) || starts(line, "files") || starts(line, "group");
-        (starts(header, "tests") && !is_harmless) || (starts(line, "tests") && line.contains('='))
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::Host(error.into())
     }
 }
 
+/// Displaying it shows only what a student may see.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{public}")]
 pub struct ProblemError {
     public: String,
-    /// The same with what it takes from a hidden test.
+    /// The message for instructors, where that says more.
     revealing: Option<String>,
 }
 
@@ -58,59 +40,52 @@ impl ProblemError {
         }
     }
 
-    /// `message` is the mistake, then after a semicolon the cure.
+    /// Quotes the line at `place` to every reader, so it is not for a problem file: use
+    /// [`Problem::error_at`](super::Problem::error_at) there. `message` is the mistake, then a
+    /// semicolon and the cure.
     pub fn at(file: &Source, place: &Place, message: &str) -> Self {
-        Self::concealing(file, place, message, message)
-    }
-
-    /// Like [`Self::at`], with `vague` standing for `message` if the place is in a hidden test.
-    pub fn concealing(file: &Source, place: &Place, vague: &str, message: &str) -> Self {
         let text = &file.text;
         let start = text.floor_char_boundary(place.0.start);
-        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-        let place = Place(
-            start
-                ..text
-                    .floor_char_boundary(place.0.end.min(line_end).min(start + 200))
-                    .max(start),
-        );
-        let (title, cure) = message
-            .rsplit_once("; ")
-            .map_or((message, None), |(title, cure)| (title, Some(cure)));
+        let end = place
+            .0
+            .end
+            .min(place.first_line(text).end)
+            .min(start + MAX_MARKED_BYTES);
+        let marked = start..text.floor_char_boundary(end).max(start);
+        let (title, cure) = match message.rsplit_once("; ") {
+            Some((title, cure)) => (title, Some(cure)),
+            None => (message, None),
+        };
         let snippet = Snippet::source(text)
             .path(&file.name)
             .fold(true)
-            .annotation(AnnotationKind::Primary.span(place.0.clone()));
+            .annotation(AnnotationKind::Primary.span(marked));
         let report = Level::ERROR
+            .no_name()
             .primary_title(title)
             .element(snippet)
             .elements(cure.map(|cure| Level::HELP.message(cure)));
-        let rendered = Renderer::plain().term_width(100).render(&[report]);
-        let rendered = rendered
-            .strip_prefix("error: ")
-            .unwrap_or(&rendered)
-            .to_owned();
-        if !place.is_in_hidden_test(text) {
-            return Self::plain(rendered);
-        }
+        Self::plain(Renderer::plain().term_width(100).render(&[report]))
+    }
+
+    /// Keeps the message so far for instructors, and gives everyone else `public`.
+    pub(super) fn concealed_by(self, public: String) -> Self {
         Self {
-            public: format!("{}:{}: {vague}", file.name, place.line_in(file)),
-            revealing: Some(rendered),
+            public,
+            revealing: Some(self.public),
         }
     }
 
-    /// Adds text on a line of its own, which only instructors see if it `is_hidden`.
+    /// Adds text on a line of its own. Only instructors see it if it `is_hidden`.
     pub fn and(self, more: &str, is_hidden: bool) -> Self {
         let revealing =
             (is_hidden || self.revealing.is_some()).then(|| format!("{}\n{more}", self.revealed()));
-        Self {
-            public: if is_hidden {
-                self.public
-            } else {
-                format!("{}\n{more}", self.public)
-            },
-            revealing,
-        }
+        let public = if is_hidden {
+            self.public
+        } else {
+            format!("{}\n{more}", self.public)
+        };
+        Self { public, revealing }
     }
 
     pub fn revealed(&self) -> &str {

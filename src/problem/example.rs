@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Problem, TestData, Text, WrittenTest};
+use super::model::{Problem, TestData, WrittenTest};
+use super::spec::Text;
 use crate::base::{Bytes, text};
 use crate::value::{Input, Value, notation, wire};
 
@@ -42,19 +43,16 @@ impl Problem {
 
     /// An example from its stored input and answer.
     pub(crate) fn example(&self, input: &[u8], answer: Option<&[u8]>) -> Option<Example> {
-        let interface = &self.interface;
-        let values = interface
+        let codec = self.codec();
+        let values = codec
             .load_input(self.domain.as_ref(), input)
             .ok()
             .filter(|_| input.len() as u64 <= MAX_SHOWN.0)?;
-        let answer = answer.and_then(|stored| {
-            interface
-                .load_answer(&interface.answer_type(&values), stored)
-                .ok()
-        });
-        let output = answer.as_ref().map(|answer| interface.show_answer(answer));
-        let input = if interface.function().is_some() {
-            interface.show_input(&values)
+        let answer =
+            answer.and_then(|stored| codec.load_answer(&codec.answer_type(&values), stored).ok());
+        let output = answer.as_ref().map(|answer| codec.show_answer(answer));
+        let input = if !codec.is_text() {
+            codec.show_input(&values)
         } else {
             String::from_utf8_lossy(input).into_owned()
         };
@@ -71,14 +69,14 @@ impl Problem {
         let read = |path: &Path| text::decode(&self.folder.read(path, MAX_SHOWN).ok()?).ok();
         let input = read(input)?;
         let output = output.and_then(read);
-        if self.interface.function().is_none() {
+        if self.codec().is_text() {
             return self.example(input.as_bytes(), output.as_ref().map(String::as_bytes));
         }
-        let values = self.interface.parse_input(None, &input).ok()?;
-        let ty = self.interface.answer_type(&values);
+        let values = self.codec().parse_input(None, &input).ok()?;
+        let ty = self.codec().answer_type(&values);
         let answer = output
             .and_then(|text| notation::parse(&ty, &text).ok())
             .map(|answer| wire::encode_value(&ty, &answer));
-        self.example(&self.interface.store_input(&values), answer.as_deref())
+        self.example(&self.codec().store_input(&values), answer.as_deref())
     }
 }

@@ -14,7 +14,7 @@ const MAX_FILE: Bytes = Bytes::mib(1024);
 #[derive(Clone, Debug)]
 pub enum Folder {
     Disk(PathBuf),
-    /// On disk, and from someone who may not read the rest of it: no path or link leads out.
+    /// A folder from someone who may not read the rest of the disk, so no path or link may lead out.
     Confined(PathBuf),
     Bundled(&'static Dir<'static>),
 }
@@ -54,6 +54,14 @@ impl Folder {
         text::read_limited(self.open_within(path, limit)?, limit)
     }
 
+    /// Where the file really is, if it is on the disk.
+    pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        match self {
+            Self::Disk(root) | Self::Confined(root) => root.join(path).canonicalize().ok(),
+            Self::Bundled(_) => None,
+        }
+    }
+
     pub fn has_file(&self, path: &Path) -> bool {
         match self {
             Self::Disk(root) => root.join(path).is_file(),
@@ -61,7 +69,8 @@ impl Folder {
         }
     }
 
-    /// The files that match `pattern`, in any letter case, with `2.in` before `10.in`. Names that start with a dot are left out.
+    /// The files that match `pattern` in any letter case, with `2.in` before `10.in`. Names that
+    /// start with a dot are left out.
     pub fn glob(&self, pattern: &str) -> Result<Vec<PathBuf>, String> {
         let pattern = pattern.replace('\\', "/");
         let options = MatchOptions {

@@ -7,7 +7,7 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-use super::Place;
+use super::place::Place;
 use crate::compare::{Mode, Order, Tolerance};
 
 /// The newest format that this judge reads.
@@ -79,6 +79,9 @@ pub struct Spec {
     pub constant_answer: bool,
     /// Set to false to show students no counterexamples.
     pub counterexamples: Option<bool>,
+    /// Set in a student's copy, so that reports say that the hidden tests were not run.
+    #[serde(default)]
+    pub examples_only: bool,
     /// For each parameter a range such as "1..=100", a list of choices, or a table of `len`, `each`, `sorted`,
     /// `distinct` and `rectangular`. `where` lists conditions in Rust.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]

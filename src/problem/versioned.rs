@@ -1,9 +1,12 @@
 //! Reads a TOML file that states its format, and explains the mistakes in it.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, Deserializer};
 
+use super::error::ProblemError;
+use super::place::Place;
 use super::spec::At;
-use super::{Place, ProblemError};
 use crate::base::suggest;
 use crate::submission::Source;
 
@@ -21,52 +24,78 @@ const TOP_KEYS: [&str; 10] = [
     "layout",
 ];
 
-/// Reads a versioned TOML file. A newer format is named before any key that it may have added.
-pub fn parse_versioned<T: serde::de::DeserializeOwned>(
-    file: &Source,
-    newest: i64,
-) -> Result<T, ProblemError> {
+/// What is wrong with a TOML file.
+pub struct Mistake {
+    pub place: Place,
+    /// It may quote a value from the file.
+    pub message: String,
+    /// The same mistake in words that quote nothing but a key.
+    pub vague: String,
+}
+
+/// Reads a versioned TOML file that holds no secret, so that errors may quote it.
+pub fn parse_versioned<T: DeserializeOwned>(file: &Source, newest: i64) -> Result<T, ProblemError> {
+    parse(&file.text, newest)
+        .map_err(|mistake| ProblemError::at(file, &mistake.place, &mistake.message))
+}
+
+/// A newer format is reported before any key that it may have added.
+pub fn parse<T: DeserializeOwned>(text: &str, newest: i64) -> Result<T, Mistake> {
     #[derive(Deserialize)]
     struct Version {
         format: Option<At<i64>>,
     }
-    let explain = |error: toml::de::Error| {
-        let place = Place(error.span().unwrap_or(0..0));
-        let line = file.text.lines().nth(place.line_in(file) - 1).unwrap_or("");
-        let message = with_suggestion(error.message(), line);
-        let vague = if message.starts_with("unknown key") {
-            &message
-        } else {
-            "this hidden test is not valid TOML"
-        };
-        ProblemError::concealing(file, &place, vague, &message)
-    };
-    let document = toml::de::DeTable::parse(&file.text).map_err(explain)?;
-    let only_format = document
+    let document =
+        DeTable::parse(text).map_err(|error| explain(text, &error, "this is not valid TOML"))?;
+    let misfit = |error| explain(text, &error, "this value does not fit its key");
+    let format = document
         .get_ref()
         .iter()
-        .filter(|(key, _)| key.get_ref() == "format")
-        .map(|(k, v)| (k.clone(), v.clone()));
-    let only_format = toml::Spanned::new(0..0, only_format.collect::<toml::de::DeTable>());
-    match Version::deserialize(toml::de::Deserializer::from(only_format))
-        .map_err(explain)?
-        .format
-    {
+        .filter(|(key, _)| key.get_ref() == "format");
+    let only_format: DeTable = format
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect();
+    let version = Version::deserialize(Deserializer::from(toml::Spanned::new(0..0, only_format)));
+    let (place, message) = match version.map_err(misfit)?.format {
         Some(format) if (1..=newest).contains(&*format) => {
-            T::deserialize(toml::de::Deserializer::from(document)).map_err(explain)
+            return T::deserialize(Deserializer::from(document)).map_err(misfit);
         }
-        Some(format) => {
-            let message = format!(
+        Some(format) => (
+            format.place(),
+            format!(
                 "format {} is unknown to this rjudge, which reads format {newest}; update rjudge",
                 *format
-            );
-            Err(ProblemError::at(file, &format.place(), &message))
-        }
-        None => Err(ProblemError::at(
-            file,
-            &Place(0..0),
-            &format!("the format is not stated; start the file with `format = {newest}`"),
-        )),
+            ),
+        ),
+        None => (
+            Place(0..0),
+            format!("the format is not stated; start the file with `format = {newest}`"),
+        ),
+    };
+    Err(Mistake {
+        place,
+        vague: message.clone(),
+        message,
+    })
+}
+
+/// `in_general` stands for the parser's message where that may quote a value.
+fn explain(text: &str, error: &toml::de::Error, in_general: &str) -> Mistake {
+    let place = Place(error.span().unwrap_or(0..0));
+    let line = &text[place.first_line(text)];
+    let message = with_suggestion(error.message(), line);
+    let is_about_a_key = ["unknown field", "missing field"]
+        .iter()
+        .any(|start| error.message().starts_with(start));
+    let vague = match cure(error.message(), line) {
+        _ if is_about_a_key => message.clone(),
+        Some(cure) => format!("{in_general}; {cure}"),
+        None => in_general.to_owned(),
+    };
+    Mistake {
+        place,
+        message,
+        vague,
     }
 }
 
@@ -153,13 +182,9 @@ mod tests {
                 &format!("format = 1\ntitle = ''\nstatement = ''\n{line}\n"),
             )
             .unwrap_err();
-            assert!(
-                error
-                    .to_string()
-                    .rsplit_once("help: ")
-                    .is_some_and(|(_, help)| help.contains(cure)),
-                "{error}"
-            );
+            assert!(error.to_string().contains(cure), "{error}");
+            let help = error.revealed().rsplit_once("help: ");
+            assert!(help.is_some_and(|(_, help)| help.contains(cure)), "{error}");
         }
     }
 }

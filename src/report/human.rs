@@ -2,14 +2,18 @@
 
 use std::fmt::Write;
 
+use super::model::{Counterexample, GroupReport, Report, Search, TestReport, Timing};
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, indent, inert, inert_line, paint, table};
-use super::{Counterexample, Detail, GroupReport, Report, Search, TestReport};
 use crate::base::{Bytes, counted};
+use crate::exercise::Detail;
 use crate::problem::Verdict;
 use crate::sandbox::Sandbox;
 
 const MAX_FAILURES_SHOWN: usize = 3;
 const MAX_EXPLANATION_LINES: usize = 40;
+const MAX_ADVICE_SHOWN: usize = 10;
+/// This stands for "accepted" where the hidden tests were not run.
+pub const EXAMPLES_PASS: &str = "examples pass";
 const LABEL_WIDTH: usize = 10;
 
 /// "wrong answer" for `wrong-answer`.
@@ -45,7 +49,10 @@ pub fn duration(milliseconds: f64) -> String {
 
 /// The verdict and the failed tests: all that is known before the search for a counterexample.
 pub fn verdict(report: &Report) -> String {
-    let name = words(report.verdict);
+    let mut name = words(report.verdict);
+    if report.examples_only && report.verdict == Verdict::Accepted {
+        name = EXAMPLES_PASS.to_owned();
+    }
     let mut text = painted(report.verdict, &(name[..1].to_uppercase() + &name[1..]));
     let _ = write!(text, " on {}", inert_line(&report.problem));
     if matches!(report.verdict, Verdict::CompileError | Verdict::JudgeError) {
@@ -65,13 +72,23 @@ pub fn verdict(report: &Report) -> String {
     } else {
         String::new()
     };
-    let passed = report.passed;
-    let total = counted(report.total, "test");
+    let tally_of_tests = if report.examples_only {
+        format!(
+            "{}{skipped}; the hidden tests were not run",
+            counted(report.total, "example")
+        )
+    } else {
+        format!(
+            "{}{skipped}, score {}/{}",
+            counted(report.total, "test"),
+            points(report.score),
+            points(report.max_score)
+        )
+    };
     let _ = write!(
         text,
-        ": passed {passed} of {total}{skipped}, score {}/{}\n{}",
-        points(report.score),
-        points(report.max_score),
+        ": passed {} of {tally_of_tests}\n{}",
+        report.passed,
         conditions(report)
     );
     if !report.groups.is_empty() {
@@ -84,12 +101,7 @@ pub fn verdict(report: &Report) -> String {
             )
         );
     }
-    let failures = || {
-        report
-            .tests
-            .iter()
-            .filter(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
-    };
+    let failures = || report.tests.iter().filter(|test| test.has_failed());
     for test in failures()
         .filter(|test| test.detail.is_some())
         .take(MAX_FAILURES_SHOWN)
@@ -106,6 +118,35 @@ pub fn verdict(report: &Report) -> String {
             "\nFailed {}: {}.\n",
             counted(undisclosed.len(), "hidden test"),
             tally(&undisclosed)
+        );
+    }
+    text + &advice(report)
+}
+
+/// The warnings and lints after a blank line, or nothing if there are none.
+pub fn advice(report: &Report) -> String {
+    if report.advice.is_empty() {
+        return String::new();
+    }
+    let mut text = format!(
+        "\n{}\n",
+        paint(WARNING, counted(report.advice.len(), "warning"))
+    );
+    for advice in report.advice.iter().take(MAX_ADVICE_SHOWN) {
+        let [file, message, lint] =
+            [&advice.file, &advice.message, &advice.lint].map(|text| inert_line(text));
+        let _ = writeln!(
+            text,
+            "  {file}:{}: {message} {}",
+            advice.line,
+            paint(FAINT, format!("({lint})"))
+        );
+    }
+    if report.advice.len() > MAX_ADVICE_SHOWN {
+        let _ = writeln!(
+            text,
+            "  … and {} more",
+            report.advice.len() - MAX_ADVICE_SHOWN
         );
     }
     text
@@ -226,12 +267,6 @@ fn field(label: &str, value: &str) -> String {
 
 fn particulars(detail: &Detail) -> String {
     let mut text = field("input", &inert(&detail.input));
-    let is_short = |answer: &Option<String>| {
-        answer
-            .as_ref()
-            .is_some_and(|answer| answer.len() < 60 && answer.trim_end().lines().count() < 2)
-    };
-    let are_short = is_short(&detail.expected) && is_short(&detail.actual);
     match &detail.diff {
         Some(diff) => {
             let line = |line: &str| match line.chars().next() {
@@ -262,8 +297,7 @@ fn particulars(detail: &Detail) -> String {
             );
         }
     }
-    // With two short answers in view, "expected 1, found 2" adds nothing.
-    if !(detail.reason.is_empty() || (are_short && detail.reason.starts_with("expected "))) {
+    if !detail.reason.is_empty() && !detail.restates_answers {
         text += &field("why", &inert(&detail.reason));
     }
     if !detail.log.trim().is_empty() {
@@ -313,7 +347,7 @@ fn growth(search: &Search) -> String {
     if search.growth.is_empty() {
         return String::new();
     }
-    let row = |timing: &super::Timing| {
+    let row = |timing: &Timing| {
         vec![
             timing.size.to_string(),
             if timing.timed_out {

@@ -1,162 +1,21 @@
-//! Redaction, then a renderer for each format.
+//! Redaction, then a renderer for each format. Nothing here calls the judge.
 //!
-//! A renderer takes only a [`Report`], and a report is made for one [`Audience`], so no format can show more than that may see.
+//! A renderer takes only a [`Report`], and a report is made for one [`Audience`], so no format can
+//! show more than that audience may see.
 
 pub mod ci;
 pub mod human;
 pub mod json;
 pub mod maths;
+mod model;
 mod redact;
 pub mod statement;
 pub mod terminal;
 
-use serde::{Deserialize, Serialize};
-
-use crate::problem::Verdict;
-use crate::sandbox::Sandbox;
-
-pub use crate::judge::Detail;
-
-/// The version of the report's JSON form.
-const FORMAT: u32 = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
-    Student,
-    /// Sees hidden tests.
-    Instructor,
-}
-
-/// The result of judging one solution. It serialises to the JSON that `rjudge run --format json` prints.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// The version of this structure.
-    pub format: u32,
-    /// The problem's id.
-    pub problem: String,
-    /// That of the first failing test, in the problem's order.
-    pub verdict: Verdict,
-    /// The points earned.
-    pub score: f64,
-    /// The points on offer.
-    pub max_score: f64,
-    /// How many tests were accepted.
-    pub passed: usize,
-    /// How many tests there are, skipped ones included.
-    pub total: usize,
-    /// The compiler's errors, or what went wrong on the first failing test.
-    pub message: String,
-    /// The sandbox that was in force. Absent when the judge could not start.
-    pub sandbox: Option<Sandbox>,
-    /// The compiler's version.
-    pub toolchain: Option<String>,
-    /// The limits on each test.
-    pub limits: Option<ReportedLimits>,
-    /// Empty unless the problem has groups.
-    pub groups: Vec<GroupReport>,
-    /// Every test, in the problem's order.
-    pub tests: Vec<TestReport>,
-    /// A small input on which the solution fails.
-    pub counterexample: Option<Counterexample>,
-    /// How the search for one went, if there was a search.
-    pub search: Option<Search>,
-}
-
-/// The limits on each test.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ReportedLimits {
-    /// CPU time, in milliseconds.
-    pub time_ms: f64,
-    /// Peak resident memory, in KiB.
-    pub memory_kib: u64,
-}
-
-/// The result of one group of tests.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct GroupReport {
-    /// As in the problem file.
-    pub name: String,
-    /// That of its first test that was not accepted.
-    pub verdict: Verdict,
-    /// The points earned.
-    pub score: f64,
-    /// The points on offer.
-    pub max_score: f64,
-    /// How many of its tests were accepted.
-    pub passed: usize,
-    /// How many tests it has.
-    pub total: usize,
-    /// What must be passed for it to count.
-    pub requires: Vec<String>,
-}
-
-/// The result of one test.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TestReport {
-    /// "example 1" or "hidden 1".
-    pub name: String,
-    /// Whether its data is kept from students.
-    pub hidden: bool,
-    /// How it ended.
-    pub verdict: Verdict,
-    /// CPU time, in milliseconds.
-    pub time_ms: f64,
-    /// Peak resident memory, in KiB.
-    pub memory_kib: u64,
-    /// Its group, if the problem has groups.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub group: Option<String>,
-    /// For the first few failures that the reader may see.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<Detail>,
-}
-
-/// An input that is not taken from a hidden test, and what happens on it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Counterexample {
-    /// The arguments by name. An integer beyond 64 bits, or a float that is not finite, is a string.
-    pub input: serde_json::Value,
-    /// The reference's answer.
-    pub expected: serde_json::Value,
-    /// The solution's answer, or null if it gave none.
-    pub actual: serde_json::Value,
-    /// Why the reference's answer is right.
-    pub explanation: Option<String>,
-    /// How the solution fares on this input.
-    pub verdict: Verdict,
-    /// The same as text, with the reason and the debug output.
-    pub detail: Detail,
-    /// A `#[test]` that repeats it.
-    pub test: Option<String>,
-}
-
-/// How the search for a counterexample went.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Search {
-    /// How many inputs were tried, before shrinking.
-    pub tried: usize,
-    /// How long that took by the clock, in milliseconds.
-    pub time_ms: f64,
-    /// Whether those were all the valid inputs.
-    pub exhaustive: bool,
-    /// After a time-out: the time on generated inputs of rising size.
-    pub growth: Vec<Timing>,
-}
-
-/// The time on one generated input.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Timing {
-    /// The longest length in the input, or else its largest number.
-    pub size: u64,
-    /// CPU time, in milliseconds.
-    pub time_ms: f64,
-    /// Whether it broke the time limit.
-    pub timed_out: bool,
-}
+pub use crate::build::Advice;
+pub use crate::exercise::Detail;
+#[cfg(feature = "server")]
+pub use model::PlacedError;
+pub use model::{
+    Audience, Counterexample, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
+};

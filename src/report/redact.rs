@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use super::{
-    Audience, Counterexample, FORMAT, GroupReport, Report, ReportedLimits, Search, TestReport,
-    Timing, human,
+use super::human;
+use super::model::{
+    Audience, Counterexample, FORMAT, GroupReport, PlacedError, Report, ReportedLimits, Search,
+    TestReport, Timing,
 };
 use crate::base::shorten;
-use crate::judge::{Engine, Findings, Judgement, Prepared, SearchOptions, Witness};
+use crate::build::CompileError;
+use crate::judge::Judgement;
 use crate::problem::{GroupId, Problem, Verdict};
+use crate::search::{Findings, Witness};
 use crate::value::{Value, notation};
 
 /// A larger value in a counterexample is left as null; its start is still in the detail.
@@ -50,6 +53,14 @@ impl Report {
         let first_failure = judgement
             .first_failure()
             .map(|(position, _)| human::failure_as_text(&tests[position]));
+        let unjudged = match &judgement.compile_error {
+            Some(error) => Self::compile_error(problem.id(), error),
+            None => Self::judge_error(problem.id(), &first_failure.unwrap_or_default()),
+        };
+        let findings = judgement
+            .findings()
+            .filter(|findings| !findings.is_secret || audience == Audience::Instructor);
+        let witness = findings.and_then(|findings| findings.witness.as_ref());
         Self {
             verdict: judgement.verdict(),
             score: judgement.score(),
@@ -65,19 +76,32 @@ impl Report {
                 time_ms: milliseconds(problem.limits.time),
                 memory_kib: problem.limits.memory.as_kib(),
             }),
-            groups: (0..problem.groups.len())
+            groups: (0..judgement.scores.len())
                 .filter(|_| problem.has_groups())
                 .map(|at| group_report(judgement, GroupId(at)))
                 .collect(),
             tests,
-            ..Self::judge_error(
-                problem.id(),
-                &judgement
-                    .compile_error
-                    .clone()
-                    .or(first_failure)
-                    .unwrap_or_default(),
-            )
+            counterexample: witness.map(|witness| Counterexample::new(problem, witness)),
+            search: findings.map(search),
+            advice: judgement.advice.clone(),
+            examples_only: judgement.is_examples_only,
+            ..unjudged
+        }
+    }
+
+    /// A report that holds nothing but why the solution does not compile.
+    pub(crate) fn compile_error(problem: &str, error: &CompileError) -> Self {
+        let placed = error.complaints.iter().filter_map(|complaint| {
+            Some(PlacedError {
+                location: complaint.location.clone()?,
+                code: complaint.code.clone(),
+                message: complaint.message.clone(),
+            })
+        });
+        Self {
+            verdict: Verdict::CompileError,
+            errors: placed.collect(),
+            ..Self::judge_error(problem, &error.to_string())
         }
     }
 
@@ -99,37 +123,24 @@ impl Report {
             tests: Vec::new(),
             counterexample: None,
             search: None,
+            advice: Vec::new(),
+            examples_only: false,
+            errors: Vec::new(),
         }
     }
+}
 
-    /// Adds a counterexample if one turns up. A search that fails leaves the verdict as it is.
-    pub(crate) async fn add_search(
-        &mut self,
-        engine: &Engine,
-        prepared: &Prepared,
-        judgement: &Judgement,
-        options: SearchOptions,
-    ) {
-        if let Ok(Some(findings)) = engine.investigate(prepared, judgement, options).await {
-            self.add_findings(&prepared.problem, findings);
-        }
-    }
-
-    pub(crate) fn add_findings(&mut self, problem: &Problem, findings: Findings) {
-        let growth = findings.growth.iter().map(|row| Timing {
-            size: row.size,
-            time_ms: milliseconds(row.cpu),
-            timed_out: row.timed_out,
-        });
-        self.search = Some(Search {
-            tried: findings.tried,
-            time_ms: milliseconds(findings.took),
-            exhaustive: findings.is_exhaustive,
-            growth: growth.collect(),
-        });
-        self.counterexample = findings
-            .witness
-            .map(|witness| Counterexample::new(problem, witness));
+fn search(findings: &Findings) -> Search {
+    let growth = findings.growth.iter().map(|row| Timing {
+        size: row.size,
+        time_ms: milliseconds(row.cpu),
+        timed_out: row.timed_out,
+    });
+    Search {
+        tried: findings.tried,
+        time_ms: milliseconds(findings.took),
+        exhaustive: findings.is_exhaustive,
+        growth: growth.collect(),
     }
 }
 
@@ -168,8 +179,8 @@ fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
 }
 
 impl Counterexample {
-    pub(crate) fn new(problem: &Problem, witness: Witness) -> Self {
-        let named = match problem.interface.typed() {
+    pub(crate) fn new(problem: &Problem, witness: &Witness) -> Self {
+        let named = match problem.codec().typed() {
             Some(signature) => notation::named(signature, &witness.input),
             None => witness
                 .input
@@ -193,10 +204,14 @@ impl Counterexample {
             actual: witness.actual.as_ref().map(bounded).unwrap_or_default(),
             explanation: witness
                 .explanation
-                .map(|text| shorten(&text, MAX_TEXT_CHARS)),
+                .as_ref()
+                .map(|text| shorten(text, MAX_TEXT_CHARS)),
             verdict: witness.verdict,
-            detail: witness.detail,
-            test: witness.test.filter(|test| test.len() <= MAX_TEXT_CHARS),
+            detail: witness.detail.clone(),
+            test: witness
+                .test
+                .clone()
+                .filter(|test| test.len() <= MAX_TEXT_CHARS),
         }
     }
 }

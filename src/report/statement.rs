@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::human::{duration, points};
-use crate::problem::{Interface, Problem};
+use crate::exercise::{Task, kinds};
+use crate::problem::Problem;
 
 struct Headings {
     signature: &'static str,
@@ -17,6 +18,7 @@ struct Headings {
     crates: &'static str,
     points: &'static str,
     requires: &'static str,
+    the_examples: &'static str,
 }
 
 const ENGLISH: Headings = Headings {
@@ -31,6 +33,7 @@ const ENGLISH: Headings = Headings {
     crates: "Allowed crates",
     points: "points",
     requires: "needs",
+    the_examples: "the examples",
 };
 
 const CHINESE: Headings = Headings {
@@ -45,6 +48,7 @@ const CHINESE: Headings = Headings {
     crates: "可用的 crate",
     points: "分",
     requires: "依赖",
+    the_examples: "全部示例",
 };
 
 fn fenced(language: &str, text: &str) -> String {
@@ -78,14 +82,10 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
             let _ = write!(text, "\n## {heading}\n\n{body}");
         }
     };
-    match &problem.interface {
-        Interface::Function { signature, .. } => {
-            section(words.signature, fenced("rust", &signature.to_string()))
-        }
-        Interface::TypedProgram { layout, .. } if problem.interactor.is_none() => {
-            section(words.layout, fenced("text", &layout.text))
-        }
-        _ => {}
+    match kinds::task(problem) {
+        Task::Signature(signature) => section(words.signature, fenced("rust", &signature)),
+        Task::Layout(layout) => section(words.layout, fenced("text", &layout)),
+        Task::AsStated => {}
     }
     let constraints = problem.domain.iter().flat_map(|domain| domain.describe());
     section(
@@ -102,10 +102,16 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
                 .iter()
                 .flat_map(|domain| domain.describe())
                 .map(|line| format!(", `{line}`"));
-            let required = group
+            let earlier = group
                 .requires
                 .iter()
-                .map(|earlier| format!(", {} {}", words.requires, problem.groups[earlier.0].name));
+                .map(|earlier| problem.groups[earlier.0].name.as_str());
+            let required = group
+                .requires_examples
+                .then_some(words.the_examples)
+                .into_iter()
+                .chain(earlier);
+            let required = required.map(|name| format!(", {} {name}", words.requires));
             format!(
                 "* **{}**: {} {}{}\n",
                 group.name,
@@ -123,13 +129,13 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
                 example
                     .output
                     .as_ref()
-                    .filter(|_| problem.interactor.is_none()),
+                    .filter(|_| problem.kind.has_answers()),
             ),
         ];
         let parts = labelled
             .into_iter()
             .filter_map(|(label, text)| Some((label, text?)));
-        let mut body = match problem.interface.function() {
+        let mut body = match problem.codec().signature() {
             Some(_) => fenced(
                 "text",
                 &parts

@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{Cursor, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use tokio::sync::OnceCell;
 
 use super::error::{Context, Error, Result};
 use crate::base::{Bytes, text};
-use crate::judge::Prepared;
+use crate::exercise::Prepared;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::folder::stays_below;
-use crate::problem::{Problem, ProblemError, TestData};
+use crate::problem::{Problem, ProblemError};
+use crate::submission::tidy_path;
 
 pub const MAX_BUNDLE: Bytes = Bytes::mib(512);
 const MAX_ID_CHARS: usize = 100;
@@ -44,9 +44,7 @@ pub struct Bundle(Vec<(PathBuf, Vec<u8>)>);
 pub struct Unpacked {
     pub version: Version,
     pub problem: Arc<Problem>,
-    /// The engine fills these when a job first needs them.
-    pub all_tests: OnceCell<Prepared>,
-    pub examples_only: OnceCell<Prepared>,
+    pub prepared: Prepared,
     file: PathBuf,
     _folder: TempDir,
 }
@@ -78,87 +76,11 @@ pub fn check_id(id: &str) -> Result<()> {
     }
 }
 
-/// Every table that has code in a file, with whether that code follows another judge's protocol.
-fn code_files(value: &toml::Value, found: &mut Vec<(String, bool)>) {
-    match value {
-        toml::Value::Array(items) => items.iter().for_each(|item| code_files(item, found)),
-        toml::Value::Table(table) => {
-            let file = table.get("file").and_then(toml::Value::as_str);
-            found
-                .extend(file.map(|file| (file.replace('\\', "/"), table.contains_key("protocol"))));
-            // In these, `file` can only be a parameter's name.
-            let is_data = |key: &str| matches!(key, "examples" | "tests" | "constraints");
-            table
-                .iter()
-                .filter(|(key, _)| !is_data(key))
-                .for_each(|(_, inner)| code_files(inner, found));
-        }
-        _ => {}
-    }
-}
-
-fn named_files(problem: &Problem) -> BTreeSet<PathBuf> {
-    let mut code = Vec::new();
-    let mut paths = BTreeSet::new();
-    code_files(
-        &toml::Value::Table(problem.file.text.parse().unwrap_or_default()),
-        &mut code,
-    );
-    for (name, is_foreign) in code {
-        let escaped = PathBuf::from(glob::Pattern::escape(&name));
-        let is_file = problem.folder.has_file(name.as_ref());
-        if is_foreign {
-            let pattern = if is_file {
-                escaped.with_file_name("*.h")
-            } else {
-                escaped.join("**/*")
-            };
-            paths.extend(
-                problem
-                    .folder
-                    .glob(&pattern.to_string_lossy())
-                    .unwrap_or_default(),
-            );
-        }
-        paths.extend(is_file.then(|| name.into()));
-    }
-    for test in &problem.written {
-        if let TestData::Files { input, output } = &test.data {
-            paths.extend(output.iter().chain([input]).cloned());
-        }
-    }
-    paths
-}
-
-/// `path` from `folder`, without `.` and `..`.
-fn resolved(folder: &Path, path: &Path) -> PathBuf {
-    path.components()
-        .fold(folder.to_owned(), |mut whole, part| {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir => drop(whole.pop()),
-                _ => whole.push(part),
-            }
-            whole
-        })
-}
-
 impl Bundle {
     pub fn of(problem: &Problem) -> Result<Self> {
         check_id(problem.id())?;
-        let paths = named_files(problem);
         // Each `..` needs a folder to lead to.
-        let climbs = |path: &PathBuf| {
-            path.components()
-                .filter(|part| *part == Component::ParentDir)
-                .count()
-        };
-        let above = paths
-            .iter()
-            .map(climbs)
-            .max()
-            .unwrap_or(0)
-            .saturating_sub(1);
+        let above = problem.owned_files.climbs().saturating_sub(1);
         let home: PathBuf = std::iter::repeat_n("_", above)
             .chain([problem.id()])
             .collect();
@@ -168,7 +90,7 @@ impl Bundle {
         )];
         let mut room = MAX_BUNDLE;
         let mut seen = BTreeSet::new();
-        for path in &paths {
+        for path in problem.owned_files.all() {
             let refused = |why: &dyn fmt::Display| {
                 Error::Invalid(format!("cannot use {}: {why}", path.display()))
             };
@@ -177,7 +99,7 @@ impl Bundle {
                     &"workers have no such path; write it from the problem file's folder",
                 ));
             }
-            let place = resolved(&home, path);
+            let place = tidy_path(&home.join(path));
             if !seen.insert(place.clone()) {
                 continue;
             }
@@ -266,12 +188,11 @@ impl Bundle {
         let folder = write().doing(format!("unpack a problem in {}", scratch.display()))?;
         let file = folder.path().join(&self.0[0].0);
         let problem = Arc::new(load(&file)?);
-        let (all_tests, examples_only) = Default::default();
+
         Ok(Unpacked {
             version: self.version(),
+            prepared: Prepared::new(problem.clone()),
             problem,
-            all_tests,
-            examples_only,
             file,
             _folder: folder,
         })

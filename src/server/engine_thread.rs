@@ -48,15 +48,14 @@ impl Drop for Running {
 fn check_out_of_reach(engine: &Engine, private: &[PathBuf]) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let readable: Vec<PathBuf> = engine
-        .builder
-        .toolchain
+        .toolchain()
         .readable_paths()
         .iter()
         .map(|path| real(path))
         .collect();
     for folder in private
         .iter()
-        .chain(&engine.builder.cache.folder)
+        .chain(&engine.builder().cache().folder)
         .chain([&std::env::temp_dir()])
     {
         if let Some(above) = readable
@@ -74,7 +73,7 @@ fn check_out_of_reach(engine: &Engine, private: &[PathBuf]) -> Result<()> {
 }
 
 fn compiler_stamp(engine: &Engine) -> String {
-    toolchain::stamp(&engine.builder.toolchain.program("rustc"))
+    toolchain::stamp(&engine.toolchain().program("rustc"))
 }
 
 async fn open(settings: EngineSettings, private: &[PathBuf]) -> Result<Engine> {
@@ -114,7 +113,7 @@ impl EngineThread {
                 let _ = announce.send(
                     engine
                         .as_ref()
-                        .map(|engine| engine.jobs)
+                        .map(|engine| engine.jobs())
                         .map_err(Error::clone),
                 );
                 let Ok(mut engine) = engine else { return };

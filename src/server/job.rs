@@ -9,11 +9,10 @@ use super::error::{Error, Result};
 use crate::base::Bytes;
 use crate::report::terminal::is_unsafe;
 use crate::report::{Counterexample, Report};
-use crate::submission::Source;
+use crate::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
 
-pub const MAX_CODE: Bytes = crate::build::project::MAX_SOURCE;
+pub const MAX_CODE: Bytes = MAX_SOURCE;
 pub const MAX_INPUT: Bytes = Bytes::kib(256);
-const MAX_MODULES: usize = 100;
 const MAX_PATH_BYTES: usize = 200;
 pub const DEFAULT_FILE_NAME: &str = "solution.rs";
 
@@ -51,9 +50,9 @@ impl Code {
         modules: BTreeMap<String, String>,
     ) -> Result<Self> {
         let size = text.len() + modules.values().map(String::len).sum::<usize>();
-        if size as u64 > MAX_CODE.0 || modules.len() > MAX_MODULES {
+        if size as u64 > MAX_CODE.0 || modules.len() > MAX_FILES {
             return Err(Error::TooLarge(format!(
-                "the source is over the limit of {MAX_CODE} and {MAX_MODULES} module files; send less"
+                "the source is over the limit of {MAX_CODE} and {MAX_FILES} module files; send less"
             )));
         }
         let file_name = file_name.unwrap_or_else(|| DEFAULT_FILE_NAME.to_owned());
@@ -64,7 +63,7 @@ impl Code {
         }
         if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
             return Err(Error::Invalid(format!(
-                "{:?} cannot be a module's path; write one like `game/board.rs`, below the main file's folder",
+                "{:?} cannot be a module's path; write one like `game/board.rs`, from the main file's folder",
                 crate::base::shorten(path, MAX_PATH_BYTES)
             )));
         }
@@ -98,21 +97,6 @@ pub fn is_unprintable(letter: char) -> bool {
 /// Without a byte order mark, or the `\r\n` that browsers send.
 pub fn normalised(text: &str) -> String {
     crate::base::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
-}
-
-/// The judge writes modules to disk from outside the sandbox, so a path must not lead anywhere else.
-fn is_module_path(path: &str) -> bool {
-    let is_name = |part: &str| {
-        !part.is_empty()
-            && !part.starts_with("__")
-            && part
-                .chars()
-                .all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'))
-    };
-    path.len() <= MAX_PATH_BYTES
-        && path
-            .strip_suffix(".rs")
-            .is_some_and(|stem| stem.split('/').all(is_name))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -172,27 +156,5 @@ impl Outcome {
             ),
             last_fault,
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::{Component, Path};
-
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn a_module_stays_below_the_main_file(path in r"(\.\.|\.|/|\\|a|b\.rs|__main){0,5}\.rs") {
-            if Code::new(None, "", [(path.clone(), String::new())].into()).is_ok() {
-                prop_assert!(Path::new(&path).components().all(|part| matches!(part, Component::Normal(_))));
-                prop_assert!(path != "__main.rs" && !path.contains(".rs/"));
-            }
-        }
     }
 }

@@ -9,9 +9,10 @@ use super::engine_thread::EngineThread;
 use super::error::{Error, Result};
 use super::job::{Code, Outcome, Progress, Task};
 use crate::base::shorten;
-use crate::judge::{Engine, Fault, Prepared, SearchOptions, Skipping};
-use crate::problem::{Problem, ProblemError, Verdict};
+use crate::judge::{Engine, JudgeOptions, Scope};
+use crate::problem::{Fault, Problem, ProblemError, Verdict};
 use crate::report::{Audience, Counterexample, Detail, Report};
+use crate::search::SearchOptions;
 use crate::value::Input;
 
 const BROKEN_PROBLEM: &str = "The problem's own code failed.";
@@ -48,58 +49,34 @@ async fn judge(
     code: &Code,
     progress: &watch::Sender<Progress>,
 ) -> Result<Outcome, Fault> {
-    let prepared = on
-        .all_tests
-        .get_or_try_init(|| engine.prepare(on.problem.clone()))
-        .await?;
-    let compiled = engine.compile(&on.problem, &code.source()).await?;
     let tell = |done, total| {
         progress.send_replace(Progress { done, total });
     };
-    let judgement = engine
-        .test(prepared, compiled, Skipping::AfterLimit, &tell)
-        .await?;
-    let mut redacted = Report::new(&judgement, Audience::Student);
-    redacted
-        .add_search(engine, prepared, &judgement, SearchOptions::default())
-        .await;
+    let options = JudgeOptions {
+        search: Some(SearchOptions::default()),
+        progress: Some(&tell),
+        ..JudgeOptions::default()
+    };
+    let judgement = engine.judge(&on.prepared, &code.source(), options).await?;
+    let redacted = Report::new(&judgement, Audience::Student);
     let revealed = judgement
         .tests
         .iter()
         .any(|test| !test.is_public && test.detail.is_some())
-        .then(|| Report {
-            counterexample: redacted.counterexample.clone(),
-            search: redacted.search.clone(),
-            ..Report::new(&judgement, Audience::Instructor)
-        });
+        .then(|| Report::new(&judgement, Audience::Instructor));
     Ok(Outcome::Report {
         redacted: redacted.into(),
         revealed: revealed.map(Box::new),
     })
 }
 
-async fn examples_only<'a>(engine: &Engine, on: &'a Unpacked) -> Result<&'a Prepared, Fault> {
-    let prepare = || async {
-        let mut prepared = engine.prepare(on.problem.clone()).await?;
-        prepared.cases.retain(|case| case.is_public);
-        Ok(prepared)
-    };
-    on.examples_only.get_or_try_init(prepare).await
-}
-
 async fn run_examples(engine: &Engine, on: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
-    let mut judgement = engine
-        .judge(
-            examples_only(engine, on).await?,
-            &code.source(),
-            Skipping::AfterLimit,
-        )
-        .await?;
-    judgement.scores.fill(0.0);
-    let report = Report {
-        groups: Vec::new(),
-        ..Report::new(&judgement, Audience::Student)
+    let options = JudgeOptions {
+        scope: Scope::Examples,
+        ..JudgeOptions::default()
     };
+    let judgement = engine.judge(&on.prepared, &code.source(), options).await?;
+    let report = Report::new(&judgement, Audience::Student);
     Ok(Outcome::Report {
         redacted: report.into(),
         revealed: None,
@@ -109,7 +86,7 @@ async fn run_examples(engine: &Engine, on: &Unpacked, code: &Code) -> Result<Out
 /// A student's own input, which must keep the constraints.
 pub fn read_input(problem: &Problem, text: &str) -> Result<Input> {
     let input = problem
-        .interface
+        .codec()
         .parse_input(problem.domain.as_ref(), text)
         .map_err(|why| {
             let model = problem
@@ -142,23 +119,16 @@ async fn run_input(
     let problem = &on.problem;
     let input =
         read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
-    let solution = match engine.compile(problem, &code.source()).await? {
-        Ok(solution) => solution,
+    let attempt = match engine.attempt(&on.prepared, &code.source(), input).await? {
+        Ok(witness) => Counterexample::new(problem, &witness),
         Err(error) => {
-            let report = Report {
-                verdict: Verdict::CompileError,
-                ..Report::judge_error(problem.id(), &error.0)
-            };
+            let redacted = Report::compile_error(problem.id(), &error).into();
             return Ok(Outcome::Report {
-                redacted: report.into(),
+                redacted,
                 revealed: None,
             });
         }
     };
-    let witness = engine
-        .attempt(examples_only(engine, on).await?, &solution, input)
-        .await?;
-    let attempt = Counterexample::new(problem, witness);
     Ok(Outcome::Attempt(
         if problem.allows_counterexamples {
             attempt
@@ -193,6 +163,7 @@ fn without_reference(attempt: Counterexample) -> Counterexample {
             expected: None,
             diff: None,
             reason,
+            restates_answers: false,
             ..attempt.detail
         },
         ..attempt

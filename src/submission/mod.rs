@@ -1,6 +1,20 @@
-//! A student's files.
+//! A student's files: modules, included files, Cargo projects and tokens.
+//!
+//! A problem's own code is read in the same way, which is why this module comes before `problem`.
 
+mod disk;
+mod entry_point;
+mod modules;
+mod outline;
 pub mod scan;
 mod source;
+pub mod tokens;
 
-pub use source::Source;
+pub use disk::read;
+pub use entry_point::{EntryPoint, SOLUTION_TYPE};
+pub use modules::{
+    LIBRARY_CRATE, LIBRARY_FILE, MANIFEST, MAX_CLIMBS, MAX_FILES, MAX_SOURCE, has_library,
+    is_module_path, tidy_path, with_modules,
+};
+pub use outline::{Outline, Placed};
+pub use source::{FileId, Source};

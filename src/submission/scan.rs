@@ -1,251 +1,265 @@
-//! Finds the items of a submission from its tokens.
-//!
-//! A full parser would recurse as deep as the submission nests, and give up at its first syntax error.
+//! Finds the items of one file from its tokens.
 
 use std::ops::Range;
-use std::str::FromStr;
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::tokens::{self, inside, is_mark, is_word, outside_generics, word};
 use crate::value::Passing;
 
-const MAX_MODULE_DEPTH: usize = 8;
+pub const MAX_MODULE_DEPTH: usize = 32;
 const MAX_CFG_DEPTH: usize = 8;
+const KEYWORDS: [&str; 11] = [
+    "fn", "impl", "mod", "struct", "enum", "union", "trait", "type", "use", "static", "const",
+];
 
 #[derive(Clone, Debug)]
-pub struct Function {
+pub struct Item {
     pub name: String,
     /// The inline modules around it.
     pub modules: Vec<String>,
-    /// The type or the trait of the `impl` block around it.
+    pub is_public: bool,
+    pub kind: ItemKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ItemKind {
+    Function(Function),
+    /// A struct, an enum, a union or an alias.
+    Type,
+    Trait,
+    /// A constant, a static or a macro.
+    Other,
+    /// A name that `use` brings in, with the name that it has at its source.
+    Import {
+        original: String,
+    },
+    InlineModule,
+    /// A `mod name;`, with the path from its `#[path]` attribute.
+    ModuleFile {
+        path: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The type of the `impl` block around it, or the trait that declares it.
     pub owner: Option<String>,
     pub takes_self: bool,
     pub params: Vec<Passing>,
-    /// From the name to the end of the return type.
+    /// The bytes from the name to the end of the return type.
     pub span: Range<usize>,
 }
 
-/// A `mod name;` whose text is in another file.
-#[derive(Clone, Debug)]
-pub struct ModuleFile {
-    pub name: String,
-    pub modules: Vec<String>,
-    /// From a `#[path]` attribute.
-    pub path: Option<String>,
-}
-
 #[derive(Debug, Default)]
-pub struct Items {
-    pub functions: Vec<Function>,
-    /// Each struct's inline modules, then its name.
-    pub structs: Vec<Vec<String>>,
-    pub module_files: Vec<ModuleFile>,
+pub struct Scan {
+    /// Tests, and items that a `cfg` plainly turns off, are left out.
+    pub items: Vec<Item>,
+    /// The paths in `include!` and `include_str!`.
+    pub includes: Vec<String>,
+    /// The offset of each `super` outside the inline modules.
+    pub supers: Vec<usize>,
+    /// The offset of an inline module that lies deeper than [`MAX_MODULE_DEPTH`].
+    pub too_deep: Option<usize>,
 }
 
-/// Runs `read` on the tokens of `text`, unless it cannot be split into any.
-fn with_tokens<T>(text: &str, read: impl FnOnce(TokenStream) -> T) -> Option<T> {
-    // A shebang is not a token; a comment of the same length keeps the offsets.
-    let is_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
-    let result = TokenStream::from_str(&if is_shebang {
-        text.replacen("#!", "//", 1)
-    } else {
-        text.to_owned()
-    })
-    .ok()
-    .map(read);
-    // The tokeniser keeps a copy of every text until it is told that no span is in use.
-    proc_macro2::extra::invalidate_current_thread_spans();
-    result
-}
-
-/// `None` when the brackets, quotes or comments do not balance.
-pub fn items(text: &str) -> Option<Items> {
-    with_tokens(text, |tokens| {
-        let mut items = Items::default();
-        scan(tokens, &[], None, &mut items);
-        items
+/// Returns `None` when the brackets, quotes or comments do not balance.
+pub fn scan(text: &str) -> Option<Scan> {
+    tokens::with_tokens(text, |stream| {
+        let mut scan = Scan::default();
+        if text.contains("include") {
+            tokens::each_level(stream.clone(), |level| {
+                scan.includes.extend(includes(level))
+            });
+        }
+        if text.contains("super") {
+            scan.supers = outer_supers(stream.clone());
+        }
+        scan.body(stream, &[], None);
+        scan
     })
 }
 
-/// Whether a character that could not be decoded stands outside the comments.
-pub fn has_garbled_code(text: &str) -> bool {
-    let search = |tokens: TokenStream| {
-        let mut pending: Vec<TokenTree> = tokens.into_iter().collect();
-        while let Some(token) = pending.pop() {
-            let written = text.get(token.span().byte_range()).unwrap_or("");
-            match token {
-                TokenTree::Group(group) => pending.extend(group.stream()),
-                _ if !written.starts_with('/') && written.contains(char::REPLACEMENT_CHARACTER) => {
-                    return true;
-                }
-                _ => {}
+fn includes(level: &[TokenTree]) -> impl Iterator<Item = String> {
+    level.windows(3).filter_map(|call| {
+        let is_include = is_word(&call[0], "include") || is_word(&call[0], "include_str");
+        let arguments =
+            tokens::inside_any(&call[2]).filter(|_| is_include && is_mark(&call[1], '!'))?;
+        tokens::string(&arguments.into_iter().next()?)
+    })
+}
+
+fn outer_supers(stream: TokenStream) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    let mut pending = vec![stream];
+    while let Some(stream) = pending.pop() {
+        let level: Vec<TokenTree> = stream.into_iter().collect();
+        for (position, token) in level.iter().enumerate() {
+            let follows = |back: usize, test: &dyn Fn(&TokenTree) -> bool| {
+                position
+                    .checked_sub(back)
+                    .is_some_and(|earlier| test(&level[earlier]))
+            };
+            // A macro's body may be used inside a module, where `super` is right as it stands.
+            let is_other_scope = follows(2, &|it| is_word(it, "mod"))
+                || follows(3, &|it| is_word(it, "macro_rules"));
+            if is_word(token, "super") {
+                offsets.push(token.span().byte_range().start);
+            } else if !is_other_scope {
+                pending.extend(tokens::inside_any(token));
             }
         }
-        false
-    };
-    with_tokens(text, search).unwrap_or(true)
-}
-
-fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident == word)
-}
-
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
-}
-
-fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == delimiter => Some(group.stream()),
-        _ => None,
     }
+    offsets
 }
 
-/// The tokens that are not between angle brackets.
-fn outside_generics(tokens: &[TokenTree]) -> impl Iterator<Item = &TokenTree> {
-    let mut depth = 0_usize;
-    let mut after_dash = false;
-    tokens.iter().filter(move |token| {
-        let closes = is_mark(token, '>') && !after_dash;
-        after_dash =
-            matches!(token, TokenTree::Punct(punct) if punct.as_char() == '-' && punct.spacing() == Spacing::Joint);
-        depth = (depth + usize::from(is_mark(token, '<'))).saturating_sub(closes.into());
-        depth == 0 && !closes
-    })
-}
-
-fn outer_attributes(item: &[TokenTree]) -> impl Iterator<Item = TokenStream> {
-    item.windows(2)
-        .filter(|pair| is_mark(&pair[0], '#'))
-        .filter_map(|pair| inside(&pair[1], Delimiter::Bracket))
-}
-
-fn is_configured_out(item: &[TokenTree]) -> bool {
-    let attributes = outer_attributes(item).map(Vec::from_iter);
-    attributes
-        .filter(|tokens| tokens.len() == 2 && is_word(&tokens[0], "cfg"))
-        .any(|it| holds(&it, 0) == Some(false))
-}
-
-/// Whether a `cfg` predicate is true in the judge's builds, where that is plain.
-fn holds(predicate: &[TokenTree], depth: usize) -> Option<bool> {
+/// Whether a `cfg` predicate is true in the judge's builds, or `None` where that is not plain.
+/// With `may_vary`, features and debug assertions may be on, as they can be in a crate problem.
+fn holds(predicate: &[TokenTree], may_vary: bool, depth: usize) -> Option<bool> {
     let (name, list) = match predicate {
-        [name] => {
-            return Some(
-                ["ONLINE_JUDGE", "unix"]
-                    .iter()
-                    .any(|set| is_word(name, set)),
-            );
-        }
-        [name, _, _] if is_word(name, "feature") => return Some(false),
-        [name, list] if depth < MAX_CFG_DEPTH => {
-            (name, Vec::from_iter(inside(list, Delimiter::Parenthesis)?))
-        }
+        [name] if is_word(name, "debug_assertions") => return (!may_vary).then_some(false),
+        [name, _, _] if is_word(name, "feature") => return (!may_vary).then_some(false),
+        [name] => return Some(is_word(name, "ONLINE_JUDGE") || is_word(name, "unix")),
+        [name, list] if depth < MAX_CFG_DEPTH => (name, inside(list, Delimiter::Parenthesis)?),
         _ => return None,
     };
+    let list: Vec<TokenTree> = list.into_iter().collect();
     let parts = list
         .split(|token| is_mark(token, ','))
         .filter(|part| !part.is_empty());
-    let parts: Vec<bool> = parts
-        .map(|part| holds(part, depth + 1))
-        .collect::<Option<_>>()?;
+    let parts: Vec<Option<bool>> = parts.map(|part| holds(part, may_vary, depth + 1)).collect();
+    let decided_by = |value: bool| {
+        if parts.contains(&Some(value)) {
+            Some(value)
+        } else {
+            (!parts.contains(&None)).then_some(!value)
+        }
+    };
     match name.to_string().as_str() {
-        "cfg" | "all" => Some(!parts.contains(&false)),
-        "any" => Some(parts.contains(&true)),
-        "not" => Some(!parts.contains(&true)),
+        "cfg" | "all" => decided_by(false),
+        "any" => decided_by(true),
+        "not" => decided_by(true).map(|value| !value),
         _ => None,
     }
 }
 
-/// The words and literals at the top of each attribute of an item, and in its first brackets.
-fn attributes(item: &[TokenTree]) -> impl Iterator<Item = Vec<String>> {
-    outer_attributes(item).map(|tokens| {
-        let opened = tokens.into_iter().flat_map(|token| {
-            inside(&token, Delimiter::Parenthesis)
-                .map_or(vec![token], |inner| inner.into_iter().collect())
-        });
-        opened
-            .filter(|token| matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_)))
-            .map(|token| token.to_string())
-            .collect()
+fn is_left_out(attribute: &[TokenTree], is_module: bool) -> bool {
+    let is_cfg = attribute.first().is_some_and(|first| is_word(first, "cfg"));
+    tokens::is_test_attribute(attribute)
+        || (is_cfg && holds(attribute, is_module, 0) == Some(false))
+}
+
+/// Splits an item without attributes into its keyword and the tokens after that.
+pub fn keyword(item: &[TokenTree]) -> Option<(&'static str, &[TokenTree])> {
+    if let [first, bang, rest @ ..] = item
+        && is_word(first, "macro_rules")
+        && is_mark(bang, '!')
+    {
+        return Some(("macro_rules", rest));
+    }
+    item.iter().enumerate().find_map(|(position, token)| {
+        let keyword = KEYWORDS
+            .into_iter()
+            .find(|keyword| is_word(token, keyword))?;
+        let rest = &item[position + 1..];
+        // In `const fn`, the keyword is the second word.
+        let names_constant = rest.get(1).is_some_and(|next| is_mark(next, ':'));
+        (keyword != "const" || names_constant).then_some((keyword, rest))
     })
 }
 
-fn scan(tokens: TokenStream, modules: &[String], owner: Option<&str>, items: &mut Items) {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    for item in tokens
-        .split_inclusive(|token| is_mark(token, ';') || inside(token, Delimiter::Brace).is_some())
-    {
-        let keyword = item.iter().position(|token| {
-            ["fn", "impl", "mod", "struct"]
+/// The name of the type that an `impl` block is for, from the tokens between `impl` and its body.
+pub fn implementing_type(header: &[TokenTree]) -> Option<String> {
+    let header = outside_generics(header).take_while(|token| !is_word(token, "where"));
+    header.filter_map(word).last()
+}
+
+impl Scan {
+    fn body(&mut self, stream: TokenStream, modules: &[String], owner: Option<&str>) {
+        let level: Vec<TokenTree> = stream.into_iter().collect();
+        for item in tokens::split_items(&level) {
+            let (attributes, item) = tokens::split_attributes(item);
+            // A module's file is needed if any build could ask for it.
+            let is_module = keyword(item).is_some_and(|(keyword, _)| keyword == "mod");
+            if !attributes
                 .iter()
-                .any(|word| is_word(token, word))
-        });
-        let Some((keyword, rest)) = keyword.and_then(|at| item[at..].split_first()) else {
-            continue;
-        };
-        let Some((last, head)) = rest.split_last() else {
-            continue;
-        };
-        if attributes(item).any(|words| words == ["test"]) || is_configured_out(item) {
-            continue;
+                .any(|attribute| is_left_out(attribute, is_module))
+            {
+                self.item(&attributes, item, modules, owner);
+            }
         }
-        let name = if let Some(TokenTree::Ident(name)) = head.first() {
-            Some(name.to_string())
-        } else {
-            None
+    }
+
+    fn item(
+        &mut self,
+        attributes: &[Vec<TokenTree>],
+        item: &[TokenTree],
+        modules: &[String],
+        owner: Option<&str>,
+    ) -> Option<()> {
+        let (keyword, rest) = keyword(item)?;
+        let (last, head) = rest.split_last()?;
+        let body = inside(last, Delimiter::Brace);
+        let name = head
+            .iter()
+            .find(|token| !is_word(token, "mut"))
+            .and_then(word);
+        let is_public = is_word(&item[0], "pub") || keyword == "macro_rules";
+        let mut add = |name: String, kind: ItemKind| {
+            self.items.push(Item {
+                name,
+                modules: modules.to_vec(),
+                is_public,
+                kind,
+            });
         };
-        let within = |name: &str| [modules, &[name.to_owned()]].concat();
-        match (
-            keyword.to_string().as_str(),
-            name,
-            inside(last, Delimiter::Brace),
-        ) {
-            ("fn", Some(name), Some(_)) => {
-                items.functions.extend(function(name, head, modules, owner))
+        match (keyword, body) {
+            ("fn", _) => add(name?, ItemKind::Function(function(head, owner)?)),
+            (_, _) if owner.is_some() => add(name?, ItemKind::Other),
+            ("struct" | "enum" | "union" | "type", _) => add(name?, ItemKind::Type),
+            ("use", _) => {
+                for (original, name) in tokens::imported_names(rest) {
+                    add(name.to_string(), ItemKind::Import { original });
+                }
             }
-            ("struct", Some(name), _) => items.structs.push(within(&name)),
-            ("impl", _, Some(body)) if owner.is_none() => {
-                // The glue cannot see a trait's functions, so those get an owner that it never looks for.
-                let header = outside_generics(head)
-                    .take_while(|token| !is_word(token, "where") && !is_word(token, "for"));
-                let implemented = header
-                    .filter(|token| matches!(token, TokenTree::Ident(_)))
-                    .last();
-                scan(
-                    body,
-                    modules,
-                    Some(&implemented.map(ToString::to_string).unwrap_or_default()),
-                    items,
-                );
+            ("impl", Some(body)) => self.body(
+                body,
+                modules,
+                Some(&implementing_type(head).unwrap_or_default()),
+            ),
+            ("trait", Some(body)) => {
+                let name = name?;
+                add(name.clone(), ItemKind::Trait);
+                self.body(body, modules, Some(&name));
             }
-            ("mod", Some(name), Some(body)) if modules.len() < MAX_MODULE_DEPTH => {
-                scan(body, &within(&name), None, items)
+            ("mod", Some(_)) if modules.len() == MAX_MODULE_DEPTH => {
+                self.too_deep
+                    .get_or_insert(item[0].span().byte_range().start);
             }
-            ("mod", Some(name), None) => {
-                let path = attributes(item).find(|words| words.len() == 2 && words[0] == "path");
-                let path = path.map(|words| words[1].trim_matches('"').to_owned());
-                items.module_files.push(ModuleFile {
-                    name,
-                    modules: modules.to_vec(),
-                    path,
-                });
+            ("mod", Some(body)) => {
+                let name = name?;
+                add(name.clone(), ItemKind::InlineModule);
+                self.body(body, &[modules, &[name]].concat(), None);
             }
-            _ => {}
+            ("mod", None) => {
+                let path = attributes
+                    .iter()
+                    .find_map(|attribute| match &attribute[..] {
+                        [key, _, value] if is_word(key, "path") => tokens::string(value),
+                        _ => None,
+                    });
+                add(name?, ItemKind::ModuleFile { path });
+            }
+            _ => add(name?, ItemKind::Other),
         }
+        Some(())
     }
 }
 
-fn function(
-    name: String,
-    head: &[TokenTree],
-    modules: &[String],
-    owner: Option<&str>,
-) -> Option<Function> {
-    let list: Vec<TokenTree> = outside_generics(head)
-        .find_map(|token| inside(token, Delimiter::Parenthesis))?
-        .into_iter()
-        .collect();
+/// `head` runs from the function's name to the end of its return type.
+fn function(head: &[TokenTree], owner: Option<&str>) -> Option<Function> {
+    let list = outside_generics(head).find_map(|token| inside(token, Delimiter::Parenthesis))?;
+    let list: Vec<TokenTree> = list.into_iter().collect();
     let list: Vec<&TokenTree> = outside_generics(&list).collect();
     let mut takes_self = false;
     let mut params = Vec::new();
@@ -274,8 +288,6 @@ fn function(
     }
     let span = head.first()?.span().byte_range().start..head.last()?.span().byte_range().end;
     Some(Function {
-        name,
-        modules: modules.to_vec(),
         owner: owner.map(str::to_owned),
         takes_self,
         params,
@@ -287,46 +299,52 @@ fn function(
 mod tests {
     use super::*;
 
+    fn names(scan: &Scan) -> Vec<&str> {
+        scan.items.iter().map(|item| item.name.as_str()).collect()
+    }
+
     #[test]
     fn functions_are_found_with_their_owners_and_passing() {
-        let text = "// fn a() {}\n#[cfg(test)] mod tests;\nmod util;\nimpl<T: Fn(i32) -> i32> crate::Solution<T> {\n\
-            pub(crate) fn b<'a>(&self, mut m: HashMap<i32, &str>, s: &'a [i32], v: &'a mut Vec<u8>) -> i32 { 0 } }";
-        let items = items(text).unwrap();
-        let [found] = &items.functions[..] else {
-            panic!("{items:?}")
+        let text = "#![no_std]\n// fn a() {}\n#[cfg(test)] mod tests;\nmod util;\n\
+            impl<T: Fn(i32) -> i32> Task<T> for crate::Solution<T> {\n\
+            pub(crate) const fn b<'a>(&self, mut m: Map<i32, &str>, s: &'a [i32], v: &'a mut u8) {} }";
+        let scan = scan(text).unwrap();
+        assert_eq!(names(&scan), ["util", "b"]);
+        let ItemKind::Function(found) = &scan.items[1].kind else {
+            panic!("{scan:?}")
         };
         assert_eq!(
-            (
-                found.name.as_str(),
-                found.owner.as_deref(),
-                found.takes_self
-            ),
-            ("b", Some("Solution"), true)
+            (found.owner.as_deref(), found.takes_self),
+            (Some("Solution"), true)
         );
         assert_eq!(
             found.params,
             [Passing::Owned, Passing::Shared, Passing::Mutable]
         );
-        assert_eq!(
-            items
-                .module_files
-                .iter()
-                .map(|file| file.name.as_str())
-                .collect::<Vec<_>>(),
-            ["util"]
-        );
     }
 
     #[test]
-    fn deep_nesting_does_not_exhaust_the_stack() {
+    fn imports_includes_and_supers_are_found() {
+        let text = "use super::{a::b as c, d, e::*}; const K: P = P { x: 1 }; mod m { use super::d; }\n\
+            fn f() { include_str!(r\"words.txt\"); }";
+        let scan = scan(text).unwrap();
+        assert_eq!(names(&scan), ["c", "d", "K", "m", "d", "f"]);
+        assert_eq!(scan.includes, ["words.txt"]);
+        assert_eq!(scan.supers, [4]);
+    }
+
+    #[test]
+    fn deep_nesting_is_reported_and_does_not_exhaust_the_stack() {
         let deep =
             |open: &str, close: &str| format!("{}{}", open.repeat(100_000), close.repeat(100_000));
         let text = format!(
-            "#[a{}] fn f() {{}} {}",
+            "#[a{}] fn include() {{ super }} {}",
             deep("(", ")"),
             deep("mod a {", "}")
         );
-        assert_eq!(items(&text).unwrap().functions.len(), 1);
-        assert!(!has_garbled_code(&text));
+        let scan = scan(&text).unwrap();
+        assert_eq!(scan.items.len(), 1 + MAX_MODULE_DEPTH);
+        assert!(scan.too_deep.is_some());
+        assert!(!tokens::has_garbled_code(&text));
     }
 }

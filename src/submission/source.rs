@@ -1,42 +1,89 @@
 //! Rust source, ready to compile.
 
+use std::path::Path;
+
 use crate::base::text;
 
-/// A Rust source file, and the `mod` files that go with it.
+/// A Rust source file, and the files that it reaches through `mod` and `include!`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
-    /// What messages call it.
+    /// The name of the main file in messages.
     pub(crate) name: String,
     pub(crate) text: String,
-    /// The file was not Unicode, so `text` has U+FFFD for some bytes. That is harmless in a comment.
+    /// Whether a file was not Unicode, so that U+FFFD stands for some bytes. That is harmless in a
+    /// comment.
     pub(crate) is_lossy: bool,
-    /// Paths from the folder of the main file, and their texts.
+    /// The other files, each with its path from the folder of the main file.
     pub(crate) modules: Vec<(String, String)>,
+}
+
+/// One of the files of a [`Source`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileId {
+    Main,
+    /// A position in [`Source::modules`].
+    Module(usize),
 }
 
 impl Source {
     /// Source from the bytes of a file in UTF-8 or UTF-16. Messages cite it as `name`.
     pub fn new(name: &str, contents: impl AsRef<[u8]>) -> Self {
         let decoded = text::decode(contents.as_ref());
-        let is_lossy = decoded.is_err();
         Self {
             name: name.to_owned(),
+            is_lossy: decoded.is_err(),
             text: decoded.unwrap_or_else(|lossy| lossy.text),
-            is_lossy,
             modules: Vec::new(),
         }
     }
 
+    /// Results store this hash, so it must stay the same in every release.
     pub(crate) fn hash(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
-        let parts = self
-            .modules
-            .iter()
-            .flat_map(|(path, text)| [path, text])
-            .chain([&self.text]);
-        for part in parts {
+        let modules = self.modules.iter().flat_map(|(path, text)| [path, text]);
+        for part in modules.chain([&self.text]) {
             hasher.update(blake3::hash(part.as_bytes()).as_bytes());
         }
         hasher.update(&[self.is_lossy.into()]).finalize()
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        std::iter::once(FileId::Main).chain((0..self.modules.len()).map(FileId::Module))
+    }
+
+    /// The path of a file from the main file's folder, or `None` for the main file.
+    pub(crate) fn path_of(&self, file: FileId) -> Option<&str> {
+        match file {
+            FileId::Main => None,
+            FileId::Module(position) => Some(&self.modules[position].0),
+        }
+    }
+
+    pub(crate) fn file_at(&self, path: &str) -> Option<FileId> {
+        let position = self.modules.iter().position(|(known, _)| known == path);
+        position.map(FileId::Module)
+    }
+
+    /// The name of a file in messages.
+    pub(crate) fn name_of(&self, file: FileId) -> String {
+        match self.path_of(file) {
+            Some(path) => Path::new(&self.name)
+                .with_file_name(path)
+                .display()
+                .to_string(),
+            None => self.name.clone(),
+        }
+    }
+
+    pub(crate) fn text_of(&self, file: FileId) -> &str {
+        match file {
+            FileId::Main => &self.text,
+            FileId::Module(position) => &self.modules[position].1,
+        }
+    }
+
+    /// Whether `word` stands anywhere in the source, comments and strings included.
+    pub(crate) fn mentions(&self, word: &str) -> bool {
+        self.files().any(|file| self.text_of(file).contains(word))
     }
 }

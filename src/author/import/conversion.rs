@@ -7,10 +7,9 @@ use super::data::Data;
 use super::package::{self, Package};
 use super::settings::Settings;
 use crate::base::{HostError, text};
-use crate::judge::Fault;
-use crate::problem::Problem;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::spec::FORMAT;
+use crate::problem::{Fault, Problem};
 
 pub const SETTINGS_FILE: &str = "problem.yaml";
 const CURRENT_VERSIONS: [&str; 3] = ["2023-07", "2023-07-draft", "2025-09"];

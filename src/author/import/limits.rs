@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Import, ImportError};
-use crate::judge::{Engine, Skipping};
+use crate::judge::{Engine, JudgeOptions};
 use crate::problem::{Problem, Verdict};
 
 /// The time limit while submissions are being timed.
@@ -81,12 +81,12 @@ impl Import<'_> {
             .unwrap_or(1.0);
         let prepared = engine.prepare(Arc::new(problem)).await?;
         let mut slowest = None;
-        for known in &prepared.problem.solutions {
+        for known in &prepared.problem().solutions {
             if known.verdicts == [Verdict::Accepted]
                 || !(self.is_legacy || known.verdicts.contains(&Verdict::TimeLimit))
             {
                 let judgement = engine
-                    .judge(&prepared, &known.source, Skipping::AfterLimit)
+                    .judge(&prepared, &known.source, JudgeOptions::default())
                     .await?;
                 let finished = judgement
                     .tests

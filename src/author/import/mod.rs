@@ -19,7 +19,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::Bytes;
-use crate::judge::{Engine, Fault};
+use crate::exercise::Prepared;
+use crate::judge::Engine;
+use crate::problem::Fault;
 use crate::problem::archive::{self, ArchiveLimits};
 use conversion::{Import, SETTINGS_FILE};
 use data::Data;
@@ -120,10 +122,9 @@ impl Import<'_> {
             .map_err(ImportError::Host)?;
         self.report_unused();
         // Build the checker or the interactor now, so that the import fails if it cannot work here.
-        let problem = engine
-            .prepare_without_tests(Arc::new(self.save(id)?))
-            .await?
-            .problem;
+        let prepared = Prepared::new(Arc::new(self.save(id)?));
+        engine.exercise(&prepared).build_helpers().await?;
+        let problem = prepared.problem();
         let examples = problem.written.iter().filter(|test| test.is_public).count();
         Ok(Imported {
             examples,

@@ -247,12 +247,12 @@ impl<'a> Import<'a> {
             args: Vec::new(),
         }
         .hash();
-        let program = match engine.builder.build_foreign(&files, hash).await? {
+        let program = match crate::build::build_foreign(engine.builder(), &files, hash).await? {
             Ok(program) => program,
             Err(error) => {
                 return Ok(Err(format!(
                     "{name} does not compile\n{}",
-                    shorten(error.0.trim(), 500)
+                    shorten(error.to_string().trim(), 500)
                 )));
             }
         };
@@ -261,7 +261,7 @@ impl<'a> Import<'a> {
         } else {
             0
         });
-        let mut cell = program.cell(engine.builder.sandbox)?;
+        let mut cell = program.cell(engine.sandbox())?;
         for case in &self.data.cases {
             let args = self
                 .data

@@ -148,8 +148,8 @@ impl Args {
         }
         let with_code = problems.iter().filter_map(|problem| {
             let code = problem
-                .interactor
-                .as_ref()
+                .kind
+                .interactor()
                 .map(|_| "interactor")
                 .or(problem.checker.as_ref().map(|_| "checker"))?;
             Some(format!(

@@ -1,5 +1,6 @@
 //! `rjudge submit`
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -90,7 +91,7 @@ impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let client = self.client()?;
         let (name, path) = self.names()?;
-        let mut source = Source::new(&path.to_string_lossy(), "");
+        let mut file = path.display().to_string();
         let judged = async {
             let problem: ProblemSummary = client
                 .get(&format!(
@@ -101,14 +102,18 @@ impl Args {
             let signature = problem
                 .signature
                 .and_then(|text| Signature::parse(&text).ok());
-            source = read_solution(&path, &signature.map_or(Role::Program, Role::Function))?;
+            let entry = signature
+                .map_or(Role::Program, Role::Function)
+                .entry_point();
+            let source = read_solution(&path, &entry, &HashSet::new)?;
+            file.clone_from(&source.name);
             let id = send(&client, problem.id, &source).await?;
             output::note(&format!("Submitted: {}/submissions/{id}", client.server));
             wait_for(&client, id, common.reveal_hidden).await
         };
         let report = match judged.await {
             Err(Failed::Host(why)) => {
-                conclude(common.format, Report::judge_error(&name, &why), &source)?;
+                conclude(common.format, Report::judge_error(&name, &why), &file)?;
                 return Err(Failed::Host(why));
             }
             other => other?,
@@ -121,7 +126,7 @@ impl Args {
         if common.format == Format::Human {
             output::print(&human::verdict(&report))?;
         }
-        conclude(common.format, report, &source).map(|()| status)
+        conclude(common.format, report, &file).map(|()| status)
     }
 }
 

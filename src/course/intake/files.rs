@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
 use super::{Attempt, Intake, LITTER, Part, Submission, is_whole_class, joined};
 use crate::base::Bytes;
-use crate::build::project::MAX_SOURCE;
 use crate::course::names;
 use crate::grading::Note;
+use crate::submission::MAX_SOURCE;
 use crate::submission::Source;
 
 /// All these are for one student.

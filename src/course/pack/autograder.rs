@@ -6,8 +6,8 @@ use super::bundle::{Bundle, Contents};
 use super::{PROBLEMS, assignment_table, problem};
 use crate::course::LoadedAssignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
-use crate::judge::{Engine, Fault};
-use crate::problem::Folder;
+use crate::judge::Engine;
+use crate::problem::{Fault, Folder};
 use crate::report::ci::gradescope;
 
 /// `binary` is the rjudge that is to run there.
@@ -17,7 +17,7 @@ pub async fn autograder(
     binary: &Path,
 ) -> Result<Bundle, Fault> {
     // "rustc 1.95.0 (…)" is installed as 1.95.0, so that students are judged by the compiler that the instructor tried.
-    let release = engine.builder.toolchain.version.split(' ').nth(1);
+    let release = engine.toolchain().version.split(' ').nth(1);
     let release = release
         .filter(|it| it.split('.').all(|part| part.parse::<u32>().is_ok()))
         .unwrap_or("stable");

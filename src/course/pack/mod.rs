@@ -7,8 +7,9 @@ mod problem;
 use std::sync::Arc;
 
 use super::assignment::{ASSIGNMENT_FILE, LoadedAssignment};
-use crate::judge::{Engine, Fault};
-use crate::problem::{Problem, ProblemError};
+use crate::exercise::{self, Prepared};
+use crate::judge::Engine;
+use crate::problem::{Fault, Problem, ProblemError};
 use crate::submission::Source;
 
 pub use autograder::autograder;
@@ -48,10 +49,11 @@ pub async fn problems_for_students(
 ) -> Result<Bundle, Fault> {
     let mut bundle = Bundle::default();
     for problem in problems {
-        let prepared = engine.prepare(problem.clone()).await?;
+        let prepared = Prepared::new(problem.clone());
+        let cases = exercise::cases(engine.exercise(&prepared)).await?;
         bundle.add_under(
             &format!("{folder}{}", problem.id()),
-            problem::public_copy(&prepared)?,
+            problem::public_copy(problem, cases)?,
         );
     }
     Ok(bundle)

@@ -1,17 +1,18 @@
 //! One problem in a folder that refers to nothing outside itself.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
 use super::bundle::{Bundle, Contents};
 use super::table_of;
-use crate::judge::{Fault, Prepared};
 use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::{Helper, Problem, ProblemError, Reference, TestData, WrittenTest};
+use crate::problem::{Fault, Helper, Problem, ProblemError, TestData, WrittenTest};
 use crate::report::human;
-use crate::submission::Source;
+use crate::submission::{MAX_CLIMBS, Source, tidy_path};
+use crate::suite::Case;
 
 /// What a student's copy keeps. A key that is not listed stays with the instructor, even one added later.
 const PUBLIC_KEYS: [&str; 14] = [
@@ -32,21 +33,34 @@ const PUBLIC_KEYS: [&str; 14] = [
 ];
 const PUBLIC_EXAMPLE_KEYS: [&str; 3] = ["note", "compare", "args"];
 
-/// Puts Rust code into the table that names its file. No `.rs` file is left that could pass for a solution.
-fn inline(code: Option<&mut Value>, source: Option<&Source>) {
-    if let (Some(Value::Table(code)), Some(source)) = (code, source)
-        && code.remove("file").is_some()
-    {
-        code.insert("source".into(), source.text.as_str().into());
+/// Puts Rust code into the table that names its file, so that no `.rs` file could pass for a solution.
+/// Code of several files goes into the folder `name`.
+fn add_code(bundle: &mut Bundle, name: &str, code: &mut Value, source: &Source) {
+    let Value::Table(code) = code else { return };
+    if source.modules.is_empty() {
+        if code.remove("file").is_some() {
+            code.insert("source".into(), source.text.as_str().into());
+        }
+        return;
     }
+    let main = Path::new(name)
+        .join("_/".repeat(MAX_CLIMBS))
+        .join("main.rs");
+    for file in source.files() {
+        let path = source
+            .path_of(file)
+            .map_or(main.clone(), |path| tidy_path(&main.with_file_name(path)));
+        bundle.add(&path.to_string_lossy(), source.text_of(file).to_owned());
+    }
+    code.insert("file".into(), main.to_string_lossy().as_ref().into());
 }
 
 /// Takes along the checker and the interactor, without which not even an example can be judged.
 fn with_helpers(problem: &Problem, table: &mut Table) -> Bundle {
     let mut bundle = Bundle::default();
     let mut copy =
-        |name: &str, code: Option<&mut Value>, helper: &Option<Helper>| match (code, helper) {
-            (code, Some(Helper::Rust(source))) => inline(code, Some(source)),
+        |name: &str, code: Option<&mut Value>, helper: Option<&Helper>| match (code, helper) {
+            (Some(code), Some(Helper::Rust(source))) => add_code(&mut bundle, name, code, source),
             (Some(code), Some(Helper::Foreign { files, .. })) => {
                 code["file"] = name.into();
                 files.iter().for_each(|(path, bytes)| {
@@ -60,12 +74,12 @@ fn with_helpers(problem: &Problem, table: &mut Table) -> Bundle {
         table
             .get_mut("compare")
             .and_then(|compare| compare.get_mut("checker")),
-        &problem.checker,
+        problem.checker.as_ref(),
     );
     copy(
         "interactor",
         table.get_mut("interactor"),
-        &problem.interactor,
+        problem.kind.interactor(),
     );
     bundle
 }
@@ -99,9 +113,8 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
 }
 
 /// The statement and the examples, each with its answer.
-pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
-    let problem = &prepared.problem;
-    let interface = &prepared.problem.interface;
+pub fn public_copy(problem: &Problem, cases: &[Case]) -> Result<Bundle, Fault> {
+    let codec = problem.codec();
     let mut table = table_of(&problem.file)?;
     let entries = table
         .remove("examples")
@@ -120,7 +133,7 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
     let mut examples = Vec::new();
     // The examples are the first cases, in their order.
     for ((test, entry), case) in entry_of_each
-        .zip(&prepared.cases)
+        .zip(cases)
         .filter(|((test, _), _)| test.is_public)
     {
         let name = format!("examples/{}", examples.len() + 1);
@@ -132,14 +145,14 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
             } => stated.clone(),
             _ => case.expected.bytes()?,
         };
-        let (input, answer) = match interface.function() {
+        let (input, answer) = match codec.signature() {
             None => (case.input.bytes()?, stored),
             Some(_) => {
                 let answer = case
                     .answer(problem, &stored.into())?
                     .map(|answer| format!("{answer}\n"));
                 (
-                    format!("{}\n", interface.show_input(&case.values(problem)?)).into(),
+                    format!("{}\n", codec.show_input(&case.values(problem)?)).into(),
                     answer.unwrap_or_default().into(),
                 )
             }
@@ -150,7 +163,7 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
                 output: Some(stated),
                 ..
             } => bundle.add(&format!("{name}.ans"), file(problem, stated)),
-            _ if answer.is_empty() && problem.interactor.is_some() => {}
+            _ if answer.is_empty() && !problem.kind.has_answers() => {}
             _ => bundle.add(&format!("{name}.ans"), answer),
         }
         examples.push(example_entry(&name, entry));
@@ -164,6 +177,7 @@ pub fn public_copy(prepared: &Prepared) -> Result<Bundle, Fault> {
     }
     // Without this an interactor would be given tests drawn from the constraints, the same as the hidden ones.
     table.insert("generate".into(), Value::Array(Vec::new()));
+    table.insert("examples-only".into(), true.into());
     table.insert("examples".into(), examples.into());
     bundle.add(PROBLEM_FILE, table.to_string());
     Ok(bundle)
@@ -191,50 +205,18 @@ fn file(problem: &Problem, path: &Path) -> Contents {
 
 /// All that judging needs, hidden tests included.
 pub fn full_copy(problem: &Problem) -> Result<Bundle, ProblemError> {
-    let mut table = table_of(&problem.file)?;
+    let owned = &problem.owned_files;
+    let text = owned.with_relocated_paths(&problem.file.text);
+    let mut table = table_of(&Source::new(&problem.file.name, text))?;
     table.retain(|key, _| !["solutions", "editorial"].contains(&key));
-    let mut bundle = with_helpers(problem, &mut table);
-    if let Some(Reference::Source(source)) = &problem.reference {
-        inline(table.get_mut("reference"), Some(source));
-    }
-    inline(
-        table
-            .get_mut("reference")
-            .and_then(|it| it.get_mut("explain")),
-        problem.explainer.as_ref(),
-    );
-    let blocks = table
-        .get_mut("generate")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten();
-    blocks.zip(&problem.generated).for_each(|(written, block)| {
-        inline(written.get_mut("generator"), block.generator.as_ref())
-    });
-    let mut entries = by_entry(problem);
-    for key in ["examples", "tests"] {
-        let listed = table
-            .get_mut(key)
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten();
-        for (at, (entry, tests)) in listed
-            .zip(&mut entries)
-            .enumerate()
-            .filter(|(_, (it, _))| it.get("files").is_some())
-        {
-            let folder = format!("{key}/{}", at + 1);
-            entry["files"] = format!("{folder}/*.in").into();
-            for (number, test) in (1..).zip(tests) {
-                let TestData::Files { input, output } = &test.data else {
-                    continue;
-                };
-                bundle.add(&format!("{folder}/{number}.in"), file(problem, input));
-                output.iter().for_each(|output| {
-                    bundle.add(&format!("{folder}/{number}.ans"), file(problem, output))
-                });
-            }
-        }
+    let relocated = owned.relocated();
+    let files: BTreeMap<PathBuf, &Path> = owned
+        .for_judging()
+        .map(|path| (relocated(path), path))
+        .collect();
+    let mut bundle = Bundle::default();
+    for (place, path) in files {
+        bundle.add(&place.to_string_lossy(), file(problem, path));
     }
     bundle.add(PROBLEM_FILE, table.to_string());
     Ok(bundle)

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Item, Sheet};
+use super::sheet::{Item, Sheet};
 use crate::report::json;
 use crate::report::terminal::inert_line;
 

@@ -1,13 +1,13 @@
 //! For GitHub Actions: a log with annotations, a step summary, and step outputs.
 
-use super::{Item, Sheet, out_of, plain};
+use super::sheet::{Item, Sheet, out_of, plain};
 use crate::base::shorten;
-use crate::report::human;
 use crate::report::terminal::inert_line;
+use crate::report::{Advice, human};
 
 /// GitHub cuts a message at 4096 characters, and shows ten annotations of each level.
 const MAX_MESSAGE_CHARS: usize = 4000;
-const MAX_ERRORS: usize = 10;
+const MAX_ANNOTATIONS: usize = 10;
 /// GitHub drops a summary of more than 1 MiB whole.
 const MAX_SUMMARY_BYTES: usize = 900_000;
 const MAX_SUMMARY_PART_CHARS: usize = 20_000;
@@ -23,47 +23,41 @@ fn property(text: &str) -> String {
     message(text).replace(':', "%3A").replace(',', "%2C")
 }
 
-/// The first place in the solution or its modules that `text` cites, as `file:line:column`.
-fn place<'a>(text: &'a str, file: &'a str) -> Option<(&'a str, u32, u32)> {
-    let folder = &file[..file.rfind('/').map_or(0, |at| at + 1)];
-    text.lines().find_map(|line| {
-        let (_, cited) = line
-            .split_once("--> ")
-            .or_else(|| line.split_once("it panicked at "))?;
-        let end = if cited.starts_with(file) {
-            file.len()
-        } else {
-            cited.find(".rs:")? + ".rs".len()
-        };
-        let path = &cited[..end];
-        let mut numbers = cited[end..].strip_prefix(':')?.split(':');
-        let is_own = path == file
-            || (path.starts_with(folder) && !path.starts_with('/') && !path.contains(".."));
-        Some((
-            path,
-            numbers.next()?.parse().ok()?,
-            numbers.next()?.trim().parse().ok()?,
-        ))
-        .filter(|_| is_own)
-    })
+fn annotation(item: &Item) -> String {
+    let title = property(&format!("{}: {}", item.problem, item.outcome()));
+    let location = item
+        .report
+        .as_ref()
+        .and_then(|report| report.first_location());
+    let at = match (
+        item.file.as_deref().filter(|_| item.score.is_some()),
+        location,
+    ) {
+        (Some(_), Some(at)) => format!(
+            "file={},line={},col={},",
+            property(&at.file),
+            at.line,
+            at.column
+        ),
+        (Some(file), None) => format!("file={},line=1,", property(file)),
+        (None, _) => String::new(),
+    };
+    format!("::error {at}title={title}::{}\n", message(&item.as_text()))
 }
 
-fn annotation(item: &Item) -> String {
-    let text = item.as_text();
-    let title = property(&format!("{}: {}", item.problem, item.outcome()));
-    let at = match item
-        .file
-        .as_deref()
-        .filter(|_| item.score.is_some())
-        .map(|file| (file, place(&text, file)))
-    {
-        Some((_, Some((file, line, column)))) => {
-            format!("file={},line={line},col={column},", property(file))
-        }
-        Some((file, None)) => format!("file={},line=1,", property(file)),
-        None => String::new(),
-    };
-    format!("::error {at}title={title}::{}\n", message(&text))
+fn warning(advice: &Advice) -> String {
+    let Advice {
+        file,
+        line,
+        lint,
+        message: text,
+    } = advice;
+    format!(
+        "::warning file={},line={line},title={}::{}\n",
+        property(file),
+        property(lint),
+        message(text)
+    )
 }
 
 /// What to print. The only commands in it are its own annotations.
@@ -72,12 +66,20 @@ pub fn log(sheet: &Sheet) -> String {
         .problems
         .iter()
         .filter(|item| !item.is_accepted())
-        .take(MAX_ERRORS)
+        .take(MAX_ANNOTATIONS)
         .map(annotation);
+    let reports = sheet
+        .problems
+        .iter()
+        .filter_map(|item| item.report.as_ref());
+    let warnings = reports
+        .flat_map(|report| &report.advice)
+        .take(MAX_ANNOTATIONS)
+        .map(warning);
     format!(
         "{}{}::notice title=Score::{}\n",
         plain(&sheet.human()),
-        errors.collect::<String>(),
+        errors.chain(warnings).collect::<String>(),
         message(&sheet.headline())
     )
 }
@@ -126,10 +128,7 @@ pub fn summary(sheet: &Sheet) -> String {
         cell(&sheet.headline()),
         sheet.problems.iter().map(row).collect::<String>()
     );
-    let troubled = sheet
-        .problems
-        .iter()
-        .filter(|item| item.report.is_some() && !item.is_accepted());
+    let troubled = sheet.problems.iter().filter(|item| item.needs_reading());
     let sections = troubled
         .map(|item| (item.problem.as_str(), item.as_text()))
         .chain([("Notes", sheet.notes_as_text())]);

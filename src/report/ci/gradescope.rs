@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Item, Sheet};
+use super::sheet::{Item, Sheet};
 use crate::report::json;
 use crate::report::terminal::inert_line;
 
@@ -13,7 +13,7 @@ pub const NOT_A_GRADE: &str = "The autograder failed, so this score is not your 
 pub fn failure(why: &str) -> String {
     json::render(&json!({
         "score": 0,
-        "output": format!("{NOT_A_GRADE}\n{}", super::plain(why)),
+        "output": format!("{NOT_A_GRADE}\n{}", super::sheet::plain(why)),
         "output_format": "text",
         "extra_data": { "ungraded": true },
     }))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite, XmlString};
 
-use super::{Item, Sheet, plain};
+use super::sheet::{Item, Sheet, plain};
 use crate::problem::Verdict;
 use crate::report::{TestReport, human};
 
@@ -62,6 +62,12 @@ fn suite(sheet: &Sheet, item: &Item) -> TestSuite {
         suite.add_test_case(case("submission", whole(NonSuccessKind::Failure), 0.0));
         return suite;
     };
+    if report.examples_only {
+        suite.add_property(("examples-only", "true"));
+    }
+    if !report.advice.is_empty() {
+        suite.set_system_out(xml(human::advice(report).trim()));
+    }
     // The first failure carries the whole account, with the counterexample.
     let first = report
         .tests

@@ -16,7 +16,8 @@ use super::error::{Error, Result, blocking};
 use super::locked::Locked;
 use super::store::{Change, Origin, Store, StoredAssignment};
 use crate::author::verify::Verification;
-use crate::judge::{Engine, Fault};
+use crate::judge::Engine;
+use crate::problem::Fault;
 use crate::problem::catalogue::{self, Entry, simplified};
 use scan::{AssignmentFile, Found};
 

@@ -125,7 +125,7 @@ fn summary(live: &Unpacked) -> ProblemSummary {
     ProblemSummary {
         id: live.problem.id().to_owned(),
         title: live.problem.about.title.in_language("").to_owned(),
-        signature: live.problem.interface.function().map(ToString::to_string),
+        signature: live.problem.codec().signature().map(ToString::to_string),
         version: live.version.to_string(),
     }
 }

@@ -11,7 +11,7 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::{encoded, page};
-use crate::author::starter;
+use crate::exercise::kinds;
 use crate::grading::{Assignment, Points, Schedule, Task as AssignedProblem};
 use crate::problem::{Problem, Text};
 use crate::report::statement;
@@ -244,7 +244,7 @@ pub async fn show(
                 .as_ref()
                 .filter(|_| shows_editorial)
                 .map(html),
-            starter: starter::single_file(problem),
+            starter: kinds::single_file(problem),
             reopened,
             has_examples: example.is_some(),
             sample_input: example.map(|example| example.input).unwrap_or_default(),

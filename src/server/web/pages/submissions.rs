@@ -126,7 +126,6 @@ pub async fn show(
         progress: progress.unwrap_or_default(),
         report: None,
         attempt: None,
-        is_scored: true,
         file_name: "",
     };
     if view.panel.is_some() && status != Status::Done {
@@ -184,7 +183,6 @@ pub async fn trial(
         progress,
         report,
         attempt,
-        is_scored: false,
         file_name: DEFAULT_FILE_NAME,
     };
     match view.panel {

@@ -1,0 +1,119 @@
+//! What every build shares: the toolchain, the sandbox and the cache.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::OnceCell;
+
+use super::toolchain::Toolchain;
+use crate::base::cache::{Cache, Key};
+use crate::base::{Bytes, HostError};
+use crate::sandbox::{Access, Cell, RunLimits, Sandbox, SandboxError};
+
+pub const COMPILER_MEMORY: Bytes = Bytes::mib(2048);
+pub const COMPILER_FILE_SIZE: Bytes = Bytes::mib(256);
+/// The time for compiling code that is not a student's.
+pub const GENEROUS_TIME: Duration = Duration::from_secs(300);
+
+impl From<SandboxError> for HostError {
+    fn from(error: SandboxError) -> Self {
+        Self(error.0)
+    }
+}
+
+type SharedBytes = Arc<OnceCell<Arc<[u8]>>>;
+
+pub struct Builder {
+    toolchain: Toolchain,
+    sandbox: Sandbox,
+    cache: Cache,
+    shared: Mutex<HashMap<Key, SharedBytes>>,
+}
+
+impl Builder {
+    pub async fn new(sandbox: Option<Sandbox>, cache: Cache) -> Result<Self, HostError> {
+        let (sandbox, toolchain) = tokio::join!(Sandbox::choose(sandbox), Toolchain::find(&cache));
+        Ok(Self {
+            sandbox: sandbox?,
+            toolchain: toolchain?,
+            cache,
+            shared: Mutex::default(),
+        })
+    }
+
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.toolchain
+    }
+
+    pub fn sandbox(&self) -> Sandbox {
+        self.sandbox
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// A cache key for something that this toolchain makes from `parts`.
+    pub fn key(&self, kind: &'static str, parts: &[&[u8]]) -> Key {
+        // Without a sandbox a build can read the host's files, so its result is kept apart.
+        let is_contained = [u8::from(self.sandbox != Sandbox::None)];
+        Key::new(
+            kind,
+            &[&[self.toolchain.id.as_bytes(), &is_contained], parts].concat(),
+        )
+    }
+
+    pub(super) fn tool_cell(&self) -> Result<Cell, HostError> {
+        Ok(Cell::open(
+            self.sandbox,
+            Access::Tool(self.toolchain.readable_paths()),
+        )?)
+    }
+
+    /// Bytes that many builds need. They come from memory, the cache or `make`, and builds that
+    /// ask at the same time wait for one `make`.
+    pub(super) async fn shared(
+        &self,
+        key: Key,
+        make: impl Future<Output = Result<Vec<u8>, HostError>>,
+    ) -> Result<Arc<[u8]>, HostError> {
+        let slot = self
+            .shared
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
+        let load = || async {
+            if let Some(bytes) = self.cache.get(&key) {
+                return Ok(bytes.into());
+            }
+            let bytes = make.await?;
+            self.cache.put(&key, &bytes);
+            Ok(bytes.into())
+        };
+        slot.get_or_try_init(load).await.cloned()
+    }
+}
+
+pub fn tool_limits(time: Duration) -> RunLimits {
+    RunLimits {
+        cpu: time,
+        idle: time + Duration::from_secs(10),
+        memory: COMPILER_MEMORY,
+        file_size: COMPILER_FILE_SIZE,
+    }
+}
+
+pub fn write_file(
+    folder: &Path,
+    name: impl AsRef<Path>,
+    contents: impl AsRef<[u8]>,
+) -> std::io::Result<()> {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
+    fs::write(path, contents)
+}

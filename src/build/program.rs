@@ -1,0 +1,324 @@
+//! Builds an executable that plays a role: a solution, a reference or a helper.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::builder::{Builder, GENEROUS_TIME};
+use super::compile_error::{Advice, Built, CompileError, Complaint};
+use super::diagnostics::Diagnostics;
+use super::layout::{Area, FileNames};
+use super::role::Role;
+use super::rustc::{self, Compiled, GLUE_FILE, Refusal};
+use super::snippet::Sources;
+use super::unit::{Library, Product, Unit};
+use super::{entry, glue, muted};
+use crate::base::{HostError, Location, text};
+use crate::problem::{BuildSettings, Edition};
+use crate::sandbox::MemoryFile;
+use crate::submission::scan::MAX_MODULE_DEPTH;
+use crate::submission::{self, LIBRARY_CRATE, LIBRARY_FILE, MAX_SOURCE, Outline, Source, tokens};
+use crate::value::Signature;
+
+const HARNESS_CRATE: &str = "rjudge_harness";
+
+/// How an executable gets its input and gives its answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// One case on stdin, and its answer on stdout.
+    Stdio,
+    /// Any number of cases on descriptor 3, and their answers on descriptor 4.
+    Harness,
+}
+
+/// A solution is built again in another variant when a failure calls for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    /// With line tables, so that a backtrace can be matched to source lines.
+    Traced,
+    /// With printing macros that print nothing.
+    Muted,
+}
+
+/// A static executable, held in memory.
+#[derive(Clone, Debug)]
+pub struct Executable {
+    pub file: Arc<File>,
+    pub channel: Channel,
+    pub variant: Variant,
+    pub names: FileNames,
+    pub advice: Vec<Advice>,
+}
+
+/// What to build.
+#[derive(Clone, Copy)]
+pub struct Recipe<'a> {
+    pub source: &'a Source,
+    pub role: &'a Role,
+    pub settings: &'a BuildSettings,
+    pub variant: Variant,
+    pub time: Duration,
+}
+
+pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Executable> {
+    let Recipe {
+        source,
+        role,
+        settings,
+        variant,
+        time,
+    } = recipe;
+    let description = format!("{role:?} {settings:?} {variant:?} {time:?}");
+    let key = builder.key(
+        "program",
+        &[source.hash().as_bytes(), description.as_bytes()],
+    );
+    let stored = builder.cache().get(&key);
+    let cached = stored
+        .as_ref()
+        .and_then(|bytes| postcard::take_from_bytes::<Vec<Advice>>(bytes).ok());
+    let (advice, file) = match cached {
+        Some((advice, bytes)) => (advice, MemoryFile::executable(bytes)?),
+        None => {
+            let compiled = match compile(builder, recipe).await? {
+                Ok(compiled) => compiled,
+                Err(error) => return Ok(Err(error)),
+            };
+            // Equal sources share an entry, so it keeps the judge's names for their files.
+            let nameless = Source {
+                name: Area::Solution.main_path(),
+                ..source.clone()
+            };
+            let advice = compiled
+                .diagnostics
+                .advice(Sources(&[(Area::Solution, &nameless)]));
+            let entry = [
+                &postcard::to_stdvec(&advice).unwrap_or_default()[..],
+                &compiled.bytes,
+            ]
+            .concat();
+            builder.cache().put(&key, &entry);
+            (advice, MemoryFile::executable(&compiled.bytes)?)
+        }
+    };
+    let names = FileNames::of([(Area::Solution, source)]);
+    let named = |advice: Advice| Advice {
+        file: names.relabel(&advice.file),
+        ..advice
+    };
+    Ok(Ok(Executable {
+        file: Arc::new(file),
+        channel: if role.signature().is_some() {
+            Channel::Harness
+        } else {
+            Channel::Stdio
+        },
+        variant,
+        advice: advice.into_iter().map(named).collect(),
+        names,
+    }))
+}
+
+async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
+    let Recipe {
+        source,
+        role,
+        settings,
+        variant,
+        time,
+    } = recipe;
+    let outline = Outline::of(source);
+    if let Some(complaint) = refuse_unreadable(source, &outline) {
+        return Ok(Err(complaint.into()));
+    }
+    let mut unit = Unit::new(
+        "solution",
+        Product::Program,
+        Area::Solution,
+        source,
+        settings,
+        time,
+    );
+    if variant == Variant::Traced {
+        unit.flags
+            .extend(["-Cdebuginfo=line-tables-only", "-Cstrip=none"].map(String::from));
+    }
+    // A build as a program leaves code unused, which must not trip the source's `#![deny(warnings)]`.
+    if source.mentions("deny(") || source.mentions("forbid(") {
+        unit.flags
+            .extend(["--force-warn=dead_code", "--force-warn=unused_imports"].map(String::from));
+    }
+    if let Some(file) = source
+        .file_at(LIBRARY_FILE)
+        .filter(|_| submission::has_library(source))
+    {
+        let root = Area::Solution.path_of(source, file);
+        let library = Unit {
+            name: LIBRARY_CRATE.to_owned(),
+            product: Product::Library,
+            root,
+            ..unit.clone()
+        };
+        match rustc::compile(builder, &library).await? {
+            Ok(compiled) => {
+                unit.needs_crates = compiled.uses_crates;
+                unit.libraries.push(Library {
+                    name: library.name,
+                    bytes: compiled.bytes.into(),
+                });
+            }
+            Err(refusal) => return Ok(Err(explain(&refusal, source, settings))),
+        }
+    }
+    // An unclosed bracket or quote would swallow the glue, so the compiler first sees such a file alone.
+    if role.signature().is_none() || outline.is_unbalanced {
+        let attempt = rustc::compile(builder, &unit).await?.map_err(|refusal| {
+            let mut error = explain(&refusal, source, settings);
+            if error.complaints.is_empty() {
+                error
+                    .complaints
+                    .push(entry::missing(source, &outline, role));
+            }
+            error
+        });
+        if role.signature().is_none() || attempt.is_err() {
+            return Ok(attempt);
+        }
+    }
+    unit.libraries.push(harness(builder).await?);
+    compile_with_glue(builder, recipe, &outline, unit).await
+}
+
+/// Tries each place where the function may be, until the compiler finds it there.
+async fn compile_with_glue(
+    builder: &Builder,
+    recipe: Recipe<'_>,
+    outline: &Outline,
+    mut unit: Unit<'_>,
+) -> Built<Compiled> {
+    let Recipe {
+        source,
+        role,
+        settings,
+        ..
+    } = recipe;
+    let sources = Sources(&[(Area::Solution, source)]);
+    let name = role
+        .signature()
+        .map_or("main", |signature: &Signature| &signature.entry.name);
+    unit.files[0].1 = glue::main_file(source, outline);
+    if recipe.variant == Variant::Muted {
+        unit.files[0].1 += muted::IMPORT;
+    }
+    for target in entry::targets(source, outline, &role.entry_point()) {
+        let target = match target {
+            Ok(target) => target,
+            Err(ambiguity) => return Ok(Err(ambiguity.into())),
+        };
+        let mut mismatch = None;
+        for (glue, definition) in glue::variants(source, outline, role, &target) {
+            let mut glued = unit.clone();
+            glued.files.push((GLUE_FILE.to_owned(), glue));
+            let found: Diagnostics = match rustc::compile(builder, &glued).await? {
+                Ok(compiled) => return Ok(Ok(compiled)),
+                Err(Refusal::Errors(found)) if found.blame_code() => found,
+                Err(refusal) => return Ok(Err(explain(&refusal, source, settings))),
+            };
+            let (own, in_glue) = found.split(sources);
+            let is_missing = entry::is_missing(&in_glue, &target, name);
+            if !own.is_empty() {
+                let mut error = found.compile_error(sources, settings);
+                // After a syntax error, which has no code, the compiler may lose a function that is there.
+                if !in_glue.is_empty() && own.iter().all(|error| error.code.is_some()) {
+                    if !is_missing && definition.is_some() {
+                        error
+                            .complaints
+                            .push(entry::mismatch(source, role, definition, &in_glue));
+                    } else if !role.entry_point().is_defined_in(source, outline) {
+                        error.complaints.push(entry::missing(source, outline, role));
+                    }
+                }
+                return Ok(Err(error));
+            }
+            if is_missing {
+                break;
+            }
+            mismatch.get_or_insert_with(|| entry::mismatch(source, role, definition, &in_glue));
+        }
+        if let Some(mismatch) = mismatch {
+            return Ok(Err(mismatch.into()));
+        }
+    }
+    Ok(Err(entry::missing(source, outline, role).into()))
+}
+
+/// The compiler's refusal of `source`, for its author.
+pub fn explain(refusal: &Refusal, source: &Source, settings: &BuildSettings) -> CompileError {
+    match refusal {
+        Refusal::Errors(found) => {
+            found.compile_error(Sources(&[(Area::Solution, source)]), settings)
+        }
+        Refusal::TooCostly(cost) => CompileError::plain(&format!(
+            "compiling {} passed the limit of {cost}",
+            source.name
+        )),
+    }
+}
+
+pub fn refuse_unreadable(source: &Source, outline: &Outline) -> Option<Complaint> {
+    // The library takes any source, and a problem's own code may be larger than a student's.
+    if source.text.len() as u64 > 4 * MAX_SOURCE.0 {
+        return Some(Complaint::new(
+            None,
+            &format!("{}: {}", source.name, text::too_large(MAX_SOURCE)),
+        ));
+    }
+    if let Some((file, offset)) = outline.too_deep {
+        let location = Location::at(&source.name_of(file), source.text_of(file), offset);
+        let message = format!(
+            "modules nest deeper than the limit of {MAX_MODULE_DEPTH} here; move this one up"
+        );
+        return Some(Complaint::new(Some(location), &message));
+    }
+    let garbled = source.files().filter(|_| source.is_lossy).find(|file| {
+        let text = source.text_of(*file);
+        text.contains(char::REPLACEMENT_CHARACTER) && tokens::has_garbled_code(text)
+    })?;
+    let why = text::NotUnicode {
+        text: source.text_of(garbled).to_owned(),
+    };
+    Some(Complaint::new(
+        None,
+        &format!("{}: {why}", source.name_of(garbled)),
+    ))
+}
+
+async fn harness(builder: &Builder) -> Result<Library, HostError> {
+    let make = async {
+        let settings = BuildSettings {
+            edition: Some(Edition::Rust2024),
+            overflow_checks: false,
+            ..BuildSettings::default()
+        };
+        let source = Source::new(
+            "harness.rs",
+            include_str!("harness.rs").to_owned() + &muted::macros(),
+        );
+        let mut unit = Unit::new(
+            HARNESS_CRATE,
+            Product::Library,
+            Area::Harness,
+            &source,
+            &settings,
+            GENEROUS_TIME,
+        );
+        unit.flags.push("-Copt-level=2".to_owned());
+        rustc::must_compile(builder, &unit, "the judge's harness", "try `rustup update`").await
+    };
+    let bytes = builder.shared(builder.key("harness", &[]), make).await?;
+    Ok(Library {
+        name: HARNESS_CRATE.to_owned(),
+        bytes,
+    })
+}

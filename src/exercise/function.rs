@@ -1,0 +1,141 @@
+//! A function of typed arguments, as on LeetCode.
+
+use super::starter::Starter;
+use super::unit_test::{self, Calling, arguments, assertion, literal};
+use crate::build::nodes;
+use crate::problem::{Calls, Example, Problem};
+use crate::submission::Source;
+use crate::value::{Method, Param, Signature, Type, Value};
+
+pub fn starter(problem: &Problem, calls: &Calls, examples: &[Example]) -> Starter {
+    let statements = |input: &[Value], answer: &Value| {
+        statements(problem, calls, &Calling::default(), input, answer)
+    };
+    let tests = unit_test::examples(&calls.signature.entry.name, examples, statements);
+    library(&calls.signature, &stub(calls), tests)
+}
+
+/// A library of `stub`, its `tests`, and the node types that the signature needs.
+pub fn library(signature: &Signature, stub: &str, tests: String) -> Starter {
+    let mut types = Vec::new();
+    if signature.mentions(&Type::List) {
+        types.push(format!("{}\n{}", nodes::LIST, nodes::BUILD_LIST));
+    }
+    if signature.mentions(&Type::Tree) {
+        types.push(format!(
+            "{}\n{}\n{}",
+            nodes::TREE_IMPORTS,
+            nodes::TREE,
+            nodes::BUILD_TREE
+        ));
+    }
+    let modules = if types.is_empty() {
+        ""
+    } else {
+        "mod nodes;\n\npub use nodes::*;\n"
+    };
+    let main_file = "src/lib.rs";
+    let mut files = vec![
+        (
+            main_file.to_owned(),
+            format!(
+                "#[cfg(test)]\nmod examples;\n{modules}{}\n{stub}",
+                imports(signature)
+            ),
+        ),
+        ("src/examples.rs".to_owned(), tests),
+    ];
+    files.extend((!types.is_empty()).then(|| ("src/nodes.rs".to_owned(), types.join("\n"))));
+    Starter { main_file, files }
+}
+
+fn imports(signature: &Signature) -> &'static str {
+    if signature.mentions(&Type::Tree) {
+        nodes::TREE_IMPORTS
+    } else {
+        ""
+    }
+}
+
+/// `stub` as a single file. The judge supplies the node types, so they are only shown.
+#[cfg(feature = "server")]
+pub fn with_node_comments(signature: &Signature, stub: &str) -> String {
+    let nodes = [(Type::List, nodes::LIST), (Type::Tree, nodes::TREE)];
+    let lines = nodes
+        .iter()
+        .filter(|(ty, _)| signature.mentions(ty))
+        .flat_map(|(_, text)| text.lines());
+    let shown: String = lines.map(|line| format!("// {line}\n")).collect();
+    format!("{shown}{}\n{stub}", imports(signature))
+        .trim_start()
+        .to_owned()
+}
+
+pub fn stub(calls: &Calls) -> String {
+    format!(
+        "pub struct Solution;\n\nimpl Solution {{\n{}}}\n",
+        method_stub(&calls.signature.entry, "")
+    )
+}
+
+/// The body mentions every parameter, so that the compiler does not warn of unused ones.
+pub fn method_stub(method: &Method, returns: &str) -> String {
+    let shown = |param: &Param| format!("{0} = {{{0}:?}}", param.name.trim_start_matches("r#"));
+    let mentioned: Vec<String> = method.params.iter().map(shown).collect();
+    let message = if mentioned.is_empty() {
+        String::new()
+    } else {
+        format!("\"{}\"", mentioned.join(", "))
+    };
+    format!("    pub {method}{returns} {{\n        todo!({message})\n    }}\n")
+}
+
+pub fn counterexample(
+    problem: &Problem,
+    calls: &Calls,
+    source: &Source,
+    input: &[Value],
+    expected: &Value,
+) -> String {
+    let calling = Calling::of(source, &problem.kind.entry_point());
+    unit_test::counterexample(
+        &calls.signature,
+        statements(problem, calls, &calling, input, expected),
+    )
+}
+
+/// The statements of a test that calls the function on `input`.
+pub fn statements(
+    problem: &Problem,
+    calls: &Calls,
+    calling: &Calling,
+    input: &[Value],
+    expected: &Value,
+) -> Vec<String> {
+    let entry = &calls.signature.entry;
+    let changed = calls.signature.changed_in_place();
+    let owner = if calling.is_free { "" } else { "Solution::" };
+    let call = format!(
+        "{owner}{}({})",
+        entry.name,
+        arguments(&entry.params, input, &calling.passing, changed)
+    );
+    let Some(position) = changed else {
+        return assertion(problem, &entry.returns, &call, expected);
+    };
+    let Param { name, ty, .. } = &entry.params[position];
+    let mut lines = vec![format!(
+        "let mut {name}: {ty} = {};",
+        literal(ty, &input[position])
+    )];
+    let (returned, after) = match expected.items() {
+        [returned, after] if entry.returns != Type::Unit => (returned, after),
+        _ => (&Value::Null, expected),
+    };
+    lines.extend(assertion(problem, &entry.returns, &call, returned));
+    if calls.judges_prefix {
+        lines.push(format!("{name}.truncate({returned});"));
+    }
+    lines.extend(assertion(problem, ty, name, after));
+    lines
+}

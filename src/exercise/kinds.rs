@@ -1,0 +1,134 @@
+//! Leads each question about an exercise to the file of its kind.
+//!
+//! No `match` here has a catch-all arm, so the compiler lists what a new kind must answer.
+
+use super::context::Exercise;
+use super::solution::{BuildRequest, Runnable, Solution};
+use super::starter::Starter;
+use super::statement::Task;
+use super::trial::Trial;
+use super::{assess, design, function, interactive, program};
+use crate::build::{Built, Executable, Recipe, Role, Variant};
+use crate::problem::{Example, Fault, Helper, Kind, Limits, Problem};
+use crate::submission::Source;
+use crate::suite::Case;
+use crate::value::Value;
+
+/// Builds a submission.
+pub async fn compile(exercise: Exercise<'_>, source: &Source) -> Built<Solution> {
+    let request = BuildRequest {
+        source,
+        variant: Variant::Plain,
+        time: exercise.problem().limits.compile_time,
+    };
+    Ok(build(exercise, request).await?.map(|executable| Solution {
+        advice: executable.advice.clone(),
+        runnable: Runnable::new(source, executable),
+    }))
+}
+
+/// Builds the executable that takes a case's input, from a submission or from the reference.
+pub async fn build(exercise: Exercise<'_>, request: BuildRequest<'_>) -> Built<Executable> {
+    let problem = exercise.problem();
+    let role = match &problem.kind {
+        Kind::Function(calls) | Kind::Design { calls, .. } => {
+            Role::Function(calls.signature.clone())
+        }
+        Kind::Program(_) | Kind::Interactive { .. } => Role::Program,
+    };
+    let BuildRequest {
+        source,
+        variant,
+        time,
+    } = request;
+    exercise
+        .tools
+        .build(Recipe {
+            source,
+            role: &role,
+            settings: &problem.build,
+            variant,
+            time,
+        })
+        .await
+}
+
+/// Runs one case, and decides what the result is worth.
+pub async fn trial(
+    exercise: Exercise<'_>,
+    executable: &Executable,
+    case: &Case,
+    limits: &Limits,
+) -> Result<Trial, Fault> {
+    match &exercise.problem().kind {
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) => {
+            assess::run_and_assess(exercise, executable, case, limits).await
+        }
+        Kind::Interactive { .. } => {
+            Box::pin(interactive::trial(exercise, executable, case, limits)).await
+        }
+    }
+}
+
+/// Whether an input that is not a test can be judged, as the search needs.
+pub fn can_judge_fresh_inputs(problem: &Problem) -> bool {
+    match &problem.kind {
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) => problem.reference.is_some(),
+        Kind::Interactive { interactor, .. } => {
+            problem.reference.is_some() || matches!(interactor, Helper::Rust(_))
+        }
+    }
+}
+
+pub fn task(problem: &Problem) -> Task {
+    match &problem.kind {
+        Kind::Function(calls) | Kind::Design { calls, .. } => {
+            Task::Signature(calls.signature.to_string())
+        }
+        Kind::Program(stdin) => program::task(stdin),
+        Kind::Interactive { .. } => Task::AsStated,
+    }
+}
+
+/// The files of a project to start from, with `examples` as its tests.
+pub fn starter(problem: &Problem, examples: &[Example]) -> Starter {
+    match &problem.kind {
+        Kind::Function(calls) => function::starter(problem, calls, examples),
+        Kind::Design { type_name, calls } => design::starter(problem, type_name, calls, examples),
+        Kind::Program(_) => program::starter(problem, examples),
+        Kind::Interactive { .. } => interactive::starter(),
+    }
+}
+
+/// The starter for an editor that holds one file.
+#[cfg(feature = "server")]
+pub fn single_file(problem: &Problem) -> String {
+    match &problem.kind {
+        Kind::Function(calls) => {
+            function::with_node_comments(&calls.signature, &function::stub(calls))
+        }
+        Kind::Design { type_name, calls } => {
+            function::with_node_comments(&calls.signature, &design::stub(type_name, calls))
+        }
+        Kind::Program(_) => program::STUB.to_owned(),
+        Kind::Interactive { .. } => interactive::STUB.to_owned(),
+    }
+}
+
+/// A `#[test]` that repeats an input beside `source`, if the kind can have one.
+pub fn unit_test(
+    problem: &Problem,
+    source: &Source,
+    input: &[Value],
+    expected: &Value,
+) -> Option<String> {
+    match &problem.kind {
+        Kind::Function(calls) => Some(function::counterexample(
+            problem, calls, source, input, expected,
+        )),
+        Kind::Design { type_name, calls } => Some(design::counterexample(
+            problem, type_name, calls, source, input, expected,
+        )),
+        Kind::Program(_) | Kind::Interactive { .. } => None,
+    }
+}

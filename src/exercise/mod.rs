@@ -1,0 +1,35 @@
+//! A file for each kind of exercise, which says how it is built, tested, described and started.
+//!
+//! [`kinds`] holds every `match` that leads to those files. The other files are what kinds share.
+
+mod assess;
+mod context;
+mod design;
+mod detail;
+mod dialogue;
+mod foreign;
+mod function;
+mod interactive;
+pub mod kinds;
+mod printing;
+mod program;
+mod reference;
+mod solution;
+mod starter;
+mod statement;
+mod tools;
+mod trace;
+mod trial;
+mod unit_test;
+
+pub use assess::assess;
+pub use context::{Exercise, Prepared};
+pub use detail::Detail;
+pub use printing::trial_apart_from_prints;
+pub use reference::{ask_reference, cases, explain, reference};
+pub use solution::{Runnable, Solution};
+pub use starter::cargo_project;
+pub use statement::Task;
+pub use tools::Tools;
+pub use trace::trace;
+pub use trial::{Assessment, Trial};

@@ -1,0 +1,40 @@
+//! A submission that compiled.
+
+use std::time::Duration;
+
+use tokio::sync::OnceCell;
+
+use crate::build::{Advice, Executable, Variant};
+use crate::submission::Source;
+
+pub struct Solution {
+    pub advice: Vec<Advice>,
+    pub runnable: Runnable,
+}
+
+/// What takes a case's input and gives an answer.
+pub struct Runnable {
+    pub source: Source,
+    pub executable: Executable,
+    /// The same with its prints left out, once a test has needed that. It holds `None` if the source
+    /// does not compile that way.
+    pub(super) muted: OnceCell<Option<Executable>>,
+}
+
+impl Runnable {
+    pub(super) fn new(source: &Source, executable: Executable) -> Self {
+        Self {
+            source: source.clone(),
+            executable,
+            muted: OnceCell::new(),
+        }
+    }
+}
+
+/// One build of a solution or of the reference.
+#[derive(Clone, Copy)]
+pub struct BuildRequest<'a> {
+    pub source: &'a Source,
+    pub variant: Variant,
+    pub time: Duration,
+}

@@ -1,0 +1,180 @@
+//! The one way to judge.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::judgement::{Judgement, Searched, TestResult};
+use super::options::{JudgeOptions, Scope};
+use super::{schedule, score};
+use crate::base::HostError;
+use crate::base::cache::Cache;
+use crate::build::toolchain::Toolchain;
+use crate::build::{Builder, CompileError};
+use crate::exercise::{self, Exercise, Prepared, Solution, Tools, kinds};
+use crate::problem::{Fault, Problem, Verdict};
+use crate::sandbox::Sandbox;
+use crate::search::{self, SearchOptions, Witness};
+use crate::submission::Source;
+use crate::suite::Case;
+use crate::value::Input;
+
+/// One engine serves any number of problems, and many calls at once.
+pub struct Engine {
+    tools: Tools,
+}
+
+impl Engine {
+    /// Finds the toolchain and a sandbox that works.
+    pub async fn new(
+        sandbox: Option<Sandbox>,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Self, HostError> {
+        Self::with_cache(sandbox, jobs, Cache::from_environment()).await
+    }
+
+    pub async fn with_cache(
+        sandbox: Option<Sandbox>,
+        jobs: Option<NonZeroUsize>,
+        cache: Cache,
+    ) -> Result<Self, HostError> {
+        Ok(Self {
+            tools: Tools::new(sandbox, jobs, cache).await?,
+        })
+    }
+
+    /// How many tests run at once.
+    pub fn jobs(&self) -> usize {
+        self.tools.runner.jobs()
+    }
+
+    pub fn sandbox(&self) -> Sandbox {
+        self.builder().sandbox()
+    }
+
+    pub fn toolchain(&self) -> &Toolchain {
+        self.builder().toolchain()
+    }
+
+    /// For callers that build something other than a solution.
+    pub fn builder(&self) -> &Builder {
+        &self.tools.builder
+    }
+
+    /// For callers that work with a problem's tests or its reference.
+    pub fn exercise<'a>(&'a self, prepared: &'a Prepared) -> Exercise<'a> {
+        Exercise {
+            tools: &self.tools,
+            prepared,
+        }
+    }
+
+    /// Makes the problem's tests now, so that an invalid problem is known before anything is judged.
+    pub async fn prepare(&self, problem: Arc<Problem>) -> Result<Prepared, Fault> {
+        let prepared = Prepared::new(problem);
+        exercise::cases(self.exercise(&prepared)).await?;
+        Ok(prepared)
+    }
+
+    /// Builds `source`, runs the tests, and looks for a counterexample. Tests that are not made yet
+    /// are made while it compiles. Dropping the future ends whatever is running.
+    pub async fn judge(
+        &self,
+        prepared: &Prepared,
+        source: &Source,
+        options: JudgeOptions<'_>,
+    ) -> Result<Judgement, Fault> {
+        let exercise = self.exercise(prepared);
+        let problem = prepared.problem();
+        let compiling = async { Ok::<_, Fault>(kinds::compile(exercise, source).await?) };
+        let preparing = async {
+            let cases = exercise::cases(exercise).await?;
+            self.tools.runner.open_cells_early(cases.len());
+            Ok(cases)
+        };
+        let (compiled, cases) = tokio::try_join!(compiling, preparing)?;
+        let is_scored = options.scope == Scope::Everything;
+        let cases: Vec<&Case> = cases
+            .iter()
+            .filter(|case| is_scored || case.is_public)
+            .collect();
+        let tests = match &compiled {
+            Ok(solution) => schedule::run_tests(exercise, solution, &cases, options).await?,
+            Err(_) => cases
+                .iter()
+                .map(|case| TestResult::skipped(case.is_public, case.group))
+                .collect(),
+        };
+        let mut judgement = Judgement {
+            problem: problem.clone(),
+            sandbox: self.sandbox(),
+            toolchain: self.toolchain().version.clone(),
+            compile_error: compiled.as_ref().err().cloned(),
+            advice: compiled
+                .as_ref()
+                .map(|solution| solution.advice.clone())
+                .unwrap_or_default(),
+            scores: if is_scored {
+                score::points(&problem.groups, &tests)
+            } else {
+                Vec::new()
+            },
+            is_examples_only: !is_scored || problem.is_examples_only,
+            searched: Searched::No,
+            tests,
+        };
+        options
+            .on_verdict
+            .inspect(|on_verdict| on_verdict(&judgement));
+        if let (Ok(solution), Some(search)) = (&compiled, options.search) {
+            judgement.searched = investigate(exercise, solution, &cases, &judgement, search).await;
+        }
+        Ok(judgement)
+    }
+
+    /// Runs `source` on an input of the student's own, beside the reference.
+    pub async fn attempt(
+        &self,
+        prepared: &Prepared,
+        source: &Source,
+        input: Input,
+    ) -> Result<Result<Witness, CompileError>, Fault> {
+        let exercise = self.exercise(prepared);
+        let (compiled, helpers) =
+            tokio::join!(kinds::compile(exercise, source), exercise.build_helpers());
+        let solution = match compiled? {
+            Ok(solution) => solution,
+            Err(error) => return Ok(Err(error)),
+        };
+        helpers?;
+        search::attempt(exercise, &solution.runnable, input)
+            .await
+            .map(Ok)
+    }
+}
+
+async fn investigate(
+    exercise: Exercise<'_>,
+    solution: &Solution,
+    cases: &[&Case],
+    judgement: &Judgement,
+    options: SearchOptions,
+) -> Searched {
+    if judgement.verdict() == Verdict::Accepted && !options.stress {
+        return Searched::No;
+    }
+    let failed = judgement
+        .first_failure()
+        .map(|(position, test)| (cases[position], test.verdict));
+    match Box::pin(search::investigate(
+        exercise,
+        &solution.runnable,
+        failed,
+        options,
+    ))
+    .await
+    {
+        Ok(Some(findings)) => Searched::Done(Box::new(findings)),
+        Ok(None) => Searched::Impossible,
+        Err(fault) => Searched::Stopped(fault),
+    }
+}

@@ -1,0 +1,94 @@
+//! Everything that judging found out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::base::Bytes;
+use crate::build::{Advice, CompileError};
+use crate::exercise::Detail;
+use crate::problem::{Fault, GroupId, Problem, Verdict, rounded};
+use crate::sandbox::Sandbox;
+use crate::search::Findings;
+
+/// It holds hidden tests, so only [`crate::report`] may turn it into output.
+pub struct Judgement {
+    pub problem: Arc<Problem>,
+    pub sandbox: Sandbox,
+    pub toolchain: String,
+    pub compile_error: Option<CompileError>,
+    pub advice: Vec<Advice>,
+    pub tests: Vec<TestResult>,
+    /// The points earned in each group, or nothing if only the examples were asked for.
+    pub scores: Vec<f64>,
+    /// Whether there are hidden tests that were not run.
+    pub is_examples_only: bool,
+    pub searched: Searched,
+}
+
+/// How the search for a counterexample went. It never changes the verdict.
+pub enum Searched {
+    /// It was not asked for, or there was nothing to look for.
+    No,
+    /// The problem lacks what a search needs, or forbids one.
+    Impossible,
+    Stopped(Fault),
+    Done(Box<Findings>),
+}
+
+#[derive(Clone)]
+pub struct TestResult {
+    pub is_public: bool,
+    pub group: Option<GroupId>,
+    pub verdict: Verdict,
+    pub credit: f64,
+    pub cpu: Duration,
+    pub memory: Bytes,
+    pub detail: Option<Box<Detail>>,
+}
+
+impl TestResult {
+    pub(super) fn skipped(is_public: bool, group: Option<GroupId>) -> Self {
+        Self {
+            is_public,
+            group,
+            verdict: Verdict::Skipped,
+            credit: 0.0,
+            cpu: Duration::ZERO,
+            memory: Bytes(0),
+            detail: None,
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !matches!(self.verdict, Verdict::Accepted | Verdict::Skipped)
+    }
+}
+
+impl Judgement {
+    pub fn first_failure(&self) -> Option<(usize, &TestResult)> {
+        self.tests
+            .iter()
+            .enumerate()
+            .find(|(_, test)| test.has_failed())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.compile_error {
+            Some(_) => Verdict::CompileError,
+            None => self
+                .first_failure()
+                .map_or(Verdict::Accepted, |(_, test)| test.verdict),
+        }
+    }
+
+    pub fn score(&self) -> f64 {
+        rounded(self.scores.iter().sum())
+    }
+
+    pub fn findings(&self) -> Option<&Findings> {
+        match &self.searched {
+            Searched::Done(findings) => Some(findings),
+            Searched::No | Searched::Impossible | Searched::Stopped(_) => None,
+        }
+    }
+}

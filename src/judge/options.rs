@@ -1,0 +1,42 @@
+//! How a caller wants a solution judged.
+
+use super::judgement::Judgement;
+use crate::search::SearchOptions;
+
+/// Which tests may be skipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Skipping {
+    /// After a test breaks a limit, those that can no longer change the score.
+    #[default]
+    AfterLimit,
+    Never,
+    /// All after the first failure.
+    AfterFailure,
+}
+
+/// Which tests are run at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Everything,
+    /// The examples, which earn no points when they are run alone.
+    #[cfg_attr(
+        not(feature = "server"),
+        expect(dead_code, reason = "only the server asks for it")
+    )]
+    Examples,
+}
+
+/// It is told how many tests are done, out of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[derive(Clone, Copy, Default)]
+pub struct JudgeOptions<'a> {
+    pub skipping: Skipping,
+    pub scope: Scope,
+    /// Without these, nothing is searched for.
+    pub search: Option<SearchOptions>,
+    pub progress: Option<Progress<'a>>,
+    /// It is called as soon as the verdict is known, before any search.
+    pub on_verdict: Option<&'a (dyn Fn(&Judgement) + Sync)>,
+}

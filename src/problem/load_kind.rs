@@ -1,0 +1,86 @@
+//! Works out which kind of exercise a problem file describes.
+
+use super::codec::{Calls, Stdin};
+use super::kind::Kind;
+use super::loader::{Loaded, Loader};
+use super::spec::{At, Spec};
+use crate::value::{Domain, Layout, Param, Signature, Type};
+
+pub fn kind(loader: &Loader, spec: &Spec) -> Loaded<Kind> {
+    let kind = match (&spec.signature, &spec.interactor) {
+        (Some(_), Some(interactor)) => {
+            let message = "an interactive solution is a program; replace `signature` with `inputs`";
+            return Err(loader.error(interactor, message));
+        }
+        (Some(signature), None) => {
+            let calls = calls(loader, spec, signature)?;
+            match calls.signature.design.clone() {
+                Some((type_name, _)) => Kind::Design { type_name, calls },
+                None => Kind::Function(calls),
+            }
+        }
+        (None, Some(interactor)) => Kind::Interactive {
+            stdin: stdin(loader, spec)?,
+            interactor: super::load_code::helper(loader, interactor)?,
+        },
+        (None, None) => Kind::Program(stdin(loader, spec)?),
+    };
+    let has_prefix = |signature: &Signature| {
+        let changed = signature
+            .changed_in_place()
+            .map(|position| &signature.inputs[position].ty);
+        matches!(
+            (&signature.entry.returns, changed),
+            (Type::Int(_), Some(Type::Vec(_)))
+        )
+    };
+    match &spec.compare {
+        Some(compare) if compare.prefix && !kind.codec().signature().is_some_and(has_prefix) => {
+            let message =
+                "`prefix` needs a function that takes a `&mut Vec` and returns a length; remove it";
+            Err(loader.error(compare, message))
+        }
+        _ => Ok(kind),
+    }
+}
+
+fn calls(loader: &Loader, spec: &Spec, written: &At<String>) -> Loaded<Calls> {
+    if let Some(extra) = spec.inputs.as_ref().or(spec.layout.as_ref()) {
+        let message =
+            "this describes a program's stdin, but there is a `signature`; remove one of them";
+        return Err(loader.error(extra, message));
+    }
+    let signature = Signature::parse(written)
+        .map_err(|why| loader.error(written, &format!("the signature cannot be used: {why}")))?;
+    Ok(Calls {
+        signature,
+        judges_prefix: spec.compare.as_ref().is_some_and(|compare| compare.prefix),
+    })
+}
+
+fn stdin(loader: &Loader, spec: &Spec) -> Loaded<Stdin> {
+    let Some(inputs) = &spec.inputs else {
+        return match &spec.layout {
+            Some(layout) => Err(loader.error(
+                layout,
+                "a layout needs types; add `inputs = \"n: usize, …\"`",
+            )),
+            None => Ok(Stdin::Plain),
+        };
+    };
+    let params = Param::parse_list(inputs)
+        .map_err(|why| loader.error(inputs, &format!("the inputs cannot be used: {why}")))?;
+    let text = match &spec.layout {
+        Some(layout) => layout.to_string(),
+        None => Layout::default_text(&params),
+    };
+    let layout = Layout::parse(&params, &text)
+        .map_err(|why| loader.error(spec.layout.as_ref().unwrap_or(inputs), &why))?;
+    let unconstrained = Domain::parse(&params, toml::Table::new())
+        .map_err(|error| loader.error(inputs, &error.message))?;
+    Ok(Stdin::Typed {
+        signature: Box::new(Signature::function("main", params, Type::String)),
+        layout,
+        unconstrained,
+    })
+}

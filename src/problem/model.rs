@@ -1,0 +1,231 @@
+//! A problem that has been read and checked, and its parts.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::codec::Codec;
+use super::error::{Fault, ProblemError};
+use super::folder::Folder;
+use super::helper::Helper;
+use super::kind::Kind;
+use super::owned_files::OwnedFiles;
+use super::place::Place;
+use super::secrecy;
+use super::settings::{BuildSettings, Limits};
+use super::spec::{Difficulty, Scoring, Text, Verdict};
+use crate::compare::Comparison;
+use crate::solvers::Builtin;
+use crate::submission::Source;
+use crate::value::{Domain, Seed};
+
+/// The most tests in one problem.
+pub const MAX_TESTS: usize = 100_000;
+
+/// A problem that has been read and checked.
+#[derive(Debug)]
+pub struct Problem {
+    pub(crate) id: String,
+    pub(crate) about: About,
+    pub(crate) kind: Kind,
+    /// The valid inputs, if the problem declares constraints.
+    pub(crate) domain: Option<Domain>,
+    pub(crate) limits: Limits,
+    pub(crate) build: BuildSettings,
+    pub(crate) reference: Option<Reference>,
+    pub(crate) explainer: Option<Source>,
+    pub(crate) comparison: Comparison,
+    pub(crate) checker: Option<Helper>,
+
+    /// This is never empty: a problem that declares no groups has one with no name.
+    pub(crate) groups: Vec<Group>,
+    pub(crate) written: Vec<WrittenTest>,
+    pub(crate) generated: Vec<GeneratedBlock>,
+    pub(crate) solutions: Vec<KnownSolution>,
+    pub(crate) has_constant_answer: bool,
+    pub(crate) allows_counterexamples: bool,
+    /// Whether this is a student's copy, from which the hidden tests were left out.
+    pub(crate) is_examples_only: bool,
+    pub(crate) owned_files: OwnedFiles,
+    pub(crate) folder: Folder,
+    /// The problem file's name in messages, and its text.
+    pub(crate) file: Source,
+}
+
+#[derive(Debug)]
+pub struct About {
+    pub title: Text,
+    pub statement: Text,
+    pub editorial: Option<Text>,
+    pub hints: Vec<Text>,
+    pub aliases: Vec<String>,
+    #[cfg_attr(
+        not(feature = "server"),
+        expect(dead_code, reason = "only the pages show it")
+    )]
+    pub difficulty: Option<Difficulty>,
+}
+
+#[derive(Debug)]
+pub enum Reference {
+    Builtin(Builtin),
+    Source(Source),
+}
+
+/// A position in [`Problem::groups`].
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct GroupId(pub usize);
+
+#[derive(Debug)]
+pub struct Group {
+    pub name: String,
+    pub points: f64,
+    pub scoring: Scoring,
+    pub requires: Vec<GroupId>,
+    pub requires_examples: bool,
+    pub domain: Option<Domain>,
+}
+
+#[derive(Debug)]
+pub struct WrittenTest {
+    pub place: Place,
+    pub is_public: bool,
+    /// An example of a problem with groups belongs to none.
+    pub group: Option<GroupId>,
+    pub note: Option<Text>,
+    /// The comparison and the helper's arguments replace the problem's own for this test.
+    pub comparison: Option<Comparison>,
+    pub helper_args: Option<Vec<String>>,
+    pub data: TestData,
+}
+
+#[derive(Debug)]
+pub enum TestData {
+    /// In the form that the solution reads and writes.
+    Inline {
+        input: Vec<u8>,
+        output: Option<Vec<u8>>,
+    },
+    Files {
+        input: PathBuf,
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug)]
+pub struct GeneratedBlock {
+    pub place: Place,
+    pub count: usize,
+    pub seed: Seed,
+    pub group: GroupId,
+    pub domain: Option<Domain>,
+    pub generator: Option<Source>,
+}
+
+#[derive(Debug)]
+pub struct KnownSolution {
+    pub name: String,
+    pub source: Source,
+    /// The solution must get one of these.
+    pub verdicts: Vec<Verdict>,
+    pub score: Option<f64>,
+}
+
+impl Problem {
+    /// The folder's name for `problem.toml`, else the file's stem.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub(crate) fn codec(&self) -> Codec<'_> {
+        self.kind.codec()
+    }
+
+    /// The reference, unless it is built in or there is none.
+    pub(crate) fn reference_source(&self) -> Option<&Source> {
+        match &self.reference {
+            Some(Reference::Source(source)) => Some(source),
+            Some(Reference::Builtin(_)) | None => None,
+        }
+    }
+
+    /// The real paths of the files on this disk that a submission must not reach.
+    pub(crate) fn secret_files(&self) -> HashSet<PathBuf> {
+        self.owned_files
+            .for_judging()
+            .filter_map(|path| self.folder.real_path(path))
+            .collect()
+    }
+
+    pub(crate) fn max_score(&self) -> f64 {
+        rounded(self.groups.iter().map(|group| group.points).sum())
+    }
+
+    pub(crate) fn has_groups(&self) -> bool {
+        !self.groups[0].name.is_empty()
+    }
+
+    /// A mistake in the problem file. `message` is shown to everyone, so it must hold no data of a
+    /// test.
+    pub(crate) fn error_at(&self, place: &Place, message: &str) -> ProblemError {
+        secrecy::error(&self.file, place, message, message)
+    }
+
+    /// A failure of the problem's own code. Only instructors see `details`, unless it `is_public`.
+    pub(crate) fn fault(&self, what: &str, details: &str, is_public: bool) -> Fault {
+        ProblemError::plain(format!("{}: {what}", self.file.name))
+            .and(details, !is_public)
+            .into()
+    }
+
+    /// The constraints that a test in `group` must keep.
+    pub(crate) fn domain_of(&self, group: Option<GroupId>) -> Option<&Domain> {
+        group
+            .and_then(|group| self.groups[group.0].domain.as_ref())
+            .or(self.domain.as_ref())
+    }
+
+    /// A hash of the problem file and of everything else that its tests depend on. Results store it,
+    /// so it must stay the same in every release.
+    pub(crate) fn fingerprint(&self) -> Result<blake3::Hash, ProblemError> {
+        let mut hasher = blake3::Hasher::new();
+        let reference = self.reference_source().into_iter();
+        let generators = self
+            .generated
+            .iter()
+            .filter_map(|block| block.generator.as_ref());
+        for source in reference.chain(generators).chain([&self.file]) {
+            hasher.update(source.hash().as_bytes());
+        }
+        for helper in self.checker.iter().chain(self.kind.interactor()) {
+            hasher.update(helper.hash().as_bytes());
+        }
+        for test in &self.written {
+            let TestData::Files { input, output } = &test.data else {
+                continue;
+            };
+            for path in [input].into_iter().chain(output) {
+                let contents = self
+                    .folder
+                    .open(path)
+                    .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+                let contents = contents.map_err(|error| {
+                    self.error_at(
+                        &test.place,
+                        &format!("cannot read {}: {error}", path.display()),
+                    )
+                })?;
+                hasher
+                    .update(path.as_os_str().as_encoded_bytes())
+                    .update(contents.as_bytes());
+            }
+        }
+        Ok(hasher.finalize())
+    }
+}
+
+/// Points to six places, so that thirds add up to a whole.
+pub fn rounded(points: f64) -> f64 {
+    (points * 1e6).round() / 1e6 + 0.0
+}

@@ -1,0 +1,14 @@
+//! Runs executables: processor slots, sandboxes and retries. A run that goes wrong gives a typed
+//! [`Failure`].
+
+mod blob;
+mod execution;
+mod failure;
+mod panic;
+mod runner;
+
+pub use blob::Blob;
+pub use execution::{Execution, HELPER_LIMITS, marked, sandbox_limits, unchunked};
+pub use failure::Failure;
+pub use panic::{Panic, PanicPlace};
+pub use runner::Runner;

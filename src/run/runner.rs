@@ -1,0 +1,162 @@
+//! Shares the processors and the sandboxes among everything that runs.
+
+use std::num::NonZeroUsize;
+use std::os::fd::AsFd;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::blob::Blob;
+use super::execution::{Execution, marked, sandbox_limits, unchunked};
+use super::failure::Failure;
+use crate::base::{Bytes, HostError};
+use crate::build::{Channel, Executable, Variant};
+use crate::problem::Limits;
+use crate::sandbox::{Access, Cell, Command, MemoryFile, Outcome, Program, Sandbox, Stream};
+
+const MAX_JOBS: usize = 256;
+const EARLY_CELLS: usize = 8;
+
+pub struct Runner {
+    sandbox: Sandbox,
+    jobs: usize,
+    /// There is one permit for each thing that may use a processor at once.
+    slots: Semaphore,
+    idle_cells: Mutex<Vec<Cell>>,
+}
+
+impl Runner {
+    /// Without `jobs`, there is one for each processor.
+    pub fn new(sandbox: Sandbox, jobs: Option<NonZeroUsize>) -> Self {
+        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
+        let jobs = jobs.map_or(1, NonZeroUsize::get).min(MAX_JOBS);
+        Self {
+            sandbox,
+            jobs,
+            slots: Semaphore::new(jobs),
+            idle_cells: Mutex::default(),
+        }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs
+    }
+
+    /// Waits for a processor. The holder must not wait for another, or the judge could deadlock.
+    pub async fn slot(&self) -> Option<SemaphorePermit<'_>> {
+        self.slots.acquire().await.ok()
+    }
+
+    /// Waits until nothing else of this judge is running.
+    pub async fn every_slot(&self) -> Option<SemaphorePermit<'_>> {
+        self.slots.acquire_many(self.jobs as u32).await.ok()
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Vec<Cell>> {
+        self.idle_cells
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts the launchers that the tests will need, so that they set themselves up while the
+    /// compiler runs.
+    pub fn open_cells_early(&self, tests: usize) {
+        let mut pool = self.pool();
+        let missing = self
+            .jobs
+            .min(tests)
+            .min(EARLY_CELLS)
+            .saturating_sub(pool.len());
+        // A cell that cannot be opened is reported when a test needs it.
+        pool.extend((0..missing).map_while(|_| Cell::open(self.sandbox, Access::Nothing).ok()));
+    }
+
+    /// Runs `command` in a cell that grants nothing. The caller holds a slot.
+    pub async fn in_cell(&self, command: Command<'_>) -> Result<Outcome, HostError> {
+        let idle = self.pool().pop();
+        let mut cell = idle.map_or_else(|| Cell::open(self.sandbox, Access::Nothing), Ok)?;
+        let outcome = cell.run(command).await?;
+        self.pool().push(cell);
+        Ok(outcome)
+    }
+
+    /// Runs one case in a fresh process. A close call is run again with the machine to itself.
+    pub async fn execute(
+        &self,
+        executable: &Executable,
+        input: &Blob,
+        limits: &Limits,
+    ) -> Result<Execution, HostError> {
+        let input = std::slice::from_ref(input);
+        let first = self.execute_many(executable, input, limits).await?;
+        if !first.is_close_call() {
+            return Ok(first);
+        }
+        let _every_slot = self.every_slot().await;
+        self.execute_now(executable, input, limits)
+            .await?
+            .trustworthy()
+    }
+
+    /// Runs cases one after another in a single process, under one set of limits. An executable on
+    /// [`Channel::Stdio`] takes only one.
+    pub async fn execute_many(
+        &self,
+        executable: &Executable,
+        inputs: &[Blob],
+        limits: &Limits,
+    ) -> Result<Execution, HostError> {
+        let _slot = self.slot().await;
+        self.execute_now(executable, inputs, limits).await
+    }
+
+    async fn execute_now(
+        &self,
+        executable: &Executable,
+        inputs: &[Blob],
+        limits: &Limits,
+    ) -> Result<Execution, HostError> {
+        let output = MemoryFile::empty()?;
+        let sink = Stream::shared(&output)?;
+        let (streams, file_size) = match executable.channel {
+            Channel::Harness => {
+                let cases = Stream::File(marked(inputs)?.into());
+                // The lengths of the chunks are not the solution's output, so there is room for them.
+                let file_size = Bytes(limits.output.0 + limits.output.0 / 1000 + 16);
+                (
+                    vec![Stream::Null, Stream::Log, Stream::Log, cases, sink],
+                    file_size,
+                )
+            }
+            Channel::Stdio => {
+                let stdin = Stream::File(MemoryFile::sealed(inputs[0].reader())?.into());
+                (vec![stdin, sink, Stream::Log], limits.output)
+            }
+        };
+        let backtrace =
+            (executable.variant == Variant::Traced).then(|| ("RUST_BACKTRACE", "full".into()));
+        let command = Command {
+            streams,
+            env: Vec::from_iter(backtrace),
+            ..Command::new(
+                Program::Open(executable.file.as_fd()),
+                sandbox_limits(limits, file_size),
+            )
+        };
+        let outcome = self.in_cell(command).await?;
+        let output = Blob::whole(output)?;
+        let (answers, written) = match executable.channel {
+            Channel::Harness if output.len() > file_size.0 => (Vec::new(), Bytes(output.len())),
+            Channel::Harness => unchunked(&output, inputs.len())?,
+            Channel::Stdio => (vec![output.clone()], Bytes(output.len())),
+        };
+        let mut execution = Execution {
+            answers,
+            ..Execution::new(&outcome, written, executable, limits)
+        };
+        if execution.answers.len() < inputs.len() {
+            execution.failure.get_or_insert(Failure::NoAnswer);
+        }
+        Ok(execution)
+    }
+}

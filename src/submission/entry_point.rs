@@ -1,0 +1,71 @@
+//! What tells a solution to one problem from other files.
+
+use std::fmt;
+
+use super::outline::{Outline, Placed};
+use super::source::Source;
+
+/// The type whose functions count like free ones, as on LeetCode.
+pub const SOLUTION_TYPE: &str = "Solution";
+
+/// What a solution must define.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EntryPoint {
+    Main,
+    /// A function of this name, on its own or in `impl Solution`.
+    Function(String),
+    /// A type of this name with a function `new`.
+    Type(String),
+}
+
+impl EntryPoint {
+    /// The definitions that may be the entry point, the likeliest first.
+    pub fn definitions<'a>(&self, outline: &'a Outline) -> Vec<&'a Placed> {
+        let mut found: Vec<&Placed> = match self {
+            Self::Main => outline.mains().collect(),
+            Self::Function(name) => outline
+                .named(name)
+                .filter(|it| it.is_function_of(None) || it.is_function_of(Some(SOLUTION_TYPE)))
+                .collect(),
+            Self::Type(name) => outline
+                .named("new")
+                .filter(|it| it.is_function_of(Some(name)))
+                .collect(),
+        };
+        found.sort_by_key(|it| (it.is_function_of(None), it.path.len()));
+        found
+    }
+
+    /// Whether `source` seems to define it. A file whose brackets do not balance is searched as
+    /// text, so that the compiler gets to say what is wrong with it.
+    pub fn is_defined_in(&self, source: &Source, outline: &Outline) -> bool {
+        let (keyword, name) = self.words();
+        if outline.is_unbalanced {
+            let words = source
+                .text
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            let words = words.filter(|word| !word.is_empty());
+            return words
+                .clone()
+                .zip(words.skip(1))
+                .any(|pair| pair == (keyword, name));
+        }
+        let is_exported = |it: &Placed| it.is_import() && it.item.is_public && it.path.is_empty();
+        !self.definitions(outline).is_empty() || outline.named(name).any(is_exported)
+    }
+
+    fn words(&self) -> (&'static str, &str) {
+        match self {
+            Self::Main => ("fn", "main"),
+            Self::Function(name) => ("fn", name),
+            Self::Type(name) => ("impl", name),
+        }
+    }
+}
+
+impl fmt::Display for EntryPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (keyword, name) = self.words();
+        write!(f, "{keyword} {name}")
+    }
+}
