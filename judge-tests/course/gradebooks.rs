@@ -86,8 +86,96 @@ fn moodles_worksheet_gives_times_and_tells_namesakes_apart() {
         ]
         .map(|it| &rows[row][it])
     };
-    assert_eq!(cells(0), ["Participant 31", "a@example.edu", "4.5", "-"]);
-    assert_eq!(cells(1), ["Participant 32", "b@example.edu", "0", "-"]);
+    assert_eq!(cells(0)[..3], ["Participant 31", "a@example.edu", "4.5"]);
+    assert_eq!(cells(1)[..3], ["Participant 32", "b@example.edu", "0"]);
+}
+
+#[test]
+fn a_regrade_is_never_older_than_the_grade_that_moodle_holds() {
+    let course = course_with("time-zone = 'Europe/Berlin'");
+    course.write(
+        "roster.csv",
+        "Identifier,Full name,Grade,Last modified (grade)
+Participant 31,Student One,,-
+Participant 32,Student Two,1,\"Monday, 18 January 2094, 9:00 AM\"\n",
+    );
+    let solution = "class/Student One_31_assignsubmission_file/echo.rs";
+    let graded_at = || {
+        course.grade(&ROSTER).exits(0);
+        let results = course.json("out/results.json");
+        results["students"][0]["graded_at"]
+            .as_str()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .unwrap()
+    };
+    let start = jiff::Timestamp::now();
+    course.write(solution, WRONG_ECHO);
+    let first = graded_at();
+    assert!(first >= start);
+    assert_eq!(graded_at(), first);
+    course.write(solution, RIGHT_ECHO);
+    let moved = graded_at();
+    assert!(moved > first);
+    let rows = course.rows("moodle.csv");
+    assert!(
+        rows[0].contains(&moved.strftime(",6,%F %T UTC,").to_string()),
+        "{rows:?}"
+    );
+    assert!(
+        rows[1].contains("\"Monday, 18 January 2094, 9:00 AM\""),
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn a_worksheet_in_another_language_is_read_and_written_in_its_own_words() {
+    let course =
+        course_with("time-zone = 'Europe/Paris'\ndue = 2027-01-17\nlate.percent-per-day = 25");
+    let worksheet = "Identifiant,Nom complet,Adresse de courriel,Statut,Équipe,Note,Note maximale,\
+        La note peut être modifiée,Dernière modification (travail remis),\
+        Dernière modification (note),Feedback par commentaires
+Participant7,Student One,a@example.edu,Remis,Les A,,\"10,00\",Oui,\"lundi 18 janvier 2027, 00:05\",-,
+Participant8,Student Two,b@example.edu,Pas de travail,Les B,,\"10,00\",Oui,-,-,\n";
+    course.write("class/Les A_8_assignsubmission_file/echo.rs", RIGHT_ECHO);
+    course
+        .write("roster.csv", worksheet)
+        .grade(&ROSTER)
+        .exits(0);
+    assert_eq!(
+        course.grades(),
+        ["a@example.edu,0,4.5,4.5", "b@example.edu,0,0,0"]
+    );
+    let upload = course.read("out/moodle.csv");
+    assert!(upload.starts_with("Identifiant,"), "{upload}");
+    let rest = ",Note,Dernière modification (note),Feedback par commentaires\nParticipant7,";
+    assert!(upload.contains(rest), "{upload}");
+
+    course.write("roster.csv", worksheet.replace("janvier", "tammikuuta"));
+    course
+        .grade(&ROSTER)
+        .exits(2)
+        .says("roster.csv:2")
+        .says("tammikuuta");
+}
+
+#[test]
+fn ids_get_back_their_leading_zeros_and_a_footer_is_no_student() {
+    let course = course();
+    course.write_all(
+        "class",
+        &[("0071/echo.rs", RIGHT_ECHO), ("total/echo.rs", RIGHT_ECHO)],
+    );
+    course.write(
+        "roster.csv",
+        "student id,name\n71,One\n172,Two\ntotal,\nCount,3\n",
+    );
+    course
+        .grade(&ROSTER)
+        .exits(0)
+        .says("line 5, `Count`, does not look like a student");
+    assert_eq!(course.grades(), ["0071,0,6,6", "0172,0,0,0", "total,0,6,6"]);
+    assert_eq!(course.rows("canvas.csv")[1], "One,,0071,,,6");
 }
 
 #[test]

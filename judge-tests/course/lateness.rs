@@ -13,10 +13,10 @@ extensions = { extended = "3d" }
 fn an_attempts_time_decides_its_penalty() {
     let course = course_with(SCHEDULE);
     let files = [
-        ("W_closed_attempt_2027-01-20-00-09-01_echo.rs", RIGHT_ECHO),
+        ("W_closed_attempt_2027-01-20-00-10-00_echo.rs", RIGHT_ECHO),
         ("W_extended_attempt_2027-01-20-23-59-00_echo.rs", RIGHT_ECHO),
-        ("W_grace_attempt_2027-01-18-00-09-00_echo.rs", RIGHT_ECHO),
-        ("W_late_attempt_2027-01-18-00-09-01_echo.rs", RIGHT_ECHO),
+        ("W_grace_attempt_2027-01-18-00-09-59_echo.rs", RIGHT_ECHO),
+        ("W_late_attempt_2027-01-18-00-10-00_echo.rs", RIGHT_ECHO),
         ("W_later_attempt_2027-01-19-12-00-00_echo.rs", RIGHT_ECHO),
         ("W_twice_attempt_2027-01-17-12-00-00_echo.rs", RIGHT_ECHO),
         ("W_twice_attempt_2027-02-01-12-00-00_echo.rs", WRONG_ECHO),
@@ -41,6 +41,90 @@ fn an_attempts_time_decides_its_penalty() {
             .read("out/feedback/later.html")
             .contains("2 days late, 20% off")
     );
+}
+
+#[test]
+fn a_due_time_includes_the_whole_minute_or_second_that_it_names() {
+    for due in [
+        "'2027-01-17 23:59'",
+        "2027-01-17T23:59",
+        "2027-01-17",
+        "'2027-01-17 23:59:59'",
+    ] {
+        let course = course_with(&format!(
+            "time-zone = 'UTC'\ndue = {due}\nlate.percent-per-day = 50"
+        ));
+        course.write_all(
+            "class",
+            &[("a/echo.rs", RIGHT_ECHO), ("b/echo.rs", RIGHT_ECHO)],
+        );
+        course.write(
+            "times.csv",
+            "id,submitted\na,2027-01-17 23:59:59.9\nb,2027-01-18 00:00\n",
+        );
+        course.grade(&["--roster", "times.csv"]).exits(0);
+        assert_eq!(course.grades(), ["a,0,6,6", "b,0,3,3"], "{due}");
+    }
+}
+
+#[test]
+fn of_attempts_on_both_sides_of_the_due_time_the_one_that_earns_more_counts() {
+    let course = course_with(SCHEDULE);
+    let files = [
+        ("W_broken_attempt_2027-01-17-12-00-00_echo.rs", RIGHT_ECHO),
+        ("W_broken_attempt_2027-01-18-12-00-00_echo.rs", WRONG_ECHO),
+        ("W_mended_attempt_2027-01-17-12-00-00_echo.rs", WRONG_ECHO),
+        ("W_mended_attempt_2027-01-18-12-00-00_echo.rs", RIGHT_ECHO),
+        ("W_polished_attempt_2027-01-17-12-00-00_echo.rs", RIGHT_ECHO),
+        ("W_polished_attempt_2027-01-18-12-00-00_echo.rs", RIGHT_ECHO),
+    ];
+    course.grade_download(&files, &[]).exits(0);
+    assert_eq!(
+        course.grades(),
+        ["broken,0,6,6", "mended,0,5.4,5.4", "polished,0,6,6"]
+    );
+    let files = [
+        ("one_412_1_echo.rs", RIGHT_ECHO),
+        ("one_LATE_412_2_echo-1.rs", RIGHT_ECHO),
+    ];
+    course.grade_download(&files, &[]).exits(0);
+    assert_eq!(course.grades(), ["one,0,6,6"]);
+}
+
+#[test]
+fn an_extension_that_fits_nobody_is_reported_with_the_nearest_names() {
+    let course = course_with(SCHEDULE);
+    course.write_all(
+        "class",
+        &[
+            ("extendid/echo.rs", RIGHT_ECHO),
+            ("zed/echo.rs", RIGHT_ECHO),
+        ],
+    );
+    course
+        .grade(&[])
+        .exits(0)
+        .says("`extended` fits no student; did you mean `extendid`?");
+}
+
+#[test]
+fn github_classrooms_timestamp_decides_lateness() {
+    let course = course_with(SCHEDULE);
+    course.write_all(
+        "class",
+        &[
+            ("w1-ann/echo.rs", RIGHT_ECHO),
+            ("w1-bo-1/echo.rs", RIGHT_ECHO),
+        ],
+    );
+    course.write(
+        "grades.csv",
+        "assignment_name,github_username,roster_identifier,student_repository_name,submission_timestamp
+W1,ann,ann@example.edu,w1-ann,2027-01-18 05:00:00 UTC
+W1,bo,Student Two,w1-bo-1,2027-01-18T06:00:00Z\n",
+    );
+    course.grade(&["--roster", "grades.csv"]).exits(0);
+    assert_eq!(course.grades(), ["ann,0,6,6", "bo,0,5.4,5.4"]);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn moodle_with_and_without_folders() {
             ["Stüdent One,4,0,4", "学生 二,0,6,6"],
             "{joint}"
         );
-        assert!(course.rows("moodle.csv")[0].starts_with("Participant 31,Stüdent One,,,,4,-,"));
+        assert!(course.rows("moodle.csv")[0].starts_with("Participant 31,Stüdent One,,,,4,20"));
     }
 }
 
@@ -166,6 +166,56 @@ fn blackboard_counts_the_latest_attempt_at_each_problem() {
         "a later attempt counts",
     ]);
     assert_eq!(course.rows("canvas.csv")[1], "Student One,,,s_one,,6");
+}
+
+#[test]
+fn brightspace_with_and_without_folders() {
+    for joint in ["/", " - "] {
+        let course = course_with("time-zone = 'UTC'\ndue = 2027-01-17\nlate.percent-per-day = 25");
+        course.write(
+            "list.csv",
+            "OrgDefinedId,Username,Last Name,First Name,Email,End-of-Line Indicator
+#0071,#one,One,Student,one@example.edu,#
+#0072,#two,Two,Student,two@example.edu,#
+#0073,#three,Three,Student,three@example.edu,#\n",
+        );
+        let files = [
+            ("index.html".to_owned(), "<html></html>"),
+            (
+                format!("41-77 - Student One - Jan 16, 2027 926 PM{joint}echo.rs"),
+                WRONG_ECHO,
+            ),
+            (
+                format!("41-77 - Student One - Jan 17, 2027 1159 PM{joint}echo.rs"),
+                RIGHT_ECHO,
+            ),
+            (
+                format!("42-77 - Student Two - Jan 18, 2027 1205 AM{joint}echo.rs"),
+                RIGHT_ECHO,
+            ),
+        ];
+        let files = files.each_ref().map(|(name, text)| (name.as_str(), *text));
+        course
+            .grade_download(&files, &["--roster", "list.csv"])
+            .exits(0);
+        course.has_nothing_to_review();
+        assert_eq!(
+            course.read("out/brightspace.csv"),
+            "OrgDefinedId,Username,Week 1 Points Grade,End-of-Line Indicator\n\
+             #0071,#one,6,#\n#0073,#three,0,#\n#0072,#two,4.5,#\n"
+        );
+    }
+}
+
+#[test]
+fn a_brightspace_time_that_cannot_be_read_is_flagged() {
+    let course = course_with("time-zone = 'UTC'\ndue = 2027-01-17");
+    course.write(
+        "class/41-77 - Student One - 19 tammikuuta 2027 926/echo.rs",
+        RIGHT_ECHO,
+    );
+    course.grade(&[]).exits(0);
+    course.has_note(&["Student One,review", "time in its name cannot be read"]);
 }
 
 #[test]
@@ -374,7 +424,7 @@ fn what_is_not_a_class_is_refused_with_a_cure() {
     };
     grade("nowhere")
         .says("cannot read nowhere")
-        .says("name a folder or a zip");
+        .says("name a folder or a zip, tar or 7z file");
     course
         .write("cut.zip", &zip([("one/echo.rs", RIGHT_ECHO)])[..60])
         .write("loose/echo.rs", RIGHT_ECHO);

@@ -239,7 +239,7 @@ fn no_submission_stops_the_class() {
     );
     course
         .has_note(&["damaged,review", "cannot be read"])
-        .has_note(&["rar,review", "only zip"]);
+        .has_note(&["rar,review", "only zip, tar and 7z"]);
 }
 
 #[test]

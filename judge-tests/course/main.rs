@@ -1,10 +1,13 @@
 //! Tests of `grade`, `check` and `pack`, through the real compiler and sandbox.
 
 mod action;
+mod adjustments;
 mod browser;
 mod check;
 mod class;
 mod gradebooks;
+mod groups;
+mod hand_ins;
 mod lateness;
 mod layouts;
 mod limits;

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, ZonedDateTime};
 use serde::Deserialize;
 
-use super::times::{BareDate, parse_time};
+use super::times::{Edge, parse_time};
 use crate::base::{Bytes, nearest, text};
 use crate::grading::{Assignment, Days, Extension, LatePolicy, Percent, Points, Schedule, Task};
 use crate::problem::spec::At;
@@ -64,9 +64,10 @@ struct TaskSpec {
 type Loaded<T> = Result<T, ProblemError>;
 
 impl LoadedAssignment {
-    /// Opens an assignment file, or a folder that holds `assignment.toml`. Paths in it start at its own folder.
+    /// Opens an assignment file, or a folder that holds `assignment.toml`.
     ///
-    /// Nothing under `students_work` can stand in for a bundled problem, even if the assignment file lies there too.
+    /// Paths in the file start at its own folder. Nothing under `students_work` can stand in for a
+    /// bundled problem, even if the assignment file lies there too.
     pub fn load(path: &Path, students_work: Option<&Path>) -> Loaded<Self> {
         let path = Self::file_at(path);
         let text = text::read_file(&path, MAX_FILE).map_err(|error| {
@@ -121,7 +122,8 @@ impl LoadedAssignment {
             .is_ok_and(|table| table.contains_key("statement"))
         {
             return Err(ProblemError::plain(format!(
-                "{} is a problem, not an assignment; list it under [[problems]] in an assignment file",
+                "{} is a problem, not an assignment; \
+                 list it under [[problems]] in an assignment file",
                 file.name
             )));
         }
@@ -143,7 +145,8 @@ impl LoadedAssignment {
         Ok(Self { assignment, file })
     }
 
-    /// Problem files beside the assignment that have a bundled problem's id, and that [`Self::load`] did not trust.
+    /// Lists the problem files beside the assignment that have a bundled problem's id, and that
+    /// [`Self::load`] did not trust.
     pub fn passed_over(&self) -> impl Iterator<Item = PathBuf> {
         let bundled = self
             .assignment
@@ -172,7 +175,8 @@ impl Loader<'_> {
         find: impl Fn(&str) -> Loaded<Problem>,
     ) -> Loaded<Vec<Task>> {
         if written.is_empty() {
-            let message = "the assignment has no problems; add [[problems]], each with `problem` and `points`";
+            let message = "the assignment has no problems; \
+                           add [[problems]], each with `problem` and `points`";
             return Err(ProblemError::at(self.0, &Place(0..0), message));
         }
         if let Some(extra) = written.get(MAX_PROBLEMS) {
@@ -223,15 +227,14 @@ impl Loader<'_> {
             .as_ref()
             .map(|name| self.zone(name))
             .transpose()?;
-        let time = |written: &Option<At<toml::Value>>, bare| {
+        let time = |written: &Option<At<toml::Value>>, edge| {
             written
                 .as_ref()
-                .map(|written| self.time(written, zone.as_ref(), bare))
+                .map(|written| self.time(written, zone.as_ref(), edge))
                 .transpose()
         };
-        let opens = time(&spec.opens, BareDate::StartOfDay)?.map(|opens| opens.timestamp());
-        let (Some(due), Some(written_due)) = (time(&spec.due, BareDate::EndOfDay)?, &spec.due)
-        else {
+        let opens = time(&spec.opens, Edge::Start)?.map(|opens| opens.timestamp());
+        let (Some(due), Some(written_due)) = (time(&spec.due, Edge::End)?, &spec.due) else {
             let needs_due = spec.late.as_ref().map(At::place).or(spec
                 .extensions
                 .values()
@@ -294,13 +297,13 @@ impl Loader<'_> {
         &self,
         written: &At<toml::Value>,
         zone: Option<&TimeZone>,
-        bare: BareDate,
+        edge: Edge,
     ) -> Loaded<ZonedDateTime> {
         let text = written
             .as_datetime()
             .map(ToString::to_string)
             .or(written.as_str().map(str::to_owned));
-        parse_time(&text.unwrap_or_default(), zone, bare).map_err(|why| self.error(written, &why))
+        parse_time(&text.unwrap_or_default(), zone, edge).map_err(|why| self.error(written, &why))
     }
 
     fn late(&self, written: &LateSpec) -> Loaded<LatePolicy> {
@@ -342,7 +345,7 @@ impl Loader<'_> {
         ) {
             (Some(extended), _) => extended,
             (None, toml::Value::String(_) | toml::Value::Datetime(_)) => {
-                self.time(written, Some(due.time_zone()), BareDate::EndOfDay)?
+                self.time(written, Some(due.time_zone()), Edge::End)?
             }
             (None, _) => {
                 return Err(self.error(

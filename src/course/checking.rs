@@ -31,7 +31,7 @@ impl Checking<'_> {
         let matched = self
             .intake
             .files(submission)
-            .map(|files| self.intake.match_files(files, &submission.student));
+            .map(|files| self.intake.match_files(files, submission));
         let late = submission
             .stated_time
             .and_then(|time| assignment.schedule.lateness(&submission.student, time));

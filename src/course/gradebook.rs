@@ -1,11 +1,12 @@
-//! Results as CSV, for a spreadsheet or an LMS. Pure.
+//! Results as CSV, for a spreadsheet or an LMS.
 
 use crate::grading::changes::Change;
-use crate::grading::results::{Results, StudentResult};
-use crate::grading::{Level, shown};
+use crate::grading::results::{MoodleWords, ProblemSummary, Results, StudentResult};
+use crate::grading::{Level, Mark, shown};
 use crate::report::terminal::is_unsafe;
 
-/// `cell` as text that no spreadsheet takes for a formula, even one that splits the line at semicolons.
+/// Guards `cell` so that no spreadsheet takes it for a formula, even one that splits the line at
+/// semicolons.
 fn as_text(cell: &str) -> String {
     let cell = cell.replace(|letter: char| is_unsafe(letter) || letter.is_control(), " ");
     let guarded = cell.split(';').map(|part| {
@@ -46,7 +47,7 @@ fn or_empty(cell: &Option<String>) -> String {
     cell.clone().unwrap_or_default()
 }
 
-/// `grades.csv`
+/// Writes `grades.csv`.
 pub fn grades(results: &Results) -> String {
     let ids = results.problems.iter().map(|problem| problem.id.as_str());
     let header: Vec<&str> = ["student"]
@@ -90,7 +91,7 @@ fn name(result: &StudentResult) -> String {
         .unwrap_or_else(|| result.student.id.0.clone())
 }
 
-/// For the import in Canvas's gradebook.
+/// Writes a file for the import in Canvas's gradebook.
 pub fn canvas(results: &Results) -> String {
     // Canvas takes a column such as "Final Score" for one of its own totals, and ignores it.
     let has = |words: &[&str]| words.iter().any(|word| results.title.contains(word));
@@ -138,62 +139,99 @@ pub fn canvas(results: &Results) -> String {
     )
 }
 
-/// Serves Moodle both as an offline grading worksheet and for the gradebook's import.
+/// Writes a file for Brightspace's grade import, which marks ids and ends each row with `#`.
+pub fn brightspace(results: &Results) -> String {
+    let marked = |id: String| if id.is_empty() { id } else { format!("#{id}") };
+    let row = |result: &StudentResult| {
+        let number = or_empty(&result.student.sis_id);
+        vec![
+            marked(number),
+            marked(login(result)),
+            total(result),
+            "#".to_owned(),
+        ]
+    };
+    let item = format!("{} Points Grade", results.title);
+    let header = ["OrgDefinedId", "Username", &item, "End-of-Line Indicator"];
+    csv(&header, results.students.iter().map(row))
+}
+
+/// Tells a student how each problem went. Moodle shows this as HTML.
+fn moodle_comments(results: &Results, result: &StudentResult) -> String {
+    let comment = |(mark, problem): (&Mark, &ProblemSummary)| {
+        let mut comment = format!("{}: {}", problem.id, mark.outcome());
+        if let Some(late) = mark.late {
+            comment += &format!(", {late}");
+        }
+        if let Some(adjustment) = mark.adjustment() {
+            comment += &format!(", and {adjustment}");
+        }
+        if let Some(points) = mark.points {
+            comment += &format!(" ({points} of {})", problem.points);
+        }
+        html_escape::encode_text(&comment).into_owned() + "."
+    };
+    let comments: Vec<String> = result
+        .marks
+        .iter()
+        .zip(&results.problems)
+        .map(comment)
+        .collect();
+    comments.join(" ")
+}
+
+/// Moodle skips a row whose time is older than the grade that it holds, and `-` counts as older.
+///
+/// It reads the time as English, whatever the site's language is.
+fn moodle_time(result: &StudentResult) -> String {
+    let own = result
+        .graded_at
+        .map(|time| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string());
+    result
+        .graded_at_as_written
+        .clone()
+        .or(own)
+        .unwrap_or("-".to_owned())
+}
+
+/// Writes a file that serves Moodle both as a grading worksheet and for the gradebook's import.
 pub fn moodle(results: &Results) -> String {
+    const FEEDBACK: &str = "Feedback comments";
+    let words = results.moodle.clone().unwrap_or_else(|| MoodleWords {
+        participant: "Participant ".to_owned(),
+        identifier: "Identifier".to_owned(),
+        grade: "Grade".to_owned(),
+        graded: "Last modified (grade)".to_owned(),
+        feedback: None,
+    });
     let header = [
-        "Identifier",
+        &words.identifier,
         "Full name",
         "Username",
         "ID number",
         "Email address",
-        "Grade",
-        "Last modified (grade)",
-        "Feedback comments",
+        &words.grade,
+        &words.graded,
+        words.feedback.as_deref().unwrap_or(FEEDBACK),
     ];
     let row = |result: &StudentResult| {
         let student = &result.student;
-        let identifier = student
-            .moodle_id
-            .as_ref()
-            .map(|number| format!("Participant {number}"));
-        let comments = result
-            .marks
-            .iter()
-            .zip(&results.problems)
-            .map(|(mark, problem)| {
-                let late = mark
-                    .late
-                    .map(|late| format!(", {late}"))
-                    .unwrap_or_default();
-                let points = mark
-                    .points
-                    .map(|points| format!(" ({points} of {})", problem.points))
-                    .unwrap_or_default();
-                // Moodle shows the comment as HTML.
-                format!(
-                    "{}: {}{late}{points}.",
-                    problem.id.replace(['<', '>', '&'], "_"),
-                    mark.outcome()
-                )
-            });
-        let [identifier, sis_id, email] =
-            [&identifier, &student.sis_id, &student.email].map(or_empty);
-        let comments = comments.collect::<Vec<_>>().join(" ");
+        let number = student.moodle_id.as_ref();
         vec![
-            identifier,
+            or_empty(&number.map(|number| format!("{}{number}", words.participant))),
             name(result),
             login(result),
-            sis_id,
-            email,
+            or_empty(&student.sis_id),
+            or_empty(&student.email),
             total(result),
-            "-".to_owned(),
-            comments,
+            moodle_time(result),
+            moodle_comments(results, result),
         ]
     };
     csv(&header, results.students.iter().map(row))
 }
 
-/// Every file that was skipped and every decision that was taken.
+/// Writes `notes.csv`, which lists every file that was skipped and every decision that was taken.
 pub fn notes(results: &Results) -> String {
     let rows = results.all_notes().map(|(student, note)| {
         let level = if note.level == Level::Review {
@@ -216,9 +254,13 @@ pub fn notes(results: &Results) -> String {
 /// Writes `changes.csv`.
 pub fn changes(changes: &[Change]) -> String {
     let row = |it: &Change| {
-        [&it.student.0, &it.problem, &it.before, &it.after, it.why]
-            .map(str::to_owned)
-            .to_vec()
+        vec![
+            it.student.0.clone(),
+            it.problem.clone(),
+            it.before.to_string(),
+            it.after.to_string(),
+            it.why.to_string(),
+        ]
     };
     csv(
         &["student", "problem", "before", "after", "why"],
@@ -234,14 +276,23 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
-        fn no_name_becomes_a_formula_or_a_row(name in "[-=+@a1\"', ;\t\r\n]{0,8}", separator in prop::sample::select(&b",;"[..])) {
+        fn no_name_becomes_a_formula_or_a_row(
+            name in "[-=+@a1\"', ;\t\r\n]{0,8}",
+            separator in prop::sample::select(&b",;"[..]),
+        ) {
             let written = csv(&["student", "total"], [vec![name, "7.5".to_owned()]]);
             prop_assert_eq!(written.lines().count(), 2);
-            let mut reader = csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(written.as_bytes());
-            for cell in reader.records().next().unwrap().unwrap().iter().filter(|cell| !["-", "-,7.5"].contains(cell)) {
+            let mut reader = csv::ReaderBuilder::new()
+                .delimiter(separator)
+                .flexible(true)
+                .from_reader(written.as_bytes());
+            let row = reader.records().next().unwrap().unwrap();
+            for cell in row.iter().filter(|cell| !["-", "-,7.5"].contains(cell)) {
                 prop_assert!(!cell.trim_start().starts_with(['=', '+', '-', '@']), "{}", written);
             }
         }

@@ -15,7 +15,9 @@ use crate::base::{HostError, counted, shorten};
 use crate::exercise::Prepared;
 use crate::grading::changes::Change;
 use crate::grading::results::{Results, RevealedTest, StudentResult};
-use crate::grading::{Candidate, Mark, Note, Outcome, Student, Task, TaskId, counting};
+use crate::grading::{
+    Adjustments, Candidate, Mark, Note, Outcome, Student, Task, TaskId, WorksheetTime, counting,
+};
 use crate::judge::Engine;
 use crate::problem::Fault;
 use crate::report::{Audience, Report};
@@ -39,6 +41,7 @@ pub struct Grading<'a> {
     pub search: Duration,
     /// Who reads the class report. Feedback pages are for students whatever this is.
     pub audience: Audience,
+    pub adjustments: &'a Adjustments,
     /// Told how many steps of a stage are done, out of how many.
     pub progress: &'a dyn Fn(Stage, usize, usize),
 }
@@ -56,6 +59,7 @@ pub struct Graded {
 struct Plan {
     student: Student,
     notes: Vec<Note>,
+    graded_in_moodle: Option<WorksheetTime>,
     /// For each problem, unless the student's files could not be read.
     entries: Result<Vec<Vec<Entry>>, String>,
 }
@@ -101,6 +105,7 @@ impl Grading<'_> {
             .map(|engine| engine.toolchain().version.clone());
         let mut results = Results {
             notes: class.notes,
+            moodle: class.moodle,
             ..Results::new(self.intake.assignment, toolchain)?
         };
         let mut work = Work {
@@ -124,15 +129,25 @@ impl Grading<'_> {
         if let untimed @ 1.. = plans.iter().filter(is_untimed).count() {
             let who = counted(untimed, "student");
             let why = format!(
-                "nothing tells when {who} handed in, so they count as on time; add a `submitted` column to the roster"
+                "nothing tells when {who} handed in, so they count as on time; \
+                 add a `submitted` column to the roster"
             );
             results.notes.push(Note::review("", why));
         }
         let faults = self.judge(&work, &outputs).await?;
-        for plan in plans {
+        let earlier: HashMap<_, _> = (previous.iter().flat_map(|previous| &previous.students))
+            .map(|result| (&result.student.id, result))
+            .collect();
+        let now = jiff::Timestamp::now();
+        for mut plan in plans {
             self.step(Stage::Writing, results.students.len(), count)
                 .await;
+            let graded_in_moodle = plan.graded_in_moodle.take();
             let (mut result, reports) = self.mark(plan, &outputs, &faults);
+            let earlier = earlier.get(&result.student.id).copied();
+            self.adjustments
+                .apply(&mut result, &results.problems, earlier);
+            result.stamp(now, earlier, graded_in_moodle);
             result.feedback = Some(outputs.stage_page(
                 &result.student.id,
                 &pages::feedback(&results, &result, &reports),
@@ -149,7 +164,8 @@ impl Grading<'_> {
             }
         }
         let is_first = previous.is_none();
-        let changes = Some(outputs.publish(&results, previous, &work.keys)?).filter(|_| !is_first);
+        let changes = outputs.publish(&results, previous, &work.keys)?;
+        let changes = Some(changes).filter(|changes| !is_first || !changes.is_empty());
         Ok(Graded {
             results,
             changes,
@@ -190,11 +206,12 @@ impl Grading<'_> {
         work: &mut Work,
     ) -> Result<Plan, Fault> {
         let matched = match self.intake.files(&submission) {
-            Ok(files) => self.intake.match_files(files, &submission.student),
+            Ok(files) => self.intake.match_files(files, &submission),
             Err(why) => {
                 return Ok(Plan {
+                    graded_in_moodle: submission.graded_in_moodle,
                     student: submission.student,
-                    notes: Vec::new(),
+                    notes: submission.notes,
                     entries: Err(why),
                 });
             }
@@ -224,8 +241,9 @@ impl Grading<'_> {
             }
             entries.push(for_task);
         }
-        let notes = [clock.notes, matched.notes].concat();
+        let notes = [submission.notes.clone(), clock.notes, matched.notes].concat();
         Ok(Plan {
+            graded_in_moodle: submission.graded_in_moodle,
             student: submission.student,
             notes,
             entries: Ok(entries),

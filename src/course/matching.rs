@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::crates::{self, Crate};
 use super::intake::files::{File, Files};
-use super::intake::{Attempt, Intake};
+use super::intake::{Intake, Submission};
 use super::names;
-use crate::grading::{Level, Note, Student, Task, TaskId};
+use crate::grading::{Level, Note, Percent, Task, TaskId};
 use crate::submission::Source;
 use crate::submission::{EntryPoint, Outline};
 
@@ -62,7 +62,7 @@ fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
 struct Matcher<'a> {
     intake: &'a Intake<'a>,
     tasks: &'a [Task],
-    student: &'a Student,
+    submission: &'a Submission,
     files: &'a [File],
     /// One for each file.
     crates: Vec<Crate>,
@@ -81,7 +81,7 @@ impl Intake<'_> {
             manifests,
             notes,
         }: Files,
-        student: &Student,
+        submission: &Submission,
     ) -> Matched {
         let tasks = &self.assignment.tasks;
         let crates = crates::of(&files, &manifests);
@@ -90,7 +90,7 @@ impl Intake<'_> {
         let mut matcher = Matcher {
             intake: self,
             tasks,
-            student,
+            submission,
             files: &files,
             crates,
             ties,
@@ -336,11 +336,20 @@ impl Matcher<'_> {
                 .is_some_and(|folder| ["tests", "benches", "examples"].contains(&folder))
     }
 
-    fn is_too_late(&self, attempt: Attempt) -> bool {
-        let lateness = attempt
-            .time
-            .and_then(|time| self.intake.assignment.schedule.lateness(self.student, time));
-        lateness.is_some_and(|late| late.forfeits_everything())
+    /// What lateness costs a file, as far as the LMS tells. A time in the roster holds for all
+    /// files, so it does not tell them apart.
+    fn penalty(&self, file: usize) -> Percent {
+        let schedule = &self.intake.assignment.schedule;
+        let extension = self.submission.extension;
+        let attempt = self.files[file].attempt;
+        let lateness = match attempt.time {
+            _ if self.submission.stated_time.is_some() => None,
+            Some(time) => schedule.lateness_with(extension, time),
+            None => schedule
+                .flagged_lateness(extension)
+                .filter(|_| attempt.is_flagged_late == Some(true)),
+        };
+        lateness.map(|late| late.penalty).unwrap_or_default()
     }
 
     fn choose(&mut self, task: TaskId) -> Vec<Solution> {
@@ -371,13 +380,43 @@ impl Matcher<'_> {
                 |_, _, tie| tie != Tie::Stray,
             );
         }
-        let in_time = |it: &Self, file: usize, _| !it.is_too_late(it.files[file].attempt);
+        // Notes may quote the function, so text that is not named after the problem is a last resort.
+        let is_meant = |it: &Self, file: usize, tie| {
+            (!it.files[file].is_pasted || tie == Tie::NameAndFunction) && tie > Tie::NameAlone
+        };
+        if all.iter().any(|(file, tie)| is_meant(self, *file, *tie)) {
+            self.narrow(
+                task,
+                Level::Review,
+                "it is not a .rs file, and another file has the function",
+                |it, file, tie| !it.files[file].is_pasted || is_meant(it, file, tie),
+            );
+        }
+        let in_time = |it: &Self, file: usize, _| it.penalty(file) < Percent(100.0);
         self.narrow(
             task,
             Level::Review,
             "it is too late to earn anything; an earlier one counts",
             in_time,
         );
+        // A later attempt replaces an earlier one only if it is no more late. Otherwise both are
+        // judged, and the one that earns more counts.
+        let mut rivals = std::mem::take(&mut self.ties[task.0]);
+        rivals.sort_by(|a, b| self.penalty(a.0).0.total_cmp(&self.penalty(b.0).0));
+        let equally_late: Vec<Vec<(usize, Tie)>> = rivals
+            .chunk_by(|a, b| self.penalty(a.0) == self.penalty(b.0))
+            .map(<[_]>::to_vec)
+            .collect();
+        let mut solutions = Vec::new();
+        for rivals in equally_late {
+            self.ties[task.0] = rivals;
+            solutions.extend(self.choose_latest(task));
+        }
+        solutions
+    }
+
+    /// Chooses among files that lose the same to lateness.
+    fn choose_latest(&mut self, task: TaskId) -> Vec<Solution> {
         self.narrow(
             task,
             Level::Routine,

@@ -1,9 +1,10 @@
 //! Grading from files: assignment files, LMS downloads, rosters, gradebooks and pages.
 
+pub mod adjustments;
 pub mod assignment;
 pub mod checking;
 mod crates;
-mod enrolment;
+pub mod enrolment;
 mod error;
 pub mod gradebook;
 pub mod grading;
@@ -17,8 +18,10 @@ pub mod pack;
 pub mod pages;
 pub mod roster;
 mod spool;
+mod spreadsheet;
 pub mod times;
 mod timing;
+mod worded_dates;
 
 pub use assignment::LoadedAssignment;
 pub use error::InputError;

@@ -1,4 +1,4 @@
-//! What the name of a file or folder tells: its problem, and which version of it this is. Pure.
+//! What the name of a file or folder tells: its problem, and which version of it this is.
 
 use crate::grading::{Assignment, TaskId, folded};
 
@@ -13,11 +13,11 @@ const VERSION_WORDS: [&str; 7] = [
     "v",
 ];
 
-/// Bounds the work on a name that is nothing but marks and separators.
+/// These bound the work on a name that is nothing but marks and separators.
 const MAX_MARKS: usize = 5;
 const MAX_WORDS: usize = 16;
 
-/// `name` without an ending such as `.rs`, `.rs.txt` or `.tar.gz`.
+/// Takes off an ending such as `.rs`, `.rs.txt` or `.tar.gz`.
 pub fn stem(name: &str) -> &str {
     let is_ending = |text: &str| {
         (1..=4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -34,7 +34,8 @@ pub fn stem(name: &str) -> &str {
     doubled.map_or(rest, |(rest, _)| rest)
 }
 
-/// A name without its letter case and separators. One between digits stays, so that `p1-1` is not `p11`.
+/// Drops a name's letter case and separators. A separator between digits stays, so that `p1-1` is
+/// not `p11`.
 pub fn key(name: &str) -> String {
     let name = folded(name);
     name.split(|letter: char| !letter.is_alphanumeric())
@@ -45,7 +46,7 @@ pub fn key(name: &str) -> String {
         })
 }
 
-/// A stem without the mark of a resubmission, as in `a-1`, `a (2)` or `a_v3`, and that mark's number.
+/// Splits the number of a resubmission off a stem such as `a-1`, `a (2)` or `a_v3`.
 pub fn version(stem: &str) -> Option<(&str, u32)> {
     let unclosed = stem.strip_suffix(')').unwrap_or(stem);
     let rest = unclosed.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -65,7 +66,7 @@ pub fn version(stem: &str) -> Option<(&str, u32)> {
     Some((base.trim_end_matches(is_separator), number))
 }
 
-/// A name's key without any marks of resubmission, and those marks' numbers.
+/// Returns a name's key without any marks of resubmission, and those marks' numbers.
 pub fn versions(name: &str) -> (String, Vec<u32>) {
     let mut base = stem(name);
     let mut numbers = Vec::new();
@@ -136,7 +137,8 @@ impl ProblemNames {
             .find_map(|base| self.exactly(base))
     }
 
-    /// The problem whose name starts or ends a longer one, as in `week1_sum`, and the rest of that name.
+    /// Finds the problem whose name starts or ends a longer name, as in `week1_sum`. Also returns
+    /// the rest of that name.
     pub fn problem_within<'a>(&self, stem: &'a str) -> Option<(TaskId, &'a str)> {
         let cuts = stem
             .match_indices([' ', '-', '_', '.'])
@@ -150,7 +152,7 @@ impl ProblemNames {
             .min_by_key(|(_, rest)| rest.len())
     }
 
-    /// The student in the stem of a file that lies beside those of other students, as in `student-1_sum`.
+    /// Finds the student in the stem of a file such as `student-1_sum`.
     pub fn without_problem<'a>(&self, stem: &'a str) -> Option<&'a str> {
         let rest = self
             .problem_within(stem)
@@ -211,21 +213,29 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
         fn no_spelling_or_mark_of_resubmission_hides_the_problem(
-            name in "(?i-u:two[-_ .]?sum(-[1-9]| \\([1-9][0-9]?\\)|_v[1-9]| attempt [1-9]){0,3}\\.rs(\\.txt)?)",
+            name in concat!(
+                "(?i-u:two[-_ .]?sum(-[1-9]| \\([1-9][0-9]?\\)|_v[1-9]| attempt [1-9]){0,3}",
+                "\\.rs(\\.txt)?)",
+            ),
         ) {
             let names = ProblemNames(vec![(key("sum"), TaskId(0)), (key("two-sum"), TaskId(1))]);
             prop_assert_eq!(names.problem_named(&name), Some(TaskId(1)));
         }
 
         #[test]
-        fn any_name_is_only_ever_shortened(name in "([-_ .()0-9vİß学\u{308}]|try|sum|\\.rs|\\PC){0,12}") {
+        fn any_name_is_only_ever_shortened(
+            name in "([-_ .()0-9vİß学\u{308}]|try|sum|\\.rs|\\PC){0,12}",
+        ) {
             let names = ProblemNames(vec![(key("sum"), TaskId(0))]);
             prop_assert!(name.starts_with(stem(&name)) && versions(&name).1.len() <= MAX_MARKS);
-            prop_assert!(version(&name).is_none_or(|(base, _)| name.starts_with(base) && base != name));
+            let base = version(&name).map(|(base, _)| base);
+            prop_assert!(base.is_none_or(|base| name.starts_with(base) && base != name));
             prop_assert!(names.without_problem(&name).is_none_or(|rest| name.contains(rest)));
         }
     }

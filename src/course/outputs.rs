@@ -29,10 +29,13 @@ const MAX_PAGE_NAME_BYTES: usize = 120;
 type Render = fn(&Results, &[Change]) -> String;
 
 /// `results.json` is last: the next run takes it to mean that the others are in place.
-const FILES: [(&str, Render); 7] = [
+const FILES: [(&str, Render); 8] = [
     (GRADES, |results, _| gradebook::grades(results)),
     ("canvas.csv", |results, _| gradebook::canvas(results)),
     ("moodle.csv", |results, _| gradebook::moodle(results)),
+    ("brightspace.csv", |results, _| {
+        gradebook::brightspace(results)
+    }),
     (NOTES, |results, _| gradebook::notes(results)),
     (CHANGES, |_, changes| gradebook::changes(changes)),
     (REPORT, |results, _| pages::class_report(results)),
@@ -190,10 +193,7 @@ impl Outputs {
         previous: Option<Results>,
         in_use: &HashSet<Key>,
     ) -> Result<Vec<Change>, HostError> {
-        let changes = previous
-            .as_ref()
-            .map(|previous| changes::between(previous, results))
-            .unwrap_or_default();
+        let changes = changes::between(previous.as_ref(), results);
         let pages: HashSet<&String> = results
             .students
             .iter()

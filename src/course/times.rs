@@ -5,11 +5,14 @@ use jiff::civil::{self, Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 
-/// Which moment a date without a time of day stands for.
+use super::worded_dates;
+
+/// Which moment a written time stands for. "23:59" is a whole minute, and a date a whole day.
 #[derive(Clone, Copy)]
-pub enum BareDate {
-    StartOfDay,
-    EndOfDay,
+pub enum Edge {
+    Start,
+    /// A due time includes all of the day, minute or second that it names.
+    End,
 }
 
 /// How spreadsheets and LMSs write a date, where it can be read in one way only.
@@ -18,7 +21,8 @@ const CLEAR_DATES: [&str; 7] = [
 ];
 const TIMES_OF_DAY: [&str; 4] = ["%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p"];
 
-/// `text` with the year first, if its date follows `pattern`. A weekday and a time of day may go with it.
+/// Rewrites `text` with the year first, if its date follows `pattern`. A weekday and a time of day
+/// may go with the date.
 pub(super) fn respelled(text: &str, pattern: &str) -> Option<String> {
     let words: Vec<&str> = text
         .split(|it: char| it.is_whitespace() || it == ',')
@@ -40,11 +44,13 @@ pub(super) fn respelled(text: &str, pattern: &str) -> Option<String> {
 pub fn parse_time(
     text: &str,
     zone: Option<&TimeZone>,
-    bare: BareDate,
+    edge: Edge,
 ) -> Result<ZonedDateTime, String> {
     let plain = CLEAR_DATES
         .iter()
         .find_map(|pattern| respelled(text, pattern));
+    let plain = plain.or_else(|| Some(worded_dates::read(text)?.to_string()));
+    let written = text;
     let text = plain
         .as_deref()
         .unwrap_or(text)
@@ -63,18 +69,36 @@ pub fn parse_time(
     let no_zone =
         "this time has no time zone; add one to the assignment, as `time-zone = \"Europe/Berlin\"`";
     let zone = offset.or(named).or(zone.cloned()).ok_or(no_zone)?;
-    let time = match (pieces.time(), bare) {
-        (Some(time), _) => Date::to_datetime(pieces.date(), time),
-        (None, BareDate::EndOfDay) => Date::to_datetime(pieces.date(), civil::time(23, 59, 59, 0)),
-        (None, BareDate::StartOfDay) => {
+    let time = match (pieces.time(), edge) {
+        (Some(time), Edge::Start) => time,
+        (Some(time), Edge::End) => last_moment(time, written),
+        (None, Edge::End) => civil::Time::MAX,
+        (None, Edge::Start) => {
             return zone
                 .to_zoned_datetime(DateTime::from(pieces.date()))
                 .map_err(|error| error.to_string());
         }
     };
-    zone.into_ambiguous_zoned_datetime(time).unambiguous().map_err(|_| {
-        "the clocks change then, so this time happens twice or never; add its offset, such as +01:00".to_owned()
+    let time = zone.into_ambiguous_zoned_datetime(pieces.date().to_datetime(time));
+    time.unambiguous().map_err(|_| {
+        "the clocks change then, so this time happens twice or never; \
+         add its offset, such as +01:00"
+            .to_owned()
     })
+}
+
+/// The end of the minute that `written` names, or of the second if it has seconds.
+fn last_moment(time: civil::Time, written: &str) -> civil::Time {
+    // The first colon is the clock's, because an offset comes after the clock.
+    let after_minutes = written.split_once(':').and_then(|(_, rest)| rest.get(2..));
+    let has_seconds = after_minutes.is_some_and(|rest| rest.starts_with(':')) || time.second() > 0;
+    let second = if has_seconds { time.second() } else { 59 };
+    civil::time(
+        time.hour(),
+        time.minute(),
+        second,
+        civil::Time::MAX.subsec_nanosecond(),
+    )
 }
 
 #[cfg(test)]
@@ -88,9 +112,28 @@ mod tests {
     }
 
     fn at(text: &str) -> Timestamp {
-        parse_time(text, Some(&zone()), BareDate::EndOfDay)
+        parse_time(text, Some(&zone()), Edge::Start)
             .unwrap()
             .timestamp()
+    }
+
+    #[test]
+    fn a_due_time_includes_all_of_what_it_names() {
+        let end = |text| {
+            parse_time(text, Some(&zone()), Edge::End)
+                .unwrap()
+                .datetime()
+                .to_string()
+        };
+        for text in [
+            "2027-01-17",
+            "2027-01-17 23:59",
+            "2027-01-17T23:59-05:00",
+            "17 Jan 2027 11:59 PM",
+        ] {
+            assert_eq!(end(text), "2027-01-17T23:59:59.999999999", "{text}");
+        }
+        assert_eq!(end("2027-01-17 23:59:00"), "2027-01-17T23:59:00.999999999");
     }
 
     #[test]
@@ -107,7 +150,7 @@ mod tests {
             assert_eq!(at(text), at("2027-01-17 23:59"), "{text}");
         }
         let refusal = |text, zone: Option<TimeZone>| {
-            parse_time(text, zone.as_ref(), BareDate::EndOfDay).unwrap_err()
+            parse_time(text, zone.as_ref(), Edge::Start).unwrap_err()
         };
         assert!(refusal("2026-11-01 01:30", Some(zone())).contains("twice or never"));
         assert!(

@@ -11,7 +11,7 @@ use super::intake::files::{Checkout, File};
 use super::matching::Solution;
 use crate::base::{Bytes, shorten};
 use crate::build::toolchain::{on_path, paths_for};
-use crate::grading::{Days, Lateness, Note, Schedule};
+use crate::grading::{Lateness, Note, Schedule};
 use crate::sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
 const GIT_LIMITS: RunLimits = RunLimits {
@@ -25,7 +25,7 @@ const GIT_LIMITS: RunLimits = RunLimits {
 pub struct Timing {
     pub submitted_at: Option<Timestamp>,
     pub late: Option<Lateness>,
-    /// There is a due time, but nothing to hold against it.
+    /// Whether there is a due time, but nothing tells when the work was handed in.
     pub is_unknown: bool,
 }
 
@@ -62,7 +62,6 @@ impl<'a> Clock<'a> {
 
     pub async fn time(&mut self, solution: &Solution, files: &[File]) -> Timing {
         let schedule = self.schedule;
-        let student = &self.submission.student;
         let file = &files[solution.file];
         let mut submitted_at = self.submission.stated_time.or(file.attempt.time);
         if let (None, Some(checkout), Some(_)) = (submitted_at, &file.checkout, schedule.due) {
@@ -80,7 +79,7 @@ impl<'a> Clock<'a> {
             }
         }
         let late = match (submitted_at, file.attempt.is_flagged_late) {
-            (Some(time), _) => schedule.lateness(student, time),
+            (Some(time), _) => schedule.lateness_with(self.submission.extension, time),
             (None, Some(true)) => self.flagged_late(),
             (None, _) => None,
         };
@@ -96,32 +95,28 @@ impl<'a> Clock<'a> {
 
     /// Canvas says that work is late, but not by how much.
     fn flagged_late(&mut self) -> Option<Lateness> {
-        let (late, outcome) = match (
-            self.schedule.due,
-            self.schedule.extension_for(&self.submission.student),
-        ) {
-            (None, _) => {
-                let note = Note::routine(
-                    "",
-                    "Canvas marks this late, but the assignment has no due time",
-                );
-                self.notes
-                    .extend((!self.notes.contains(&note)).then_some(note));
-                return None;
-            }
-            (_, Some(_)) => (None, "with an extension it counts as on time"),
-            (_, None) => (
-                Some(self.schedule.late.after(Days(1))),
-                "it counts as one day late",
-            ),
+        if self.schedule.due.is_none() {
+            let why = "Canvas marks this late, but the assignment has no due time";
+            let note = Note::routine("", why);
+            self.notes
+                .extend((!self.notes.contains(&note)).then_some(note));
+            return None;
+        }
+        let late = self.schedule.flagged_lateness(self.submission.extension);
+        let outcome = if late.is_some() {
+            "it counts as one day late"
+        } else {
+            "with an extension it counts as on time"
         };
         self.note(format!(
-            "Canvas marks this late but gives no time, so {outcome}; a `submitted` column in the roster overrides that"
+            "Canvas marks this late but gives no time, so {outcome}; \
+             a `submitted` column in the roster overrides that"
         ));
         late
     }
 
-    /// Where the last commit is late, the last one that touched the solution counts: later work may be on something else.
+    /// If the last commit is late, the last one that touched the solution counts, because the later
+    /// work may be on another problem.
     async fn committed(
         &mut self,
         checkout: &Checkout,
@@ -135,7 +130,7 @@ impl<'a> Clock<'a> {
         self.head = Some((checkout.git_folder.clone(), head.clone()));
         if self
             .schedule
-            .lateness(&self.submission.student, head.clone()?)
+            .lateness_with(self.submission.extension, head.clone()?)
             .is_none()
         {
             return head;
@@ -154,7 +149,7 @@ impl<'a> Clock<'a> {
     }
 }
 
-/// Git obeys a repository's own settings, which a student may have written, so it runs in the sandbox.
+/// Git runs in the sandbox, because it obeys settings that a student may have written.
 async fn last_commit(
     sandbox: Sandbox,
     git_folder: &Path,

@@ -1,87 +1,166 @@
-//! The grades that moved since the last run.
+//! The grades that moved since the last run, and why.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use serde::{Serialize, Serializer};
+
+use super::adjustment::Adjustment;
 use super::mark::{Mark, Status};
 use super::points::{Points, shown};
-use super::results::{Results, StudentResult};
+use super::results::Results;
 use super::student::StudentId;
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Change {
     pub student: StudentId,
     pub problem: String,
-    /// As in `grades.csv`, or empty where there was or is no such cell.
-    pub before: String,
-    pub after: String,
-    pub why: &'static str,
+    #[serde(serialize_with = "as_text")]
+    pub before: Cell,
+    #[serde(serialize_with = "as_text")]
+    pub after: Cell,
+    #[serde(serialize_with = "as_text")]
+    pub why: Cause,
 }
 
-type Cells<'a> = BTreeMap<(&'a StudentId, &'a str), &'a Mark>;
+/// A cell of `grades.csv`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// The student or the problem is not in the file.
+    Absent,
+    /// The points are `None` if the mark is ungraded.
+    Present(Option<Points>),
+}
 
-fn marks(results: &Results) -> impl Iterator<Item = ((&StudentId, &str), &Mark)> {
-    fn of(result: &StudentResult) -> impl Iterator<Item = ((&StudentId, &str), &Mark)> {
-        result
-            .marks
-            .iter()
-            .map(|mark| ((&result.student.id, mark.problem.as_str()), mark))
+#[derive(Debug)]
+pub enum Cause {
+    New,
+    Gone,
+    Adjusted(Adjustment),
+    AdjustmentRemoved,
+    JudgeFailed,
+    WasUngraded,
+    Submission,
+    Problem,
+    ProblemsPoints,
+    Lateness,
+    Tools,
+    JudgedAgain,
+}
+
+fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Present(points) => f.write_str(&shown(*points)),
+        }
     }
-    results.students.iter().flat_map(of)
 }
 
-pub fn between(before: &Results, after: &Results) -> Vec<Change> {
-    let mut old: Cells = marks(before).collect();
-    let change =
-        |(student, problem): (&StudentId, &str), points: [Option<Option<Points>>; 2], why| {
-            let [before, after] = points.map(|points| points.map(shown).unwrap_or_default());
-            Change {
-                student: student.clone(),
-                problem: problem.to_owned(),
-                before,
-                after,
-                why,
-            }
-        };
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Adjusted(adjustment) => return write!(f, "adjusted, as {adjustment}"),
+            Self::AdjustmentRemoved => "the adjustment was removed",
+            Self::New => "the student or the problem is new",
+            Self::Gone => "the student or the problem is gone",
+            Self::JudgeFailed => "the judge failed this time",
+            Self::WasUngraded => "it was ungraded",
+            Self::Submission => "the submission changed",
+            Self::Problem => "the problem changed",
+            Self::ProblemsPoints => "the problem's points changed",
+            Self::Lateness => "the late penalty changed",
+            Self::Tools => "the compiler or the judge changed",
+            Self::JudgedAgain => "it was judged again",
+        })
+    }
+}
+
+impl Change {
+    fn new(student: &StudentId, problem: &str, before: Cell, after: Cell, why: Cause) -> Self {
+        Self {
+            student: student.clone(),
+            problem: problem.to_owned(),
+            before,
+            after,
+            why,
+        }
+    }
+}
+
+fn marks(results: &Results) -> impl Iterator<Item = (&StudentId, &Mark)> {
+    let students = results.students.iter();
+    students.flat_map(|result| result.marks.iter().map(|mark| (&result.student.id, mark)))
+}
+
+/// Lists what moved. A first run has no `before`, and lists only what its adjustments moved.
+pub fn between(before: Option<&Results>, after: &Results) -> Vec<Change> {
+    let mut old: BTreeMap<(&StudentId, &str), &Mark> = before
+        .into_iter()
+        .flat_map(marks)
+        .map(|(student, mark)| ((student, mark.problem.as_str()), mark))
+        .collect();
     let mut changes = Vec::new();
-    for (cell, mark) in marks(after) {
-        changes.extend(match old.remove(&cell) {
-            Some(was) if was.points == mark.points => None,
-            Some(was) => Some(change(
-                cell,
-                [Some(was.points), Some(mark.points)],
-                cause(before, was, after, mark),
-            )),
-            None => Some(change(
-                cell,
-                [None, Some(mark.points)],
-                "the student or the problem is new",
-            )),
-        });
+    for (student, mark) in marks(after) {
+        let was = old.remove(&(student, mark.problem.as_str()));
+        let (from, why) = match (before, was, mark.adjustment()) {
+            (_, Some(was), _) if was.points == mark.points => continue,
+            (Some(before), Some(was), _) => {
+                (Cell::Present(was.points), cause(before, was, after, mark))
+            }
+            (Some(_), None, _) => (Cell::Absent, Cause::New),
+            (None, _, Some(adjustment)) if mark.judged_points() != mark.points => (
+                Cell::Present(mark.judged_points()),
+                Cause::Adjusted(adjustment.clone()),
+            ),
+            (None, ..) => continue,
+        };
+        changes.push(Change::new(
+            student,
+            &mark.problem,
+            from,
+            Cell::Present(mark.points),
+            why,
+        ));
     }
-    let gone = old.into_iter().map(|(cell, was)| {
-        change(
-            cell,
-            [Some(was.points), None],
-            "the student or the problem is gone",
+    changes.extend(old.into_iter().map(|((student, problem), was)| {
+        Change::new(
+            student,
+            problem,
+            Cell::Present(was.points),
+            Cell::Absent,
+            Cause::Gone,
         )
-    });
-    changes.extend(gone);
+    }));
     changes
 }
 
-fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> &'static str {
+fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> Cause {
     let [old, new] =
         [before, after].map(|results| results.problems.iter().find(|it| it.id == mark.problem));
-    match () {
-        _ if mark.status == Status::Ungraded => "the judge failed this time",
-        _ if was.status == Status::Ungraded => "it was ungraded",
-        _ if was.source_hash != mark.source_hash => "the submission changed",
-        _ if old.map(|it| &it.hash) != new.map(|it| &it.hash) => "the problem changed",
-        _ if old.map(|it| it.points) != new.map(|it| it.points) => "the problem's points changed",
-        _ if was.late != mark.late => "the late penalty changed",
-        _ if (&before.toolchain, &before.judge) != (&after.toolchain, &after.judge) => {
-            "the compiler or the judge changed"
-        }
-        _ => "it was judged again",
+    if was.adjustment() != mark.adjustment() {
+        mark.adjustment()
+            .cloned()
+            .map_or(Cause::AdjustmentRemoved, Cause::Adjusted)
+    } else if mark.status == Status::Ungraded {
+        Cause::JudgeFailed
+    } else if was.status == Status::Ungraded {
+        Cause::WasUngraded
+    } else if was.source_hash != mark.source_hash {
+        Cause::Submission
+    } else if old.map(|it| &it.hash) != new.map(|it| &it.hash) {
+        Cause::Problem
+    } else if old.map(|it| it.points) != new.map(|it| it.points) {
+        Cause::ProblemsPoints
+    } else if was.late != mark.late {
+        Cause::Lateness
+    } else if (&before.toolchain, &before.judge) != (&after.toolchain, &after.judge) {
+        Cause::Tools
+    } else {
+        Cause::JudgedAgain
     }
 }

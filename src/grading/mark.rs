@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::adjustment::{Adjusted, Adjustment};
 use super::assignment::Task;
 use super::candidate::{Candidate, Outcome};
 use super::failed_tests::FailedTests;
@@ -19,7 +20,7 @@ const MAX_SAMPLE_CHARS: usize = 400;
 pub struct Mark {
     pub problem: String,
     pub status: Status,
-    /// The points after any penalty, or `None` when the mark is ungraded.
+    /// The points after any penalty and adjustment, or `None` when the mark is ungraded.
     pub points: Option<Points>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -32,7 +33,9 @@ pub struct Mark {
     pub late: Option<Lateness>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judged: Option<Box<Judged>>,
-    /// Why it is ungraded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adjusted: Option<Box<Adjusted>>,
+    /// Why the judge gave no points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
 }
@@ -87,6 +90,7 @@ impl Mark {
             submitted_at: None,
             late: None,
             judged: None,
+            adjusted: None,
             fault: None,
         }
     }
@@ -131,6 +135,17 @@ impl Mark {
             judged.tests = Some(TestSummary::of(report));
         }
         mark
+    }
+
+    pub fn adjustment(&self) -> Option<&Adjustment> {
+        self.adjusted.as_ref().map(|adjusted| &adjusted.adjustment)
+    }
+
+    /// The points after any penalty, as they were before any adjustment.
+    pub fn judged_points(&self) -> Option<Points> {
+        self.adjusted
+            .as_ref()
+            .map_or(self.points, |adjusted| adjusted.before)
     }
 
     /// Says in a few words how it went, such as "wrong answer", "missing" or "ungraded".

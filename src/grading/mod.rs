@@ -1,11 +1,15 @@
-//! The rules of grading: points, lateness, which attempt counts, and what changed between runs.
+//! The rules of grading: points, lateness, which attempt counts, adjustments, and what changed.
 //!
 //! Nothing here reads a file or calls the judge, so `grade`, `check` and the server share it.
 
+mod adjustment;
+mod adjustments;
 mod assignment;
 mod candidate;
 pub mod changes;
+mod directory;
 mod failed_tests;
+mod graded_at;
 mod mark;
 mod note;
 mod points;
@@ -13,11 +17,15 @@ pub mod results;
 mod schedule;
 mod student;
 
+pub use adjustment::Adjustment;
+pub use adjustments::Adjustments;
 pub use assignment::{Assignment, Task, TaskId};
 pub use candidate::{Candidate, Outcome, counting};
+pub use directory::{Directory, Fit};
 pub use failed_tests::{FailedTests, TestName};
+pub use graded_at::WorksheetTime;
 pub use mark::{Judged, Mark, Sample, Status};
 pub use note::{Level, Note};
 pub use points::{Percent, Points, shown};
 pub use schedule::{Days, Extension, LatePolicy, Lateness, Schedule};
-pub use student::{Student, StudentId, folded, tell_apart};
+pub use student::{Student, StudentId, folded, tell_apart, unpadded};

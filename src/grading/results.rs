@@ -1,5 +1,6 @@
 //! A class's grades, in memory and as `results.json`. Every gradebook is made from these alone.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::assignment::{Assignment, Task};
@@ -25,6 +26,21 @@ pub struct Results {
     pub students: Vec<StudentResult>,
     /// The notes that are about no single student.
     pub notes: Vec<Note>,
+    /// This is present if the roster was a Moodle worksheet in another language than English.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moodle: Option<MoodleWords>,
+}
+
+/// The words that Moodle looks for in an uploaded worksheet, which are in the site's language.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MoodleWords {
+    /// What stands before a participant's number, with any space.
+    pub participant: String,
+    pub identifier: String,
+    pub grade: String,
+    /// The heading of the time at which the grade last changed.
+    pub graded: String,
+    pub feedback: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,6 +73,12 @@ pub struct StudentResult {
     pub notes: Vec<Note>,
     /// Where the student's page is, from the class report's folder.
     pub feedback: Option<String>,
+    /// When the total last moved. It is kept for Moodle, which skips a grade older than its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graded_at: Option<Timestamp>,
+    /// The same time as an English worksheet writes it, if that is where it came from.
+    #[serde(skip)]
+    pub graded_at_as_written: Option<String>,
 }
 
 impl Results {
@@ -82,6 +104,7 @@ impl Results {
                 .map(summary)
                 .collect::<Result<_, ProblemError>>()?,
             students: Vec::new(),
+            moodle: None,
             notes: Vec::new(),
         })
     }
@@ -108,6 +131,12 @@ impl StudentResult {
             marks,
             notes: Vec::new(),
             feedback: None,
+            graded_at: None,
+            graded_at_as_written: None,
         }
+    }
+
+    pub fn mark_on(&self, problem: &str) -> Option<&Mark> {
+        self.marks.iter().find(|mark| mark.problem == problem)
     }
 }

@@ -45,12 +45,6 @@ pub struct Lateness {
     pub penalty: Percent,
 }
 
-impl Lateness {
-    pub fn forfeits_everything(&self) -> bool {
-        self.penalty.0 >= 100.0
-    }
-}
-
 impl std::fmt::Display for Lateness {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
@@ -96,8 +90,17 @@ impl Schedule {
 
     /// Returns `None` for work that is on time.
     pub fn lateness(&self, student: &Student, handed_in: Timestamp) -> Option<Lateness> {
-        let limit = self
-            .due_for(student)?
+        self.lateness_with(self.extension_for(student), handed_in)
+    }
+
+    /// Does the same for a student whose extension, if any, is known already.
+    pub fn lateness_with(
+        &self,
+        extension: Option<Timestamp>,
+        handed_in: Timestamp,
+    ) -> Option<Lateness> {
+        let limit = extension
+            .or(self.due)?
             .checked_add(self.late.grace)
             .ok()
             .filter(|limit| handed_in > *limit)?;
@@ -113,6 +116,14 @@ impl Schedule {
             self.late
                 .after(Days(whole_days.unwrap_or(u32::MAX).saturating_add(1))),
         )
+    }
+
+    /// The lateness of work that an LMS marks as late without telling its time.
+    ///
+    /// It counts as one day late. With an extension it counts as on time, as the LMS may not know
+    /// of that.
+    pub fn flagged_lateness(&self, extension: Option<Timestamp>) -> Option<Lateness> {
+        (self.due.is_some() && extension.is_none()).then(|| self.late.after(Days(1)))
     }
 
     pub fn local(&self, time: Timestamp) -> ZonedDateTime {

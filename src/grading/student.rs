@@ -35,11 +35,24 @@ pub struct Student {
     pub moodle_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    /// The name of the student's team.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
 }
 
 /// Puts `text` in one letter case and one Unicode form, so that names can be compared.
 pub fn folded(text: &str) -> String {
     text.trim().nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Folds `id`, and takes the leading zeros off a number, as a spreadsheet does unasked.
+pub fn unpadded(id: &str) -> String {
+    let id = folded(id);
+    let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
+    match id.trim_start_matches('0') {
+        digits if is_number && !digits.is_empty() => digits.to_owned(),
+        _ => id,
+    }
 }
 
 impl Student {
@@ -50,9 +63,8 @@ impl Student {
         }
     }
 
-    /// Whether `name` is the student's id, or any other name by which the student is known.
-    pub fn answers_to(&self, name: &str) -> bool {
-        let wanted = folded(name);
+    /// Lists the student's id, and every other name by which the student is known.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         let others = [
             &self.name,
             &self.login,
@@ -60,11 +72,15 @@ impl Student {
             &self.sis_id,
             &self.canvas_id,
         ];
-        others
+        [&self.id.0]
             .into_iter()
-            .flatten()
-            .chain([&self.id.0])
-            .any(|known| folded(known) == wanted)
+            .chain(others.into_iter().flatten())
+            .map(String::as_str)
+    }
+
+    pub fn answers_to(&self, name: &str) -> bool {
+        let wanted = folded(name);
+        self.names().any(|known| folded(known) == wanted)
     }
 
     /// Fills in what is not known of this student from `other`.
@@ -78,6 +94,7 @@ impl Student {
             canvas_id: self.canvas_id.or(other.canvas_id),
             moodle_id: self.moodle_id.or(other.moodle_id),
             section: self.section.or(other.section),
+            group: self.group.or(other.group),
         }
     }
 }

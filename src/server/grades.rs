@@ -152,7 +152,9 @@ pub async fn results(
         student.name = student
             .name
             .or_else(|| Some(user.full_name.clone()).filter(|name| !name.is_empty()));
-        results.students.push(StudentResult::new(student, marks));
+        let mut result = StudentResult::new(student, marks);
+        result.stamp(jiff::Timestamp::now(), None, None);
+        results.students.push(result);
     }
     Ok(results)
 }

@@ -11,7 +11,7 @@ use crate::cli::output::{self, Progress};
 use crate::course::checking::Checking;
 use crate::course::intake::gradescope::Record;
 use crate::course::intake::{Intake, Submission};
-use crate::course::times::{BareDate, parse_time};
+use crate::course::times::{Edge, parse_time};
 use crate::grading::{Assignment, Percent, Points, Student};
 use crate::report::ci::{self, Sheet};
 
@@ -28,7 +28,7 @@ Exit status: 0 the score is enough, 1 it is not, 2 wrong usage or an invalid pro
 pub struct Args {
     /// The assignment file. Its problems are found from its own folder, never from the student's
     assignment: PathBuf,
-    /// The student's checkout, or a zip of it
+    /// The student's checkout, or an archive of it
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// The least that gives exit status 0: points, or a percentage
@@ -180,7 +180,7 @@ impl Args {
             .map(Record::read)
             .transpose()?;
         let stated = self.submitted_at.as_ref().map(|text| {
-            let time = parse_time(text, schedule.zone.as_ref(), BareDate::StartOfDay);
+            let time = parse_time(text, schedule.zone.as_ref(), Edge::Start);
             time.map(|time| time.timestamp())
                 .map_err(|why| Failed::Usage(format!("--submitted-at {text}: {why}")))
         });
@@ -195,6 +195,7 @@ impl Args {
                 .max_by_key(|it| schedule.due_for(it))
                 .unwrap_or_default(),
         )?;
+        submission.extension = schedule.extension_for(&submission.student);
         submission.stated_time = stated
             .transpose()?
             .or(record.and_then(|record| record.time()));

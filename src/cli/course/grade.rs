@@ -8,14 +8,16 @@ use super::progress::ClassProgress;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
+use crate::course::adjustments::AdjustmentReader;
+use crate::course::enrolment::enrol;
 use crate::course::grading::{Graded, Grading};
 use crate::course::insight;
-use crate::course::intake::Intake;
+use crate::course::intake::{Class, Intake};
 use crate::course::outputs::{self, Outputs};
 use crate::course::roster::Roster;
-use crate::grading::changes::Change;
+use crate::grading::changes::{Cell, Change};
 use crate::grading::results::Results;
-use crate::grading::{self, Points};
+use crate::grading::{self, Adjustments, Assignment, Points};
 use crate::problem::Verdict;
 use crate::report::terminal::{
     BAD, FAINT, STRONG, WARNING, indent, inert, inert_line, paint, table,
@@ -39,14 +41,19 @@ Exit status: 0 everyone is graded, 2 wrong usage or an invalid problem, 3 the ju
 pub struct Args {
     /// The assignment file
     assignment: PathBuf,
-    /// A folder with a folder for each student, or the zip from Canvas, Moodle, Blackboard or Gradescope
+    /// A folder with a folder for each student, or an archive, such as the download from Canvas,
+    /// Moodle, Blackboard, Brightspace or Gradescope
     submissions: PathBuf,
     /// Where to write the grades, the class report and the feedback
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// A class list, which adds those who handed in nothing
+    /// A class list, which adds those who handed in nothing, and may give groups and times
     #[arg(long, value_name = "CSV")]
     roster: Option<PathBuf>,
+    /// Points that you set or change, as `student,problem,points,change,comment`. Without it, those
+    /// of the last run are kept
+    #[arg(long, value_name = "CSV")]
+    adjustments: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -74,9 +81,10 @@ impl Args {
                 self.submissions.display()
             )));
         }
-        class.enrol(roster, &assignment.schedule)?;
+        enrol(&mut class, roster, &assignment.schedule)?;
         let outputs = Outputs::open(&self.out)?;
         let previous = outputs.previous()?;
+        let adjustments = self.adjustments(&assignment, &class, previous.as_ref())?;
         let engine = common.engine().await;
         if let (Err(error), Some(_)) = (&engine, &previous) {
             return Err(Failed::Host(format!(
@@ -90,6 +98,7 @@ impl Args {
             engine: engine.as_ref(),
             search: self.reading.search,
             audience: common.audience(),
+            adjustments: &adjustments,
             progress: &|stage, done, total| progress.show(stage, done, total),
         };
         let graded = grading.run(class, outputs, previous).await;
@@ -108,6 +117,30 @@ impl Args {
         }
     }
 
+    fn adjustments(
+        &self,
+        assignment: &Assignment,
+        class: &Class,
+        previous: Option<&Results>,
+    ) -> Result<Adjustments, Failed> {
+        let students = class.submissions.iter().map(|it| &it.student).collect();
+        let reader = AdjustmentReader::new(assignment, students);
+        if let Some(path) = &self.adjustments {
+            return Ok(reader.read(path, self.reading.encoding)?);
+        }
+        let kept = previous
+            .map(|previous| reader.kept(previous))
+            .transpose()?
+            .unwrap_or_default();
+        if kept.count() > 0 {
+            output::note(&format!(
+                "Keeping {} from the last run. To change them, give --adjustments.",
+                counted(kept.count(), "adjustment")
+            ));
+        }
+        Ok(kept)
+    }
+
     fn refuse_overwriting(&self) -> Result<(), Failed> {
         let real = |path: &Path| path.canonicalize().ok();
         if real(&self.out).is_some_and(|out| real(&self.submissions) == Some(out)) {
@@ -115,17 +148,18 @@ impl Args {
                 "--out is the folder of submissions; choose another, such as one beside it".into(),
             ));
         }
-        match self
-            .roster
-            .as_ref()
-            .filter(|roster| Outputs::would_replace(&self.out, roster))
-        {
-            Some(roster) => Err(Failed::Usage(format!(
-                "an output would replace the roster {}; rename it",
-                roster.display()
-            ))),
-            None => Ok(()),
+        for (what, input) in [("roster", &self.roster), ("adjustments", &self.adjustments)] {
+            if let Some(path) = input
+                .as_ref()
+                .filter(|it| Outputs::would_replace(&self.out, it))
+            {
+                return Err(Failed::Usage(format!(
+                    "an output would replace the {what} {}; rename it",
+                    path.display()
+                )));
+            }
         }
+        Ok(())
     }
 }
 
@@ -161,11 +195,14 @@ fn faults(results: &Results) -> String {
         .iter()
         .flat_map(|result| result.marks.iter().map(move |mark| (result, mark)))
     {
-        mark.fault.iter().for_each(|fault| {
-            hit.entry(fault)
-                .or_default()
-                .push(format!("{} ({})", result.student.id, mark.problem))
-        });
+        mark.fault
+            .iter()
+            .filter(|_| mark.points.is_none())
+            .for_each(|fault| {
+                hit.entry(fault)
+                    .or_default()
+                    .push(format!("{} ({})", result.student.id, mark.problem))
+            });
     }
     let count = hit.values().map(Vec::len).sum();
     let causes = hit.iter().take(MAX_LISTED).map(|(fault, who)| {
@@ -291,20 +328,17 @@ fn summary(
         None => String::new(),
         Some([]) => "\nNo grade moved.\n".to_owned(),
         Some(changes) => {
-            let or_none = |points: &str| {
-                if points.is_empty() {
-                    "none".to_owned()
-                } else {
-                    points.to_owned()
-                }
+            let or_none = |cell: Cell| match cell {
+                Cell::Absent => "none".to_owned(),
+                Cell::Present(_) => cell.to_string(),
             };
             let row = |it: &Change| {
-                let moved = format!("{} -> {}", or_none(&it.before), or_none(&it.after));
+                let moved = format!("{} -> {}", or_none(it.before), or_none(it.after));
                 vec![
                     inert_line(&it.student.0),
                     inert_line(&it.problem),
                     moved,
-                    paint(FAINT, it.why),
+                    paint(FAINT, inert_line(&it.why.to_string())),
                 ]
             };
             let heading = paint(STRONG, format!("{} moved", counted(changes.len(), "grade")));

@@ -4,32 +4,40 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::tree::{self, Kind, Node, Owner, Trouble, Unzipping};
-use super::{Attempt, Intake, LITTER, Part, Submission, is_whole_class, joined};
+use super::archive;
+use super::context::{INSTRUCTORS, Intake};
+use super::downloads::is_whole_class;
+use super::listing::Opening;
+use super::node::{Kind, LITTER, MAX_FOLDER_DEPTH, Node, TOO_DEEP, has_ending, joined};
+use super::pasted;
+use super::submission::{Attempt, Part, Submission};
+use super::trouble::{Owner, Trouble};
 use crate::base::Bytes;
 use crate::course::names;
 use crate::grading::Note;
 use crate::submission::MAX_SOURCE;
 use crate::submission::Source;
 
-/// All these are for one student.
+// Each of these limits is for one student.
 const MAX_ENTRIES: usize = 20_000;
 const MAX_UNPACKED: Bytes = Bytes::mib(256);
 const MAX_ARCHIVE_DEPTH: usize = 4;
-/// Each holds a file open until it is read.
+/// Each archive holds a file open until it is read.
 const MAX_ARCHIVES: usize = 100;
 const MAX_RUST_FILES: usize = 1000;
 const MAX_RUST_BYTES: Bytes = Bytes::mib(16);
-
-pub const INSTRUCTORS: &str = "it is the instructor's, not a student's";
+/// How much of a student's other files is searched for pasted Rust.
+const MAX_SEARCHED: Bytes = Bytes::mib(64);
 
 pub struct File {
-    /// Named by its path in the student's folder, and without its modules.
+    /// It is named by its path in the student's folder, and does not have its modules yet.
     pub source: Source,
     pub attempt: Attempt,
     /// Canvas's number for the upload, which rises with time.
     pub upload: u64,
     pub checkout: Option<Rc<Checkout>>,
+    /// Whether the code was found in a text file or a text box, and not in a `.rs` file.
+    pub is_pasted: bool,
 }
 
 /// A git checkout on disk.
@@ -45,12 +53,6 @@ pub struct Files {
     /// Each `Cargo.toml`, which gives only the name of its library.
     pub manifests: Vec<File>,
     pub notes: Vec<Note>,
-}
-
-pub fn is_other_archive(name: &str) -> bool {
-    [".7z", ".rar", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst"]
-        .iter()
-        .any(|ending| name.to_lowercase().ends_with(ending))
 }
 
 /// A node that is yet to be looked at.
@@ -71,6 +73,7 @@ struct Walk<'a> {
     archives: usize,
     unpacked: Bytes,
     rust_bytes: Bytes,
+    searched: Bytes,
     files: Files,
 }
 
@@ -85,14 +88,14 @@ impl Intake<'_> {
             checkout: None,
         };
         let queue = submission.parts.iter().map(pending).collect();
-        let (unpacked, rust_bytes) = Default::default();
         let mut walk = Walk {
             intake: self,
             queue,
             entries: 0,
             archives: 0,
-            unpacked,
-            rust_bytes,
+            unpacked: Bytes(0),
+            rust_bytes: Bytes(0),
+            searched: Bytes(0),
             files: Files::default(),
         };
         while let Some(next) = walk.queue.pop_front() {
@@ -125,7 +128,7 @@ impl<'a> Walk<'a> {
                 "it is Cargo's build folder"
             }
             _ if node.is_folder() => return self.descend(at, node.children(self.intake.encoding)?),
-            _ if node.is_archive() => return self.unzip(at),
+            _ if node.is_archive() => return self.open_archive(at),
             _ if node.name == "build.rs" && !is_named() => "a build script is never run",
             _ if node.is_rust() => return self.read(at).map(|file| self.files.rust.push(file)),
             _ if names::versions(&node.name).0 == "cargo" && node.name.ends_with(".toml") => {
@@ -133,11 +136,12 @@ impl<'a> Walk<'a> {
                 self.files.manifests.push(manifest);
                 "only the name of its library is used"
             }
-            _ if is_other_archive(&node.name) => {
+            _ if node.is_unsupported_archive() => {
                 return Err(Trouble::Refused(
-                    "only zip archives are opened; unpack it, or zip its files".into(),
+                    "only zip, tar and 7z archives are opened; unpack it, or zip its files".into(),
                 ));
             }
+            _ if self.take_pasted(at)? => return Ok(()),
             _ if is_named() && !is_document(&node.name) => {
                 return Err(Trouble::Refused(
                     "it is named after a problem, but is not a .rs file".into(),
@@ -180,8 +184,8 @@ impl<'a> Walk<'a> {
     }
 
     fn descend(&mut self, at: &Pending<'a>, children: Vec<Node>) -> Result<(), Trouble> {
-        if at.path.matches('/').count() >= tree::MAX_FOLDER_DEPTH {
-            return Err(Trouble::Refused(tree::TOO_DEEP.to_owned()));
+        if at.path.matches('/').count() >= MAX_FOLDER_DEPTH {
+            return Err(Trouble::Refused(TOO_DEEP.to_owned()));
         }
         if self.entries + children.len() > MAX_ENTRIES {
             return Err(Trouble::Refused(format!(
@@ -190,7 +194,8 @@ impl<'a> Walk<'a> {
         }
         self.entries += children.len();
         if is_whole_class(&children) {
-            let why = "it looks like a download of several students, but counts as one; unpack it beside the others";
+            let why = "it looks like a download of several students, but counts as one; \
+                       unpack it beside the others";
             self.files.notes.push(Note::review(&at.path, why));
         }
         let git_folder = children
@@ -213,7 +218,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn unzip(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn open_archive(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
         if at.archives == MAX_ARCHIVE_DEPTH {
             return Err(Trouble::Refused(format!(
                 "it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives"
@@ -229,32 +234,55 @@ impl<'a> Walk<'a> {
                 "it passes the limit of {MAX_UNPACKED} of archives for one student"
             )));
         }
-        (self.archives, self.unpacked.0) = (self.archives + 1, self.unpacked.0 + at.node.size().0);
-        let max_entries = MAX_ENTRIES.saturating_sub(self.entries);
-        let encoding = self.intake.encoding;
-        let unzipped = at.node.unzip(Unzipping {
+        let left = Bytes(MAX_UNPACKED.0 - self.unpacked.0);
+        self.archives += 1;
+        self.unpacked.0 += at.node.size().0;
+        let how = Opening {
             owner: Owner::Student,
-            max_size: MAX_UNPACKED,
-            max_entries,
-            encoding,
-        })?;
-        self.files.notes.extend(
-            unzipped
-                .doubts
-                .iter()
-                .map(|doubt| Note::review(&at.path, *doubt)),
-        );
-        self.descend(
-            &Pending {
-                archives: at.archives + 1,
-                checkout: None,
-                ..at.clone()
-            },
-            unzipped.nodes,
-        )
+            max_size: left,
+            max_entries: MAX_ENTRIES.saturating_sub(self.entries),
+            encoding: self.intake.encoding,
+        };
+        let opened = archive::open(&at.node, how);
+        // It is not known how much of a damaged archive was unpacked. Charging a share of the
+        // limit bounds the work on many of them, and still leaves room for a sound one.
+        let unpacked = opened
+            .as_ref()
+            .map_or(left.0 / 2, |contents| contents.unpacked.0);
+        self.unpacked.0 += unpacked.saturating_sub(at.node.size().0);
+        let contents = opened?;
+        let doubts = contents
+            .doubts
+            .iter()
+            .map(|doubt| Note::review(&at.path, doubt));
+        self.files.notes.extend(doubts);
+        let inside = Pending {
+            archives: at.archives + 1,
+            checkout: None,
+            ..at.clone()
+        };
+        self.descend(&inside, contents.nodes)
     }
 
-    fn read(&mut self, at: &Pending<'a>) -> Result<File, Trouble> {
+    /// Takes the Rust in a file that is not named as Rust. Returns whether there was any.
+    fn take_pasted(&mut self, at: &Pending<'a>) -> Result<bool, Trouble> {
+        if self.searched >= MAX_SEARCHED {
+            return Ok(false);
+        }
+        self.searched.0 += at.node.size().min(MAX_SOURCE).0;
+        let Some(code) = pasted::rust_in(&at.node)? else {
+            return Ok(false);
+        };
+        self.count_source(at)?;
+        let file = File {
+            is_pasted: true,
+            ..at.file(code)
+        };
+        self.files.rust.push(file);
+        Ok(true)
+    }
+
+    fn count_source(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
         if self.files.rust.len() + self.files.manifests.len() == MAX_RUST_FILES
             || self.rust_bytes >= MAX_RUST_BYTES
         {
@@ -267,21 +295,28 @@ impl<'a> Walk<'a> {
             .filter(|size| *size <= MAX_SOURCE)
             .unwrap_or_default()
             .0;
-        let source = Source::new(&at.path, at.node.read(MAX_SOURCE)?);
-        let attempt = at.part.attempt;
-        let upload = at.part.number;
-        Ok(File {
-            source,
-            attempt,
-            upload,
-            checkout: at.checkout.clone(),
-        })
+        Ok(())
+    }
+
+    fn read(&mut self, at: &Pending<'a>) -> Result<File, Trouble> {
+        self.count_source(at)?;
+        Ok(at.file(at.node.read(MAX_SOURCE)?))
     }
 }
 
-/// A statement or a problem file, which a checkout often holds beside the solution.
+impl Pending<'_> {
+    fn file(&self, contents: impl AsRef<[u8]>) -> File {
+        File {
+            source: Source::new(&self.path, contents),
+            attempt: self.part.attempt,
+            upload: self.part.number,
+            checkout: self.checkout.clone(),
+            is_pasted: false,
+        }
+    }
+}
+
+/// Whether this is a statement or a problem file, which a checkout often holds beside the solution.
 fn is_document(name: &str) -> bool {
-    [".toml", ".md", ".pdf", ".in", ".ans", ".out"]
-        .iter()
-        .any(|ending| name.to_lowercase().ends_with(ending))
+    has_ending(name, &[".toml", ".md", ".pdf", ".in", ".ans", ".out"])
 }

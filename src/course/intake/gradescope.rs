@@ -10,10 +10,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::base::{Bytes, text};
 use crate::course::error::InputError;
-use crate::course::times::{BareDate, parse_time};
+use crate::course::times::{Edge, parse_time};
 use crate::grading::Student;
 
-/// Beside the folders of an export.
+/// This file lies beside the folders of an export.
 pub const EXPORT_METADATA: &str = "submission_metadata.yml";
 /// It repeats the autograder's output for every attempt of every student.
 pub const MAX_METADATA: Bytes = Bytes::mib(512);
@@ -38,7 +38,7 @@ struct Submitter {
 }
 
 impl Record {
-    /// Several for group work.
+    /// There are several students for group work.
     pub fn students(&self) -> Vec<Student> {
         let student = |submitter: &Submitter| {
             let [name, sis_id, email] =
@@ -67,7 +67,7 @@ impl Record {
             .created_at
             .as_ref()
             .map(|written| written.get("utc").unwrap_or(written))?;
-        parse_time(written.as_str()?, None, BareDate::StartOfDay)
+        parse_time(written.as_str()?, None, Edge::Start)
             .ok()
             .map(|time| time.timestamp())
     }
@@ -86,7 +86,7 @@ impl Record {
     }
 }
 
-/// The records of an export, by the name of each one's folder.
+/// Reads the records of an export, by the name of each one's folder.
 pub fn records(bytes: &[u8]) -> Result<BTreeMap<String, Record>, String> {
     let most = bytes.len().max(1 << 20);
     let options = serde_saphyr::options! {

@@ -1,21 +1,25 @@
-//! The names that Canvas, Moodle and Blackboard give to what students upload. Pure.
+//! The names that Canvas, Moodle, Blackboard and Brightspace give to what students upload.
 
 use jiff::civil::DateTime;
+
+use crate::course::worded_dates;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lms {
     Moodle,
     Blackboard,
+    Brightspace,
     Canvas,
 }
 
 /// What a name in a download tells.
 #[derive(Debug, Default, PartialEq)]
 pub struct Upload<'a> {
-    /// Tells students apart: the LMS's number, or for Blackboard the assignment's title and the username.
+    /// This tells students apart. It is the LMS's number, or for Blackboard the assignment's title
+    /// and the username.
     pub key: &'a str,
     pub student: &'a str,
-    /// The student's own name for it. Empty for a folder, and for Blackboard's receipt.
+    /// The student's own name for it. It is empty for a folder and for Blackboard's receipt.
     pub file: &'a str,
     /// Canvas numbers uploads in their order.
     pub number: u64,
@@ -23,12 +27,12 @@ pub struct Upload<'a> {
     pub is_late: bool,
 }
 
-fn is_number(text: &str) -> bool {
+pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Lms {
-    /// The pattern that most `names` follow. Canvas's is the loosest, so it loses a tie.
+    /// Finds the pattern that most `names` follow. Canvas's is the loosest, so it loses a tie.
     pub fn of<'a>(names: impl Iterator<Item = (&'a str, bool)> + Clone) -> Option<Self> {
         let count = |lms: Self| {
             names
@@ -36,7 +40,13 @@ impl Lms {
                 .filter(|(name, is_folder)| lms.parse(name, *is_folder).is_some())
                 .count()
         };
-        let counts = [Self::Canvas, Self::Blackboard, Self::Moodle].map(|lms| (lms, count(lms)));
+        let counts = [
+            Self::Canvas,
+            Self::Blackboard,
+            Self::Brightspace,
+            Self::Moodle,
+        ]
+        .map(|lms| (lms, count(lms)));
         counts
             .into_iter()
             .filter(|(_, count)| *count > 0)
@@ -50,17 +60,21 @@ impl Lms {
             _ if name.contains('/') => None,
             Self::Moodle => moodle(name),
             Self::Blackboard => blackboard(name),
+            Self::Brightspace => brightspace(name, is_folder),
             Self::Canvas => canvas(name).filter(|_| !is_folder),
         }
     }
 }
 
-/// `<Full Name>_<participant>_assignsubmission_<type>`, then `_<file>` if folders are turned off.
+/// Reads `<name>_<number>_assignsubmission_<type>`, with `_<file>` if folders are turned off.
+///
+/// The name and the number are a participant's or a team's. The default group has no number.
 fn moodle(name: &str) -> Option<Upload<'_>> {
     let (head, rest) = name.split_once("_assignsubmission_")?;
     let (student, key) = head
         .rsplit_once('_')
-        .filter(|(_, number)| is_number(number))?;
+        .filter(|(_, number)| is_number(number))
+        .unwrap_or((head, head));
     Some(Upload {
         key,
         student,
@@ -69,7 +83,38 @@ fn moodle(name: &str) -> Option<Upload<'_>> {
     })
 }
 
-/// `<assignment>_<username>_attempt_<time>`, then `_<file>` or `.txt`. The word "attempt" may be translated.
+/// Reads `<user>-<assignment> - <name> - <time>`, which a file's name follows with ` - <file>`.
+fn brightspace(name: &str, is_folder: bool) -> Option<Upload<'_>> {
+    const JOINT: &str = " - ";
+    let (numbers, rest) = name.split_once(JOINT)?;
+    let (key, _) = numbers
+        .split_once('-')
+        .filter(|(user, assignment)| is_number(user) && is_number(assignment))?;
+    // The name may hold the joint too, so the time is the first part that has a year in it.
+    let has_year = |part: &str| {
+        part.split(|letter: char| !letter.is_ascii_digit())
+            .any(|digits| digits.len() == 4 && digits.starts_with("20"))
+    };
+    rest.match_indices(JOINT).find_map(|(at, _)| {
+        let after = &rest[at + JOINT.len()..];
+        let (written, file) = if is_folder {
+            Some((after, "")).filter(|_| !after.contains(JOINT))?
+        } else {
+            after.split_once(JOINT)?
+        };
+        has_year(written).then(|| Upload {
+            key,
+            student: &rest[..at],
+            file,
+            time: worded_dates::read_without_colon(written),
+            ..Upload::default()
+        })
+    })
+}
+
+/// Reads `<assignment>_<username>_attempt_<time>`, and then `_<file>` or `.txt`.
+///
+/// The word "attempt" may be translated.
 fn blackboard(name: &str) -> Option<Upload<'_>> {
     const TIME: &str = "2027-01-17-23-59-00";
     name.match_indices('_').find_map(|(at, _)| {
@@ -87,7 +132,7 @@ fn blackboard(name: &str) -> Option<Upload<'_>> {
     })
 }
 
-/// `<name>[_LATE]_<user>_<attachment>_<file>`, or `[LATE_]anon_<id>_<attachment>_<file>`.
+/// Reads `<name>[_LATE]_<user>_<attachment>_<file>`, or `[LATE_]anon_<id>_<attachment>_<file>`.
 fn canvas(name: &str) -> Option<Upload<'_>> {
     let upload = |student, rest, is_late| {
         let (key, rest) =
@@ -127,7 +172,7 @@ fn canvas(name: &str) -> Option<Upload<'_>> {
     readings.min_by_key(|upload| upload.student.len())
 }
 
-/// The full name and the username on the first line of Blackboard's receipt: `Name: Full Name (username)`.
+/// Reads the first line of Blackboard's receipt, which is `Name: Full Name (username)`.
 pub fn receipt(text: &str) -> Option<(&str, &str)> {
     let (_, value) = text.lines().next()?.split_once([':', '：'])?;
     value
@@ -175,19 +220,27 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
         fn no_file_name_changes_whose_file_it_is(
-            file in "(_|1|7_|é|LATE_|anon_|_attempt_2027-01-01-00-00-00|_assignsubmission_file_){1,6}\\.rs",
+            file in concat!(
+                "(_|1|7_|é|LATE_|anon_| - Jan 1, 2027 100 PM - |_attempt_2027-01-01-00-00-00",
+                "|_assignsubmission_file_){1,6}\\.rs",
+            ),
         ) {
-            for (lms, name, key) in [
-                (Lms::Canvas, format!("one_stüdent_412_9051_{file}"), "412"),
-                (Lms::Canvas, format!("onestudent_LATE_412_9051_{file}"), "412"),
-                (Lms::Moodle, format!("Student One_31_assignsubmission_file_{file}"), "31"),
-                (Lms::Blackboard, format!("Week_1_s_1_attempt_2027-01-17-23-59-00_{file}"), "Week_1_s_1"),
+            for (lms, start, key) in [
+                (Lms::Canvas, "one_stüdent_412_9051_", "412"),
+                (Lms::Canvas, "onestudent_LATE_412_9051_", "412"),
+                (Lms::Moodle, "Student One_31_assignsubmission_file_", "31"),
+                (Lms::Blackboard, "Week_1_s_1_attempt_2027-01-17-23-59-00_", "Week_1_s_1"),
+                (Lms::Brightspace, "41-77 - One - Student - Jan 17, 2027 926 PM - ", "41"),
             ] {
-                prop_assert_eq!(lms.parse(&name, false).map(|it| (it.key, it.file)), Some((key, file.as_str())));
+                let name = format!("{start}{file}");
+                let upload = lms.parse(&name, false).unwrap();
+                prop_assert_eq!((upload.key, upload.file), (key, file.as_str()));
             }
         }
     }

@@ -1,0 +1,177 @@
+//! Finds the students of a class, and gives each their files.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::context::{INSTRUCTORS, Intake};
+use super::downloads::{export_metadata, lms_of};
+use super::node::{Kind, LITTER, Node, has_ending, joined};
+use super::pasted;
+use super::sorting::Sorting;
+use super::submission::{Attempt, Class, Part};
+use super::trouble::{Trouble, unreadable};
+use super::wrappers::{MAX_CLASS_ARCHIVE, Opened};
+use crate::course::error::InputError;
+use crate::course::names;
+use crate::course::roster::MAX_STUDENTS;
+use crate::grading::{Note, Student};
+
+/// A folder's name, or an archive's name without its ending.
+fn own_name(node: &Node) -> &str {
+    if node.is_folder() {
+        &node.name
+    } else {
+        names::stem(&node.name)
+    }
+}
+
+impl Intake<'_> {
+    /// Finds the students in a folder or an archive.
+    pub fn class(&self, path: &Path) -> Result<Class, InputError> {
+        let root = Node::at(path).map_err(|error| unreadable(path, &error))?;
+        let mut sorting = Sorting::default();
+        let nodes = self
+            .open(&root, "", MAX_CLASS_ARCHIVE, &mut sorting.notes)
+            .map_err(|why| unreadable(path, &why))?;
+        self.sort(&root.name, nodes, "", &mut sorting)
+            .map_err(|why| unreadable(path, &why))?;
+        if sorting.submissions.len() > MAX_STUDENTS {
+            return Err(unreadable(
+                path,
+                &format!("it has more students than the limit of {MAX_STUDENTS}; split it"),
+            ));
+        }
+        Ok(Class {
+            submissions: sorting.submissions.into_values().collect(),
+            notes: sorting.notes,
+            moodle: None,
+        })
+    }
+
+    /// Gives each of `nodes` to its student. They lie in the container `name`, at `path`.
+    fn sort(
+        &self,
+        name: &str,
+        nodes: Vec<Node>,
+        path: &str,
+        sorting: &mut Sorting,
+    ) -> Result<(), Trouble> {
+        let (skipped, mut nodes): (Vec<Node>, Vec<Node>) = nodes
+            .into_iter()
+            .partition(|node| node.is_litter() || self.is_instructors(node));
+        sorting.notes.extend(skipped.iter().map(|node| {
+            Note::routine(
+                &joined(path, &node.name),
+                if node.is_litter() {
+                    LITTER
+                } else {
+                    INSTRUCTORS
+                },
+            )
+        }));
+        if nodes.iter().any(|node| node.name == "Cargo.toml")
+            && nodes.iter().any(|node| node.name == "src")
+        {
+            return Err(Trouble::Refused(
+                "it is one Cargo project, not a class; `rjudge check` grades one".into(),
+            ));
+        }
+        if let Some(classes) = self.wrapped(name, &nodes, path) {
+            nodes.retain(|node| !node.is_container());
+            for Opened {
+                name: inner_name,
+                nodes: inner,
+                notes,
+            } in classes
+            {
+                let inner_path = joined(path, &inner_name);
+                sorting.notes.extend(notes);
+                sorting.notes.push(Note::routine(
+                    &inner_path,
+                    "it is read as holding students, not as one student",
+                ));
+                self.sort(&inner_name, inner, &inner_path, sorting)?;
+            }
+        } else if export_metadata(&nodes).is_some() {
+            nodes = self.sort_gradescope(nodes, path, sorting)?;
+        } else if let Some(lms) = lms_of(&nodes) {
+            nodes = self.sort_uploads(lms, nodes, sorting);
+        }
+        let named = nodes
+            .iter()
+            .filter(|node| node.is_container())
+            .map(|node| own_name(node).to_owned())
+            .collect();
+        nodes
+            .into_iter()
+            .for_each(|node| self.sort_by_name(node, path, &named, sorting));
+        Ok(())
+    }
+
+    /// The student that a folder, an archive or a Rust file is named after, or why there is none.
+    fn student_named<'a>(&self, node: &'a Node, path: &str) -> Result<&'a str, Note> {
+        let stem = names::stem(&node.name);
+        // A README beside the students may hold Rust too, so a text file must name a problem.
+        let is_rust_in_text = || {
+            has_ending(&node.name, &[".txt"])
+                && self.names.problem_within(stem).is_some()
+                && pasted::rust_in(node).is_ok_and(|rust| rust.is_some())
+        };
+        match &node.kind {
+            Kind::Link(_) => Err(Note::review(
+                path,
+                "a link is not followed; put the files here",
+            )),
+            Kind::Refused(why) => Err(Note::review(path, *why)),
+            _ if node.is_container() || node.is_unsupported_archive() => Ok(own_name(node)),
+            _ if node.is_rust() || is_rust_in_text() => {
+                self.names.without_problem(stem).ok_or_else(|| {
+                    Note::review(
+                        path,
+                        "its name tells no student; put it in a student's folder",
+                    )
+                })
+            }
+            _ if pasted::rust_in(node).is_ok_and(|rust| rust.is_some()) => Err(Note::review(
+                path,
+                "it holds Rust, but is in no student's folder; put it in one",
+            )),
+            _ => Err(Note::routine(path, "it is in no student's folder")),
+        }
+    }
+
+    /// Gives `node` to the student that it is named after. `named` are the containers beside it.
+    fn sort_by_name(&self, node: Node, path: &str, named: &HashSet<String>, sorting: &mut Sorting) {
+        let path = joined(path, &node.name);
+        let mut id = match self.student_named(&node, &path) {
+            Ok(id) => id,
+            Err(note) => return sorting.notes.push(note),
+        };
+        let mut attempt = Attempt::default();
+        let doubt = match names::version(id).filter(|(base, _)| named.contains(*base)) {
+            // Two people may have the logins `sam` and `sam-2`, but nobody has `sam (2)`.
+            Some((base, number))
+                if id[base.len()..]
+                    .contains(|letter: char| letter == '(' || letter.is_alphabetic()) =>
+            {
+                id = base;
+                attempt.repeat = number;
+                Some(format!("it is taken for a later attempt by {base}"))
+            }
+            Some((base, _)) => Some(format!(
+                "it is graded as a student, though it may be a later attempt by {base}"
+            )),
+            None => self.names.exactly(id).map(|_| {
+                "it is graded as a student, though it is named after a problem; \
+                 give each student a folder"
+                    .to_owned()
+            }),
+        };
+        sorting
+            .notes
+            .extend(doubt.map(|doubt| Note::review(&path, doubt)));
+        let key = format!("name {id}");
+        let student = Student::new(id);
+        sorting.add(key, student, Some(Part::whole(node, attempt)));
+    }
+}

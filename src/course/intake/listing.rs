@@ -1,0 +1,138 @@
+//! Builds a tree from the paths in an archive, whatever its format.
+
+use std::collections::BTreeMap;
+
+use encoding_rs::Encoding;
+
+use super::node::{Kind, MAX_FOLDER_DEPTH, Node, TOO_DEEP, decoded};
+use super::trouble::Owner;
+use crate::base::Bytes;
+
+const MAX_PATH_BYTES: usize = 1024;
+
+pub const LINK: &str = "a link in an archive is not followed";
+pub const DUPLICATE_NAMES: &str =
+    "it holds several files of the same name, of which only the last is read";
+const LEAVES_FOLDER: &str = "its path leaves the student's folder";
+const OLD_ENCODING: &str =
+    "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
+
+/// How to open an archive.
+#[derive(Clone, Copy)]
+pub struct Opening {
+    pub owner: Owner,
+    /// The limit on the archive's size. For tar and 7z it also limits the unpacked size.
+    pub max_size: Bytes,
+    pub max_entries: usize,
+    /// The encoding of names that are not in UTF-8.
+    pub encoding: Option<&'static Encoding>,
+}
+
+pub struct Contents {
+    pub nodes: Vec<Node>,
+    /// What the instructor should know about the archive as a whole.
+    pub doubts: Vec<String>,
+    /// How much had to be unpacked to list the archive.
+    pub unpacked: Bytes,
+}
+
+/// The entries of an archive that have been seen so far.
+#[derive(Default)]
+pub struct Listing {
+    root: Branch,
+    doubts: Vec<String>,
+}
+
+impl Listing {
+    pub fn doubt(&mut self, doubt: &str) {
+        if !self.doubts.iter().any(|known| known == doubt) {
+            self.doubts.push(doubt.to_owned());
+        }
+    }
+
+    /// Decodes an entry's path. `guess` gives it if it is neither in UTF-8 nor in `encoding`.
+    pub fn path(
+        &mut self,
+        raw: &[u8],
+        encoding: Option<&'static Encoding>,
+        guess: impl FnOnce() -> String,
+    ) -> String {
+        decoded(raw, encoding).unwrap_or_else(|| {
+            self.doubt(OLD_ENCODING);
+            guess()
+        })
+    }
+
+    /// Adds an entry. A path that ends in a slash is a folder, whatever `kind` says.
+    pub fn add(&mut self, path: &str, kind: Kind) {
+        let kind = if path.len() > MAX_PATH_BYTES {
+            Kind::Refused("its path is too long")
+        } else {
+            kind
+        };
+        let path = path[..path.floor_char_boundary(MAX_PATH_BYTES)].replace('\\', "/");
+        if self.root.insert(&path, kind).is_some() {
+            self.doubt(DUPLICATE_NAMES);
+        }
+    }
+
+    pub fn finish(self, unpacked: Bytes) -> Contents {
+        Contents {
+            nodes: self.root.into_nodes(),
+            doubts: self.doubts,
+            unpacked,
+        }
+    }
+}
+
+/// A folder of an archive.
+#[derive(Default)]
+struct Branch {
+    folders: BTreeMap<String, Branch>,
+    files: BTreeMap<String, Kind>,
+}
+
+impl Branch {
+    /// Returns the file that had the same path before, if there was one.
+    fn insert(&mut self, path: &str, kind: Kind) -> Option<Kind> {
+        let parts: Vec<&str> = path
+            .split('/')
+            .filter(|part| !["", "."].contains(part))
+            .collect();
+        if parts.is_empty() {
+            return None;
+        }
+        if path.starts_with('/') || path.get(1..3) == Some(":/") {
+            return self
+                .files
+                .insert(path.to_owned(), Kind::Refused(LEAVES_FOLDER));
+        }
+        let (depth, kind) = match parts.iter().position(|part| *part == "..") {
+            Some(at) => (at.min(MAX_FOLDER_DEPTH), Kind::Refused(LEAVES_FOLDER)),
+            None if parts.len() > MAX_FOLDER_DEPTH => {
+                (MAX_FOLDER_DEPTH - 1, Kind::Refused(TOO_DEEP))
+            }
+            None => (parts.len() - usize::from(!path.ends_with('/')), kind),
+        };
+        let folder = parts[..depth].iter().fold(self, |folder, name| {
+            folder.folders.entry((*name).to_owned()).or_default()
+        });
+        if depth == parts.len() {
+            return None;
+        }
+        folder.files.insert(parts[depth..].join("/"), kind)
+    }
+
+    fn into_nodes(self) -> Vec<Node> {
+        let folders = self
+            .folders
+            .into_iter()
+            .map(|(name, branch)| (name, Kind::ArchiveFolder(branch.into_nodes().into())));
+        let mut nodes: Vec<Node> = folders
+            .chain(self.files)
+            .map(|(name, kind)| Node { name, kind })
+            .collect();
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        nodes
+    }
+}

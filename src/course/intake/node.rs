@@ -1,0 +1,245 @@
+//! Folders and archives as one kind of tree. No file is written under its own name, and no link is
+//! followed.
+
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::trouble::{Owner, Trouble};
+use crate::base::{Bytes, text};
+
+/// The most entries in one folder on disk, and in the archive of a whole class.
+pub const MAX_CLASS_ENTRIES: usize = 200_000;
+pub const MAX_FOLDER_DEPTH: usize = 32;
+
+pub const TOO_DEEP: &str = "it lies deeper than the limit of 32 folders";
+pub const LITTER: &str = "it is hidden, or was left by a tool";
+
+/// A bare `.gz` counts too, because an LMS renames `a.tar.gz` to `a.tar-1.gz`.
+const ARCHIVE_ENDINGS: [&str; 7] = [".zip", ".7z", ".tar", ".gz", ".tgz", ".xz", ".txz"];
+const UNSUPPORTED_ARCHIVE_ENDINGS: [&str; 4] = [".rar", ".bz2", ".tbz2", ".zst"];
+
+#[derive(Clone)]
+pub struct Node {
+    pub name: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Folder(PathBuf),
+    File(PathBuf),
+    Link(PathBuf),
+    ArchiveFolder(Rc<[Node]>),
+    ZipFile {
+        zip: Rc<Zip>,
+        index: usize,
+        size: Bytes,
+    },
+    /// A file of a tar or 7z archive, which has been copied to a range of a temporary file.
+    Stored {
+        store: Rc<File>,
+        start: u64,
+        size: Bytes,
+    },
+    /// A file of a tar or 7z archive that is too large to be a source, and so was not copied.
+    Skipped {
+        size: Bytes,
+    },
+    Refused(&'static str),
+}
+
+pub struct Zip {
+    pub archive: RefCell<ZipArchive<BufReader<File>>>,
+    pub owner: Owner,
+}
+
+pub fn zip_trouble(owner: Owner, error: ZipError) -> Trouble {
+    match error {
+        ZipError::Io(error) => owner.blame(error),
+        error => owner.damaged(error),
+    }
+}
+
+/// Joins two parts of a path, either of which may be empty.
+pub fn joined(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() {
+        [folder, name].concat()
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+pub fn has_ending(name: &str, endings: &[&str]) -> bool {
+    let name = name.to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_archive_name(name: &str) -> bool {
+    has_ending(name, &ARCHIVE_ENDINGS)
+}
+
+/// Decodes a file name so that it looks the same whichever system wrote it.
+pub fn decoded(name: &[u8], encoding: Option<&'static Encoding>) -> Option<String> {
+    let other = || encoding.map(|encoding| encoding.decode_without_bom_handling(name).0);
+    Some(
+        str::from_utf8(name)
+            .ok()
+            .map(Into::into)
+            .or_else(other)?
+            .nfc()
+            .collect(),
+    )
+}
+
+impl Node {
+    /// The instructor names `path`, so it may be a link.
+    pub fn at(path: &Path) -> io::Result<Self> {
+        let real = path.canonicalize()?;
+        let name = path
+            .file_name()
+            .or(real.file_name())
+            .unwrap_or_default()
+            .to_string_lossy()
+            .nfc()
+            .collect();
+        Ok(Self {
+            name,
+            kind: Kind::on_disk(fs::metadata(&real)?.file_type(), real),
+        })
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.kind, Kind::Folder(_) | Kind::ArchiveFolder(_))
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::File(_) | Kind::ZipFile { .. } | Kind::Stored { .. } | Kind::Skipped { .. }
+        )
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.is_file() && is_archive_name(&self.name)
+    }
+
+    pub fn is_unsupported_archive(&self) -> bool {
+        has_ending(&self.name, &UNSUPPORTED_ARCHIVE_ENDINGS)
+    }
+
+    /// Whether this may hold a student's files, or a class's.
+    pub fn is_container(&self) -> bool {
+        (self.is_folder() || self.is_archive()) && !self.is_litter()
+    }
+
+    pub fn is_rust(&self) -> bool {
+        !self.is_folder() && has_ending(&self.name, &[".rs", ".rs.txt"])
+    }
+
+    /// Whether this is something that a system or a tool leaves among people's files.
+    pub fn is_litter(&self) -> bool {
+        let is_hidden = self.name.starts_with('.') && !matches!(self.kind, Kind::Refused(_));
+        is_hidden || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&self.name.as_str())
+    }
+
+    pub fn path_on_disk(&self) -> Option<&Path> {
+        if let Kind::Folder(path) | Kind::File(path) = &self.kind {
+            Some(path)
+        } else {
+            None
+        }
+    }
+
+    /// Lists what a folder holds, sorted by name.
+    pub fn children(&self, encoding: Option<&'static Encoding>) -> Result<Vec<Self>, Trouble> {
+        let path = match &self.kind {
+            Kind::Folder(path) => path,
+            Kind::ArchiveFolder(children) => return Ok(children.to_vec()),
+            _ => return Ok(Vec::new()),
+        };
+        let node = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry?;
+            let raw = entry.file_name().into_encoded_bytes();
+            let name = decoded(&raw, encoding).unwrap_or_else(|| crate::compare::visible(&raw));
+            Ok(Self {
+                name,
+                kind: Kind::on_disk(entry.file_type()?, entry.path()),
+            })
+        };
+        let mut nodes: Vec<Self> = fs::read_dir(path)?
+            .take(MAX_CLASS_ENTRIES + 1)
+            .map(node)
+            .collect::<io::Result<_>>()?;
+        if nodes.len() > MAX_CLASS_ENTRIES {
+            return Err(Trouble::too_many_entries(MAX_CLASS_ENTRIES));
+        }
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(nodes)
+    }
+
+    pub fn read(&self, limit: Bytes) -> Result<Vec<u8>, Trouble> {
+        let mut bytes = Vec::new();
+        self.copy_to(&mut bytes, limit).map(|()| bytes)
+    }
+
+    pub fn size(&self) -> Bytes {
+        match &self.kind {
+            Kind::File(path) => Bytes(fs::metadata(path).map_or(0, |it| it.len())),
+            Kind::ZipFile { size, .. } | Kind::Stored { size, .. } | Kind::Skipped { size } => {
+                *size
+            }
+            _ => Bytes(0),
+        }
+    }
+
+    /// Copies no more than [`Self::size`], whatever an archive really holds.
+    pub fn copy_to(&self, writer: &mut impl Write, limit: Bytes) -> Result<(), Trouble> {
+        let size = self.size();
+        if size > limit {
+            return Err(text::too_large(limit).into());
+        }
+        match &self.kind {
+            Kind::File(path) => {
+                Ok(io::copy(&mut File::open(path)?.take(size.0), writer).map(drop)?)
+            }
+            Kind::ZipFile { zip, index, .. } => {
+                let mut archive = zip.archive.borrow_mut();
+                let member = archive
+                    .by_index(*index)
+                    .map_err(|error| zip_trouble(zip.owner, error))?;
+                let copied = io::copy(&mut member.take(size.0 + 1), writer)
+                    .map_err(|error| zip.owner.blame(error))?;
+                if copied > size.0 {
+                    return Err(zip.owner.damaged("a file is larger than it says"));
+                }
+                Ok(())
+            }
+            Kind::Stored { store, start, .. } => {
+                let mut file: &File = store;
+                file.seek(SeekFrom::Start(*start))?;
+                Ok(io::copy(&mut file.take(size.0), writer).map(drop)?)
+            }
+            Kind::Refused(why) => Err(Trouble::Refused((*why).to_owned())),
+            _ => Err(Trouble::Refused("it is not an ordinary file".to_owned())),
+        }
+    }
+}
+
+impl Kind {
+    fn on_disk(kind: fs::FileType, path: PathBuf) -> Self {
+        match kind {
+            _ if kind.is_dir() => Self::Folder(path),
+            _ if kind.is_file() => Self::File(path),
+            _ if kind.is_symlink() => Self::Link(path),
+            _ => Self::Refused("it is not an ordinary file"),
+        }
+    }
+}

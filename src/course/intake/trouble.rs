@@ -1,0 +1,75 @@
+//! Why something that was handed in cannot be read, and whose fault that is.
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+
+use crate::course::error::InputError;
+
+/// Who made an archive, and so whose loss it is if the archive is damaged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Instructor,
+    Student,
+}
+
+/// Why something cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Trouble {
+    /// What was handed in is at fault.
+    #[error("{0}")]
+    Refused(String),
+    /// The host or the download is at fault, so no grade may rest on it.
+    #[error("{0}")]
+    Host(String),
+}
+
+impl From<io::Error> for Trouble {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => Self::Refused(error.to_string()),
+            _ => Self::Host(error.to_string()),
+        }
+    }
+}
+
+impl Trouble {
+    pub fn too_many_entries(limit: usize) -> Self {
+        Self::Refused(format!("it has more entries than the limit of {limit}"))
+    }
+}
+
+impl Owner {
+    /// Blames an error in reading an archive on its owner, unless the operating system failed.
+    pub fn blame(self, error: io::Error) -> Trouble {
+        // A damaged index can ask for a position before the start of the file.
+        if error
+            .raw_os_error()
+            .is_some_and(|code| code != libc::EINVAL)
+        {
+            error.into()
+        } else {
+            self.damaged(error)
+        }
+    }
+
+    pub fn damaged(self, why: impl Display) -> Trouble {
+        match self {
+            Self::Student => Trouble::Refused(format!("the archive cannot be read ({why})")),
+            Self::Instructor => Trouble::Host(format!(
+                "the archive cannot be read ({why}); download it again, or unpack it first"
+            )),
+        }
+    }
+}
+
+/// Makes the error for a folder or an archive that the instructor named.
+pub fn unreadable(path: &Path, why: &dyn Display) -> InputError {
+    let why = why.to_string();
+    let cure = if why.contains("; ") {
+        ""
+    } else {
+        "; name a folder or a zip, tar or 7z file"
+    };
+    InputError(format!("cannot read {}: {why}{cure}", path.display()))
+}

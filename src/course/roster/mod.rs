@@ -1,0 +1,12 @@
+//! A class list, as a spreadsheet or an LMS saves it.
+
+mod columns;
+mod reading;
+mod row;
+mod strays;
+#[cfg(test)]
+mod tests;
+mod worksheet;
+
+pub use reading::{MAX_STUDENTS, Roster};
+pub use row::Row;

@@ -1,0 +1,189 @@
+//! Reads CSV as spreadsheets save it: with any separator, titles above the header and blank rows.
+
+use std::fs::File;
+use std::path::Path;
+
+use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
+
+use super::error::InputError;
+use crate::base::{Bytes, text};
+
+const MAX_FILE: Bytes = Bytes::mib(32);
+/// The header may come after this many rows of titles.
+const MAX_TITLE_ROWS: usize = 20;
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// Words with which a spreadsheet or an export starts a line under its table.
+const FOOTER_WORDS: [&str; 24] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grand",
+    "sum",
+    "count",
+    "average",
+    "mean",
+    "generated",
+    "exported",
+    "printed",
+    "downloaded",
+    "page",
+    "source",
+    "note",
+    "notes",
+    "end",
+    "summe",
+    "gesamt",
+    "anzahl",
+    "totale",
+    "totaal",
+    "合计",
+    "总计",
+];
+
+/// A row that is not blank.
+pub struct Record {
+    pub line: u64,
+    /// Each cell is trimmed, and has spaces for its line breaks.
+    pub cells: Vec<String>,
+    /// Whether a quote that is not closed has drawn the following lines into a cell.
+    has_open_quote: bool,
+}
+
+/// A row that may be the header.
+pub struct Header {
+    pub separator: u8,
+    /// How many records come before the first row of data.
+    pub start: usize,
+    pub headings: Vec<String>,
+}
+
+impl Record {
+    /// Returns an empty text for a column that the row does not reach.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells
+            .iter()
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether the first word of the row is one such as "Total".
+    pub fn starts_like_a_footer(&self) -> bool {
+        let first = self.filled().next().unwrap_or("").to_lowercase();
+        let word = first.split([' ', ':', '：']).next().unwrap_or("");
+        FOOTER_WORDS.contains(&word)
+    }
+
+    pub fn check_quotes(&self) -> Result<(), String> {
+        if self.has_open_quote {
+            return Err("a cell runs on past its line; look for a quote that is not closed".into());
+        }
+        Ok(())
+    }
+
+    pub fn check_width(&self, columns: usize) -> Result<(), String> {
+        if self.cells.iter().skip(columns).any(|cell| !cell.is_empty()) {
+            let cure = "put quotes around a cell that holds a separator";
+            return Err(format!("it has more cells than the header; {cure}"));
+        }
+        Ok(())
+    }
+}
+
+/// Reads the text of a CSV file. Messages call it `what`, as in "the roster".
+///
+/// `encoding` is for a file that is in neither UTF-8 nor UTF-16.
+pub fn read(
+    what: &str,
+    path: &Path,
+    encoding: Option<&'static Encoding>,
+) -> Result<String, InputError> {
+    let failed = |why: String| InputError(format!("cannot read {what} {}: {why}", path.display()));
+    let bytes = File::open(path).and_then(|file| text::read_limited(file, MAX_FILE));
+    let bytes = bytes.map_err(|error| failed(error.to_string()))?;
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(failed("it is a workbook; save it as \"CSV UTF-8\"".into()));
+    }
+    let text = match (text::decode(&bytes), encoding) {
+        (Err(_), Some(encoding)) => text::decode(encoding.decode(&bytes).0.as_bytes()),
+        (decoded, _) => decoded,
+    };
+    text.map_err(|why| {
+        failed(format!(
+            "{why}, or name its encoding, as `--encoding windows-1252`"
+        ))
+    })
+}
+
+/// Takes off the marks with which a spreadsheet keeps a cell as text, such as `'007` and `="007"`.
+fn plain(cell: &str) -> String {
+    let cell = cell.trim();
+    let quoted = cell.strip_prefix("=\"").or(cell.strip_prefix('"'));
+    let unquoted = quoted.and_then(|cell| cell.strip_suffix('"'));
+    let cell = unquoted
+        .filter(|inner| !inner.contains('"'))
+        .unwrap_or(cell);
+    let guarded = cell
+        .strip_prefix('\'')
+        .filter(|rest| !rest.starts_with(char::is_alphabetic));
+    let words: Vec<&str> = guarded.unwrap_or(cell).split_whitespace().collect();
+    words.join(" ").nfc().collect()
+}
+
+/// Reads the rows of `text`, whose lines end in `\n`.
+pub fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut row = csv::StringRecord::new();
+    let all = std::iter::from_fn(move || {
+        let start = reader.position().clone();
+        // Rows may differ in length and the text is valid UTF-8, so reading cannot fail.
+        reader
+            .read_record(&mut row)
+            .ok()
+            .filter(|has_row| *has_row)?;
+        let written = &text[start.byte() as usize..reader.position().byte() as usize];
+        let blank_lines = written.bytes().take_while(|byte| *byte == b'\n').count();
+        // The reader is lenient about quotes. A cell whose quotes are sound is written just so.
+        let mut rest = written;
+        let has_open_quote = row.iter().filter(|cell| cell.contains('\n')).any(|cell| {
+            let found = rest.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            found.map(|(_, after)| rest = after).is_none()
+        });
+        Some(Record {
+            line: start.line() + blank_lines as u64,
+            cells: row.iter().map(plain).collect(),
+            has_open_quote,
+        })
+    });
+    all.filter(|record| record.filled().next().is_some())
+}
+
+/// Lists each of the first rows, read with each separator.
+pub fn possible_headers(text: &str) -> impl Iterator<Item = Header> {
+    SEPARATORS.into_iter().flat_map(move |separator| {
+        let first_rows = records(text, separator).take(MAX_TITLE_ROWS).enumerate();
+        first_rows.map(move |(at, record)| Header {
+            separator,
+            start: at + 1,
+            headings: record.cells,
+        })
+    })
+}
+
+/// Refuses a long number that a spreadsheet has rounded, such as `2.02E+11`.
+pub fn check_not_rounded(id: &str) -> Result<(), String> {
+    if id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok() {
+        let cure = "format the column as text and save again";
+        return Err(format!("the spreadsheet has rounded an id to {id}; {cure}"));
+    }
+    Ok(())
+}

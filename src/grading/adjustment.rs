@@ -1,0 +1,102 @@
+//! The instructor's last word on a mark.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::points::Points;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Adjustment {
+    /// These replace the points after lateness.
+    pub points: Option<Points>,
+    /// This is added after that. It is negative for a deduction.
+    pub change: Option<Points>,
+    /// The student reads this. It may be empty.
+    pub comment: String,
+}
+
+/// An adjustment, and the mark that it was made to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Adjusted {
+    #[serde(flatten)]
+    pub adjustment: Adjustment,
+    /// The points that the judge gave, after lateness.
+    pub before: Option<Points>,
+    /// The hash of the source when the adjustment was first made.
+    pub source_hash: Option<String>,
+}
+
+impl Adjustment {
+    /// The result is never negative. A change alone leaves an ungraded mark ungraded.
+    pub fn applied_to(&self, judged: Option<Points>) -> Option<Points> {
+        let parts = [self.points.or(judged)?, self.change.unwrap_or_default()];
+        Some(parts.into_iter().sum::<Points>().max(Points::ZERO))
+    }
+
+    /// Adds a second adjustment to the same mark. Changes add up, and comments are joined.
+    pub fn merge(&mut self, other: Self) {
+        self.points = other.points.or(self.points);
+        self.change = match (self.change, other.change) {
+            (Some(first), Some(second)) => Some([first, second].into_iter().sum()),
+            (first, second) => first.or(second),
+        };
+        if !self.comment.is_empty() && !other.comment.is_empty() {
+            self.comment += "; ";
+        }
+        self.comment += &other.comment;
+    }
+}
+
+/// Writes, for example, "the instructor took off 1.5: Style".
+impl fmt::Display for Adjustment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let set = self
+            .points
+            .map(|points| format!("set the points to {points}"));
+        let changed = self.change.map(|change| {
+            if change < Points::ZERO {
+                format!("took off {}", -f64::from(change))
+            } else {
+                format!("added {change}")
+            }
+        });
+        let actions = set
+            .into_iter()
+            .chain(changed)
+            .reduce(|a, b| format!("{a} and {b}"));
+        write!(
+            f,
+            "the instructor {}",
+            actions.as_deref().unwrap_or("commented")
+        )?;
+        if self.comment.is_empty() {
+            Ok(())
+        } else {
+            write!(f, ": {}", self.comment)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_replace_and_a_change_adds_but_never_below_zero() {
+        let adjusted = |points: Option<f64>, change: Option<f64>, judged: Option<f64>| {
+            let adjustment = Adjustment {
+                points: points.map(Points::from),
+                change: change.map(Points::from),
+                comment: String::new(),
+            };
+            adjustment
+                .applied_to(judged.map(Points::from))
+                .map(f64::from)
+        };
+        assert_eq!(adjusted(Some(7.0), Some(0.5), Some(2.0)), Some(7.5));
+        assert_eq!(adjusted(None, Some(-1.5), Some(1.0)), Some(0.0));
+        assert_eq!(adjusted(Some(7.0), None, None), Some(7.0));
+        assert_eq!(adjusted(None, Some(1.0), None), None);
+    }
+}
