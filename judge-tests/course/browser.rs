@@ -98,7 +98,7 @@ fn the_report_sorts_filters_and_shows_shared_mistakes() {
     let course = graded_class();
     let script = r##"
         const names = () => texts("#students tbody th"), seen = {};
-        const sort = column => { all("#students button")[column].click(); return names(); };
+        const sort = column => { all("#students thead button")[column].click(); return names(); };
         Object.assign(seen, { rising: sort(3), falling: sort(3), byName: sort(0) });
         seen.bars = all("#histogram i").map(bar => Math.round(bar.getBoundingClientRect().height));
         seen.patterns = texts("#problem-1 .pattern").map(text => text.replace(/\s+/g, " "));
@@ -154,4 +154,37 @@ fn the_pages_fit_a_narrow_window_and_show_output_as_text() {
             "{page}: {seen}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_report_opens_a_source_and_a_pair_side_by_side() {
+    let course = course();
+    let disguised = format!("// {MARKUP}\nfn unused() {{}}\n{}", renamed(LONG_SIZE));
+    course
+        .write("class/a/p1.rs", LONG_SIZE)
+        .write(&format!("class/{MARKUP}/p1.rs"), disguised);
+    course.grade(&[]).exits(0);
+    let script = r##"
+        const seen = { linesAtFirst: all(".listing li").length };
+        all("#students button.open")[0].click();
+        seen.source = texts("#panes h3, #panes li").slice(0, 2);
+        all("#viewer")[0].close();
+        all(".pairs button.open")[0].click();
+        const panes = all("#panes section");
+        seen.sideBySide = panes[0].getBoundingClientRect().right <= panes[1].getBoundingClientRect().left;
+        seen.marked = panes.map(pane =>
+            [...pane.querySelectorAll("li")].flatMap((line, at) => line.matches(".match") ? [at + 1] : []));
+        return { ...seen, images: all("img").length };
+    "##;
+    assert_eq!(
+        probe(&course, "out/report.html", 1200, script),
+        json!({
+            "linesAtFirst": 0,
+            "source": [MARKUP, format!("// {MARKUP}")],
+            "sideBySide": true,
+            "marked": [[4, 5, 6, 8, 9, 10, 12], [2, 3, 4, 6, 7, 8, 10]],
+            "images": 0,
+        })
+    );
 }

@@ -43,6 +43,28 @@ pub const RIGHT_ECHO: &str =
 /// Passes the example only.
 pub const WRONG_ECHO: &str = "fn main() { print!(\"hello\") }\n";
 
+/// A right solution that is long enough for a copy of it to stand out.
+pub const LONG_SIZE: &str = "pub fn size(word: String) -> usize {
+    let mut tally = [0; 26];
+    for letter in word.bytes() {
+        tally[(letter - b'a') as usize] += 1;
+    }
+    let mut total = 0;
+    while let Some(place) = tally.iter().position(|seen| *seen > 0) {
+        total += std::mem::take(&mut tally[place]);
+    }
+    total
+}
+";
+
+/// Gives the variables of [`LONG_SIZE`] other names.
+pub fn renamed(source: &str) -> String {
+    source
+        .replace("tally", "counts")
+        .replace("letter", "b")
+        .replace("total", "sum")
+}
+
 pub const GRADE: [&str; 5] = ["grade", "week.toml", "class", "--out", "out"];
 
 /// A workspace with `week.toml` and its problems. `schedule` goes at the top of the assignment.

@@ -13,8 +13,11 @@ mod layouts;
 mod limits;
 mod matching;
 mod pack;
+mod projects;
 mod regrading;
 mod secrecy;
+mod similarity;
+mod sources;
 mod stored;
 #[path = "../support.rs"]
 mod support;

@@ -18,6 +18,7 @@ mod layout;
 pub mod lines;
 mod muted;
 pub mod nodes;
+mod own_libraries;
 mod program;
 mod role;
 mod rustc;

@@ -12,12 +12,12 @@ use super::role::Role;
 use super::rustc::{self, Compiled, GLUE_FILE, Refusal};
 use super::snippet::Sources;
 use super::unit::{Library, Product, Unit};
-use super::{entry, glue, muted};
+use super::{entry, glue, muted, own_libraries};
 use crate::base::{HostError, Location, text};
 use crate::problem::{BuildSettings, Edition};
 use crate::sandbox::MemoryFile;
 use crate::submission::scan::MAX_MODULE_DEPTH;
-use crate::submission::{self, LIBRARY_CRATE, LIBRARY_FILE, MAX_SOURCE, Outline, Source, tokens};
+use crate::submission::{MAX_SOURCE, Outline, Source, tokens};
 use crate::value::Signature;
 
 const HARNESS_CRATE: &str = "rjudge_harness";
@@ -149,27 +149,8 @@ async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
         unit.flags
             .extend(["--force-warn=dead_code", "--force-warn=unused_imports"].map(String::from));
     }
-    if let Some(file) = source
-        .file_at(LIBRARY_FILE)
-        .filter(|_| submission::has_library(source))
-    {
-        let root = Area::Solution.path_of(source, file);
-        let library = Unit {
-            name: LIBRARY_CRATE.to_owned(),
-            product: Product::Library,
-            root,
-            ..unit.clone()
-        };
-        match rustc::compile(builder, &library).await? {
-            Ok(compiled) => {
-                unit.needs_crates = compiled.uses_crates;
-                unit.libraries.push(Library {
-                    name: library.name,
-                    bytes: compiled.bytes.into(),
-                });
-            }
-            Err(refusal) => return Ok(Err(explain(&refusal, source, settings))),
-        }
+    if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
+        return Ok(Err(explain(&refusal, source, settings)));
     }
     // An unclosed bracket or quote would swallow the glue, so the compiler first sees such a file alone.
     if role.signature().is_none() || outline.is_unbalanced {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::intake::{Intake, Submission};
 use super::judging;
-use super::matching::Solution;
+use super::matching::{Solution, match_files};
 use crate::base::HostError;
 use crate::grading::{Candidate, Lateness, Mark, Outcome, Task, counting};
 use crate::judge::Engine;
@@ -16,11 +16,11 @@ use crate::submission::{EntryPoint, Source};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,
-    /// Without one, every problem is ungraded.
+    /// Without an engine, every problem is ungraded.
     pub engine: Result<&'a Engine, &'a HostError>,
     pub search: Duration,
     pub audience: Audience,
-    /// Told how many problems are done, out of how many.
+    /// This is told how many problems are done, out of how many.
     pub progress: &'a dyn Fn(usize, usize),
 }
 
@@ -31,7 +31,7 @@ impl Checking<'_> {
         let matched = self
             .intake
             .files(submission)
-            .map(|files| self.intake.match_files(files, submission));
+            .map(|files| match_files(self.intake, files, submission));
         let late = submission
             .stated_time
             .and_then(|time| assignment.schedule.lateness(&submission.student, time));
@@ -58,7 +58,7 @@ impl Checking<'_> {
             };
             items.push(item(task, best, late));
         }
-        // Most of a checkout is not Rust, so routine notes are only worth reading when a solution is missing.
+        // Most of a checkout is not Rust, so routine notes matter only when a solution is missing.
         let lacks_one = items.iter().any(|item| item.report.is_none());
         let notes = matched
             .iter()
@@ -71,7 +71,8 @@ impl Checking<'_> {
         ))
     }
 
-    /// The tests are made even if nothing is handed in, which shows an invalid problem early, and fills the cache.
+    /// The tests are made even if nothing is handed in. That shows an invalid problem early, and
+    /// fills the cache.
     async fn judge(
         &self,
         engine: &Engine,
@@ -87,14 +88,17 @@ impl Checking<'_> {
         };
         let mut reports = Vec::new();
         for Solution { source, .. } in solutions {
-            // Named from the current folder, a file in a message can be opened, or annotated.
+            // A message must name a file from the current folder, so that CI can annotate it.
             let source = Source {
                 name: folder.join(&source.name).display().to_string(),
                 ..source.clone()
             };
             let report =
-                judging::report_on(engine, &prepared, &source, self.audience, self.search).await;
-            reports.push((Some(source.name), report.unwrap_or_else(ungraded)));
+                judging::assess(engine, &prepared, &source, self.audience, self.search).await;
+            reports.push((
+                Some(source.name),
+                report.map_or_else(ungraded, |assessed| assessed.report),
+            ));
         }
         // All of one student's files are equally late here, so lateness cannot change the choice.
         Ok(counting(task.points, reports, |(_, report)| Candidate {

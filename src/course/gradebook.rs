@@ -1,5 +1,6 @@
 //! Results as CSV, for a spreadsheet or an LMS.
 
+use super::exhibits::SimilarPair;
 use crate::grading::changes::Change;
 use crate::grading::results::{MoodleWords, ProblemSummary, Results, StudentResult};
 use crate::grading::{Level, Mark, shown};
@@ -265,6 +266,22 @@ pub fn changes(changes: &[Change]) -> String {
     csv(
         &["student", "problem", "before", "after", "why"],
         changes.iter().map(row),
+    )
+}
+
+/// Writes `similarity.csv`.
+pub fn similarity(pairs: &[SimilarPair]) -> String {
+    let row = |pair: &SimilarPair| {
+        vec![
+            pair.problem.clone(),
+            pair.student_a.clone(),
+            pair.student_b.clone(),
+            pair.score.to_string(),
+        ]
+    };
+    csv(
+        &["problem", "student_a", "student_b", "score"],
+        pairs.iter().map(row),
     )
 }
 

@@ -1,4 +1,4 @@
-//! What a class's results show when taken together. Pure.
+//! What a class's results show when taken together.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,14 +13,14 @@ const MOST_FAILED: usize = 8;
 /// Students who fail one problem in the same way.
 pub struct Pattern<'a> {
     pub verdict: Verdict,
-    /// Empty where the tests tell nothing: after a compile error or a broken limit.
+    /// This is empty after a compile error or a broken limit, where the tests tell nothing.
     pub failed: FailedTests,
     pub students: Vec<&'a StudentResult>,
-    /// The shortest that any of them has.
+    /// The shortest sample that any of them has.
     pub sample: Option<&'a Sample>,
 }
 
-/// The totals of those who have one, rising.
+/// Lists the totals of those who have one, from the lowest.
 pub fn totals(results: &Results) -> Vec<Points> {
     let mut totals: Vec<Points> = results
         .students
@@ -62,7 +62,7 @@ pub fn most_failed(results: &Results, task: TaskId) -> Vec<(TestName, usize)> {
     counts
 }
 
-/// The commonest first.
+/// Groups the students by how they fail, with the largest group first.
 pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
     let mut patterns = BTreeMap::new();
     for (student, judged) in judged(results, task).filter(|(_, it)| it.verdict != Verdict::Accepted)
@@ -70,14 +70,14 @@ pub fn patterns(results: &Results, task: TaskId) -> Vec<Pattern<'_>> {
         let Some(tests) = &judged.tests else { continue };
         let verdict = judged.verdict;
         let sample = tests.sample.as_ref();
-        // Which test first breaks a limit is partly chance. A compile error is known by its code, as in `error[E0308]`.
+        // Which test first breaks a limit is partly chance, so that does not tell patterns apart.
         let (failed, error) = match verdict {
             Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => {
                 (FailedTests::default(), None)
             }
             Verdict::CompileError => (
                 FailedTests::default(),
-                sample.and_then(|it| it.reason.split("]:").next()),
+                sample.map(|it| it.code.as_deref().unwrap_or(&it.reason)),
             ),
             _ => (tests.failed.clone(), None),
         };

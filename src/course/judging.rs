@@ -1,22 +1,89 @@
-//! What grading a class and checking one student have in common.
+//! Judges one solution, for grading a class or for checking one student.
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions};
-use crate::problem::Fault;
+use crate::judge::{Engine, JudgeOptions, Judgement};
+use crate::problem::{Fault, Verdict};
 use crate::report::{Audience, Report};
 use crate::search::SearchOptions;
-use crate::submission::Source;
+use crate::submission::{Outline, Source};
 
-/// The verdict, and after a failure a counterexample if one turns up within `search`.
-pub async fn report_on(
+/// The compiler's codes for an import, a crate and a module's file that are not there.
+const MISSING_CODE_ERRORS: [&str; 3] = ["E0432", "E0463", "E0583"];
+/// These macros read what only Cargo or the student's own disk provides.
+const OUTWARD_MACROS: [&str; 4] = ["include!", "include_str!", "include_bytes!", "env!"];
+
+/// A way in which the judge differs from the student's own machine, and that may have failed a
+/// solution that works there.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, thiserror::Error)]
+pub enum Obstacle {
+    #[error("the judge refused to compile it, as it does past a limit")]
+    Refused,
+    #[error("it imports a crate or a file that the judge does not have")]
+    MissingCode,
+    #[error("it includes a file or a variable that the judge may not have")]
+    Included,
+    #[error("its project has dependencies, features, an old edition or a build script")]
+    NeedsCargo,
+    #[error("it was taken from text, which may have changed it")]
+    Pasted,
+    #[error("the sandbox stopped something that it tried")]
+    Sandbox,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Assessed {
+    pub report: Report,
+    pub obstacle: Option<Obstacle>,
+}
+
+fn obstacle(judgement: &Judgement, source: &Source) -> Option<Obstacle> {
+    let Some(error) = &judgement.compile_error else {
+        return (judgement.verdict() == Verdict::ForbiddenCall).then_some(Obstacle::Sandbox);
+    };
+    let outline = Outline::of(source);
+    let has_code = |wanted: &&str| {
+        error
+            .complaints
+            .iter()
+            .any(|it| it.code.as_deref() == Some(wanted))
+    };
+    let mut uncoded = error
+        .complaints
+        .iter()
+        .filter(|complaint| complaint.code.is_none());
+    // The compiler gives its errors a place. So does the judge, unless the function is missing or
+    // the file as a whole is refused.
+    let is_refused = uncoded
+        .clone()
+        .any(|complaint| complaint.location.is_none())
+        && judgement
+            .problem
+            .kind
+            .entry_point()
+            .is_defined_in(source, &outline);
+    if is_refused || outline.too_deep.is_some() {
+        Some(Obstacle::Refused)
+    } else if MISSING_CODE_ERRORS.iter().any(has_code) {
+        Some(Obstacle::MissingCode)
+    } else if uncoded.next().is_some() && OUTWARD_MACROS.iter().any(|it| source.mentions(it)) {
+        Some(Obstacle::Included)
+    } else {
+        None
+    }
+}
+
+/// After a failure, the report has a counterexample if one turns up within `search`.
+pub async fn assess(
     engine: &Engine,
     prepared: &Prepared,
     source: &Source,
     audience: Audience,
     search: Duration,
-) -> Result<Report, Fault> {
+) -> Result<Assessed, Fault> {
     let search = SearchOptions {
         budget: search,
         may_start_from_hidden: audience == Audience::Instructor,
@@ -26,8 +93,9 @@ pub async fn report_on(
         search: Some(search),
         ..JudgeOptions::default()
     };
-    Ok(Report::new(
-        &engine.judge(prepared, source, options).await?,
-        audience,
-    ))
+    let judgement = engine.judge(prepared, source, options).await?;
+    Ok(Assessed {
+        report: Report::new(&judgement, audience),
+        obstacle: obstacle(&judgement, source),
+    })
 }

@@ -1,45 +1,61 @@
-//! The folder that `grade` writes: its outputs, and the reports that let a later run skip what is judged already.
+//! The folder that `grade` writes. It holds the outputs, and the reports that let a later run skip
+//! what is judged already.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::error::InputError;
-use super::{gradebook, pages};
+use super::exhibits::{Exhibits, SimilarPair};
+use super::judging::Assessed;
+use super::{export, gradebook, pages};
 use crate::base::HostError;
 use crate::base::cache::Key;
 use crate::grading::changes::{self, Change};
 use crate::grading::results::{FORMAT, Results};
 use crate::grading::{StudentId, folded};
-use crate::report::{Report, json};
+use crate::report::json;
 
 pub const GRADES: &str = "grades.csv";
 pub const REPORT: &str = "report.html";
 pub const NOTES: &str = "notes.csv";
 pub const CHANGES: &str = "changes.csv";
+pub const SIMILARITY: &str = "similarity.csv";
 const RESULTS: &str = "results.json";
 const FEEDBACK: &str = "feedback";
 const JUDGED: &str = ".rjudge/judged";
 const STAGING: &str = ".rjudge/staging";
-const MAX_PAGE_NAME_BYTES: usize = 120;
+/// This file lists the sources that the last run exported.
+const EXPORTED: &str = ".rjudge/exported.json";
+const MAX_NAME_BYTES: usize = 120;
 
-type Render = fn(&Results, &[Change]) -> String;
+/// What the files of a run are made from.
+struct Run<'a> {
+    results: &'a Results,
+    exhibits: &'a Exhibits,
+    similar: &'a [SimilarPair],
+    changes: &'a [Change],
+}
 
-/// `results.json` is last: the next run takes it to mean that the others are in place.
-const FILES: [(&str, Render); 8] = [
-    (GRADES, |results, _| gradebook::grades(results)),
-    ("canvas.csv", |results, _| gradebook::canvas(results)),
-    ("moodle.csv", |results, _| gradebook::moodle(results)),
-    ("brightspace.csv", |results, _| {
-        gradebook::brightspace(results)
+type Render = fn(&Run) -> String;
+
+/// `results.json` is last, because the next run takes it to mean that the others are in place.
+const FILES: [(&str, Render); 9] = [
+    (GRADES, |run| gradebook::grades(run.results)),
+    ("canvas.csv", |run| gradebook::canvas(run.results)),
+    ("moodle.csv", |run| gradebook::moodle(run.results)),
+    ("brightspace.csv", |run| gradebook::brightspace(run.results)),
+    (NOTES, |run| gradebook::notes(run.results)),
+    (CHANGES, |run| gradebook::changes(run.changes)),
+    (SIMILARITY, |run| gradebook::similarity(run.similar)),
+    (REPORT, |run| {
+        pages::class_report_with(run.results, run.exhibits)
     }),
-    (NOTES, |results, _| gradebook::notes(results)),
-    (CHANGES, |_, changes| gradebook::changes(changes)),
-    (REPORT, |results, _| pages::class_report(results)),
-    (RESULTS, |results, _| json::render(results)),
+    (RESULTS, |run| json::render(run.results)),
 ];
 
 /// Only one run at a time can hold a folder.
@@ -48,18 +64,20 @@ pub struct Outputs {
     _lock: File,
     /// Each staged file, and where it goes.
     staged: Vec<(PathBuf, PathBuf)>,
-    /// As a file system that ignores letter case sees them.
-    page_names: HashSet<String>,
+    /// The paths that students' files have, as a file system that ignores letter case sees them.
+    taken_names: HashSet<String>,
+    exported: BTreeSet<String>,
 }
 
 impl Outputs {
-    /// Whether a run into `folder` would replace the file at `path`.
+    /// Whether a run into `folder` could replace something at `path`.
     pub fn would_replace(folder: &Path, path: &Path) -> bool {
-        let real = path.canonicalize().ok();
-        real.is_some()
-            && FILES
-                .iter()
-                .any(|(name, _)| folder.join(name).canonicalize().ok() == real)
+        let Ok(real) = path.canonicalize() else {
+            return false;
+        };
+        let names = FILES.iter().map(|(name, _)| *name).chain([export::FOLDER]);
+        let mut outputs = names.filter_map(|name| folder.join(name).canonicalize().ok());
+        outputs.any(|output| real.starts_with(output))
     }
 
     pub fn open(folder: &Path) -> Result<Self, InputError> {
@@ -84,7 +102,8 @@ impl Outputs {
             folder: folder.to_owned(),
             _lock: lock,
             staged: Vec::new(),
-            page_names: HashSet::new(),
+            taken_names: HashSet::new(),
+            exported: BTreeSet::new(),
         })
     }
 
@@ -95,18 +114,15 @@ impl Outputs {
         ))
     }
 
-    /// The results of the last run that finished.
+    /// Reads the results of the last run that finished.
     pub fn previous(&self) -> Result<Option<Results>, InputError> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
         }
-        fn read<T: serde::de::DeserializeOwned>(path: &Path) -> Option<T> {
-            serde_json::from_reader(BufReader::new(File::open(path).ok()?)).ok()
-        }
         let path = self.folder.join(RESULTS);
-        match read::<Results>(&path).filter(|results| results.format <= FORMAT) {
-            None if read::<Version>(&path).is_some_and(|it| it.format > FORMAT) => {
+        match read_json::<Results>(&path).filter(|results| results.format <= FORMAT) {
+            None if read_json::<Version>(&path).is_some_and(|it| it.format > FORMAT) => {
                 Err(InputError(format!(
                     "{} was written by a newer rjudge; update rjudge, or choose another --out",
                     path.display()
@@ -116,7 +132,7 @@ impl Outputs {
         }
     }
 
-    /// A file with no name, on the same disk as the outputs.
+    /// Makes a file with no name, on the same disk as the outputs.
     pub fn scratch_file(&self) -> Result<File, HostError> {
         tempfile::tempfile_in(self.folder.join(STAGING)).map_err(|error| self.failed(error))
     }
@@ -131,13 +147,13 @@ impl Outputs {
     }
 
     /// A report that is missing or damaged is judged again.
-    pub fn report(&self, key: &Key) -> Option<Report> {
+    pub fn assessed(&self, key: &Key) -> Option<Assessed> {
         serde_json::from_slice(&fs::read(self.report_path(key)).ok()?).ok()
     }
 
-    pub fn keep(&self, key: &Key, report: &Report) -> Result<(), HostError> {
+    pub fn keep(&self, key: &Key, assessed: &Assessed) -> Result<(), HostError> {
         let unfinished = self.folder.join(STAGING).join("report");
-        let written = serde_json::to_vec(report)
+        let written = serde_json::to_vec(assessed)
             .map_err(io::Error::from)
             .and_then(|bytes| fs::write(&unfinished, bytes));
         written
@@ -168,32 +184,53 @@ impl Outputs {
         Ok(())
     }
 
-    /// Returns the page's path from the folder. A name that had to be changed, or is taken, gains a hash of the id.
-    pub fn stage_page(&mut self, student: &StudentId, page: &str) -> Result<String, HostError> {
-        let plain = student.0.replace(
+    /// Makes a file's name from a student's id. A name that had to be changed, or that is taken in
+    /// `folder`, gains a hash of the id.
+    fn file_name(&mut self, folder: &str, student: &str) -> String {
+        let plain = student.replace(
             |letter: char| !letter.is_alphanumeric() && !" ,.-_@".contains(letter),
             "_",
         );
         let plain = plain.trim_start_matches([' ', '.', '-']);
-        let mut name = plain[..plain.floor_char_boundary(MAX_PAGE_NAME_BYTES)].to_owned();
-        if name != student.0 || name.is_empty() || !self.page_names.insert(folded(&name)) {
-            name = format!(
+        let name = &plain[..plain.floor_char_boundary(MAX_NAME_BYTES)];
+        let is_usable = name == student
+            && !name.is_empty()
+            && self.taken_names.insert(folded(&format!("{folder}/{name}")));
+        if is_usable {
+            name.to_owned()
+        } else {
+            format!(
                 "{name}~{}",
-                &blake3::hash(student.0.as_bytes()).to_hex()[..12]
-            );
+                &blake3::hash(student.as_bytes()).to_hex()[..12]
+            )
         }
-        let path = format!("{FEEDBACK}/{name}.html");
+    }
+
+    /// Returns the page's path from the folder.
+    pub fn stage_page(&mut self, student: &StudentId, page: &str) -> Result<String, HostError> {
+        let path = format!("{FEEDBACK}/{}.html", self.file_name(FEEDBACK, &student.0));
         self.stage(&path, page, false).map(|()| path)
     }
 
-    /// Writes everything aside first, then moves each file into place. `in_use` are the reports to keep.
-    pub fn publish(
-        mut self,
-        results: &Results,
-        previous: Option<Results>,
-        in_use: &HashSet<Key>,
-    ) -> Result<Vec<Change>, HostError> {
-        let changes = changes::between(previous.as_ref(), results);
+    pub fn stage_source(
+        &mut self,
+        problem: &str,
+        student: &str,
+        text: &str,
+    ) -> Result<(), HostError> {
+        let name = self.file_name(&format!("{}/{problem}", export::FOLDER), student);
+        self.stage_export(export::source_path(problem, &name), text)
+    }
+
+    pub fn stage_export(&mut self, path: String, text: &str) -> Result<(), HostError> {
+        self.stage(&path, text, false)?;
+        self.exported.insert(path);
+        Ok(())
+    }
+
+    /// Lists the pages and the sources that the last run wrote and this one does not. The folders
+    /// may hold the instructor's own files too, so nothing else is ever removed.
+    fn stale(&self, results: &Results, previous: Option<Results>) -> Vec<PathBuf> {
         let pages: HashSet<&String> = results
             .students
             .iter()
@@ -202,32 +239,77 @@ impl Outputs {
         let old_pages = previous
             .into_iter()
             .flat_map(|previous| previous.students)
-            .filter_map(|result| result.feedback);
-        let stale: Vec<String> = old_pages.filter(|page| !pages.contains(page)).collect();
-        FILES
+            .filter_map(|result| result.feedback)
+            .filter(|page| !pages.contains(page));
+        let old_exports = read_json::<Vec<String>>(&self.folder.join(EXPORTED))
+            .into_iter()
+            .flatten()
+            .filter(|path| !self.exported.contains(path));
+        old_pages
+            .chain(old_exports)
+            .map(PathBuf::from)
+            .filter(|path| {
+                path.components()
+                    .all(|part| matches!(part, Component::Normal(_)))
+            })
+            .filter(|path| path.starts_with(FEEDBACK) || path.starts_with(export::FOLDER))
+            .collect()
+    }
+
+    /// Writes everything aside first, and then moves each file into place.
+    ///
+    /// `in_use` are the keys of the reports to keep for the next run.
+    pub fn publish<'a>(
+        mut self,
+        results: &Results,
+        exhibits: &Exhibits,
+        similar: &[SimilarPair],
+        previous: Option<Results>,
+        in_use: impl Iterator<Item = &'a Key>,
+    ) -> Result<Vec<Change>, HostError> {
+        let changes = changes::between(previous.as_ref(), results);
+        let stale = self.stale(results, previous);
+        self.stage(EXPORTED, &json::render(&self.exported), false)?;
+        let run = Run {
+            results,
+            exhibits,
+            similar,
+            changes: &changes,
+        };
+        for (name, render) in FILES {
+            self.stage(name, &render(&run), true)?;
+        }
+        let folders: HashSet<&Path> = self
+            .staged
             .iter()
-            .try_for_each(|(name, render)| self.stage(name, &render(results, &changes), true))?;
-        fs::create_dir_all(self.folder.join(FEEDBACK)).map_err(|error| self.failed(error))?;
-        for page in stale
+            .filter_map(|(_, to)| to.parent())
+            .collect();
+        folders
             .iter()
-            .map(Path::new)
-            .filter(|page| page.parent() == Some(Path::new(FEEDBACK)))
-        {
-            let _ = fs::remove_file(self.folder.join(page));
+            .try_for_each(fs::create_dir_all)
+            .map_err(|error| self.failed(error))?;
+        for path in stale {
+            let _ = fs::remove_file(self.folder.join(path));
         }
         self.staged
             .iter()
             .try_for_each(|(from, to)| fs::rename(from, to))
             .map_err(|error| self.failed(error))?;
-        let kept: HashSet<PathBuf> = in_use.iter().map(|key| self.report_path(key)).collect();
+        let kept: HashSet<PathBuf> = in_use.map(|key| self.report_path(key)).collect();
         let stored = fs::read_dir(self.folder.join(JUDGED))
             .into_iter()
             .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        stored
+            .flatten();
+        for path in stored
+            .map(|entry| entry.path())
             .filter(|path| !kept.contains(path))
-            .for_each(|path| drop(fs::remove_file(path)));
+        {
+            let _ = fs::remove_file(path);
+        }
         Ok(changes)
     }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_reader(BufReader::new(File::open(path).ok()?)).ok()
 }

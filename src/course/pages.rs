@@ -1,14 +1,18 @@
-//! The class report and a student's feedback, as HTML that needs no other file. Pure.
+//! The class report and a student's feedback, as HTML that needs no other file.
 
 use askama::Template;
 
+use super::exhibits::{Exhibits, ListingId, Similarity};
 use super::insight::{self, Pattern};
+use super::listing;
 use crate::base::counted;
 use crate::grading::results::{ProblemSummary, Results, RevealedTest, StudentResult};
+use crate::grading::similarity::{Line, WorkId};
 use crate::grading::{Mark, Note, Points, Status, StudentId, TaskId, TestName};
 use crate::problem::Verdict;
 use crate::report::terminal::{inert, inert_line};
 use crate::report::{Report, ci, human};
+use crate::submission::Source;
 
 /// Rarer patterns than the first few are folded away.
 const OPEN_PATTERNS: usize = 5;
@@ -17,7 +21,8 @@ const OPEN_PATTERNS: usize = 5;
 #[template(path = "course/templates/class.html")]
 struct ClassPage<'a> {
     results: &'a Results,
-    /// Each with its label.
+    exhibits: &'a Exhibits,
+    /// Each figure has its label.
     figures: Vec<(String, &'static str)>,
     bars: Vec<Bar>,
     problems: Vec<ProblemView<'a>>,
@@ -44,12 +49,53 @@ struct ProblemView<'a> {
 struct FeedbackPage<'a> {
     results: &'a Results,
     result: &'a StudentResult,
-    /// For each problem: its summary, the mark, and the report as text.
-    problems: Vec<(&'a ProblemSummary, &'a Mark, Option<String>)>,
+    parts: Vec<FeedbackPart<'a>>,
+}
+
+/// What a feedback page says about one problem.
+struct FeedbackPart<'a> {
+    problem: &'a ProblemSummary,
+    mark: &'a Mark,
+    /// The report as plain text.
+    account: Option<String>,
+    /// The source as HTML.
+    listing: Option<String>,
+}
+
+/// The solution that counted for a problem, and its report unless the judge failed.
+pub struct Shown {
+    pub source: Source,
+    pub report: Option<Report>,
+}
+
+impl ClassPage<'_> {
+    fn listing(&self, student: usize, task: usize) -> Option<ListingId> {
+        self.exhibits.counted(student, TaskId(task))
+    }
+
+    fn similar_pairs(&self) -> usize {
+        self.exhibits
+            .similarities
+            .iter()
+            .map(|found| found.pairs.len())
+            .sum()
+    }
+}
+
+impl Similarity {
+    /// Names the student or the team that handed in a solution.
+    fn author(&self, work: &WorkId) -> String {
+        inert_line(&self.authors[work.0].join(" + "))
+    }
+}
+
+fn numbers(lines: &[Line]) -> String {
+    let numbers: Vec<String> = lines.iter().map(|line| line.0.to_string()).collect();
+    numbers.join(" ")
 }
 
 impl Mark {
-    /// The class that colours it.
+    /// The CSS class that colours the mark.
     fn tone(&self) -> &'static str {
         match (self.status, &self.judged) {
             (Status::Ungraded, _) => "ungraded",
@@ -67,7 +113,7 @@ impl StudentResult {
     }
 }
 
-/// By what a cell is sorted. An ungraded one comes below every number.
+/// The number by which a cell is sorted. An ungraded one comes below every number.
 fn rank(points: &Option<Points>) -> f64 {
     points.map_or(-1.0, f64::from)
 }
@@ -169,17 +215,25 @@ fn problem_view(results: &Results, task: TaskId) -> ProblemView<'_> {
     }
 }
 
-/// The instructor's report. Its style and its one script are inline.
+/// Writes the instructor's report from the results alone.
+#[cfg(feature = "server")]
 pub fn class_report(results: &Results) -> String {
+    class_report_with(results, &Exhibits::default())
+}
+
+/// Writes the instructor's report. Its style, its script and the sources are all in the one file.
+///
+/// A browser does not parse a source until it is asked for, so a large class opens quickly.
+pub fn class_report_with(results: &Results, exhibits: &Exhibits) -> String {
     let (to_review, routine) = results
         .all_notes()
         .partition(|(_, note)| note.needs_review());
     let problems = (0..results.problems.len())
         .map(|task| problem_view(results, TaskId(task)))
         .collect();
-    // Writing to memory cannot fail.
     ClassPage {
         results,
+        exhibits,
         figures: figures(results),
         bars: bars(results),
         problems,
@@ -189,17 +243,28 @@ pub fn class_report(results: &Results) -> String {
     .to_string()
 }
 
-/// One student's page. `reports` has one place for each problem; `results` gives only the title and the problems.
-pub fn feedback(results: &Results, result: &StudentResult, reports: &[Option<Report>]) -> String {
-    let accounts = reports.iter().zip(&results.problems);
-    let accounts = accounts.map(|(report, problem)| {
-        Some(ci::account_as_text(report.as_ref()?, problem.points.into()))
-    });
-    let problems = results.problems.iter().zip(&result.marks).zip(accounts);
+/// Writes one student's page. `shown` has a place for each problem. `results` gives only the title
+/// and the problems, so nothing about a classmate can appear.
+pub fn feedback(results: &Results, result: &StudentResult, shown: Vec<Option<Shown>>) -> String {
+    let mut parts = Vec::new();
+    for ((problem, mark), shown) in results.problems.iter().zip(&result.marks).zip(shown) {
+        let (source, report) = shown.map(|shown| (shown.source, shown.report)).unzip();
+        let mut report = report.flatten();
+        // The advice stands beside the source, and so is not repeated in the account.
+        let advice = report
+            .as_mut()
+            .map(|report| std::mem::take(&mut report.advice));
+        parts.push(FeedbackPart {
+            problem,
+            mark,
+            account: report.map(|report| ci::account_as_text(&report, problem.points.into())),
+            listing: source.map(|source| listing::html(&source, &advice.unwrap_or_default())),
+        });
+    }
     FeedbackPage {
         results,
         result,
-        problems: problems.map(|((a, b), c)| (a, b, c)).collect(),
+        parts,
     }
     .to_string()
 }

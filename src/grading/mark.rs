@@ -77,6 +77,9 @@ pub struct Sample {
     pub expected: Option<String>,
     pub actual: Option<String>,
     pub reason: String,
+    /// The compiler's code for its error, such as `E0308`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
 }
 
 impl Mark {
@@ -185,6 +188,7 @@ impl Sample {
         if report.verdict == Verdict::CompileError {
             return Some(Self {
                 reason: short(report.message.lines().next().unwrap_or("")),
+                code: report.errors.first().and_then(|error| error.code.clone()),
                 ..Self::default()
             });
         }
@@ -205,6 +209,7 @@ impl Sample {
             expected: detail.expected.as_deref().map(short),
             actual: detail.actual.as_deref().map(short),
             reason: short(&detail.reason),
+            code: None,
         })
     }
 }

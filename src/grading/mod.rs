@@ -1,4 +1,5 @@
-//! The rules of grading: points, lateness, which attempt counts, adjustments, and what changed.
+//! The rules of grading: points, lateness, which attempt counts, adjustments, what changed, and
+//! similarity.
 //!
 //! Nothing here reads a file or calls the judge, so `grade`, `check` and the server share it.
 
@@ -15,6 +16,7 @@ mod note;
 mod points;
 pub mod results;
 mod schedule;
+pub mod similarity;
 mod student;
 
 pub use adjustment::Adjustment;

@@ -1,7 +1,8 @@
 //! Reads a submission from the disk: a file and its modules, or the right file of a Cargo project.
 //!
-//! Only files inside the submission's folder are read. `build.rs` and `.cargo` are never opened,
-//! and `Cargo.toml` gives nothing but the name by which a binary knows `lib.rs`.
+//! Only files inside the submission's folder, or inside the workspace that it is a member of, are
+//! read. `build.rs` and `.cargo` are never opened, and `Cargo.toml` gives nothing but the names and
+//! the places of the student's own crates.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -12,6 +13,7 @@ use super::entry_point::EntryPoint;
 use super::modules::{LIBRARY_FILE, MANIFEST, MAX_FILES, MAX_SOURCE, with_modules};
 use super::outline::Outline;
 use super::source::Source;
+use super::{helper_crates, workspace};
 use crate::base::text;
 
 /// Reads the submission at `path`, which is a Rust file, a folder or a `Cargo.toml`.
@@ -58,6 +60,14 @@ pub fn read(
             rust_files_in(""),
         ]
         .concat(),
+        workspace::members(&root)
+            .iter()
+            .filter_map(|member| {
+                let roots =
+                    ["src/lib.rs", "src/main.rs"].map(|file| relative.join(member).join(file));
+                roots.into_iter().find(|file| file.is_file())
+            })
+            .collect(),
     ];
     let mut first = None;
     for tier in tiers {
@@ -70,9 +80,17 @@ pub fn read(
         let mut sources: Vec<Source> = sources.collect::<io::Result<_>>()?;
         first = first.or_else(|| sources.first().cloned());
         sources.retain(|source| entry.is_defined_in(source, &Outline::of(source)));
+        // In a workspace, a member that another one uses is a part of that other's solution.
+        let has_helpers = |source: &Source| !helper_crates::of(source).is_empty();
+        if sources.iter().any(has_helpers) {
+            sources.retain(has_helpers);
+        }
+        let is_library_of = |one: &Source, other: &Source| {
+            Path::new(&other.name).with_file_name(LIBRARY_FILE) == Path::new(&one.name)
+        };
         match &sources[..] {
             [] => {}
-            [one, other, ..] if !one.name.ends_with(LIBRARY_FILE) => {
+            [one, other, ..] if !is_library_of(one, other) => {
                 return Err(io::Error::other(format!(
                     "both {} and {} could be the solution; name one of them",
                     one.name, other.name
@@ -111,7 +129,7 @@ fn read_with_modules(
     let source = read_file(path)?;
     let library = library_folder(path);
     let secret = std::cell::LazyCell::new(secret);
-    with_modules(source, |place| {
+    let source = with_modules(source, |place| {
         let beside = (place != MANIFEST).then(|| path.with_file_name(place));
         let places = beside
             .into_iter()
@@ -120,6 +138,16 @@ fn read_with_modules(
         files
             .find(|real| !secret.contains(real))
             .map(|real| read_file(&real))
+            .transpose()
+    })?;
+    let real = path.canonicalize().unwrap_or_default();
+    let Some(boundary) = workspace::boundary(&real) else {
+        return Ok(source);
+    };
+    helper_crates::with_helpers(source, |place| {
+        let file = real_file_within(&real.with_file_name(place), boundary);
+        file.filter(|file| !secret.contains(file))
+            .map(|file| read_file(&file))
             .transpose()
     })
 }

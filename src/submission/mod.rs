@@ -4,11 +4,14 @@
 
 mod disk;
 mod entry_point;
+pub mod helper_crates;
+pub mod lexemes;
 mod modules;
 mod outline;
 pub mod scan;
 mod source;
 pub mod tokens;
+mod workspace;
 
 pub use disk::read;
 pub use entry_point::{EntryPoint, SOLUTION_TYPE};

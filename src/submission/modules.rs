@@ -67,13 +67,13 @@ pub(super) fn module_places(source: &Source, file: FileId, item: &Item) -> Vec<S
     let ItemKind::ModuleFile { path } = &item.kind else {
         return Vec::new();
     };
-    let is_crate_root = |path: &&str| *path == LIBRARY_FILE && has_library(source);
-    let own = Path::new(
-        source
-            .path_of(file)
-            .filter(|path| !is_crate_root(path))
-            .unwrap_or("mod.rs"),
-    );
+    let path_of_file = source.path_of(file).unwrap_or("mod.rs");
+    let is_crate_root = (path_of_file == LIBRARY_FILE && has_library(source))
+        || Path::new(path_of_file).ends_with("src/lib.rs");
+    let mut own = PathBuf::from(path_of_file);
+    if is_crate_root {
+        own.set_file_name("mod.rs");
+    }
     let beside = own.with_file_name("");
     let mut folder = if own.ends_with("mod.rs") {
         beside.clone()
@@ -138,6 +138,16 @@ pub fn with_modules(
         source.text += &format!("\nextern crate {LIBRARY_CRATE} as {name};\n");
         pending.push(add(&mut source, LIBRARY_FILE.to_owned(), library)?);
     }
+    gather(&mut source, pending, read)?;
+    Ok(source)
+}
+
+/// Adds the files that the `pending` files reach.
+pub(super) fn gather(
+    source: &mut Source,
+    mut pending: Vec<FileId>,
+    mut read: impl FnMut(&str) -> io::Result<Option<Source>>,
+) -> io::Result<()> {
     while let Some(file) = pending.pop() {
         let text = source.text_of(file);
         if !text.contains("mod") && !text.contains("include") {
@@ -148,27 +158,27 @@ pub fn with_modules(
         let declared = scan
             .items
             .iter()
-            .map(|item| module_places(&source, file, item));
+            .map(|item| module_places(source, file, item));
         let included = scan
             .includes
             .iter()
-            .map(|path| Vec::from_iter(included_place(&source, file, path)));
+            .map(|path| Vec::from_iter(included_place(source, file, path)));
         for places in declared.chain(included).collect::<Vec<_>>() {
             for place in places {
                 if source.file_at(&place).is_some() {
                     break;
                 }
                 if let Some(module) = read(&place)? {
-                    pending.push(add(&mut source, place, module)?);
+                    pending.push(add(source, place, module)?);
                     break;
                 }
             }
         }
     }
-    Ok(source)
+    Ok(())
 }
 
-fn add(source: &mut Source, path: String, module: Source) -> io::Result<FileId> {
+pub(super) fn add(source: &mut Source, path: String, module: Source) -> io::Result<FileId> {
     if source.modules.len() == MAX_FILES {
         return Err(io::Error::other(format!(
             "it has more than the limit of {MAX_FILES} module files"

@@ -51,6 +51,12 @@ impl Source {
         std::iter::once(FileId::Main).chain((0..self.modules.len()).map(FileId::Module))
     }
 
+    /// The main file and the other `.rs` files, without any data that they include.
+    pub(crate) fn rust_files(&self) -> impl Iterator<Item = FileId> {
+        self.files()
+            .filter(|file| self.path_of(*file).is_none_or(|path| path.ends_with(".rs")))
+    }
+
     /// The path of a file from the main file's folder, or `None` for the main file.
     pub(crate) fn path_of(&self, file: FileId) -> Option<&str> {
         match file {

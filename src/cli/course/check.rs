@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::Reading;
+use super::reading::{Reading, load_assignment};
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::course::checking::Checking;
@@ -20,7 +20,8 @@ Examples:
   rjudge check week1.toml
   rjudge check ../course/week1.toml . --min-score 70% --format github --save junit=junit.xml
 
-Exit status: 0 the score is enough, 1 it is not, 2 wrong usage or an invalid problem, 3 the judge failed.";
+Exit status: 0 the score is enough, 1 it is not, 2 wrong usage or an invalid problem,
+3 the judge failed.";
 
 /// Grade one student's work, as in CI
 #[derive(clap::Args)]
@@ -143,9 +144,9 @@ impl Args {
         }
     }
 
-    /// The result, and the points on offer.
+    /// Returns the result, and the points on offer.
     async fn grade(&self, common: &Common) -> Result<(Sheet, Points), Failed> {
-        let assignment = super::load_assignment(&self.assignment, &self.dir)?;
+        let assignment = load_assignment(&self.assignment, &self.dir)?;
         let submission = self.submission(&assignment)?;
         if !self
             .min_score

@@ -1,4 +1,5 @@
-//! Progress through a class, with the time left: a bar on a terminal, and a line now and then in a log.
+//! Shows the progress through a class and the time left. It is a bar on a terminal, and a line now
+//! and then in a log.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -6,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::cli::output;
-use crate::course::grading::Stage;
+use crate::course::class::Stage;
 
 /// The first line with an estimate comes soon, and later ones ever more rarely.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -38,7 +39,7 @@ impl ClassProgress {
 
     pub fn show(&self, stage: Stage, done: usize, total: usize) {
         let now = Instant::now();
-        let is_new = self.stage.get().0 != stage;
+        let is_new = self.stage.get().0 != stage || done == 0;
         if is_new {
             self.stage.set((stage, now));
             self.last_line.set(now);
@@ -48,6 +49,7 @@ impl ClassProgress {
             Stage::Preparing => "making tests",
             Stage::Judging => "judging solutions",
             Stage::Writing => "writing feedback",
+            Stage::Comparing => "comparing solutions",
         };
         let spent = now - self.stage.get().1;
         let left =

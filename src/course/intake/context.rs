@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use super::node::Node;
 use crate::course::names::ProblemNames;
 use crate::grading::Assignment;
-use crate::problem::{Folder, Reference, catalogue};
+use crate::problem::{Folder, catalogue};
 
 pub const INSTRUCTORS: &str = "it is the instructor's, not a student's";
 
@@ -33,15 +33,13 @@ impl<'a> Intake<'a> {
             let Folder::Disk(folder) = &problem.folder else {
                 continue;
             };
-            let reference = problem
-                .reference
-                .iter()
-                .filter_map(|reference| match reference {
-                    Reference::Source(source) => Some(source),
-                    Reference::Builtin(_) => None,
-                });
-            let solutions = reference.chain(problem.solutions.iter().map(|known| &known.source));
-            paths.extend(solutions.map(|source| folder.join(source.name.replace('\\', "/"))));
+            // A solution could otherwise be the reference itself, or include a hidden test.
+            paths.extend(
+                problem
+                    .owned_files
+                    .all()
+                    .filter_map(|path| problem.folder.real_path(path)),
+            );
             // A student may well work inside the student's copy of a problem.
             let is_full_copy =
                 problem.reference.is_some() || problem.written.iter().any(|test| !test.is_public);

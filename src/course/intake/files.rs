@@ -1,6 +1,7 @@
 //! Reads one student's Rust files, within limits, and says why each other file is left.
 
 use std::collections::VecDeque;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -28,6 +29,22 @@ const MAX_RUST_FILES: usize = 1000;
 const MAX_RUST_BYTES: Bytes = Bytes::mib(16);
 /// How much of a student's other files is searched for pasted Rust.
 const MAX_SEARCHED: Bytes = Bytes::mib(64);
+/// Students do hand in code as a document, a notebook or a picture.
+const MAY_HOLD_A_SOLUTION: [&str; 13] = [
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".rtf",
+    ".pages",
+    ".ipynb",
+    "link.html",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".heic",
+    ".bak",
+];
 
 pub struct File {
     /// It is named by its path in the student's folder, and does not have its modules yet.
@@ -40,6 +57,20 @@ pub struct File {
     pub is_pasted: bool,
 }
 
+pub struct OtherFile {
+    /// Its path in the student's folder.
+    pub path: String,
+    pub attempt: Attempt,
+    node: Node,
+}
+
+impl OtherFile {
+    pub fn read(&self) -> io::Result<Source> {
+        let bytes = self.node.read(MAX_SOURCE).map_err(io::Error::other)?;
+        Ok(Source::new(&self.path, bytes))
+    }
+}
+
 /// A git checkout on disk.
 pub struct Checkout {
     pub git_folder: PathBuf,
@@ -50,8 +81,13 @@ pub struct Checkout {
 #[derive(Default)]
 pub struct Files {
     pub rust: Vec<File>,
-    /// Each `Cargo.toml`, which gives only the name of its library.
+    /// Each `Cargo.toml`, which gives only the names and the places of the student's crates.
     pub manifests: Vec<File>,
+    /// The files that are not named as Rust. One is read only if the code includes it.
+    pub others: Vec<OtherFile>,
+    /// The paths of files that are not read, but in which a student might hand in a solution.
+    pub unread: Vec<String>,
+    pub has_build_script: bool,
     pub notes: Vec<Note>,
 }
 
@@ -121,7 +157,13 @@ impl<'a> Walk<'a> {
         let is_named = || problems.problem_named(&node.name).is_some();
         let reason = match &node.kind {
             Kind::Refused(why) => return Err(Trouble::Refused((*why).to_owned())),
-            _ if node.is_litter() => LITTER,
+            _ if node.is_litter() => {
+                let is_hidden_rust = node.is_rust() && !node.name.starts_with("._");
+                self.files
+                    .unread
+                    .extend(is_hidden_rust.then(|| at.path.clone()));
+                LITTER
+            }
             _ if !at.path.is_empty() && self.intake.is_instructors(node) => INSTRUCTORS,
             Kind::Link(link) => return self.follow(link, at),
             _ if node.is_folder() && node.name == "target" && !is_named() => {
@@ -129,27 +171,49 @@ impl<'a> Walk<'a> {
             }
             _ if node.is_folder() => return self.descend(at, node.children(self.intake.encoding)?),
             _ if node.is_archive() => return self.open_archive(at),
-            _ if node.name == "build.rs" && !is_named() => "a build script is never run",
+            _ if node.name == "build.rs" && !is_named() => {
+                self.files.has_build_script = true;
+                "a build script is never run"
+            }
             _ if node.is_rust() => return self.read(at).map(|file| self.files.rust.push(file)),
             _ if names::versions(&node.name).0 == "cargo" && node.name.ends_with(".toml") => {
                 let manifest = self.read(at)?;
                 self.files.manifests.push(manifest);
-                "only the name of its library is used"
+                "only the names and places of its own crates are used"
             }
-            _ if node.is_unsupported_archive() => {
-                return Err(Trouble::Refused(
-                    "only zip, tar and 7z archives are opened; unpack it, or zip its files".into(),
-                ));
-            }
-            _ if self.take_pasted(at)? => return Ok(()),
-            _ if is_named() && !is_document(&node.name) => {
-                return Err(Trouble::Refused(
-                    "it is named after a problem, but is not a .rs file".into(),
-                ));
-            }
-            _ => "it is not a Rust file",
+            _ => return self.visit_other(at),
         };
         self.files.notes.push(Note::routine(&at.path, reason));
+        Ok(())
+    }
+
+    /// Looks at a file that is neither named as Rust nor an archive that can be opened.
+    fn visit_other(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+        let node = &at.node;
+        if node.is_unsupported_archive() {
+            let why = "only zip, tar and 7z archives are opened; unpack it, or zip its files";
+            return Err(Trouble::Refused(why.into()));
+        }
+        self.files.others.push(OtherFile {
+            path: at.path.clone(),
+            attempt: at.part.attempt,
+            node: node.clone(),
+        });
+        if self.take_pasted(at)? {
+            return Ok(());
+        }
+        if self.intake.names.problem_named(&node.name).is_some() && !is_document(&node.name) {
+            let why = "it is named after a problem, but is not a .rs file";
+            return Err(Trouble::Refused(why.into()));
+        }
+        let is_unsearched = pasted::may_hold_rust(node)
+            && (node.size() > MAX_SOURCE || self.searched >= MAX_SEARCHED);
+        if is_unsearched || has_ending(&node.name, &MAY_HOLD_A_SOLUTION) {
+            self.files.unread.push(at.path.clone());
+        }
+        self.files
+            .notes
+            .push(Note::routine(&at.path, "it is not a Rust file"));
         Ok(())
     }
 
@@ -266,7 +330,7 @@ impl<'a> Walk<'a> {
 
     /// Takes the Rust in a file that is not named as Rust. Returns whether there was any.
     fn take_pasted(&mut self, at: &Pending<'a>) -> Result<bool, Trouble> {
-        if self.searched >= MAX_SEARCHED {
+        if !pasted::may_hold_rust(&at.node) || self.searched >= MAX_SEARCHED {
             return Ok(false);
         }
         self.searched.0 += at.node.size().min(MAX_SOURCE).0;

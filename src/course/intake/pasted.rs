@@ -30,16 +30,24 @@ const BREAKING_TAGS: [&str; 12] = [
     "br", "p", "div", "li", "pre", "tr", "h1", "h2", "h3", "h4", "title", "body",
 ];
 
-/// Returns the code in `node`, if it is a kind of file that Rust is pasted into and it holds some.
-pub fn rust_in(node: &Node) -> Result<Option<String>, Trouble> {
-    // Moodle saves its text box as `onlinetext.html`, and Canvas as `text.html`.
-    let is_text_box = has_ending(&node.name, &["text.html"]);
+/// Moodle saves its text box as `onlinetext.html`, and Canvas as `text.html`.
+fn is_text_box(node: &Node) -> bool {
+    has_ending(&node.name, &["text.html"])
+}
+
+/// Whether `node` is a kind of file that Rust is pasted into.
+pub fn may_hold_rust(node: &Node) -> bool {
     let is_text = has_ending(&node.name, &[".txt", ".text"]) || !node.name.contains('.');
-    if !node.is_file() || !(is_text || is_text_box) || node.size() > MAX_SOURCE {
+    node.is_file() && (is_text || is_text_box(node))
+}
+
+/// Returns the code that is pasted into `node`, if there is any.
+pub fn rust_in(node: &Node) -> Result<Option<String>, Trouble> {
+    if !may_hold_rust(node) || node.size() > MAX_SOURCE {
         return Ok(None);
     }
     let text = text::decode(&node.read(MAX_SOURCE)?).unwrap_or_else(|lossy| lossy.text);
-    let text = if is_text_box {
+    let text = if is_text_box(node) {
         text_of_html(&text)
     } else {
         text

@@ -1,4 +1,4 @@
-//! Sources that wait to be judged. They wait on disk, so that memory does not grow with the class.
+//! Keeps a class's sources on disk, so that memory does not grow with the class.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -10,6 +10,7 @@ use crate::submission::Source;
 pub struct Spool(pub File);
 
 /// Where in the spool a source is.
+#[derive(Clone)]
 pub struct Spooled(Range<u64>);
 
 impl Spool {

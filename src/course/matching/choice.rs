@@ -1,289 +1,19 @@
-//! Decides which of a student's files is the solution to each problem, and says why the others are not. Pure.
+//! Chooses among the files that may be the solution to one problem.
 
 use std::collections::BTreeSet;
 
-use super::crates::{self, Crate};
-use super::intake::files::{File, Files};
-use super::intake::{Intake, Submission};
-use super::names;
-use crate::grading::{Level, Note, Percent, Task, TaskId};
-use crate::submission::Source;
-use crate::submission::{EntryPoint, Outline};
+use super::crates::Crate;
+use super::matcher::{Matcher, Solution, Tie, entry, is_program};
+use crate::course::names;
+use crate::grading::{Level, Note, Percent, TaskId};
+use crate::submission::Outline;
 
 /// The most files that are judged for one problem when nothing tells which is meant.
 const MAX_RIVALS: usize = 4;
 /// The most files of one attempt that are weighed against each other for one problem.
 const MAX_COMPARED: usize = 100;
-/// A longer list of notes on one student ends in a count.
-const MAX_NOTES: usize = 100;
-
-/// What ties a file to a problem, from the weakest to the strongest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Tie {
-    /// It lacks the function, so judging it only gets the compiler to say so.
-    NameAlone,
-    /// It defines the function, but is named after another problem.
-    Stray,
-    Function,
-    NameAndFunction,
-}
-
-pub struct Matched {
-    pub files: Vec<File>,
-    /// For each problem, what to judge. The best result counts.
-    pub solutions: Vec<Vec<Solution>>,
-    pub notes: Vec<Note>,
-}
-
-pub struct Solution {
-    /// A position in [`Matched::files`].
-    pub file: usize,
-    /// The positions of its modules.
-    pub modules: Vec<usize>,
-    /// With its modules.
-    pub source: Source,
-}
-
-fn entry(task: &Task) -> EntryPoint {
-    task.problem.kind.entry_point()
-}
-
-fn is_program(task: &Task) -> bool {
-    entry(task) == EntryPoint::Main
-}
-
-/// The problems whose entry point a file defines.
-fn defined_by(source: &Source, tasks: &[Task]) -> Vec<TaskId> {
-    let outline = Outline::of(source);
-    let is_defined = |position: &usize| entry(&tasks[*position]).is_defined_in(source, &outline);
-    (0..tasks.len()).filter(is_defined).map(TaskId).collect()
-}
-
-struct Matcher<'a> {
-    intake: &'a Intake<'a>,
-    tasks: &'a [Task],
-    submission: &'a Submission,
-    files: &'a [File],
-    /// One for each file.
-    crates: Vec<Crate>,
-    /// For each problem, the files that may be its solution.
-    ties: Vec<Vec<(usize, Tie)>>,
-    /// The files that are judged, or have a note already.
-    accounted_for: BTreeSet<usize>,
-    notes: Vec<Note>,
-}
-
-impl Intake<'_> {
-    pub fn match_files(
-        &self,
-        Files {
-            rust: files,
-            manifests,
-            notes,
-        }: Files,
-        submission: &Submission,
-    ) -> Matched {
-        let tasks = &self.assignment.tasks;
-        let crates = crates::of(&files, &manifests);
-        let ties = vec![Vec::new(); tasks.len()];
-        let accounted_for = BTreeSet::new();
-        let mut matcher = Matcher {
-            intake: self,
-            tasks,
-            submission,
-            files: &files,
-            crates,
-            ties,
-            accounted_for,
-            notes,
-        };
-        matcher.tie_files();
-        let solutions: Vec<Vec<Solution>> = (0..tasks.len())
-            .map(|task| matcher.choose(TaskId(task)))
-            .collect();
-        let note = if solutions.iter().any(Vec::is_empty) {
-            Note::review
-        } else {
-            Note::routine
-        };
-        for file in (0..files.len()).filter(|file| !matcher.accounted_for.contains(file)) {
-            let why = "it is not named after a problem, and does not define one's function";
-            matcher.notes.push(note(&matcher.shown(file), why));
-        }
-        let mut notes = matcher.notes;
-        if files.is_empty() && !notes.is_empty() && !notes.iter().any(Note::needs_review) {
-            notes.push(Note::review(
-                "",
-                "none of the files that were handed in is a Rust file",
-            ));
-        }
-        notes.sort_by_key(|note| note.level);
-        if let Some(first) = notes.get(MAX_NOTES) {
-            let reason = format!("{} more notes are left out", notes.len() - MAX_NOTES);
-            let last = Note {
-                level: first.level,
-                file: String::new(),
-                reason,
-            };
-            notes.splice(MAX_NOTES.., [last]);
-        }
-        notes.shrink_to_fit();
-        Matched {
-            files,
-            solutions,
-            notes,
-        }
-    }
-}
 
 impl Matcher<'_> {
-    fn path(&self, file: usize) -> &str {
-        &self.files[file].source.name
-    }
-
-    /// The path, and the attempt if there are several.
-    fn shown(&self, file: usize) -> String {
-        let attempt = self.files[file].attempt;
-        let time = attempt
-            .time
-            .map(|time| self.intake.assignment.schedule.show(time));
-        let time = time.or(attempt
-            .local_time
-            .map(|time| time.strftime("%F %T").to_string()));
-        let time = time.or((attempt.repeat > 0).then(|| format!("attempt {}", attempt.repeat)));
-        match time.filter(|_| self.files.iter().any(|other| other.attempt != attempt)) {
-            Some(time) => format!("{} of {time}", self.path(file)),
-            None => self.path(file).to_owned(),
-        }
-    }
-
-    fn note(&mut self, file: usize, level: Level, reason: String) {
-        self.accounted_for.insert(file);
-        self.notes.push(Note {
-            level,
-            ..Note::review(&self.shown(file), reason)
-        });
-    }
-
-    fn id(&self, task: TaskId) -> &str {
-        self.tasks[task.0].problem.id()
-    }
-
-    fn tie_files(&mut self) {
-        let mut undecided = Vec::new();
-        for file in 0..self.files.len() {
-            if self.crates[file].is_cut_short {
-                self.notes.push(Note::review(
-                    &self.shown(file),
-                    "its modules are too many or too large, and are left out",
-                ));
-            }
-            let defined = defined_by(&self.files[file].source, self.tasks);
-            let named = self.named(file, &defined);
-            if let Some(task) = named {
-                self.ties[task.0].push((
-                    file,
-                    if defined.contains(&task) {
-                        Tie::NameAndFunction
-                    } else {
-                        Tie::NameAlone
-                    },
-                ));
-            }
-            // A solution may have a `main` just to try its function.
-            let has_other_use =
-                named.is_some() || defined.iter().any(|task| !is_program(&self.tasks[task.0]));
-            let mut others: Vec<TaskId> = defined
-                .into_iter()
-                .filter(|task| {
-                    let is_spoken_for = named.is_some_and(|named| {
-                        entry(&self.tasks[named.0]) == entry(&self.tasks[task.0])
-                    });
-                    !(is_spoken_for || (has_other_use && is_program(&self.tasks[task.0])))
-                })
-                .collect();
-            others.sort_by_key(|task| entry(&self.tasks[task.0]));
-            for alike in others.chunk_by(|a, b| entry(&self.tasks[a.0]) == entry(&self.tasks[b.0]))
-            {
-                match alike {
-                    [only] => self.ties[only.0].push((
-                        file,
-                        if named.is_some() {
-                            Tie::Stray
-                        } else {
-                            Tie::Function
-                        },
-                    )),
-                    _ => undecided.push((file, alike.to_vec())),
-                }
-            }
-        }
-        let unsolved: Vec<bool> = self
-            .ties
-            .iter()
-            .map(|ties| ties.iter().all(|(_, tie)| *tie == Tie::NameAlone))
-            .collect();
-        for (file, alike) in undecided {
-            let ids: Vec<&str> = alike.iter().map(|task| self.id(*task)).collect();
-            let doubt = format!("it is ambiguous, as it could be for {}", ids.join(" or "));
-            match alike
-                .into_iter()
-                .filter(|task| unsolved[task.0])
-                .collect::<Vec<_>>()[..]
-            {
-                [only] => {
-                    self.ties[only.0].push((file, Tie::Function));
-                    self.note(
-                        file,
-                        Level::Review,
-                        format!(
-                            "{doubt}; it is taken for {}, which has no other file",
-                            self.id(only)
-                        ),
-                    );
-                }
-                _ => self.note(
-                    file,
-                    Level::Review,
-                    format!("{doubt}; name it after its problem"),
-                ),
-            }
-        }
-        if let ([ties], [_]) = (&mut self.ties[..], self.files)
-            && ties.is_empty()
-        {
-            ties.push((0, Tie::NameAlone));
-        }
-    }
-
-    /// The problem that a file is named after, or failing that one of its folders.
-    fn named(&self, file: usize, defined: &[TaskId]) -> Option<TaskId> {
-        let names = &self.intake.names;
-        let path = self.path(file);
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let is_crate_root = ["lib", "main", "solution"].contains(&names::versions(name).0.as_str());
-        let by_folder = || {
-            folders
-                .rsplit('/')
-                .find_map(|folder| names.problem_named(folder))
-        };
-        let in_part = || {
-            path.rsplit('/')
-                .find_map(|part| Some(names.problem_within(names::stem(part))?.0))
-        };
-        // A longer name, such as `sum_old.rs`, only settles what the function leaves open.
-        let is_shared = |task: &TaskId| {
-            defined.contains(task)
-                && defined.iter().any(|other| {
-                    other != task && entry(&self.tasks[other.0]) == entry(&self.tasks[task.0])
-                })
-        };
-        names
-            .problem_named(name)
-            .or_else(|| by_folder().filter(|task| defined.contains(task) || is_crate_root))
-            .or_else(|| in_part().filter(is_shared))
-    }
-
     /// Whether `newer` is a resubmission of `older` for `task`.
     fn replaces(&self, newer: usize, older: usize, task: TaskId) -> bool {
         let parts = self.path(newer).split('/').zip(self.path(older).split('/'));
@@ -352,7 +82,8 @@ impl Matcher<'_> {
         lateness.map(|late| late.penalty).unwrap_or_default()
     }
 
-    fn choose(&mut self, task: TaskId) -> Vec<Solution> {
+    /// Returns what is to be judged for a problem. The best result counts.
+    pub fn choose(&mut self, task: TaskId) -> Vec<Solution> {
         let all = self.ties[task.0].clone();
         // A crate's root is not a rival of its own modules, nor are they of it.
         let defining: BTreeSet<usize> = all
@@ -380,7 +111,7 @@ impl Matcher<'_> {
                 |_, _, tie| tie != Tie::Stray,
             );
         }
-        // Notes may quote the function, so text that is not named after the problem is a last resort.
+        // Notes may quote the function, so text that is not named after the problem comes last.
         let is_meant = |it: &Self, file: usize, tie| {
             (!it.files[file].is_pasted || tie == Tie::NameAndFunction) && tie > Tie::NameAlone
         };
@@ -510,12 +241,14 @@ impl Matcher<'_> {
         {
             let others: Vec<&str> = others.iter().map(|file| self.path(*file)).collect();
             let why = format!(
-                "it is ambiguous whether this or {} is for {id}; each is judged, and the best counts",
+                "it is ambiguous whether this or {} is for {id}; \
+                 each is judged, and the best counts",
                 others.join(" or ")
             );
             self.note(*first, Level::Review, why);
         }
-        // A module may need its crate around it, or be the only part of it that compiles, so both are tried.
+        // A module may need its crate around it, or may be the only part of it that compiles, so
+        // both are tried.
         let is_root_of_kept = |root: &usize| {
             let Crate {
                 source, modules, ..

@@ -1,0 +1,165 @@
+//! Exports the solutions that counted, compares them, and lays them out for the class report.
+
+use std::collections::HashMap;
+
+use super::earlier::EarlierSolution;
+use super::settings::{Grading, Stage};
+use super::spool::{Spool, Spooled};
+use crate::base::cache::Key;
+use crate::course::exhibits::{Exhibits, ShownPair, Similarity};
+use crate::course::export;
+use crate::course::outputs::Outputs;
+use crate::exercise::kinds;
+use crate::grading::results::Results;
+use crate::grading::similarity::{Author, Comparison};
+use crate::grading::{TaskId, folded};
+use crate::problem::{Fault, Problem};
+use crate::report::Advice;
+use crate::submission::Source;
+
+/// This many of a problem's pairs are shown side by side. All are in `similarity.csv`.
+const MAX_SHOWN_PAIRS: usize = 50;
+
+/// The solution that counted for one student and one problem.
+pub struct CountedSource {
+    /// A position in [`Results::students`].
+    pub student: usize,
+    pub task: TaskId,
+    pub key: Key,
+    pub source: Spooled,
+    pub advice: Vec<Advice>,
+}
+
+/// One solution to compare. All members of a team have the same one.
+struct Work<'a> {
+    author: Author,
+    names: Vec<String>,
+    key: Key,
+    source: &'a Spooled,
+    advice: &'a [Advice],
+}
+
+/// The code that every student of `problem` starts from.
+fn starter(problem: &Problem) -> Source {
+    let starter = kinds::starter(problem, &[]);
+    let mut source = Source::new(starter.main_file, "");
+    for (path, text) in starter.files {
+        if path == starter.main_file {
+            source.text = text;
+        } else if let Some(module) = path.strip_prefix("src/") {
+            source.modules.push((module.to_owned(), text));
+        }
+    }
+    source
+}
+
+fn works_of_class<'a>(
+    results: &Results,
+    counted: &'a [CountedSource],
+    task: TaskId,
+) -> Vec<Work<'a>> {
+    let mut works = Vec::<Work>::new();
+    // A team is known by the position of its first member.
+    let mut teams = HashMap::new();
+    let mut positions = HashMap::new();
+    for counted in counted.iter().filter(|counted| counted.task == task) {
+        let student = &results.students[counted.student].student;
+        let team = match &student.group {
+            Some(group) => *teams.entry(folded(group)).or_insert(counted.student),
+            None => counted.student,
+        };
+        let position = *positions.entry((team, counted.key)).or_insert(works.len());
+        if position == works.len() {
+            works.push(Work {
+                author: Author::Team(team),
+                names: Vec::new(),
+                key: counted.key,
+                source: &counted.source,
+                advice: &counted.advice,
+            });
+        }
+        works[position].names.push(student.id.0.clone());
+    }
+    works
+}
+
+impl Grading<'_> {
+    pub(super) async fn exhibits(
+        &self,
+        results: &Results,
+        counted: &[CountedSource],
+        earlier: &[EarlierSolution],
+        spool: &Spool,
+        outputs: &mut Outputs,
+    ) -> Result<Exhibits, Fault> {
+        let mut exhibits = Exhibits::default();
+        for task in self.task_ids() {
+            let problem = &self.task(task).problem;
+            let starter = starter(problem);
+            let mut works = works_of_class(results, counted, task);
+            outputs.stage_export(export::starter_path(problem.id()), &export::text(&starter))?;
+            for work in &works {
+                let text = export::text(&spool.get(work.source)?);
+                outputs.stage_source(problem.id(), &work.names[0], &text)?;
+            }
+            if self.compares {
+                let of_task = earlier.iter().enumerate().filter(|(_, it)| it.task == task);
+                works.extend(of_task.map(|(number, solution)| Work {
+                    author: Author::Earlier,
+                    names: vec![solution.author.clone()],
+                    key: Key::new("earlier", &[&number.to_le_bytes()]),
+                    source: &solution.source,
+                    advice: &[],
+                }));
+                let similarity = self.compare(&starter, works, spool, &mut exhibits).await?;
+                exhibits.similarities.push(similarity);
+            }
+        }
+        // These come last, so that the pairs have their sources even if the report fills up.
+        for counted in counted {
+            let source = spool.get(&counted.source)?;
+            exhibits.add_counted(
+                counted.student,
+                counted.task,
+                counted.key,
+                &source,
+                &counted.advice,
+            );
+        }
+        Ok(exhibits)
+    }
+
+    async fn compare(
+        &self,
+        starter: &Source,
+        works: Vec<Work<'_>>,
+        spool: &Spool,
+        exhibits: &mut Exhibits,
+    ) -> Result<Similarity, Fault> {
+        let mut comparison = Comparison::new(starter);
+        for (done, work) in works.iter().enumerate() {
+            self.step(Stage::Comparing, done, works.len()).await;
+            comparison.add(&spool.get(work.source)?, work.author);
+        }
+        let findings = comparison.finish();
+        let mut shown = Vec::new();
+        for pair in findings.pairs.iter().take(MAX_SHOWN_PAIRS) {
+            let [one, other] = pair.works.map(|work| &works[work.0]);
+            let sources = [&spool.get(one.source)?, &spool.get(other.source)?];
+            let listings = exhibits
+                .add_listing(one.key, sources[0], one.advice)
+                .zip(exhibits.add_listing(other.key, sources[1], other.advice));
+            shown.push(ShownPair {
+                pair: *pair,
+                listings: listings.map(Into::into),
+                lines: findings.matching_lines(sources),
+            });
+        }
+        Ok(Similarity {
+            authors: works.into_iter().map(|work| work.names).collect(),
+            pairs: findings.pairs,
+            clusters: findings.clusters,
+            shown,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns one student's reports into marks.
+
+use super::jobs::Faults;
+use super::planning::{Entry, Plan};
+use super::settings::Grading;
+use crate::course::judging::Assessed;
+use crate::course::outputs::Outputs;
+use crate::grading::results::StudentResult;
+use crate::grading::{Candidate, Mark, Note, Outcome, Points, Task, counting};
+use crate::problem::Verdict;
+use crate::report::Report;
+
+/// The solution that counts for one problem.
+pub struct Counted {
+    pub entry: Entry,
+    /// This is `None` if the judge failed.
+    pub report: Option<Report>,
+}
+
+/// Says so if the judge's own limits may be why a solution earns nothing.
+fn doubt_zero(task: &Task, entry: &Entry, assessed: &Assessed) -> Option<Note> {
+    let failed_to_compile = assessed.report.verdict == Verdict::CompileError;
+    let obstacle = assessed
+        .obstacle
+        .or(entry.obstacle.filter(|_| failed_to_compile))?;
+    let earned = task.points.times(Outcome::of(&assessed.report)?.share);
+    let why = format!(
+        "it earns nothing for {}, perhaps because {obstacle}",
+        task.problem.id()
+    );
+    (earned == Points::ZERO).then(|| Note::review(&entry.file, why))
+}
+
+fn mark_one(
+    task: &Task,
+    entries: Vec<Entry>,
+    outputs: &Outputs,
+    faults: &Faults,
+    notes: &mut Vec<Note>,
+) -> (Mark, Option<Counted>) {
+    let differ_in_lateness = entries
+        .windows(2)
+        .any(|two| two[0].timing.late != two[1].timing.late);
+    let judged = entries
+        .into_iter()
+        .map(|entry| (outputs.assessed(&entry.key), entry));
+    let best = counting(task.points, judged, |(assessed, entry)| Candidate {
+        outcome: assessed
+            .as_ref()
+            .and_then(|assessed| Outcome::of(&assessed.report)),
+        late: entry.timing.late,
+    });
+    let Some((assessed, entry)) = best else {
+        return (Mark::missing(task), None);
+    };
+    if differ_in_lateness {
+        let which = entry
+            .timing
+            .late
+            .map_or("on time".to_owned(), |late| late.to_string());
+        let why = format!(
+            "of the attempts at {}, the one that is {which} counts, as no other earns more",
+            task.problem.id()
+        );
+        notes.push(Note::routine(&entry.file, why));
+    }
+    let mark = match &assessed {
+        Some(assessed) => {
+            notes.extend(doubt_zero(task, &entry, assessed));
+            Mark::graded(task, &assessed.report, entry.timing.late)
+        }
+        None => {
+            let lost = "its report was lost from the output folder";
+            Mark::ungraded(task, faults.get(&entry.key).map_or(lost, String::as_str))
+        }
+    };
+    let mark = Mark {
+        file: Some(entry.file.clone()),
+        source_hash: Some(entry.hash.to_hex().to_string()),
+        submitted_at: entry.timing.submitted_at,
+        ..mark
+    };
+    let report = assessed
+        .map(|assessed| assessed.report)
+        .filter(|_| mark.judged.is_some());
+    (mark, Some(Counted { entry, report }))
+}
+
+impl Grading<'_> {
+    /// Returns a student's result before any adjustment, and the solution behind each mark.
+    pub(super) fn mark(
+        &self,
+        plan: Plan,
+        outputs: &Outputs,
+        faults: &Faults,
+    ) -> (StudentResult, Vec<Option<Counted>>) {
+        let tasks = self.intake.assignment.tasks.iter();
+        let mut notes = plan.notes;
+        let (marks, counted) = match plan.entries {
+            Ok(entries) => tasks
+                .zip(entries)
+                .map(|(task, entries)| mark_one(task, entries, outputs, faults, &mut notes))
+                .unzip(),
+            Err(why) => tasks.map(|task| (Mark::ungraded(task, &why), None)).unzip(),
+        };
+        let result = StudentResult {
+            notes,
+            ..StudentResult::new(plan.student, marks)
+        };
+        (result, counted)
+    }
+}

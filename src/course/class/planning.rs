@@ -1,0 +1,149 @@
+//! Reads each student's files, and decides what is to be judged.
+
+use std::collections::HashMap;
+
+use super::settings::Grading;
+use super::spool::{Spool, Spooled};
+use crate::base::cache::Key;
+use crate::course::intake::Submission;
+use crate::course::judging::Obstacle;
+use crate::course::matching::{Matched, match_files};
+use crate::course::outputs::Outputs;
+use crate::course::timing::{Clock, Timing};
+use crate::grading::results::Results;
+use crate::grading::{Note, Student, TaskId, WorksheetTime};
+use crate::problem::Fault;
+use crate::submission::Source;
+
+/// What may count for one student.
+pub struct Plan {
+    pub student: Student,
+    pub notes: Vec<Note>,
+    pub graded_in_moodle: Option<WorksheetTime>,
+    /// The solutions to each problem, or why the student's files could not be read.
+    pub entries: Result<Vec<Vec<Entry>>, String>,
+}
+
+impl Plan {
+    pub fn is_untimed(&self) -> bool {
+        self.entries
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|entry| entry.timing.is_unknown)
+    }
+}
+
+/// One solution of one student.
+#[derive(Clone)]
+pub struct Entry {
+    pub key: Key,
+    pub file: String,
+    pub hash: blake3::Hash,
+    pub source: Spooled,
+    pub timing: Timing,
+    /// What may be to blame if it does not compile, as far as that is known before judging.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// A solution that has no report yet.
+pub struct Job {
+    pub key: Key,
+    pub task: TaskId,
+    pub source: Spooled,
+}
+
+pub struct Work {
+    pub spool: Spool,
+    pub jobs: Vec<Job>,
+    /// Every distinct solution in the class, judged already or not.
+    pub solutions: HashMap<Key, Spooled>,
+}
+
+impl Work {
+    fn add(
+        &mut self,
+        key: Key,
+        task: TaskId,
+        source: &Source,
+        outputs: &Outputs,
+    ) -> Result<Spooled, Fault> {
+        if let Some(known) = self.solutions.get(&key) {
+            return Ok(known.clone());
+        }
+        let spooled = self.spool.add(source)?;
+        self.solutions.insert(key, spooled.clone());
+        if outputs.assessed(&key).is_none() {
+            let source = spooled.clone();
+            self.jobs.push(Job { key, task, source });
+        }
+        Ok(spooled)
+    }
+}
+
+fn obstacle(matched: &Matched, file: usize) -> Option<Obstacle> {
+    let pasted = matched.files[file].is_pasted.then_some(Obstacle::Pasted);
+    pasted.or(matched.needs_cargo.then_some(Obstacle::NeedsCargo))
+}
+
+impl Grading<'_> {
+    /// The key covers all that a report depends on. That includes the source's name, which is in
+    /// the compiler's messages.
+    fn key(&self, results: &Results, task: TaskId, source: &Source) -> Key {
+        let summary = &results.problems[task.0];
+        let explainer = &self.task(task).problem.explainer;
+        let sandbox = self.engine.ok().map(|engine| engine.sandbox());
+        let settings = format!(
+            "{:?} {sandbox:?} {:?} {:?}",
+            results.toolchain,
+            self.search,
+            explainer.as_ref().map(Source::hash)
+        );
+        let texts = [&summary.id, &summary.hash, &source.name, &settings].map(String::as_bytes);
+        Key::new(
+            "report",
+            &[&texts[..], &[source.hash().as_bytes()]].concat(),
+        )
+    }
+
+    pub(super) async fn plan(
+        &self,
+        mut submission: Submission,
+        results: &Results,
+        outputs: &Outputs,
+        work: &mut Work,
+    ) -> Result<Plan, Fault> {
+        let mut notes = std::mem::take(&mut submission.notes);
+        let entries = match self.intake.files(&submission) {
+            Ok(files) => {
+                let matched = match_files(self.intake, files, &submission);
+                let sandbox = self.engine.ok().map(|engine| engine.sandbox());
+                let mut clock = Clock::new(&self.intake.assignment.schedule, &submission, sandbox);
+                let mut entries = vec![Vec::new(); matched.solutions.len()];
+                for task in self.task_ids() {
+                    for solution in &matched.solutions[task.0] {
+                        let source = &solution.source;
+                        let key = self.key(results, task, source);
+                        entries[task.0].push(Entry {
+                            key,
+                            file: source.name.clone(),
+                            hash: source.hash(),
+                            source: work.add(key, task, source, outputs)?,
+                            timing: clock.time(solution, &matched.files).await,
+                            obstacle: obstacle(&matched, solution.file),
+                        });
+                    }
+                }
+                notes.extend(clock.notes.into_iter().chain(matched.notes));
+                Ok(entries)
+            }
+            Err(why) => Err(why),
+        };
+        Ok(Plan {
+            student: submission.student,
+            notes,
+            graded_in_moodle: submission.graded_in_moodle,
+            entries,
+        })
+    }
+}

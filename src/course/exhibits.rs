@@ -1,0 +1,137 @@
+//! What the class report shows besides the results: the sources, and the pairs that are alike.
+//!
+//! None of this is in `results.json` or on a feedback page, except a student's own source.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::listing;
+use crate::base::Bytes;
+use crate::base::cache::Key;
+use crate::grading::TaskId;
+use crate::grading::results::Results;
+use crate::grading::similarity::{Line, Pair, Score, WorkId};
+use crate::report::Advice;
+use crate::submission::Source;
+
+/// The class report holds this much highlighted source. The rest is only on the feedback pages.
+const MAX_LISTINGS: Bytes = Bytes::mib(24);
+
+/// A position in [`Exhibits::listings`].
+#[derive(Clone, Copy)]
+pub struct ListingId(usize);
+
+impl fmt::Display for ListingId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Default)]
+pub struct Exhibits {
+    /// Each distinct solution as HTML.
+    pub listings: Vec<String>,
+    /// There is one for each problem, or none if solutions are not compared.
+    pub similarities: Vec<Similarity>,
+    /// Whether some source was left out for lack of room.
+    pub is_full: bool,
+    size: Bytes,
+    by_key: HashMap<Key, ListingId>,
+    /// The key is a student's position in the results, and a problem.
+    counted: HashMap<(usize, TaskId), ListingId>,
+}
+
+/// What comparing the solutions to one problem found.
+pub struct Similarity {
+    /// Who handed in each solution that was compared.
+    pub authors: Vec<Vec<String>>,
+    pub pairs: Vec<Pair>,
+    pub clusters: Vec<Vec<WorkId>>,
+    /// The first of the pairs, with what it takes to show them side by side.
+    pub shown: Vec<ShownPair>,
+}
+
+pub struct ShownPair {
+    pub pair: Pair,
+    pub listings: Option<[ListingId; 2]>,
+    /// The matching lines of each side.
+    pub lines: [Vec<Line>; 2],
+}
+
+/// A row of `similarity.csv`.
+#[derive(Serialize)]
+pub struct SimilarPair {
+    pub problem: String,
+    pub student_a: String,
+    pub student_b: String,
+    pub score: Score,
+}
+
+impl Exhibits {
+    /// Returns `None` if there is no more room.
+    pub fn add_listing(
+        &mut self,
+        key: Key,
+        source: &Source,
+        advice: &[Advice],
+    ) -> Option<ListingId> {
+        if let Some(known) = self.by_key.get(&key) {
+            return Some(*known);
+        }
+        if self.size >= MAX_LISTINGS {
+            self.is_full = true;
+            return None;
+        }
+        let mut html = listing::html(source, advice);
+        html.shrink_to_fit();
+        let id = ListingId(self.listings.len());
+        self.size.0 += html.len() as u64;
+        self.listings.push(html);
+        self.by_key.insert(key, id);
+        Some(id)
+    }
+
+    pub fn add_counted(
+        &mut self,
+        student: usize,
+        task: TaskId,
+        key: Key,
+        source: &Source,
+        advice: &[Advice],
+    ) {
+        if let Some(id) = self.add_listing(key, source, advice) {
+            self.counted.insert((student, task), id);
+        }
+    }
+
+    pub fn counted(&self, student: usize, task: TaskId) -> Option<ListingId> {
+        self.counted.get(&(student, task)).copied()
+    }
+}
+
+/// Lists the pairs of students of all problems, the most suspicious first.
+///
+/// A pair of teams gives a pair for each two of their members.
+pub fn ranked_pairs(results: &Results, exhibits: &Exhibits) -> Vec<SimilarPair> {
+    let problems = results.problems.iter().zip(&exhibits.similarities);
+    let mut pairs: Vec<_> = problems
+        .flat_map(|(problem, found)| found.pairs.iter().map(move |pair| (problem, found, pair)))
+        .collect();
+    pairs.sort_by_key(|(.., pair)| Reverse((pair.score, pair.shared)));
+    let mut rows = Vec::new();
+    for (problem, found, pair) in pairs {
+        let [ours, theirs] = pair.works.map(|work| &found.authors[work.0]);
+        for one in ours {
+            rows.extend(theirs.iter().map(|other| SimilarPair {
+                problem: problem.id.clone(),
+                student_a: one.clone(),
+                student_b: other.clone(),
+                score: pair.score,
+            }));
+        }
+    }
+    rows
+}

@@ -1,0 +1,185 @@
+//! Gives each of a student's files the other files that it uses: its modules, what it includes, its
+//! project's library and the student's helper crates.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::Bytes;
+use crate::course::intake::Attempt;
+use crate::course::intake::files::{File, Files, OtherFile};
+use crate::course::names;
+use crate::submission::{
+    self, LIBRARY_FILE, MANIFEST, MAX_SOURCE, Source, helper_crates, tidy_path,
+};
+
+/// Many files may declare the same large module, so a student's crates have a limit together.
+const MAX_MODULE_BYTES: Bytes = Bytes::mib(16);
+
+/// A file as the root of a crate.
+pub struct Crate {
+    pub source: Source,
+    /// The positions of its modules among the student's files.
+    pub modules: Vec<usize>,
+    /// Whether the files that it uses passed a limit, and are left out.
+    pub is_cut_short: bool,
+}
+
+/// Where a `mod` declaration finds a file: its attempt, its folder and its name.
+type Place = (Attempt, String, String);
+
+/// Returns a file's place and its version. An LMS renames a file that is handed in again, so
+/// `util-1.rs` is `mod util`.
+fn place(attempt: Attempt, path: &str) -> (Place, u32) {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = names::stem(name);
+    let (base, number) = names::version(stem)
+        .filter(|_| stem.contains(['-', '(']))
+        .unwrap_or((stem, 0));
+    ((attempt, folder.to_owned(), base.to_lowercase()), number)
+}
+
+/// Finds files by their paths.
+struct Index<'a> {
+    /// The newest file in each place, with its upload, its version and its position.
+    newest: BTreeMap<Place, (u64, u32, usize)>,
+    exact: BTreeMap<(Attempt, &'a str), usize>,
+}
+
+impl<'a> Index<'a> {
+    fn of(files: &'a [File]) -> Self {
+        let mut newest = BTreeMap::new();
+        let mut exact = BTreeMap::new();
+        for (at, file) in files.iter().enumerate() {
+            let (place, number) = place(file.attempt, &file.source.name);
+            let known = newest.entry(place).or_insert((file.upload, number, at));
+            *known = (file.upload, number, at).max(*known);
+            exact.insert((file.attempt, file.source.name.as_str()), at);
+        }
+        Self { newest, exact }
+    }
+
+    fn find(&self, attempt: Attempt, path: &Path) -> Option<usize> {
+        let path = path.to_string_lossy();
+        match place(attempt, &path) {
+            (place, 0) => self.newest.get(&place).map(|(.., at)| *at),
+            // A `#[path]` that names a version means that one.
+            _ => self.exact.get(&(attempt, &*path)).copied(),
+        }
+    }
+}
+
+/// If `file` is a binary of a Cargo project with a library, returns the library's folder and the
+/// manifest's position.
+fn library_for(file: &File, rust: &Index, manifests: &Index) -> Option<(PathBuf, usize)> {
+    let path = Path::new(&file.source.name);
+    let is_binary =
+        place(file.attempt, &file.source.name).0.2 == "main" || path.parent()?.ends_with("bin");
+    let mut folders = path.ancestors().skip(1).filter(|_| is_binary);
+    let folder = folders.find(|folder| {
+        rust.find(file.attempt, &folder.join(LIBRARY_FILE))
+            .is_some()
+    })?;
+    // An LMS that takes loose files puts the manifest beside the sources.
+    let manifest = folder
+        .ancestors()
+        .take(2)
+        .find_map(|at| manifests.find(file.attempt, &at.join("Cargo.toml")))?;
+    Some((folder.to_owned(), manifest))
+}
+
+/// Reads the files that one crate uses, within the limits.
+struct Reader<'a> {
+    files: &'a Files,
+    rust: Index<'a>,
+    manifests: Index<'a>,
+    others: BTreeMap<(Attempt, &'a str), &'a OtherFile>,
+    /// How much has been read for all crates so far.
+    spent: Bytes,
+    /// How much has been read for this crate, and which Rust files.
+    size: Bytes,
+    used: BTreeSet<usize>,
+}
+
+impl Reader<'_> {
+    /// Reads the file at `path` in the student's folder, for the crate whose root is `root`.
+    fn read(&mut self, root: usize, path: &Path) -> io::Result<Option<Source>> {
+        let attempt = self.files.rust[root].attempt;
+        let path = tidy_path(path);
+        if path.ends_with("Cargo.toml") {
+            let found = self.manifests.find(attempt, &path);
+            return Ok(found.map(|at| self.files.manifests[at].source.clone()));
+        }
+        let source = if path.extension().is_some_and(|ending| ending == "rs") {
+            let found = self.rust.find(attempt, &path).filter(|at| *at != root);
+            self.used.extend(found);
+            found.map(|at| self.files.rust[at].source.clone())
+        } else {
+            let found = self
+                .others
+                .get(&(attempt, &*path.to_string_lossy()))
+                .copied();
+            found.map(OtherFile::read).transpose()?
+        };
+        let length = source.as_ref().map_or(0, |source| source.text.len() as u64);
+        self.size.0 += length;
+        self.spent.0 += length;
+        if length > 0 && (self.size > MAX_SOURCE || self.spent > MAX_MODULE_BYTES) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(source)
+    }
+
+    fn assemble(&mut self, root: usize) -> io::Result<Crate> {
+        let files = self.files;
+        let file = &files.rust[root];
+        let own = Path::new(&file.source.name);
+        let library = library_for(file, &self.rust, &self.manifests);
+        self.size = Bytes(file.source.text.len() as u64);
+        self.used.clear();
+        let source = submission::with_modules(file.source.clone(), |relative| {
+            if relative == MANIFEST {
+                return Ok(library
+                    .as_ref()
+                    .map(|(_, at)| files.manifests[*at].source.clone()));
+            }
+            match (self.read(root, &own.with_file_name(relative))?, &library) {
+                (None, Some((folder, _))) => self.read(root, &folder.join(relative)),
+                (found, _) => Ok(found),
+            }
+        })?;
+        let source = helper_crates::with_helpers(source, |relative| {
+            self.read(root, &own.with_file_name(relative))
+        })?;
+        Ok(Crate {
+            source,
+            modules: self.used.iter().copied().collect(),
+            is_cut_short: false,
+        })
+    }
+}
+
+/// Makes a crate of each of the student's Rust files.
+pub fn of(files: &Files) -> Vec<Crate> {
+    let others = files
+        .others
+        .iter()
+        .map(|other| ((other.attempt, other.path.as_str()), other));
+    let mut reader = Reader {
+        files,
+        rust: Index::of(&files.rust),
+        manifests: Index::of(&files.manifests),
+        others: others.collect(),
+        spent: Bytes(0),
+        size: Bytes(0),
+        used: BTreeSet::new(),
+    };
+    let assemble = |(root, file): (usize, &File)| {
+        reader.assemble(root).unwrap_or_else(|_| Crate {
+            source: file.source.clone(),
+            modules: Vec::new(),
+            is_cut_short: true,
+        })
+    };
+    files.rust.iter().enumerate().map(assemble).collect()
+}

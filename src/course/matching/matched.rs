@@ -1,0 +1,97 @@
+//! Matches all of one student's files, and gathers the notes on them.
+
+use std::collections::BTreeSet;
+
+use super::crates;
+use super::matcher::{Matcher, Solution};
+use crate::course::intake::files::{File, Files};
+use crate::course::intake::{Intake, Submission};
+use crate::grading::{Note, TaskId};
+
+/// A longer list of notes on one student ends in a count.
+const MAX_NOTES: usize = 100;
+
+pub struct Matched {
+    pub files: Vec<File>,
+    /// For each problem, what to judge. The best result counts.
+    pub solutions: Vec<Vec<Solution>>,
+    pub notes: Vec<Note>,
+    /// Whether the project asks Cargo for something that the judge does not do, such as running a
+    /// build script or fetching a dependency.
+    pub needs_cargo: bool,
+}
+
+fn needs_cargo(manifest: &File) -> bool {
+    let manifest: toml::Table = manifest.source.text.parse().unwrap_or_default();
+    let has = |table| {
+        manifest
+            .get(table)
+            .and_then(toml::Value::as_table)
+            .is_some_and(|it| !it.is_empty())
+    };
+    let edition = manifest
+        .get("package")
+        .and_then(|package| package.get("edition")?.as_str());
+    has("dependencies") || has("features") || matches!(edition, Some("2015" | "2018"))
+}
+
+pub fn match_files(intake: &Intake, files: Files, submission: &Submission) -> Matched {
+    let tasks = &intake.assignment.tasks;
+    let mut matcher = Matcher {
+        intake,
+        tasks,
+        submission,
+        files: &files.rust,
+        crates: crates::of(&files),
+        ties: vec![Vec::new(); tasks.len()],
+        accounted_for: BTreeSet::new(),
+        notes: files.notes,
+    };
+    matcher.tie_files();
+    let solutions: Vec<Vec<Solution>> = (0..tasks.len())
+        .map(|task| matcher.choose(TaskId(task)))
+        .collect();
+    let lacks_one = solutions.iter().any(Vec::is_empty);
+    let note = if lacks_one {
+        Note::review
+    } else {
+        Note::routine
+    };
+    for file in (0..files.rust.len()).filter(|file| !matcher.accounted_for.contains(file)) {
+        let why = "it is not named after a problem, and does not define one's function";
+        matcher.notes.push(note(&matcher.shown(file), why));
+    }
+    let mut notes = matcher.notes;
+    if files.rust.is_empty() && !notes.is_empty() && !notes.iter().any(Note::needs_review) {
+        notes.push(Note::review(
+            "",
+            "none of the files that were handed in is a Rust file",
+        ));
+    } else if let Some(path) = files.unread.first().filter(|_| lacks_one) {
+        notes.push(Note::review(
+            path,
+            "a problem has no solution, and this file is not read",
+        ));
+    }
+    Matched {
+        solutions,
+        notes: shortened(notes),
+        needs_cargo: files.has_build_script || files.manifests.iter().any(needs_cargo),
+        files: files.rust,
+    }
+}
+
+/// Puts the notes to review first, and cuts off a list that is too long.
+fn shortened(mut notes: Vec<Note>) -> Vec<Note> {
+    notes.sort_by_key(|note| note.level);
+    if let Some(first_cut) = notes.get(MAX_NOTES) {
+        let last = Note {
+            level: first_cut.level,
+            file: String::new(),
+            reason: format!("{} more notes are left out", notes.len() - MAX_NOTES),
+        };
+        notes.splice(MAX_NOTES.., [last]);
+    }
+    notes.shrink_to_fit();
+    notes
+}
