@@ -2,9 +2,6 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
-use super::Cli;
 use super::common::{Failed, Status};
 use super::output;
 
@@ -18,9 +15,9 @@ pub struct CompletionsArgs {
 }
 
 impl CompletionsArgs {
-    pub fn perform(self) -> Result<Status, Failed> {
+    pub fn perform(self, mut cli: clap::Command) -> Result<Status, Failed> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "rjudge", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "rjudge", &mut script);
         output::print(&String::from_utf8_lossy(&script)).map(|()| Status::Fine)
     }
 }
@@ -37,16 +34,16 @@ pub struct ManArgs {
 }
 
 impl ManArgs {
-    pub fn perform(self) -> Result<Status, Failed> {
+    pub fn perform(self, cli: clap::Command) -> Result<Status, Failed> {
         if let Some(folder) = &self.out {
             let written = std::fs::create_dir_all(folder)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+                .and_then(|()| clap_mangen::generate_to(cli, folder));
             return written.map(|()| Status::Fine).map_err(|error| {
                 Failed::Usage(format!("cannot write to {}: {error}", folder.display()))
             });
         }
         let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+        clap_mangen::Man::new(cli).render(&mut page)?;
         output::print(&String::from_utf8_lossy(&page)).map(|()| Status::Fine)
     }
 }

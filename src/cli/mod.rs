@@ -13,6 +13,7 @@ mod run;
 #[cfg(feature = "server")]
 mod server;
 mod show;
+mod signals;
 mod start;
 mod status;
 mod r#try;
@@ -21,8 +22,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use tokio::signal::unix::{SignalKind, signal};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use common::{Common, Failed, Format, Status};
 
@@ -95,46 +95,17 @@ impl Command {
             #[cfg(feature = "server")]
             Self::Server(command) => command.perform(common).await,
             Self::Doctor(args) => args.perform(common).await,
-            Self::Completions(args) => args.perform(),
-            Self::Man(args) => args.perform(),
+            Self::Completions(args) => args.perform(Cli::command()),
+            Self::Man(args) => args.perform(Cli::command()),
         }
     }
-}
-
-/// The signals that ask the judge to stop. A hang-up that `nohup` has switched off stays off.
-fn stop_signals() -> Vec<SignalKind> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    let hears_hangup = ignored.unwrap_or(0) & (1 << (libc::SIGHUP - 1)) == 0;
-    [SignalKind::interrupt(), SignalKind::terminate()]
-        .into_iter()
-        .chain(hears_hangup.then(SignalKind::hangup))
-        .collect()
-}
-
-/// The number of the first such signal. It listens from the call on, not from the first poll.
-fn interruption() -> std::io::Result<impl Future<Output = i32>> {
-    let listen = |kind: SignalKind| {
-        let mut arrivals = signal(kind)?;
-        Ok(Box::pin(async move {
-            arrivals.recv().await;
-            kind.as_raw_value()
-        }))
-    };
-    let listeners = stop_signals()
-        .into_iter()
-        .map(listen)
-        .collect::<std::io::Result<Vec<_>>>()?;
-    Ok(async { futures_util::future::select_all(listeners).await.0 })
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let work = async {
-        let interrupted = interruption()?;
+        let interrupted = signals::interruption()?;
         // Dropping the command ends its processes and removes its folders.
         tokio::select! {
             biased;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{DEFAULT_DATA, site_url};
+use super::client::site_url;
+use super::daemon::DEFAULT_DATA;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;

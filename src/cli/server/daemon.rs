@@ -11,8 +11,10 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::cli::common::{Common, Failed, Format, Status};
-use crate::cli::stop_signals;
+use crate::cli::signals::stop_signals;
 use crate::server::{BrokerSettings, EngineSettings, Error};
+
+pub const DEFAULT_DATA: &str = "rjudge-data";
 
 const WANTED_DESCRIPTORS: u64 = 1 << 16;
 const STACK_BYTES: usize = 16 << 20;

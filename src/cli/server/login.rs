@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
+use super::client::site_url;
 use super::client::{Client, Login, Trouble, is_loopback};
-use super::site_url;
 use crate::cli::common::{Failed, Status};
 use crate::cli::output;
 use crate::report::terminal::inert_line;

@@ -11,8 +11,6 @@ mod worker;
 use super::common::{Common, Failed, Format, Status};
 use crate::server::Error;
 
-const DEFAULT_DATA: &str = "rjudge-data";
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     Serve(serve::Args),
@@ -51,31 +49,4 @@ impl From<Error> for Failed {
             other => Self::Usage(other.to_string()),
         }
     }
-}
-
-/// An address such as `https://judge.example.edu`, without a slash at the end.
-fn site_url(text: &str) -> Result<String, String> {
-    let text = text.trim().trim_end_matches('/');
-    let whole = match format!("http://{text}") {
-        _ if text.contains("://") => text.to_owned(),
-        plain if client::is_loopback(&plain) => plain,
-        _ => format!("https://{text}"),
-    };
-    let uri: Option<ureq::http::Uri> = whole.parse().ok();
-    let site = uri
-        .as_ref()
-        .filter(|uri| uri.path() == "/" && uri.query().is_none())
-        .and_then(|uri| {
-            let scheme = uri
-                .scheme_str()
-                .filter(|scheme| matches!(*scheme, "http" | "https"))?;
-            Some(
-                format!(
-                    "{scheme}://{}",
-                    uri.authority().filter(|it| !it.as_str().contains('@'))?
-                )
-                .to_lowercase(),
-            )
-        });
-    site.ok_or_else(|| "write an address like https://judge.example.edu, with no path".to_owned())
 }

@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use super::{DEFAULT_DATA, daemon, site_url};
+use super::client::site_url;
+use super::daemon::{self, DEFAULT_DATA};
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
 use crate::server::{self, Greeting, Settings};

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::client::site_url;
 use super::client::{Client, Login, Trouble};
-use super::site_url;
 use crate::build::Role;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};

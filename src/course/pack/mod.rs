@@ -10,26 +10,15 @@ use super::assignment::{ASSIGNMENT_FILE, LoadedAssignment};
 use crate::exercise::{self, Prepared};
 use crate::judge::Engine;
 use crate::problem::{Fault, Problem, ProblemError};
-use crate::submission::Source;
 
 pub use autograder::autograder;
 pub use bundle::Bundle;
 
 const PROBLEMS: &str = "problems";
 
-fn table_of(file: &Source) -> Result<toml::Table, ProblemError> {
-    // The parser's own message may quote a hidden test.
-    file.text.parse().map_err(|_| {
-        ProblemError::plain(format!(
-            "{} cannot be copied, as it is not plain TOML",
-            file.name
-        ))
-    })
-}
-
 /// The assignment file, with each problem in a folder beside it.
 fn assignment_table(loaded: &LoadedAssignment) -> Result<toml::Table, ProblemError> {
-    let mut table = table_of(&loaded.file)?;
+    let mut table = problem::table_of(&loaded.file)?;
     let listed = table
         .get_mut("problems")
         .and_then(toml::Value::as_array_mut)

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::bundle::{Bundle, Contents};
-use super::table_of;
 use crate::problem::catalogue::PROBLEM_FILE;
 use crate::problem::{Fault, Helper, Problem, ProblemError, TestData, WrittenTest};
 use crate::report::human;
@@ -220,4 +219,14 @@ pub fn full_copy(problem: &Problem) -> Result<Bundle, ProblemError> {
     }
     bundle.add(PROBLEM_FILE, table.to_string());
     Ok(bundle)
+}
+
+pub fn table_of(file: &Source) -> Result<toml::Table, ProblemError> {
+    // The parser's own message may quote a hidden test.
+    file.text.parse().map_err(|_| {
+        ProblemError::plain(format!(
+            "{} cannot be copied, as it is not plain TOML",
+            file.name
+        ))
+    })
 }
