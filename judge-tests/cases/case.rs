@@ -10,7 +10,16 @@ use serde::Deserialize;
 use crate::support::{Run, Workspace};
 
 /// Names from the judge's generated code, which no report may show.
-const GLUE_NAMES: [&str; 4] = ["__glue", "__rjudge", "__main", "m41n"];
+const GLUE_NAMES: [&str; 8] = [
+    "__tests",
+    "__driver",
+    "sup3r",
+    "Assert_eq!",
+    "__glue",
+    "__rjudge",
+    "__main",
+    "m41n",
+];
 
 /// Runs the judge with the given arguments in the given workspace.
 pub type Runner<'a> = &'a dyn Fn(&Workspace, &[&str]) -> Run;
@@ -27,6 +36,9 @@ pub struct CaseFile {
     /// Problems that several cases share. A format, a title and a statement are added to each.
     #[serde(default)]
     problems: BTreeMap<String, String>,
+    /// Files that every case gets.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
     #[serde(rename = "case")]
     pub cases: Vec<Case>,
 }
@@ -92,7 +104,7 @@ impl Case {
             None => &self.problem,
         };
         write("mine.rs", &self.source);
-        for (name, text) in &self.files {
+        for (name, text) in file.files.iter().chain(&self.files) {
             write(name, text);
         }
 

@@ -143,6 +143,15 @@ fn the_problems_in_the_reference_verify() {
 }
 
 #[test]
+fn the_crate_problem_in_the_manual_verifies() {
+    let (workspace, _) = follow("docs/crate-problems.md");
+    workspace
+        .run(&["verify", "stack.toml"])
+        .exits(0)
+        .never_says("warning");
+}
+
+#[test]
 fn every_key_of_a_problem_and_field_of_a_report_is_described() {
     let workspace = Workspace::new();
     let is_on = |text: &str, key: &str| {
@@ -151,7 +160,7 @@ fn every_key_of_a_problem_and_field_of_a_report_is_described() {
             .any(|form| text.contains(&form.replace("{}", key)))
     };
     let schema = workspace.run(&["schema"]).json();
-    let text = page("docs/problem-format.md");
+    let text = page("docs/problem-format.md") + &page("docs/crate-problems.md");
     let tables = schema["definitions"]
         .as_object()
         .unwrap()

@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::mutants::{self, Change};
 use crate::exercise::Prepared;
+use crate::exercise::kinds;
 use crate::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
 use crate::problem::{Fault, Problem, Verdict};
 use crate::search::SearchOptions;
-use crate::submission::Source;
+use crate::submission::{FileId, Source, pieces};
 use crate::value::Value;
 
 /// For each solution. A long one has its changes thinned evenly.
@@ -19,6 +20,8 @@ pub struct Mutation {
     /// Those that compiled.
     pub mutants: usize,
     pub survivors: Vec<Survivor>,
+    /// Whether inputs were drawn to tell the survivors from the right solution.
+    pub was_searched: bool,
 }
 
 /// A mutant that passes every test.
@@ -40,27 +43,39 @@ pub async fn mutate(
     warnings: &mut Vec<String>,
     progress: Progress<'_>,
 ) -> Result<Mutation, Fault> {
-    let mut pending: Vec<(&Source, Change)> = Vec::new();
+    let problem = prepared.problem();
+    let is_fixed = |path: Option<&str>| {
+        problem
+            .kind
+            .as_crate()
+            .is_some_and(|it| it.fixed.iter().any(|fixed| fixed.as_deref() == path))
+    };
+    let mut pending: Vec<Mutant> = Vec::new();
     for source in right {
-        match mutants::changes(&source.text) {
-            Ok(changes) => {
-                let step = changes.len().div_ceil(MAX_MUTANTS).max(1);
-                pending.extend(
-                    changes
-                        .into_iter()
-                        .step_by(step)
-                        .map(|change| (source, change)),
-                );
+        let mut all = Vec::new();
+        for file in pieces::rust_files(source)
+            .into_iter()
+            .filter(|file| !is_fixed(source.path_of(*file)))
+        {
+            match mutants::changes(source.text_of(file)) {
+                Ok(changes) => all.extend(changes.into_iter().map(|change| Mutant {
+                    source,
+                    file,
+                    change,
+                })),
+                Err(why) => {
+                    warnings.push(format!("{} was not mutated: {why}", source.name_of(file)))
+                }
             }
-            Err(why) => warnings.push(format!("{} was not mutated: {why}", source.name)),
         }
+        let step = all.len().div_ceil(MAX_MUTANTS).max(1);
+        pending.extend(all.into_iter().step_by(step));
     }
     if pending.is_empty() {
         warnings.push("there is nothing to mutate; add an accepted [[solutions]] entry".into());
     }
     let judge = |at: usize| {
-        let (source, change) = &pending[at];
-        let mutant = mutant(source, change);
+        let mutant = pending[at].changed();
         async move {
             let options = JudgeOptions {
                 skipping: Skipping::AfterFailure,
@@ -82,36 +97,43 @@ pub async fn mutate(
         passing.extend((judgement.verdict() == Verdict::Accepted).then_some(&pending[at]));
     }
     // The searches are timed, so each gets the machine to itself.
-    for (source, change) in passing {
-        mutation.survivors.push(Survivor::new(
-            source,
-            change,
-            telling_test(engine, prepared, &mutant(source, change)).await?,
-        ));
+    mutation.was_searched = problem.domain.is_some() && kinds::can_judge_fresh_inputs(problem);
+    for mutant in passing {
+        let test = if mutation.was_searched {
+            telling_test(engine, prepared, &mutant.changed()).await?
+        } else {
+            None
+        };
+        mutation.survivors.push(mutant.survivor(test));
     }
     Ok(mutation)
 }
 
-impl Survivor {
-    fn new(source: &Source, change: &Change, test: Option<String>) -> Self {
-        let line = source.text[..change.span.start].matches('\n').count();
-        let line_of = |text: &str| text.lines().nth(line).unwrap_or_default().trim().to_owned();
-        let before = line_of(&source.text);
-        let after = line_of(&change.apply(&source.text));
-        Self {
-            file: source.name.clone(),
-            line: line + 1,
-            before,
-            after,
-            test,
-        }
-    }
+/// One change to one file of a right solution.
+struct Mutant<'a> {
+    source: &'a Source,
+    file: FileId,
+    change: Change,
 }
 
-fn mutant(source: &Source, change: &Change) -> Source {
-    Source {
-        text: change.apply(&source.text),
-        ..source.clone()
+impl Mutant<'_> {
+    fn changed(&self) -> Source {
+        let mut changed = self.source.clone();
+        *changed.text_mut(self.file) = self.change.apply(self.source.text_of(self.file));
+        changed
+    }
+
+    fn survivor(&self, test: Option<String>) -> Survivor {
+        let text = self.source.text_of(self.file);
+        let line = text[..self.change.span.start].matches('\n').count();
+        let line_of = |text: &str| text.lines().nth(line).unwrap_or_default().trim().to_owned();
+        Survivor {
+            file: self.source.name_of(self.file),
+            line: line + 1,
+            before: line_of(text),
+            after: line_of(&self.change.apply(text)),
+            test,
+        }
     }
 }
 

@@ -25,7 +25,12 @@ pub fn render(verification: &Verification) -> String {
         counted(*examples, "example"),
         counted(*hidden_tests, "hidden test")
     );
-    text += &indent(&solutions(&verification.solutions), 2);
+    text += &indent(
+        &solutions(&Vec::from_iter(
+            verification.solutions.iter().chain(&verification.starter),
+        )),
+        2,
+    );
     if let Some(suggested) = verification.suggested_time_limit_ms {
         let [limit, suggested] = [verification.time_limit_ms, suggested].map(duration);
         let _ = writeln!(
@@ -58,7 +63,7 @@ pub fn render(verification: &Verification) -> String {
 }
 
 /// A row for each solution, and a column for each group.
-fn solutions(solutions: &[Checked]) -> String {
+fn solutions(solutions: &[&Checked]) -> String {
     let Some(first) = solutions.first() else {
         return String::new();
     };
@@ -93,7 +98,7 @@ fn solutions(solutions: &[Checked]) -> String {
     let header = header.map(|name| paint(FAINT, name)).collect();
     table(
         &std::iter::once(header)
-            .chain(solutions.iter().map(row))
+            .chain(solutions.iter().copied().map(row))
             .collect::<Vec<_>>(),
     )
 }
@@ -114,7 +119,11 @@ fn mutation(mutation: &Mutation) -> String {
         )
     };
     if !unproven.is_empty() {
-        text += "  These pass, and no input was found on which they differ, so they may be right too:\n";
+        text += if mutation.was_searched {
+            "  These pass, and no input was found on which they differ, so they may be right too:\n"
+        } else {
+            "  The tests miss these changes. Add a test for each one that makes the code wrong:\n"
+        };
         text.extend(unproven.into_iter().map(change));
     }
     if !wrong.is_empty() {

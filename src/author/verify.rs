@@ -52,6 +52,8 @@ pub struct Verification {
     pub suggested_time_limit_ms: Option<f64>,
     /// The reference, unless it is built in, then the known solutions.
     pub solutions: Vec<Checked>,
+    /// How the untouched starter fares, if the problem has one.
+    pub starter: Option<Checked>,
     pub mutation: Option<Mutation>,
 }
 
@@ -79,11 +81,12 @@ impl Verification {
     pub async fn of(engine: &Engine, problem: Arc<Problem>) -> Result<(Self, Prepared), Fault> {
         let prepared = engine.prepare(problem.clone()).await?;
         let cases = exercise::cases(engine.exercise(&prepared)).await?;
-        let examples = cases.iter().filter(|case| case.is_public).count();
+        let tests = exercise::tests(engine.exercise(&prepared)).await?;
+        let examples = tests.iter().filter(|test| test.is_public()).count();
         let mut this = Self {
             problem: problem.id().to_owned(),
             examples,
-            hidden_tests: cases.len() - examples,
+            hidden_tests: tests.len() - examples,
             time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
             ..Self::default()
         };
@@ -95,9 +98,15 @@ impl Verification {
         if let Some(Reference::Source(reference)) = &problem.reference {
             this.check_reference(engine, &prepared, reference).await?;
         }
+        if let Some(starter) = &problem.starter {
+            this.check_starter(
+                &engine
+                    .judge(&prepared, starter, JudgeOptions::default())
+                    .await?,
+            );
+        }
         for known in &problem.solutions {
             this.check_solution(
-                cases,
                 known,
                 &engine
                     .judge(&prepared, &known.source, JudgeOptions::default())
@@ -170,7 +179,7 @@ impl Verification {
 
     /// Each test must read back as an input that keeps the constraints, as that is what a program gets.
     fn check_inputs(&mut self, problem: &Problem, cases: &[Case]) {
-        if self.hidden_tests == 0 {
+        if self.hidden_tests == 0 && !problem.written.is_empty() {
             self.warnings.push(
                 "every test is public, so a table of the examples passes; add hidden ones".into(),
             );
@@ -340,7 +349,22 @@ impl Verification {
         Ok(())
     }
 
-    fn check_solution(&mut self, cases: &[Case], known: &KnownSolution, judgement: &Judgement) {
+    /// A student who changes nothing must not pass, and should earn nothing.
+    fn check_starter(&mut self, judgement: &Judgement) {
+        let verdict = judgement.verdict();
+        let (mut checked, report) = Checked::new("starter", &[verdict], None, judgement);
+        if verdict == Verdict::Accepted {
+            checked.is_as_declared = false;
+            self.faults.push("the starter passes every test, so there is nothing to solve; add a test that it fails".into());
+        } else if report.score > SAFE_SHARE * report.max_score {
+            let [score, most] = [report.score, report.max_score].map(points);
+            self.warnings.push(format!("the untouched starter scores {score} of {most}; move points to the tests that it fails"));
+        }
+        checked.declared.clear();
+        self.starter = Some(checked);
+    }
+
+    fn check_solution(&mut self, known: &KnownSolution, judgement: &Judgement) {
         let (checked, report) = Checked::new(&known.name, &known.verdicts, known.score, judgement);
         let name = &known.name;
         if !known.verdicts.contains(&checked.verdict) {
@@ -371,7 +395,7 @@ impl Verification {
         } else if checked.verdict == Verdict::Accepted {
             self.warnings.extend(near_a_limit(name, judgement));
         } else if checked.verdict != Verdict::CompileError {
-            self.warnings.extend(barely_caught(name, cases, judgement));
+            self.warnings.extend(barely_caught(name, judgement));
         }
         self.solutions.push(checked);
     }
@@ -411,7 +435,7 @@ fn right_solutions<'a>(problem: &'a Problem, verification: &Verification) -> Vec
     let accepted = sources
         .filter(|(_, checked)| checked.is_as_declared && checked.verdict == Verdict::Accepted);
     let mut sources: Vec<&Source> = accepted.map(|(source, _)| source).collect();
-    sources.dedup_by_key(|source| source.text.trim());
+    sources.dedup_by(|a, b| a.text.trim() == b.text.trim() && a.modules == b.modules);
     sources
 }
 
@@ -464,7 +488,7 @@ fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
     })
 }
 
-fn barely_caught(name: &str, cases: &[Case], judgement: &Judgement) -> Option<String> {
+fn barely_caught(name: &str, judgement: &Judgement) -> Option<String> {
     let total = judgement.tests.len();
     let failed: Vec<&TestResult> = judgement
         .tests
@@ -493,12 +517,17 @@ fn barely_caught(name: &str, cases: &[Case], judgement: &Judgement) -> Option<St
         return None;
     }
     let passed = total - failed.len();
-    if failed.iter().all(|test| test.is_public) && cases.iter().any(|case| !case.is_public) {
+    if failed.iter().all(|test| test.is_public)
+        && judgement.tests.iter().any(|test| !test.is_public)
+    {
         return Some(format!(
             "{name} is wrong, yet passes {passed} of {total} tests: only examples catch it; add hidden tests that do"
         ));
     }
-    (failed.len() as f64 <= FEW_CATCHES * total as f64).then(|| {
+    // A test in Rust is written for one mistake, so one that catches it is enough.
+    (failed.len() as f64 <= FEW_CATCHES * total as f64
+        && failed.iter().all(|test| test.name.is_none()))
+    .then(|| {
         format!(
             "{name} is wrong, yet passes {passed} of {total} tests: only {} it; add more like {}",
             if failed.len() == 1 {
@@ -508,7 +537,7 @@ fn barely_caught(name: &str, cases: &[Case], judgement: &Judgement) -> Option<St
             },
             judgement
                 .first_failure()
-                .map(|(at, _)| cases[at].source(&judgement.problem))
+                .and_then(|(_, test)| Some(test.detail.as_ref()?.source.clone()))
                 .unwrap_or_default()
         )
     })

@@ -15,19 +15,18 @@ use serde::{Deserialize, Serialize};
 use super::builder::{Builder, tool_limits, write_file};
 use super::unit::Unit;
 use crate::base::HostError;
-use crate::problem::Dependency;
+use crate::problem::HELPER_FOLDER;
+use crate::problem::{BuildSettings, Dependency};
 use crate::sandbox::{Command, MemoryFile, Program, Stream};
 
 const BUILD_TIME: Duration = Duration::from_secs(3600);
 const LIBRARY_FOLDER: &str = "crates";
 
-type Allowed = BTreeMap<String, Dependency>;
-
 /// A cache entry starts with this, and then holds the contents of the files in their order.
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
-    /// The name that source uses for each allowed crate, and its file.
-    externs: BTreeMap<String, String>,
+    /// For each allowed package, the name that source uses for it and its file.
+    externs: BTreeMap<String, (String, String)>,
     files: Vec<(String, usize)>,
 }
 
@@ -37,13 +36,16 @@ pub async fn install(
     unit: &Unit<'_>,
     folder: &Path,
 ) -> Result<Vec<OsString>, HostError> {
-    let allowed = &unit.settings.crates;
-    if allowed.is_empty() || !may_use_a_crate(unit) {
+    let settings = unit.settings;
+    if unit.crates().next().is_none() || !may_use_a_crate(unit) {
         return Ok(Vec::new());
     }
-    let key = builder.key("crates", &[format!("{allowed:?}").as_bytes()]);
+    let key = builder.key(
+        "crates",
+        &[format!("{:?} {:?}", settings.crates, settings.dev_crates).as_bytes()],
+    );
     let entry = builder
-        .shared(key, Box::pin(build(builder, allowed)))
+        .shared(key, Box::pin(build(builder, settings)))
         .await?;
     let (index, mut contents) =
         postcard::take_from_bytes::<Index>(&entry).map_err(std::io::Error::other)?;
@@ -55,7 +57,9 @@ pub async fn install(
     let externs = index
         .externs
         .iter()
-        .map(|(name, file)| format!("--extern={name}={LIBRARY_FOLDER}/{file}"));
+        .filter(|(package, _)| unit.crates().any(|allowed| allowed == *package));
+    let externs =
+        externs.map(|(_, (name, file))| format!("--extern={name}={LIBRARY_FOLDER}/{file}"));
     Ok(externs
         .chain([format!("-Ldependency={LIBRARY_FOLDER}")])
         .map(OsString::from)
@@ -66,22 +70,37 @@ pub async fn install(
 /// library that has another name than its package, the compiler says so and the build is repeated.
 pub fn may_use_a_crate(unit: &Unit) -> bool {
     let is_named = |name: &String| unit.mentions(&name.replace('-', "_"));
-    unit.needs_crates || unit.settings.crates.keys().any(is_named)
+    unit.needs_crates || unit.crates().any(is_named)
 }
 
-async fn build(builder: &Builder, allowed: &Allowed) -> Result<Vec<u8>, HostError> {
+async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, HostError> {
     let toolchain = builder.toolchain();
     let mut cell = builder.tool_cell()?;
     let folder = cell.folder().to_owned();
+    // A crate that is listed for tests too gets the features of both lines.
+    let mut allowed: BTreeMap<&str, Dependency> = BTreeMap::new();
+    for (name, wanted) in settings.all_crates() {
+        let merged = allowed.entry(name).or_insert_with(|| Dependency {
+            features: Vec::new(),
+            ..wanted.clone()
+        });
+        merged.features.extend(wanted.features.iter().cloned());
+        merged.has_default_features |= wanted.has_default_features;
+        for (path, bytes) in wanted.files() {
+            write_file(&folder, path, bytes)?;
+        }
+    }
     let dependencies = allowed
         .iter()
         .map(|(name, wanted)| format!("{name} = {}\n", wanted.as_toml()));
     let manifest = format!(
-        "[package]\nname = \"allowed\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{}",
+        "[package]\nname = \"allowed\"\nedition = \"2024\"\n\
+         [workspace]\nexclude = [\"{HELPER_FOLDER}\"]\n[dependencies]\n{}",
         dependencies.collect::<String>()
     );
     write_file(&folder, "Cargo.toml", manifest)?;
     write_file(&folder, "src/lib.rs", "")?;
+    fs::create_dir(folder.join("vendor"))?;
     fetch(builder, &folder).await?;
 
     let cargo = toolchain.program("cargo");
@@ -118,7 +137,7 @@ async fn build(builder: &Builder, allowed: &Allowed) -> Result<Vec<u8>, HostErro
             Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
             _ => None,
         });
-    Ok(pack(artifacts, allowed, &folder)?)
+    Ok(pack(artifacts, &allowed, &folder)?)
 }
 
 /// Downloading needs the network and the user's registry settings, but runs none of the crates' code.
@@ -153,18 +172,25 @@ async fn fetch(builder: &Builder, folder: &Path) -> Result<(), HostError> {
 
 fn pack(
     artifacts: impl Iterator<Item = Artifact>,
-    allowed: &Allowed,
+    allowed: &BTreeMap<&str, Dependency>,
     folder: &Path,
 ) -> std::io::Result<Vec<u8>> {
     let mut index = Index::default();
     let mut contents = Vec::new();
     for artifact in artifacts {
-        let is_allowed = allowed.iter().any(|(name, wanted)| {
-            artifact
+        let is_it = |name: &str, wanted: &Dependency| match wanted.version() {
+            Some(version) => artifact
                 .package_id
                 .repr
-                .contains(&format!("#{name}@{}", wanted.version))
-        });
+                .contains(&format!("#{name}@{version}")),
+            None => wanted
+                .files()
+                .any(|(path, _)| folder.join(path) == artifact.manifest_path),
+        };
+        let package = allowed
+            .iter()
+            .find(|(name, wanted)| is_it(name, wanted))
+            .map(|(name, _)| *name);
         for path in artifact
             .filenames
             .iter()
@@ -177,10 +203,12 @@ fn pack(
             let file = path.file_name().unwrap_or_default().to_owned();
             let name = artifact.target.name.replace('-', "_");
             // A crate that a macro also uses is built twice, and the optimised one is the solution's.
-            if is_allowed
-                && (artifact.profile.opt_level != "0" || !index.externs.contains_key(&name))
+            if let Some(package) = package
+                && (artifact.profile.opt_level != "0" || !index.externs.contains_key(package))
             {
-                index.externs.insert(name, file.clone());
+                index
+                    .externs
+                    .insert(package.to_owned(), (name, file.clone()));
             }
             let bytes = fs::read(path)?;
             index.files.push((file, bytes.len()));

@@ -4,6 +4,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 
 use super::compile_error::{Advice, CompileError, Complaint};
 use super::snippet::{Sources, Spot};
+use super::unit::Product;
 use crate::base::shorten;
 use crate::problem::BuildSettings;
 
@@ -100,10 +101,10 @@ impl Diagnostics {
         let (own, _) = self.split(sources);
         let mut error = complaints(&own, sources);
         if self.lack_a_crate() {
-            let allowed = settings
-                .crates
-                .iter()
-                .map(|(name, it)| format!("{name} {}", it.version));
+            let allowed = settings.crates.iter().map(|(name, it)| {
+                it.version()
+                    .map_or(name.clone(), |version| format!("{name} {version}"))
+            });
             let allowed: Vec<String> = allowed.collect();
             error.notes.push(if allowed.is_empty() {
                 "This problem allows no crates, only the standard library.".to_owned()
@@ -126,13 +127,15 @@ impl Diagnostics {
     }
 
     /// The warnings that lie in `sources`, in the order of their lines.
-    pub fn advice(&self, sources: Sources) -> Vec<Advice> {
+    pub fn advice(&self, sources: Sources, product: Product) -> Vec<Advice> {
         let placed = self
             .warnings
             .iter()
             .filter_map(|warning| Some((sources.primary(warning)?, warning)));
         let mut placed: Vec<(Spot, &Diagnostic)> = placed
-            .filter(|(spot, warning)| !is_unused_export(spot, warning))
+            .filter(|(spot, warning)| {
+                product == Product::Library || !is_unused_export(spot, warning)
+            })
             .collect();
         placed.sort_by_key(|(spot, _)| (spot.file, spot.range.start));
         placed.dedup_by(|a, b| a.0.range == b.0.range && a.1.message == b.1.message);

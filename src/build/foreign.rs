@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::builder::{Builder, GENEROUS_TIME, tool_limits, write_file};
 use super::compile_error::{Built, CompileError};
-use super::program::{Recipe, Variant, build_program};
+use super::executable::Variant;
+use super::program::{Recipe, build_program};
 use super::role::Role;
 use super::toolchain::{c_compiler, on_path, paths_for, stamp};
 use crate::base::HostError;
@@ -112,6 +113,7 @@ pub async fn build_foreign(
             settings: &settings,
             variant: Variant::Plain,
             time: GENEROUS_TIME,
+            linked: None,
         };
         let built = build_program(builder, recipe).await?;
         return Ok(built.map(|executable| ForeignProgram::Compiled(executable.file)));

@@ -14,13 +14,17 @@ pub const PARENT_MODULE: &str = "sup3r";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Area {
     Solution,
+    Tests,
+    Driver,
     Harness,
 }
 
 impl Area {
-    fn top(self) -> &'static str {
+    pub(super) fn top(self) -> &'static str {
         match self {
             Self::Solution => "__rjudge/",
+            Self::Tests => "__tests/",
+            Self::Driver => "__driver/",
             Self::Harness => "__harness/",
         }
     }

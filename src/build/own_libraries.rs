@@ -15,10 +15,6 @@ pub async fn add(
     unit: &mut Unit<'_>,
 ) -> Result<Result<(), Refusal>, HostError> {
     let mut libraries = helper_crates::of(source);
-    if !libraries.is_empty() {
-        // The compiler looks for a library's own dependencies on its search path alone.
-        unit.flags.push("-Ldependency=.".to_owned());
-    }
     let own = source
         .file_at(LIBRARY_FILE)
         .filter(|_| submission::has_library(source));

@@ -1,55 +1,27 @@
 //! Builds an executable that plays a role: a solution, a reference or a helper.
 
-use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::builder::{Builder, GENEROUS_TIME};
-use super::compile_error::{Advice, Built, CompileError, Complaint};
+use super::compile_error::{Advice, Built};
 use super::diagnostics::Diagnostics;
+use super::executable::{Channel, Executable, Variant};
 use super::layout::{Area, FileNames};
+use super::own_crate::OwnCrate;
+use super::refusals::{explain, refuse_unreadable};
 use super::role::Role;
 use super::rustc::{self, Compiled, GLUE_FILE, Refusal};
 use super::snippet::Sources;
 use super::unit::{Library, Product, Unit};
 use super::{entry, glue, muted, own_libraries};
-use crate::base::{HostError, Location, text};
+use crate::base::HostError;
 use crate::problem::{BuildSettings, Edition};
 use crate::sandbox::MemoryFile;
-use crate::submission::scan::MAX_MODULE_DEPTH;
-use crate::submission::{MAX_SOURCE, Outline, Source, tokens};
+use crate::submission::{Outline, Source};
 use crate::value::Signature;
 
 const HARNESS_CRATE: &str = "rjudge_harness";
-
-/// How an executable gets its input and gives its answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    /// One case on stdin, and its answer on stdout.
-    Stdio,
-    /// Any number of cases on descriptor 3, and their answers on descriptor 4.
-    Harness,
-}
-
-/// A solution is built again in another variant when a failure calls for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Variant {
-    Plain,
-    /// With line tables, so that a backtrace can be matched to source lines.
-    Traced,
-    /// With printing macros that print nothing.
-    Muted,
-}
-
-/// A static executable, held in memory.
-#[derive(Clone, Debug)]
-pub struct Executable {
-    pub file: Arc<File>,
-    pub channel: Channel,
-    pub variant: Variant,
-    pub names: FileNames,
-    pub advice: Vec<Advice>,
-}
 
 /// What to build.
 #[derive(Clone, Copy)]
@@ -59,6 +31,18 @@ pub struct Recipe<'a> {
     pub settings: &'a BuildSettings,
     pub variant: Variant,
     pub time: Duration,
+    /// The student's crate, if `source` is a driver that is written against it.
+    pub linked: Option<&'a OwnCrate>,
+}
+
+impl<'a> Recipe<'a> {
+    /// The sources of the build, with the one that is compiled first.
+    fn sources(&self) -> Vec<(Area, &'a Source)> {
+        match self.linked {
+            Some(own) => vec![(Area::Driver, self.source), (Area::Solution, &own.source)],
+            None => vec![(Area::Solution, self.source)],
+        }
+    }
 }
 
 pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Executable> {
@@ -68,8 +52,10 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
         settings,
         variant,
         time,
+        linked,
     } = recipe;
-    let description = format!("{role:?} {settings:?} {variant:?} {time:?}");
+    let library = linked.map(|own| blake3::hash(&own.library.bytes));
+    let description = format!("{role:?} {settings:?} {variant:?} {time:?} {library:?}");
     let key = builder.key(
         "program",
         &[source.hash().as_bytes(), description.as_bytes()],
@@ -92,7 +78,7 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
             };
             let advice = compiled
                 .diagnostics
-                .advice(Sources(&[(Area::Solution, &nameless)]));
+                .advice(Sources(&[(Area::Solution, &nameless)]), Product::Program);
             let entry = [
                 &postcard::to_stdvec(&advice).unwrap_or_default()[..],
                 &compiled.bytes,
@@ -102,7 +88,7 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
             (advice, MemoryFile::executable(&compiled.bytes)?)
         }
     };
-    let names = FileNames::of([(Area::Solution, source)]);
+    let names = FileNames::of(recipe.sources());
     let named = |advice: Advice| Advice {
         file: names.relabel(&advice.file),
         ..advice
@@ -127,19 +113,23 @@ async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
         settings,
         variant,
         time,
+        linked,
     } = recipe;
     let outline = Outline::of(source);
     if let Some(complaint) = refuse_unreadable(source, &outline) {
         return Ok(Err(complaint.into()));
     }
-    let mut unit = Unit::new(
-        "solution",
-        Product::Program,
-        Area::Solution,
-        source,
-        settings,
-        time,
-    );
+    let visible = recipe.sources();
+    let sources = Sources(&visible);
+    let name = if linked.is_some() {
+        "__driver"
+    } else {
+        "solution"
+    };
+    let mut unit = Unit::new(name, Product::Program, visible[0].0, source, settings, time);
+    if let Some(own) = linked {
+        own.link_into(&mut unit);
+    }
     if variant == Variant::Traced {
         unit.flags
             .extend(["-Cdebuginfo=line-tables-only", "-Cstrip=none"].map(String::from));
@@ -150,12 +140,12 @@ async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
             .extend(["--force-warn=dead_code", "--force-warn=unused_imports"].map(String::from));
     }
     if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
-        return Ok(Err(explain(&refusal, source, settings)));
+        return Ok(Err(explain(&refusal, sources, settings)));
     }
     // An unclosed bracket or quote would swallow the glue, so the compiler first sees such a file alone.
     if role.signature().is_none() || outline.is_unbalanced {
         let attempt = rustc::compile(builder, &unit).await?.map_err(|refusal| {
-            let mut error = explain(&refusal, source, settings);
+            let mut error = explain(&refusal, sources, settings);
             if error.complaints.is_empty() {
                 error
                     .complaints
@@ -184,7 +174,8 @@ async fn compile_with_glue(
         settings,
         ..
     } = recipe;
-    let sources = Sources(&[(Area::Solution, source)]);
+    let visible = recipe.sources();
+    let sources = Sources(&visible);
     let name = role
         .signature()
         .map_or("main", |signature: &Signature| &signature.entry.name);
@@ -204,7 +195,7 @@ async fn compile_with_glue(
             let found: Diagnostics = match rustc::compile(builder, &glued).await? {
                 Ok(compiled) => return Ok(Ok(compiled)),
                 Err(Refusal::Errors(found)) if found.blame_code() => found,
-                Err(refusal) => return Ok(Err(explain(&refusal, source, settings))),
+                Err(refusal) => return Ok(Err(explain(&refusal, sources, settings))),
             };
             let (own, in_glue) = found.split(sources);
             let is_missing = entry::is_missing(&in_glue, &target, name);
@@ -232,47 +223,6 @@ async fn compile_with_glue(
         }
     }
     Ok(Err(entry::missing(source, outline, role).into()))
-}
-
-/// The compiler's refusal of `source`, for its author.
-pub fn explain(refusal: &Refusal, source: &Source, settings: &BuildSettings) -> CompileError {
-    match refusal {
-        Refusal::Errors(found) => {
-            found.compile_error(Sources(&[(Area::Solution, source)]), settings)
-        }
-        Refusal::TooCostly(cost) => CompileError::plain(&format!(
-            "compiling {} passed the limit of {cost}",
-            source.name
-        )),
-    }
-}
-
-pub fn refuse_unreadable(source: &Source, outline: &Outline) -> Option<Complaint> {
-    // The library takes any source, and a problem's own code may be larger than a student's.
-    if source.text.len() as u64 > 4 * MAX_SOURCE.0 {
-        return Some(Complaint::new(
-            None,
-            &format!("{}: {}", source.name, text::too_large(MAX_SOURCE)),
-        ));
-    }
-    if let Some((file, offset)) = outline.too_deep {
-        let location = Location::at(&source.name_of(file), source.text_of(file), offset);
-        let message = format!(
-            "modules nest deeper than the limit of {MAX_MODULE_DEPTH} here; move this one up"
-        );
-        return Some(Complaint::new(Some(location), &message));
-    }
-    let garbled = source.files().filter(|_| source.is_lossy).find(|file| {
-        let text = source.text_of(*file);
-        text.contains(char::REPLACEMENT_CHARACTER) && tokens::has_garbled_code(text)
-    })?;
-    let why = text::NotUnicode {
-        text: source.text_of(garbled).to_owned(),
-    };
-    Some(Complaint::new(
-        None,
-        &format!("{}: {why}", source.name_of(garbled)),
-    ))
 }
 
 async fn harness(builder: &Builder) -> Result<Library, HostError> {

@@ -19,6 +19,9 @@ use crate::sandbox::{Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, 
 use crate::submission::Source;
 
 const MAX_DIAGNOSTICS: Bytes = Bytes::mib(8);
+/// Merging strings and hashing the output only slow the link.
+const LINK_QUICKLY: &str = "-Clink-arg=-Wl,-O0,--build-id=none";
+const INDIRECT_FOLDER: &str = "__indirect";
 const OUTPUT_FILE: &str = "__output";
 /// The file of the judge's own code in a unit. No edition is to blame for an error in it.
 pub const GLUE_FILE: &str = "__glue.rs";
@@ -26,6 +29,9 @@ pub const GLUE_FILE: &str = "__glue.rs";
 pub struct Compiled {
     pub bytes: Vec<u8>,
     pub diagnostics: Diagnostics,
+    /// The diagnostics as the compiler wrote them, for the cache.
+    stderr: String,
+    pub edition: Edition,
     /// Whether the allowed crates were there, so that whatever links this needs them too.
     pub uses_crates: bool,
 }
@@ -53,7 +59,7 @@ pub type Attempt = Result<Compiled, Refusal>;
 /// Compiles `unit` in a fresh folder, past the cache.
 pub async fn compile(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, HostError> {
     let mut attempt = compile_in_some_edition(builder, unit).await?;
-    let left_crates_out = !unit.settings.crates.is_empty() && !crates::may_use_a_crate(unit);
+    let left_crates_out = unit.crates().next().is_some() && !crates::may_use_a_crate(unit);
     if left_crates_out && matches!(&attempt, Err(Refusal::Errors(errors)) if errors.lack_a_crate())
     {
         attempt = compile_in_some_edition(
@@ -71,6 +77,34 @@ pub async fn compile(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, Host
     Ok(attempt)
 }
 
+/// Compiles `unit`, unless the cache has it. A refusal is not kept, as the host may be behind it.
+pub async fn compile_cached(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, HostError> {
+    let key = builder.key("unit", &[unit.hash().as_bytes()]);
+    if let Some(entry) = builder.cache().get(&key)
+        && let Ok(((stderr, edition, uses_crates), bytes)) =
+            postcard::take_from_bytes::<(String, Edition, bool)>(&entry)
+    {
+        let diagnostics = Diagnostics::parse(&stderr);
+        return Ok(Ok(Compiled {
+            bytes: bytes.to_vec(),
+            diagnostics,
+            stderr,
+            edition,
+            uses_crates,
+        }));
+    }
+    let attempt = Box::pin(compile(builder, unit)).await?;
+    if let Ok(compiled) = &attempt {
+        let start =
+            postcard::to_stdvec(&(&compiled.stderr, compiled.edition, compiled.uses_crates));
+        builder.cache().put(
+            &key,
+            &[&start.unwrap_or_default()[..], &compiled.bytes].concat(),
+        );
+    }
+    Ok(attempt)
+}
+
 async fn compile_in_some_edition(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, HostError> {
     let mut cell = builder.tool_cell()?;
     let folder = cell.folder().to_owned();
@@ -83,6 +117,15 @@ async fn compile_in_some_edition(builder: &Builder, unit: &Unit<'_>) -> Result<A
         write_file(&folder, &file, &library.bytes)?;
         args.push(format!("--extern={}={file}", library.name).into());
     }
+    for library in &unit.indirect_libraries {
+        write_file(
+            &folder.join(INDIRECT_FOLDER),
+            format!("lib{}.rlib", library.name),
+            &library.bytes,
+        )?;
+    }
+    // The compiler looks for a library's own dependencies on its search path alone.
+    args.extend([".", INDIRECT_FOLDER].map(|path| format!("-Ldependency={path}").into()));
     args.extend(crates::install(builder, unit, &folder).await?);
 
     let newer = run(
@@ -121,8 +164,8 @@ fn lie_only_in_glue(found: &Diagnostics) -> bool {
 fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
     let settings = unit.settings;
     let product: &[&str] = match unit.product {
-        // Merging strings and hashing the output only slow the link.
-        Product::Program => &["--crate-type=bin", "-Clink-arg=-Wl,-O0,--build-id=none"],
+        Product::Program => &["--crate-type=bin", LINK_QUICKLY],
+        Product::Tests => &["--test", LINK_QUICKLY],
         Product::Library => &["--crate-type=rlib", "-Cembed-bitcode=no"],
     };
     let fixed = [
@@ -137,7 +180,11 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
         "-Ctarget-feature=+crt-static",
         "-Crelocation-model=static",
         "-Cstrip=symbols",
-        "-Cdebug-assertions=no",
+        if settings.debug_assertions {
+            "-Cdebug-assertions=yes"
+        } else {
+            "-Cdebug-assertions=no"
+        },
         "-Ccodegen-units=1",
         if settings.optimize {
             "-Copt-level=3"
@@ -157,7 +204,13 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
         .chain(product)
         .map(OsString::from)
         .chain([linker]);
-    args.chain(unit.flags.iter().map(OsString::from)).collect()
+    let features = settings
+        .features
+        .iter()
+        .map(|feature| format!("--cfg=feature=\"{feature}\"").into());
+    args.chain(features)
+        .chain(unit.flags.iter().map(OsString::from))
+        .collect()
 }
 
 async fn run(
@@ -169,9 +222,18 @@ async fn run(
 ) -> Result<Attempt, HostError> {
     let mut messages = MemoryFile::empty()?;
     let rustc = builder.toolchain().program("rustc");
+    let mut env = builder.toolchain().environment(cell.folder());
+    // Tests often build the paths of their fixtures from these.
+    env.extend([
+        ("CARGO_MANIFEST_DIR", ".".into()),
+        ("CARGO_PKG_NAME", (&unit.name).into()),
+        ("CARGO_CRATE_NAME", (&unit.name).into()),
+        ("CARGO_PKG_VERSION", "0.1.0".into()),
+    ]);
+    env.extend(unit.is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
     let command = Command {
         args: [args, &[format!("--edition={}", edition.year()).into()]].concat(),
-        env: builder.toolchain().environment(cell.folder()),
+        env,
         streams: vec![Stream::Null, Stream::Log, Stream::shared(&messages)?],
         ..Command::new(Program::Path(&rustc), tool_limits(unit.time))
     };
@@ -187,6 +249,8 @@ async fn run(
     Ok(Ok(Compiled {
         bytes: fs::read(cell.folder().join(OUTPUT_FILE))?,
         diagnostics,
+        stderr: stderr.into_owned(),
+        edition,
         uses_crates: crates::may_use_a_crate(unit),
     }))
 }

@@ -12,6 +12,8 @@ pub enum Product {
     /// A static executable.
     Program,
     Library,
+    /// A static executable of `#[test]` functions, which may also use the crates for tests.
+    Tests,
 }
 
 /// A compiled crate that another one links.
@@ -31,11 +33,15 @@ pub struct Unit<'a> {
     /// Everything that the compiler can read besides the libraries, by path in its folder.
     pub files: Vec<(String, String)>,
     pub libraries: Vec<Library>,
+    /// What `libraries` depend on. The unit cannot name these.
+    pub indirect_libraries: Vec<Library>,
     /// Whether to link the allowed crates even if no file mentions one of them.
     pub needs_crates: bool,
     pub settings: &'a BuildSettings,
     /// Without an edition, 2024 and then 2021 are tried.
     pub edition: Option<Edition>,
+    /// Whether it may use the compiler's unstable features. A build of tests always does.
+    pub is_unstable: bool,
     pub flags: Vec<String>,
     pub time: Duration,
 }
@@ -56,9 +62,11 @@ impl<'a> Unit<'a> {
             root: area.main_path(),
             files: Vec::new(),
             libraries: Vec::new(),
+            indirect_libraries: Vec::new(),
             needs_crates: false,
             settings,
             edition: settings.edition,
+            is_unstable: product == Product::Tests,
             flags: Vec::new(),
             time,
         };
@@ -71,6 +79,59 @@ impl<'a> Unit<'a> {
             .files()
             .map(|file| (area.path_of(source, file), source.text_of(file).to_owned()));
         self.files.extend(files);
+    }
+
+    /// A hash of everything that the compiler is given.
+    pub fn hash(&self) -> blake3::Hash {
+        let Self {
+            name,
+            product,
+            root,
+            files,
+            libraries,
+            indirect_libraries,
+            needs_crates,
+            settings,
+            edition,
+            is_unstable,
+            flags,
+            time,
+        } = self;
+        let mut hasher = blake3::Hasher::new();
+        let options = (
+            name,
+            product,
+            root,
+            needs_crates,
+            settings,
+            edition,
+            is_unstable,
+            flags,
+            time,
+        );
+        hasher.update(format!("{options:?}").as_bytes());
+        let files = files.iter().map(|(path, text)| (path, text.as_bytes()));
+        for (name, bytes) in files.chain(
+            libraries
+                .iter()
+                .chain(indirect_libraries)
+                .map(|library| (&library.name, &*library.bytes)),
+        ) {
+            hasher
+                .update(blake3::hash(name.as_bytes()).as_bytes())
+                .update(blake3::hash(bytes).as_bytes());
+        }
+        hasher.finalize()
+    }
+
+    /// The crates that it may use.
+    pub fn crates(&self) -> impl Iterator<Item = &String> {
+        let for_tests = self
+            .settings
+            .dev_crates
+            .keys()
+            .filter(|_| self.product == Product::Tests);
+        self.settings.crates.keys().chain(for_tests)
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -58,7 +58,7 @@ impl Progress {
 }
 
 /// Writes `files` under `folder`, unless any of them exists.
-pub fn write_new_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(), Failed> {
+pub fn write_new_files(folder: &Path, files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<(), Failed> {
     if let Some(path) = files
         .iter()
         .map(|(name, _)| folder.join(name))
@@ -73,7 +73,7 @@ pub fn write_new_files(folder: &Path, files: &[(PathBuf, String)]) -> Result<(),
         let path = folder.join(name);
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::File::create_new(&path)?.write_all(contents.as_bytes())
+            fs::File::create_new(&path)?.write_all(contents.as_ref())
         };
         write().map_err(|error| {
             Failed::Usage(format!(

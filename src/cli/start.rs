@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::common::{self, Common, Failed, Status};
 use super::output;
-use crate::exercise::{self, Prepared, kinds};
+use crate::exercise::{self, Prepared, RustSuite, kinds};
 use crate::problem::{Folder, Problem};
 use crate::report::statement;
 use crate::report::terminal::inert_line;
@@ -64,24 +64,27 @@ impl Args {
                 .to_string(),
         };
         let mut examples = problem.examples();
-        if problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none()) {
+        let lacks_answers =
+            problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none());
+        let prepared = Prepared::new(problem.clone());
+        // Most problems state all that a project needs, and then nothing is compiled.
+        let starter = if lacks_answers || !problem.kind.rust_entries().is_empty() {
             let engine = common.engine().await?;
-            let prepared = Prepared::new(problem.clone());
-            let public = exercise::cases(engine.exercise(&prepared))
-                .await?
-                .iter()
-                .filter(|case| case.is_public);
-            examples = public
-                .filter_map(|case| {
-                    problem.example(
-                        &case.input.bytes().ok()?,
-                        Some(&case.expected.bytes().ok()?),
-                    )
-                })
-                .collect();
-        }
-        let starter = kinds::starter(&problem, &examples);
-        let source = starter.main_file;
+            let exercise = engine.exercise(&prepared);
+            if lacks_answers {
+                let public = exercise::cases(exercise)
+                    .await?
+                    .iter()
+                    .filter(|case| case.is_public);
+                examples = public
+                    .filter_map(|case| case.as_example(&problem))
+                    .collect();
+            }
+            kinds::starter(&problem, kinds::rust_suite(exercise).await?, &examples)
+        } else {
+            kinds::starter(&problem, &RustSuite::default(), &examples)
+        };
+        let source = inert_line(&starter.main_file);
         let readme = statement::markdown(&problem, &common::language(self.lang.as_deref()));
         let files = exercise::cargo_project(&problem, &name, readme, starter);
         output::write_new_files(&folder, &files)?;

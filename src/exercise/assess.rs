@@ -25,7 +25,12 @@ pub async fn run_and_assess(
     let execution = exercise
         .tools
         .runner
-        .execute(executable, &case.input, limits)
+        .execute_in(
+            executable,
+            &case.input,
+            limits,
+            case.surroundings(exercise.problem()),
+        )
         .await?;
     let assessment = match execution.answer() {
         Ok(actual) => Some(assess(exercise, case, actual).await?),

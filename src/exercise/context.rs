@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
+use super::rust_suite::RustSuite;
 use super::tools::{Tools, does_not_compile};
 use crate::build::{self, Executable, ForeignProgram, Role};
 use crate::problem::{Codec, Fault, Helper, Problem, Protocol};
@@ -30,6 +31,7 @@ pub struct Prepared {
     pub(super) reference: OnceCell<Executable>,
     pub(super) explainer: OnceCell<Executable>,
     pub(super) cases: OnceCell<Vec<Case>>,
+    pub(super) rust_suite: OnceCell<RustSuite>,
 }
 
 impl Prepared {
@@ -41,6 +43,7 @@ impl Prepared {
             reference: OnceCell::new(),
             explainer: OnceCell::new(),
             cases: OnceCell::new(),
+            rust_suite: OnceCell::new(),
         }
     }
 

@@ -21,13 +21,13 @@ pub fn starter(problem: &Problem, type_name: &str, calls: &Calls, examples: &[Ex
             problem,
             type_name,
             calls,
-            &Calling::default(),
+            &Calling::of_starter(problem),
             input,
             answer,
         )
     };
     let tests = unit_test::examples(type_name, examples, statements);
-    function::library(&calls.signature, &stub(type_name, calls), tests)
+    function::library(problem, &calls.signature, &stub(type_name, calls), tests)
 }
 
 pub fn stub(type_name: &str, calls: &Calls) -> String {

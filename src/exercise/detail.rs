@@ -42,6 +42,10 @@ pub struct Detail {
     /// Whether `reason` says no more than `expected` and `actual` do.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) restates_answers: bool,
+    /// Whether it is about a `#[test]`. Then `input` is the statement that failed, and `actual` and
+    /// `expected` are the left and the right side of an assertion.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_rust_test: bool,
 }
 
 /// The start and the end of a log.
@@ -85,16 +89,40 @@ fn reason(trial: &Trial) -> String {
     reason.trim_start().to_owned()
 }
 
+/// The place where two values differ, unless they are short enough to be shown whole.
+pub fn diff_of_values(expected: &str, actual: &str) -> Result<Option<String>, HostError> {
+    let is_readable = expected.len().max(actual.len()) <= DIFF_FROM_CHARS
+        && compare::visible(actual.as_bytes()) == actual;
+    if expected == actual || is_readable {
+        return Ok(None);
+    }
+    let same = expected
+        .bytes()
+        .zip(actual.bytes())
+        .take_while(|(a, b)| a == b)
+        .count() as u64;
+    let [expected, actual] =
+        [expected, actual].map(|text| Blob::from(format!("{text}\n").into_bytes()));
+    text_diff([&expected, &actual], [same; 2]).map(Some)
+}
+
 impl Detail {
-    pub(crate) fn of(problem: &Problem, case: &Case, trial: &Trial) -> Result<Self, HostError> {
-        let mut detail = Self {
-            source: case.source(problem),
+    /// What every kind of test has to show.
+    pub(super) fn of_trial(trial: &Trial) -> Self {
+        Self {
             reason: reason(trial),
             location: trial.reason.panic().and_then(Panic::own_location).cloned(),
-            input: case.show_input(problem)?,
             log: clip_log(&trial.log),
             dialogue: trial.dialogue.clone(),
             ..Self::default()
+        }
+    }
+
+    pub(crate) fn of(problem: &Problem, case: &Case, trial: &Trial) -> Result<Self, HostError> {
+        let mut detail = Self {
+            source: case.source(problem),
+            input: case.show_input(problem)?,
+            ..Self::of_trial(trial)
         };
         if !problem.kind.has_answers() {
             return Ok(detail);
@@ -116,19 +144,8 @@ impl Detail {
         };
         let expected = show(&case.expected)?;
         let actual = trial.actual.as_ref().map(show).transpose()?.flatten();
-        if let (Some(expected), Some(actual), None) = (&expected, &actual, &problem.checker)
-            && expected != actual
-            && (expected.len().max(actual.len()) > DIFF_FROM_CHARS
-                || compare::visible(actual.as_bytes()) != *actual)
-        {
-            let same = expected
-                .bytes()
-                .zip(actual.bytes())
-                .take_while(|(a, b)| a == b)
-                .count() as u64;
-            let [expected, actual] =
-                [expected, actual].map(|text| Blob::from(format!("{text}\n").into_bytes()));
-            detail.diff = Some(text_diff([&expected, &actual], [same; 2])?);
+        if let (Some(expected), Some(actual), None) = (&expected, &actual, &problem.checker) {
+            detail.diff = diff_of_values(expected, actual)?;
         }
         let is_one_value = !matches!(
             case.answer_type(problem)?,

@@ -9,14 +9,14 @@ use crate::value::{Method, Param, Signature, Type, Value};
 
 pub fn starter(problem: &Problem, calls: &Calls, examples: &[Example]) -> Starter {
     let statements = |input: &[Value], answer: &Value| {
-        statements(problem, calls, &Calling::default(), input, answer)
+        statements(problem, calls, &Calling::of_starter(problem), input, answer)
     };
     let tests = unit_test::examples(&calls.signature.entry.name, examples, statements);
-    library(&calls.signature, &stub(calls), tests)
+    library(problem, &calls.signature, &stub(calls), tests)
 }
 
 /// A library of `stub`, its `tests`, and the node types that the signature needs.
-pub fn library(signature: &Signature, stub: &str, tests: String) -> Starter {
+pub fn library(problem: &Problem, signature: &Signature, stub: &str, tests: String) -> Starter {
     let mut types = Vec::new();
     if signature.mentions(&Type::List) {
         types.push(format!("{}\n{}", nodes::LIST, nodes::BUILD_LIST));
@@ -34,19 +34,21 @@ pub fn library(signature: &Signature, stub: &str, tests: String) -> Starter {
     } else {
         "mod nodes;\n\npub use nodes::*;\n"
     };
-    let main_file = "src/lib.rs";
-    let mut files = vec![
-        (
-            main_file.to_owned(),
-            format!(
-                "#[cfg(test)]\nmod examples;\n{modules}{}\n{stub}",
-                imports(signature)
-            ),
-        ),
-        ("src/examples.rs".to_owned(), tests),
-    ];
-    files.extend((!types.is_empty()).then(|| ("src/nodes.rs".to_owned(), types.join("\n"))));
-    Starter { main_file, files }
+    let declarations = format!("#[cfg(test)]\nmod examples;\n{modules}");
+    let mut starter = Starter::new(
+        problem,
+        "src/lib.rs",
+        &format!("{declarations}{}\n{stub}", imports(signature)),
+    );
+    if problem.starter.is_some() {
+        // The author's file may start with inner attributes, so these go at its end.
+        starter.files[0].1 += &format!("\n{declarations}");
+    }
+    starter.files.push(("src/examples.rs".to_owned(), tests));
+    starter
+        .files
+        .extend((!types.is_empty()).then(|| ("src/nodes.rs".to_owned(), types.join("\n"))));
+    starter
 }
 
 fn imports(signature: &Signature) -> &'static str {

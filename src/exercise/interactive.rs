@@ -16,7 +16,7 @@ use super::foreign::{self, Call};
 use super::starter::Starter;
 use super::trial::{Assessment, Trial};
 use crate::build::Executable;
-use crate::problem::{Fault, Limits};
+use crate::problem::{Fault, Limits, Problem};
 use crate::run::{Blob, Execution, Failure, HELPER_LIMITS, marked, sandbox_limits, unchunked};
 use crate::sandbox::{Command, MemoryFile, Program, RunLimits, Stream};
 use crate::suite::Case;
@@ -32,12 +32,8 @@ pub const STUB: &str = r#"fn main() {
 /// When one side has failed, the other gets this long to show that it had decided already.
 const GRACE: Duration = Duration::from_millis(100);
 
-pub fn starter() -> Starter {
-    let main_file = "src/main.rs";
-    Starter {
-        main_file,
-        files: vec![(main_file.to_owned(), STUB.to_owned())],
-    }
+pub fn starter(problem: &Problem) -> Starter {
+    Starter::new(problem, "src/main.rs", STUB)
 }
 
 /// A process's stdin and stdout, and the judge's ends of them.

@@ -3,28 +3,49 @@
 //! No `match` here has a catch-all arm, so the compiler lists what a new kind must answer.
 
 use super::context::Exercise;
+use super::rust_suite::{RustSuite, Scope};
 use super::solution::{BuildRequest, Runnable, Solution};
 use super::starter::Starter;
 use super::statement::Task;
 use super::trial::Trial;
-use super::{assess, design, function, interactive, program};
-use crate::build::{Built, Executable, Recipe, Role, Variant};
+use super::{assess, design, function, interactive, library, program};
+use crate::build::{Built, CompileError, Executable, Recipe, Role, Variant};
 use crate::problem::{Example, Fault, Helper, Kind, Limits, Problem};
 use crate::submission::Source;
 use crate::suite::Case;
 use crate::value::Value;
 
-/// Builds a submission.
-pub async fn compile(exercise: Exercise<'_>, source: &Source) -> Built<Solution> {
-    let request = BuildRequest {
-        source,
-        variant: Variant::Plain,
-        time: exercise.problem().limits.compile_time,
-    };
-    Ok(build(exercise, request).await?.map(|executable| Solution {
-        advice: executable.advice.clone(),
-        runnable: Runnable::new(source, executable),
-    }))
+/// Builds a submission for the tests in `scope`.
+pub async fn compile(
+    exercise: Exercise<'_>,
+    source: &Source,
+    scope: Scope,
+) -> Result<Result<Solution, CompileError>, Fault> {
+    let problem = exercise.problem();
+    match &problem.kind {
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) | Kind::Interactive { .. } => {
+            let request = BuildRequest {
+                source,
+                variant: Variant::Plain,
+                time: problem.limits.compile_time,
+            };
+            Ok(build(exercise, request).await?.map(|executable| Solution {
+                advice: executable.advice.clone(),
+                runnable: Ok(Runnable::new(source, executable)),
+                batches: Vec::new(),
+            }))
+        }
+        Kind::Crate(kind) => {
+            Box::pin(library::compile(
+                exercise,
+                kind,
+                source,
+                scope,
+                library::suite(exercise, kind),
+            ))
+            .await
+        }
+    }
 }
 
 /// Builds the executable that takes a case's input, from a submission or from the reference.
@@ -35,6 +56,7 @@ pub async fn build(exercise: Exercise<'_>, request: BuildRequest<'_>) -> Built<E
             Role::Function(calls.signature.clone())
         }
         Kind::Program(_) | Kind::Interactive { .. } => Role::Program,
+        Kind::Crate(kind) => return Box::pin(library::build(exercise, kind, request)).await,
     };
     let BuildRequest {
         source,
@@ -49,8 +71,23 @@ pub async fn build(exercise: Exercise<'_>, request: BuildRequest<'_>) -> Built<E
             settings: &problem.build,
             variant,
             time,
+            linked: None,
         })
         .await
+}
+
+/// The tests that are written in Rust.
+pub async fn rust_suite(exercise: Exercise<'_>) -> Result<&RustSuite, Fault> {
+    static NONE: RustSuite = RustSuite {
+        tests: Vec::new(),
+        batches: Vec::new(),
+    };
+    match &exercise.problem().kind {
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) | Kind::Interactive { .. } => {
+            Ok(&NONE)
+        }
+        Kind::Crate(kind) => library::suite(exercise, kind).await,
+    }
 }
 
 /// Runs one case, and decides what the result is worth.
@@ -61,7 +98,7 @@ pub async fn trial(
     limits: &Limits,
 ) -> Result<Trial, Fault> {
     match &exercise.problem().kind {
-        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) => {
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) | Kind::Crate(_) => {
             assess::run_and_assess(exercise, executable, case, limits).await
         }
         Kind::Interactive { .. } => {
@@ -73,7 +110,9 @@ pub async fn trial(
 /// Whether an input that is not a test can be judged, as the search needs.
 pub fn can_judge_fresh_inputs(problem: &Problem) -> bool {
     match &problem.kind {
-        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) => problem.reference.is_some(),
+        Kind::Function(_) | Kind::Design { .. } | Kind::Program(_) | Kind::Crate(_) => {
+            problem.reference.is_some()
+        }
         Kind::Interactive { interactor, .. } => {
             problem.reference.is_some() || matches!(interactor, Helper::Rust(_))
         }
@@ -87,16 +126,18 @@ pub fn task(problem: &Problem) -> Task {
         }
         Kind::Program(stdin) => program::task(stdin),
         Kind::Interactive { .. } => Task::AsStated,
+        Kind::Crate(kind) => library::task(kind),
     }
 }
 
 /// The files of a project to start from, with `examples` as its tests.
-pub fn starter(problem: &Problem, examples: &[Example]) -> Starter {
+pub fn starter(problem: &Problem, suite: &RustSuite, examples: &[Example]) -> Starter {
     match &problem.kind {
         Kind::Function(calls) => function::starter(problem, calls, examples),
         Kind::Design { type_name, calls } => design::starter(problem, type_name, calls, examples),
         Kind::Program(_) => program::starter(problem, examples),
-        Kind::Interactive { .. } => interactive::starter(),
+        Kind::Interactive { .. } => interactive::starter(problem),
+        Kind::Crate(kind) => library::starter(problem, kind, suite, examples),
     }
 }
 
@@ -104,6 +145,8 @@ pub fn starter(problem: &Problem, examples: &[Example]) -> Starter {
 #[cfg(feature = "server")]
 pub fn single_file(problem: &Problem) -> String {
     match &problem.kind {
+        Kind::Crate(kind) => library::single_file(problem, kind),
+        _ if let Some(starter) = &problem.starter => super::starter::with_modules_inline(starter),
         Kind::Function(calls) => {
             function::with_node_comments(&calls.signature, &function::stub(calls))
         }
@@ -130,5 +173,6 @@ pub fn unit_test(
             problem, type_name, calls, source, input, expected,
         )),
         Kind::Program(_) | Kind::Interactive { .. } => None,
+        Kind::Crate(kind) => library::counterexample(problem, kind, input, expected),
     }
 }

@@ -18,8 +18,9 @@ const PROGRAM_RUNNER: &str = r#"//! The statement's examples.
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-fn output_for(input: &'static str) -> String {
+fn output_for(arguments: &[&str], input: &'static str) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_solution"));
+    command.args(arguments);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     std::thread::spawn(move || stdin.write_all(input.as_bytes()));
@@ -37,12 +38,11 @@ pub fn task(stdin: &Stdin) -> Task {
 }
 
 pub fn starter(problem: &Problem, examples: &[Example]) -> Starter {
-    let main_file = "src/main.rs";
-    let files = vec![
-        (main_file.to_owned(), STUB.to_owned()),
-        ("tests/examples.rs".to_owned(), tests(problem, examples)),
-    ];
-    Starter { main_file, files }
+    let mut starter = Starter::new(problem, "src/main.rs", STUB);
+    starter
+        .files
+        .push(("tests/examples.rs".to_owned(), tests(problem, examples)));
+    starter
 }
 
 fn tests(problem: &Problem, examples: &[Example]) -> String {
@@ -57,7 +57,10 @@ fn tests(problem: &Problem, examples: &[Example]) -> String {
         Mode::Exact => "",
     };
     let test = |(at, example): (usize, &Example)| {
-        let run = format!("let output = output_for({:?});", example.input);
+        let run = format!(
+            "let output = output_for(&{:?}, {:?});",
+            example.arguments, example.input
+        );
         let expected = example.output.as_ref()?;
         let check = if is_plain {
             format!("assert_eq!(output{parts}, {expected:?}{parts});")

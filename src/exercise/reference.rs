@@ -6,7 +6,7 @@ use super::kinds;
 use super::solution::BuildRequest;
 use super::tools::does_not_compile;
 use crate::build::{Executable, Role, Variant};
-use crate::problem::{Fault, Limits, Problem, Reference, Verdict};
+use crate::problem::{Fault, Limits, Problem, Reference, Surroundings, Verdict};
 use crate::run::{Blob, HELPER_LIMITS, Runner};
 use crate::submission::{Outline, Source};
 use crate::suite::{self, Case, Oracle, Unanswered};
@@ -16,6 +16,10 @@ use crate::value::{Type, Value, wire};
 pub async fn cases(exercise: Exercise<'_>) -> Result<&[Case], Fault> {
     let make = || async {
         exercise.build_helpers().await?;
+        let problem = exercise.problem();
+        if problem.written.is_empty() && problem.generated.is_empty() {
+            return Ok(Vec::new());
+        }
         Box::pin(suite::cases(&exercise, &exercise.tools.builder)).await
     };
     exercise
@@ -55,6 +59,7 @@ pub async fn ask_reference(
     exercise: Exercise<'_>,
     input: &Blob,
     limits: &Limits,
+    surroundings: &Surroundings,
 ) -> Result<Result<Blob, Unanswered>, Fault> {
     let problem = exercise.problem();
     let failed = |reason: String| Unanswered {
@@ -79,7 +84,7 @@ pub async fn ask_reference(
     let execution = exercise
         .tools
         .runner
-        .execute(reference, input, limits)
+        .execute_in(reference, input, limits, surroundings)
         .await?;
     Ok(execution.answer().cloned().map_err(Unanswered::from))
 }
@@ -130,8 +135,15 @@ impl Oracle for Exercise<'_> {
         &self.tools.runner
     }
 
-    async fn answer(&self, input: &Blob) -> Result<Result<Blob, Unanswered>, Fault> {
-        ask_reference(*self, input, &self.problem().limits).await
+    async fn answer(&self, case: &Case) -> Result<Result<Blob, Unanswered>, Fault> {
+        let problem = Exercise::problem(*self);
+        ask_reference(
+            *self,
+            &case.input,
+            &problem.limits,
+            case.surroundings(problem),
+        )
+        .await
     }
 
     async fn objection(&self, case: &Case, stated: &Blob) -> Result<Option<String>, Fault> {

@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use tokio::sync::OnceCell;
 
-use crate::build::{Advice, Executable, Variant};
+use super::rust_suite::BuiltBatch;
+use crate::build::{Advice, CompileError, Executable, Variant};
 use crate::submission::Source;
 
 pub struct Solution {
     pub advice: Vec<Advice>,
-    pub runnable: Runnable,
+    /// A crate may compile and pass some of its tests although its driver does not compile.
+    pub runnable: Result<Runnable, CompileError>,
+    /// There is an item for each batch of Rust tests, which is `None` for one that is not run.
+    pub(super) batches: Vec<Option<BuiltBatch>>,
 }
 
 /// What takes a case's input and gives an answer.

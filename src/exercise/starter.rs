@@ -1,54 +1,145 @@
 //! The Cargo project that a student starts from. It is made of a problem's public parts only.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use crate::problem::{Edition, Problem};
+use crate::problem::HELPER_FOLDER;
+use crate::problem::{Dependency, Edition, Problem};
+use crate::submission::{Source, tidy_path};
 
-/// The files that depend on the kind of exercise.
+/// The part of a project that depends on the kind of exercise.
 pub struct Starter {
+    pub package: String,
     /// The path in the project of the file in which the solution goes.
-    pub main_file: &'static str,
+    pub main_file: String,
     /// Each file by its path in the project.
     pub files: Vec<(String, String)>,
 }
 
-/// `name` is how `rjudge run` finds the problem from inside the project.
+impl Starter {
+    /// A project whose `main_file` is the problem's own starter, or else `stub`.
+    pub fn new(problem: &Problem, main_file: &str, stub: &str) -> Self {
+        let files = match &problem.starter {
+            Some(starter) => files_of(starter, main_file),
+            None => vec![(main_file.to_owned(), stub.to_owned())],
+        };
+        Self {
+            package: "solution".to_owned(),
+            main_file: main_file.to_owned(),
+            files,
+        }
+    }
+}
+
+/// The files of `source` by their paths in a project, with the main file first, at `main`.
+pub fn files_of(source: &Source, main: &str) -> Vec<(String, String)> {
+    let beside = |path: &str| {
+        tidy_path(&Path::new(main).with_file_name(path))
+            .display()
+            .to_string()
+    };
+    let modules = source
+        .modules
+        .iter()
+        .map(|(path, text)| (beside(path), text.clone()));
+    let inside_project = modules.filter(|(path, _)| !path.starts_with(".."));
+    std::iter::once((main.to_owned(), source.text.trim().to_owned() + "\n"))
+        .chain(inside_project)
+        .collect()
+}
+
+/// `source` as one file, with each `mod name;` replaced by that module's text.
+#[cfg(feature = "server")]
+pub fn with_modules_inline(source: &Source) -> String {
+    use crate::submission::{FileId, Outline};
+
+    let mut whole = source.clone();
+    let mut modules = Outline::of(source).module_files;
+    modules.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+    for (path, file) in &modules {
+        let Some((name, parents)) = path.split_last() else {
+            continue;
+        };
+        let parent = modules
+            .iter()
+            .find(|(other, _)| parents.starts_with(other))
+            .map_or(FileId::Main, |it| it.1);
+        let inline = format!("mod {name} {{\n{}\n}}", whole.text_of(*file).trim());
+        *whole.text_mut(parent) =
+            whole
+                .text_of(parent)
+                .replacen(&format!("mod {name};"), &inline, 1);
+    }
+    whole.text.trim().to_owned() + "\n"
+}
+
+/// Every file of the project. `name` is how `rjudge run` finds the problem from inside it.
 pub fn cargo_project(
     problem: &Problem,
     name: &str,
     readme: String,
     starter: Starter,
-) -> Vec<(PathBuf, String)> {
+) -> Vec<(PathBuf, Vec<u8>)> {
     let common = [
-        ("Cargo.toml", manifest(problem, name)),
-        ("README.md", readme),
-        (".gitignore", "/target\n".to_owned()),
+        (
+            "Cargo.toml".to_owned(),
+            manifest(problem, &starter.package, name),
+        ),
+        ("README.md".to_owned(), readme),
+        (".gitignore".to_owned(), "/target\n".to_owned()),
     ];
-    let common = common.into_iter().map(|(path, text)| (path.into(), text));
-    common
-        .chain(
-            starter
-                .files
-                .into_iter()
-                .map(|(path, text)| (path.into(), text)),
-        )
-        .collect()
+    let texts = starter
+        .files
+        .into_iter()
+        .chain(common)
+        .map(|(path, text)| (PathBuf::from(path), text.into_bytes()));
+    let helpers = problem
+        .build
+        .all_crates()
+        .flat_map(|(_, dependency)| dependency.files());
+    let helpers = helpers.map(|(path, bytes)| (path, bytes.to_vec()));
+    let fixtures = problem
+        .public_fixtures()
+        .map(|fixture| (fixture.path.clone(), fixture.bytes.to_vec()));
+    // Two files of tests may share a module.
+    let files: BTreeMap<PathBuf, Vec<u8>> = fixtures.chain(helpers).chain(texts).collect();
+    files.into_iter().collect()
 }
 
-fn manifest(problem: &Problem, name: &str) -> String {
-    let edition = problem.build.edition.unwrap_or(Edition::Rust2024).year();
-    let crates = problem
-        .build
-        .crates
-        .iter()
-        .map(|(name, wanted)| format!("{name} = {}\n", wanted.as_toml()));
-    format!(
-        "[package]\nname = \"solution\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n\n\
+fn manifest(problem: &Problem, package: &str, name: &str) -> String {
+    let build = &problem.build;
+    let edition = build.edition.unwrap_or(Edition::Rust2024).year();
+    let lines = |crates: &BTreeMap<String, Dependency>| -> String {
+        crates
+            .iter()
+            .map(|(name, wanted)| format!("{name} = {}\n", wanted.as_toml()))
+            .collect()
+    };
+    let mut text = format!(
+        "[package]\nname = \"{package}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n\n\
          [package.metadata.rjudge]\nproblem = {}\n\n\
          # The judge allows the standard library and what is listed here now; it ignores additions.\n\
-         [dependencies]\n{}\n\
-         # This keeps the project out of any workspace around it.\n[workspace]\n",
+         [dependencies]\n{}\n",
         toml::Value::from(name),
-        crates.collect::<String>()
-    )
+        lines(&build.crates)
+    );
+    if !build.dev_crates.is_empty() {
+        text += &format!("[dev-dependencies]\n{}\n", lines(&build.dev_crates));
+    }
+    if !build.features.is_empty() {
+        let declared: String = build
+            .features
+            .iter()
+            .map(|feature| format!("{feature:?} = []\n"))
+            .collect();
+        text += &format!("[features]\ndefault = {:?}\n{declared}\n", build.features);
+    }
+    text += "# This keeps the project out of any workspace around it.\n[workspace]\n";
+    if build
+        .all_crates()
+        .any(|(_, dependency)| dependency.files().next().is_some())
+    {
+        text += &format!("exclude = [\"{HELPER_FOLDER}\"]\n");
+    }
+    text
 }

@@ -6,6 +6,14 @@ pub enum Task {
     Signature(String),
     /// A program whose stdin has this layout.
     Layout(String),
+    /// A crate of this name. `tests` are the public files that are short enough to show.
+    Crate {
+        name: String,
+        fixed: Vec<String>,
+        tests: Vec<String>,
+        has_more_tests: bool,
+        driver: Option<String>,
+    },
     /// The author's text says it all.
     AsStated,
 }

@@ -49,6 +49,7 @@ impl Tools {
             settings: &problem.build,
             variant: Variant::Plain,
             time: HELPER_LIMITS.compile_time,
+            linked: None,
         };
         self.build(recipe)
             .await?

@@ -40,7 +40,12 @@ pub async fn trace(
     let execution = exercise
         .tools
         .runner
-        .execute(&traced, &case.input, &problem.limits)
+        .execute_in(
+            &traced,
+            &case.input,
+            &problem.limits,
+            case.surroundings(problem),
+        )
         .await?;
     let program = Blob::whole(traced.file.try_clone()?)?.bytes()?;
     if let Some(location) = lines::own_line(&program, &execution.backtrace, &traced.names) {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::base::{Bytes, shorten};
+use crate::base::{Bytes, Location, shorten};
+use crate::build::Refused;
 use crate::compare::TextMismatch;
 use crate::problem::Verdict;
 use crate::run::{Blob, Execution, Failure, Panic};
@@ -23,6 +24,12 @@ pub enum Reason {
     Difference(String),
     /// These are the words of a checker, an interactor or the judge.
     Message(String),
+    /// A `#[test]` panicked in its own code, with this message.
+    Assertion {
+        location: Option<Location>,
+        message: String,
+    },
+    DoesNotCompile(Box<Refused>),
 }
 
 impl Reason {
@@ -44,6 +51,8 @@ impl fmt::Display for Reason {
             Self::None => Ok(()),
             Self::Run(failure) => failure.fmt(f),
             Self::Difference(text) | Self::Message(text) => f.write_str(text),
+            Self::Assertion { message, .. } => f.write_str(&shorten(message, MAX_MESSAGE_CHARS)),
+            Self::DoesNotCompile(refused) => refused.error.fmt(f),
         }
     }
 }
@@ -107,6 +116,18 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// A result that the compiler alone decided.
+    pub fn without_run(verdict: Verdict, reason: Reason) -> Self {
+        let credit = f64::from(verdict == Verdict::Accepted);
+        let assessment = Assessment {
+            credit,
+            reason,
+            mismatch: None,
+            verdict: Some(verdict),
+        };
+        Self::new(Execution::unmeasured(), Some(assessment))
+    }
+
     /// With no assessment, the execution's own failure stands.
     pub fn new(execution: Execution, assessment: Option<Assessment>) -> Self {
         let is_usable = assessment.as_ref().is_some_and(|it| it.verdict.is_none());

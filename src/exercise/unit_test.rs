@@ -14,6 +14,16 @@ pub struct Calling {
 }
 
 impl Calling {
+    /// How the function of the problem's starter is called.
+    pub fn of_starter(problem: &Problem) -> Self {
+        problem
+            .starter
+            .as_ref()
+            .map_or_else(Self::default, |starter| {
+                Self::of(starter, &problem.kind.entry_point())
+            })
+    }
+
     pub fn of(source: &Source, entry: &EntryPoint) -> Self {
         let outline = Outline::of(source);
         let function = entry
@@ -147,9 +157,18 @@ pub fn function(name: &str, lines: &[String]) -> String {
     format!("#[test]\nfn {name}() {{\n{body}}}")
 }
 
-/// A module of tests, one for each example whose answer is known. `subject` is what they call.
+/// A module of [`example_tests`]. `subject` is what they call.
 pub fn examples(
     subject: &str,
+    examples: &[Example],
+    statements: impl Fn(&[Value], &Value) -> Vec<String>,
+) -> String {
+    let tests = example_tests(examples, statements);
+    format!("//! The statement's examples of `{subject}`.\n\nuse super::*;\n{tests}")
+}
+
+/// A test for each example whose answer is known.
+pub fn example_tests(
     examples: &[Example],
     statements: impl Fn(&[Value], &Value) -> Vec<String>,
 ) -> String {
@@ -160,8 +179,7 @@ pub fn examples(
             function(&format!("example_{number}"), &lines)
         ))
     };
-    let tests: String = (1..).zip(examples).filter_map(test).collect();
-    format!("//! The statement's examples of `{subject}`.\n\nuse super::*;\n{tests}")
+    (1..).zip(examples).filter_map(test).collect()
 }
 
 /// A test of `statements` that needs nothing but the solution beside it.

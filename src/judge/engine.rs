@@ -4,18 +4,17 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::judgement::{Judgement, Searched, TestResult};
-use super::options::{JudgeOptions, Scope};
+use super::options::JudgeOptions;
 use super::{schedule, score};
 use crate::base::HostError;
 use crate::base::cache::Cache;
 use crate::build::toolchain::Toolchain;
 use crate::build::{Builder, CompileError};
-use crate::exercise::{self, Exercise, Prepared, Solution, Tools, kinds};
+use crate::exercise::{self, Exercise, Prepared, Scope, Solution, Test, Tools, kinds};
 use crate::problem::{Fault, Problem, Verdict};
 use crate::sandbox::Sandbox;
 use crate::search::{self, SearchOptions, Witness};
 use crate::submission::Source;
-use crate::suite::Case;
 use crate::value::Input;
 
 /// One engine serves any number of problems, and many calls at once.
@@ -71,7 +70,7 @@ impl Engine {
     /// Makes the problem's tests now, so that an invalid problem is known before anything is judged.
     pub async fn prepare(&self, problem: Arc<Problem>) -> Result<Prepared, Fault> {
         let prepared = Prepared::new(problem);
-        exercise::cases(self.exercise(&prepared)).await?;
+        exercise::tests(self.exercise(&prepared)).await?;
         Ok(prepared)
     }
 
@@ -85,24 +84,18 @@ impl Engine {
     ) -> Result<Judgement, Fault> {
         let exercise = self.exercise(prepared);
         let problem = prepared.problem();
-        let compiling = async { Ok::<_, Fault>(kinds::compile(exercise, source).await?) };
         let preparing = async {
-            let cases = exercise::cases(exercise).await?;
-            self.tools.runner.open_cells_early(cases.len());
-            Ok(cases)
+            let tests = exercise::tests(exercise).await?;
+            self.tools.runner.open_cells_early(tests.len());
+            Ok(tests)
         };
-        let (compiled, cases) = tokio::try_join!(compiling, preparing)?;
+        let (compiled, mut chosen) =
+            tokio::try_join!(kinds::compile(exercise, source, options.scope), preparing)?;
+        chosen.retain(|test| options.scope.includes(test.is_public()));
         let is_scored = options.scope == Scope::Everything;
-        let cases: Vec<&Case> = cases
-            .iter()
-            .filter(|case| is_scored || case.is_public)
-            .collect();
         let tests = match &compiled {
-            Ok(solution) => schedule::run_tests(exercise, solution, &cases, options).await?,
-            Err(_) => cases
-                .iter()
-                .map(|case| TestResult::skipped(case.is_public, case.group))
-                .collect(),
+            Ok(solution) => schedule::run_tests(exercise, solution, &chosen, options).await?,
+            Err(_) => chosen.iter().copied().map(TestResult::skipped).collect(),
         };
         let mut judgement = Judgement {
             problem: problem.clone(),
@@ -126,7 +119,7 @@ impl Engine {
             .on_verdict
             .inspect(|on_verdict| on_verdict(&judgement));
         if let (Ok(solution), Some(search)) = (&compiled, options.search) {
-            judgement.searched = investigate(exercise, solution, &cases, &judgement, search).await;
+            judgement.searched = investigate(exercise, solution, &chosen, &judgement, search).await;
         }
         Ok(judgement)
     }
@@ -139,40 +132,38 @@ impl Engine {
         input: Input,
     ) -> Result<Result<Witness, CompileError>, Fault> {
         let exercise = self.exercise(prepared);
-        let (compiled, helpers) =
-            tokio::join!(kinds::compile(exercise, source), exercise.build_helpers());
-        let solution = match compiled? {
-            Ok(solution) => solution,
+        let (compiled, helpers) = tokio::join!(
+            kinds::compile(exercise, source, Scope::OwnInput),
+            exercise.build_helpers()
+        );
+        let runnable = match compiled?.and_then(|solution| solution.runnable) {
+            Ok(runnable) => runnable,
             Err(error) => return Ok(Err(error)),
         };
         helpers?;
-        search::attempt(exercise, &solution.runnable, input)
-            .await
-            .map(Ok)
+        search::attempt(exercise, &runnable, input).await.map(Ok)
     }
 }
 
 async fn investigate(
     exercise: Exercise<'_>,
     solution: &Solution,
-    cases: &[&Case],
+    tests: &[Test<'_>],
     judgement: &Judgement,
     options: SearchOptions,
 ) -> Searched {
     if judgement.verdict() == Verdict::Accepted && !options.stress {
         return Searched::No;
     }
-    let failed = judgement
-        .first_failure()
-        .map(|(position, test)| (cases[position], test.verdict));
-    match Box::pin(search::investigate(
-        exercise,
-        &solution.runnable,
-        failed,
-        options,
-    ))
-    .await
-    {
+    let Ok(runnable) = &solution.runnable else {
+        return Searched::Impossible;
+    };
+    let mut failures = tests
+        .iter()
+        .zip(&judgement.tests)
+        .filter(|(_, result)| result.has_failed());
+    let failed = failures.find_map(|(test, result)| Some((test.case()?, result.verdict)));
+    match Box::pin(search::investigate(exercise, runnable, failed, options)).await {
         Ok(Some(findings)) => Searched::Done(Box::new(findings)),
         Ok(None) => Searched::Impossible,
         Err(fault) => Searched::Stopped(fault),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::base::Bytes;
 use crate::build::{Advice, CompileError};
-use crate::exercise::Detail;
+use crate::exercise::{Detail, Test};
 use crate::problem::{Fault, GroupId, Problem, Verdict, rounded};
 use crate::sandbox::Sandbox;
 use crate::search::Findings;
@@ -37,6 +37,10 @@ pub enum Searched {
 
 #[derive(Clone)]
 pub struct TestResult {
+    /// Its own name if it has one, and whether students may see that.
+    pub name: Option<(String, bool)>,
+    /// What a student may be told of its failure, even if it is hidden.
+    pub hint: Option<String>,
     pub is_public: bool,
     pub group: Option<GroupId>,
     pub verdict: Verdict,
@@ -47,10 +51,14 @@ pub struct TestResult {
 }
 
 impl TestResult {
-    pub(super) fn skipped(is_public: bool, group: Option<GroupId>) -> Self {
+    pub(super) fn skipped(test: Test) -> Self {
         Self {
-            is_public,
-            group,
+            name: test
+                .name()
+                .map(|(name, is_shown)| (name.to_owned(), is_shown)),
+            hint: None,
+            is_public: test.is_public(),
+            group: test.group(),
             verdict: Verdict::Skipped,
             credit: 0.0,
             cpu: Duration::ZERO,

@@ -11,4 +11,4 @@ mod tests;
 
 pub use engine::Engine;
 pub use judgement::{Judgement, Searched, TestResult};
-pub use options::{JudgeOptions, Progress, Scope, Skipping};
+pub use options::{JudgeOptions, Progress, Skipping};

@@ -1,6 +1,7 @@
 //! How a caller wants a solution judged.
 
 use super::judgement::Judgement;
+use crate::exercise::Scope;
 use crate::search::SearchOptions;
 
 /// Which tests may be skipped.
@@ -12,19 +13,6 @@ pub enum Skipping {
     Never,
     /// All after the first failure.
     AfterFailure,
-}
-
-/// Which tests are run at all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
-    #[default]
-    Everything,
-    /// The examples, which earn no points when they are run alone.
-    #[cfg_attr(
-        not(feature = "server"),
-        expect(dead_code, reason = "only the server asks for it")
-    )]
-    Examples,
 }
 
 /// It is told how many tests are done, out of how many.

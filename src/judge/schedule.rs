@@ -8,9 +8,8 @@ use futures_util::stream::{self, StreamExt};
 use super::judgement::TestResult;
 use super::options::{JudgeOptions, Skipping};
 use super::score::Scoreboard;
-use crate::exercise::{self, Detail, Exercise, Solution, Trial};
+use crate::exercise::{Exercise, Solution, Test, Trial};
 use crate::problem::{Fault, Verdict};
-use crate::suite::Case;
 
 /// How many public failures keep their details, and how many hidden ones.
 const DETAILED_FAILURES: usize = 5;
@@ -18,34 +17,33 @@ const DETAILED_FAILURES: usize = 5;
 pub async fn run_tests(
     exercise: Exercise<'_>,
     solution: &Solution,
-    cases: &[&Case],
+    tests: &[Test<'_>],
     options: JudgeOptions<'_>,
 ) -> Result<Vec<TestResult>, Fault> {
     let problem = exercise.problem();
     let board = Mutex::new(Scoreboard::new(&problem.groups, options.skipping));
     let board = || board.lock().unwrap_or_else(PoisonError::into_inner);
     let attempt = |position: usize| async move {
-        let case = cases[position];
-        if board().can_skip(position, case.group) {
+        let test = tests[position];
+        if board().can_skip(position, test.group()) {
             return Ok((position, None));
         }
-        let trial = exercise::trial_apart_from_prints(exercise, &solution.runnable, case).await?;
-        board().record(position, case.group, trial.verdict, trial.credit);
+        let trial = test.run(exercise, solution).await?;
+        board().record(position, test.group(), trial.verdict, trial.credit);
         Ok::<_, Fault>((position, Some(trial)))
     };
-    let skipped =
-        |position: usize| TestResult::skipped(cases[position].is_public, cases[position].group);
-    let mut results: Vec<TestResult> = (0..cases.len()).map(skipped).collect();
+    let skipped = |position: usize| TestResult::skipped(tests[position]);
+    let mut results: Vec<TestResult> = (0..tests.len()).map(skipped).collect();
     // The earliest failures of each sort keep their trials, whichever finished first.
     let mut failures: [BTreeMap<usize, Trial>; 2] = Default::default();
-    let attempts = stream::iter(0..cases.len()).map(attempt);
+    let attempts = stream::iter(0..tests.len()).map(attempt);
     let mut running = attempts
         .buffer_unordered(exercise.tools.runner.jobs())
         .enumerate();
     while let Some((done, finished)) = running.next().await {
         options
             .progress
-            .inspect(|progress| progress(done + 1, cases.len()));
+            .inspect(|progress| progress(done + 1, tests.len()));
         let (position, Some(trial)) = finished? else {
             continue;
         };
@@ -61,10 +59,11 @@ pub async fn run_tests(
             credit,
             cpu,
             memory,
+            hint: tests[position].hint(problem, &trial),
             ..skipped(position)
         };
         if verdict != Verdict::Accepted {
-            let kept = &mut failures[usize::from(cases[position].is_public)];
+            let kept = &mut failures[usize::from(tests[position].is_public())];
             kept.insert(position, trial);
             if kept.len() > DETAILED_FAILURES {
                 kept.pop_last();
@@ -88,15 +87,11 @@ pub async fn run_tests(
         }
         // Callers that stop at the first failure never show details, so skip the second build.
         if options.skipping != Skipping::AfterFailure {
-            exercise::trace(
-                exercise,
-                &solution.runnable.source,
-                cases[position],
-                &mut trial,
-            )
-            .await?;
+            tests[position]
+                .trace(exercise, solution, &mut trial)
+                .await?;
         }
-        results[position].detail = Some(Box::new(Detail::of(problem, cases[position], &trial)?));
+        results[position].detail = Some(Box::new(tests[position].detail(problem, &trial)?));
     }
     Ok(results)
 }

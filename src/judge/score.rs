@@ -147,6 +147,8 @@ mod tests {
         let test = |(at, &(verdict, credit)): (usize, _)| {
             let group = at.checked_sub(1).map(|at| GroupId(at / 2));
             TestResult {
+                name: None,
+                hint: None,
                 is_public: at == 0,
                 group,
                 verdict,

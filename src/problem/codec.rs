@@ -21,7 +21,7 @@ pub enum Stdin {
         /// Its parameters are the inputs. No function has to match it.
         signature: Box<Signature>,
         layout: Layout,
-        unconstrained: Domain,
+        unconstrained: Box<Domain>,
     },
 }
 

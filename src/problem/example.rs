@@ -17,6 +17,7 @@ pub struct Example {
     pub answer: Option<Value>,
     pub output: Option<String>,
     pub note: Option<Text>,
+    pub arguments: Vec<String>,
 }
 
 impl Problem {
@@ -31,6 +32,7 @@ impl Problem {
             };
             Some(Example {
                 note: test.note.clone(),
+                arguments: test.surroundings.arguments.clone(),
                 ..example?
             })
         };
@@ -62,6 +64,7 @@ impl Problem {
             answer,
             output,
             note: None,
+            arguments: Vec::new(),
         })
     }
 

@@ -4,8 +4,9 @@
 //! in `exercise::kinds`, so the compiler lists what a new kind must decide.
 
 use super::codec::{Calls, Codec, Stdin};
+use super::crate_exercise::{CrateExercise, RustEntry};
 use super::helper::Helper;
-use crate::submission::EntryPoint;
+use crate::submission::{EntryPoint, Source};
 
 /// What a solution is.
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub enum Kind {
     Program(Stdin),
     /// A program that talks with an interactor, which gets the input and gives the verdict.
     Interactive { stdin: Stdin, interactor: Helper },
+    /// A crate that is judged by `#[test]` functions.
+    Crate(CrateExercise),
 }
 
 impl Kind {
@@ -26,6 +29,7 @@ impl Kind {
         match self {
             Self::Function(calls) | Self::Design { calls, .. } => Codec::Values(calls),
             Self::Program(stdin) | Self::Interactive { stdin, .. } => Codec::Text(stdin),
+            Self::Crate(exercise) => exercise.codec(),
         }
     }
 
@@ -34,6 +38,7 @@ impl Kind {
             Self::Function(calls) => EntryPoint::Function(calls.signature.entry.name.clone()),
             Self::Design { type_name, .. } => EntryPoint::Type(type_name.clone()),
             Self::Program(_) | Self::Interactive { .. } => EntryPoint::Main,
+            Self::Crate(exercise) => EntryPoint::Crate(exercise.landmarks.clone()),
         }
     }
 
@@ -41,15 +46,57 @@ impl Kind {
     pub fn interactor(&self) -> Option<&Helper> {
         match self {
             Self::Interactive { interactor, .. } => Some(interactor),
-            Self::Function(_) | Self::Design { .. } | Self::Program(_) => None,
+            Self::Function(_) | Self::Design { .. } | Self::Program(_) | Self::Crate(_) => None,
         }
     }
 
     /// Whether an input has an expected answer, which a test states or the reference gives.
     pub fn has_answers(&self) -> bool {
         match self {
-            Self::Function(_) | Self::Design { .. } | Self::Program(_) => true,
+            Self::Function(_) | Self::Design { .. } | Self::Program(_) | Self::Crate(_) => true,
             Self::Interactive { .. } => false,
         }
+    }
+
+    /// The kind's name in the server's API.
+    #[cfg(feature = "server")]
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Function(_) => "function",
+            Self::Design { .. } => "design",
+            Self::Program(_) => "program",
+            Self::Interactive { .. } => "interactive",
+            Self::Crate(_) => "crate",
+        }
+    }
+
+    /// The part of a problem that only a kind with tests in Rust has.
+    pub fn as_crate(&self) -> Option<&CrateExercise> {
+        match self {
+            Self::Crate(exercise) => Some(exercise),
+            Self::Function(_)
+            | Self::Design { .. }
+            | Self::Program(_)
+            | Self::Interactive { .. } => None,
+        }
+    }
+
+    pub fn rust_entries(&self) -> &[RustEntry] {
+        self.as_crate().map_or(&[], |exercise| &exercise.entries)
+    }
+
+    /// The kind's own code that can change a result. A starter can if some of its files are fixed.
+    pub(super) fn sources<'a>(
+        &'a self,
+        starter: Option<&'a Source>,
+    ) -> impl Iterator<Item = &'a Source> {
+        let fixed = starter.filter(|_| {
+            self.as_crate()
+                .is_some_and(|exercise| !exercise.fixed.is_empty())
+        });
+        self.as_crate()
+            .into_iter()
+            .flat_map(CrateExercise::sources)
+            .chain(fixed)
     }
 }

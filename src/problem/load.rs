@@ -6,13 +6,18 @@ use super::loader::{Loaded, Loader};
 use super::model::{About, Problem};
 use super::owned_files::OwnedFiles;
 use super::spec::{self, Spec};
-use super::{load_code, load_kind, load_settings, load_suite};
+use super::{load_code, load_kind, load_settings, load_suite, load_surroundings};
 use crate::submission::Source;
 
 pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
     let loader = &Loader::new(&file, &folder);
     let spec = loader.parse()?;
-    let kind = load_kind::kind(loader, &spec)?;
+    let starter = spec
+        .starter
+        .as_ref()
+        .map(|code| load_code::starter(loader, code))
+        .transpose()?;
+    let kind = load_kind::kind(loader, &spec, &id, starter.as_ref())?;
     let codec = kind.codec();
     let domain = spec
         .constraints
@@ -56,10 +61,9 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
                 .as_ref()
                 .unwrap_or(&spec::LimitsTable::default()),
         )?,
-        build: load_settings::build(
-            loader,
-            spec.build.as_ref().unwrap_or(&spec::Build::default()),
-        )?,
+        build: load_settings::build(loader, &spec)?,
+        surroundings: load_surroundings::shared(loader, &spec)?,
+        starter,
         explainer: explainer
             .map(|code| load_code::function(loader, code, codec))
             .transpose()?,
@@ -82,6 +86,10 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         file: file.clone(),
     };
     load_suite::add_tests(loader, &spec, &mut problem)?;
+    if let (Some(interactor), true) = (&spec.interactor, problem.has_surroundings()) {
+        let message = "an interactive solution gets no files and no arguments; remove `fixtures`, `scratch` and `arguments`";
+        return Err(loader.error(interactor, message));
+    }
     problem.owned_files = loader.take_owned_files();
     Ok(problem)
 }

@@ -16,6 +16,8 @@ use crate::solvers::Builtin;
 use crate::submission::{self, MANIFEST, Source, tidy_path};
 use crate::value::Type;
 
+/// Where `file` names a folder, its main file is the first of these.
+const PROJECT_ROOTS: [&str; 4] = ["src/lib.rs", "src/main.rs", "lib.rs", "main.rs"];
 const MAX_HELPER_FILES: usize = 200;
 
 /// The code that a table gives by `file` or by `source`.
@@ -28,7 +30,12 @@ pub fn source<T>(
 ) -> Loaded<Source> {
     match (file, text) {
         (Some(written), None) => {
-            source_in_file(loader, written, Path::new(&loader.path(written)), purpose)
+            let path = PathBuf::from(loader.path(written));
+            let mut roots = PROJECT_ROOTS.iter().map(|root| path.join(root));
+            let root = roots
+                .find(|root| loader.folder.has_file(root))
+                .unwrap_or_else(|| path.clone());
+            source_in_file(loader, written, &root, purpose, str::to_owned)
         }
         (None, Some(text)) => {
             // Blank lines in front make the compiler cite the right line of the problem file.
@@ -47,13 +54,18 @@ pub fn source<T>(
     }
 }
 
-/// The file at `path`, with its modules.
+/// The file at `path`, with its modules. `prepare` may change the text of each.
 pub fn source_in_file(
     loader: &Loader,
     at: &At<String>,
     path: &Path,
     purpose: Purpose,
+    prepare: fn(&str) -> String,
 ) -> Loaded<Source> {
+    let prepared = |source: Source| Source {
+        text: prepare(&source.text),
+        ..source
+    };
     let main = Source::new(&path.display().to_string(), loader.read(at, path, purpose)?);
     let read_module = |place: &str| {
         let module = tidy_path(&path.with_file_name(place));
@@ -61,17 +73,21 @@ pub fn source_in_file(
             return Ok(None);
         }
         loader.own(&module, purpose);
-        Ok(Some(Source::new(
+        Ok(Some(prepared(Source::new(
             place,
             loader.folder.read(&module, MAX_CODE_FILE)?,
-        )))
+        ))))
     };
-    submission::with_modules(main, read_module).map_err(|error| {
+    submission::with_modules(prepared(main), read_module).map_err(|error| {
         loader.error(
             at,
             &format!("cannot read the modules of {}: {error}", path.display()),
         )
     })
+}
+
+pub fn starter(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
+    source(loader, code, &code.file, &code.source, Purpose::Starting)
 }
 
 pub fn reference(
@@ -128,7 +144,7 @@ fn require_rust_types(loader: &Loader, code: &At<spec::Code>, codec: Codec) -> L
     Ok(())
 }
 
-fn rust(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
+pub fn rust(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
     if code.protocol.is_some() || !code.args.is_empty() {
         let message = "`protocol` and `args` are for a checker or an interactor in another language; remove them";
         return Err(loader.error(code, message));

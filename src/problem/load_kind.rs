@@ -4,10 +4,27 @@ use super::codec::{Calls, Stdin};
 use super::kind::Kind;
 use super::loader::{Loaded, Loader};
 use super::spec::{At, Spec};
+use super::{load_code, load_crate};
+use crate::submission::Source;
 use crate::value::{Domain, Layout, Param, Signature, Type};
 
-pub fn kind(loader: &Loader, spec: &Spec) -> Loaded<Kind> {
+pub fn kind(loader: &Loader, spec: &Spec, id: &str, starter: Option<&Source>) -> Loaded<Kind> {
     let kind = match (&spec.signature, &spec.interactor) {
+        (_, Some(interactor)) if spec.crate_table.is_some() => {
+            return Err(loader.error(
+                interactor,
+                "a crate is judged by its tests; remove [crate] or the interactor",
+            ));
+        }
+        (signature, None) if let Some(table) = &spec.crate_table => {
+            let calls = signature
+                .as_ref()
+                .map(|signature| calls(loader, spec, signature))
+                .transpose()?;
+            Kind::Crate(load_crate::exercise(
+                loader, spec, table, id, calls, starter,
+            )?)
+        }
         (Some(_), Some(interactor)) => {
             let message = "an interactive solution is a program; replace `signature` with `inputs`";
             return Err(loader.error(interactor, message));
@@ -21,7 +38,7 @@ pub fn kind(loader: &Loader, spec: &Spec) -> Loaded<Kind> {
         }
         (None, Some(interactor)) => Kind::Interactive {
             stdin: stdin(loader, spec)?,
-            interactor: super::load_code::helper(loader, interactor)?,
+            interactor: load_code::helper(loader, interactor)?,
         },
         (None, None) => Kind::Program(stdin(loader, spec)?),
     };
@@ -81,6 +98,6 @@ fn stdin(loader: &Loader, spec: &Spec) -> Loaded<Stdin> {
     Ok(Stdin::Typed {
         signature: Box::new(Signature::function("main", params, Type::String)),
         layout,
-        unconstrained,
+        unconstrained: Box::new(unconstrained),
     })
 }

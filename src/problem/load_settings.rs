@@ -1,14 +1,19 @@
 //! Checks a problem's limits, its build settings and its comparison.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::loader::{Loaded, Loader};
-use super::settings::{BuildSettings, Dependency, Limits};
+use super::owned_files::Purpose;
+use super::settings::{BuildSettings, DataFile, Dependency, Limits, Origin};
 use super::spec::{self, At, Edition, WrittenTolerance};
 use crate::base::Bytes;
 use crate::compare::{Comparison, Tolerance};
+use crate::submission::tidy_path;
 
+const MAX_HELPER_CRATE_FILES: usize = 500;
 const TIMES: RangeInclusive<Duration> = Duration::from_millis(10)..=Duration::from_secs(600);
 
 pub fn limits(loader: &Loader, written: &spec::LimitsTable) -> Loaded<Limits> {
@@ -50,7 +55,9 @@ pub fn limits(loader: &Loader, written: &spec::LimitsTable) -> Loaded<Limits> {
     })
 }
 
-pub fn build(loader: &Loader, written: &spec::Build) -> Loaded<BuildSettings> {
+pub fn build(loader: &Loader, spec: &spec::Spec) -> Loaded<BuildSettings> {
+    let default = spec::Build::default();
+    let written = spec.build.as_ref().unwrap_or(&default);
     let edition = written.edition.as_ref().map(|year| {
         let known = Edition::ALL
             .into_iter()
@@ -59,43 +66,103 @@ pub fn build(loader: &Loader, written: &spec::Build) -> Loaded<BuildSettings> {
             loader.error(year, "unknown edition; use \"2018\", \"2021\" or \"2024\"")
         })
     });
-    let crates = written.crates.iter().map(|(name, entry)| {
-        let (version, features) = match &**entry {
-            spec::Crate::Version(version) => (version, Vec::new()),
-            spec::Crate::Detailed { version, features } => (version, features.clone()),
-        };
-        let version = version.trim_start_matches('=');
-        if version.split('.').count() != 3
-            || !version.split('.').all(|part| part.parse::<u32>().is_ok())
-        {
-            return Err(loader.error(
-                entry,
-                "the version is not exact; give all three numbers, as \"0.14.0\"",
-            ));
-        }
-        if name.is_empty()
-            || !name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-        {
-            return Err(loader.error(
-                entry,
-                "this is not a crate's name; use letters, digits, `-` and `_`",
-            ));
-        }
-        Ok((
-            name.clone(),
-            Dependency {
-                version: version.to_owned(),
-                features,
-            },
-        ))
-    });
+    let crates = |listed: &BTreeMap<String, At<spec::Crate>>| {
+        let loaded = listed
+            .iter()
+            .map(|(name, entry)| Ok((name.clone(), dependency(loader, name, entry)?)));
+        loaded.collect::<Loaded<BTreeMap<String, Dependency>>>()
+    };
+    // A crate is built as `cargo test` builds it, unless the problem asks otherwise.
+    let is_crate = spec.crate_table.is_some();
+    let optimize = written.optimize.unwrap_or(!is_crate);
+    let features = spec.crate_table.iter().flat_map(|table| &table.features);
+    if let Some(feature) = features.clone().find(|feature| !is_plain_name(feature)) {
+        return Err(loader.error(
+            feature,
+            "this is not a feature's name; use letters, digits, `-` and `_`",
+        ));
+    }
     Ok(BuildSettings {
         edition: edition.transpose()?,
-        optimize: written.optimize.unwrap_or(true),
+        optimize,
         overflow_checks: written.overflow_checks.unwrap_or(true),
-        crates: crates.collect::<Loaded<_>>()?,
+        debug_assertions: is_crate && !optimize,
+        features: features.map(|feature| feature.to_string()).collect(),
+        crates: crates(&written.crates)?,
+        dev_crates: crates(&written.dev_crates)?,
+    })
+}
+
+fn is_plain_name(name: &str) -> bool {
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_')
+}
+
+fn dependency(loader: &Loader, name: &str, entry: &At<spec::Crate>) -> Loaded<Dependency> {
+    if !is_plain_name(name) {
+        return Err(loader.error(
+            entry,
+            "this is not a crate's name; use letters, digits, `-` and `_`",
+        ));
+    }
+    let spec::Crate(table) = &**entry;
+    let origin = match (&table.version, &table.path) {
+        (Some(version), None) => {
+            let version = version.trim_start_matches('=');
+            let numbers = version.split(['-', '+']).next().unwrap_or(version);
+            if numbers.split('.').count() != 3
+                || !numbers.split('.').all(|part| part.parse::<u32>().is_ok())
+            {
+                return Err(loader.error(
+                    entry,
+                    "the version is not exact; give all three numbers, as \"0.14.0\"",
+                ));
+            }
+            Origin::Registry(version.to_owned())
+        }
+        (None, Some(path)) => own_crate(loader, path)?,
+        _ => {
+            return Err(loader.error(
+                entry,
+                "a crate comes from one place; give either `version` or `path`",
+            ));
+        }
+    };
+    Ok(Dependency {
+        origin,
+        features: table.features.clone(),
+        has_default_features: table.default_features.unwrap_or(true),
+    })
+}
+
+/// Reads a helper crate: its manifest, its build script and its `src` folder.
+fn own_crate(loader: &Loader, written: &At<String>) -> Loaded<Origin> {
+    let folder = tidy_path(Path::new(&loader.path(written)));
+    let mut paths = loader.files_below(&folder.join("src").to_string_lossy());
+    paths.extend(
+        [folder.join("build.rs")]
+            .into_iter()
+            .filter(|path| loader.folder.has_file(path)),
+    );
+    paths.push(folder.join("Cargo.toml"));
+    let (Some(name), true) = (folder.file_name(), paths.len() <= MAX_HELPER_CRATE_FILES) else {
+        let message = format!(
+            "this is not a crate's folder of at most {MAX_HELPER_CRATE_FILES} files; name one"
+        );
+        return Err(loader.error(written, &message));
+    };
+    let file = |path: &PathBuf| {
+        let bytes = loader.read(written, path, Purpose::Judging)?.into();
+        Ok(DataFile {
+            path: path.strip_prefix(&folder).unwrap_or(path).to_owned(),
+            bytes,
+        })
+    };
+    Ok(Origin::Folder {
+        name: name.into(),
+        files: paths.iter().map(file).collect::<Loaded<_>>()?,
     })
 }
 

@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use super::codec::Codec;
+use super::crate_exercise::RustEntry;
+use super::group::{Group, GroupId};
+use super::kind::Kind;
 use super::loader::{Loaded, Loader};
-use super::model::{GeneratedBlock, Group, GroupId, MAX_TESTS, Problem, TestData, WrittenTest};
+use super::model::{GeneratedBlock, MAX_TESTS, Problem, TestData, WrittenTest};
 use super::owned_files::Purpose;
 use super::place::Place;
 use super::spec::{self, At, Scoring, Spec};
-use super::{load_code, load_settings, secrecy};
+use super::{load_code, load_crate, load_settings, load_surroundings, secrecy};
 use crate::base::suggest;
 use crate::value::{ConstraintError, Domain, Input, Seed, notation, wire};
 
@@ -151,6 +154,7 @@ fn hidden_group<T>(
 }
 
 pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<()> {
+    let mut entries = Vec::new();
     for (written, is_public) in spec
         .examples
         .iter()
@@ -161,6 +165,33 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
             (true, None) if problem.has_groups() => None,
             (_, name) => Some(hidden_group(loader, problem, written, name.as_ref())?),
         };
+        let surroundings = load_surroundings::of_entry(loader, &problem.surroundings, written)?;
+        if load_crate::is_rust(written) {
+            if spec.crate_table.is_none() {
+                return Err(loader.error(
+                    written,
+                    "tests in Rust are for crate problems; add a [crate] table",
+                ));
+            }
+            for check in load_crate::checks(loader, written, problem.reference_source())? {
+                let surroundings = surroundings.clone();
+                entries.push(RustEntry {
+                    place: written.place(),
+                    is_public,
+                    group,
+                    shows_names: written.show_names,
+                    surroundings,
+                    check,
+                });
+            }
+            continue;
+        }
+        if load_crate::has_keys_for_rust(written) {
+            return Err(loader.error(
+                written,
+                "this entry has keys that choose or place tests in Rust, but no `rust`; add it",
+            ));
+        }
         let data = match (&written.input, &written.files, &written.output) {
             (Some(input), None, output) => {
                 vec![inline(loader, problem, group, input, output.as_ref())?]
@@ -199,6 +230,7 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                 note,
                 comparison,
                 helper_args,
+                surroundings: surroundings.clone(),
                 data,
             });
         }
@@ -210,11 +242,33 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
             .collect::<Loaded<_>>()?,
         None => default_blocks(spec, problem),
     };
+    let model = problem.starter.as_ref().or(problem.reference_source());
+    let landmarks = model
+        .filter(|_| spec.crate_table.is_some())
+        .map(load_crate::landmarks);
+    if let Some(table) = &spec.crate_table
+        && entries.is_empty()
+        && problem.written.is_empty()
+        && problem.generated.is_empty()
+    {
+        let model = problem.reference_source().or(model);
+        entries.push(load_crate::default_entry(
+            table,
+            model,
+            problem.surroundings.clone(),
+        ));
+    }
+    if let Kind::Crate(exercise) = &mut problem.kind {
+        exercise.entries = entries;
+        exercise.landmarks = landmarks.unwrap_or_default();
+    }
     count_tests(loader, spec, problem)
 }
 
 fn count_tests(loader: &Loader, spec: &Spec, problem: &Problem) -> Loaded<()> {
-    let total = problem.written.len()
+    let entries = problem.kind.rust_entries();
+    let total = entries.len()
+        + problem.written.len()
         + problem
             .generated
             .iter()
@@ -235,7 +289,8 @@ fn count_tests(loader: &Loader, spec: &Spec, problem: &Problem) -> Loaded<()> {
         ));
     }
     let is_used = |id: GroupId| {
-        problem.written.iter().any(|t| t.group == Some(id))
+        entries.iter().any(|entry| entry.group == Some(id))
+            || problem.written.iter().any(|t| t.group == Some(id))
             || problem.generated.iter().any(|b| b.group == id)
     };
     match spec

@@ -3,16 +3,21 @@
 pub mod archive;
 pub mod catalogue;
 mod codec;
+mod crate_exercise;
+mod doctests;
 mod error;
 mod example;
 pub mod folder;
+mod group;
 mod helper;
 mod kind;
 mod load;
 mod load_code;
+mod load_crate;
 mod load_kind;
 mod load_settings;
 mod load_suite;
+mod load_surroundings;
 mod loader;
 mod model;
 mod owned_files;
@@ -23,17 +28,18 @@ pub mod spec;
 mod versioned;
 
 pub use codec::{Calls, Codec, Stdin};
+pub use crate_exercise::{Check, CrateExercise, Driver, Placement, RustEntry, Selection};
 pub use error::{Fault, ProblemError};
 pub use example::Example;
 pub use folder::Folder;
+pub use group::{Group, GroupId};
 pub use helper::Helper;
 pub use kind::Kind;
 pub use load_settings::parse_duration;
 pub use model::{
-    GeneratedBlock, Group, GroupId, KnownSolution, MAX_TESTS, Problem, Reference, TestData,
-    WrittenTest, rounded,
+    GeneratedBlock, KnownSolution, MAX_TESTS, Problem, Reference, TestData, WrittenTest, rounded,
 };
 pub use place::Place;
-pub use settings::{BuildSettings, Dependency, Limits};
+pub use settings::{BuildSettings, Dependency, HELPER_FOLDER, Limits, Surroundings};
 pub use spec::{Difficulty, Edition, Protocol, Scoring, Text, Verdict};
 pub use versioned::parse_versioned;

@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::codec::Codec;
 use super::error::{Fault, ProblemError};
 use super::folder::Folder;
+use super::group::{Group, GroupId};
 use super::helper::Helper;
 use super::kind::Kind;
 use super::owned_files::OwnedFiles;
 use super::place::Place;
 use super::secrecy;
-use super::settings::{BuildSettings, Limits};
-use super::spec::{Difficulty, Scoring, Text, Verdict};
+use super::settings::{BuildSettings, DataFile, Limits, Surroundings};
+use super::spec::{Difficulty, Text, Verdict};
 use crate::compare::Comparison;
 use crate::solvers::Builtin;
 use crate::submission::Source;
@@ -32,6 +34,10 @@ pub struct Problem {
     pub(crate) limits: Limits,
     pub(crate) build: BuildSettings,
     pub(crate) reference: Option<Reference>,
+    /// The code that a student starts from, if the author wrote any.
+    pub(crate) starter: Option<Source>,
+    /// What a test gets unless its entry says otherwise.
+    pub(crate) surroundings: Arc<Surroundings>,
     pub(crate) explainer: Option<Source>,
     pub(crate) comparison: Comparison,
     pub(crate) checker: Option<Helper>,
@@ -71,22 +77,6 @@ pub enum Reference {
     Source(Source),
 }
 
-/// A position in [`Problem::groups`].
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
-pub struct GroupId(pub usize);
-
-#[derive(Debug)]
-pub struct Group {
-    pub name: String,
-    pub points: f64,
-    pub scoring: Scoring,
-    pub requires: Vec<GroupId>,
-    pub requires_examples: bool,
-    pub domain: Option<Domain>,
-}
-
 #[derive(Debug)]
 pub struct WrittenTest {
     pub place: Place,
@@ -97,6 +87,7 @@ pub struct WrittenTest {
     /// The comparison and the helper's arguments replace the problem's own for this test.
     pub comparison: Option<Comparison>,
     pub helper_args: Option<Vec<String>>,
+    pub surroundings: Arc<Surroundings>,
     pub data: TestData,
 }
 
@@ -150,10 +141,39 @@ impl Problem {
         }
     }
 
+    /// The surroundings of every entry, with whether it is public.
+    fn all_surroundings(&self) -> impl Iterator<Item = (&Surroundings, bool)> {
+        let written = self
+            .written
+            .iter()
+            .map(|test| (&*test.surroundings, test.is_public));
+        let in_rust = self
+            .kind
+            .rust_entries()
+            .iter()
+            .map(|entry| (&*entry.surroundings, entry.is_public));
+        let own = written
+            .chain(in_rust)
+            .filter(|(it, _)| !std::ptr::eq(*it, &*self.surroundings));
+        own.chain([(&*self.surroundings, true)])
+    }
+
+    pub(super) fn has_surroundings(&self) -> bool {
+        self.all_surroundings()
+            .any(|(it, _)| it.has_folder() || !it.arguments.is_empty())
+    }
+
+    /// The fixtures that a public test gets. One may come more than once.
+    pub(crate) fn public_fixtures(&self) -> impl Iterator<Item = &DataFile> {
+        self.all_surroundings()
+            .filter(|(_, is_public)| *is_public)
+            .flat_map(|(it, _)| &it.fixtures)
+    }
+
     /// The real paths of the files on this disk that a submission must not reach.
     pub(crate) fn secret_files(&self) -> HashSet<PathBuf> {
         self.owned_files
-            .for_judging()
+            .secret()
             .filter_map(|path| self.folder.real_path(path))
             .collect()
     }
@@ -220,6 +240,20 @@ impl Problem {
                     .update(path.as_os_str().as_encoded_bytes())
                     .update(contents.as_bytes());
             }
+        }
+        // A problem that has none of these keeps the hash that it always had.
+        for source in self.kind.sources(self.starter.as_ref()) {
+            hasher.update(source.hash().as_bytes());
+        }
+        let helpers = self
+            .build
+            .all_crates()
+            .flat_map(|(_, dependency)| dependency.files());
+        let fixtures = self.all_surroundings().flat_map(|(it, _)| &it.fixtures);
+        for (path, bytes) in helpers.chain(fixtures.map(|file| (file.path.clone(), &*file.bytes))) {
+            hasher
+                .update(path.as_os_str().as_encoded_bytes())
+                .update(blake3::hash(bytes).as_bytes());
         }
         Ok(hasher.finalize())
     }

@@ -8,6 +8,8 @@ use crate::submission::tidy_path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
+    /// A part of the starter, which students get anyway.
+    Starting,
     Judging,
     /// A known solution, which only `verify` reads.
     Verifying,
@@ -41,8 +43,17 @@ impl OwnedFiles {
         let needed = self
             .files
             .iter()
-            .filter(|(_, purpose)| **purpose == Purpose::Judging);
+            .filter(|(_, purpose)| **purpose != Purpose::Verifying);
         needed.map(|(path, _)| path.as_path())
+    }
+
+    /// The files that a submission must not reach. A known solution's files may be the submission.
+    pub fn secret(&self) -> impl Iterator<Item = &Path> {
+        let secret = self
+            .files
+            .iter()
+            .filter(|(_, purpose)| **purpose == Purpose::Judging);
+        secret.map(|(path, _)| path.as_path())
     }
 
     /// The most folders that any path climbs with `..`.
@@ -57,12 +68,13 @@ impl OwnedFiles {
 
     /// Where a file goes in a copy that keeps everything below the problem file's folder.
     pub fn relocated(&self) -> impl Fn(&Path) -> PathBuf + use<> {
-        let home: PathBuf = std::iter::once("files")
+        let home: PathBuf = std::iter::once("outside")
             .chain(std::iter::repeat_n("_", self.climbs()))
             .collect();
         move |path| match path.strip_prefix("/") {
             Ok(from_root) => Path::new("root").join(tidy_path(from_root)),
-            Err(_) => tidy_path(&home.join(path)),
+            Err(_) if tidy_path(path).starts_with("..") => tidy_path(&home.join(path)),
+            Err(_) => tidy_path(path),
         }
     }
 

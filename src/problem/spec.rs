@@ -74,6 +74,16 @@ pub struct Spec {
     pub inputs: Option<At<String>>,
     /// How the inputs stand on stdin: lines of `name`, `name.len()` and `name[0].len()`.
     pub layout: Option<At<String>>,
+    /// Makes a solution a crate, which is judged by `#[test]` functions.
+    #[serde(rename = "crate")]
+    pub crate_table: Option<At<CrateTable>>,
+    /// The code that a student starts from. Its `file` may be a folder or a Cargo project.
+    pub starter: Option<At<Code>>,
+    /// Files, folders or patterns that every test may read, by these same paths. Students get them.
+    #[serde(default)]
+    pub fixtures: Vec<At<String>>,
+    /// A program's command-line arguments.
+    pub arguments: Option<At<Vec<String>>>,
     /// Every input has the same answer, on purpose.
     #[serde(default)]
     pub constant_answer: bool,
@@ -194,6 +204,9 @@ pub struct LimitsTable {
     /// "30s" by default.
     #[schemars(with = "Option<String>")]
     pub compile_time: Option<At<toml::Value>>,
+    /// Gives each test an empty folder of this size to write in, such as "1MiB".
+    #[schemars(with = "Option<String>")]
+    pub scratch: Option<At<toml::Value>>,
 }
 
 /// How solutions are compiled.
@@ -203,16 +216,61 @@ pub struct Build {
     /// By default 2024, and failing that 2021.
     #[schemars(with = "Option<Edition>")]
     pub edition: Option<At<toml::Value>>,
-    /// True by default.
+    /// True by default, except for a crate problem.
     pub optimize: Option<bool>,
     /// True by default.
     pub overflow_checks: Option<bool>,
     /// The crates that a solution may use, each with an exact version.
     #[serde(default)]
     pub crates: BTreeMap<String, At<Crate>>,
+    /// The crates that only the tests of a crate problem may use.
+    #[serde(default)]
+    pub dev_crates: BTreeMap<String, At<Crate>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
+/// What a crate problem says of the crate.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CrateTable {
+    /// What tests import. By default it is the problem's id, with underscores.
+    pub name: Option<At<String>>,
+    /// A function of the problem's `signature`, written against the crate.
+    pub driver: Option<At<Code>>,
+    /// The Cargo features that are on, for the solution and the tests.
+    #[serde(default)]
+    pub features: Vec<At<String>>,
+    /// Files of the starter, such as "src/api.rs", that replace the student's copies.
+    #[serde(default)]
+    pub fixed: Vec<At<String>>,
+}
+
+#[derive(PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected `true`, or a name in quotes")]
+pub enum Switch {
+    Flag(bool),
+    Named(String),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a pattern in quotes, or a list of them"
+)]
+pub enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl OneOrMany {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 pub enum Edition {
     #[schemars(rename = "2018")]
     Rust2018,
@@ -234,19 +292,58 @@ impl Edition {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected a version such as \"0.14.0\", or { version = \"…\", features = […] }"
-)]
-pub enum Crate {
+/// An allowed crate. A version in quotes stands for a table that has only `version`.
+#[derive(JsonSchema)]
+pub struct Crate(#[schemars(with = "WrittenCrate")] pub CrateDetails);
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CrateDetails {
+    /// An exact version, such as "0.14.0".
+    pub version: Option<String>,
+    /// Instead of `version`: the folder of a crate of the problem's own. Students get it.
+    pub path: Option<At<String>>,
+    #[serde(default)]
+    pub features: Vec<String>,
+    pub default_features: Option<bool>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(dead_code, reason = "it only describes the schema")]
+enum WrittenCrate {
     Version(String),
-    Detailed {
-        version: String,
-        #[serde(default)]
-        features: Vec<String>,
-    },
+    Detailed(CrateDetails),
+}
+
+/// An untagged enum would lose the place of `path`.
+impl<'de> Deserialize<'de> for Crate {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> serde::de::Visitor<'de> for Visitor {
+            type Value = CrateDetails;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a version such as \"0.14.0\", or { version = \"…\", features = […] }")
+            }
+
+            fn visit_str<E>(self, version: &str) -> Result<CrateDetails, E> {
+                Ok(CrateDetails {
+                    version: Some(version.to_owned()),
+                    ..CrateDetails::default()
+                })
+            }
+
+            fn visit_map<M: serde::de::MapAccess<'de>>(
+                self,
+                map: M,
+            ) -> Result<CrateDetails, M::Error> {
+                CrateDetails::deserialize(serde::de::value::MapAccessDeserializer::new(map))
+            }
+        }
+        deserializer.deserialize_any(Visitor).map(Self)
+    }
 }
 
 /// The solver whose answers count as right. Give one of `builtin`, `file` and `source`.
@@ -339,7 +436,7 @@ pub enum Scoring {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Test {
     /// A table of arguments, or "nums = [1,2]". For a program, its stdin.
     #[schemars(with = "Option<serde_json::Value>")]
@@ -356,6 +453,36 @@ pub struct Test {
     pub compare: Option<At<Compare>>,
     /// Replaces the `args` of a checker or an interactor for these tests.
     pub args: Option<Vec<String>>,
+    /// Replaces the program's command-line arguments for these tests.
+    pub arguments: Option<At<Vec<String>>>,
+    /// More files that these tests may read. Those of a hidden test stay hidden.
+    #[serde(default)]
+    pub fixtures: Vec<At<String>>,
+    /// Instead of `input`, in a crate problem: Rust in which each `#[test]` is one test.
+    pub rust: Option<At<Code>>,
+    /// Which of the file's tests are meant, such as "pop_*".
+    pub only: Option<At<OneOrMany>>,
+    /// Which of the file's tests are not meant.
+    pub except: Option<At<OneOrMany>>,
+    /// The full names of the tests. It is needed only where macros make them and there is no reference.
+    pub names: Option<Vec<String>>,
+    /// Lets students see the names of these hidden tests.
+    #[serde(default)]
+    pub show_names: bool,
+    /// Puts the tests in the crate, where they reach private items: `true`, or a module's path.
+    pub inside: Option<At<Switch>>,
+    /// Makes `rust` one test, which the compiler must refuse: with an error such as "E0382", or
+    /// with any if this is `true`.
+    pub compile_fail: Option<At<Switch>>,
+    /// Takes the tests from the documentation comments of `rust`, or else of the reference.
+    #[serde(default)]
+    pub doctests: bool,
+    /// Runs the solution's own tests, for an exercise in which students complete them.
+    #[serde(default)]
+    pub own_tests: bool,
+    /// Makes one test, in which the crate's `main` must run and succeed.
+    #[serde(default)]
+    pub runs: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

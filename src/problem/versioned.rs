@@ -11,7 +11,7 @@ use crate::base::suggest;
 use crate::submission::Source;
 
 /// Keys that people write below a table's header, which makes them that table's.
-const TOP_KEYS: [&str; 10] = [
+const TOP_KEYS: [&str; 11] = [
     "title",
     "statement",
     "editorial",
@@ -22,6 +22,7 @@ const TOP_KEYS: [&str; 10] = [
     "signature",
     "inputs",
     "layout",
+    "starter",
 ];
 
 /// What is wrong with a TOML file.

@@ -11,6 +11,7 @@ use crate::sandbox::Sandbox;
 
 const MAX_FAILURES_SHOWN: usize = 3;
 const MAX_EXPLANATION_LINES: usize = 40;
+const MAX_NAMES_SHOWN: usize = 15;
 const MAX_ADVICE_SHOWN: usize = 10;
 /// This stands for "accepted" where the hidden tests were not run.
 pub const EXAMPLES_PASS: &str = "examples pass";
@@ -55,7 +56,7 @@ pub fn verdict(report: &Report) -> String {
     }
     let mut text = painted(report.verdict, &(name[..1].to_uppercase() + &name[1..]));
     let _ = write!(text, " on {}", inert_line(&report.problem));
-    if matches!(report.verdict, Verdict::CompileError | Verdict::JudgeError) {
+    if report.is_untested() {
         return format!(
             "{text}\n{}\n{}\n",
             conditions(report),
@@ -101,26 +102,87 @@ pub fn verdict(report: &Report) -> String {
             )
         );
     }
-    let failures = || report.tests.iter().filter(|test| test.has_failed());
-    for test in failures()
+    text + &failures(report) + &advice(report)
+}
+
+/// The first failures in full, the names of the others that have one, and a count of the hidden.
+fn failures(report: &Report) -> String {
+    let failed: Vec<&TestReport> = report
+        .tests
+        .iter()
+        .filter(|test| test.has_failed())
+        .collect();
+    let mut shown: Vec<&TestReport> = failed
+        .iter()
+        .copied()
         .filter(|test| test.detail.is_some())
-        .take(MAX_FAILURES_SHOWN)
-    {
-        let _ = write!(text, "\n{}", failure(test));
+        .collect();
+    // One missing item fails many tests with the same errors.
+    shown.dedup_by(|later, earlier| {
+        let reason = |test: &TestReport| test.detail.as_ref().map(|detail| detail.reason.clone());
+        later.verdict == Verdict::CompileError && reason(later) == reason(earlier)
+    });
+    shown.truncate(MAX_FAILURES_SHOWN);
+    let mut text: String = shown
+        .iter()
+        .map(|test| format!("\n{}", failure(test)))
+        .collect();
+    let is_shown = |test: &TestReport| shown.iter().any(|other| std::ptr::eq(*other, test));
+    let named: Vec<&TestReport> = failed
+        .iter()
+        .copied()
+        .filter(|test| test.named && !is_shown(test))
+        .collect();
+    if !named.is_empty() {
+        let row = |test: &&TestReport| vec![inert_line(&test.name), words(test.verdict)];
+        let rows: Vec<Vec<String>> = named.iter().take(MAX_NAMES_SHOWN).map(row).collect();
+        let heading = if shown.is_empty() {
+            "Failed"
+        } else {
+            "Also failed"
+        };
+        let _ = write!(text, "\n{heading}:\n{}", indent(&table(&rows), 2));
+        if named.len() > MAX_NAMES_SHOWN {
+            let _ = writeln!(text, "  … and {} more", named.len() - MAX_NAMES_SHOWN);
+        }
     }
-    let undisclosed: Vec<&TestReport> = failures().filter(|test| test.hidden).collect();
-    if undisclosed
-        .first()
-        .is_some_and(|test| test.detail.is_none())
-    {
+    let hidden: Vec<&TestReport> = failed.into_iter().filter(|test| test.hidden).collect();
+    if hidden.first().is_some_and(|test| test.detail.is_none()) {
         let _ = write!(
             text,
             "\nFailed {}: {}.\n",
-            counted(undisclosed.len(), "hidden test"),
-            tally(&undisclosed)
+            counted(hidden.len(), "hidden test"),
+            tally(&hidden)
         );
+        text.extend(hints(report).iter().map(|hint| indent(&inert(hint), 2)));
     }
-    text + &advice(report)
+    text
+}
+
+/// Why hidden tests do not compile, once for each reason that no public test has shown.
+pub fn hints(report: &Report) -> Vec<String> {
+    let is_shown = |hint: &&String| {
+        report
+            .tests
+            .iter()
+            .any(|test| test.detail.as_ref().is_some_and(|it| it.reason == **hint))
+    };
+    let mut counts: Vec<(&String, usize)> = Vec::new();
+    for hint in report
+        .tests
+        .iter()
+        .filter_map(|test| test.hint.as_ref())
+        .filter(|hint| !is_shown(hint))
+    {
+        match counts.iter_mut().find(|(earlier, _)| *earlier == hint) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((hint, 1)),
+        }
+    }
+    let lines = counts.into_iter().take(MAX_NAMES_SHOWN);
+    lines
+        .map(|(hint, count)| format!("{}: {hint}", counted(count, "test")))
+        .collect()
 }
 
 /// The warnings and lints after a blank line, or nothing if there are none.
@@ -169,10 +231,7 @@ fn tally(tests: &[&TestReport]) -> String {
 /// The most that any test used, and the sandbox.
 fn conditions(report: &Report) -> String {
     let mut parts = Vec::new();
-    if let Some(limits) = report
-        .limits
-        .filter(|_| report.verdict != Verdict::CompileError)
-    {
+    if let Some(limits) = report.limits.filter(|_| !report.is_untested()) {
         let time = report
             .tests
             .iter()
@@ -225,19 +284,29 @@ fn group_row(group: &GroupReport) -> Vec<String> {
 }
 
 fn failure(test: &TestReport) -> String {
+    let name = inert_line(&test.name);
     let Some(detail) = &test.detail else {
-        return format!("{}: {}\n", test.name, words(test.verdict));
+        let hint = test
+            .hint
+            .as_ref()
+            .map(|hint| indent(&inert(hint), 2))
+            .unwrap_or_default();
+        return format!("{name}: {}\n{hint}", words(test.verdict));
     };
-    let source = if test.hidden {
+    let source = if test.hidden || detail.is_rust_test {
         format!(" ({})", inert_line(&detail.source))
     } else {
         String::new()
     };
-    format!(
-        "{}{source}: {}\n{}",
-        paint(STRONG, &test.name),
-        words(test.verdict),
+    let body = if test.verdict == Verdict::CompileError {
+        indent(&inert(&detail.reason), 2)
+    } else {
         particulars(detail)
+    };
+    format!(
+        "{}{source}: {}\n{body}",
+        paint(STRONG, name),
+        words(test.verdict)
     )
 }
 
@@ -265,8 +334,38 @@ fn field(label: &str, value: &str) -> String {
     )
 }
 
+/// What the parts of a [`Detail`] are called.
+pub struct Labels {
+    pub input: &'static str,
+    pub expected: &'static str,
+    pub actual: &'static str,
+}
+
+impl Labels {
+    /// An assertion does not say which of its sides is the expected one.
+    pub fn of(detail: &Detail) -> Self {
+        if detail.is_rust_test {
+            Self {
+                input: "code",
+                expected: "right",
+                actual: "left",
+            }
+        } else {
+            Self {
+                input: "input",
+                expected: "expected",
+                actual: "yours",
+            }
+        }
+    }
+}
+
 fn particulars(detail: &Detail) -> String {
-    let mut text = field("input", &inert(&detail.input));
+    let labels = Labels::of(detail);
+    let mut text = String::new();
+    if !(detail.is_rust_test && detail.input.is_empty()) {
+        text += &field(labels.input, &inert(&detail.input));
+    }
     match &detail.diff {
         Some(diff) => {
             let line = |line: &str| match line.chars().next() {
@@ -279,17 +378,20 @@ fn particulars(detail: &Detail) -> String {
                 "diff",
                 &format!(
                     "{}\n{}",
-                    paint(FAINT, "- expected, + yours"),
+                    paint(FAINT, format!("- {}, + {}", labels.expected, labels.actual)),
                     lines.join("\n")
                 ),
             );
         }
         None => {
-            let answers = [
-                ("expected", &detail.expected),
-                ("yours", &detail.actual),
+            let mut answers = [
+                (labels.expected, &detail.expected),
+                (labels.actual, &detail.actual),
                 ("dialogue", &detail.dialogue),
             ];
+            if detail.is_rust_test {
+                answers.swap(0, 1);
+            }
             text.extend(
                 answers
                     .iter()

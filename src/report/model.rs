@@ -106,7 +106,7 @@ pub struct GroupReport {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TestReport {
-    /// "example 1" or "hidden 1".
+    /// The name of a `#[test]` if the reader may see it, or else "example 1" or "hidden 1".
     pub name: String,
     /// Whether its data is kept from students.
     pub hidden: bool,
@@ -122,6 +122,12 @@ pub struct TestReport {
     /// For the first few failures that the reader may see.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
+    /// Whether `name` is the test's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) named: bool,
+    /// Why a hidden test does not compile, as far as a student may know.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hint: Option<String>,
 }
 
 /// An input that is not taken from a hidden test, and what happens on it.
@@ -177,6 +183,12 @@ impl TestReport {
 }
 
 impl Report {
+    /// Whether no test was run. A crate may also get `compile-error` for only some of its tests.
+    pub(crate) fn is_untested(&self) -> bool {
+        matches!(self.verdict, Verdict::CompileError | Verdict::JudgeError)
+            && !self.tests.iter().any(TestReport::has_failed)
+    }
+
     /// The first place in the solution that the report blames.
     pub(crate) fn first_location(&self) -> Option<&Location> {
         let details = self.tests.iter().filter_map(|test| test.detail.as_ref());

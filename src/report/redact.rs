@@ -28,12 +28,16 @@ impl Report {
         let mut counts = [0, 0];
         let tests = judgement.tests.iter().map(|test| {
             counts[usize::from(test.is_public)] += 1;
+            let sort = if test.is_public { "example" } else { "hidden" };
+            let own_name = test
+                .name
+                .as_ref()
+                .filter(|(_, is_shown)| *is_shown || audience == Audience::Instructor);
+            let number = counts[usize::from(test.is_public)];
             TestReport {
-                name: format!(
-                    "{} {}",
-                    if test.is_public { "example" } else { "hidden" },
-                    counts[usize::from(test.is_public)]
-                ),
+                name: own_name.map_or_else(|| format!("{sort} {number}"), |(name, _)| name.clone()),
+                named: own_name.is_some(),
+                hint: test.hint.clone().filter(|_| !test.is_public),
                 hidden: !test.is_public,
                 verdict: test.verdict,
                 time_ms: milliseconds(test.cpu),

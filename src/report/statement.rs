@@ -19,6 +19,12 @@ struct Headings {
     points: &'static str,
     requires: &'static str,
     the_examples: &'static str,
+    a_crate: &'static str,
+    is_fixed: &'static str,
+    public_tests: &'static str,
+    more_tests: &'static str,
+    driver: &'static str,
+    arguments: &'static str,
 }
 
 const ENGLISH: Headings = Headings {
@@ -34,6 +40,12 @@ const ENGLISH: Headings = Headings {
     points: "points",
     requires: "needs",
     the_examples: "the examples",
+    a_crate: "A crate, which the tests know as",
+    is_fixed: "is fixed: the judge uses its own copy",
+    public_tests: "Public tests",
+    more_tests: "`rjudge start` writes a project with all the public tests.\n",
+    driver: "The driver that gives generated inputs to your crate",
+    arguments: "Arguments",
 };
 
 const CHINESE: Headings = Headings {
@@ -49,6 +61,12 @@ const CHINESE: Headings = Headings {
     points: "分",
     requires: "依赖",
     the_examples: "全部示例",
+    a_crate: "一个 crate，测试中的名字是",
+    is_fixed: "是固定的：评测时使用评测方的版本",
+    public_tests: "公开测试",
+    more_tests: "`rjudge start` 会生成包含全部公开测试的项目。\n",
+    driver: "把生成的输入交给你的 crate 的驱动函数",
+    arguments: "命令行参数",
 };
 
 fn fenced(language: &str, text: &str) -> String {
@@ -85,6 +103,35 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
     match kinds::task(problem) {
         Task::Signature(signature) => section(words.signature, fenced("rust", &signature)),
         Task::Layout(layout) => section(words.layout, fenced("text", &layout)),
+        Task::Crate {
+            name,
+            fixed,
+            tests,
+            has_more_tests,
+            driver,
+        } => {
+            let fixed: String = fixed
+                .iter()
+                .map(|path| format!("* `{path}` {}\n", words.is_fixed))
+                .collect();
+            section(
+                words.signature,
+                format!("* {} `{name}`\n{fixed}", words.a_crate),
+            );
+            let more = if has_more_tests { words.more_tests } else { "" };
+            section(
+                words.public_tests,
+                tests
+                    .iter()
+                    .map(|text| fenced("rust", text))
+                    .collect::<String>()
+                    + more,
+            );
+            section(
+                words.driver,
+                driver.map(|text| fenced("rust", &text)).unwrap_or_default(),
+            );
+        }
         Task::AsStated => {}
     }
     let constraints = problem.domain.iter().flat_map(|domain| domain.describe());
@@ -122,7 +169,9 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
         });
     section(words.groups, groups.collect());
     for (at, example) in problem.examples().iter().enumerate() {
+        let arguments = (!example.arguments.is_empty()).then(|| format!("{:?}", example.arguments));
         let labelled = [
+            (words.arguments, arguments.as_ref()),
             (words.input, Some(&example.input)),
             (
                 words.output,
@@ -168,7 +217,12 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
             .build
             .crates
             .iter()
-            .map(|(name, wanted)| format!("* `{name}` {}\n", wanted.version))
+            .map(|(name, wanted)| {
+                format!("* `{name}` {}", wanted.version().unwrap_or_default())
+                    .trim_end()
+                    .to_owned()
+                    + "\n"
+            })
             .collect(),
     );
     text

@@ -37,6 +37,8 @@ pub struct Execution {
     pub memory: Bytes,
     /// What it printed besides its answer and its panic.
     pub log: String,
+    /// The first panic that it printed, even if it survived that.
+    pub printed_panic: Option<Panic>,
     /// The first file that it tried to open and was refused.
     pub refused_file: Option<String>,
     /// Where it panicked, if it was built with line tables.
@@ -61,9 +63,9 @@ impl Execution {
             Vec::new()
         };
         // A panic that is the failure is not shown a second time.
-        let before_panic =
-            Panic::in_log(&log, names).filter(|_| matches!(failure, Some(Failure::Panic(_))));
-        let log = names.relabel(before_panic.map_or(&log, |(_, before)| before));
+        let (printed_panic, before_panic) = Panic::in_log(&log, names).unzip();
+        let before_panic = before_panic.filter(|_| matches!(failure, Some(Failure::Panic(_))));
+        let log = names.relabel(before_panic.unwrap_or(&log));
         Self {
             failure,
             ending: outcome.ending,
@@ -71,6 +73,7 @@ impl Execution {
             memory: outcome.memory,
             log,
             backtrace,
+            printed_panic,
             refused_file: outcome.refused_file.clone(),
             answers: Vec::new(),
         }
@@ -86,6 +89,7 @@ impl Execution {
             log: String::new(),
             backtrace: Vec::new(),
             refused_file: None,
+            printed_panic: None,
             answers: Vec::new(),
         }
     }

@@ -7,7 +7,7 @@ use super::panic::Panic;
 use crate::base::Bytes;
 use crate::build::FileNames;
 use crate::problem::{Limits, Verdict};
-use crate::sandbox::{Ending, MAX_THREADS, Outcome, Stop};
+use crate::sandbox::{Ending, MAX_SCRATCH_ENTRIES, MAX_THREADS, Outcome, Stop};
 
 /// How a run failed, whatever its answer was. A variant for a limit holds that limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,7 +119,10 @@ impl fmt::Display for Failure {
                  flush stdout after each line, and read only what the judge sends",
             ),
             Self::Threads => write!(f, "it had more than the limit of {MAX_THREADS} threads"),
-            Self::Scratch => f.write_str("it wrote more files or bytes than its folder may hold"),
+            Self::Scratch => write!(
+                f,
+                "it wrote more than its folder may hold, or more than {MAX_SCRATCH_ENTRIES} files"
+            ),
             Self::ForbiddenCall => f.write_str(
                 "it tried to start or signal a process, or to use the network, \
                  which the sandbox forbids",

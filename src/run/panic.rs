@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::base::{Location, shorten};
-use crate::build::FileNames;
+use crate::build::{Area, FileNames};
+use crate::problem::HELPER_FOLDER;
 
 const MAX_MESSAGE_CHARS: usize = 1000;
 
@@ -17,6 +18,8 @@ pub struct Panic {
 pub enum PanicPlace {
     /// A line of the author's own code.
     Own(Location),
+    /// A line of a `#[test]` or of its helpers.
+    Test(Location),
     /// A line of the standard library or of an allowed crate.
     Library(Location),
     /// The author's line that called the library which panicked.
@@ -27,13 +30,20 @@ impl Panic {
     /// `location` names a file as the compiler saw it.
     pub fn new(location: Location, message: &str, names: &FileNames) -> Self {
         let place = match names.find(&location.file) {
+            Some((Area::Tests, file)) => PanicPlace::Test(Location { file, ..location }),
             Some((_, file)) => PanicPlace::Own(Location { file, ..location }),
             None => {
                 let inside = ["/library/", "vendor/"]
                     .iter()
                     .find_map(|top| location.file.split_once(top));
+                let helper = location
+                    .file
+                    .find(&format!("/{HELPER_FOLDER}/"))
+                    .map(|start| &location.file[start + 1..]);
                 let file = inside
-                    .map_or(&*location.file, |(_, inside)| inside)
+                    .map(|(_, inside)| inside)
+                    .or(helper)
+                    .unwrap_or(&location.file)
                     .to_owned();
                 PanicPlace::Library(Location { file, ..location })
             }
@@ -80,7 +90,9 @@ impl Panic {
     /// The line of the author's code that is to blame, if it is known.
     pub fn own_location(&self) -> Option<&Location> {
         match &self.place {
-            PanicPlace::Own(location) | PanicPlace::CalledFrom(location) => Some(location),
+            PanicPlace::Own(location)
+            | PanicPlace::Test(location)
+            | PanicPlace::CalledFrom(location) => Some(location),
             PanicPlace::Library(_) => None,
         }
     }
@@ -89,7 +101,9 @@ impl Panic {
 impl fmt::Display for Panic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.place {
-            PanicPlace::Own(location) => write!(f, "it panicked at {location}"),
+            PanicPlace::Own(location) | PanicPlace::Test(location) => {
+                write!(f, "it panicked at {location}")
+            }
             PanicPlace::Library(location) => write!(f, "it panicked inside a library ({location})"),
             PanicPlace::CalledFrom(location) => {
                 write!(f, "it panicked in a library call at {location}")

@@ -1,7 +1,9 @@
 //! Shares the processors and the sandboxes among everything that runs.
 
+use std::fs;
 use std::num::NonZeroUsize;
 use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -10,8 +12,8 @@ use super::blob::Blob;
 use super::execution::{Execution, marked, sandbox_limits, unchunked};
 use super::failure::Failure;
 use crate::base::{Bytes, HostError};
-use crate::build::{Channel, Executable, Variant};
-use crate::problem::Limits;
+use crate::build::{Channel, Executable, Variant, write_file};
+use crate::problem::{Limits, Surroundings};
 use crate::sandbox::{Access, Cell, Command, MemoryFile, Outcome, Program, Sandbox, Stream};
 
 const MAX_JOBS: usize = 256;
@@ -80,20 +82,60 @@ impl Runner {
         Ok(outcome)
     }
 
-    /// Runs one case in a fresh process. A close call is run again with the machine to itself.
+    /// Runs `command` in a fresh cell whose folder holds the fixtures. The caller holds a slot.
+    async fn in_folder(
+        &self,
+        mut command: Command<'_>,
+        surroundings: &Surroundings,
+    ) -> Result<Outcome, HostError> {
+        let mut cell = Cell::open(
+            self.sandbox,
+            Access::Folder {
+                scratch: surroundings.scratch,
+            },
+        )?;
+        for fixture in &surroundings.fixtures {
+            write_file(cell.folder(), &fixture.path, &fixture.bytes)?;
+            fs::set_permissions(
+                cell.folder().join(&fixture.path),
+                fs::Permissions::from_mode(0o444),
+            )?;
+        }
+        command.env.extend([
+            ("TMPDIR", cell.folder().into()),
+            ("CARGO_MANIFEST_DIR", cell.folder().into()),
+        ]);
+        Ok(cell.run(command).await?)
+    }
+
+    /// Runs a helper of the problem's, which gets nothing but its input.
     pub async fn execute(
         &self,
         executable: &Executable,
         input: &Blob,
         limits: &Limits,
     ) -> Result<Execution, HostError> {
+        self.execute_in(executable, input, limits, &Surroundings::default())
+            .await
+    }
+
+    /// Runs one case in a fresh process. A close call is run again with the machine to itself.
+    pub async fn execute_in(
+        &self,
+        executable: &Executable,
+        input: &Blob,
+        limits: &Limits,
+        surroundings: &Surroundings,
+    ) -> Result<Execution, HostError> {
         let input = std::slice::from_ref(input);
-        let first = self.execute_many(executable, input, limits).await?;
+        let first = self
+            .execute_many(executable, input, limits, surroundings)
+            .await?;
         if !first.is_close_call() {
             return Ok(first);
         }
         let _every_slot = self.every_slot().await;
-        self.execute_now(executable, input, limits)
+        self.execute_now(executable, input, limits, surroundings)
             .await?
             .trustworthy()
     }
@@ -105,9 +147,11 @@ impl Runner {
         executable: &Executable,
         inputs: &[Blob],
         limits: &Limits,
+        surroundings: &Surroundings,
     ) -> Result<Execution, HostError> {
         let _slot = self.slot().await;
-        self.execute_now(executable, inputs, limits).await
+        self.execute_now(executable, inputs, limits, surroundings)
+            .await
     }
 
     async fn execute_now(
@@ -115,6 +159,7 @@ impl Runner {
         executable: &Executable,
         inputs: &[Blob],
         limits: &Limits,
+        surroundings: &Surroundings,
     ) -> Result<Execution, HostError> {
         let output = MemoryFile::empty()?;
         let sink = Stream::shared(&output)?;
@@ -137,13 +182,21 @@ impl Runner {
             (executable.variant == Variant::Traced).then(|| ("RUST_BACKTRACE", "full".into()));
         let command = Command {
             streams,
+            args: surroundings.arguments.iter().map(Into::into).collect(),
             env: Vec::from_iter(backtrace),
             ..Command::new(
                 Program::Open(executable.file.as_fd()),
-                sandbox_limits(limits, file_size),
+                sandbox_limits(
+                    limits,
+                    file_size.max(surroundings.scratch.unwrap_or_default()),
+                ),
             )
         };
-        let outcome = self.in_cell(command).await?;
+        let outcome = if surroundings.has_folder() {
+            self.in_folder(command, surroundings).await?
+        } else {
+            self.in_cell(command).await?
+        };
         let output = Blob::whole(output)?;
         let (answers, written) = match executable.channel {
             Channel::Harness if output.len() > file_size.0 => (Vec::new(), Bytes(output.len())),

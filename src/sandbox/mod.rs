@@ -52,7 +52,6 @@ pub use access::Access;
 pub use cell::Cell;
 pub use command::{Command, Program, Stream};
 pub use error::SandboxError;
-#[allow(unused_imports, reason = "only crate exercises have a scratch folder")]
 pub use limits::MAX_SCRATCH_ENTRIES;
 pub use limits::{MAX_THREADS, RunLimits};
 pub use memory_file::MemoryFile;

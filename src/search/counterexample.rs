@@ -253,6 +253,7 @@ impl<'a> Search<'a> {
     async fn screen(&self, inputs: &[Input]) -> Result<(Vec<usize>, usize), Fault> {
         let exercise = self.exercise;
         let limits = self.limits();
+        let surroundings = &*exercise.problem().surroundings;
         let stored: Vec<Blob> = inputs
             .iter()
             .map(|input| self.exercise.problem().codec().store_input(input).into())
@@ -263,14 +264,15 @@ impl<'a> Search<'a> {
                     exercise
                         .tools
                         .runner
-                        .execute_many(reference, &stored, &limits)
+                        .execute_many(reference, &stored, &limits, surroundings)
                         .await?
                         .answers,
                 );
             }
             let mut answers = Vec::new();
             while let Some(input) = stored.get(answers.len())
-                && let Ok(answer) = exercise::ask_reference(exercise, input, &limits).await?
+                && let Ok(answer) =
+                    exercise::ask_reference(exercise, input, &limits, surroundings).await?
             {
                 answers.push(answer);
             }
@@ -280,7 +282,7 @@ impl<'a> Search<'a> {
             Ok(exercise
                 .tools
                 .runner
-                .execute_many(&self.runnable.executable, &stored, &limits)
+                .execute_many(&self.runnable.executable, &stored, &limits, surroundings)
                 .await?
                 .answers)
         };

@@ -15,10 +15,13 @@ pub async fn probe(
     limits: &Limits,
 ) -> Result<Result<(Case, Trial), Unanswered>, Fault> {
     let stored = exercise.problem().codec().store_input(input).into();
-    let case = match exercise::ask_reference(exercise, &stored, limits).await? {
-        Ok(expected) => Case::fresh(stored, expected),
-        Err(unanswered) => return Ok(Err(unanswered)),
-    };
+    let case =
+        match exercise::ask_reference(exercise, &stored, limits, &exercise.problem().surroundings)
+            .await?
+        {
+            Ok(expected) => Case::fresh(stored, expected),
+            Err(unanswered) => return Ok(Err(unanswered)),
+        };
     let trial = kinds::trial(exercise, &runnable.executable, &case, limits).await?;
     Ok(Ok((case, trial)))
 }
@@ -39,7 +42,12 @@ pub async fn attempt(
     let execution = exercise
         .tools
         .runner
-        .execute(&runnable.executable, &case.input, &problem.limits)
+        .execute_in(
+            &runnable.executable,
+            &case.input,
+            &problem.limits,
+            &problem.surroundings,
+        )
         .await?;
     let unjudged = Assessment::new(
         0.0,

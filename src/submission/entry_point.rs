@@ -16,6 +16,8 @@ pub enum EntryPoint {
     Function(String),
     /// A type of this name with a function `new`.
     Type(String),
+    /// A crate that defines most of these names. With no names, only its file's name can tell.
+    Crate(Vec<String>),
 }
 
 impl EntryPoint {
@@ -23,6 +25,7 @@ impl EntryPoint {
     pub fn definitions<'a>(&self, outline: &'a Outline) -> Vec<&'a Placed> {
         let mut found: Vec<&Placed> = match self {
             Self::Main => outline.mains().collect(),
+            Self::Crate(_) => Vec::new(),
             Self::Function(name) => outline
                 .named(name)
                 .filter(|it| it.is_function_of(None) || it.is_function_of(Some(SOLUTION_TYPE)))
@@ -39,6 +42,13 @@ impl EntryPoint {
     /// Whether `source` seems to define it. A file whose brackets do not balance is searched as
     /// text, so that the compiler gets to say what is wrong with it.
     pub fn is_defined_in(&self, source: &Source, outline: &Outline) -> bool {
+        if let Self::Crate(names) = self {
+            let is_defined = |name: &&String| {
+                outline.named(name).any(|it| !it.is_import())
+                    || (outline.is_unbalanced && source.text.contains(*name))
+            };
+            return 2 * names.iter().filter(is_defined).count() > names.len();
+        }
         let (keyword, name) = self.words();
         if outline.is_unbalanced {
             let words = source
@@ -59,6 +69,7 @@ impl EntryPoint {
             Self::Main => ("fn", "main"),
             Self::Function(name) => ("fn", name),
             Self::Type(name) => ("impl", name),
+            Self::Crate(names) => ("", names.first().map_or("the crate", String::as_str)),
         }
     }
 }
@@ -66,6 +77,6 @@ impl EntryPoint {
 impl fmt::Display for EntryPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (keyword, name) = self.words();
-        write!(f, "{keyword} {name}")
+        f.write_str(format!("{keyword} {name}").trim_start())
     }
 }

@@ -8,6 +8,7 @@ pub mod helper_crates;
 pub mod lexemes;
 mod modules;
 mod outline;
+pub mod pieces;
 pub mod scan;
 mod source;
 pub mod tokens;

@@ -34,7 +34,9 @@ pub enum ItemKind {
     Import {
         original: String,
     },
-    InlineModule,
+    InlineModule {
+        closing_brace: usize,
+    },
     /// A `mod name;`, with the path from its `#[path]` attribute.
     ModuleFile {
         path: Option<String>,
@@ -143,6 +145,16 @@ fn holds(predicate: &[TokenTree], may_vary: bool, depth: usize) -> Option<bool> 
     }
 }
 
+/// Whether an attribute is a `cfg` that holds only in a build of tests.
+pub fn is_cfg_test(attribute: &[TokenTree]) -> bool {
+    let mut mentions_test = false;
+    tokens::each_level(attribute.iter().cloned().collect(), |level| {
+        mentions_test |= level.iter().any(|it| is_word(it, "test"))
+    });
+    let is_cfg = attribute.first().is_some_and(|first| is_word(first, "cfg"));
+    is_cfg && mentions_test && holds(attribute, true, 0) == Some(false)
+}
+
 fn is_left_out(attribute: &[TokenTree], is_module: bool) -> bool {
     let is_cfg = attribute.first().is_some_and(|first| is_word(first, "cfg"));
     tokens::is_test_attribute(attribute)
@@ -238,7 +250,8 @@ impl Scan {
             }
             ("mod", Some(body)) => {
                 let name = name?;
-                add(name.clone(), ItemKind::InlineModule);
+                let closing_brace = last.span().byte_range().end - 1;
+                add(name.clone(), ItemKind::InlineModule { closing_brace });
                 self.body(body, &[modules, &[name]].concat(), None);
             }
             ("mod", None) => {

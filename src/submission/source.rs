@@ -88,6 +88,13 @@ impl Source {
         }
     }
 
+    pub(crate) fn text_mut(&mut self, file: FileId) -> &mut String {
+        match file {
+            FileId::Main => &mut self.text,
+            FileId::Module(position) => &mut self.modules[position].1,
+        }
+    }
+
     /// Whether `word` stands anywhere in the source, comments and strings included.
     pub(crate) fn mentions(&self, word: &str) -> bool {
         self.files().any(|file| self.text_of(file).contains(word))

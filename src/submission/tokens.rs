@@ -170,3 +170,16 @@ pub fn has_garbled_code(text: &str) -> bool {
     };
     with_tokens(text, search).unwrap_or(true)
 }
+
+/// The bytes of each literal in `text`.
+pub fn literal_ranges(text: &str) -> Vec<std::ops::Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut add = |level: &[TokenTree]| {
+        let literals = level
+            .iter()
+            .filter(|token| matches!(token, TokenTree::Literal(_)));
+        ranges.extend(literals.map(|token| token.span().byte_range()));
+    };
+    with_tokens(text, |stream| each_level(stream, &mut add));
+    ranges
+}

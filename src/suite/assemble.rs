@@ -98,27 +98,27 @@ async fn written_case(oracle: &impl Oracle, pack: &Pack, position: usize) -> Res
         return Ok(case);
     }
     case.expected = pack.add(oracle::expected(oracle, &case, &test.place).await?.reader())?;
-    if let Some(stated) = stated {
-        if let Some(objection) = oracle.objection(&case, &stated).await? {
-            let has_floats = case
-                .answer_type(problem)?
-                .contains(&|inner| *inner == Type::Float);
-            let or = if has_floats {
-                ", or set `tolerance` under [compare]"
-            } else {
-                ""
-            };
-            let message = format!(
-                "the stated output differs from the reference's answer; correct one of them{or}"
-            );
-            let error = problem.error_at(&test.place, &message);
-            let how = format!(
-                "{}: taking the reference as right, {}",
-                case.source(problem),
-                objection
-            );
-            return Err(error.and(&how, !test.is_public).into());
-        }
+    if let Some(stated) = stated
+        && let Some(objection) = oracle.objection(&case, &stated).await?
+    {
+        let has_floats = case
+            .answer_type(problem)?
+            .contains(&|inner| *inner == Type::Float);
+        let or = if has_floats {
+            ", or set `tolerance` under [compare]"
+        } else {
+            ""
+        };
+        let message = format!(
+            "the stated output differs from the reference's answer; correct one of them{or}"
+        );
+        let error = problem.error_at(&test.place, &message);
+        let how = format!(
+            "{}: taking the reference as right, {}",
+            case.source(problem),
+            objection
+        );
+        return Err(error.and(&how, !test.is_public).into());
     }
     Ok(case)
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{HostError, shorten};
 use crate::compare;
-use crate::problem::{Codec, Fault, GroupId, Place, Problem, TestData, WrittenTest};
+use crate::problem::{
+    Codec, Example, Fault, GroupId, Place, Problem, Surroundings, TestData, WrittenTest,
+};
 use crate::run::Blob;
 use crate::value::{Input, Type, Value, wire};
 
@@ -71,6 +73,22 @@ impl Case {
             }
             Origin::Fresh => "an input that is not a test".to_owned(),
         }
+    }
+
+    pub fn surroundings<'a>(&self, problem: &'a Problem) -> &'a Surroundings {
+        self.written(problem)
+            .map_or(&problem.surroundings, |test| &test.surroundings)
+    }
+
+    pub fn as_example(&self, problem: &Problem) -> Option<Example> {
+        let example = problem.example(
+            &self.input.bytes().ok()?,
+            Some(&self.expected.bytes().ok()?),
+        )?;
+        Some(Example {
+            arguments: self.surroundings(problem).arguments.clone(),
+            ..example
+        })
     }
 
     pub fn values(&self, problem: &Problem) -> Result<Input, HostError> {

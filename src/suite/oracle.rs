@@ -33,7 +33,7 @@ pub trait Oracle: Sync {
     /// The reference's answer in its stored form, within the problem's limits.
     fn answer(
         &self,
-        input: &Blob,
+        case: &Case,
     ) -> impl Future<Output = Result<Result<Blob, Unanswered>, Fault>> + Send;
 
     /// Why `stated` is not a right answer to `case`, if it is not.
@@ -49,7 +49,7 @@ pub trait Oracle: Sync {
 /// The reference's answer to a test that is written at `place`. Without one, the problem is invalid.
 pub async fn expected(oracle: &impl Oracle, case: &Case, place: &Place) -> Result<Blob, Fault> {
     let problem = oracle.problem();
-    let Unanswered { verdict, reason } = match oracle.answer(&case.input).await? {
+    let Unanswered { verdict, reason } = match oracle.answer(case).await? {
         Ok(answer) if !holds_nan(problem, case, &answer)? => return Ok(answer),
         Ok(_) => Unanswered {
             verdict: Verdict::WrongAnswer,

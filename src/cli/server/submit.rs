@@ -19,6 +19,7 @@ use crate::report::{Report, human};
 use crate::server::messages::{
     self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState,
 };
+use crate::submission::EntryPoint;
 use crate::submission::Source;
 use crate::value::Signature;
 
@@ -102,9 +103,12 @@ impl Args {
             let signature = problem
                 .signature
                 .and_then(|text| Signature::parse(&text).ok());
-            let entry = signature
-                .map_or(Role::Program, Role::Function)
-                .entry_point();
+            let entry = match problem.kind.as_str() {
+                "crate" => EntryPoint::Crate(Vec::new()),
+                _ => signature
+                    .map_or(Role::Program, Role::Function)
+                    .entry_point(),
+            };
             let source = read_solution(&path, &entry, &HashSet::new)?;
             file.clone_from(&source.name);
             let id = send(&client, problem.id, &source).await?;

@@ -9,6 +9,7 @@ use crate::base::cache::Key;
 use crate::course::exhibits::{Exhibits, ShownPair, Similarity};
 use crate::course::export;
 use crate::course::outputs::Outputs;
+use crate::exercise::RustSuite;
 use crate::exercise::kinds;
 use crate::grading::results::Results;
 use crate::grading::similarity::{Author, Comparison};
@@ -41,8 +42,8 @@ struct Work<'a> {
 
 /// The code that every student of `problem` starts from.
 fn starter(problem: &Problem) -> Source {
-    let starter = kinds::starter(problem, &[]);
-    let mut source = Source::new(starter.main_file, "");
+    let starter = kinds::starter(problem, &RustSuite::default(), &[]);
+    let mut source = Source::new(&starter.main_file, "");
     for (path, text) in starter.files {
         if path == starter.main_file {
             source.text = text;

@@ -4,6 +4,7 @@ use super::settings::Grading;
 use crate::base::shorten;
 use crate::course::insight;
 use crate::exercise::Prepared;
+use crate::exercise::Test;
 use crate::grading::TaskId;
 use crate::grading::results::{Results, RevealedTest};
 use crate::judge::Engine;
@@ -21,14 +22,26 @@ impl Grading<'_> {
         let problem = &self.task(task).problem;
         tests.first()?;
         let prepared = Prepared::new(problem.clone());
-        let cases = crate::exercise::cases(engine.exercise(&prepared))
+        let all = crate::exercise::tests(engine.exercise(&prepared))
             .await
             .ok()?;
         let revealed = tests.into_iter().filter_map(|(test, _)| {
-            let case = cases
-                .iter()
-                .filter(|case| case.is_public != test.hidden)
-                .nth(test.number as usize - 1)?;
+            let mut of_its_sort = all.iter().filter(|other| other.is_public() != test.hidden);
+            let case = match of_its_sort.nth(test.number as usize - 1)? {
+                Test::Case(case) => case,
+                Test::Rust(in_rust, _) => {
+                    let source = in_rust
+                        .location
+                        .as_ref()
+                        .map(|at| format!("{}:{}", at.file, at.line));
+                    return Some(RevealedTest {
+                        test,
+                        source: source.unwrap_or_default(),
+                        input: in_rust.name.clone(),
+                        expected: None,
+                    });
+                }
+            };
             let input = problem.codec().show_input(&case.values(problem).ok()?);
             let answer = case
                 .answer(problem, &case.expected)

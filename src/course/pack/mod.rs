@@ -39,10 +39,11 @@ pub async fn problems_for_students(
     let mut bundle = Bundle::default();
     for problem in problems {
         let prepared = Prepared::new(problem.clone());
+        let suite = exercise::kinds::rust_suite(engine.exercise(&prepared)).await?;
         let cases = exercise::cases(engine.exercise(&prepared)).await?;
         bundle.add_under(
             &format!("{folder}{}", problem.id()),
-            problem::public_copy(problem, cases)?,
+            problem::public_copy(problem, cases, suite)?,
         );
     }
     Ok(bundle)

@@ -7,14 +7,20 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::bundle::{Bundle, Contents};
+use crate::exercise::{RustSuite, public_tests};
 use crate::problem::catalogue::PROBLEM_FILE;
+use crate::problem::{Check, Placement};
 use crate::problem::{Fault, Helper, Problem, ProblemError, TestData, WrittenTest};
 use crate::report::human;
-use crate::submission::{MAX_CLIMBS, Source, tidy_path};
+use crate::submission::{Source, tidy_path};
 use crate::suite::Case;
 
 /// What a student's copy keeps. A key that is not listed stays with the instructor, even one added later.
-const PUBLIC_KEYS: [&str; 14] = [
+const PUBLIC_KEYS: &[&str] = &[
+    "crate",
+    "starter",
+    "fixtures",
+    "arguments",
     "format",
     "title",
     "aliases",
@@ -30,21 +36,25 @@ const PUBLIC_KEYS: [&str; 14] = [
     "compare",
     "interactor",
 ];
-const PUBLIC_EXAMPLE_KEYS: [&str; 3] = ["note", "compare", "args"];
+const PUBLIC_EXAMPLE_KEYS: &[&str] = &["arguments", "fixtures", "note", "compare", "args"];
 
 /// Puts Rust code into the table that names its file, so that no `.rs` file could pass for a solution.
 /// Code of several files goes into the folder `name`.
 fn add_code(bundle: &mut Bundle, name: &str, code: &mut Value, source: &Source) {
     let Value::Table(code) = code else { return };
+    code.remove("file");
+    code.remove("source");
     if source.modules.is_empty() {
-        if code.remove("file").is_some() {
-            code.insert("source".into(), source.text.as_str().into());
-        }
+        code.insert("source".into(), source.text.trim_start_matches('\n').into());
         return;
     }
-    let main = Path::new(name)
-        .join("_/".repeat(MAX_CLIMBS))
-        .join("main.rs");
+    let climbs = source
+        .modules
+        .iter()
+        .map(|(path, _)| path.matches("../").count())
+        .max()
+        .unwrap_or(0);
+    let main = Path::new(name).join("_/".repeat(climbs)).join("lib.rs");
     for file in source.files() {
         let path = source
             .path_of(file)
@@ -112,15 +122,16 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
 }
 
 /// The statement and the examples, each with its answer.
-pub fn public_copy(problem: &Problem, cases: &[Case]) -> Result<Bundle, Fault> {
+pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Result<Bundle, Fault> {
     let codec = problem.codec();
     let mut table = table_of(&problem.file)?;
     let entries = table
         .remove("examples")
         .and_then(|it| it.try_into::<Vec<Table>>().ok())
         .unwrap_or_default();
+    let is_data = |entry: &&Table| entry.contains_key("input") || entry.contains_key("files");
     let entry_of_each = by_entry(problem)
-        .zip(&entries)
+        .zip(entries.iter().filter(is_data))
         .flat_map(|(tests, entry)| tests.iter().map(move |it| (it, entry)));
     table.retain(|key, _| PUBLIC_KEYS.contains(&key));
     let mut bundle = with_helpers(problem, &mut table);
@@ -129,7 +140,8 @@ pub fn public_copy(problem: &Problem, cases: &[Case]) -> Result<Bundle, Fault> {
         .filter(|_| problem.has_groups())
         .into_iter()
         .for_each(|it| describe_groups(problem, it));
-    let mut examples = Vec::new();
+    add_starting_material(problem, &mut table, &mut bundle);
+    let mut examples = rust_examples(problem, suite, &mut bundle);
     // The examples are the first cases, in their order.
     for ((test, entry), case) in entry_of_each
         .zip(cases)
@@ -167,7 +179,13 @@ pub fn public_copy(problem: &Problem, cases: &[Case]) -> Result<Bundle, Fault> {
         }
         examples.push(example_entry(&name, entry));
     }
-    if examples.is_empty() {
+    if examples.is_empty()
+        && !problem
+            .kind
+            .rust_entries()
+            .iter()
+            .any(|entry| entry.is_public)
+    {
         let message = format!(
             "{} has no examples, so a student's copy would have no tests; add [[examples]]",
             problem.file.name
@@ -180,6 +198,107 @@ pub fn public_copy(problem: &Problem, cases: &[Case]) -> Result<Bundle, Fault> {
     table.insert("examples".into(), examples.into());
     bundle.add(PROBLEM_FILE, table.to_string());
     Ok(bundle)
+}
+
+/// Takes along the starter, the driver, the fixtures of public tests and the helper crates.
+fn add_starting_material(problem: &Problem, table: &mut Table, bundle: &mut Bundle) {
+    if let (Some(code), Some(starter)) = (table.get_mut("starter"), &problem.starter) {
+        add_code(bundle, "starter", code, starter);
+    }
+    let driver = problem
+        .kind
+        .as_crate()
+        .and_then(|exercise| exercise.driver.as_ref());
+    if let (Some(code), Some(driver)) = (
+        table.get_mut("crate").and_then(|it| it.get_mut("driver")),
+        driver,
+    ) {
+        add_code(bundle, "driver", code, &driver.source);
+    }
+    let mut files: BTreeMap<PathBuf, &[u8]> = problem
+        .public_fixtures()
+        .map(|file| (file.path.clone(), &*file.bytes))
+        .collect();
+    for (key, crates) in [
+        ("crates", &problem.build.crates),
+        ("dev-crates", &problem.build.dev_crates),
+    ] {
+        for (name, dependency) in crates
+            .iter()
+            .filter(|(_, dependency)| dependency.version().is_none())
+        {
+            table["build"][key][name] = dependency.as_toml();
+            files.extend(dependency.files());
+        }
+    }
+    files
+        .into_iter()
+        .for_each(|(path, bytes)| bundle.add(&path.to_string_lossy(), bytes));
+}
+
+/// The entries of the public Rust tests. They name their tests, as a copy has no reference.
+fn rust_examples(problem: &Problem, suite: &RustSuite, bundle: &mut Bundle) -> Vec<Table> {
+    let public = problem
+        .kind
+        .as_crate()
+        .map(|exercise| public_tests(exercise, suite))
+        .unwrap_or_default();
+    let mut entries = Vec::new();
+    for tests in public {
+        let mut entry = Table::new();
+        if let Some(source) = &tests.source {
+            let mut code = Value::Table(Table::new());
+            add_code(
+                bundle,
+                &format!("examples/rust-{}", tests.position + 1),
+                &mut code,
+                source,
+            );
+            entry.insert("rust".into(), code);
+        }
+        if let Some((_, Placement::Inside(module))) = tests.entry.check.code() {
+            entry.insert(
+                "inside".into(),
+                if module.is_empty() {
+                    true.into()
+                } else {
+                    module.join("::").into()
+                },
+            );
+        }
+        match &tests.entry.check {
+            Check::Tests { .. } => None,
+            Check::OwnTests { .. } => entry.insert("own-tests".into(), true.into()),
+            Check::CompileFail { code, .. } => entry.insert(
+                "compile-fail".into(),
+                code.clone().map_or(true.into(), Value::from),
+            ),
+            Check::Runs => entry.insert("runs".into(), true.into()),
+            // A crate problem with no entry has just this test.
+            Check::Compiles => continue,
+        };
+        if !matches!(tests.entry.check, Check::Runs) {
+            entry.insert("names".into(), tests.names.into());
+        }
+        let surroundings = &tests.entry.surroundings;
+        let fixtures: Vec<String> = surroundings
+            .fixtures
+            .iter()
+            .map(|file| file.path.display().to_string())
+            .collect();
+        let lists = [
+            ("fixtures", fixtures),
+            ("arguments", surroundings.arguments.clone()),
+        ];
+        entry.extend(
+            lists
+                .into_iter()
+                .filter(|(_, list)| !list.is_empty())
+                .map(|(key, list)| (key.to_owned(), list.into())),
+        );
+        entries.push(entry);
+    }
+    entries
 }
 
 fn example_entry(name: &str, written: &Table) -> Table {

@@ -1,8 +1,10 @@
-//! Gradescope's `results.json`: a test for each problem.
+//! Gradescope's `results.json`: a test for each problem, and one for each named `#[test]`.
 
 use serde_json::json;
 
 use super::sheet::{Item, Sheet};
+use crate::problem::Verdict;
+use crate::report::human;
 use crate::report::json;
 use crate::report::terminal::inert_line;
 
@@ -17,6 +19,20 @@ pub fn failure(why: &str) -> String {
         "output_format": "text",
         "extra_data": { "ungraded": true },
     }))
+}
+
+/// The tests that have names. They carry no points, as the problem's own entry has those.
+fn named_tests(item: &Item) -> impl Iterator<Item = serde_json::Value> {
+    let tests = item.report.iter().flat_map(|report| &report.tests);
+    tests.filter(|test| test.named && test.verdict != Verdict::Skipped).map(|test| {
+json!({
+    "name": inert_line(&format!("{}: {}", item.problem, test.name)),
+    "status": if test.has_failed() { "failed" } else { "passed" },
+    "output": if test.has_failed() { human::failure_as_text(test) } else { String::new() },
+    "output_format": "text",
+    "visibility": "visible",
+})
+})
 }
 
 pub fn render(sheet: &Sheet) -> String {
@@ -45,6 +61,6 @@ pub fn render(sheet: &Sheet) -> String {
         "output_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": { "ungraded": sheet.score.is_none() },
-        "tests": sheet.problems.iter().map(test).collect::<Vec<_>>(),
+        "tests": sheet.problems.iter().flat_map(|item| std::iter::once(test(item)).chain(named_tests(item))).collect::<Vec<_>>(),
     }))
 }

@@ -75,7 +75,9 @@ fn suite(sheet: &Sheet, item: &Item) -> TestSuite {
         .position(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped));
     suite.add_test_cases(match report.verdict {
         Verdict::JudgeError => Some(case("judging", whole(NonSuccessKind::Error), 0.0)),
-        Verdict::CompileError => Some(case("compilation", whole(NonSuccessKind::Failure), 0.0)),
+        Verdict::CompileError if report.is_untested() => {
+            Some(case("compilation", whole(NonSuccessKind::Failure), 0.0))
+        }
         Verdict::Accepted if !item.is_accepted() => {
             Some(case("stress test", whole(NonSuccessKind::Failure), 0.0))
         }

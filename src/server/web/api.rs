@@ -125,6 +125,7 @@ fn summary(live: &Unpacked) -> ProblemSummary {
     ProblemSummary {
         id: live.problem.id().to_owned(),
         title: live.problem.about.title.in_language("").to_owned(),
+        kind: live.problem.kind.name().to_owned(),
         signature: live.problem.codec().signature().map(ToString::to_string),
         version: live.version.to_string(),
     }

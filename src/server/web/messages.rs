@@ -67,6 +67,9 @@ pub struct SubmissionState {
 pub struct ProblemSummary {
     pub id: String,
     pub title: String,
+    /// "function", "design", "program", "interactive" or "crate".
+    #[serde(default)]
+    pub kind: String,
     /// What to write, unless it is a program.
     pub signature: Option<String>,
     /// The content hash of the published version.

@@ -1,0 +1,36 @@
+//! A program that is ready to run.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use super::compile_error::Advice;
+use super::layout::FileNames;
+
+/// How an executable gets its input and gives its answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// One case on stdin, and its answer on stdout.
+    Stdio,
+    /// Any number of cases on descriptor 3, and their answers on descriptor 4.
+    Harness,
+}
+
+/// A solution is built again in another variant when a failure calls for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    /// With line tables, so that a backtrace can be matched to source lines.
+    Traced,
+    /// With printing macros that print nothing.
+    Muted,
+}
+
+/// A static executable, held in memory.
+#[derive(Clone, Debug)]
+pub struct Executable {
+    pub file: Arc<File>,
+    pub channel: Channel,
+    pub variant: Variant,
+    pub names: FileNames,
+    pub advice: Vec<Advice>,
+}

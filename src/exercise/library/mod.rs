@@ -1,0 +1,20 @@
+//! A crate that is judged by `#[test]` functions, and by a driver if the problem has one.
+//!
+//! Hidden tests run in the same process as the student's code, which no other kind does. So the
+//! student's crate is first compiled where no test is, public and hidden tests go in separate
+//! executables, and a hidden test's output and compile errors reach only instructors.
+
+mod building;
+mod fixed_files;
+mod listing;
+mod outcome;
+mod project;
+mod running;
+
+pub use building::{build, compile};
+pub use listing::suite;
+pub use outcome::{detail, hint};
+#[cfg(feature = "server")]
+pub use project::single_file;
+pub use project::{counterexample, public_tests, starter, task};
+pub use running::trial;

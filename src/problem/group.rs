@@ -1,0 +1,20 @@
+//! Tests that earn points together.
+
+use super::spec::Scoring;
+use crate::value::Domain;
+
+/// A position in the problem's groups.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct GroupId(pub usize);
+
+#[derive(Debug)]
+pub struct Group {
+    pub name: String,
+    pub points: f64,
+    pub scoring: Scoring,
+    pub requires: Vec<GroupId>,
+    pub requires_examples: bool,
+    pub domain: Option<Domain>,
+}
