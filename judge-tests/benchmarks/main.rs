@@ -1,5 +1,6 @@
 //! Prints the project's speed as ratios, measured side by side. `cargo bench -- PART…` runs only those parts.
 
+mod crates;
 mod grading;
 mod judging;
 mod measure;
@@ -15,6 +16,7 @@ mod winner;
 
 const PARTS: &[(&str, fn())] = &[
     ("judging", judging::run),
+    ("crates", crates::run),
     ("peers", peers::run),
     ("scale", scale::run),
     ("meters", meters::run),

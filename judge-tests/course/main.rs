@@ -5,6 +5,7 @@ mod adjustments;
 mod browser;
 mod check;
 mod class;
+mod crate_exercises;
 mod gradebooks;
 mod groups;
 mod hand_ins;

@@ -236,3 +236,38 @@ fn allowed_crates_are_fetched_once_and_then_work_offline() {
     .exits(1)
     .says("a+b");
 }
+
+#[test]
+fn a_statement_says_that_a_group_needs_the_examples() {
+    let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\n\
+        groups = [{ name = 'all', points = 5, requires = ['examples'] }]\n\
+        examples = [{ input = '1', output = '1' }]\ntests = [{ input = '2', output = '2' }]";
+    let workspace = Workspace::new();
+    workspace
+        .write("p.toml", problem)
+        .run(&["show", "p.toml"])
+        .exits(0)
+        .says("5 points, needs the examples");
+}
+
+#[test]
+fn a_warning_is_in_every_format() {
+    let workspace = Workspace::new();
+    workspace.write("mine.rs", "fn stone_game(spare: Vec<i32>) -> bool { true }");
+    for format in [
+        "human",
+        "json",
+        "junit",
+        "github",
+        "gradescope",
+        "classroom50",
+    ] {
+        let run = workspace
+            .run(&["run", "877", "mine.rs", "--format", format])
+            .exits(0)
+            .says("unused variable: `spare`");
+        if format == "github" {
+            run.says("::warning file=mine.rs,line=1,title=unused_variables::");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod browser;
+mod crate_exercises;
 mod durability;
 mod fleet;
 mod markup;

@@ -2,7 +2,7 @@
 //! and count the solution's output.
 
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::{Either, select};
@@ -18,7 +18,7 @@ use super::trial::{Assessment, Trial};
 use crate::build::Executable;
 use crate::problem::{Fault, Limits, Problem};
 use crate::run::{Blob, Execution, Failure, HELPER_LIMITS, marked, sandbox_limits, unchunked};
-use crate::sandbox::{Command, MemoryFile, Program, RunLimits, Stream};
+use crate::sandbox::{Command, Ending, MemoryFile, Program, RunLimits, Stop, Stream};
 use crate::suite::Case;
 
 pub const STUB: &str = r#"fn main() {
@@ -88,6 +88,7 @@ async fn converse(
     let ([stdin, stdout], to_solution, from_solution) = pipes()?;
     let (judge_streams, to_judge, from_judge) = pipes()?;
     let dialogue = Mutex::new(Dialogue::default());
+    let interactor_waited = OnceLock::new();
     let written = || {
         dialogue
             .lock()
@@ -118,7 +119,13 @@ async fn converse(
         ))
     });
     let judge = Box::pin(async {
-        let deciding = run_interactor(exercise, case, judge_streams, &solution_limits);
+        let deciding = run_interactor(
+            exercise,
+            case,
+            judge_streams,
+            &solution_limits,
+            &interactor_waited,
+        );
         let (assessment, to_solution) = tokio::join!(
             deciding,
             relay(
@@ -131,7 +138,7 @@ async fn converse(
         );
         Ok::<_, Fault>((assessment?, to_solution))
     });
-    let (execution, assessment) = match select(solution, judge).await {
+    let (mut execution, assessment) = match select(solution, judge).await {
         Either::Left((ended, mut judge)) => {
             let (execution, to_judge) = ended?;
             let decided_already = if execution.failure.is_some() {
@@ -165,15 +172,25 @@ async fn converse(
             }
         }
     };
+    // Waiting for an interactor that got no processor is not the solution's fault.
+    if matches!(execution.failure, Some(Failure::Idle(_)))
+        && interactor_waited
+            .get()
+            .is_some_and(|waited| *waited > solution_limits.idle / 2)
+    {
+        execution.ending = Ending::Stopped(Stop::Starved);
+    }
     let dialogue = std::mem::take(&mut *dialogue.lock().unwrap_or_else(PoisonError::into_inner));
     Ok((execution, assessment, dialogue))
 }
 
+/// Sets `waited` to how long the interactor was ready to run but had no processor.
 async fn run_interactor(
     exercise: Exercise<'_>,
     case: &Case,
     [stdin, stdout]: [Stream; 2],
     solution: &RunLimits,
+    waited: &OnceLock<Duration>,
 ) -> Result<Assessment, Fault> {
     // It waits for the solution, so it must outlast whatever the solution is allowed.
     let limits = RunLimits {
@@ -202,6 +219,7 @@ async fn run_interactor(
                     ..Command::new(Program::Open(interactor.file.as_fd()), limits)
                 })
                 .await?;
+            waited.get_or_init(|| outcome.waited_for_processor);
             let (mut answers, written) = unchunked(&Blob::whole(output)?, 1)?;
             answers.resize(1, Blob::default());
             decision(
@@ -217,6 +235,7 @@ async fn run_interactor(
         Some(ReadyHelper::Foreign(interactor)) => {
             let mut call = Call::new(exercise, interactor, case)?;
             let outcome = call.run(stdin, stdout, limits).await?;
+            waited.get_or_init(|| outcome.waited_for_processor);
             let assessment = call.decision("interactor", &outcome)?;
             // With testlib, a checker may then judge the file that the interactor wrote.
             match (exercise.checker().await?, call.written("test.out")) {

@@ -122,3 +122,14 @@ async fn a_seed_gives_the_same_tests_in_every_release() {
         ]
     );
 }
+
+/// Results store it, and a regrade reports "the problem changed" if it differs.
+#[test]
+fn a_problem_has_the_same_fingerprint_in_every_release() {
+    let kept = concat!(env!("CARGO_MANIFEST_DIR"), "/judge-tests/formats/problem-1");
+    let fingerprint = Problem::find(Path::new(kept))
+        .unwrap()
+        .fingerprint()
+        .unwrap();
+    assert_eq!(&fingerprint.to_hex()[..16], "7d2100039620bde1");
+}

@@ -128,7 +128,16 @@ fn read_with_modules(
     };
     let source = read_file(path)?;
     let library = library_folder(path);
-    let secret = std::cell::LazyCell::new(secret);
+    // An author may judge the reference itself, which needs its own modules.
+    let secret = std::cell::LazyCell::new(|| {
+        let secret = secret();
+        let is_the_problems = path.canonicalize().is_ok_and(|real| secret.contains(&real));
+        if is_the_problems {
+            HashSet::new()
+        } else {
+            secret
+        }
+    });
     let source = with_modules(source, |place| {
         let beside = (place != MANIFEST).then(|| path.with_file_name(place));
         let places = beside

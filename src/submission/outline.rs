@@ -1,8 +1,12 @@
 //! The items of a whole source, each with its place in the tree of modules.
 
+use std::collections::HashMap;
+
 use super::modules::{included_place, module_places};
 use super::scan::{self, Function, Item, ItemKind};
 use super::source::{FileId, Source};
+
+const MAX_NAMESAKES: usize = 500;
 
 /// An item, and where in a source it is.
 #[derive(Debug)]
@@ -45,6 +49,8 @@ impl Placed {
 #[derive(Debug, Default)]
 pub struct Outline {
     pub items: Vec<Placed>,
+    /// The positions in `items` of those that have each name.
+    by_name: HashMap<String, Vec<usize>>,
     /// The path of each module that has a file of its own.
     pub module_files: Vec<(Vec<String>, FileId)>,
     /// The offset of each `super` in the main file that leads above the crate's root.
@@ -86,6 +92,12 @@ impl Outline {
                     outline.module_files.push((inner.clone(), other));
                     visit(other, inner);
                 }
+                let namesakes = outline.by_name.entry(item.name.clone()).or_default();
+                if namesakes.len() < MAX_NAMESAKES
+                    || (path.is_empty() && namesakes.len() < 2 * MAX_NAMESAKES)
+                {
+                    namesakes.push(outline.items.len());
+                }
                 outline.items.push(Placed { item, path, file });
             }
             outline.too_deep = outline
@@ -98,10 +110,11 @@ impl Outline {
         outline
     }
 
-    pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Placed> {
-        self.items
-            .iter()
-            .filter(move |placed| placed.item.name == name)
+    /// The items of one name. Past [`MAX_NAMESAKES`] of them, only those at the crate's root count, so
+    /// that callers may compare each with each.
+    pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Placed> + use<'a> {
+        let positions = self.by_name.get(name).into_iter().flatten();
+        positions.map(|position| &self.items[*position])
     }
 
     /// Each `fn main` at the crate's root. There are several where `cfg` attributes choose one.

@@ -1,0 +1,89 @@
+//! A crate exercise on the server, and on a worker that has only the broker.
+
+use serde_json::json;
+
+use crate::rig::{Broker, HIDDEN, Site};
+
+const FILES: [(&str, &str); 5] = [
+    (
+        "tally/problem.toml",
+        "format = 1\ntitle = 'Tally'\nstatement = 'S'\nlimits.time = '20s'\n\
+         crate = {}\nstarter.source = 'pub fn add() {}'\nreference.file = 'solution'\n\
+         examples = [{ rust.source = '#[test] fn adds() { assert_eq!(tally::add(1, 2), 3); }' }]\n\
+         tests = [{ rust.file = 'tests/hidden.rs' }]",
+    ),
+    (
+        "tally/solution/lib.rs",
+        "pub fn add(a: u64, b: u64) -> u64 { a + b } pub fn zero() -> u64 { 0 }",
+    ),
+    (
+        "tally/tests/hidden.rs",
+        "mod common;\n#[test] fn adds_91827364() { assert_eq!(tally::add(common::BIG, 0), common::BIG); }\n\
+         #[test] fn zero() { assert_eq!(tally::zero(), 0, \"91827364\"); }",
+    ),
+    (
+        "tally/tests/common/mod.rs",
+        "pub const BIG: u64 = 91827364;",
+    ),
+    ("tally/notes.txt", "This is not a part of the problem."),
+];
+
+const PARTLY: &str = "pub fn add(a: u64, b: u64) -> u64 { println!(\"{a}\"); a.min(9) + b }";
+
+fn check(site: &Site) {
+    let student = site.student("student");
+    let id = student.submit("tally", PARTLY);
+    let report = student.report(id);
+    let verdicts: Vec<_> = report["tests"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|test| &test["verdict"])
+        .collect();
+    assert_eq!(verdicts, ["accepted", "wrong-answer", "compile-error"]);
+    assert!(!report.to_string().contains(HIDDEN));
+    let page = format!("/submissions/{id}");
+    student
+        .get(&page)
+        .is(200)
+        .shows("Passed 1 of 3")
+        .shows("needs `zero`")
+        .hides(HIDDEN);
+    site.instructor().get(&page).shows("adds_91827364");
+
+    let several_files = json!({
+        "problem": "tally",
+        "source": "mod sums; pub use sums::*;",
+        "modules": { "sums.rs": FILES[1].1 },
+    });
+    let id = student
+        .post_json("/api/v1/submissions", several_files)
+        .receipt();
+    assert_eq!(student.report(id)["verdict"], "accepted");
+}
+
+#[test]
+fn a_crate_gets_partial_results_and_its_hidden_tests_stay_hidden() {
+    let site = Site::teaching(&FILES, &[]);
+    check(&site);
+    let student = site.student("another");
+    student
+        .get("/problems/tally")
+        .is(200)
+        .shows("pub fn add() {}")
+        .hides(HIDDEN);
+    student
+        .trial("tally", PARTLY, None)
+        .is(200)
+        .shows("Passed 1 of 1 example")
+        .hides(HIDDEN);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_gets_every_file_of_a_crate_problem() {
+    let broker = Broker::start();
+    let site = broker.site(&FILES);
+    let _worker = broker.worker();
+    check(&site);
+}
