@@ -92,7 +92,7 @@ impl<'a> Sources<'a> {
             };
             if child.spans.is_empty() {
                 first = first.element(level.message(child.message.as_str()));
-            } else if child.spans.iter().all(|span| self.spot(span).is_some()) {
+            } else if child.spans.iter().all(|span| self.is_worth_showing(span)) {
                 others.push(self.annotated(
                     Group::with_title(level.secondary_title(child.message.as_str())),
                     child,
@@ -102,6 +102,12 @@ impl<'a> Sources<'a> {
         others.insert(0, first);
         let drawing = Renderer::plain().term_width(110).render(&others);
         self.names().relabel(&shorten(&drawing, MAX_DRAWING_CHARS))
+    }
+
+    /// A student cannot change a test or a driver, so a suggestion to do that would only mislead.
+    fn is_worth_showing(self, span: &DiagnosticSpan) -> bool {
+        self.spot(span)
+            .is_some_and(|spot| spot.area == Area::Solution || span.suggested_replacement.is_none())
     }
 
     fn annotated<'b>(self, mut group: Group<'b>, diagnostic: &'b Diagnostic) -> Group<'b>

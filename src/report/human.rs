@@ -180,9 +180,11 @@ pub fn hints(report: &Report) -> Vec<String> {
         }
     }
     let lines = counts.into_iter().take(MAX_NAMES_SHOWN);
-    lines
-        .map(|(hint, count)| format!("{}: {hint}", counted(count, "test")))
-        .collect()
+    let line = |(hint, count): (&String, usize)| match count {
+        1 => hint.clone(),
+        _ => format!("{hint} This holds for {count} tests."),
+    };
+    lines.map(line).collect()
 }
 
 /// The warnings and lints after a blank line, or nothing if there are none.

@@ -31,6 +31,15 @@ impl Placed {
             .is_some_and(|function| function.owner.as_deref() == owner)
     }
 
+    /// The type or the trait that it belongs to.
+    pub fn owner(&self) -> Option<&str> {
+        match &self.item.kind {
+            ItemKind::Function(function) => function.owner.as_deref(),
+            ItemKind::Member { owner } => Some(owner),
+            _ => None,
+        }
+    }
+
     pub fn is_type(&self) -> bool {
         matches!(self.item.kind, ItemKind::Type)
     }

@@ -28,6 +28,10 @@ pub enum ItemKind {
     /// A struct, an enum, a union or an alias.
     Type,
     Trait,
+    /// A variant or a named field of the type `owner`.
+    Member {
+        owner: String,
+    },
     /// A constant, a static or a macro.
     Other,
     /// A name that `use` brings in, with the name that it has at its source.
@@ -228,7 +232,19 @@ impl Scan {
         match (keyword, body) {
             ("fn", _) => add(name?, ItemKind::Function(function(head, owner)?)),
             (_, _) if owner.is_some() => add(name?, ItemKind::Other),
-            ("struct" | "enum" | "union" | "type", _) => add(name?, ItemKind::Type),
+            ("struct" | "enum" | "union" | "type", body) => {
+                let owner = name?;
+                add(owner.clone(), ItemKind::Type);
+                let members = body.map(members).unwrap_or_default().into_iter();
+                self.items.extend(members.map(|(name, says_pub)| Item {
+                    name,
+                    modules: modules.to_vec(),
+                    is_public: says_pub || (is_public && keyword == "enum"),
+                    kind: ItemKind::Member {
+                        owner: owner.clone(),
+                    },
+                }));
+            }
             ("use", _) => {
                 for (original, name) in tokens::imported_names(rest) {
                     add(name.to_string(), ItemKind::Import { original });
@@ -267,6 +283,21 @@ impl Scan {
         }
         Some(())
     }
+}
+
+/// The names of the variants or fields in `body`, each with whether it is marked `pub`.
+fn members(body: TokenStream) -> Vec<(String, bool)> {
+    let level: Vec<TokenTree> = body.into_iter().collect();
+    let level: Vec<TokenTree> = outside_generics(&level).cloned().collect();
+    let member = |written: &[TokenTree]| {
+        let (_, written) = tokens::split_attributes(written);
+        let name = written.iter().filter_map(word).find(|name| name != "pub")?;
+        Some((name, is_word(&written[0], "pub")))
+    };
+    level
+        .split(|token| is_mark(token, ','))
+        .filter_map(member)
+        .collect()
 }
 
 /// `head` runs from the function's name to the end of its return type.

@@ -35,19 +35,18 @@ pub fn hint(problem: &Problem, refused: &Refused) -> String {
         .zip(refused.word.as_ref())
         .and_then(|(model, word)| exported_name(model, word));
     let needed = needed
-        .map(|name| format!(": it needs `{name}`, as the statement describes it"))
+        .map(|name| format!(" It needs `{name}`, as the statement describes it."))
         .unwrap_or_default();
-    format!("it does not compile with your crate{code}{needed}")
+    format!("A hidden test does not compile with your crate{code}.{needed}")
 }
 
 /// `word` as `model` exports it, with the type that it belongs to if only one has it.
 fn exported_name(model: &Source, word: &str) -> Option<String> {
     let outline = Outline::of(model);
-    let owner = |it: &'_ Placed| it.function().and_then(|function| function.owner.clone());
     let is_in_public_trait = |it: &Placed| {
-        owner(it).is_some_and(|owner| {
+        it.owner().is_some_and(|owner| {
             outline
-                .named(&owner)
+                .named(owner)
                 .any(|it| it.is_trait() && it.item.is_public)
         })
     };
@@ -57,7 +56,10 @@ fn exported_name(model: &Source, word: &str) -> Option<String> {
         .collect();
     match exported[..] {
         [] => None,
-        [only] => Some(owner(only).map_or(word.to_owned(), |owner| format!("{owner}::{word}"))),
+        [only] => Some(
+            only.owner()
+                .map_or(word.to_owned(), |owner| format!("{owner}::{word}")),
+        ),
         _ => Some(word.to_owned()),
     }
 }
