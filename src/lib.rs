@@ -33,6 +33,7 @@ mod grading;
 mod judge;
 mod problem;
 mod report;
+mod rules;
 mod run;
 mod sandbox;
 mod search;
@@ -50,5 +51,6 @@ pub use problem::Verdict;
 pub use report::{
     Advice, Counterexample, Detail, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
 };
+pub use rules::{Rule, Violation};
 pub use sandbox::Sandbox;
 pub use submission::Source;

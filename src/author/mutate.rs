@@ -93,7 +93,12 @@ pub async fn mutate(
     while let Some((at, judgement)) = judging.next().await {
         progress(at + 1, pending.len());
         let judgement = judgement?;
-        mutation.mutants += usize::from(judgement.verdict() != Verdict::CompileError);
+        // A mutant that breaks a rule says nothing of the tests.
+        let is_void = matches!(
+            judgement.verdict(),
+            Verdict::CompileError | Verdict::RuleViolation
+        );
+        mutation.mutants += usize::from(!is_void);
         passing.extend((judgement.verdict() == Verdict::Accepted).then_some(&pending[at]));
     }
     // The searches are timed, so each gets the machine to itself.

@@ -66,7 +66,7 @@ impl Builder {
         )
     }
 
-    pub(super) fn tool_cell(&self) -> Result<Cell, HostError> {
+    pub fn tool_cell(&self) -> Result<Cell, HostError> {
         Ok(Cell::open(
             self.sandbox,
             Access::Tool(self.toolchain.readable_paths()),

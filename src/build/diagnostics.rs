@@ -17,7 +17,7 @@ const NO_MAIN: &str = "E0601";
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     pub errors: Vec<Diagnostic>,
-    warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub fn code(diagnostic: &Diagnostic) -> Option<&str> {

@@ -11,7 +11,7 @@ use crate::submission::{FileId, MAX_CLIMBS, Outline, Placed, SOLUTION_TYPE, Sour
 use crate::value::{Method, Passing, Signature, Type};
 
 /// What a submission's own `main` is renamed to. It has the same length, so no position moves.
-const RENAMED_MAIN: &str = "m41n";
+pub const RENAMED_MAIN: &str = "m41n";
 /// A source with `#![no_std]` has no prelude, so each module of the glue brings its own.
 const PRELUDE: &str = "extern crate std;\nuse std::prelude::v1::*;\nuse std::vec;\n";
 

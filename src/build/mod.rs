@@ -15,12 +15,16 @@ mod glue;
     reason = "it is compiled apart, and is a module only so that lints see it"
 )]
 mod harness;
+#[allow(dead_code)]
+mod inspection;
 mod layout;
 pub mod lines;
 mod muted;
 pub mod nodes;
 mod own_crate;
 mod own_libraries;
+#[allow(dead_code)]
+mod probe;
 mod program;
 mod refusals;
 mod role;
@@ -31,12 +35,15 @@ mod test_unit;
 pub mod toolchain;
 mod unit;
 
-pub use builder::{Builder, tool_limits, write_file};
+pub use builder::{Builder, GENEROUS_TIME, tool_limits, write_file};
 pub use compile_error::{Advice, Built, CompileError};
 pub use executable::{Channel, Executable, Variant};
 pub use foreign::{ForeignProgram, build_foreign};
+pub use glue::RENAMED_MAIN;
+pub use inspection::{Form, Inspected, Lint, inspect};
 pub use layout::{Area, FileNames};
 pub use own_crate::{CrateRecipe, OwnCrate, build_crate};
+pub use probe::{CLIPPY_SETTINGS, Probe};
 pub use program::{Recipe, build_program};
 pub use role::Role;
 pub use rustc::prove_toolchain;

@@ -8,12 +8,8 @@ use crate::base::HostError;
 use crate::submission::helper_crates::{self, HelperCrate};
 use crate::submission::{self, LIBRARY_CRATE, LIBRARY_FILE, Source};
 
-/// Compiles the helper crates of `source` and its project's library, and gives them to `unit`.
-pub async fn add(
-    builder: &Builder,
-    source: &Source,
-    unit: &mut Unit<'_>,
-) -> Result<Result<(), Refusal>, HostError> {
+/// The libraries of `source`, each after those that it may depend on.
+pub fn list(source: &Source) -> Vec<HelperCrate> {
     let mut libraries = helper_crates::of(source);
     let own = source
         .file_at(LIBRARY_FILE)
@@ -22,11 +18,21 @@ pub async fn add(
         name: LIBRARY_CRATE.to_owned(),
         root,
     }));
-    for HelperCrate { name, root } in libraries {
+    libraries
+}
+
+/// Compiles the helper crates of `source` and its project's library, and gives them to `unit`.
+pub async fn add(
+    builder: &Builder,
+    source: &Source,
+    unit: &mut Unit<'_>,
+) -> Result<Result<(), Refusal>, HostError> {
+    for HelperCrate { name, root } in list(source) {
         let library = Unit {
             name,
             product: Product::Library,
             root: Area::Solution.path_of(source, root),
+            probe: None,
             ..unit.clone()
         };
         let compiled = match rustc::compile(builder, &library).await? {

@@ -9,6 +9,7 @@ use super::diagnostics::Diagnostics;
 use super::executable::{Channel, Executable, Variant};
 use super::layout::{Area, FileNames};
 use super::own_crate::OwnCrate;
+use super::probe::Probe;
 use super::refusals::{explain, refuse_unreadable};
 use super::role::Role;
 use super::rustc::{self, Compiled, GLUE_FILE, Refusal};
@@ -67,7 +68,7 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
     let (advice, file) = match cached {
         Some((advice, bytes)) => (advice, MemoryFile::executable(bytes)?),
         None => {
-            let compiled = match compile(builder, recipe).await? {
+            let compiled = match compile(builder, recipe, None).await? {
                 Ok(compiled) => compiled,
                 Err(error) => return Ok(Err(error)),
             };
@@ -106,7 +107,11 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
     }))
 }
 
-async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
+pub(super) async fn compile(
+    builder: &Builder,
+    recipe: Recipe<'_>,
+    probe: Option<&Probe>,
+) -> Built<Compiled> {
     let Recipe {
         source,
         role,
@@ -127,6 +132,7 @@ async fn compile(builder: &Builder, recipe: Recipe<'_>) -> Built<Compiled> {
         "solution"
     };
     let mut unit = Unit::new(name, Product::Program, visible[0].0, source, settings, time);
+    unit.probe = probe.cloned();
     if let Some(own) = linked {
         own.link_into(&mut unit);
     }

@@ -11,6 +11,7 @@ use super::builder::{
 use super::crates;
 use super::diagnostics::Diagnostics;
 use super::layout::Area;
+use super::probe::Probe;
 use super::toolchain::LINKER_CURE;
 use super::unit::{Product, Unit};
 use crate::base::{Bytes, HostError, shorten};
@@ -52,6 +53,8 @@ pub enum Cost {
     FileSize,
     #[error("the compiler's stack; nest less deeply")]
     Stack,
+    #[error("{MAX_DIAGNOSTICS} of warnings")]
+    Warnings,
 }
 
 pub type Attempt = Result<Compiled, Refusal>;
@@ -221,7 +224,9 @@ async fn run(
     edition: Edition,
 ) -> Result<Attempt, HostError> {
     let mut messages = MemoryFile::empty()?;
-    let rustc = builder.toolchain().program("rustc");
+    let mut args = args.to_vec();
+    args.push(format!("--edition={}", edition.year()).into());
+    let mut rustc = builder.toolchain().program("rustc");
     let mut env = builder.toolchain().environment(cell.folder());
     // Tests often build the paths of their fixtures from these.
     env.extend([
@@ -231,8 +236,13 @@ async fn run(
         ("CARGO_PKG_VERSION", "0.1.0".into()),
     ]);
     env.extend(unit.is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
+    if let Some(probe) = &unit.probe {
+        rustc = probe.program(builder.toolchain());
+        args.extend(probe.prepare(cell.folder())?);
+        env.extend(Probe::environment());
+    }
     let command = Command {
-        args: [args, &[format!("--edition={}", edition.year()).into()]].concat(),
+        args,
         env,
         streams: vec![Stream::Null, Stream::Log, Stream::shared(&messages)?],
         ..Command::new(Program::Path(&rustc), tool_limits(unit.time))
@@ -241,13 +251,20 @@ async fn run(
     let mut stderr = Vec::new();
     messages.rewind()?;
     messages.take(MAX_DIAGNOSTICS.0).read_to_end(&mut stderr)?;
+    // A flood of warnings must not push the one that breaks a rule past the limit.
+    if unit.probe.is_some() && stderr.len() as u64 == MAX_DIAGNOSTICS.0 {
+        return Ok(Err(Refusal::TooCostly(Cost::Warnings)));
+    }
     let stderr = String::from_utf8_lossy(&stderr);
     let diagnostics = Diagnostics::parse(&stderr);
     if !outcome.succeeded() {
         return refusal(&outcome, &stderr, diagnostics, unit.time).map(Err);
     }
     Ok(Ok(Compiled {
-        bytes: fs::read(cell.folder().join(OUTPUT_FILE))?,
+        bytes: match &unit.probe {
+            Some(probe) => probe.output(cell.folder())?,
+            None => fs::read(cell.folder().join(OUTPUT_FILE))?,
+        },
         diagnostics,
         stderr: stderr.into_owned(),
         edition,

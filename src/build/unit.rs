@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::layout::Area;
+use super::probe::Probe;
 use crate::problem::{BuildSettings, Edition};
 use crate::submission::Source;
 
@@ -43,6 +44,8 @@ pub struct Unit<'a> {
     /// Whether it may use the compiler's unstable features. A build of tests always does.
     pub is_unstable: bool,
     pub flags: Vec<String>,
+    /// With a probe, nothing is built.
+    pub probe: Option<Probe>,
     pub time: Duration,
 }
 
@@ -68,6 +71,7 @@ impl<'a> Unit<'a> {
             edition: settings.edition,
             is_unstable: product == Product::Tests,
             flags: Vec::new(),
+            probe: None,
             time,
         };
         unit.add(area, source);
@@ -95,6 +99,7 @@ impl<'a> Unit<'a> {
             edition,
             is_unstable,
             flags,
+            probe,
             time,
         } = self;
         let mut hasher = blake3::Hasher::new();
@@ -107,6 +112,7 @@ impl<'a> Unit<'a> {
             edition,
             is_unstable,
             flags,
+            probe,
             time,
         );
         hasher.update(format!("{options:?}").as_bytes());

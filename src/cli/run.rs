@@ -86,17 +86,19 @@ impl Args {
             Skipping::AfterLimit
         };
         let printed = OnceLock::new();
+        let advice_shown = OnceLock::new();
         let progress = Mutex::new(Progress::new("compiling"));
         let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
         // A person sees the verdict at once, while the search goes on.
         let on_verdict = |judgement: &Judgement| {
             progress().finish();
             if common.format == Format::Human {
+                advice_shown.get_or_init(|| judgement.advice.len());
                 printed.get_or_init(|| {
                     output::print(&human::verdict(&Report::new(judgement, common.audience())))
                 });
             }
-            if !self.no_search && (self.stress || judgement.verdict() != Verdict::Accepted) {
+            if !self.no_search && (self.stress || judgement.first_failure().is_some()) {
                 *progress() = Progress::new("looking for a small failing input");
             }
         };
@@ -136,7 +138,11 @@ impl Args {
         }
         let report = Report::new(&judgement, common.audience());
         let is_fine = report.verdict == Verdict::Accepted && report.counterexample.is_none();
+        let late_advice = advice_shown
+            .get()
+            .map(|count| human::advice_after(&report, *count));
         conclude(common.format, report, &source.name)?;
+        late_advice.as_deref().map(output::print).transpose()?;
         Ok(if is_fine {
             Status::Fine
         } else {

@@ -9,8 +9,9 @@ use super::starter::Starter;
 use super::statement::Task;
 use super::trial::Trial;
 use super::{assess, design, function, interactive, library, program};
-use crate::build::{Built, CompileError, Executable, Recipe, Role, Variant};
+use crate::build::{Built, CompileError, Executable, Form, Recipe, Role, Variant};
 use crate::problem::{Example, Fault, Helper, Kind, Limits, Problem};
+use crate::rules::Subject;
 use crate::submission::Source;
 use crate::suite::Case;
 use crate::value::Value;
@@ -74,6 +75,24 @@ pub async fn build(exercise: Exercise<'_>, request: BuildRequest<'_>) -> Built<E
             linked: None,
         })
         .await
+}
+
+/// A submission as the checks of the problem's rules get it.
+pub fn subject<'a>(problem: &'a Problem, source: &Source) -> Subject<'a> {
+    let role = match &problem.kind {
+        Kind::Function(calls) | Kind::Design { calls, .. } => {
+            Role::Function(calls.signature.clone())
+        }
+        Kind::Program(_) | Kind::Interactive { .. } => Role::Program,
+        Kind::Crate(kind) => return library::subject(problem, kind, source),
+    };
+    Subject {
+        source: source.clone(),
+        fixed: Vec::new(),
+        runs_main: role.signature().is_none(),
+        form: Form::Program(role),
+        problem,
+    }
 }
 
 /// The tests that are written in Rust.

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::judgement::{Judgement, Searched, TestResult};
-use super::options::JudgeOptions;
-use super::{schedule, score};
+use super::options::{JudgeOptions, Skipping};
+use super::{ruling, schedule, score};
 use crate::base::HostError;
 use crate::base::cache::Cache;
 use crate::build::toolchain::Toolchain;
 use crate::build::{Builder, CompileError};
 use crate::exercise::{self, Exercise, Prepared, Scope, Solution, Test, Tools, kinds};
-use crate::problem::{Fault, Problem, Verdict};
+use crate::problem::{Fault, Problem};
+use crate::rules::{self, Violation};
 use crate::sandbox::Sandbox;
 use crate::search::{self, SearchOptions, Witness};
 use crate::submission::Source;
@@ -70,6 +71,7 @@ impl Engine {
     /// Makes the problem's tests now, so that an invalid problem is known before anything is judged.
     pub async fn prepare(&self, problem: Arc<Problem>) -> Result<Prepared, Fault> {
         let prepared = Prepared::new(problem);
+        Box::pin(rules::validate(self.builder(), prepared.problem())).await?;
         exercise::tests(self.exercise(&prepared)).await?;
         Ok(prepared)
     }
@@ -83,20 +85,50 @@ impl Engine {
         options: JudgeOptions<'_>,
     ) -> Result<Judgement, Fault> {
         let exercise = self.exercise(prepared);
+        // Callers that stop at the first failure never show advice.
+        if options.skipping == Skipping::AfterFailure {
+            return Box::pin(self.decide(prepared, source, options)).await;
+        }
+        let advising = async { Ok(ruling::advice(exercise, source).await) };
+        let (mut judgement, advised) =
+            tokio::try_join!(Box::pin(self.decide(prepared, source, options)), advising)?;
+        if judgement.compile_error.is_none() {
+            judgement.advice.extend(advised.advice);
+            judgement.missing_tools = advised.missing;
+        }
+        Ok(judgement)
+    }
+
+    /// All of judging but the advice of Clippy and rustfmt.
+    async fn decide(
+        &self,
+        prepared: &Prepared,
+        source: &Source,
+        options: JudgeOptions<'_>,
+    ) -> Result<Judgement, Fault> {
+        let exercise = self.exercise(prepared);
         let problem = prepared.problem();
         let preparing = async {
             let tests = exercise::tests(exercise).await?;
             self.tools.runner.open_cells_early(tests.len());
             Ok(tests)
         };
-        let (compiled, mut chosen) =
-            tokio::try_join!(kinds::compile(exercise, source, options.scope), preparing)?;
-        chosen.retain(|test| options.scope.includes(test.is_public()));
-        let is_scored = options.scope == Scope::Everything;
-        let tests = match &compiled {
-            Ok(solution) => schedule::run_tests(exercise, solution, &chosen, options).await?,
-            Err(_) => chosen.iter().copied().map(TestResult::skipped).collect(),
+        let testing = async {
+            let (compiled, mut chosen) =
+                tokio::try_join!(kinds::compile(exercise, source, options.scope), preparing)?;
+            chosen.retain(|test| options.scope.includes(test.is_public()));
+            let tests = match &compiled {
+                Ok(solution) => schedule::run_tests(exercise, solution, &chosen, options).await?,
+                Err(_) => chosen.iter().copied().map(TestResult::skipped).collect(),
+            };
+            Ok((compiled, chosen, tests))
         };
+        let ((compiled, chosen, tests), mut violations) =
+            tokio::try_join!(testing, ruling::violations(exercise, source))?;
+        if compiled.is_err() {
+            violations.clear();
+        }
+        let is_scored = options.scope == Scope::Everything;
         let mut judgement = Judgement {
             problem: problem.clone(),
             sandbox: self.sandbox(),
@@ -113,8 +145,15 @@ impl Engine {
             },
             is_examples_only: !is_scored || problem.is_examples_only,
             searched: Searched::No,
+            missing_tools: Vec::new(),
+            violations,
             tests,
         };
+        if !judgement.violations.is_empty() {
+            judgement.scores.fill(0.0);
+            let lints = judgement.violations.iter().filter_map(Violation::as_advice);
+            judgement.advice.extend(lints);
+        }
         options
             .on_verdict
             .inspect(|on_verdict| on_verdict(&judgement));
@@ -152,7 +191,7 @@ async fn investigate(
     judgement: &Judgement,
     options: SearchOptions,
 ) -> Searched {
-    if judgement.verdict() == Verdict::Accepted && !options.stress {
+    if judgement.first_failure().is_none() && !options.stress {
         return Searched::No;
     }
     let Ok(runnable) = &solution.runnable else {

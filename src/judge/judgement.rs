@@ -7,6 +7,7 @@ use crate::base::Bytes;
 use crate::build::{Advice, CompileError};
 use crate::exercise::{Detail, Test};
 use crate::problem::{Fault, GroupId, Problem, Verdict, rounded};
+use crate::rules::{Tool, Violation};
 use crate::sandbox::Sandbox;
 use crate::search::Findings;
 
@@ -16,7 +17,11 @@ pub struct Judgement {
     pub sandbox: Sandbox,
     pub toolchain: String,
     pub compile_error: Option<CompileError>,
+    /// With any, there are no points, whatever the tests say.
+    pub violations: Vec<Violation>,
     pub advice: Vec<Advice>,
+    /// The tools whose advice is missing, because they are not installed.
+    pub missing_tools: Vec<Tool>,
     pub tests: Vec<TestResult>,
     /// The points earned in each group, or nothing if only the examples were asked for.
     pub scores: Vec<f64>,
@@ -83,6 +88,7 @@ impl Judgement {
     pub fn verdict(&self) -> Verdict {
         match self.compile_error {
             Some(_) => Verdict::CompileError,
+            None if !self.violations.is_empty() => Verdict::RuleViolation,
             None => self
                 .first_failure()
                 .map_or(Verdict::Accepted, |(_, test)| test.verdict),

@@ -4,6 +4,7 @@
 mod engine;
 mod judgement;
 mod options;
+mod ruling;
 mod schedule;
 mod score;
 #[cfg(test)]

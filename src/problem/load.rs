@@ -5,8 +5,9 @@ use super::helper::Helper;
 use super::loader::{Loaded, Loader};
 use super::model::{About, Problem};
 use super::owned_files::OwnedFiles;
+use super::rules::Rules;
 use super::spec::{self, Spec};
-use super::{load_code, load_kind, load_settings, load_suite, load_surroundings};
+use super::{load_code, load_kind, load_settings, load_suite, load_surroundings, rules};
 use crate::submission::Source;
 
 pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
@@ -75,6 +76,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         has_constant_answer: spec.constant_answer,
         allows_counterexamples: spec.counterexamples.unwrap_or(true),
         is_examples_only: spec.examples_only,
+        rules: Rules::default(),
         written: Vec::new(),
         generated: Vec::new(),
         owned_files: OwnedFiles::default(),
@@ -85,6 +87,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         folder: folder.clone(),
         file: file.clone(),
     };
+    problem.rules = rules::load(loader, spec.rules.as_ref(), &problem.build)?;
     load_suite::add_tests(loader, &spec, &mut problem)?;
     if let (Some(interactor), true) = (&spec.interactor, problem.has_surroundings()) {
         let message = "an interactive solution gets no files and no arguments; remove `fixtures`, `scratch` and `arguments`";

@@ -22,6 +22,7 @@ mod loader;
 mod model;
 mod owned_files;
 mod place;
+mod rules;
 mod secrecy;
 mod settings;
 pub mod spec;
@@ -40,6 +41,7 @@ pub use model::{
     GeneratedBlock, KnownSolution, MAX_TESTS, Problem, Reference, TestData, WrittenTest, rounded,
 };
 pub use place::Place;
+pub use rules::{ForbiddenItem, Rules};
 pub use settings::{BuildSettings, Dependency, HELPER_FOLDER, Limits, Surroundings};
-pub use spec::{Difficulty, Edition, Protocol, Scoring, Text, Verdict};
+pub use spec::{Difficulty, Edition, Protocol, Scoring, Strictness, Text, Verdict};
 pub use versioned::parse_versioned;

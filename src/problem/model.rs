@@ -12,6 +12,7 @@ use super::helper::Helper;
 use super::kind::Kind;
 use super::owned_files::OwnedFiles;
 use super::place::Place;
+use super::rules::Rules;
 use super::secrecy;
 use super::settings::{BuildSettings, DataFile, Limits, Surroundings};
 use super::spec::{Difficulty, Text, Verdict};
@@ -33,6 +34,7 @@ pub struct Problem {
     pub(crate) domain: Option<Domain>,
     pub(crate) limits: Limits,
     pub(crate) build: BuildSettings,
+    pub(crate) rules: Rules,
     pub(crate) reference: Option<Reference>,
     /// The code that a student starts from, if the author wrote any.
     pub(crate) starter: Option<Source>,

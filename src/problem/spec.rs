@@ -98,6 +98,8 @@ pub struct Spec {
     pub constraints: Option<Constraints>,
     pub limits: Option<LimitsTable>,
     pub build: Option<Build>,
+    /// What a solution may not use, and whether Clippy and rustfmt have a say.
+    pub rules: Option<RulesTable>,
     pub reference: Option<At<Reference>>,
     pub compare: Option<At<Compare>>,
     /// Makes the problem interactive. In Rust, it defines `fn interact(inputs…, player: &mut Player)`.
@@ -115,6 +117,31 @@ pub struct Spec {
     /// Known right and wrong solutions, for `rjudge verify`.
     #[serde(default)]
     pub solutions: Vec<At<Solution>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RulesTable {
+    /// "unsafe", "loops", "recursion", or the path of a function, method, type or macro.
+    #[serde(default)]
+    pub forbid: Vec<At<String>>,
+    #[serde(default)]
+    pub clippy: Strictness,
+    #[serde(default)]
+    pub rustfmt: Strictness,
+}
+
+/// What a tool's complaints count for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strictness {
+    /// The tool does not run.
+    #[default]
+    Off,
+    /// They are shown, and change nothing.
+    Advise,
+    /// Each breaks a rule.
+    Require,
 }
 
 pub type Constraints = At<BTreeMap<String, At<toml::Value>>>;
@@ -547,6 +574,8 @@ pub enum Verdict {
     JudgeError,
     /// The test was not run, as it could no longer change the score.
     Skipped,
+    /// It uses something that the problem's rules forbid, or fails a check that they require.
+    RuleViolation,
 }
 
 impl fmt::Display for Verdict {

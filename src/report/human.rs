@@ -4,9 +4,12 @@ use std::fmt::Write;
 
 use super::model::{Counterexample, GroupReport, Report, Search, TestReport, Timing};
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, indent, inert, inert_line, paint, table};
+use super::violations;
 use crate::base::{Bytes, counted};
+use crate::build::Advice;
 use crate::exercise::Detail;
 use crate::problem::Verdict;
+use crate::rules::Violation;
 use crate::sandbox::Sandbox;
 
 const MAX_FAILURES_SHOWN: usize = 3;
@@ -102,7 +105,7 @@ pub fn verdict(report: &Report) -> String {
             )
         );
     }
-    text + &failures(report) + &advice(report)
+    text + &violations::section(&report.violations) + &failures(report) + &advice(report)
 }
 
 /// The first failures in full, the names of the others that have one, and a count of the hidden.
@@ -189,14 +192,31 @@ pub fn hints(report: &Report) -> Vec<String> {
 
 /// The warnings and lints after a blank line, or nothing if there are none.
 pub fn advice(report: &Report) -> String {
-    if report.advice.is_empty() {
+    advice_after(report, 0)
+}
+
+/// The same without the first `count`, which the reader has seen.
+pub fn advice_after(report: &Report, count: usize) -> String {
+    let required: Vec<Advice> = report
+        .violations
+        .iter()
+        .filter_map(Violation::as_advice)
+        .collect();
+    let rest = report.advice.iter().skip(count);
+    let rest: Vec<&Advice> = rest.filter(|it| !required.contains(it)).collect();
+    let notes = report.notes.iter();
+    let notes: String = notes
+        .map(|note| format!("\n{}\n", inert_line(note)))
+        .collect();
+    warnings(&rest) + &notes
+}
+
+fn warnings(all: &[&Advice]) -> String {
+    if all.is_empty() {
         return String::new();
     }
-    let mut text = format!(
-        "\n{}\n",
-        paint(WARNING, counted(report.advice.len(), "warning"))
-    );
-    for advice in report.advice.iter().take(MAX_ADVICE_SHOWN) {
+    let mut text = format!("\n{}\n", paint(WARNING, counted(all.len(), "warning")));
+    for advice in all.iter().take(MAX_ADVICE_SHOWN) {
         let [file, message, lint] =
             [&advice.file, &advice.message, &advice.lint].map(|text| inert_line(text));
         let _ = writeln!(
@@ -206,12 +226,8 @@ pub fn advice(report: &Report) -> String {
             paint(FAINT, format!("({lint})"))
         );
     }
-    if report.advice.len() > MAX_ADVICE_SHOWN {
-        let _ = writeln!(
-            text,
-            "  … and {} more",
-            report.advice.len() - MAX_ADVICE_SHOWN
-        );
+    if all.len() > MAX_ADVICE_SHOWN {
+        let _ = writeln!(text, "  … and {} more", all.len() - MAX_ADVICE_SHOWN);
     }
     text
 }
@@ -425,6 +441,7 @@ pub fn findings(report: &Report) -> String {
         }
         (Some(found), _) => text += &format!("\n{}", example("A small input that fails", found)),
         (None, Verdict::TimeLimit) => {}
+        (None, Verdict::RuleViolation) if !search.growth.is_empty() => {}
         (None, _) if search.exhaustive => {
             text += &format!(
                 "\nNone of the {} fails when tried again.\n",

@@ -11,6 +11,7 @@ mod model;
 mod redact;
 pub mod statement;
 pub mod terminal;
+mod violations;
 
 pub use crate::build::Advice;
 pub use crate::exercise::Detail;

@@ -6,6 +6,7 @@ use crate::base::Location;
 use crate::build::Advice;
 use crate::exercise::Detail;
 use crate::problem::Verdict;
+use crate::rules::Violation;
 use crate::sandbox::Sandbox;
 
 /// The version of the report's JSON form.
@@ -26,7 +27,7 @@ pub struct Report {
     pub format: u32,
     /// The problem's id.
     pub problem: String,
-    /// That of the first failing test, in the problem's order.
+    /// That of the first failing test, in the problem's order, unless a rule is broken.
     pub verdict: Verdict,
     /// The points earned.
     pub score: f64,
@@ -36,7 +37,7 @@ pub struct Report {
     pub passed: usize,
     /// How many tests there are, skipped ones included.
     pub total: usize,
-    /// The compiler's errors, or what went wrong on the first failing test.
+    /// The compiler's errors, the broken rules, or what went wrong on the first failing test.
     pub message: String,
     /// The sandbox that was in force. Absent when the judge could not start.
     pub sandbox: Option<Sandbox>,
@@ -52,6 +53,9 @@ pub struct Report {
     pub counterexample: Option<Counterexample>,
     /// How the search for one went, if there was a search.
     pub search: Option<Search>,
+    /// The places where the solution breaks the problem's rules.
+    #[serde(default)]
+    pub violations: Vec<Violation>,
     /// Warnings and lints on the solution's own files.
     #[serde(default)]
     pub advice: Vec<Advice>,
@@ -59,6 +63,9 @@ pub struct Report {
     /// alone.
     #[serde(default)]
     pub examples_only: bool,
+    /// Which advice is missing, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) notes: Vec<String>,
     /// The errors of `message` that have a place in the solution's files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) errors: Vec<PlacedError>,

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::human;
 use super::model::{
     Audience, Counterexample, FORMAT, GroupReport, PlacedError, Report, ReportedLimits, Search,
     TestReport, Timing,
 };
+use super::{human, violations};
 use crate::base::shorten;
 use crate::build::CompileError;
 use crate::judge::Judgement;
@@ -59,6 +59,9 @@ impl Report {
             .map(|(position, _)| human::failure_as_text(&tests[position]));
         let unjudged = match &judgement.compile_error {
             Some(error) => Self::compile_error(problem.id(), error),
+            None if !judgement.violations.is_empty() => {
+                Self::judge_error(problem.id(), &violations::as_text(&judgement.violations))
+            }
             None => Self::judge_error(problem.id(), &first_failure.unwrap_or_default()),
         };
         let findings = judgement
@@ -88,6 +91,12 @@ impl Report {
             counterexample: witness.map(|witness| Counterexample::new(problem, witness)),
             search: findings.map(search),
             advice: judgement.advice.clone(),
+            violations: judgement.violations.clone(),
+            notes: judgement
+                .missing_tools
+                .iter()
+                .map(violations::no_advice_from)
+                .collect(),
             examples_only: judgement.is_examples_only,
             ..unjudged
         }
@@ -128,6 +137,8 @@ impl Report {
             counterexample: None,
             search: None,
             advice: Vec::new(),
+            violations: Vec::new(),
+            notes: Vec::new(),
             examples_only: false,
             errors: Vec::new(),
         }
@@ -162,10 +173,11 @@ fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
         .requires
         .iter()
         .map(|earlier| groups[earlier.0].name.clone());
+    let broken_rule = judgement.violations.first().map(|_| Verdict::RuleViolation);
     GroupReport {
         name: group.name.clone(),
-        verdict: verdicts()
-            .find(|verdict| *verdict != Verdict::Accepted)
+        verdict: broken_rule
+            .or_else(|| verdicts().find(|verdict| *verdict != Verdict::Accepted))
             .unwrap_or(Verdict::Accepted),
         score: crate::problem::rounded(judgement.scores[id.0]),
         max_score: group.points,

@@ -33,6 +33,7 @@ const PUBLIC_KEYS: &[&str] = &[
     "constraints",
     "limits",
     "build",
+    "rules",
     "compare",
     "interactor",
 ];

@@ -10,6 +10,7 @@ mod listing;
 mod outcome;
 mod project;
 mod running;
+mod subject;
 
 pub use building::{build, compile};
 pub use listing::suite;
@@ -18,3 +19,4 @@ pub use outcome::{detail, hint};
 pub use project::single_file;
 pub use project::{counterexample, public_tests, starter, task};
 pub use running::trial;
+pub use subject::subject;

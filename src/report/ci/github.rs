@@ -1,9 +1,10 @@
 //! For GitHub Actions: a log with annotations, a step summary, and step outputs.
 
 use super::sheet::{Item, Sheet, out_of, plain};
-use crate::base::shorten;
+use crate::base::{Location, shorten};
 use crate::report::terminal::inert_line;
-use crate::report::{Advice, human};
+use crate::report::{Advice, human, violations};
+use crate::rules::Violation;
 
 /// GitHub cuts a message at 4096 characters, and shows ten annotations of each level.
 const MAX_MESSAGE_CHARS: usize = 4000;
@@ -29,9 +30,15 @@ fn annotation(item: &Item) -> String {
         .report
         .as_ref()
         .and_then(|report| report.first_location());
+    let first_violation = item.report.iter().flat_map(|it| &it.violations).next();
+    let broken_at = first_violation.map(|it| Location {
+        file: it.file.clone(),
+        line: it.line,
+        column: it.column,
+    });
     let at = match (
         item.file.as_deref().filter(|_| item.score.is_some()),
-        location,
+        broken_at.as_ref().or(location),
     ) {
         (Some(_), Some(at)) => format!(
             "file={},line={},col={},",
@@ -43,6 +50,16 @@ fn annotation(item: &Item) -> String {
         (None, _) => String::new(),
     };
     format!("::error {at}title={title}::{}\n", message(&item.as_text()))
+}
+
+fn broken_rule(violation: &Violation) -> String {
+    format!(
+        "::error file={},line={},col={},title=rule violation::{}\n",
+        property(&violation.file),
+        violation.line,
+        violation.column,
+        message(&violations::sentence(violation))
+    )
 }
 
 fn warning(advice: &Advice) -> String {
@@ -66,12 +83,16 @@ pub fn log(sheet: &Sheet) -> String {
         .problems
         .iter()
         .filter(|item| !item.is_accepted())
-        .take(MAX_ANNOTATIONS)
         .map(annotation);
     let reports = sheet
         .problems
         .iter()
         .filter_map(|item| item.report.as_ref());
+    // The problem's own annotation stands at its first violation.
+    let later_violations = reports.clone().flat_map(|it| it.violations.iter().skip(1));
+    let errors = errors
+        .chain(later_violations.map(broken_rule))
+        .take(MAX_ANNOTATIONS);
     let warnings = reports
         .flat_map(|report| &report.advice)
         .take(MAX_ANNOTATIONS)

@@ -65,19 +65,21 @@ fn suite(sheet: &Sheet, item: &Item) -> TestSuite {
     if report.examples_only {
         suite.add_property(("examples-only", "true"));
     }
-    if !report.advice.is_empty() {
+    if !human::advice(report).is_empty() {
         suite.set_system_out(xml(human::advice(report).trim()));
     }
     // The first failure carries the whole account, with the counterexample.
     let first = report
         .tests
         .iter()
-        .position(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped));
+        .position(|test| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped))
+        .filter(|_| report.verdict != Verdict::RuleViolation);
     suite.add_test_cases(match report.verdict {
         Verdict::JudgeError => Some(case("judging", whole(NonSuccessKind::Error), 0.0)),
         Verdict::CompileError if report.is_untested() => {
             Some(case("compilation", whole(NonSuccessKind::Failure), 0.0))
         }
+        Verdict::RuleViolation => Some(case("rules", whole(NonSuccessKind::Failure), 0.0)),
         Verdict::Accepted if !item.is_accepted() => {
             Some(case("stress test", whole(NonSuccessKind::Failure), 0.0))
         }

@@ -181,7 +181,7 @@ impl Item {
     pub(super) fn needs_reading(&self) -> bool {
         self.report
             .as_ref()
-            .is_some_and(|report| !self.is_accepted() || !report.advice.is_empty())
+            .is_some_and(|report| !self.is_accepted() || !human::advice(report).is_empty())
     }
 
     /// A stress test can find a failing input although every test passed.
