@@ -1,6 +1,7 @@
 //! Prints the project's speed as ratios, measured side by side. `cargo bench -- PART…` runs only those parts.
 
 mod crates;
+mod generating;
 mod grading;
 mod judging;
 mod measure;
@@ -19,6 +20,7 @@ const PARTS: &[(&str, fn())] = &[
     ("crates", crates::run),
     ("peers", peers::run),
     ("scale", scale::run),
+    ("generating", generating::run),
     ("meters", meters::run),
     ("grading", grading::run),
     #[cfg(feature = "server")]

@@ -199,3 +199,26 @@ fn the_tests_that_mutation_prints_catch_the_mutants() {
         .exits(0)
         .never_says("but are wrong");
 }
+
+#[test]
+fn verify_warns_of_unreached_bounds_and_loose_constraints() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "loose.toml",
+        r#"format = 1
+title = "T"
+statement = "The numbers are sorted. Return the largest."
+signature = "fn largest(nums: Vec<u8>) -> u8"
+constraints.nums = { len = "1..=1000", each = "0..=9" }
+reference.source = "fn largest(nums: Vec<u8>) -> u8 { nums[nums.len() - 1] }"
+examples = [{ input = "[1,2]" }]
+generate = [{ count = 14, constraints.nums = { len = "1..=20", sorted = true } }]
+solutions = [{ name = "by max", verdict = "accepted", source = "fn largest(nums: Vec<u8>) -> u8 { nums.into_iter().max().unwrap() }" }]
+"#,
+    );
+    workspace
+        .run(&["verify", "loose.toml"])
+        .exits(0)
+        .says("`nums.len()` may be 1000, but is at most 20")
+        .says("by max passes every test, but gets wrong answer");
+}

@@ -296,3 +296,98 @@ fn a_package_that_cannot_be_judged_is_refused_and_leaves_nothing() {
         .exits(2)
         .says("data/link is not a file inside the package");
 }
+
+/// A validator that accepts every answer, with the answer as its score, and needs the flag `lenient`.
+const SCORER: &str = r#"fn main() {
+    let args: Vec<String> = std::env::args().collect();
+    assert_eq!(args[4..], ["lenient"]);
+    let score = std::io::read_to_string(std::io::stdin()).unwrap();
+    std::fs::write(format!("{}score.txt", args[3]), score).unwrap();
+    std::process::exit(42)
+}"#;
+
+#[test]
+fn partial_scores_are_accepted_and_a_range_bounds_its_group() {
+    let workspace = package(
+        "type: scoring\nvalidation: custom score\n",
+        &[
+            ("secret/g1/1", "5"),
+            ("secret/g1/2", "35"),
+            ("secret/g2/1", "20"),
+            ("secret/g2/2", "40"),
+        ],
+        &[
+            (".timelimit", "1"),
+            ("output_validators/scorer.rs", SCORER),
+            (
+                "data/testdata.yaml",
+                "range: 0 100\noutput_validator_flags:\n  name: scorer\n  flags: lenient\n",
+            ),
+            ("data/secret/g1/testdata.yaml", "range: 0 50\n"),
+            (
+                "data/secret/g2/testdata.yaml",
+                "range: 0 50\ngrader_flags: avg\n",
+            ),
+        ],
+    );
+    import(&workspace).exits(0);
+    let report = judge(&workspace, "x", "x");
+    assert_eq!(report["verdict"], "accepted");
+    assert_eq!(report["score"], 70.0);
+    assert_eq!(judge(&workspace, "35", "90")["score"], 80.0);
+}
+
+#[test]
+fn a_sample_shows_only_what_the_format_allows() {
+    let cases = [("sample/1", "secret-word"), ("secret/1", "7")];
+    let workspace = package(
+        "",
+        &cases,
+        &[
+            (".timelimit", "1"),
+            ("data/sample/1.ans", "for-the-judge"),
+            ("data/sample/1.out", "for-readers"),
+        ],
+    );
+    import(&workspace).exits(0);
+    workspace
+        .run(&["show", "made"])
+        .says("for-readers")
+        .never_says("for-the-judge");
+
+    let rejects = "fn main() { std::process::exit(43) }";
+    let workspace = package(
+        "validation: custom interactive",
+        &cases,
+        &[(".timelimit", "1"), ("output_validators/judge.rs", rejects)],
+    );
+    import(&workspace).exits(0);
+    workspace
+        .run(&["show", "made"])
+        .exits(0)
+        .never_says("secret-word");
+    workspace.write("mine.rs", "fn main() {}");
+    workspace
+        .run(&["run", "made", "mine.rs"])
+        .exits(1)
+        .never_says("secret-word");
+}
+
+#[test]
+fn links_may_lead_only_into_a_named_folder() {
+    let workspace = package("", &[("secret/1", "7")], &[(".timelimit", "1")]);
+    workspace
+        .write("common/2.in", "8\n")
+        .write("other/note", "")
+        .write("pkg/data/secret/2.ans", "8\n");
+    std::os::unix::fs::symlink(
+        workspace.path("common/2.in"),
+        workspace.path("pkg/data/secret/2.in"),
+    )
+    .unwrap();
+    let with =
+        |folder: &str| workspace.run(&["import", "pkg", "--out", "made", "--links-into", folder]);
+    import(&workspace).exits(2).says("--links-into");
+    with("other").exits(2).says("2.in");
+    with("common").exits(0).says("2 hidden tests");
+}

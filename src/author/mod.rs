@@ -1,5 +1,6 @@
 //! Tools for those who write and hand out problems.
 
+mod coverage;
 mod guess;
 pub mod import;
 mod mutants;

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::io::Read;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
 
+use super::coverage;
 use super::guess::best_guess;
 use super::mutate::{self, Mutation};
 use crate::base::{Bytes, counted};
@@ -78,10 +78,14 @@ impl Verification {
     }
 
     /// Fails where the problem cannot be judged at all.
-    pub async fn of(engine: &Engine, problem: Arc<Problem>) -> Result<(Self, Prepared), Fault> {
-        let prepared = engine.prepare(problem.clone()).await?;
-        let cases = exercise::cases(engine.exercise(&prepared)).await?;
-        let tests = exercise::tests(engine.exercise(&prepared)).await?;
+    pub async fn of(
+        engine: &Engine,
+        prepared: &Prepared,
+        progress: Progress<'_>,
+    ) -> Result<Self, Fault> {
+        let problem: &Problem = prepared.problem();
+        let cases = exercise::cases(engine.exercise(prepared)).await?;
+        let tests = exercise::tests(engine.exercise(prepared)).await?;
         let examples = tests.iter().filter(|test| test.is_public()).count();
         let mut this = Self {
             problem: problem.id().to_owned(),
@@ -90,28 +94,40 @@ impl Verification {
             time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
             ..Self::default()
         };
-        this.check_maths(&problem);
-        this.check_inputs(&problem, cases);
-        this.check_whole_floats(&problem, cases)?;
-        this.check_answers(engine, &prepared).await?;
-        this.check_explanations(engine, &prepared).await?;
+        this.check_maths(problem);
+        this.check_inputs(problem, cases);
+        this.warnings
+            .extend(coverage::unreached_bounds(problem, cases));
+        progress(0, problem.solutions.len());
+        this.check_whole_floats(problem, cases)?;
+        this.check_answers(engine, prepared).await?;
+        this.check_explanations(engine, prepared).await?;
         if let Some(Reference::Source(reference)) = &problem.reference {
-            this.check_reference(engine, &prepared, reference).await?;
+            this.check_reference(engine, prepared, reference).await?;
         }
         if let Some(starter) = &problem.starter {
             this.check_starter(
                 &engine
-                    .judge(&prepared, starter, JudgeOptions::default())
+                    .judge(prepared, starter, JudgeOptions::default())
                     .await?,
             );
         }
-        for known in &problem.solutions {
+        for (at, known) in problem.solutions.iter().enumerate() {
             this.check_solution(
                 known,
                 &engine
-                    .judge(&prepared, &known.source, JudgeOptions::default())
+                    .judge(prepared, &known.source, JudgeOptions::default())
                     .await?,
             );
+            if this
+                .solutions
+                .last()
+                .is_some_and(|it| it.is_as_declared && it.verdict == Verdict::Accepted)
+            {
+                this.warnings
+                    .extend(coverage::disagreement(engine, prepared, known).await?);
+            }
+            progress(at + 1, problem.solutions.len());
         }
         let right = this
             .solutions
@@ -127,7 +143,7 @@ impl Verification {
                     .into(),
             );
         }
-        Ok((this, prepared))
+        Ok(this)
     }
 
     pub async fn mutate(

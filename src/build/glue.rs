@@ -7,8 +7,9 @@ use super::layout::PARENT_MODULE;
 use super::nodes;
 use super::role::Role;
 use super::rustc::GLUE_FILE;
+use super::transport::Transport;
 use crate::submission::{FileId, MAX_CLIMBS, Outline, Placed, SOLUTION_TYPE, Source};
-use crate::value::{Method, Passing, Signature, Type};
+use crate::value::{Method, Signature, Type};
 
 /// What a submission's own `main` is renamed to. It has the same length, so no position moves.
 pub const RENAMED_MAIN: &str = "m41n";
@@ -86,7 +87,8 @@ fn from_root(modules: &[String], name: &str) -> String {
 
 impl Glue<'_> {
     fn text(&self) -> String {
-        let mut support = String::new();
+        let mut support =
+            "use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};\n".to_owned();
         if self.signature.mentions(&Type::List) {
             let _ = write!(
                 support,
@@ -127,12 +129,19 @@ impl Glue<'_> {
         // The glue mentions the source's own `main`, so that it does not count as unused. This stands
         // in where there is none.
         let mut provided = format!("pub fn {RENAMED_MAIN}() {{}}\n");
-        if lacks(SOLUTION_TYPE) {
+        let is_declared = |name: &str| self.signature.types.get(name).is_some();
+        if lacks(SOLUTION_TYPE) && !is_declared(SOLUTION_TYPE) {
             provided += "pub struct Solution;\n";
         }
         if !matches!(self.role, Role::Function(_)) {
-            provided += "pub use rjudge_harness::{Player, Rng, Verdict};\n";
+            for name in ["Player", "Rng", "Verdict"]
+                .into_iter()
+                .filter(|name| !is_declared(name))
+            {
+                let _ = writeln!(provided, "pub use rjudge_harness::{name};");
+            }
         }
+        provided += &self.own_types();
         if wants("ListNode", &Type::List) && lacks("ListNode") {
             provided += nodes::LIST;
         }
@@ -143,6 +152,23 @@ impl Glue<'_> {
             provided += if lacks("TreeNode") { nodes::TREE } else { "" };
         }
         provided
+    }
+
+    /// The problem's own types that the source lacks. They may name those that it has.
+    fn own_types(&self) -> String {
+        let types = &self.signature.types;
+        if types.each.is_empty() {
+            return String::new();
+        }
+        let mut text = format!("use std::collections::*;\n{}", types.imports);
+        for own in &types.each {
+            if self.outline.named(&own.name).any(Placed::is_type) {
+                let _ = writeln!(text, "use {};", self.path_of(&own.name));
+            } else {
+                text += &own.source;
+            }
+        }
+        text
     }
 
     /// A function of a trait can be called only where that trait is in scope.
@@ -200,18 +226,23 @@ impl Glue<'_> {
     /// The statements that read one case, call the function and write its answer.
     fn case(&self) -> String {
         let signature = self.signature;
+        let transport = Transport {
+            path_of: &|name| self.path_of(name),
+        };
         let callee = self.callee();
         let taken = self
             .definition
             .and_then(Placed::function)
             .map(|it| &it.params[..]);
         let is_generator = matches!(self.role, Role::Generator(_));
-        let (reads, arguments) = read_arguments(&signature.entry, taken.filter(|_| !is_generator));
-        let returns = &signature.entry.returns;
+        let (reads, arguments) =
+            transport.read_arguments(&signature.entry, taken.filter(|_| !is_generator));
+        let returns = &signature.entry.declared_returns;
         let finish = |call: &str| {
             format!(
-                "let result: {returns} = {call};\n{}\nstd::mem::forget(result);\n",
-                write(returns, "&result")
+                "let result: {} = {call};\n{}\nstd::mem::forget(result);\n",
+                transport.spell(returns),
+                transport.write(returns, "&result")
             )
         };
         let decide = |arguments: &str| {
@@ -239,12 +270,13 @@ impl Glue<'_> {
                  std::mem::forget(object);\n",
                 self.methods()
                     .enumerate()
-                    .map(|(position, method)| self.arm(position, method))
+                    .map(|(position, method)| self.arm(transport, position, method))
                     .collect::<String>()
             ),
             _ => {
                 let changed = signature.changed_in_place();
-                let changed = changed.map(|at| write(&signature.inputs[at].ty, &format!("&a{at}")));
+                let changed = changed
+                    .map(|at| transport.write(&signature.inputs[at].declared, &format!("&a{at}")));
                 format!(
                     "{reads}{}{}\n",
                     finish(&format!("{callee}({arguments})")),
@@ -255,8 +287,8 @@ impl Glue<'_> {
     }
 
     /// The arm of a `match` that makes one call of a design problem.
-    fn arm(&self, position: usize, method: &Method) -> String {
-        let Method { name, returns, .. } = method;
+    fn arm(&self, transport: Transport, position: usize, method: &Method) -> String {
+        let name = &method.name;
         let own = self
             .outline
             .named(name)
@@ -264,100 +296,14 @@ impl Glue<'_> {
         let own = self
             .definition
             .and_then(|constructor| own.min_by_key(|it| it.path != constructor.path));
-        let (reads, arguments) = read_arguments(
+        let (reads, arguments) = transport.read_arguments(
             method,
             own.and_then(Placed::function).map(|it| &it.params[..]),
         );
-        let answer = write(returns, "&result");
+        let returns = transport.spell(&method.declared_returns);
+        let answer = transport.write(&method.declared_returns, "&result");
         format!(
             "{position} => {{ {reads}let result: {returns} = object.{name}({arguments});\n{answer} }}\n"
         )
-    }
-}
-
-/// The statements that read the arguments, and the list to call with. `taken` says how the source
-/// takes them.
-fn read_arguments(method: &Method, taken: Option<&[Passing]>) -> (String, String) {
-    let mut reads = String::new();
-    let mut arguments = String::new();
-    for (at, param) in method.params.iter().enumerate() {
-        let _ = writeln!(reads, "let mut a{at}: {} = {};", param.ty, read(&param.ty));
-        let taken = taken
-            .and_then(|taken| taken.get(at).copied())
-            .filter(|_| param.passing != Passing::Mutable);
-        let borrow = match taken.unwrap_or(param.passing) {
-            Passing::Owned => "",
-            Passing::Shared => "&",
-            Passing::Mutable => "&mut ",
-        };
-        let _ = write!(arguments, "{borrow}a{at}, ");
-    }
-    (reads, arguments)
-}
-
-fn read(ty: &Type) -> String {
-    match ty {
-        Type::Unit | Type::Call(_) => "()".to_owned(),
-        Type::Bool | Type::Int(_) | Type::Float | Type::Char => format!("io.read_{ty}()"),
-        Type::String => "io.read_string()".to_owned(),
-        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => {
-            format!("io.read_vec_{inner}()")
-        }
-        Type::Vec(inner) => {
-            format!(
-                "{{ let count = io.read_len(); let mut items = Vec::with_capacity(count); \
-                 for _ in 0..count {{ items.push({}); }} items }}",
-                read(inner)
-            )
-        }
-        Type::Option(inner) => format!(
-            "if io.read_bool() {{ Some({}) }} else {{ None }}",
-            read(inner)
-        ),
-        Type::Tuple(fields) => format!(
-            "({})",
-            fields
-                .iter()
-                .map(|field| read(field) + ", ")
-                .collect::<String>()
-        ),
-        Type::List => "list(&io.read_vec_i32())".to_owned(),
-        Type::Tree => format!(
-            "tree(&{})",
-            read(&Type::Vec(Box::new(Type::Option(Box::new(
-                Type::NODE_VALUE
-            )))))
-        ),
-    }
-}
-
-/// Statements that write the value behind the reference `place`.
-fn write(ty: &Type, place: &str) -> String {
-    match ty {
-        Type::Unit | Type::Call(_) => String::new(),
-        Type::Bool | Type::Int(_) | Type::Float | Type::Char => format!("io.write_{ty}({place});"),
-        Type::String => format!("io.write_string({place});"),
-        Type::Vec(inner) if matches!(**inner, Type::Int(_) | Type::Float) => {
-            format!("io.write_vec_{inner}({place});")
-        }
-        Type::Vec(inner) => {
-            format!(
-                "io.write_len(({place}).len()); for item in {place} {{ {} }}",
-                write(inner, "item")
-            )
-        }
-        Type::Option(inner) => {
-            format!(
-                "io.write_bool(&({place}).is_some()); if let Some(item) = {place} {{ {} }}",
-                write(inner, "item")
-            )
-        }
-        Type::Tuple(fields) => fields
-            .iter()
-            .enumerate()
-            .map(|(at, field)| write(field, &format!("&({place}).{at}")))
-            .collect(),
-        Type::List => format!("write_list(io, {place});"),
-        Type::Tree => format!("write_tree(io, {place});"),
     }
 }

@@ -140,6 +140,7 @@ impl Io {
         u64 read_u64 write_u64 read_vec_u64 write_vec_u64,
         u128 read_u128 write_u128 read_vec_u128 write_vec_u128,
         usize read_usize write_usize read_vec_usize write_vec_usize,
+        f32 read_f32 write_f32 read_vec_f32 write_vec_f32,
         f64 read_f64 write_f64 read_vec_f64 write_vec_f64,
     }
 

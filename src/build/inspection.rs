@@ -22,6 +22,10 @@ use crate::submission::{FileId, Source, pieces, tokens};
 
 /// How the judge builds a submission.
 #[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one for each submission"
+)]
 pub enum Form {
     Program(Role),
     Crate {

@@ -33,6 +33,7 @@ mod snippet;
 mod test_program;
 mod test_unit;
 pub mod toolchain;
+mod transport;
 mod unit;
 
 pub use builder::{Builder, GENEROUS_TIME, tool_limits, write_file};

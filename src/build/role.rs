@@ -10,7 +10,7 @@ pub enum Role {
     /// It takes a case's arguments and returns the answer. For a design problem, it is the
     /// constructor and the methods.
     Function(Signature),
-    /// It takes a seed and an index, and returns the inputs.
+    /// It takes a seed and an index or a size, and returns the inputs.
     Generator(Signature),
     /// It returns a credit and a message.
     Checker(Signature),
@@ -18,9 +18,17 @@ pub enum Role {
     Interactor(Signature),
 }
 
+/// The signature of a function that belongs to the problem, and so may use its types.
+fn helper(codec: Codec, name: &str, params: Vec<Param>, returns: Type) -> Signature {
+    Signature {
+        types: codec.typed().map(|it| it.types.clone()).unwrap_or_default(),
+        ..Signature::function(name, params, returns)
+    }
+}
+
 impl Role {
     pub fn explainer(codec: Codec) -> Self {
-        Self::Function(Signature::function("explain", codec.params(), Type::String))
+        Self::Function(helper(codec, "explain", codec.params(), Type::String))
     }
 
     pub fn generator(codec: Codec) -> Self {
@@ -31,12 +39,13 @@ impl Role {
             Type::Tuple(types)
         };
         let index = Param::owned("index", Type::Int(IntType::USIZE));
-        Self::Generator(Signature::function("generate", vec![index], returns))
+        Self::Generator(helper(codec, "generate", vec![index], returns))
     }
 
     pub fn checker(codec: Codec) -> Self {
         let answers = ["expected", "actual"].map(|name| Param::owned(name, codec.answer_type(&[])));
-        Self::Checker(Signature::function(
+        Self::Checker(helper(
+            codec,
             "check",
             [codec.params(), answers.to_vec()].concat(),
             Type::Unit,
@@ -44,7 +53,7 @@ impl Role {
     }
 
     pub fn interactor(codec: Codec) -> Self {
-        Self::Interactor(Signature::function("interact", codec.params(), Type::Unit))
+        Self::Interactor(helper(codec, "interact", codec.params(), Type::Unit))
     }
 
     pub fn signature(&self) -> Option<&Signature> {

@@ -20,6 +20,9 @@ pub struct Args {
     /// A new or empty folder, whose name becomes the problem's id
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// A folder outside the package that its links may lead into, such as one of shared headers
+    #[arg(long, value_name = "DIR")]
+    links_into: Vec<PathBuf>,
 }
 
 impl Args {
@@ -45,7 +48,7 @@ impl Args {
         let draft = draft.map_err(|error| unwritable(&error))?;
         let progress = Progress::new("importing");
         let engine = common.engine().await?;
-        let imported = import(&engine, &self.package, draft.path(), &id)
+        let imported = import(&engine, &self.package, &self.links_into, draft.path(), &id)
             .await
             .map_err(|error| match error {
                 ImportError::Package(why) => {

@@ -46,7 +46,7 @@ impl Progress {
     }
 
     pub fn count(&self, what: &str, done: usize, total: usize) {
-        if self.0.length().is_none() {
+        if self.0.length().is_none() || self.0.message() != what {
             let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}")
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             self.0.set_length(total as u64);

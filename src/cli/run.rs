@@ -1,6 +1,6 @@
 //! `rjudge run`
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::common::{Common, Failed, Format, Status};
@@ -87,7 +87,12 @@ impl Args {
         };
         let printed = OnceLock::new();
         let advice_shown = OnceLock::new();
-        let progress = Mutex::new(Progress::new("compiling"));
+        let progress = Arc::new(Mutex::new(Progress::new("compiling")));
+        let generating = Arc::clone(&progress);
+        let prepared = Prepared::new(resolved.problem.clone()).with_progress(move |done, total| {
+            let progress = generating.lock().unwrap_or_else(PoisonError::into_inner);
+            progress.count("generating tests", done, total);
+        });
         let progress = || progress.lock().unwrap_or_else(PoisonError::into_inner);
         // A person sees the verdict at once, while the search goes on.
         let on_verdict = |judgement: &Judgement| {
@@ -120,9 +125,7 @@ impl Args {
             on_verdict: Some(&on_verdict),
             ..JudgeOptions::default()
         };
-        let judgement = engine
-            .judge(&Prepared::new(resolved.problem.clone()), source, options)
-            .await?;
+        let judgement = engine.judge(&prepared, source, options).await?;
         progress().finish();
         printed.into_inner().transpose()?;
         match &judgement.searched {

@@ -7,6 +7,7 @@ use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use crate::author::summary;
 use crate::author::verify::Verification;
+use crate::exercise::Prepared;
 use crate::judge::Engine;
 use crate::problem::{Fault, Problem, ProblemError, catalogue};
 use crate::report::json;
@@ -59,8 +60,16 @@ impl Args {
     }
 
     async fn verify(&self, engine: &Engine, problem: Problem) -> Result<Verification, Fault> {
-        let progress = Progress::new(&format!("verifying {}", inert_line(problem.id())));
-        let (mut verification, prepared) = Verification::of(engine, Arc::new(problem)).await?;
+        let title = format!("verifying {}", inert_line(problem.id()));
+        let progress = Arc::new(Progress::new(&title));
+        let generating = Arc::clone(&progress);
+        let prepared = Prepared::new(Arc::new(problem)).with_progress(move |done, total| {
+            generating.count(&format!("{title}: generating tests"), done, total)
+        });
+        let mut verification = Verification::of(engine, &prepared, &|done, total| {
+            progress.count("checking solutions", done, total)
+        })
+        .await?;
         if self.mutate {
             verification
                 .mutate(engine, &prepared, &|done, total| {

@@ -6,12 +6,26 @@ use super::pairing::{Rule, Unpaired, interval_around, unpaired};
 use super::point_tree::Interval;
 use super::{Comparison, Order, Tolerance};
 use crate::base::shorten;
-use crate::value::{Type, Value};
+use crate::value::{Collection, Fields, Label, Type, Value, Variant};
 
 /// Two correct ways to compute an `f64` rarely agree in every bit.
 const DEFAULT_TOLERANCE: Tolerance = Tolerance::both(1e-9);
 
+/// An `f32` has only about seven digits.
+const F32_TOLERANCE: Tolerance = Tolerance::both(1e-4);
+
 impl Comparison {
+    /// The same comparison, with the default tolerance that suits answers of the type `ty`.
+    pub fn for_type(&self, ty: &Type) -> Self {
+        let default = ty
+            .contains(&|inner| *inner == Type::F32)
+            .then_some(F32_TOLERANCE);
+        Self {
+            tolerance: self.tolerance.or(default),
+            ..*self
+        }
+    }
+
     pub fn float_tolerance(&self) -> Tolerance {
         self.tolerance.unwrap_or(DEFAULT_TOLERANCE)
     }
@@ -19,7 +33,9 @@ impl Comparison {
     /// Says how `actual` first differs from `expected`, if it does.
     pub fn values(&self, ty: &Type, expected: &Value, actual: &Value) -> Option<String> {
         let arrangement = Arrangement::of(ty, self.order);
-        let difference = self.difference(&arrangement, expected, actual)?;
+        let difference = self
+            .for_type(ty)
+            .difference(&arrangement, expected, actual)?;
         Some(difference.describe())
     }
 
@@ -30,8 +46,14 @@ impl Comparison {
         actual: &'a Value,
     ) -> Option<Difference<'a>> {
         let is_same = match (expected, actual) {
-            (Value::Seq(wanted), Value::Seq(found)) => {
+            (Value::Seq(wanted), Value::Seq(found)) | (Value::Map(wanted), Value::Map(found)) => {
                 return self.sequence_difference(arrangement, wanted, found);
+            }
+            (Value::Variant(label, wanted), Value::Variant(other, found)) if label == other => {
+                match self.sequence_difference(arrangement.inside(expected), wanted, found)? {
+                    Difference::At(at, inner) => return Some(Difference::Field(label, at, inner)),
+                    _ => false,
+                }
             }
             (Value::Float(wanted), Value::Float(found)) => {
                 self.float_tolerance().admits(wanted.0, found.0)
@@ -77,7 +99,14 @@ impl Comparison {
             Value::Float(number) if number.0.is_finite() => Value::float(0.0),
             Value::Str(text) if self.ignore_case => Value::Str(text.to_ascii_lowercase()),
             Value::Char(letter) if self.ignore_case => Value::Char(letter.to_ascii_lowercase()),
-            Value::Seq(items) => {
+            Value::Variant(label, fields) => {
+                let parts = |(at, item)| self.exact_parts(arrangement.inside(value).item(at), item);
+                Value::Variant(
+                    label.clone(),
+                    fields.iter().enumerate().map(parts).collect(),
+                )
+            }
+            Value::Seq(items) | Value::Map(items) => {
                 let parts = |(at, item)| self.exact_parts(arrangement.item(at), item);
                 let mut items: Vec<Value> = items.iter().enumerate().map(parts).collect();
                 if matches!(arrangement, Arrangement::AnyOrder(_)) {
@@ -101,7 +130,7 @@ impl Comparison {
     ) {
         match (value, arrangement) {
             (Value::Float(number), _) if number.0.is_finite() => numbers.push(convert(number.0)),
-            (Value::Seq(items), Arrangement::AnyOrder(each)) => {
+            (Value::Seq(items) | Value::Map(items), Arrangement::AnyOrder(each)) => {
                 let mut rows: Vec<(Value, Vec<f64>)> = Vec::new();
                 for item in items {
                     let mut row = Vec::new();
@@ -119,12 +148,11 @@ impl Comparison {
                     }
                 }
             }
-            (Value::Seq(items), _) => {
-                for (at, item) in items.iter().enumerate() {
-                    self.push_floats(arrangement.item(at), item, convert, numbers);
+            _ => {
+                for (at, item) in value.items().iter().enumerate() {
+                    self.push_floats(arrangement.inside(value).item(at), item, convert, numbers);
                 }
             }
-            _ => {}
         }
     }
 }
@@ -137,27 +165,61 @@ enum Arrangement {
     Fields(Vec<Arrangement>),
     /// The items may come in any order, and each has this arrangement.
     AnyOrder(Box<Arrangement>),
+    /// Each variant has its own arrangement of fields.
+    Variants(Vec<Arrangement>),
 }
 
 impl Arrangement {
     fn of(ty: &Type, order: Order) -> Self {
         match ty {
-            _ if order == Order::Given => Self::Given,
             Type::Option(inner) => Self::of(inner, order),
+            Type::Named(named) => {
+                let fields = |variant: &Variant| {
+                    Self::Fields(
+                        variant
+                            .fields
+                            .iter()
+                            .map(|it| Self::of(&it.ty, order))
+                            .collect(),
+                    )
+                };
+                Self::Variants(named.variants.iter().map(fields).collect())
+            }
+            // The order of a map's entries never counts, so `order` is about its values.
+            Type::Collection(kind, entry) if kind.is_map() => {
+                let sides = vec![Self::Given, Self::of(entry.parts()[1], order)];
+                Self::AnyOrder(Box::new(Self::Fields(sides)))
+            }
+            Type::Collection(kind, _) if *kind != Collection::VecDeque && order == Order::Given => {
+                Self::AnyOrder(Box::new(Self::Given))
+            }
+            _ if order == Order::Given => Self::Given,
             Type::Tuple(fields) if !fields.iter().all(Type::is_scalar) => {
                 Self::Fields(fields.iter().map(|field| Self::of(field, order)).collect())
             }
-            Type::Vec(item) if order == Order::AnyNested => {
+            Type::Vec(item) | Type::Array(item, _) | Type::Collection(_, item)
+                if order == Order::AnyNested =>
+            {
                 Self::AnyOrder(Box::new(Self::of(item, order)))
             }
-            Type::Vec(_) | Type::List | Type::Tuple(_) => Self::AnyOrder(Box::new(Self::Given)),
+            Type::Vec(_) | Type::Array(..) | Type::Collection(..) | Type::List | Type::Tuple(_) => {
+                Self::AnyOrder(Box::new(Self::Given))
+            }
             _ => Self::Given,
+        }
+    }
+
+    /// The arrangement of what is directly inside `value`.
+    fn inside(&self, value: &Value) -> &Self {
+        match (self, value.choice()) {
+            (Self::Variants(variants), Some(position)) => &variants[position],
+            _ => self,
         }
     }
 
     fn item(&self, at: usize) -> &Self {
         match self {
-            Self::Given => self,
+            Self::Given | Self::Variants(_) => &Self::Given,
             Self::Fields(fields) => fields.get(at).unwrap_or(&Self::Given),
             Self::AnyOrder(each) => each,
         }
@@ -236,6 +298,8 @@ impl Rule for Items<'_, '_> {
 enum Difference<'a> {
     /// The items at this position differ.
     At(usize, Box<Difference<'a>>),
+    /// The fields at this position of a struct or a variant differ.
+    Field(&'a Label, usize, Box<Difference<'a>>),
     Values {
         expected: &'a Value,
         actual: &'a Value,
@@ -255,6 +319,13 @@ impl Difference<'_> {
             match self {
                 Self::At(at, inner) => {
                     place += &format!("[{at}]");
+                    self = *inner;
+                }
+                Self::Field(label, at, inner) => {
+                    place += &match &label.fields {
+                        Fields::Named(names) => format!(".{}", names[at]),
+                        _ => format!(".{at}"),
+                    };
                     self = *inner;
                 }
                 Self::Values { expected, actual } => {
@@ -318,6 +389,45 @@ mod tests {
             );
         }
         assert!(compare(loose, "i64", "1000000000000", "1000000000001").is_some());
+    }
+
+    #[test]
+    fn sets_maps_and_results_differ_where_they_should() {
+        let plain = Comparison::default();
+        for (ty, expected, actual, difference) in [
+            ("HashSet<u8>", "[1,2,3]", "{3,1}", Some("2 is missing")),
+            (
+                "HashMap<u8, f64>",
+                "{1: 0.5, 2: 1}",
+                "{2: 1.0000000001, 1: 0.5}",
+                None,
+            ),
+            (
+                "HashMap<u8, u8>",
+                "{1: 2}",
+                "{2: 1}",
+                Some("[1,2] is missing"),
+            ),
+            ("Result<f32, u8>", "Ok(1)", "Ok(1.00001)", None),
+            (
+                "Result<u8, u8>",
+                "Ok(1)",
+                "Err(1)",
+                Some("expected Ok(1), found Err(1)"),
+            ),
+            (
+                "Result<[u8; 2], u8>",
+                "Ok([1,2])",
+                "Ok([1,3])",
+                Some("at .0[1]: expected 2, found 3"),
+            ),
+        ] {
+            assert_eq!(
+                compare(plain, ty, expected, actual).as_deref(),
+                difference,
+                "{ty}"
+            );
+        }
     }
 
     #[test]

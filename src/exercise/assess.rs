@@ -63,7 +63,7 @@ pub async fn assess(
     let ty = case.answer_type(problem)?;
     let expected = case.expected.bytes()?;
     let actual = actual.bytes()?;
-    if checker.is_none() && expected == actual && !ty.contains(&|inner| *inner == Type::Float) {
+    if checker.is_none() && expected == actual && !ty.has_floats() {
         return Ok(Assessment::of(None));
     }
     let too_large = format!(

@@ -31,6 +31,7 @@ pub struct Prepared {
     pub(super) reference: OnceCell<Executable>,
     pub(super) explainer: OnceCell<Executable>,
     pub(super) cases: OnceCell<Vec<Case>>,
+    pub(super) on_generated: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
     pub(super) rust_suite: OnceCell<RustSuite>,
 }
 
@@ -43,7 +44,16 @@ impl Prepared {
             reference: OnceCell::new(),
             explainer: OnceCell::new(),
             cases: OnceCell::new(),
+            on_generated: None,
             rust_suite: OnceCell::new(),
+        }
+    }
+
+    /// Has `progress` told how many tests have been generated, out of how many.
+    pub fn with_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self {
+            on_generated: Some(Box::new(progress)),
+            ..self
         }
     }
 

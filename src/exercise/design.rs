@@ -62,7 +62,11 @@ fn statements(
     input: &[Value],
     expected: &Value,
 ) -> Vec<String> {
-    let constructed = arguments(&calls.signature.entry.params, input, &calling.passing, None);
+    let constructed = arguments(&calls.signature.entry.params, input, calling, None);
+    let of_methods = Calling {
+        takes_slices: calling.takes_slices,
+        ..Calling::declared(false)
+    };
     let mut lines = vec![
         "#[allow(unused_mut)]".to_owned(),
         format!("let mut object = {type_name}::new({constructed});"),
@@ -82,9 +86,9 @@ fn statements(
         let call = format!(
             "object.{}({})",
             method.name,
-            arguments(&method.params, values, &[], None)
+            arguments(&method.params, values, &of_methods, None)
         );
-        lines.extend(assertion(problem, &method.returns, &call, reply));
+        lines.extend(assertion(problem, &method.declared_returns, &call, reply));
     }
     lines
 }

@@ -124,6 +124,9 @@ impl Detail {
             input: case.show_input(problem)?,
             ..Self::of_trial(trial)
         };
+        if case.is_public && case.written(problem).is_some_and(|test| test.hides_input) {
+            detail.input = "(not shown)".to_owned();
+        }
         if !problem.kind.has_answers() {
             return Ok(detail);
         }
@@ -149,7 +152,12 @@ impl Detail {
         }
         let is_one_value = !matches!(
             case.answer_type(problem)?,
-            Type::Vec(_) | Type::Tuple(_) | Type::List | Type::Tree
+            Type::Vec(_)
+                | Type::Tuple(_)
+                | Type::List
+                | Type::Tree
+                | Type::Array(..)
+                | Type::Collection(..)
         );
         detail.restates_answers = is_one_value
             && trial.refused_file.is_none()

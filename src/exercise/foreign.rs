@@ -106,7 +106,19 @@ impl<'a> Call<'a> {
                 .and_then(|word| word.parse::<f64>().ok())
                 .unwrap_or(f64::NAN)
         };
+        // In a group that is worth nothing, such as one of samples, any score is full credit.
+        let share_of = |points: f64| match worth(self.exercise, case) {
+            0.0 if points >= 0.0 => 1.0,
+            worth => points / worth,
+        };
+        let group = case.group.map(|group| &problem.groups[group.0]);
         let credit = match (self.helper.protocol, outcome.ending) {
+            // The status of `_pc(n)` is n, which other verdicts use too, so only the message tells.
+            (Protocol::Testlib, Ending::Exited(_))
+                if let Some(rest) = log.trim_start().strip_prefix("partially correct (") =>
+            {
+                number(rest.split(')').next().unwrap_or_default()) / 100.0
+            }
             (Protocol::Icpc, _) if self.written("feedback/nextpass.in").is_some() => {
                 return Err(broken("multi-pass problems are not supported"));
             }
@@ -120,7 +132,7 @@ impl<'a> Call<'a> {
                     }
                     (Some(share), None) => number(&share),
                     (None, Some(points)) if case.group.is_some() && problem.has_groups() => {
-                        number(&points) / worth(self.exercise, case)
+                        share_of(number(&points))
                     }
                     _ => 1.0,
                 }
@@ -129,10 +141,7 @@ impl<'a> Call<'a> {
             (Protocol::Icpc, Ending::Exited(43))
             | (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 8)) => 0.0,
             (Protocol::Testlib, Ending::Exited(7)) => {
-                match number(log.trim_start().trim_start_matches("points")) {
-                    share @ ..=1.0 => share,
-                    points => points / worth(self.exercise, case),
-                }
+                share_of(number(log.trim_start().trim_start_matches("points")))
             }
             (_, Ending::Exited(status)) => {
                 return Err(broken(&format!(
@@ -147,7 +156,12 @@ impl<'a> Call<'a> {
         } else {
             credit
         };
-        if !(0.0..=1.0).contains(&credit) {
+        let most = if group.is_some_and(|it| it.test_points.is_some()) {
+            f64::MAX
+        } else {
+            1.0
+        };
+        if !(0.0..=most).contains(&credit) {
             return Err(broken(
                 "its score is not a number between 0 and the test's worth",
             ));
@@ -158,11 +172,20 @@ impl<'a> Call<'a> {
         let message = feedback
             .chain([log.trim().to_owned()])
             .find(|text| !text.is_empty());
-        Ok(Assessment::by_helper(
-            what,
-            credit,
-            &message.unwrap_or_default(),
-        ))
+        let message = message.unwrap_or_default();
+        // The package format accepts an answer with any score, wherever scores count.
+        let counts_scores =
+            problem.has_groups() && group.is_none_or(|it| it.scoring != Scoring::AllOrNothing);
+        if counts_scores
+            && self.helper.protocol == Protocol::Icpc
+            && outcome.ending == Ending::Exited(42)
+        {
+            return Ok(Assessment {
+                is_accepted: true,
+                ..Assessment::new(credit, &message)
+            });
+        }
+        Ok(Assessment::by_helper(what, credit, &message))
     }
 }
 
@@ -172,6 +195,7 @@ fn worth(exercise: Exercise, case: &Case) -> f64 {
         return 100.0;
     };
     match group.scoring {
+        _ if let Some(points) = group.test_points => points,
         Scoring::PerTest => {
             group.points
                 / exercise

@@ -4,15 +4,15 @@ use super::starter::Starter;
 use super::unit_test::{self, Calling, arguments, assertion, literal};
 use crate::build::nodes;
 use crate::problem::{Calls, Example, Problem};
-use crate::submission::Source;
-use crate::value::{Method, Param, Signature, Type, Value};
+use crate::submission::{Outline, Source};
+use crate::value::{Method, Param, Signature, Spelling, Type, Value};
 
 pub fn starter(problem: &Problem, calls: &Calls, examples: &[Example]) -> Starter {
     let statements = |input: &[Value], answer: &Value| {
         statements(problem, calls, &Calling::of_starter(problem), input, answer)
     };
     let tests = unit_test::examples(&calls.signature.entry.name, examples, statements);
-    library(problem, &calls.signature, &stub(calls), tests)
+    library(problem, &calls.signature, &stub(problem, calls), tests)
 }
 
 /// A library of `stub`, its `tests`, and the node types that the signature needs.
@@ -38,9 +38,18 @@ pub fn library(problem: &Problem, signature: &Signature, stub: &str, tests: Stri
     let mut starter = Starter::new(
         problem,
         "src/lib.rs",
-        &format!("{declarations}{}\n{stub}", imports(signature)),
+        &format!("{declarations}{}\n{stub}", preamble(signature)),
     );
-    if problem.starter.is_some() {
+    if let Some(own) = &problem.starter {
+        let outline = Outline::of(own);
+        for missing in signature
+            .types
+            .each
+            .iter()
+            .filter(|it| outline.named(&it.name).next().is_none())
+        {
+            starter.files[0].1 += &format!("\n{}", missing.source);
+        }
         // The author's file may start with inner attributes, so these go at its end.
         starter.files[0].1 += &format!("\n{declarations}");
     }
@@ -51,12 +60,23 @@ pub fn library(problem: &Problem, signature: &Signature, stub: &str, tests: Stri
     starter
 }
 
-fn imports(signature: &Signature) -> &'static str {
+/// The imports and the problem's own types, which come before the stub.
+fn preamble(signature: &Signature) -> String {
+    let mut text = signature.collection_imports();
     if signature.mentions(&Type::Tree) {
-        nodes::TREE_IMPORTS
-    } else {
-        ""
+        text += nodes::TREE_IMPORTS;
     }
+    if !signature.types.each.is_empty() {
+        text += &format!("\n{}", signature.types.source());
+    }
+    text
+}
+
+/// The signature for a statement, after the problem's own types.
+pub fn declaration(signature: &Signature) -> String {
+    format!("{}\n{signature}", signature.types.source())
+        .trim_start()
+        .to_owned()
 }
 
 /// `stub` as a single file. The judge supplies the node types, so they are only shown.
@@ -68,16 +88,21 @@ pub fn with_node_comments(signature: &Signature, stub: &str) -> String {
         .filter(|(ty, _)| signature.mentions(ty))
         .flat_map(|(_, text)| text.lines());
     let shown: String = lines.map(|line| format!("// {line}\n")).collect();
-    format!("{shown}{}\n{stub}", imports(signature))
+    format!("{shown}{}\n{stub}", preamble(signature))
         .trim_start()
         .to_owned()
 }
 
-pub fn stub(calls: &Calls) -> String {
-    format!(
-        "pub struct Solution;\n\nimpl Solution {{\n{}}}\n",
-        method_stub(&calls.signature.entry, "")
-    )
+pub fn stub(problem: &Problem, calls: &Calls) -> String {
+    let method = method_stub(&calls.signature.entry, "");
+    if unit_test::starts_free(problem) {
+        method
+            .lines()
+            .map(|line| format!("{}\n", line.strip_prefix("    ").unwrap_or(line)))
+            .collect()
+    } else {
+        format!("pub struct Solution;\n\nimpl Solution {{\n{method}}}\n")
+    }
 }
 
 /// The body mentions every parameter, so that the compiler does not warn of unused ones.
@@ -120,21 +145,24 @@ pub fn statements(
     let call = format!(
         "{owner}{}({})",
         entry.name,
-        arguments(&entry.params, input, &calling.passing, changed)
+        arguments(&entry.params, input, calling, changed)
     );
     let Some(position) = changed else {
-        return assertion(problem, &entry.returns, &call, expected);
+        return assertion(problem, &entry.declared_returns, &call, expected);
     };
-    let Param { name, ty, .. } = &entry.params[position];
+    let Param {
+        name, declared: ty, ..
+    } = &entry.params[position];
     let mut lines = vec![format!(
-        "let mut {name}: {ty} = {};",
+        "let mut {name}: {} = {};",
+        ty.spell(Spelling::Local),
         literal(ty, &input[position])
     )];
     let (returned, after) = match expected.items() {
         [returned, after] if entry.returns != Type::Unit => (returned, after),
         _ => (&Value::Null, expected),
     };
-    lines.extend(assertion(problem, &entry.returns, &call, returned));
+    lines.extend(assertion(problem, &entry.declared_returns, &call, returned));
     if calls.judges_prefix {
         lines.push(format!("{name}.truncate({returned});"));
     }

@@ -141,7 +141,7 @@ pub fn can_judge_fresh_inputs(problem: &Problem) -> bool {
 pub fn task(problem: &Problem) -> Task {
     match &problem.kind {
         Kind::Function(calls) | Kind::Design { calls, .. } => {
-            Task::Signature(calls.signature.to_string())
+            Task::Signature(function::declaration(&calls.signature))
         }
         Kind::Program(stdin) => program::task(stdin),
         Kind::Interactive { .. } => Task::AsStated,
@@ -167,7 +167,7 @@ pub fn single_file(problem: &Problem) -> String {
         Kind::Crate(kind) => library::single_file(problem, kind),
         _ if let Some(starter) = &problem.starter => super::starter::with_modules_inline(starter),
         Kind::Function(calls) => {
-            function::with_node_comments(&calls.signature, &function::stub(calls))
+            function::with_node_comments(&calls.signature, &function::stub(problem, calls))
         }
         Kind::Design { type_name, calls } => {
             function::with_node_comments(&calls.signature, &design::stub(type_name, calls))

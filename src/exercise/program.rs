@@ -32,7 +32,7 @@ fn output_for(arguments: &[&str], input: &'static str) -> String {
 
 pub fn task(stdin: &Stdin) -> Task {
     match stdin {
-        Stdin::Typed { layout, .. } => Task::Layout(layout.text.clone()),
+        Stdin::Typed { layout, .. } => Task::Layout(layout.describe()),
         Stdin::Plain => Task::AsStated,
     }
 }

@@ -151,6 +151,12 @@ impl Oracle for Exercise<'_> {
         Ok((assessment.credit < 1.0).then(|| assessment.reason.to_string()))
     }
 
+    fn on_generated(&self, done: usize, total: usize) {
+        if let Some(progress) = &self.prepared.on_generated {
+            progress(done, total);
+        }
+    }
+
     /// The reference is needed next, so it is built at the same time.
     async fn generator(&self, source: &Source) -> Result<Executable, Fault> {
         let problem = Exercise::problem(*self);

@@ -60,8 +60,10 @@ impl fmt::Display for Reason {
 /// What an answer is worth.
 #[derive(Default)]
 pub struct Assessment {
-    /// This is from 0 to 1.
+    /// This is from 0 to 1, or more in a group that has `test-points`.
     pub credit: f64,
+    /// Whether the answer is accepted even if it has less than full credit.
+    pub is_accepted: bool,
     pub reason: Reason,
     pub mismatch: Option<TextMismatch>,
     /// This is set when the answer is too large or too broken to be called wrong.
@@ -120,6 +122,7 @@ impl Trial {
     pub fn without_run(verdict: Verdict, reason: Reason) -> Self {
         let credit = f64::from(verdict == Verdict::Accepted);
         let assessment = Assessment {
+            is_accepted: false,
             credit,
             reason,
             mismatch: None,
@@ -138,11 +141,12 @@ impl Trial {
         });
         let Assessment {
             credit,
+            is_accepted,
             reason,
             mismatch,
             verdict,
         } = assessment.or(failed).unwrap_or_default();
-        let by_credit = if credit < 1.0 {
+        let by_credit = if credit < 1.0 && !is_accepted {
             Verdict::WrongAnswer
         } else {
             Verdict::Accepted

@@ -4,22 +4,32 @@ use crate::build::nodes;
 use crate::compare::Order;
 use crate::problem::{Example, Problem};
 use crate::submission::{EntryPoint, Outline, Source};
-use crate::value::{Param, Passing, Signature, Type, Value};
+use crate::value::{Param, Passing, Signature, Spelling, Type, Value};
 
 /// How a particular solution's function is called.
-#[derive(Default)]
 pub struct Calling {
     pub is_free: bool,
     pub passing: Vec<Passing>,
+    /// Whether a borrowed vector or string is a slice or a `&str`, rather than `&Vec` or `&String`.
+    pub takes_slices: bool,
 }
 
 impl Calling {
+    /// How a function is called that takes its arguments as the problem declares them.
+    pub fn declared(is_free: bool) -> Self {
+        Self {
+            is_free,
+            passing: Vec::new(),
+            takes_slices: true,
+        }
+    }
+
     /// How the function of the problem's starter is called.
     pub fn of_starter(problem: &Problem) -> Self {
         problem
             .starter
             .as_ref()
-            .map_or_else(Self::default, |starter| {
+            .map_or(Self::declared(starts_free(problem)), |starter| {
                 Self::of(starter, &problem.kind.entry_point())
             })
     }
@@ -30,32 +40,52 @@ impl Calling {
             .definitions(&outline)
             .first()
             .and_then(|it| it.function());
-        function.map_or_else(Self::default, |function| Self {
+        // The outline has no types, so look at the text. A wrong find costs only some elegance, as
+        // `&vec![1]` fits a slice too.
+        let borrows_owner = |file| {
+            let text = source.text_of(file);
+            text.contains("&Vec") || text.contains("&String")
+        };
+        function.map_or(Self::declared(false), |function| Self {
             is_free: function.owner.is_none(),
             passing: function.params.clone(),
+            takes_slices: !source.files().into_iter().any(borrows_owner),
         })
     }
 }
 
+/// Writes a value as an expression of the type `ty`, which may hold references.
 pub fn literal(ty: &Type, value: &Value) -> String {
     let list = |inner: &Type| {
-        value
+        let items: Vec<String> = value
             .items()
             .iter()
             .map(|item| literal(inner, item))
-            .collect::<Vec<_>>()
-            .join(", ")
+            .collect();
+        items.join(", ")
     };
     match (ty, value) {
+        (Type::Ref(_, inner), _) => borrowed(inner, value),
         (Type::Option(_), Value::Null) => "None".to_owned(),
         (Type::Option(inner), _) => format!("Some({})", literal(inner, value)),
         (_, Value::Null) => "()".to_owned(),
-        (_, Value::Float(number)) if !number.0.is_finite() => {
-            format!("\"{}\".parse::<f64>().unwrap()", number.0)
-        }
+        (_, Value::Float(number)) if number.0.is_nan() => format!("{ty}::NAN"),
+        (_, Value::Float(number)) if number.0 == f64::INFINITY => format!("{ty}::INFINITY"),
+        (_, Value::Float(number)) if number.0.is_infinite() => format!("{ty}::NEG_INFINITY"),
         (_, Value::Char(letter)) => format!("{letter:?}"),
         (_, Value::Str(text)) => format!("{text:?}.to_string()"),
         (Type::Vec(inner), _) => format!("vec![{}]", list(inner)),
+        (Type::Array(inner, _), _) => format!("[{}]", list(inner)),
+        (Type::Collection(kind, _), _) if value.items().is_empty() => {
+            format!("{}::new()", kind.name())
+        }
+        (Type::Collection(kind, inner), _) => format!("{}::from([{}])", kind.name(), list(inner)),
+        (Type::Named(named), Value::Variant(label, values)) => {
+            let variant = &named.variants[label.position];
+            let fields = variant.fields.iter().zip(values);
+            let fields = fields.map(|(field, value)| literal(&field.declared, value));
+            named.constructor(&named.name, variant) + &label.enclose(fields)
+        }
         (Type::List, _) => format!("list(&[{}])", list(&Type::NODE_VALUE)),
         (Type::Tree, _) => format!(
             "tree(&[{}])",
@@ -77,21 +107,32 @@ pub fn literal(ty: &Type, value: &Value) -> String {
     }
 }
 
+/// Writes a `&str`, a slice, or a reference to any other value.
+fn borrowed(ty: &Type, value: &Value) -> String {
+    match (ty, value) {
+        (_, Value::Str(text)) if *ty == Type::String => format!("{text:?}"),
+        (Type::Vec(item), _) => format!("&{}", literal(&Type::Array(item.clone(), 0), value)),
+        _ => format!("&{}", literal(ty, value)),
+    }
+}
+
 pub fn arguments(
     params: &[Param],
     values: &[Value],
-    passing: &[Passing],
+    calling: &Calling,
     changed: Option<usize>,
 ) -> String {
-    let argument = |(at, (param, value)): (usize, (&Param, &Value))| match passing
+    let argument = |(at, (param, value)): (usize, (&Param, &Value))| match calling
+        .passing
         .get(at)
         .copied()
         .unwrap_or(param.passing)
     {
         _ if changed == Some(at) => format!("&mut {}", param.name),
-        Passing::Owned => literal(&param.ty, value),
-        Passing::Shared => format!("&{}", literal(&param.ty, value)),
-        Passing::Mutable => format!("&mut {}", literal(&param.ty, value)),
+        Passing::Owned => literal(&param.declared, value),
+        Passing::Shared if calling.takes_slices => borrowed(&param.declared, value),
+        Passing::Shared => format!("&{}", literal(&param.declared, value)),
+        Passing::Mutable => format!("&mut {}", literal(&param.declared, value)),
     };
     params
         .iter()
@@ -106,15 +147,21 @@ pub fn arguments(
 /// plain Rust can.
 pub fn assertion(problem: &Problem, ty: &Type, actual: &str, expected: &Value) -> Vec<String> {
     let wanted = literal(ty, expected);
-    let comparison = &problem.comparison;
-    let has_floats = ty.contains(&|inner| *inner == Type::Float);
+    let comparison = problem.comparison.for_type(ty);
+    let has_floats = ty.has_floats();
+    let spelled = ty.spell(Spelling::Local);
+    // Without its type, the compiler could not tell what an empty vector holds, and would take a
+    // nested slice for an array.
+    let needs_type = wanted.contains("[]") || wanted.contains("&[");
     let is_plain = problem.checker.is_none() && !comparison.ignore_case;
     match (ty, comparison.order) {
         (Type::Unit, _) => vec![format!("{actual};")],
-        (Type::Float, _) if is_plain && expected.as_f64().is_some_and(f64::is_infinite) => {
+        (Type::Float | Type::F32, _)
+            if is_plain && expected.as_f64().is_some_and(f64::is_infinite) =>
+        {
             vec![format!("assert_eq!({actual}, {wanted});")]
         }
-        (Type::Float, _) if is_plain => {
+        (Type::Float | Type::F32, _) if is_plain => {
             let bound = comparison
                 .float_tolerance()
                 .bound(expected.as_f64().unwrap_or(0.0));
@@ -123,18 +170,30 @@ pub fn assertion(problem: &Problem, ty: &Type, actual: &str, expected: &Value) -
                 format!("assert!((answer - {wanted}).abs() <= {bound:e}, \"{{answer}}\");"),
             ]
         }
+        (Type::Bool, _) if is_plain => {
+            let not = if *expected == Value::Bool(true) {
+                ""
+            } else {
+                "!"
+            };
+            vec![format!("assert!({not}{actual});")]
+        }
+        (Type::String, _) if is_plain => {
+            vec![format!("assert_eq!({actual}, {});", borrowed(ty, expected))]
+        }
         (Type::Vec(_), Order::Any) if is_plain && !has_floats => vec![
-            format!("let (mut answer, mut expected): ({ty}, {ty}) = ({actual}, {wanted});"),
+            format!("let mut answer = {actual};"),
+            format!("let mut expected: {spelled} = {wanted};"),
             "answer.sort();".to_owned(),
             "expected.sort();".to_owned(),
             "assert_eq!(answer, expected);".to_owned(),
         ],
-        (_, Order::Given) if is_plain && !has_floats && !wanted.contains("vec![]") => {
+        (_, Order::Given) if is_plain && !has_floats && !needs_type => {
             vec![format!("assert_eq!({actual}, {wanted});")]
         }
         (_, Order::Given) if is_plain && !has_floats => {
             vec![
-                format!("let expected: {ty} = {wanted};"),
+                format!("let expected: {spelled} = {wanted};"),
                 format!("assert_eq!({actual}, expected);"),
             ]
         }
@@ -190,6 +249,25 @@ pub fn counterexample(signature: &Signature, statements: Vec<String>) -> String 
     let tree = signature
         .mentions(&Type::Tree)
         .then(|| format!("{}{}", nodes::TREE_IMPORTS, nodes::BUILD_TREE));
-    let lines: Vec<String> = list.into_iter().chain(tree).chain(statements).collect();
+    let imports = Some(signature.collection_imports()).filter(|it| !it.is_empty());
+    let lines: Vec<String> = imports
+        .into_iter()
+        .chain(list)
+        .chain(tree)
+        .chain(statements)
+        .collect();
     function("counterexample", &lines)
+}
+
+/// A starter has `impl Solution` only if the problem writes it, or is known by a number as on
+/// LeetCode, where the solution can then be pasted.
+pub fn starts_free(problem: &Problem) -> bool {
+    let is_leetcode = |alias: &String| {
+        alias.parse::<u32>().is_ok() || alias.to_lowercase().starts_with("leetcode")
+    };
+    let is_asked = problem
+        .codec()
+        .signature()
+        .is_some_and(|it| it.is_in_solution);
+    !is_asked && !problem.about.aliases.iter().any(is_leetcode)
 }

@@ -105,7 +105,7 @@ pub fn points(groups: &[Group], tests: &[TestResult]) -> Vec<f64> {
             Scoring::AllOrNothing | Scoring::Lowest => credits.iter().copied().fold(1.0, f64::min),
             Scoring::PerTest => credits.iter().sum::<f64>() / credits.len() as f64,
         };
-        group.points * share
+        group.points * share.min(1.0)
     };
     groups
         .iter()
@@ -129,6 +129,7 @@ mod tests {
                 name: String::new(),
                 points: 30.0,
                 scoring,
+                test_points: None,
                 requires,
                 requires_examples,
                 domain: None,

@@ -3,7 +3,9 @@
 //! They are kept in their *stored* form, which is the bytes that the solution's process reads and
 //! writes: the wire form for values, and the text itself for a program.
 
-use crate::value::{Domain, Input, Layout, Param, Signature, Type, Value, notation, wire};
+use crate::value::{
+    ConstraintError, Domain, Input, Layout, Param, Signature, Type, Value, notation, wire,
+};
 
 /// Typed arguments go in, and a typed answer comes out.
 #[derive(Debug)]
@@ -20,7 +22,7 @@ pub enum Stdin {
     Typed {
         /// Its parameters are the inputs. No function has to match it.
         signature: Box<Signature>,
-        layout: Layout,
+        layout: Box<Layout>,
         unconstrained: Box<Domain>,
     },
 }
@@ -53,6 +55,14 @@ impl<'a> Codec<'a> {
         }
     }
 
+    /// Reads constraints on the typed inputs, if there are any such inputs.
+    pub fn domain(self, written: toml::Table) -> Option<Result<Domain, ConstraintError>> {
+        match self {
+            Self::Text(Stdin::Typed { layout, .. }) => Some(layout.domain(written)),
+            _ => Some(Domain::parse(&self.typed()?.inputs, written)),
+        }
+    }
+
     /// Whether the input is a sequence of method calls. Such an input has no Rust type, and the type
     /// of its answer depends on it.
     pub fn has_method_calls(self) -> bool {
@@ -72,12 +82,7 @@ impl<'a> Codec<'a> {
     pub fn store_input(self, input: &[Value]) -> Vec<u8> {
         match (self, input) {
             (Self::Values(calls), _) => wire::encode_input(&calls.signature.inputs, input),
-            (
-                Self::Text(Stdin::Typed {
-                    signature, layout, ..
-                }),
-                _,
-            ) => layout.print(&signature.inputs, input).into_bytes(),
+            (Self::Text(Stdin::Typed { layout, .. }), _) => layout.print(input).into_bytes(),
             (Self::Text(Stdin::Plain), [Value::Str(text)]) => text.clone().into_bytes(),
             (Self::Text(Stdin::Plain), _) => Vec::new(),
         }
@@ -93,10 +98,19 @@ impl<'a> Codec<'a> {
                 layout,
                 unconstrained,
                 ..
-            }) => layout.read(
-                domain.unwrap_or(unconstrained),
-                &String::from_utf8_lossy(stored),
-            ),
+            }) => {
+                let input = layout.read(
+                    domain.unwrap_or(unconstrained),
+                    &String::from_utf8_lossy(stored),
+                )?;
+                // A problem without constraints has no domain that would hold an input to `cases`.
+                if let (None, Some(cases)) = (domain, layout.cases()) {
+                    cases
+                        .check(&input)
+                        .map_err(|violation| violation.to_string())?;
+                }
+                Ok(input)
+            }
             Self::Text(Stdin::Plain) => Ok(vec![Value::Str(
                 String::from_utf8_lossy(stored).into_owned(),
             )]),

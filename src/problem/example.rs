@@ -26,9 +26,8 @@ impl Problem {
         let shown = |test: &WrittenTest| {
             let example = match &test.data {
                 TestData::Inline { input, output } => self.example(input, output.as_deref()),
-                TestData::Files { input, output } => {
-                    self.example_from_files(input, output.as_deref())
-                }
+                TestData::Files { input, output } => self
+                    .example_from_files(input, test.shown_output.as_deref().or(output.as_deref())),
             };
             Some(Example {
                 note: test.note.clone(),
@@ -38,7 +37,7 @@ impl Problem {
         };
         self.written
             .iter()
-            .filter(|test| test.is_public)
+            .filter(|test| test.is_public && !test.hides_input)
             .filter_map(shown)
             .collect()
     }

@@ -14,6 +14,8 @@ pub struct Group {
     pub name: String,
     pub points: f64,
     pub scoring: Scoring,
+    /// How many of a checker's points are full credit on one test, if the problem says so.
+    pub test_points: Option<f64>,
     pub requires: Vec<GroupId>,
     pub requires_examples: bool,
     pub domain: Option<Domain>,

@@ -6,7 +6,7 @@ use super::loader::{Loaded, Loader};
 use super::spec::{At, Spec};
 use super::{load_code, load_crate};
 use crate::submission::Source;
-use crate::value::{Domain, Layout, Param, Signature, Type};
+use crate::value::{Cases, Layout, OwnTypes, Param, Signature, Type};
 
 pub fn kind(loader: &Loader, spec: &Spec, id: &str, starter: Option<&Source>) -> Loaded<Kind> {
     let kind = match (&spec.signature, &spec.interactor) {
@@ -42,6 +42,22 @@ pub fn kind(loader: &Loader, spec: &Spec, id: &str, starter: Option<&Source>) ->
         },
         (None, None) => Kind::Program(stdin(loader, spec)?),
     };
+    if let Some(cases) = spec.cases.as_ref().filter(|_| spec.inputs.is_none()) {
+        return Err(loader.error(
+            cases,
+            "`cases` describes a program's stdin; add `inputs`, or remove it",
+        ));
+    }
+    if let Some(types) = spec
+        .types
+        .as_ref()
+        .filter(|_| kind.codec().typed().is_none())
+    {
+        return Err(loader.error(
+            types,
+            "nothing uses these types; add a `signature` or `inputs`, or remove them",
+        ));
+    }
     let has_prefix = |signature: &Signature| {
         let changed = signature
             .changed_in_place()
@@ -61,13 +77,21 @@ pub fn kind(loader: &Loader, spec: &Spec, id: &str, starter: Option<&Source>) ->
     }
 }
 
+fn own_types(loader: &Loader, spec: &Spec) -> Loaded<OwnTypes> {
+    let Some(written) = &spec.types else {
+        return Ok(OwnTypes::default());
+    };
+    OwnTypes::parse(written)
+        .map_err(|why| loader.error(written, &format!("the types cannot be used: {why}")))
+}
+
 fn calls(loader: &Loader, spec: &Spec, written: &At<String>) -> Loaded<Calls> {
     if let Some(extra) = spec.inputs.as_ref().or(spec.layout.as_ref()) {
         let message =
             "this describes a program's stdin, but there is a `signature`; remove one of them";
         return Err(loader.error(extra, message));
     }
-    let signature = Signature::parse(written)
+    let signature = Signature::parse_with(written, own_types(loader, spec)?)
         .map_err(|why| loader.error(written, &format!("the signature cannot be used: {why}")))?;
     Ok(Calls {
         signature,
@@ -85,7 +109,8 @@ fn stdin(loader: &Loader, spec: &Spec) -> Loaded<Stdin> {
             None => Ok(Stdin::Plain),
         };
     };
-    let params = Param::parse_list(inputs)
+    let types = own_types(loader, spec)?;
+    let params = Param::parse_list(inputs, &types)
         .map_err(|why| loader.error(inputs, &format!("the inputs cannot be used: {why}")))?;
     let text = match &spec.layout {
         Some(layout) => layout.to_string(),
@@ -93,11 +118,20 @@ fn stdin(loader: &Loader, spec: &Spec) -> Loaded<Stdin> {
     };
     let layout = Layout::parse(&params, &text)
         .map_err(|why| loader.error(spec.layout.as_ref().unwrap_or(inputs), &why))?;
-    let unconstrained = Domain::parse(&params, toml::Table::new())
+    let cases = spec.cases.as_ref().map(|cases| {
+        Cases::parse(&params, &cases.count, &cases.total)
+            .map_err(|why| loader.error(cases, &format!("`cases` cannot be used: {why}")))
+    });
+    let layout = layout.with_cases(cases.transpose()?);
+    let unconstrained = layout
+        .domain(toml::Table::new())
         .map_err(|error| loader.error(inputs, &error.message))?;
     Ok(Stdin::Typed {
-        signature: Box::new(Signature::function("main", params, Type::String)),
-        layout,
+        signature: Box::new(Signature {
+            types,
+            ..Signature::function("main", layout.whole_params(), Type::String)
+        }),
+        layout: Box::new(layout),
         unconstrained: Box::new(unconstrained),
     })
 }

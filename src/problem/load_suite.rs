@@ -1,21 +1,19 @@
 //! Checks a problem file's groups, written tests and generated blocks.
 
-use std::path::Path;
-
 use super::codec::Codec;
 use super::crate_exercise::RustEntry;
 use super::group::{Group, GroupId};
 use super::kind::Kind;
 use super::loader::{Loaded, Loader};
 use super::model::{GeneratedBlock, MAX_TESTS, Problem, TestData, WrittenTest};
-use super::owned_files::Purpose;
 use super::place::Place;
 use super::spec::{self, At, Scoring, Spec};
-use super::{load_code, load_crate, load_settings, load_surroundings, secrecy};
+use super::{load_code, load_crate, load_files, load_settings, load_surroundings, secrecy};
 use crate::base::suggest;
-use crate::value::{ConstraintError, Domain, Input, Seed, notation, wire};
+use crate::value::{ConstraintError, Domain, Input, Seed, notation, range_of_sizes, wire};
 
 const DEFAULT_COUNT: usize = 100;
+const DEFAULT_ADVERSARIAL_COUNT: usize = 30;
 const MAX_GROUPS: usize = 1000;
 /// The name under which a group requires the examples.
 const EXAMPLES: &str = "examples";
@@ -31,14 +29,13 @@ pub fn domain(
         .iter()
         .map(|(key, value)| (key.clone(), (**value).clone()))
         .collect();
-    let domain = match (wider, codec.typed()) {
-        (Some(wider), _) => wider.narrowed(&table),
-        (None, Some(signature)) => Domain::parse(&signature.inputs, table),
-        (None, None) => {
+    let domain = match wider {
+        Some(wider) => wider.narrowed(&table),
+        None => codec.domain(table).ok_or_else(|| {
             let message =
                 "constraints need typed inputs; add a `signature`, or `inputs` for a program";
-            return Err(loader.error(written, message));
-        }
+            loader.error(written, message)
+        })?,
     };
     domain.map_err(|ConstraintError { key, message }| {
         let place = written.get(&key).map_or(written.place(), At::place);
@@ -76,6 +73,16 @@ pub fn groups(
                 "points are from 0 to 1e9; correct the number",
             ));
         }
+        if let Some(points) = written
+            .test_points
+            .as_ref()
+            .filter(|it| !(1e-9..=1e9).contains(&***it))
+        {
+            return Err(loader.error(
+                points,
+                "this must be above 0 and at most 1e9; correct the number",
+            ));
+        }
         let required = written
             .requires
             .iter()
@@ -84,6 +91,7 @@ pub fn groups(
             name: name.to_owned(),
             points: *written.points,
             scoring: written.scoring,
+            test_points: written.test_points.as_deref().copied(),
             requires: required
                 .map(|required| group_named(loader, &groups, required, "earlier group"))
                 .collect::<Loaded<_>>()?,
@@ -104,6 +112,7 @@ pub fn groups(
             name: String::new(),
             points: 100.0,
             scoring,
+            test_points: None,
             requires: Vec::new(),
             requires_examples: false,
             domain: None,
@@ -192,11 +201,19 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                 "this entry has keys that choose or place tests in Rust, but no `rust`; add it",
             ));
         }
+        if let Some(answers) = written.answers.as_ref().filter(|_| written.files.is_none()) {
+            return Err(loader.error(
+                answers,
+                "`answers` names the outputs of `files`; add `files`, or remove it",
+            ));
+        }
         let data = match (&written.input, &written.files, &written.output) {
             (Some(input), None, output) => {
                 vec![inline(loader, problem, group, input, output.as_ref())?]
             }
-            (None, Some(pattern), None) => files(loader, pattern)?,
+            (None, Some(pattern), None) => {
+                load_files::tests(loader, pattern, written.answers.as_ref())?
+            }
             _ => {
                 return Err(loader.error(
                         written,
@@ -230,6 +247,10 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                 note,
                 comparison,
                 helper_args,
+                hides_input: written.hide_input,
+                shown_output: is_public
+                    .then(|| load_files::shown_output(loader, &data))
+                    .flatten(),
                 surroundings: surroundings.clone(),
                 data,
             });
@@ -324,7 +345,7 @@ fn require_an_answer(
             output: None,
         } => {
             let message = format!(
-                "{} has no answer; add {}, or a [reference]",
+                "{} has no answer; add {}, `answers` or a [reference]",
                 input.display(),
                 input.with_extension("ans").display()
             );
@@ -390,40 +411,6 @@ fn inline(
     })
 }
 
-fn files(loader: &Loader, pattern: &At<String>) -> Loaded<Vec<TestData>> {
-    let mut inputs = loader
-        .folder
-        .glob(&loader.path(pattern))
-        .map_err(|why| loader.error(pattern, &format!("this pattern cannot be used: {why}")))?;
-    let answers = ["ans", "out", "ANS", "OUT"];
-    inputs.retain(|path| {
-        !path
-            .extension()
-            .is_some_and(|ending| answers.iter().any(|answer| ending == *answer))
-    });
-    if inputs.is_empty() {
-        return Err(loader.error(
-            pattern,
-            "no test file matches this; a path starts at the problem file's folder",
-        ));
-    }
-    let output = |input: &Path| {
-        answers
-            .iter()
-            .map(|ending| input.with_extension(ending))
-            .find(|path| loader.folder.has_file(path))
-    };
-    let test = |input: std::path::PathBuf| {
-        let output = output(&input);
-        output
-            .iter()
-            .chain([&input])
-            .for_each(|path| loader.own(path, Purpose::Judging));
-        TestData::Files { input, output }
-    };
-    Ok(inputs.into_iter().map(test).collect())
-}
-
 fn block(
     loader: &Loader,
     problem: &Problem,
@@ -456,13 +443,37 @@ fn block(
             &format!("this is more than the limit of {MAX_TESTS} tests; lower it"),
         ));
     }
-    let count = written.count.as_deref().copied().unwrap_or(DEFAULT_COUNT);
+    let adversarial = written
+        .style
+        .as_ref()
+        .filter(|style| ***style == spec::Style::Adversarial);
+    if let (Some(style), Some(_)) = (adversarial, &generator) {
+        return Err(loader.error(
+            style,
+            "a generator makes its own shapes; remove `style` or `generator`",
+        ));
+    }
+    let sizes = written.size.as_ref().map(|size| match generator {
+        Some(_) => range_of_sizes(size).map_err(|why| loader.error(size, &why)),
+        None => Err(loader.error(
+            size,
+            "`size` is for a `generator`; add one, or narrow `constraints` instead",
+        )),
+    });
+    let default_count = if adversarial.is_some() {
+        DEFAULT_ADVERSARIAL_COUNT
+    } else {
+        DEFAULT_COUNT
+    };
+    let count = written.count.as_deref().copied().unwrap_or(default_count);
     Ok(GeneratedBlock {
         place: written.place(),
         count,
         seed: Seed(written.seed.unwrap_or(0)),
         group,
         domain,
+        sizes: sizes.transpose()?,
+        is_adversarial: adversarial.is_some(),
         generator,
     })
 }
@@ -484,6 +495,8 @@ fn default_blocks(spec: &Spec, problem: &Problem) -> Vec<GeneratedBlock> {
             group,
             domain,
             generator: None,
+            sizes: None,
+            is_adversarial: false,
         })
     };
     (0..problem.groups.len())

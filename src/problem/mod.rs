@@ -14,6 +14,7 @@ mod kind;
 mod load;
 mod load_code;
 mod load_crate;
+mod load_files;
 mod load_kind;
 mod load_settings;
 mod load_suite;

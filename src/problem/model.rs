@@ -1,6 +1,7 @@
 //! A problem that has been read and checked, and its parts.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -89,6 +90,9 @@ pub struct WrittenTest {
     /// The comparison and the helper's arguments replace the problem's own for this test.
     pub comparison: Option<Comparison>,
     pub helper_args: Option<Vec<String>>,
+    pub hides_input: bool,
+    /// What the statement shows instead of an example's answer, which may be meant only for a checker.
+    pub shown_output: Option<PathBuf>,
     pub surroundings: Arc<Surroundings>,
     pub data: TestData,
 }
@@ -114,6 +118,9 @@ pub struct GeneratedBlock {
     pub group: GroupId,
     pub domain: Option<Domain>,
     pub generator: Option<Source>,
+    /// The sizes that the generator takes, if it takes a size rather than an index.
+    pub sizes: Option<RangeInclusive<usize>>,
+    pub is_adversarial: bool,
 }
 
 #[derive(Debug)]

@@ -36,7 +36,8 @@ const PUBLIC_PATHS: &[&str] = &[
     "signature", "solutions.file", "solutions.name", "solutions.score",
     "solutions.verdict", "starter.file", "starter.source", "statement", "statement.*", "tags",
     "tests.files", "tests.group", "tests.inside", "tests.rust.file", "tests.show-names", "title",
-    "title.*",
+    "title.*", "types", "cases.count", "cases.total.*", "examples.answers", "examples.hide-input",
+    "tests.answers", "generate.size", "generate.style", "groups.test-points",
 ];
 
 /// Below these the author chooses the keys. A value there is public unless a key on its path is one

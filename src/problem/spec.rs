@@ -74,6 +74,10 @@ pub struct Spec {
     pub inputs: Option<At<String>>,
     /// How the inputs stand on stdin: lines of `name`, `name.len()` and `name[0].len()`.
     pub layout: Option<At<String>>,
+    /// Structs and enums, in Rust, that the signature or the inputs name. A solution gets those that it lacks.
+    pub types: Option<At<String>>,
+    /// Makes a program's stdin a count, and then that many inputs.
+    pub cases: Option<At<Cases>>,
     /// Makes a solution a crate, which is judged by `#[test]` functions.
     #[serde(rename = "crate")]
     pub crate_table: Option<At<CrateTable>>,
@@ -93,7 +97,7 @@ pub struct Spec {
     #[serde(default)]
     pub examples_only: bool,
     /// For each parameter a range such as "1..=100", a list of choices, or a table of `len`, `each`, `sorted`,
-    /// `distinct` and `rectangular`. `where` lists conditions in Rust.
+    /// `distinct`, `rectangular` and `graph`. `where` lists conditions in Rust.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub constraints: Option<Constraints>,
     pub limits: Option<LimitsTable>,
@@ -145,6 +149,18 @@ pub enum Strictness {
 }
 
 pub type Constraints = At<BTreeMap<String, At<toml::Value>>>;
+
+/// The bounds on several cases in one input. The constraints describe one case.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cases {
+    /// A range, such as "1..=100".
+    #[schemars(with = "serde_json::Value")]
+    pub count: toml::Value,
+    /// The most that each quantity may add up to over the cases, such as `{ "a.len()" = 2000 }`.
+    #[serde(default)]
+    pub total: BTreeMap<String, usize>,
+}
 
 /// Text, or a table of translations such as `{ en = "…", zh = "…" }`.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -442,6 +458,10 @@ pub struct Group {
     pub points: At<f64>,
     #[serde(default)]
     pub scoring: Scoring,
+    /// How many of a checker's points are full credit on one test. A test may then earn more than that,
+    /// but the group never earns more than its `points`.
+    #[serde(rename = "test-points")]
+    pub test_points: Option<At<f64>>,
     /// Earlier groups, or "examples", that must be passed for this one to count.
     #[serde(default)]
     pub requires: Vec<At<String>>,
@@ -473,6 +493,11 @@ pub struct Test {
     pub output: Option<At<toml::Value>>,
     /// Instead of `input`: a pattern such as "data/*.in". `X.ans` or `X.out` is the output of `X.in`.
     pub files: Option<At<String>>,
+    /// Where the outputs of `files` are, such as "data/*.a" or "out/". Each `*` repeats what it matched there.
+    pub answers: Option<At<String>>,
+    /// Keeps an example's input out of the statement and of reports, as when only an interactor reads it.
+    #[serde(default)]
+    pub hide_input: bool,
     pub group: Option<At<String>>,
     /// Shown with an example.
     pub note: Option<Text>,
@@ -515,7 +540,7 @@ pub struct Test {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Generate {
-    /// That many distinct tests, or the whole domain if it is smaller; 100 by default.
+    /// That many distinct tests, or the whole domain if it is smaller; 100 by default, or 30 adversarial ones.
     pub count: Option<At<usize>>,
     pub seed: Option<u64>,
     pub group: Option<At<String>>,
@@ -524,6 +549,20 @@ pub struct Generate {
     pub constraints: Option<Constraints>,
     /// Defines `fn generate(rng: &mut Rng, index: usize)`, which returns the inputs.
     pub generator: Option<At<Code>>,
+    /// A range such as "1..=1000". The generator then gets a size from it instead of an index, and the
+    /// search for counterexamples calls it too.
+    #[schemars(with = "Option<String>")]
+    pub size: Option<At<toml::Value>>,
+    pub style: Option<At<Style>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    /// Boundaries, then inputs of every size. This is the default.
+    Mixed,
+    /// The largest inputs, in the shapes on which careless solutions are slow.
+    Adversarial,
 }
 
 #[derive(Deserialize, JsonSchema)]

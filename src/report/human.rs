@@ -432,6 +432,7 @@ pub fn findings(report: &Report) -> String {
         return String::new();
     };
     let mut text = growth(search);
+    text.extend(super::slowness::explain(report).map(|words| format!("\n{}\n", inert(&words))));
     match (&report.counterexample, report.verdict) {
         (Some(found), Verdict::Accepted) => {
             text += &format!(
@@ -441,7 +442,7 @@ pub fn findings(report: &Report) -> String {
         }
         (Some(found), _) => text += &format!("\n{}", example("A small input that fails", found)),
         (None, Verdict::TimeLimit) => {}
-        (None, Verdict::RuleViolation) if !search.growth.is_empty() => {}
+        (None, _) if search.endless_loop || !search.growth.is_empty() => {}
         (None, _) if search.exhaustive => {
             text += &format!(
                 "\nNone of the {} fails when tried again.\n",
@@ -465,7 +466,7 @@ pub fn findings(report: &Report) -> String {
 }
 
 fn growth(search: &Search) -> String {
-    if search.growth.is_empty() {
+    if search.growth.is_empty() || (search.endless_loop && search.growth.len() == 1) {
         return String::new();
     }
     let row = |timing: &Timing| {

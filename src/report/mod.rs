@@ -9,6 +9,7 @@ pub mod json;
 pub mod maths;
 mod model;
 mod redact;
+pub mod slowness;
 pub mod statement;
 pub mod terminal;
 mod violations;

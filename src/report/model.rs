@@ -169,6 +169,18 @@ pub struct Search {
     pub exhaustive: bool,
     /// After a time-out: the time on generated inputs of rising size.
     pub growth: Vec<Timing>,
+    /// After a time-out: the fitted k in time ≈ size^k, where the times are long enough to tell.
+    #[serde(default)]
+    pub exponent: Option<f64>,
+    /// The same for the reference, on the same inputs.
+    #[serde(default)]
+    pub reference_exponent: Option<f64>,
+    /// What the inputs of `growth` look like, such as "a long path".
+    #[serde(default)]
+    pub shape: Option<String>,
+    /// Whether it ran out of time on a tiny input, which suggests an endless loop.
+    #[serde(default)]
+    pub endless_loop: bool,
 }
 
 /// The time on one generated input.

@@ -146,7 +146,8 @@ impl Report {
 }
 
 fn search(findings: &Findings) -> Search {
-    let growth = findings.growth.iter().map(|row| Timing {
+    let slowness = findings.slowness.as_ref();
+    let growth = slowness.iter().flat_map(|it| &it.growth).map(|row| Timing {
         size: row.size,
         time_ms: milliseconds(row.cpu),
         timed_out: row.timed_out,
@@ -156,6 +157,12 @@ fn search(findings: &Findings) -> Search {
         time_ms: milliseconds(findings.took),
         exhaustive: findings.is_exhaustive,
         growth: growth.collect(),
+        exponent: slowness.and_then(|it| it.exponent),
+        reference_exponent: slowness.and_then(|it| it.reference_exponent),
+        shape: slowness
+            .and_then(|it| it.pattern)
+            .map(|it| it.describe().to_owned()),
+        endless_loop: slowness.is_some_and(|it| it.suggests_endless_loop),
     }
 }
 
@@ -245,5 +252,15 @@ fn to_json(value: &Value) -> serde_json::Value {
         Value::Char(letter) => letter.to_string().into(),
         Value::Str(text) => text.as_str().into(),
         Value::Seq(items) | Value::Call(_, items) => items.iter().map(to_json).collect(),
+        Value::Map(entries) => {
+            let entry = |entry: &Value| match entry.items() {
+                [Value::Str(key), value] => Some((key.clone(), to_json(value))),
+                [Value::Char(key), value] => Some((key.to_string(), to_json(value))),
+                [key, value] => Some((key.to_string(), to_json(value))),
+                _ => None,
+            };
+            entries.iter().filter_map(entry).collect()
+        }
+        Value::Variant(..) => value.to_string().into(),
     }
 }

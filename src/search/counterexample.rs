@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::stream::{self, StreamExt};
 
+use super::supply::Generators;
 use super::witness::probe;
 use crate::build::Channel;
 use crate::exercise::{self, Exercise, Runnable, Trial};
@@ -21,6 +22,11 @@ const LISTED_DOMAIN: usize = 5000;
 /// Lengths grow by one for this many rounds, then by half.
 const CAREFUL_ROUNDS: usize = 12;
 const GROWING_ROUNDS: usize = 30;
+/// Shorter inputs have every pattern by chance.
+const PATTERNS_FROM_ROUND: usize = 4;
+const PATTERNED_ONE_IN: usize = 5;
+/// A generator is called this often at each size.
+const CALLS_PER_SIZE: usize = 16;
 /// A round has this many inputs if one process takes them all, and fewer if each needs its own.
 const BATCHED_ROUND: usize = 600;
 const UNBATCHED_ROUND: usize = 40;
@@ -45,8 +51,9 @@ fn kind(trial: &Trial) -> (Verdict, Option<&PanicPlace>) {
 pub struct Search<'a> {
     exercise: Exercise<'a>,
     runnable: &'a Runnable,
-    domain: &'a Domain,
     pub deadline: Instant,
+    /// How many more rounds of inputs may be run, however much time is left.
+    pub rounds_left: usize,
     pub tried: usize,
     /// The first failure that was not of the wanted kind.
     pub other: Option<Found>,
@@ -69,17 +76,12 @@ fn take_round(inputs: &mut impl Iterator<Item = Input>, count: usize) -> Vec<Inp
 }
 
 impl<'a> Search<'a> {
-    pub fn new(
-        exercise: Exercise<'a>,
-        runnable: &'a Runnable,
-        domain: &'a Domain,
-        deadline: Instant,
-    ) -> Self {
+    pub fn new(exercise: Exercise<'a>, runnable: &'a Runnable, deadline: Instant) -> Self {
         Self {
             exercise,
             runnable,
-            domain,
             deadline,
+            rounds_left: usize::MAX,
             tried: 0,
             other: None,
         }
@@ -87,6 +89,12 @@ impl<'a> Search<'a> {
 
     fn has_time(&self) -> bool {
         Instant::now() < self.deadline
+    }
+
+    /// Counts one more round, if there may be one.
+    fn start_round(&mut self) -> bool {
+        self.rounds_left = self.rounds_left.saturating_sub(1);
+        self.rounds_left > 0 && self.has_time()
     }
 
     fn is_batched(&self) -> bool {
@@ -117,10 +125,11 @@ impl<'a> Search<'a> {
     /// Tries fresh inputs. Returns a failure, and whether the whole domain was tried in vain.
     pub async fn draw(
         &mut self,
+        domain: &Domain,
         seed: Seed,
         wanted: Wanted<'_>,
     ) -> Result<(Option<Found>, bool), Fault> {
-        if let Some(mut inputs) = self.domain.whole(LISTED_DOMAIN) {
+        if let Some(mut inputs) = domain.whole(LISTED_DOMAIN) {
             inputs.sort_by_cached_key(|input| weight(input));
             let total = inputs.len();
             let found = self.first_among(inputs.into_iter(), wanted).await?;
@@ -128,10 +137,11 @@ impl<'a> Search<'a> {
         }
         let mut rng = Rng::new("rjudge counterexamples", seed);
         let mut seen = HashSet::new();
+        let patterns = domain.patterns();
         for round in 0.. {
             let mut draws = (0..3 * self.round_size())
                 .take_while(|_| self.has_time())
-                .filter_map(|_| {
+                .filter_map(|draw| {
                     let style = match round {
                         ..CAREFUL_ROUNDS => Style::small(round, &mut rng),
                         CAREFUL_ROUNDS..=GROWING_ROUNDS => Style::small(
@@ -142,14 +152,22 @@ impl<'a> Search<'a> {
                         _ if round % 2 == 0 => Style::small(rng.index(CAREFUL_ROUNDS), &mut rng),
                         _ => Style::for_test(usize::MAX, &mut rng),
                     };
-                    let input = self.domain.try_draw(style, &mut rng)?;
+                    // Random inputs almost never have a pattern, so a share of each round is given one.
+                    let style = if round >= PATTERNS_FROM_ROUND
+                        && draw % PATTERNED_ONE_IN == PATTERNED_ONE_IN - 1
+                    {
+                        Style::adversarial(rng.pick(&patterns), rng.index(8)).sized_as(style)
+                    } else {
+                        style
+                    };
+                    let input = domain.try_draw(style, &mut rng)?;
                     seen.insert(std::hash::BuildHasher::hash_one(seen.hasher(), &input))
                         .then_some(input)
                 });
             let mut inputs = take_round(&mut draws, self.round_size());
             inputs.sort_by_cached_key(|input| weight(input));
             let found = self.first_failure(inputs, wanted).await?;
-            if found.is_some() || !self.has_time() {
+            if found.is_some() || !self.start_round() {
                 return Ok((found, false));
             }
             tokio::task::yield_now().await;
@@ -157,12 +175,45 @@ impl<'a> Search<'a> {
         Ok((None, false))
     }
 
-    pub async fn shrink(&mut self, mut found: Found) -> Result<Found, Fault> {
+    /// Tries inputs from generators at rising sizes, so the first failure is a small one. It is not
+    /// shrunk, because nothing says which simpler inputs are valid.
+    pub async fn generate(
+        &mut self,
+        generators: &Generators<'_>,
+        seed: Seed,
+        wanted: Wanted<'_>,
+    ) -> Result<Option<Found>, Fault> {
+        let mut rng = Rng::new("rjudge generated counterexamples", seed);
+        let (smallest, largest) = generators.sizes();
+        let mut size = smallest;
+        while self.start_round() {
+            let mut inputs = Vec::new();
+            for _ in 0..CALLS_PER_SIZE {
+                if self.has_time() {
+                    inputs.extend(generators.draw(size, &mut rng).await?);
+                }
+            }
+            inputs.sort_by_cached_key(|input| (weight(input), input.clone()));
+            inputs.dedup();
+            if let Some(found) = self.first_failure(inputs, wanted).await? {
+                return Ok(Some(found));
+            }
+            let step = ((size - smallest) / 3).max(1);
+            size = if size == largest {
+                smallest
+            } else {
+                size.saturating_add(step).min(largest)
+            };
+            tokio::task::yield_now().await;
+        }
+        Ok(None)
+    }
+
+    pub async fn shrink(&mut self, domain: &Domain, mut found: Found) -> Result<Found, Fault> {
         // This counts the candidates that the solution passed. Going on from there saves trying them
         // again after each step.
         let mut passed = 0;
         while self.has_time() {
-            let domain = self.domain;
             let before = self.tried;
             let deadline = self.deadline;
             let same_kind = |trial: &Trial| kind(trial) == kind(&found.trial);
@@ -187,7 +238,7 @@ impl<'a> Search<'a> {
         wanted: Wanted<'_>,
     ) -> Result<Option<Found>, Fault> {
         let mut count = 16;
-        while self.has_time() {
+        while self.start_round() {
             let round = take_round(&mut inputs, count.min(self.round_size()));
             if round.is_empty() {
                 break;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::exercise::Detail;
 use crate::problem::Verdict;
-use crate::value::{Input, Seed, Value};
+use crate::value::{Input, Pattern, Seed, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub struct SearchOptions {
@@ -35,7 +35,8 @@ pub struct Findings {
     pub took: Duration,
     /// Whether every valid input was tried.
     pub is_exhaustive: bool,
-    pub growth: Vec<Growth>,
+    /// This is set after a time-out.
+    pub slowness: Option<Slowness>,
     /// Whether the findings may come from a hidden test.
     pub is_secret: bool,
 }
@@ -50,6 +51,20 @@ pub struct Witness {
     pub explanation: Option<String>,
     /// A `#[test]` that repeats it.
     pub test: Option<String>,
+}
+
+/// What is known of why a solution ran out of time.
+#[derive(Default)]
+pub struct Slowness {
+    /// The time at rising sizes. It is empty if no slow input was found.
+    pub growth: Vec<Growth>,
+    /// The shape of those inputs, unless they come from a generator.
+    pub pattern: Option<Pattern>,
+    /// The k in time ≈ size^k, where the times are long enough to tell.
+    pub exponent: Option<f64>,
+    pub reference_exponent: Option<f64>,
+    /// Whether it ran out of time on an input that is too small to need it.
+    pub suggests_endless_loop: bool,
 }
 
 /// The time on one generated input.

@@ -1,11 +1,13 @@
 //! What can be learnt beyond the verdict: a small failing input, and how the time grows.
 
 mod counterexample;
+mod exponent;
 mod findings;
 mod growth;
 mod investigate;
+mod supply;
 mod witness;
 
 pub use findings::{Findings, SearchOptions, Witness};
-pub use investigate::investigate;
+pub use investigate::{investigate, spot_check};
 pub use witness::attempt;

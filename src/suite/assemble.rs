@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_util::stream::{self, StreamExt};
 
@@ -14,7 +15,7 @@ use crate::base::text;
 use crate::build::Builder;
 use crate::problem::{Fault, GroupId, Problem, TestData, WrittenTest};
 use crate::run::Blob;
-use crate::value::{Type, Value, notation, wire};
+use crate::value::{Value, notation, wire};
 
 pub async fn cases(oracle: &impl Oracle, builder: &Builder) -> Result<Vec<Case>, Fault> {
     let key = builder.key("suite", &[oracle.problem().fingerprint()?.as_bytes()]);
@@ -41,12 +42,15 @@ async fn make_suite(oracle: &impl Oracle, pack: &Pack) -> Result<Vec<Case>, Faul
     while let Some(case) = written.next().await {
         cases.push(case?);
     }
+    let total = problem.generated.iter().map(|block| block.count).sum();
+    let made = AtomicUsize::new(0);
+    let on_made = || oracle.on_generated(made.fetch_add(1, Ordering::Relaxed) + 1, total);
     for (position, block) in problem.generated.iter().enumerate() {
         let in_group = cases.iter().filter(|case| case.group == Some(block.group));
         let taken: HashSet<blake3::Hash> = in_group
             .map(|case| case.input.hash())
             .collect::<io::Result<_>>()?;
-        cases.extend(generate(oracle, pack, position, taken).await?);
+        cases.extend(generate(oracle, pack, position, taken, &on_made).await?);
     }
     let is_empty = |group: &usize| !cases.iter().any(|case| case.group == Some(GroupId(*group)));
     // A group with written tests has some, so only a generated block can leave one empty.
@@ -101,9 +105,7 @@ async fn written_case(oracle: &impl Oracle, pack: &Pack, position: usize) -> Res
     if let Some(stated) = stated
         && let Some(objection) = oracle.objection(&case, &stated).await?
     {
-        let has_floats = case
-            .answer_type(problem)?
-            .contains(&|inner| *inner == Type::Float);
+        let has_floats = case.answer_type(problem)?.has_floats();
         let or = if has_floats {
             ", or set `tolerance` under [compare]"
         } else {

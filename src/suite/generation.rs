@@ -11,7 +11,7 @@ use crate::build::Executable;
 use crate::problem::{Fault, GeneratedBlock, Problem};
 use crate::run::{Blob, HELPER_LIMITS};
 use crate::submission::Source;
-use crate::value::{Domain, Input, NoValidInput, Rng, Style, Value, weight, wire};
+use crate::value::{Domain, Input, NoValidInput, Pattern, Rng, Style, Value, weight, wire};
 
 /// After so many repeats in a row, random drawing has found all that it is going to.
 const MAX_REPEATS: usize = 2000;
@@ -33,6 +33,8 @@ struct Drawn<'a> {
     /// The rest of a domain that is small enough to list, heaviest first.
     listed: Option<Vec<Input>>,
     draws: bool,
+    /// The patterns that an adversarial block goes through, round after round. Others have none.
+    patterns: Vec<Pattern>,
 }
 
 impl Drawn<'_> {
@@ -43,8 +45,19 @@ impl Drawn<'_> {
 
     /// Returns `None` when the domain has no more inputs.
     fn next(&mut self) -> Result<Option<Vec<u8>>, NoValidInput> {
-        for _ in 0..if self.draws { MAX_REPEATS } else { 0 } {
-            let style = Style::for_test(self.position, &mut self.rng);
+        // The largest inputs take long to draw, and two rounds without a new one show that there are few.
+        let repeats = if self.patterns.is_empty() {
+            MAX_REPEATS
+        } else {
+            2 * self.patterns.len()
+        };
+        for _ in 0..if self.draws { repeats } else { 0 } {
+            let style = match self.patterns.len() {
+                0 => Style::for_test(self.position, &mut self.rng),
+                count => {
+                    Style::adversarial(self.patterns[self.position % count], self.position / count)
+                }
+            };
             self.position += 1;
             let input = match self.domain.draw(style, &mut self.rng) {
                 Err(_) if self.listed.is_some() => break,
@@ -64,17 +77,18 @@ impl Drawn<'_> {
     }
 }
 
-/// `taken` holds the hashes of inputs that the group already has.
+/// `taken` holds the hashes of inputs that the group already has. `on_made` is called for each input.
 pub async fn generate(
     oracle: &impl Oracle,
     pack: &Pack,
     block: usize,
     taken: HashSet<blake3::Hash>,
+    on_made: &(dyn Fn() + Sync),
 ) -> Result<Vec<Case>, Fault> {
     let problem = oracle.problem();
     let written = &oracle.problem().generated[block];
     if let Some(generator) = &written.generator {
-        let inputs = run_generator(oracle, pack, written, generator, taken).await?;
+        let inputs = run_generator(oracle, pack, written, generator, taken, on_made).await?;
         return answered(oracle, Some(pack), block, inputs).await;
     }
     let Some(domain) = &written.domain else {
@@ -95,6 +109,11 @@ pub async fn generate(
         taken,
         listed,
         draws,
+        patterns: if written.is_adversarial {
+            domain.patterns()
+        } else {
+            Vec::new()
+        },
     };
     let no_valid_input = |NoValidInput(why): NoValidInput| {
         problem.error_at(
@@ -109,10 +128,12 @@ pub async fn generate(
         && let Some(stored) = drawn.next().map_err(no_valid_input)?
     {
         inputs.push(store(problem, pack, written, &stored)?);
+        on_made();
         tokio::task::yield_now().await;
     }
     let mut cases = answered(oracle, Some(pack), block, inputs).await?;
-    if !problem.has_constant_answer && problem.kind.has_answers() {
+    // Balancing would swap the largest inputs for small ones.
+    if !written.is_adversarial && !problem.has_constant_answer && problem.kind.has_answers() {
         balance(oracle, pack, block, &mut cases, &mut drawn).await?;
     }
     Ok(cases)
@@ -212,46 +233,76 @@ async fn run_generator(
     block: &GeneratedBlock,
     source: &Source,
     mut taken: HashSet<blake3::Hash>,
+    on_made: &(dyn Fn() + Sync),
 ) -> Result<Vec<Blob>, Fault> {
     let problem = oracle.problem();
     let generator = oracle.generator(source).await?;
     let mut rng = Rng::new("rjudge generator", block.seed);
     let mut inputs: Vec<Option<Blob>> = vec![None; block.count];
     for _ in 0..GENERATOR_TRIES {
-        let missing: Vec<(usize, u64)> = (0..block.count)
+        let missing: Vec<(usize, usize, u64)> = (0..block.count)
             .filter(|index| inputs[*index].is_none())
-            .map(|index| (index, rng.bits()))
+            .map(|index| {
+                (
+                    index,
+                    generator_argument(block, index, &mut rng),
+                    rng.bits(),
+                )
+            })
             .collect();
-        let calls = stream::iter(missing)
-            .map(|(index, seed)| call_generator(oracle, block, &generator, index, seed));
+        let generator = &generator;
+        let calls = stream::iter(missing).map(|(index, argument, seed)| async move {
+            let input = call_generator(oracle, block, generator, argument, seed).await?;
+            Ok::<_, Fault>((index, problem.codec().store_input(&input)))
+        });
         let mut calls = calls.buffered(oracle.runner().jobs());
         while let Some(called) = calls.next().await {
             let (index, stored) = called?;
             if taken.insert(blake3::hash(&stored)) {
                 inputs[index] = Some(store(problem, pack, block, &stored)?);
+                on_made();
             }
         }
     }
     Ok(inputs.into_iter().flatten().collect())
 }
 
-async fn call_generator(
+/// The index of a test, or its size if the generator takes one. The first size is the smallest, a
+/// quarter are the largest, and the others have any number of digits.
+fn generator_argument(block: &GeneratedBlock, index: usize, rng: &mut Rng) -> usize {
+    match &block.sizes {
+        None => index,
+        Some(sizes) if index == 0 && block.count > 1 => *sizes.start(),
+        Some(sizes) if index % 4 == 1 || block.count == 1 => *sizes.end(),
+        Some(sizes) => {
+            sizes.start() + rng.spread_up_to((sizes.end() - sizes.start()) as u128) as usize
+        }
+    }
+}
+
+/// Runs a generator once. `argument` is the index or the size that it takes.
+pub async fn call_generator(
     oracle: &impl Oracle,
     block: &GeneratedBlock,
     generator: &Executable,
-    index: usize,
+    argument: usize,
     seed: u64,
-) -> Result<(usize, Vec<u8>), Fault> {
+) -> Result<Input, Fault> {
     let problem = oracle.problem();
+    let meaning = if block.sizes.is_some() {
+        "size"
+    } else {
+        "index"
+    };
     let failed = |what: &str, details: &str| {
         problem
             .error_at(
                 &block.place,
-                &format!("at index {index}, the generator {what}; correct it"),
+                &format!("at {meaning} {argument}, the generator {what}; correct it"),
             )
             .and(details, true)
     };
-    let arguments = [seed.to_le_bytes(), (index as u64).to_le_bytes()]
+    let arguments = [seed.to_le_bytes(), (argument as u64).to_le_bytes()]
         .concat()
         .into();
     let execution = oracle
@@ -278,7 +329,7 @@ async fn call_generator(
             &breach.to_string(),
         )
         .into()),
-        None => Ok((index, problem.codec().store_input(&input))),
+        None => Ok(input),
     }
 }
 

@@ -8,4 +8,5 @@ mod pack;
 
 pub use assemble::cases;
 pub use case::{Case, clip, start_of};
+pub use generation::call_generator;
 pub use oracle::{Oracle, Unanswered};

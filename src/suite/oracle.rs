@@ -5,7 +5,7 @@ use crate::build::Executable;
 use crate::problem::{Fault, Place, Problem, Verdict};
 use crate::run::{Blob, Failure, Runner};
 use crate::submission::Source;
-use crate::value::{Type, Value};
+use crate::value::Value;
 
 /// Why the reference gave no answer.
 #[derive(Clone, Debug)]
@@ -42,6 +42,9 @@ pub trait Oracle: Sync {
         case: &Case,
         stated: &Blob,
     ) -> impl Future<Output = Result<Option<String>, Fault>> + Send;
+
+    /// Is told how many of the generated tests have an input, out of how many.
+    fn on_generated(&self, done: usize, total: usize);
 
     fn generator(&self, source: &Source) -> impl Future<Output = Result<Executable, Fault>> + Send;
 }
@@ -83,7 +86,7 @@ fn holds_nan(problem: &Problem, case: &Case, answer: &Blob) -> Result<bool, Faul
     }
     let ty = case.answer_type(problem)?;
     Ok(problem.checker.is_none()
-        && ty.contains(&|inner| *inner == Type::Float)
+        && ty.has_floats()
         && problem
             .codec()
             .load_answer(&ty, &answer.bytes()?)

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 /// The arguments of one test, in the order of the parameters.
 pub type Input = Vec<Value>;
@@ -17,15 +18,74 @@ pub enum Value {
     Float(Float),
     Char(char),
     Str(String),
-    /// A vector, a tuple, a list, or a tree in level order.
+    /// A vector, a tuple, a list, a set from its smallest item, or a tree in level order.
     Seq(Vec<Value>),
     /// A method's position in its design problem, and the arguments.
     Call(usize, Vec<Value>),
+    /// The entries of a map from its smallest key, each as a sequence of the key and the value.
+    Map(Vec<Value>),
+    /// A struct, or a variant of an enum, with its fields.
+    Variant(Arc<Label>, Box<[Value]>),
+}
+
+/// What a struct or a variant is called, so that a value can be printed without its type.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label {
+    /// The variant's position in its enum. It comes first, so that values sort as they do in Rust.
+    pub position: usize,
+    pub name: String,
+    pub fields: Fields,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fields {
+    None,
+    /// The only field is `()`, as in `Ok(())`.
+    Unit,
+    Unnamed,
+    Named(Vec<String>),
+}
+
+impl Label {
+    /// The word that starts a line of text for this variant: its name in snake case.
+    pub fn tag(&self) -> String {
+        let mut tag = String::new();
+        let mut is_in_word = false;
+        for letter in self.name.chars() {
+            if letter.is_uppercase() && is_in_word {
+                tag.push('_');
+            }
+            is_in_word = letter.is_lowercase();
+            tag.extend(letter.to_lowercase());
+        }
+        tag
+    }
+
+    /// Writes the fields as Rust does after the name.
+    pub fn enclose(&self, fields: impl Iterator<Item = String>) -> String {
+        match &self.fields {
+            Fields::None => String::new(),
+            Fields::Unit => "(())".to_owned(),
+            Fields::Unnamed => format!("({})", fields.collect::<Vec<_>>().join(", ")),
+            Fields::Named(names) => {
+                let pairs = names.iter().zip(fields);
+                let pairs: Vec<String> = pairs.map(|(name, it)| format!("{name}: {it}")).collect();
+                format!(" {{ {} }}", pairs.join(", "))
+            }
+        }
+    }
 }
 
 impl Value {
     pub fn float(number: f64) -> Self {
         Self::Float(Float(number))
+    }
+
+    /// Holds an `f32` as the `f64` with the same shortest decimal form, so that 0.1 prints as 0.1.
+    pub fn single(number: f32) -> Self {
+        let decimal = format!("{number:e}").parse::<f64>().ok();
+        let decimal = decimal.filter(|wide| *wide as f32 == number);
+        Self::float(decimal.unwrap_or(number.into()))
     }
 
     pub fn unsigned(number: u128) -> Self {
@@ -68,18 +128,36 @@ impl Value {
         }
     }
 
-    /// Returns the items of a sequence or the arguments of a call. Any other value has none.
+    /// Returns the values directly inside this one: items, entries, arguments or fields.
     pub fn items(&self) -> &[Self] {
         match self {
-            Self::Seq(items) | Self::Call(_, items) => items,
+            Self::Seq(items) | Self::Call(_, items) | Self::Map(items) => items,
+            Self::Variant(_, fields) => fields,
             _ => &[],
+        }
+    }
+
+    pub fn items_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Seq(items) | Self::Call(_, items) | Self::Map(items) => items,
+            Self::Variant(_, fields) => fields,
+            _ => &mut [],
+        }
+    }
+
+    /// The position of the method that is called, or of the variant.
+    pub fn choice(&self) -> Option<usize> {
+        match self {
+            Self::Call(method, _) => Some(*method),
+            Self::Variant(label, _) => Some(label.position),
+            _ => None,
         }
     }
 
     /// The length of a sequence, or of a string in characters.
     pub fn length(&self) -> Option<usize> {
         match self {
-            Self::Seq(items) => Some(items.len()),
+            Self::Seq(items) | Self::Map(items) => Some(items.len()),
             Self::Str(text) => Some(text.chars().count()),
             _ => None,
         }

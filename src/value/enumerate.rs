@@ -11,6 +11,9 @@ const MAX_TREE_NODES: usize = 7;
 impl Domain {
     /// Returns every valid input, or `None` if more than `limit` would have to be examined.
     pub fn whole(&self, limit: usize) -> Option<Vec<Input>> {
+        if self.several.is_some() {
+            return None;
+        }
         let mut inputs = vec![vec![Value::Null; self.shapes.len()]];
         for &at in &self.order {
             let mut extended = Vec::new();
@@ -43,7 +46,15 @@ pub fn all_values(shape: &Shape, input: &[Value], limit: usize) -> Option<Vec<Va
             }
             (low..=high).map(Value::Int).collect()
         }
-        Shape::Float(_) => return None,
+        Shape::Float(_) | Shape::F32(_) => return None,
+        Shape::Variants(variants) => {
+            let mut values = Vec::new();
+            for (label, fields) in variants {
+                let rows = product(fields, input, limit)?.into_iter();
+                values.extend(rows.map(|row| Value::Variant(label.clone(), row.into())));
+            }
+            values
+        }
         Shape::Char(spans) if spans.is_empty() => return None,
         Shape::Char(spans) => {
             let letters = spans
@@ -116,6 +127,10 @@ fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<V
     let fits = |row: &[Value], item: &Value| {
         !(sequence.sorted && row.last().is_some_and(|last| last > item)
             || sequence.distinct && row.contains(item)
+            || sequence.container == Container::Map
+                && row
+                    .last()
+                    .is_some_and(|last| last.items().first() >= item.items().first())
             || sequence.rectangular
                 && row
                     .first()
@@ -129,7 +144,8 @@ fn all_sequences(sequence: &Sequence, input: &[Value], limit: usize) -> Option<V
         }
         for row in rows.iter().filter(|_| length >= least) {
             match sequence.container {
-                Container::Vec => values.push(Value::Seq(row.clone())),
+                Container::Vec | Container::Set => values.push(Value::Seq(row.clone())),
+                Container::Map => values.push(Value::Map(row.clone())),
                 Container::String => values.push(Value::string_of(row)),
                 Container::Tree if row.len() > MAX_TREE_NODES => return None,
                 Container::Tree => values.extend(all_trees(row)),

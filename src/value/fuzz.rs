@@ -123,10 +123,10 @@ fn edited_samples() -> impl Strategy<Value = (usize, Vec<Edit>, u64)> {
 #[test]
 fn a_signature_is_refused_or_prints_as_itself() {
     fuzz(edited_samples(), |(sample, edits, seed)| {
-        let Ok(signature) = Signature::parse(&edited(SAMPLES[sample].0, &edits)) else {
+        let Ok(signature) = properties::signature(&edited(SAMPLES[sample].0, &edits)) else {
             return Ok(Fate::Refused);
         };
-        let reread = Signature::parse(&signature.to_string());
+        let reread = properties::signature(&signature.to_string());
         prop_assert_eq!(reread.as_ref(), Ok(&signature));
         let domain = Domain::parse(&signature.inputs, toml::Table::new()).unwrap();
         exercise(&signature, &domain, seed)
@@ -136,7 +136,7 @@ fn a_signature_is_refused_or_prints_as_itself() {
 #[test]
 fn constraints_are_refused_or_kept() {
     fuzz(edited_samples(), |(sample, edits, seed)| {
-        let signature = Signature::parse(SAMPLES[sample].0).unwrap();
+        let signature = properties::signature(SAMPLES[sample].0).unwrap();
         let table = edited(SAMPLES[sample].1, &edits).parse().ok();
         match table.and_then(|table| Domain::parse(&signature.inputs, table).ok()) {
             Some(domain) => exercise(&signature, &domain, seed),
@@ -181,7 +181,11 @@ const LAYOUT: &str = "n a.len()\na\nnums.len() nums[0].len()\nnums";
 const LAID_OUT_TEXT: &str = "1 2\n3 x\n4 y\n2 2\n5 6\n7 8\n";
 
 fn read_with_layout(layout: &str, text: &str) -> Result<Fate, TestCaseError> {
-    let params = Param::parse_list("n: usize, a: Vec<(u8, char)>, nums: Vec<Vec<i8>>").unwrap();
+    let params = Param::parse_list(
+        "n: usize, a: Vec<(u8, char)>, nums: Vec<Vec<i8>>",
+        &OwnTypes::default(),
+    )
+    .unwrap();
     let domain = Domain::parse(&params, toml::Table::new()).unwrap();
     match Layout::parse(&params, layout).and_then(|layout| layout.read(&domain, text)) {
         Ok(read) => survives_the_wire(&params, read),

@@ -1,117 +1,33 @@
-//! Draws inputs from a domain. The order of the draws is part of the problem format:
-//! changing it changes every stored problem's tests.
+//! Draws the values of one input. The order of the draws is part of the problem format: changing it
+//! changes every stored problem's tests.
 
 use std::collections::HashSet;
 
+use super::bounds::Bounds;
+use super::check::integer_fields;
 use super::enumerate::all_values;
-use super::shape::{Bounds, Container, Sequence, Shape};
+use super::graph::{self, Graph, GraphForm, Plan};
+use super::pattern::Pattern;
+use super::shape::{Container, Sequence, Shape};
 use super::style::{Numbers, Order, Size, Style};
 use super::tree::Tree;
 use super::violation::Violation;
-use super::{Domain, Input, Rng, Value};
+use super::{Collection, Input, Rng, Value};
 
 /// The most numbers and characters in one generated input.
-const MAX_PARTS: usize = 4_000_000;
+pub const MAX_PARTS: usize = 4_000_000;
 /// A sequence with no upper bound is at most this much longer than its shortest length.
 const UNBOUNDED_LENGTH: i128 = 20;
 const UNBOUNDED_FLOAT: f64 = 1e6;
-const ATTEMPTS_IN_STYLE: usize = 24;
-const MAX_ATTEMPTS: usize = 20_000;
-/// Drawing stops once rejected inputs total this many parts, so large inputs get fewer attempts.
-const MAX_WASTED_PARTS: usize = 40_000_000;
+pub const ATTEMPTS_IN_STYLE: usize = 24;
 
-/// The error when no valid input could be drawn. It names the rule that was broken.
-#[derive(Debug)]
-pub struct NoValidInput(pub String);
-
-impl Domain {
-    /// Draws a valid input, in `style` if the constraints leave room for it.
-    pub fn draw(&self, style: Style, rng: &mut Rng) -> Result<Input, NoValidInput> {
-        let mut wasted = 0;
-        let mut attempts = 0;
-        let mut last_rule = String::new();
-        while attempts < MAX_ATTEMPTS && wasted < MAX_WASTED_PARTS {
-            let style = match attempts / ATTEMPTS_IN_STYLE {
-                0 if attempts == 0 || wasted < MAX_PARTS => style,
-                0 | 1 if wasted < 2 * MAX_PARTS => Style::of_size(style.size, rng),
-                _ => Style::for_test(usize::MAX, rng),
-            };
-            match self.attempt(style, rng, &mut wasted) {
-                Ok(input) => return Ok(input),
-                Err(violation) if violation.unusable => {
-                    return Err(NoValidInput(violation.to_string()));
-                }
-                Err(violation) => last_rule = violation.rule,
-            }
-            attempts += 1;
-        }
-        Err(NoValidInput(format!(
-            "{attempts} random inputs in a row broke the constraints, the last of them this one: {last_rule}"
-        )))
-    }
-
-    /// Makes one attempt to draw a valid input in exactly this style.
-    pub fn try_draw(&self, style: Style, rng: &mut Rng) -> Option<Input> {
-        self.attempt(style, rng, &mut 0).ok()
-    }
-
-    fn attempt(
-        &self,
-        style: Style,
-        rng: &mut Rng,
-        parts_used: &mut usize,
-    ) -> Result<Input, Violation> {
-        let mut sizing = Vec::new();
-        for shape in &self.shapes {
-            shape.visit_bounds(&mut |bounds, is_length| {
-                sizing.extend(bounds.0.uses.iter().copied().filter(|_| is_length))
-            });
-        }
-        let has_sequences = self
-            .shapes
-            .iter()
-            .any(|shape| matches!(shape, Shape::Sequence(_)));
-        let mut generator = Generator {
-            rng,
-            style,
-            input: vec![Value::Null; self.shapes.len()],
-            parts: 0,
-        };
-        let drawn = self.order.iter().try_for_each(|&at| {
-            generator.input[at] = match &self.shapes[at] {
-                Shape::Int(int, bounds) if sizing.contains(&at) => {
-                    Value::count(generator.length(bounds.as_ref(), int.max())?)
-                }
-                Shape::Int(int, bounds) if !has_sequences && let Size::Near(size) = style.size => {
-                    let (low, high) = generator.ends(bounds.as_ref(), (int.min(), int.max()))?;
-                    Value::Int((size as i128).clamp(low, high))
-                }
-                Shape::Sequence(sequence) if sequence.each.uses(at) => {
-                    let length = generator.length(sequence.len.as_ref(), i128::MAX)?;
-                    generator.input[at] = Value::Seq(vec![Value::Null; length]);
-                    generator.sequence(sequence, length, style.numbers)?
-                }
-                shape => generator.value(shape, style.numbers)?,
-            };
-            Ok(())
-        });
-        *parts_used += generator.parts;
-        drawn?;
-        self.check(&generator.input).or_else(|violation| {
-            // A boundary case such as "all highest" often breaks a condition on the sum, and
-            // changing one item is often enough to repair it.
-            generator.redraw_one_item(&self.shapes).ok_or(violation)?;
-            self.check(&generator.input)
-        })?;
-        Ok(generator.input)
-    }
-}
-
-struct Generator<'a> {
-    rng: &'a mut Rng,
-    style: Style,
-    input: Input,
-    parts: usize,
+pub struct Generator<'a> {
+    pub rng: &'a mut Rng,
+    pub style: Style,
+    /// The shape of each parameter, and the values that have been drawn for them so far.
+    pub params: &'a [Shape],
+    pub input: Input,
+    pub parts: usize,
 }
 
 fn no_room(rule: String) -> Violation {
@@ -122,9 +38,19 @@ fn no_room(rule: String) -> Violation {
     }
 }
 
+/// The keys of a map, as a sequence of their own.
+fn keys_of(map: &Sequence) -> Sequence {
+    Sequence {
+        container: Container::Set,
+        each: map.each.fields()[0].clone(),
+        distinct: true,
+        ..map.clone()
+    }
+}
+
 impl Generator<'_> {
     /// Draws one item of one vector again.
-    fn redraw_one_item(&mut self, shapes: &[Shape]) -> Option<()> {
+    pub fn redraw_one_item(&mut self, shapes: &[Shape]) -> Option<()> {
         let at = self.rng.index(shapes.len().max(1));
         let Shape::Sequence(sequence) = shapes.get(at)? else {
             return None;
@@ -145,7 +71,7 @@ impl Generator<'_> {
         Some(())
     }
 
-    fn ends(
+    pub fn ends(
         &self,
         bounds: Option<&Bounds>,
         within: (i128, i128),
@@ -162,12 +88,18 @@ impl Generator<'_> {
         }
     }
 
-    fn length(&mut self, bounds: Option<&Bounds>, most: i128) -> Result<usize, Violation> {
+    pub fn length(&mut self, bounds: Option<&Bounds>, most: i128) -> Result<usize, Violation> {
         let (low, mut high) = self.ends(bounds, (0, i128::MAX))?;
         if high == i128::MAX {
             high = low.saturating_add(UNBOUNDED_LENGTH);
         }
-        let high = high.min(most).min(MAX_PARTS as i128);
+        self.length_within(low, high.min(most))
+    }
+
+    fn length_within(&mut self, low: i128, high: i128) -> Result<usize, Violation> {
+        let high = high
+            .min(MAX_PARTS as i128)
+            .min(low.max(self.style.cap as i128));
         if low > high {
             return Err(no_room(format!(
                 "a length of {low} must leave room for its items, and stay under {MAX_PARTS}"
@@ -271,7 +203,7 @@ impl Generator<'_> {
         Ok(drawn.clamp(low, high))
     }
 
-    fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Violation> {
+    pub fn value(&mut self, shape: &Shape, numbers: Numbers) -> Result<Value, Violation> {
         self.parts += 1;
         if self.parts > MAX_PARTS + MAX_PARTS / 8 {
             return Err(no_room(format!(
@@ -283,6 +215,40 @@ impl Generator<'_> {
                 self.integer(self.ends(bounds.as_ref(), (int.min(), int.max()))?, numbers),
             ),
             Shape::Float(bounds) => Value::float(self.float(bounds.as_ref(), numbers)?),
+            Shape::F32(bounds) => {
+                let wide = self.float(bounds.as_ref(), numbers)?;
+                let near = wide.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
+                // Rounding may have crossed an end of the range.
+                let ends = bounds.as_ref().and_then(|it| it.floats(&self.input).ok());
+                match Value::single(near).as_f64().zip(ends) {
+                    Some((rounded, (_, high))) if rounded > high => Value::single(near.next_down()),
+                    Some((rounded, (low, _))) if rounded < low => Value::single(near.next_up()),
+                    _ => Value::single(near),
+                }
+            }
+            Shape::Variants(variants) => {
+                let (label, fields) = &variants[self.rng.index(variants.len())];
+                Value::Variant(label.clone(), self.fields(fields, numbers)?.into())
+            }
+            Shape::Sequence(sequence)
+                if let Some(graph) = &sequence.graph
+                    && graph.form == GraphForm::Edges =>
+            {
+                let length = self.edge_count(sequence, graph)?;
+                self.sequence(sequence, length, numbers)?
+            }
+            Shape::Sequence(map) if map.container == Container::Map => {
+                let length = self.sequence_length(&keys_of(map))?;
+                self.sequence(map, length, numbers)?
+            }
+            // Walking a range to the drawn letter is slow for long strings, and ASCII has no gaps.
+            Shape::Char(spans)
+                if let [(low, high)] = spans[..]
+                    && high.is_ascii() =>
+            {
+                let at = self.position(high as usize - low as usize + 1, numbers);
+                Value::Char(char::from(low as u8 + at as u8))
+            }
             Shape::Char(spans) => {
                 let spans = if spans.is_empty() {
                     &[('a', 'z')]
@@ -342,14 +308,22 @@ impl Generator<'_> {
         self.length(sequence.len.as_ref(), most)
     }
 
-    fn sequence(
+    pub fn sequence(
         &mut self,
         sequence: &Sequence,
         length: usize,
         numbers: Numbers,
     ) -> Result<Value, Violation> {
-        let mut items = self.items(sequence, length, numbers)?;
-        let keeps_order = matches!(sequence.each, Shape::Call(_));
+        let mut items = match &sequence.graph {
+            Some(graph) => self.graph_items(sequence, graph, length, numbers)?,
+            None if sequence.container == Container::Map => {
+                self.entries(sequence, length, numbers)?
+            }
+            None => self.patterned_items(sequence, length, numbers)?,
+        };
+        let keeps_order = matches!(sequence.each, Shape::Call(_))
+            || !sequence.guards.each.is_empty()
+            || sequence.graph.is_some();
         if sequence.sorted || (self.style.order != Order::Drawn && !keeps_order) {
             items.sort();
             if !sequence.sorted && self.style.order == Order::Falling {
@@ -357,11 +331,15 @@ impl Generator<'_> {
             }
         }
         Ok(match sequence.container {
-            Container::Vec => Value::Seq(items),
+            Container::Vec | Container::Set => Value::Seq(items),
+            Container::Map => Collection::BTreeMap.of(items),
             Container::String => Value::string_of(&items),
             Container::Tree => {
                 let build = self.rng.index(6);
+                let Style { pattern, round, .. } = self.style;
                 let pick_root = |count: usize| match build {
+                    _ if pattern == Pattern::Path => (count - 1) * (round % 2),
+                    _ if pattern == Pattern::Balanced => count / 2,
                     0 => count / 2,
                     1 => self.rng.pick(&[0, count - 1]),
                     _ => self.rng.index(count),
@@ -369,6 +347,164 @@ impl Generator<'_> {
                 Tree::over(items, pick_root).level_order()
             }
         })
+    }
+
+    fn entries(
+        &mut self,
+        map: &Sequence,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Vec<Value>, Violation> {
+        let keys = self.items(&keys_of(map), length, numbers)?;
+        let value = &map.each.fields()[1];
+        keys.into_iter()
+            .map(|key| Ok(Value::Seq(vec![key, self.value(value, numbers)?])))
+            .collect()
+    }
+
+    fn plan(&self, graph: &Graph, sequence: &Sequence, nodes: usize) -> Plan {
+        let mut promises = graph.promises;
+        promises.simple |= sequence.distinct;
+        Plan {
+            promises,
+            nodes,
+            pattern: self.style.pattern,
+            round: self.style.round,
+        }
+    }
+
+    /// Chooses a number of edges that the promises allow. A parameter that holds it is updated.
+    fn edge_count(&mut self, sequence: &Sequence, graph: &Graph) -> Result<usize, Violation> {
+        let nodes = graph.nodes(&self.input, 0).map_or(0, |nodes| nodes.count);
+        let plan = self.plan(graph, sequence, nodes);
+        let (fewest, most) = plan.promises.edge_counts(nodes);
+        let (low, high) = self.ends(sequence.edge_bounds(self.params), (0, i128::MAX))?;
+        let low = low.max(fewest as i128);
+        let high = if high == i128::MAX {
+            low + UNBOUNDED_LENGTH
+        } else {
+            high
+        };
+        let high = high.min(most as i128).min(MAX_PARTS as i128);
+        if low > high {
+            return Err(no_room(
+                "`len` must allow a number of edges that such a graph can have".into(),
+            ));
+        }
+        let holder = sequence.len.as_ref().and_then(Bounds::only_parameter);
+        let held = holder.and_then(|at| self.input[at].as_int());
+        let count = match plan
+            .natural_edge_count()
+            .map(|count| count as i128)
+            .or(held)
+        {
+            Some(count) => count.min(self.style.cap as i128).clamp(low, high) as usize,
+            None => self.length_within(low, high)?,
+        };
+        if let Some(at) = holder.filter(|at| matches!(self.params[*at], Shape::Int(..))) {
+            self.input[at] = Value::count(count);
+        }
+        Ok(count)
+    }
+
+    fn graph_items(
+        &mut self,
+        sequence: &Sequence,
+        graph: &Graph,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Vec<Value>, Violation> {
+        let no_graph = || {
+            no_room(format!(
+                "a graph on the nodes {} must be possible",
+                graph.nodes.0.text
+            ))
+        };
+        let nodes = graph.nodes(&self.input, length).ok_or_else(no_graph)?;
+        let plan = self.plan(graph, sequence, nodes.count);
+        self.parts += length;
+        if let GraphForm::Parents { root } = graph.form {
+            let parents = graph::parents(plan, self.rng)
+                .into_iter()
+                .map(|at| nodes.value(at));
+            return Ok(root.map(Value::Int).into_iter().chain(parents).collect());
+        }
+        let (fewest, most) = plan.promises.edge_counts(nodes.count);
+        if !(fewest..=most).contains(&length) {
+            return Err(no_graph());
+        }
+        let field_ends = integer_fields(&sequence.each, &self.input);
+        let mut items = Vec::with_capacity(length);
+        for (from, to) in graph::edges(plan, length, self.rng) {
+            let ends = [nodes.value(from), nodes.value(to)];
+            items.push(match &field_ends {
+                Some(ranges) => {
+                    self.parts += ranges.len();
+                    let others = ranges[2..]
+                        .iter()
+                        .map(|range| Value::Int(self.integer(*range, numbers)));
+                    Value::Seq(ends.into_iter().chain(others).collect())
+                }
+                None => {
+                    let mut edge = self.value(&sequence.each, numbers)?;
+                    edge.items_mut()[..2].clone_from_slice(&ends);
+                    edge
+                }
+            });
+        }
+        Ok(items)
+    }
+
+    /// Draws the items in the style's pattern, where the constraints leave room for it.
+    fn patterned_items(
+        &mut self,
+        sequence: &Sequence,
+        length: usize,
+        numbers: Numbers,
+    ) -> Result<Vec<Value>, Violation> {
+        let Style { pattern, round, .. } = self.style;
+        let is_free = !sequence.distinct
+            && sequence.guards.each.is_empty()
+            && sequence.each.sequences().is_empty();
+        if is_free
+            && length > 0
+            && let Some(places) = pattern.second_places(length, 2 + round % 7)
+        {
+            // The first rounds take the two ends of the range, so that several sequences share them.
+            let [first, second] = if round < 2 {
+                [Numbers::Lowest, Numbers::Highest]
+            } else {
+                [numbers; 2]
+            };
+            let pair = [
+                self.value(&sequence.each, first)?,
+                self.value(&sequence.each, second)?,
+            ];
+            self.parts += length;
+            return Ok(places
+                .into_iter()
+                .map(|is_second| pair[usize::from(is_second)].clone())
+                .collect());
+        }
+        let items = self.items(sequence, length, numbers)?;
+        // The style's own order sorts the items that are not calls.
+        let has_calls = matches!(sequence.each, Shape::Call(_)) || !sequence.guards.each.is_empty();
+        let sorts_calls = has_calls && matches!(pattern, Pattern::Sorted | Pattern::Reversed);
+        if pattern != Pattern::RiseAndFall && !sorts_calls {
+            return Ok(items);
+        }
+        let mut arranged = items.clone();
+        arranged.sort_unstable();
+        if pattern == Pattern::Reversed {
+            arranged.reverse();
+        } else if pattern == Pattern::RiseAndFall {
+            let falling = arranged.iter().skip(1).step_by(2).rev();
+            arranged = arranged.iter().step_by(2).chain(falling).cloned().collect();
+        }
+        let mut history = sequence.guards.start(&self.input);
+        let is_allowed = sequence.guards.each.is_empty()
+            || arranged.iter().all(|call| history.admit(call).is_ok());
+        Ok(if is_allowed { arranged } else { items })
     }
 
     fn items(

@@ -1,4 +1,5 @@
-//! The conditions under which a design problem's methods may be called.
+//! The conditions under which a design problem's methods may be called, or the variants of an
+//! enum may come in a sequence.
 
 use super::expr::{self, Formula, ParseError, Scope};
 use super::violation::Violation;
@@ -32,7 +33,7 @@ impl Guards {
             "write a table of conditions in quotes, such as `{ pop = \"push > pop\" }`";
         let known = || methods.iter().map(|method| method.name.as_str());
         let guard = |(name, text): (&String, &toml::Value)| {
-            let method = known().position(|known| notation::same_name(known, name));
+            let method = notation::find_name(known(), name);
             let method = method.ok_or_else(|| {
                 format!("there is no method `{name}`; {}", suggest(name, known()))
             })?;
@@ -100,16 +101,17 @@ pub struct History<'a> {
 impl History<'_> {
     /// Records `call`, or fails if its guard does not allow it now.
     pub fn admit(&mut self, call: &Value) -> Result<(), Violation> {
-        let Value::Call(method, arguments) = call else {
+        let Some(method) = call.choice() else {
             return Ok(());
         };
+        let arguments = call.items();
         for Guard {
             condition, rule, ..
         } in self
             .guards
             .each
             .iter()
-            .filter(|guard| guard.method == *method)
+            .filter(|guard| guard.method == method)
         {
             self.values.extend_from_slice(arguments);
             let holds = Scope::new(&self.values).holds(&condition.expr);

@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use super::cases::Cases;
+use super::graph::GraphForm;
 use super::shape::Shape;
-use super::{Domain, Input, Param, Type, Value, notation};
+use super::{ConstraintError, Domain, Input, Named, NamedKind, Param, Type, Value, notation};
 use crate::base::{shorten, suggest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,23 +22,28 @@ enum Item {
 #[derive(Clone, Debug)]
 pub struct Layout {
     lines: Vec<Vec<Item>>,
-    pub text: String,
+    /// The inputs of one case.
+    params: Vec<Param>,
+    /// With these, a line with the number of cases comes first, and then the lines of each.
+    cases: Option<Cases>,
+    text: String,
 }
 
 fn has_rows(ty: &Type) -> bool {
-    matches!(ty, Type::Vec(row) if !row.is_scalar())
+    ty.item().is_some_and(|row| !row.is_scalar())
 }
 
-fn is_word(ty: &Type) -> bool {
-    ty.is_scalar() || *ty == Type::String
+/// Whether the type alone says where a value ends, so that others can follow it on its line.
+fn is_words(ty: &Type) -> bool {
+    match ty {
+        Type::Array(inner, _) => inner.is_scalar(),
+        Type::Named(_) | Type::Tuple(_) => ty.parts().into_iter().all(is_words),
+        _ => ty.is_scalar() || *ty == Type::String,
+    }
 }
 
 fn fits_on_a_line(ty: &Type) -> bool {
-    match ty {
-        Type::Vec(inner) => inner.is_scalar(),
-        Type::Tuple(fields) => fields.iter().all(is_word),
-        other => is_word(other),
-    }
+    is_words(ty) || ty.item().is_some_and(Type::is_scalar)
 }
 
 impl Layout {
@@ -44,7 +51,7 @@ impl Layout {
     /// each vector.
     pub fn default_text(params: &[Param]) -> String {
         let lines = |Param { name, ty, .. }: &Param| {
-            if matches!(ty, Type::Vec(_)) {
+            if matches!(ty, Type::Vec(_) | Type::Collection(..)) {
                 format!("{name}.len()\n{name}\n")
             } else {
                 format!("{name}\n")
@@ -66,7 +73,7 @@ impl Layout {
             let at = at
                 .ok_or_else(|| format!("there is no input `{name}`; {}", suggest(name, names())))?;
             match (make(at), &params[at].ty) {
-                (Item::Length(_), ty) if !matches!(ty, Type::Vec(_) | Type::String) => {
+                (Item::Length(_), ty) if ty.item().is_none() && *ty != Type::String => {
                     Err(format!("`{name}` has no length"))
                 }
                 (Item::Width(_), ty) if !has_rows(ty) => Err(format!("`{name}` has no rows")),
@@ -87,9 +94,9 @@ impl Layout {
             let (Some(line), None) = (places.next(), places.next()) else {
                 return Err(format!("name `{name}` exactly once"));
             };
-            if !fits_on_a_line(ty) && !matches!(ty, Type::Vec(row) if fits_on_a_line(row)) {
+            if !fits_on_a_line(ty) && !ty.item().is_some_and(fits_on_a_line) {
                 return Err(format!(
-                    "`{name}: {ty}` has no form as text; use numbers, strings, tuples, vectors and rows of those"
+                    "`{name}: {ty}` has no form as text; use numbers, strings, tuples, enums, vectors and rows of those"
                 ));
             }
             if has_rows(ty) && line.len() > 1 {
@@ -100,41 +107,153 @@ impl Layout {
         }
         Ok(Self {
             lines,
+            params: params.to_vec(),
+            cases: None,
             text: text.trim().to_owned(),
         })
     }
 
-    pub fn print(&self, params: &[Param], input: &[Value]) -> String {
-        let mut text = String::new();
-        for line in &self.lines {
-            if let [Item::Value(at)] = line[..]
-                && has_rows(&params[at].ty)
-            {
-                input[at]
-                    .items()
-                    .iter()
-                    .for_each(|row| print_line(std::slice::from_ref(row), &mut text));
+    pub fn with_cases(self, cases: Option<Cases>) -> Self {
+        Self { cases, ..self }
+    }
+
+    pub fn cases(&self) -> Option<&Cases> {
+        self.cases.as_ref()
+    }
+
+    /// The parameters of a whole input.
+    pub fn whole_params(&self) -> Vec<Param> {
+        match self.cases {
+            Some(_) => vec![Cases::param(&self.params)],
+            None => self.params.clone(),
+        }
+    }
+
+    /// The domain of whole inputs, given the constraints on one case.
+    pub fn domain(&self, written: toml::Table) -> Result<Domain, ConstraintError> {
+        let each = Domain::parse(&self.params, written)?;
+        match &self.cases {
+            Some(cases) => each.repeated(cases),
+            None => Ok(each),
+        }
+    }
+
+    /// The layout for a reader, with the lines that each enum can have.
+    pub fn describe(&self) -> String {
+        let mut text = match self.cases {
+            Some(_) => format!("the number of cases\n\nThen, for each case:\n{}", self.text),
+            None => self.text.clone(),
+        };
+        for Param { name, ty, .. } in &self.params {
+            let Type::Named(named) = ty.item().unwrap_or(ty) else {
                 continue;
+            };
+            let subject = if has_rows(ty) {
+                format!("Each line of {name}")
+            } else {
+                name.clone()
+            };
+            let verb = if named.variants.len() > 1 {
+                "is one of"
+            } else {
+                "is"
+            };
+            let _ = write!(text, "\n\n{subject} {verb}:");
+            for variant in &named.variants {
+                let field = |field: &Param| match field.name.parse::<usize>() {
+                    Ok(_) => format!("<{}>", field.ty),
+                    Err(_) => format!("<{}>", field.name),
+                };
+                let tag = (named.kind != NamedKind::Struct).then(|| variant.label.tag());
+                let words: Vec<String> = tag
+                    .into_iter()
+                    .chain(variant.fields.iter().map(field))
+                    .collect();
+                let _ = write!(text, "\n{}", words.join(" "));
             }
-            let length =
-                |value: Option<&Value>| Value::count(value.and_then(Value::length).unwrap_or(0));
-            let values = line.iter().map(|item| match *item {
-                Item::Value(at) => input[at].clone(),
-                Item::Length(at) => length(Some(&input[at])),
-                Item::Width(at) => length(input[at].items().first()),
-            });
-            print_line(&values.collect::<Vec<_>>(), &mut text);
         }
         text
     }
 
+    pub fn print(&self, input: &[Value]) -> String {
+        let mut text = String::new();
+        let Some(cases) = &self.cases else {
+            self.print_case(input, &mut text);
+            return text;
+        };
+        let cases = cases.split(input);
+        let _ = writeln!(text, "{}", cases.len());
+        cases
+            .into_iter()
+            .for_each(|case| self.print_case(case, &mut text));
+        text
+    }
+
+    fn print_case(&self, input: &[Value], text: &mut String) {
+        for line in &self.lines {
+            if let [Item::Value(at)] = line[..]
+                && let Some(row) = self.params[at].ty.item().filter(|row| !row.is_scalar())
+            {
+                for value in input[at].items() {
+                    let mut printer = Printer {
+                        text,
+                        is_line_started: false,
+                    };
+                    printer.value(row, value);
+                    text.push('\n');
+                }
+                continue;
+            }
+            let mut printer = Printer {
+                text,
+                is_line_started: false,
+            };
+            let length = |value: Option<&Value>| value.and_then(Value::length).unwrap_or(0);
+            for item in line {
+                match *item {
+                    Item::Value(at) => printer.value(&self.params[at].ty, &input[at]),
+                    Item::Length(at) => printer.word(length(Some(&input[at]))),
+                    Item::Width(at) => printer.word(length(input[at].items().first())),
+                }
+            }
+            text.push('\n');
+        }
+    }
+
     pub fn read(&self, domain: &Domain, text: &str) -> Result<Input, String> {
-        let params = &domain.params;
         let mut reader = Reader {
             lines: text.lines(),
             rest: "",
             line_number: 0,
+            line_count: text.lines().count(),
         };
+        let input = match &self.cases {
+            None => self.read_case(domain, &mut reader)?,
+            Some(cases) => {
+                reader.next_line()?;
+                let count = reader
+                    .word()
+                    .ok()
+                    .and_then(|word| word.parse::<usize>().ok());
+                let count = count.ok_or("line 1: expected the number of cases")?;
+                if count > reader.line_count {
+                    return Err(format!("line 1: there are too few lines for {count} cases"));
+                }
+                let each = (0..count).map(|_| self.read_case(domain.of_one_case(), &mut reader));
+                cases.join(each.collect::<Result<_, _>>()?)
+            }
+        };
+        if reader.lines.any(|line| !line.trim().is_empty()) {
+            let line = reader.line_number;
+            return Err(format!(
+                "there is more after line {line} than the layout has; for text that no layout fits, remove `inputs`"
+            ));
+        }
+        Ok(input)
+    }
+
+    fn read_case(&self, domain: &Domain, reader: &mut Reader) -> Result<Input, String> {
+        let params = &self.params;
         let mut input = vec![Value::Null; params.len()];
         let mut stated: Vec<(Item, usize)> = Vec::new();
         let mut read_line = |line: &[Item], reader: &mut Reader| -> Result<(), String> {
@@ -158,7 +277,13 @@ impl Layout {
                     .map(|(_, length)| *length);
                 let length = length.or_else(|| fixed_length(&domain.shapes[at], &input));
                 input[at] = match &params[at].ty {
-                    Type::Vec(row) if takes_rows => reader.rows(row, length)?,
+                    _ if takes_rows && length.is_none() && self.cases.is_some() => {
+                        let name = &params[at].name;
+                        return Err(format!(
+                            "nothing says where `{name}` ends; add `{name}.len()` to the layout"
+                        ));
+                    }
+                    ty if takes_rows => reader.rows(ty, length)?,
                     ty => reader.value(ty, length, line.len() == 1)?,
                 };
             }
@@ -167,14 +292,8 @@ impl Layout {
         let read = self
             .lines
             .iter()
-            .try_for_each(|line| read_line(line, &mut reader));
+            .try_for_each(|line| read_line(line, reader));
         read.map_err(|error| format!("line {}: {error}", reader.line_number))?;
-        if reader.lines.any(|line| !line.trim().is_empty()) {
-            let line = reader.line_number;
-            return Err(format!(
-                "there is more after line {line} than the layout has; for text that no layout fits, remove `inputs`"
-            ));
-        }
         for (item, length) in stated {
             let (at, measured): (usize, &[Value]) = match item {
                 Item::Width(at) => (at, input[at].items()),
@@ -197,6 +316,12 @@ fn fixed_length(shape: &Shape, input: &[Value]) -> Option<usize> {
     let Shape::Sequence(sequence) = shape else {
         return None;
     };
+    if let Some(graph) = &sequence.graph
+        && graph.promises.tree
+        && graph.form == GraphForm::Edges
+    {
+        return graph.nodes(input, 0)?.count.checked_sub(1);
+    }
     let (low, high) = sequence
         .len
         .as_ref()?
@@ -205,32 +330,65 @@ fn fixed_length(shape: &Shape, input: &[Value]) -> Option<usize> {
     usize::try_from(low).ok().filter(|_| low == high)
 }
 
-fn print_line(values: &[Value], text: &mut String) {
-    let words = values.iter().flat_map(|value| {
-        if let Value::Seq(items) = value {
-            items
-        } else {
-            std::slice::from_ref(value)
+/// Writes the words of one line.
+struct Printer<'a> {
+    text: &'a mut String,
+    is_line_started: bool,
+}
+
+impl Printer<'_> {
+    fn word(&mut self, word: impl std::fmt::Display) {
+        if std::mem::replace(&mut self.is_line_started, true) {
+            self.text.push(' ');
         }
-    });
-    for (position, word) in words.enumerate() {
-        if position > 0 {
-            text.push(' ');
-        }
-        match word {
-            Value::Str(word) => text.push_str(word),
-            Value::Char(letter) => text.push(*letter),
-            Value::Float(number) => drop(write!(text, "{}", number.0)),
-            other => drop(write!(text, "{other}")),
+        let _ = write!(self.text, "{word}");
+    }
+
+    fn value(&mut self, ty: &Type, value: &Value) {
+        match (ty, value) {
+            (_, Value::Str(word)) => self.word(word),
+            (_, Value::Char(letter)) => self.word(letter),
+            (_, Value::Float(number)) => self.word(number.0),
+            (Type::Tuple(fields), _) => fields
+                .iter()
+                .zip(value.items())
+                .for_each(|(ty, it)| self.value(ty, it)),
+            (Type::Named(named), Value::Variant(label, values)) => {
+                if named.kind != NamedKind::Struct {
+                    self.word(label.tag());
+                }
+                let fields = &named.variants[label.position].fields;
+                fields
+                    .iter()
+                    .zip(values)
+                    .for_each(|(field, it)| self.value(&field.ty, it));
+            }
+            _ => match ty.item() {
+                Some(item) => value.items().iter().for_each(|it| self.value(item, it)),
+                None => self.word(value),
+            },
         }
     }
-    text.push('\n');
+}
+
+/// Makes a value of the type `ty`, which has items.
+fn collect(ty: &Type, items: Vec<Value>) -> Result<Value, String> {
+    let count = items.len();
+    let value = match ty {
+        Type::Collection(kind, _) => kind.of(items),
+        _ => Value::Seq(items),
+    };
+    if value.items().len() < count {
+        return Err(format!("this {ty} has the same item twice"));
+    }
+    Ok(value)
 }
 
 struct Reader<'a> {
     lines: std::str::Lines<'a>,
     rest: &'a str,
     line_number: usize,
+    line_count: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -276,25 +434,56 @@ impl<'a> Reader<'a> {
                     .map(|ty| self.value(ty, None, false))
                     .collect::<Result<_, _>>()?,
             ),
-            Type::Vec(inner) => {
-                let count = length.unwrap_or_else(|| self.rest.split_whitespace().count());
-                Value::Seq(
-                    (0..count)
-                        .map(|_| self.value(inner, None, false))
-                        .collect::<Result<_, _>>()?,
-                )
+            Type::Named(named) => self.variant(named)?,
+            _ if let Some(inner) = ty.item() => {
+                let count = match ty {
+                    Type::Array(_, length) => *length,
+                    _ => length.unwrap_or_else(|| self.rest.split_whitespace().count()),
+                };
+                let items = (0..count).map(|_| self.value(inner, None, false));
+                collect(ty, items.collect::<Result<_, _>>()?)?
             }
             scalar => notation::parse(scalar, self.word()?)?,
         })
     }
 
-    fn rows(&mut self, row: &Type, count: Option<usize>) -> Result<Value, String> {
-        let left = self.lines.clone().count();
-        let count = count.unwrap_or(left);
+    fn variant(&mut self, named: &Named) -> Result<Value, String> {
+        let mut variant = &named.variants[0];
+        if named.kind != NamedKind::Struct {
+            let word = self.word()?;
+            let tags = || named.variants.iter().map(|it| it.label.tag());
+            let at = tags().position(|tag| tag == word).ok_or_else(|| {
+                let tags: Vec<String> = tags().collect();
+                format!(
+                    "`{}` is not a {}; {}",
+                    shorten(word, 20),
+                    named.name,
+                    suggest(word, tags.iter().map(String::as_str))
+                )
+            })?;
+            variant = &named.variants[at];
+        }
+        let fields = variant
+            .fields
+            .iter()
+            .map(|field| self.value(&field.ty, None, false));
+        Ok(Value::Variant(
+            variant.label.clone(),
+            fields.collect::<Result<_, _>>()?,
+        ))
+    }
+
+    fn rows(&mut self, ty: &Type, count: Option<usize>) -> Result<Value, String> {
+        let left = self.line_count.saturating_sub(self.line_number);
+        let count = match ty {
+            Type::Array(_, length) => *length,
+            _ => count.unwrap_or(left),
+        };
         if count > left + 1 {
             return Err(format!("expected {count} more lines, found {left}"));
         }
+        let row = ty.item().unwrap_or(ty);
         let rows = (0..count).map(|_| self.next_line().and_then(|()| self.value(row, None, true)));
-        rows.collect::<Result<_, _>>().map(Value::Seq)
+        collect(ty, rows.collect::<Result<_, _>>()?)
     }
 }

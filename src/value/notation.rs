@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Write};
 
+use super::data::Fields;
+use super::syntax::is_invisible;
 use super::tree::Tree;
-use super::{Input, Method, Param, Signature, Type, Value};
+use super::untyped::{Entry, Parser, skip_blanks};
+use super::{Input, Method, Named, NamedKind, Param, Signature, Type, Value};
 use crate::base::{shorten, suggest};
 
-const MAX_DEPTH: usize = 32;
-
-/// Prints the value in the notation, which is valid JSON except for `NaN` and `inf`.
+/// Prints the value in the notation, which is JSON where JSON has such a value, and otherwise Rust.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -25,6 +26,23 @@ impl fmt::Display for Value {
                     write!(f, "{}{item}", if position == 0 { "" } else { "," })?;
                 }
                 f.write_char(']')
+            }
+            Self::Map(entries) => {
+                f.write_char('{')?;
+                for (position, entry) in entries.iter().enumerate() {
+                    if let [key, value] = entry.items() {
+                        write!(f, "{}{key}:{value}", if position == 0 { "" } else { "," })?;
+                    }
+                }
+                f.write_char('}')
+            }
+            Self::Variant(label, fields) => {
+                write!(
+                    f,
+                    "{}{}",
+                    label.name,
+                    label.enclose(fields.iter().map(Self::to_string))
+                )
             }
         }
     }
@@ -95,7 +113,7 @@ pub fn answer_from_toml(
 ) -> Result<Value, String> {
     let quoted = written
         .as_str()
-        .filter(|text| (input.is_str() || *ty == Type::Char) && text.starts_with('"'));
+        .filter(|text| (input.is_str() || *ty == Type::Char) && skip_blanks(text).starts_with('"'));
     quoted
         .and_then(|text| parse(ty, text).ok())
         .map_or_else(|| from_toml(ty, written), Ok)
@@ -129,8 +147,6 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
     }
 }
 
-type Entry = (Option<String>, Value);
-
 fn untyped(written: &toml::Value) -> Result<Value, String> {
     Ok(match written {
         toml::Value::String(text) => Value::Str(text.clone()),
@@ -141,6 +157,12 @@ fn untyped(written: &toml::Value) -> Result<Value, String> {
             Value::Seq(items.iter().map(untyped).collect::<Result<_, _>>()?)
         }
         toml::Value::Table(table) if table.is_empty() => Value::Null,
+        toml::Value::Table(table) => {
+            let entry = |(key, value): (&String, &toml::Value)| {
+                Ok(Value::Seq(vec![Value::Str(key.clone()), untyped(value)?]))
+            };
+            Value::Map(table.iter().map(entry).collect::<Result<_, String>>()?)
+        }
         other => {
             return Err(format!(
                 "a TOML {} is not a value here; `{{}}` stands for null",
@@ -151,19 +173,16 @@ fn untyped(written: &toml::Value) -> Result<Value, String> {
 }
 
 /// Puts entries into the order of `names`.
-fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
+fn arrange(what: &str, names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
     let mut slots: Vec<Option<Value>> = vec![None; names.len()];
     for (position, (name, value)) in entries.into_iter().enumerate() {
         let at = match name {
-            Some(name) => names
-                .iter()
-                .position(|known| same_name(known, &name))
-                .ok_or_else(|| {
-                    format!(
-                        "there is no parameter `{name}`; {}",
-                        suggest(&name, names.iter().copied())
-                    )
-                })?,
+            Some(name) => find_name(names.iter().copied(), &name).ok_or_else(|| {
+                format!(
+                    "there is no {what} `{name}`; {}",
+                    suggest(&name, names.iter().copied())
+                )
+            })?,
             None if position < names.len() => position,
             None => {
                 return Err(format!(
@@ -183,19 +202,28 @@ fn arrange(names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
         .collect()
 }
 
-/// Compares names loosely, because examples use camelCase where Rust uses snake_case.
-pub(super) fn same_name(declared: &str, written: &str) -> bool {
-    let [declared, written] = [declared, written].map(|name| name.trim_start_matches("r#"));
-    let camel = declared.split('_').enumerate().flat_map(|(word, text)| {
-        text.chars().enumerate().map(move |(at, c)| {
-            if word > 0 && at == 0 {
-                c.to_ascii_uppercase()
-            } else {
-                c
-            }
-        })
-    });
-    declared == written || camel.eq(written.chars())
+/// Finds a name that may be written in another case, because examples have `queryIP` where Rust has
+/// `query_ip`. The closest spelling wins.
+pub(super) fn find_name<'a>(
+    declared: impl Iterator<Item = &'a str>,
+    written: &str,
+) -> Option<usize> {
+    let plain = |name: &str| name.trim_start_matches("r#").replace(is_invisible, "");
+    let folded = |name: &str| name.replace('_', "").to_lowercase();
+    let written = plain(written);
+    let close = declared
+        .map(plain)
+        .enumerate()
+        .filter(|(_, name)| folded(name) == folded(&written));
+    let distance = |name: &str| {
+        (
+            name != written,
+            name.contains('_') == (written == written.to_lowercase()),
+        )
+    };
+    close
+        .min_by_key(|(_, name)| distance(name))
+        .map(|(at, _)| at)
 }
 
 fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
@@ -205,9 +233,9 @@ fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, St
             .iter()
             .map(|param| param.name.as_str())
             .collect();
-        return convert_arguments(&signature.inputs, arrange(&names, entries)?);
+        return convert_arguments(&signature.inputs, arrange("parameter", &names, entries)?);
     };
-    let lists = arrange(&["calls", "args"], entries)?;
+    let lists = arrange("parameter", &["calls", "args"], entries)?;
     let names = lists[0].items();
     let args = lists[1].items();
     if names.len() != args.len() {
@@ -217,7 +245,9 @@ fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, St
             args.len()
         ));
     }
-    if !matches!(names.first(), Some(Value::Str(first)) if first == name || first == "new") {
+    let is_constructor =
+        |first: &str| find_name([name.as_str(), "new"].into_iter(), first).is_some();
+    if !matches!(names.first(), Some(Value::Str(first)) if is_constructor(first)) {
         return Err(format!(
             "the first call must be \"{name}\", the constructor"
         ));
@@ -237,7 +267,7 @@ fn convert_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<V
         return Err("each call is a name in quotes, and its arguments are a list".into());
     };
     let known = || methods.iter().map(|method| method.name.as_str());
-    let at = known().position(|known| same_name(known, name));
+    let at = find_name(known(), name);
     let at =
         at.ok_or_else(|| format!("there is no method `{name}`; {}", suggest(name, known())))?;
     let arguments = convert_arguments(&methods[at].params, arguments.clone());
@@ -275,7 +305,43 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
         (Type::Option(inner), Value::Str(text)) if text == "null" && **inner != Type::String => {
             Value::Null
         }
+        (Type::Option(inner), Value::Variant(label, fields))
+            if label.name == "Some" && fields.len() == 1 =>
+        {
+            convert_to(inner, fields.into_vec().remove(0))?
+        }
         (Type::Option(inner), value) => convert_to(inner, value)?,
+        (Type::Unit, Value::Seq(items)) if items.is_empty() => Value::Null,
+        (Type::F32, value) if let Some(number) = value.as_f64() => {
+            if number.is_finite() && !(number as f32).is_finite() {
+                return Err(format!("{value} does not fit in f32"));
+            }
+            Value::single(number as f32)
+        }
+        (Type::Array(inner, length), Value::Seq(items)) => {
+            if items.len() != *length {
+                return Err(format!("expected {length} values, found {}", items.len()));
+            }
+            Value::Seq(each(inner, items)?)
+        }
+        (Type::Collection(kind, _), Value::Null) if kind.is_map() => kind.of(Vec::new()),
+        (Type::Collection(kind, inner), Value::Seq(items) | Value::Map(items)) => {
+            let count = items.len();
+            let collection = kind.of(each(inner, items)?);
+            if collection.items().len() < count {
+                let what = if kind.is_map() { "a key" } else { "an item" };
+                return Err(format!("this {} has {what} twice; remove one", kind.name()));
+            }
+            collection
+        }
+        (Type::Named(named), value) if !matches!(value, Value::Str(_)) => {
+            convert_named(named, value)?
+        }
+        (Type::Named(named), Value::Str(word))
+            if word.chars().all(|c| c.is_alphabetic() || c == '_') =>
+        {
+            convert_variant(named, &word, Vec::new())?
+        }
         (Type::Bool, value @ Value::Bool(_)) | (Type::String, value @ Value::Str(_)) => value,
         (Type::Float, value @ (Value::Int(_) | Value::Huge(_) | Value::Float(_))) => {
             value.as_f64().map_or(value, Value::float)
@@ -327,120 +393,61 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
     })
 }
 
-struct Parser<'a> {
-    rest: &'a str,
+/// Takes a struct or a variant as Rust writes it. A struct may also be a table or a list of its
+/// fields.
+fn convert_named(named: &Named, value: Value) -> Result<Value, String> {
+    let is_struct = named.kind == NamedKind::Struct;
+    let in_order = |values: &[Value]| values.iter().map(|it| (None, it.clone())).collect();
+    let by_name = |entry: &Value| match entry.items() {
+        [Value::Str(name), value] => (Some(name.clone()), value.clone()),
+        _ => (None, entry.clone()),
+    };
+    let (name, entries): (&str, Vec<Entry>) = match &value {
+        Value::Variant(label, values) => match &label.fields {
+            Fields::Named(names) => {
+                let names = names.iter().cloned().map(Some);
+                (&label.name, names.zip(values.iter().cloned()).collect())
+            }
+            _ => (&label.name, in_order(values)),
+        },
+        Value::Map(entries) if is_struct => (&named.name, entries.iter().map(by_name).collect()),
+        Value::Seq(values) if is_struct => (&named.name, in_order(values)),
+        // A variant may have the name of another value, which it was then read as.
+        _ => {
+            let is_read_so = |name: &&str| {
+                let read = Parser::new(name, "Output").entries();
+                read.is_ok_and(|read| read == [(None, value.clone())])
+            };
+            let mut names = named.variants.iter().map(|it| it.label.name.as_str());
+            let name = names.find(is_read_so).ok_or_else(|| {
+                let example = &named.variants[0].label.name;
+                let found = shorten(&value.to_string(), 40);
+                format!(
+                    "expected a {} such as `{example}`, found {found}",
+                    named.name
+                )
+            })?;
+            (name, Vec::new())
+        }
+    };
+    convert_variant(named, name, entries)
 }
 
-impl<'a> Parser<'a> {
-    /// Skips a leading `label`, as in "Input: n = 2".
-    fn new(text: &'a str, label: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}').trim_start();
-        let after = text
-            .strip_prefix(label)
-            .filter(|after| after.starts_with([':', '\n', '\r']));
-        Self {
-            rest: after.map_or(text, |after| after.trim_start_matches(':')),
-        }
-    }
-
-    fn eat(&mut self, token: char) -> bool {
-        self.rest = self.rest.trim_start();
-        self.rest
-            .strip_prefix(token)
-            .map(|rest| self.rest = rest)
-            .is_some()
-    }
-
-    fn unexpected(&self, wanted: &str) -> String {
-        match self.rest.trim() {
-            "" => format!("expected {wanted}, but the text ends"),
-            rest => format!("expected {wanted} at `{}`", shorten(rest, 20)),
-        }
-    }
-
-    fn word(&mut self) -> &'a str {
-        let text = self.rest.trim_start();
-        let end = text
-            .find(|c: char| !c.is_alphanumeric() && !"_+-.".contains(c))
-            .unwrap_or(text.len());
-        self.rest = &text[end..];
-        &text[..end]
-    }
-
-    fn entries(mut self) -> Result<Vec<Entry>, String> {
-        let mut entries = Vec::new();
-        while !self.rest.trim_start().is_empty() {
-            let start = self.rest;
-            let word = self.word();
-            let name = (!word.is_empty() && self.eat('=')).then(|| word.to_owned());
-            if name.is_none() {
-                self.rest = start;
-            }
-            entries.push((name, self.value(0)?));
-            self.eat(',');
-        }
-        Ok(entries)
-    }
-
-    fn value(&mut self, depth: usize) -> Result<Value, String> {
-        if depth > MAX_DEPTH {
-            return Err(format!(
-                "brackets nest deeper than the limit of {MAX_DEPTH}"
-            ));
-        }
-        for (open, close) in [('[', ']'), ('(', ')')] {
-            if self.eat(open) {
-                return self.items(close, depth);
-            }
-        }
-        if self.rest.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
-            let text = strings
-                .next()
-                .and_then(Result::ok)
-                .ok_or_else(|| self.unexpected("a closed JSON string"))?;
-            self.rest = &self.rest[strings.byte_offset()..];
-            return Ok(Value::Str(text));
-        }
-        if let Some((text, rest)) = self
-            .rest
-            .strip_prefix('\'')
-            .and_then(|quoted| quoted.split_once('\''))
-        {
-            self.rest = rest;
-            return Ok(Value::Str(text.to_owned()));
-        }
-        let start = self.rest;
-        scalar(self.word()).ok_or_else(|| Self { rest: start }.unexpected("a value"))
-    }
-
-    fn items(&mut self, close: char, depth: usize) -> Result<Value, String> {
-        let mut items = Vec::new();
-        while !self.eat(close) {
-            // A `_` stands for an item past the end of the prefix that is judged.
-            if !self.eat('_') {
-                items.push(self.value(depth + 1)?);
-            }
-            if !self.eat(',') && !self.rest.starts_with(close) {
-                return Err(self.unexpected(&format!("`,` or `{close}`")));
-            }
-        }
-        Ok(Value::Seq(items))
-    }
-}
-
-fn scalar(word: &str) -> Option<Value> {
-    if let Ok(number) = word.parse() {
-        return Some(Value::Int(number));
-    }
-    match word.to_ascii_lowercase().replace('_', "").as_str() {
-        "null" | "none" => Some(Value::Null),
-        "true" => Some(Value::Bool(true)),
-        "false" => Some(Value::Bool(false)),
-        digits => (digits.parse().map(Value::Int).ok())
-            .or_else(|| digits.parse().map(Value::Huge).ok())
-            .or_else(|| digits.parse().map(Value::float).ok()),
-    }
+fn convert_variant(named: &Named, name: &str, entries: Vec<Entry>) -> Result<Value, String> {
+    let known = || named.variants.iter().map(|it| it.label.name.as_str());
+    let at = find_name(known(), name).ok_or_else(|| {
+        format!(
+            "`{name}` is not a {}; {}",
+            named.name,
+            suggest(name, known())
+        )
+    })?;
+    let variant = &named.variants[at];
+    let names: Vec<&str> = variant.fields.iter().map(|it| it.name.as_str()).collect();
+    let fields = arrange("field", &names, entries)
+        .and_then(|values| convert_arguments(&variant.fields, values))
+        .map_err(|error| format!("in `{name}`: {error}"))?;
+    Ok(Value::Variant(variant.label.clone(), fields.into()))
 }
 
 #[cfg(test)]

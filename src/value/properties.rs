@@ -1,12 +1,14 @@
 //! Seeded property tests across the module.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{Rng, *};
 
 /// Signatures with their constraints, which together use every feature of both.
-pub const SAMPLES: [(&str, &str); 13] = [
+pub const SAMPLES: [(&str, &str); 21] = [
     (
         "fn f(a: i8, b: u128, c: i128, d: usize, e: f64, g: bool, h: char) -> i32",
         "e = '-1.5..2.5'\nh = ['a..=c', '\"\\手']",
@@ -59,10 +61,51 @@ pub const SAMPLES: [(&str, &str); 13] = [
         "fn f(a: Vec<(u8, u8)>) -> i32",
         "a = { len = '0..=3', each = ['0..=a.len()', '0..=a.len()'] }\nwhere = 'a.is_tree()'",
     ),
+    (
+        "fn f<'a>(x: f32, y: [f32; 2], words: &[&'a str], grid: [[u8; 2]; 3]) -> &'a str",
+        "x = '0.1..0.7'\nwords = { len = '0..=4' }\ngrid = { each = { each = '1..=3' } }",
+    ),
+    (
+        "fn f(m: HashMap<String, Vec<u8>>, s: BTreeSet<i8>, q: VecDeque<bool>) -> i32",
+        "m = { len = '0..=4', each = [{ len = '1..=2' }, { len = '0..=2' }] }\ns = { len = '1..=9', each = '-3..=3' }",
+    ),
+    (
+        "fn f(m: BTreeMap<(u8, char), Option<u8>>, s: HashSet<Point>) -> i32",
+        "m = { len = '0..=5' }\ns = { len = '0..=5', each = { x = '0..=2' } }\nwhere = 'm.keys().all(|k| k.0 != 1)'",
+    ),
+    (
+        "fn f(a: Result<(), String>, b: Vec<Result<u8, Shape>>) -> i32",
+        "b = { len = '0..=6', each = { Ok = '1..=5', Err = { Dot = false, wide = '2..=3' } } }",
+    ),
+    (
+        "fn f(p: Point, shapes: &[Shape], id: Option<Id>) -> i32",
+        "p = { x = '1..=9' }\nid = '5..=6'\nshapes = { len = '1..=9', when = { dot = 'square > dot', oblong = 'wide <= high' } }\nwhere = 'p.x != p.y'",
+    ),
+    (
+        "fn f(n: usize, edges: Vec<(usize, usize, u8)>, from: usize) -> i32",
+        "n = '1..=12'\nfrom = '0..n'\nedges = { graph = ['connected', 'simple'], len = '0..=30', each = ['0..n', '0..n', '1..=9'] }",
+    ),
+    (
+        "fn f(n: i32, parent: Vec<i32>) -> i32",
+        "n = '1..=12'\nparent = { graph = 'tree', len = 'n', each = '-1..n' }",
+    ),
+    (
+        "fn f(n: i8, edges: Vec<Point>) -> i32",
+        "n = '1..=9'\nedges = { graph = 'acyclic', len = '0..=9', each = { x = '1..=n', y = '1..=n' } }",
+    ),
 ];
 
+const TYPES: &str = "struct Point { x: i8, y: i8 } struct Id(u8); \
+    enum Shape { Square(u8), Oblong { wide: u8, high: u8 }, Dot, Infinity }";
+
+/// Parses a signature that may name the types of the samples.
+pub fn signature(text: &str) -> Result<Signature, String> {
+    static PARSED: LazyLock<OwnTypes> = LazyLock::new(|| OwnTypes::parse(TYPES).unwrap());
+    Signature::parse_with(text, PARSED.clone())
+}
+
 fn domain(signature: &str, constraints: &str) -> (Signature, Domain) {
-    let signature = Signature::parse(signature).unwrap();
+    let signature = self::signature(signature).unwrap();
     let domain = Domain::parse(&signature.inputs, constraints.parse().unwrap()).unwrap();
     (signature, domain)
 }
@@ -127,14 +170,59 @@ proptest! {
     }
 
     #[test]
+    fn every_pattern_keeps_the_constraints(sample in 0..SAMPLES.len(), seed: u64) {
+        let (signature, domain) = domain(SAMPLES[sample].0, SAMPLES[sample].1);
+        let mut rng = Rng::new("test", Seed(seed));
+        let style = Style::adversarial(rng.pick(&domain.patterns()), rng.index(4));
+        let input = domain.draw(style, &mut rng).unwrap();
+        prop_assert_eq!(notation::parse_input(&signature, &notation::print_input(&signature, &input)).unwrap(), input);
+    }
+
+    #[test]
+    fn new_types_keep_constraints_checked_by_hand(seed: u64) {
+        let input = drawn(13, seed).2;
+        let x = input[0].as_f64().unwrap();
+        prop_assert!((0.1..0.7).contains(&x) && x.to_string() == (x as f32).to_string());
+        prop_assert!(input[3].items().len() == 3 && input[3].items().iter().all(|row| numbers(row).len() == 2));
+        let input = drawn(14, seed).2;
+        prop_assert!(input[0].items().is_sorted_by(|a, b| a.items()[0] < b.items()[0]));
+        prop_assert!(numbers(&input[1]).is_sorted_by(|a, b| a < b));
+        prop_assert!(!drawn(16, seed).2[1].to_string().contains("Dot"));
+        let mut squares = 0;
+        for shape in drawn(17, seed).2[1].items() {
+            squares += [1, 0, -1, 0][shape.choice().unwrap()];
+            prop_assert!(squares >= 0 && numbers(shape).is_sorted());
+        }
+    }
+
+    #[test]
+    fn several_cases_keep_their_totals_and_shrink_to_one(seed: u64) {
+        let types = OwnTypes::parse(TYPES).unwrap();
+        let params = Param::parse_list("n: usize, a: Vec<i8>, shapes: Vec<Shape>, p: Point", &types).unwrap();
+        let totals = [("n".to_owned(), 40), ("shapes.len() * shapes.len()".to_owned(), 90)];
+        let cases = Cases::parse(&params, &"1..=12".into(), totals.iter().map(|(a, b)| (a, b))).unwrap();
+        let layout = Layout::parse(&params, "n p\na\nshapes.len()\nshapes").unwrap().with_cases(Some(cases));
+        let domain = layout.domain("n = '1..=30'\na.len = 'n'\nshapes.len = '1..=9'".parse().unwrap()).unwrap();
+        let mut rng = Rng::new("test", Seed(seed));
+        let mut input = domain.try_draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng).unwrap();
+        let lengths = |at: usize| input[0].items().iter().map(move |case| case.items()[at].items().len());
+        prop_assert!(lengths(1).sum::<usize>() <= 40 && lengths(2).map(|it| it * it).sum::<usize>() <= 90);
+        prop_assert_eq!(&layout.read(&domain, &layout.print(&input)).unwrap(), &input);
+        while let Some(simpler) = { simpler_inputs(&domain, &input, || true).next() } {
+            input = simpler;
+        }
+        prop_assert!(layout.print(&input).starts_with("1\n1 0 0\n0\n1\n"));
+    }
+
+    #[test]
     fn a_layout_reads_what_it_prints(seed: u64) {
-        let params = Param::parse_list("n: usize, k: f64, row: Vec<i64>, edges: Vec<(u8, char)>, grid: Vec<String>").unwrap();
+        let params = Param::parse_list("n: usize, k: f64, row: Vec<i64>, edges: Vec<(u8, char)>, grid: Vec<String>", &OwnTypes::default()).unwrap();
         let constraints = "n = '1..=9'\nedges = { len = 'n - 1' }\ngrid = { rectangular = true, each = { len = '1..=4' } }";
         let domain = Domain::parse(&params, constraints.parse().unwrap()).unwrap();
         let layout = Layout::parse(&params, "n k\nrow\nedges\ngrid.len() grid[0].len()\ngrid").unwrap();
         let mut rng = Rng::new("test", Seed(seed));
         let input = domain.draw(Style::for_test(seed as usize % 40, &mut rng), &mut rng).unwrap();
-        prop_assert_eq!(layout.read(&domain, &layout.print(&params, &input)).unwrap(), input);
+        prop_assert_eq!(layout.read(&domain, &layout.print(&input)).unwrap(), input);
     }
 }
 
@@ -196,4 +284,62 @@ fn a_condition_that_is_almost_never_true_is_named() {
             .0
             .contains("== 123456789012")
     );
+}
+
+#[test]
+fn patterns_are_what_their_names_say() {
+    let (_, domain) = domain("fn f(s: &str) -> i32", "s = { len = '1..=8', each = 'ab' }");
+    for (pattern, text) in [
+        (Pattern::EqualButLast, "aaaaaaab"),
+        (Pattern::EqualButFirst, "baaaaaaa"),
+        (Pattern::Periodic, "abababab"),
+        (Pattern::Fibonacci, "abaababa"),
+        (Pattern::Highest, "bbbbbbbb"),
+    ] {
+        let input = domain.try_draw(
+            Style::adversarial(pattern, 0),
+            &mut Rng::new("test", Seed(0)),
+        );
+        assert_eq!(input, Some(vec![Value::Str(text.into())]));
+    }
+}
+
+#[test]
+fn values_are_read_as_rust_writes_them() {
+    let signature =
+        signature("fn f(query_ip: Vec<Shape>, a: Option<Point>, m: HashMap<u8, bool>) -> i32")
+            .unwrap();
+    let printed = "query_ip = [Square(2),Oblong { wide: 1, high: 3 }], a = Point { x: 1, y: -2 }, m = {1:true,2:false}";
+    for text in [
+        printed,
+        "queryIP = vec![Shape::Square(2), Oblong{high:3, wide:1,}]\u{200b}, A = Some((1, -2)), m = [(2, false), (1, true)]",
+    ] {
+        let input = notation::parse_input(&signature, text).unwrap();
+        assert_eq!(notation::print_input(&signature, &input), printed);
+    }
+    for (text, says) in [
+        ("[Sqare(2)], null, {}", "did you mean `Square`"),
+        ("[Oblong { wide: 1 }], null, {}", "`high` is missing"),
+        ("[], null, {1: true, 1: false}", "a key twice"),
+    ] {
+        let error = notation::parse_input(&signature, text).unwrap_err();
+        assert!(error.contains(says), "{error}");
+    }
+}
+
+#[test]
+fn types_that_cannot_be_judged_are_named() {
+    let doubling: String = (0..20)
+        .map(|at| format!("struct T{at}(T{0}, T{0});", at + 1))
+        .collect();
+    for (text, says) in [
+        ("enum E { Leaf, Node(Box<E>) }", "`E` holds itself"),
+        ("struct S<T>(T);", "`S` is generic"),
+        ("struct S { when: Instant }", "`Instant`"),
+        ("fn helper() {}", "helper"),
+        (&format!("{doubling} struct T20;"), "limit"),
+    ] {
+        let error = OwnTypes::parse(text).unwrap_err();
+        assert!(error.contains(says), "{text}: {error}");
+    }
 }

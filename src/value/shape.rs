@@ -1,14 +1,20 @@
 //! A type together with its constraints, as read from TOML.
 
-use super::expr::{self, Failure, Formula, ParseError, Scope};
+use std::sync::Arc;
+
+use super::bounds::Bounds;
+use super::data::Label;
+use super::expr::ParseError;
+use super::graph::{Graph, GraphForm, Promises};
 use super::guard::Guards;
-use super::{IntType, Method, Param, Type, Value, notation};
+use super::{Collection, IntType, Method, Named, NamedKind, Param, Type, Value, Variant, notation};
 use crate::base::suggest;
 
 #[derive(Clone, Debug)]
 pub enum Shape {
     Int(IntType, Option<Bounds>),
     Float(Option<Bounds>),
+    F32(Option<Bounds>),
     /// The allowed characters, as inclusive ranges. An empty list allows every character.
     Char(Vec<(char, char)>),
     OneOf(Vec<Value>),
@@ -17,6 +23,8 @@ pub enum Shape {
     Tuple(Vec<Shape>),
     /// The shapes of each method's arguments.
     Call(Vec<Vec<Shape>>),
+    /// The variants that are allowed, each with the shapes of its fields. A struct has one.
+    Variants(Vec<(Arc<Label>, Vec<Shape>)>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +33,9 @@ pub enum Container {
     String,
     /// The items are the nodes, from left to right.
     Tree,
+    Set,
+    /// Each item is a key and a value.
+    Map,
 }
 
 #[derive(Clone, Debug)]
@@ -36,86 +47,7 @@ pub struct Sequence {
     pub distinct: bool,
     pub rectangular: bool,
     pub guards: Guards,
-}
-
-/// A range whose ends may name other parameters.
-#[derive(Clone, Debug)]
-pub struct Bounds(pub Formula);
-
-impl Bounds {
-    /// Returns the inclusive ends for this input, limited to `within`. If the range is empty, the
-    /// first is above the second.
-    pub fn integers(&self, input: &[Value], within: (i128, i128)) -> Result<(i128, i128), Failure> {
-        let (start, end, inclusive) = Scope::new(input).ends(&self.0.expr)?;
-        let whole = |value: Value| match value {
-            Value::Int(number) => Ok(number),
-            Value::Huge(_) => Ok(i128::MAX),
-            Value::Float(number) if number.0.fract() == 0.0 => Ok(number.0 as i128),
-            other => Err(Failure::Invalid(format!("{other} is not an integer"))),
-        };
-        let low = start.map(whole).transpose()?.unwrap_or(within.0);
-        let high = end
-            .map(whole)
-            .transpose()?
-            .map_or(within.1, |end| end.saturating_sub((!inclusive).into()));
-        Ok((low.max(within.0), high.min(within.1)))
-    }
-
-    pub fn floats(&self, input: &[Value]) -> Result<(f64, f64), Failure> {
-        let (start, end, inclusive) = Scope::new(input).ends(&self.0.expr)?;
-        let number = |value: Value| {
-            value
-                .as_f64()
-                .ok_or_else(|| Failure::Invalid(format!("{value} is not a number")))
-        };
-        let high = end.map(number).transpose()?.map_or(f64::MAX, |end| {
-            if inclusive { end } else { end.next_down() }
-        });
-        Ok((start.map(number).transpose()?.unwrap_or(f64::MIN), high))
-    }
-
-    fn parse(written: &toml::Value, params: &[&str]) -> Result<Self, ParseError> {
-        let text = match written {
-            toml::Value::String(text) => text.clone(),
-            toml::Value::Integer(_) | toml::Value::Float(_) => written.to_string(),
-            _ => return Err("write a range, such as \"1..=100\"".into()),
-        };
-        expr::parse_range(&text, params).map(Self).map_err(|error| {
-            error.within(&format!("\"{text}\" is not a range such as \"1..=100\""))
-        })
-    }
-
-    /// Refuses a range of constants that is empty, or that the type cannot hold.
-    fn parse_integers(
-        written: &toml::Value,
-        params: &[&str],
-        int: IntType,
-    ) -> Result<Self, ParseError> {
-        let bounds = Self::parse(written, params)?;
-        if bounds.0.uses.is_empty() {
-            let text = &bounds.0.text;
-            let evaluate = |within| {
-                bounds
-                    .integers(&[], within)
-                    .map_err(|(Failure::Invalid(e) | Failure::Panics(e))| e)
-            };
-            let (low, high) = evaluate((i128::MIN, i128::MAX))?;
-            if low > high {
-                return Err(format!("\"{text}\" is empty; put the lower end first").into());
-            }
-            if (low != i128::MIN && low < int.min())
-                || (high != i128::MAX && high > int.max())
-                || low > int.max()
-            {
-                return Err(format!(
-                    "\"{text}\" does not fit in {}; narrow it or widen the type",
-                    int.name
-                )
-                .into());
-            }
-        }
-        Ok(bounds)
-    }
+    pub graph: Option<Graph>,
 }
 
 impl Shape {
@@ -131,6 +63,12 @@ impl Shape {
                 .map(Self::Sequence)
         };
         Ok(match (ty, written) {
+            (Type::Ref(_, inner), _) => Self::parse(inner, written, params)?,
+            (Type::Named(named), Some(toml::Value::Array(_)))
+                if named.kind == NamedKind::Struct && named.variants[0].fields.len() > 1 =>
+            {
+                Self::parse_named(named, written, params)?
+            }
             (Type::Option(inner), _) => {
                 Self::Option(Box::new(Self::parse(inner, written, params)?))
             }
@@ -190,6 +128,30 @@ impl Shape {
                     .map(|range| Bounds::parse(range, params))
                     .transpose()?,
             ),
+            (Type::F32, _) => Self::F32(
+                written
+                    .map(|range| Bounds::parse(range, params))
+                    .transpose()?,
+            ),
+            (Type::Named(named), _) => Self::parse_named(named, written, params)?,
+            (Type::Array(inner, length), _) => {
+                let mut table = Sequence::table(written)?;
+                if table
+                    .insert("len".into(), (*length as i64).into())
+                    .is_some()
+                {
+                    return Err(format!("{ty} has its own length; remove `len`").into());
+                }
+                Self::Sequence(Box::new(Sequence::parse(
+                    Container::Vec,
+                    inner,
+                    Some(&table.into()),
+                    params,
+                )?))
+            }
+            (Type::Collection(Collection::VecDeque, inner), _) => sequence(Container::Vec, inner)?,
+            (Type::Collection(kind, entry), _) if kind.is_map() => sequence(Container::Map, entry)?,
+            (Type::Collection(_, inner), _) => sequence(Container::Set, inner)?,
             (Type::String, _) => sequence(Container::String, &Type::Char)?,
             (Type::Vec(inner), _) => sequence(Container::Vec, inner)?,
             (Type::List, _) => sequence(Container::Vec, &Type::NODE_VALUE)?,
@@ -248,6 +210,156 @@ impl Shape {
             .map(Self::Call)
     }
 
+    /// `written` is a table. A key names a variant, or a field in every variant that has it. A
+    /// variant that is `false` never occurs.
+    fn parse_named(
+        named: &Named,
+        written: Option<&toml::Value>,
+        params: &[&str],
+    ) -> Result<Self, ParseError> {
+        if named.kind == NamedKind::Struct {
+            let only = &named.variants[0];
+            let fields = Self::parse_fields(only, written, &toml::Table::new(), params)?;
+            return Ok(Self::Variants(vec![(only.label.clone(), fields)]));
+        }
+        let names = || named.variants.iter().map(|it| it.label.name.as_str());
+        let fields = || {
+            named
+                .variants
+                .iter()
+                .flat_map(|it| &it.fields)
+                .map(|it| it.name.as_str())
+        };
+        let table = written.map_or(Some(toml::Table::new()), |it| it.as_table().cloned());
+        let table = table.ok_or_else(|| {
+            format!(
+                "write a table with a key for each variant of {} that has bounds",
+                named.name
+            )
+        })?;
+        let mut own = vec![None; named.variants.len()];
+        for (key, value) in table
+            .iter()
+            .filter(|(key, _)| !fields().any(|it| it == *key))
+        {
+            let at = notation::find_name(names(), key).ok_or_else(|| {
+                format!(
+                    "{} has no variant or field `{key}`; {}",
+                    named.name,
+                    suggest(key, names().chain(fields()))
+                )
+            })?;
+            own[at] = Some(value);
+        }
+        let mut allowed = Vec::new();
+        for (variant, written) in named.variants.iter().zip(own) {
+            let flag = written.and_then(toml::Value::as_bool);
+            if flag != Some(false) {
+                let fields =
+                    Self::parse_fields(variant, written.filter(|_| flag.is_none()), &table, params);
+                let context = format!("`{}`", variant.label.name);
+                allowed.push((
+                    variant.label.clone(),
+                    fields.map_err(|error| error.within(&context))?,
+                ));
+            }
+        }
+        if allowed.is_empty() {
+            return Err("every variant is `false`; allow at least one".into());
+        }
+        Ok(Self::Variants(allowed))
+    }
+
+    /// `written` is a table of the fields by name, a list of them, or the constraint of the only one.
+    fn parse_fields(
+        variant: &Variant,
+        written: Option<&toml::Value>,
+        shared: &toml::Table,
+        params: &[&str],
+    ) -> Result<Vec<Self>, ParseError> {
+        let names = || variant.fields.iter().map(|field| field.name.as_str());
+        let count = variant.fields.len();
+        let own: Vec<Option<&toml::Value>> = match written {
+            None => vec![None; count],
+            Some(toml::Value::Table(table)) if !names().eq(["0"]) => {
+                if let Some(key) = table.keys().find(|key| !names().any(|it| it == *key)) {
+                    return Err(
+                        format!("there is no field `{key}`; {}", suggest(key, names())).into(),
+                    );
+                }
+                names().map(|name| table.get(name)).collect()
+            }
+            Some(toml::Value::Array(each)) if each.len() == count => {
+                each.iter().map(Some).collect()
+            }
+            Some(only) if count == 1 => vec![Some(only)],
+            Some(_) => {
+                return Err(
+                    format!("write a list of {count} constraints, one for each field").into(),
+                );
+            }
+        };
+        let field = |(field, own): (&Param, Option<&toml::Value>)| {
+            let own = own.filter(|it| !it.as_table().is_some_and(toml::Table::is_empty));
+            Self::parse(&field.ty, own.or(shared.get(&field.name)), params).map_err(|error| {
+                if !names().any(|name| error.unknown_name.as_deref() == Some(name)) {
+                    return error;
+                }
+                "a range cannot name another field; put the condition in `when` beside `each`"
+                    .into()
+            })
+        };
+        variant.fields.iter().zip(own).map(field).collect()
+    }
+
+    /// The shapes of the fields of a tuple or a struct.
+    pub fn fields(&self) -> &[Self] {
+        match self {
+            Self::Tuple(fields) => fields,
+            Self::Variants(variants) if variants.len() == 1 => &variants[0].1,
+            _ => &[],
+        }
+    }
+
+    /// The shapes directly inside this one.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Sequence(sequence) => vec![&sequence.each],
+            Self::Option(inner) => vec![inner],
+            Self::Tuple(fields) => fields.iter().collect(),
+            Self::Call(methods) => methods.iter().flatten().collect(),
+            Self::Variants(variants) => variants.iter().flat_map(|(_, fields)| fields).collect(),
+            Self::Int(..) | Self::Float(_) | Self::F32(_) | Self::Char(_) | Self::OneOf(_) => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// The shapes of the values directly inside `value`, unless that is a sequence.
+    pub fn fields_of(&self, value: &Value) -> &[Self] {
+        match (self, value.choice()) {
+            (Self::Call(methods), Some(method)) => &methods[method],
+            (Self::Variants(variants), Some(position)) => {
+                let variant = variants
+                    .iter()
+                    .find(|(label, _)| label.position == position);
+                variant.map_or(&[], |(_, fields)| fields)
+            }
+            _ => self.fields(),
+        }
+    }
+
+    /// Every sequence at or inside this shape.
+    pub fn sequences(&self) -> Vec<&Sequence> {
+        let own = match self {
+            Self::Sequence(sequence) => Some(&**sequence),
+            _ => None,
+        };
+        own.into_iter()
+            .chain(self.parts().into_iter().flat_map(Self::sequences))
+            .collect()
+    }
+
     /// Whether any range in this shape names the parameter at this position.
     pub fn uses(&self, param: usize) -> bool {
         let mut is_used = false;
@@ -255,29 +367,76 @@ impl Shape {
         is_used
     }
 
-    /// Calls `visit` with every range in this shape, and with whether that range bounds a length.
+    /// Calls `visit` with every range in this shape, and with whether that range bounds a size: a
+    /// length, or the nodes of a graph.
     pub fn visit_bounds(&self, visit: &mut impl FnMut(&Bounds, bool)) {
         match self {
-            Self::Int(_, bounds) | Self::Float(bounds) => {
-                bounds.iter().for_each(|bounds| visit(bounds, false))
+            Self::Int(_, Some(bounds)) | Self::Float(Some(bounds)) | Self::F32(Some(bounds)) => {
+                visit(bounds, false)
             }
             Self::Sequence(sequence) => {
-                sequence.len.iter().for_each(|len| visit(len, true));
-                sequence.each.visit_bounds(visit);
+                let nodes = sequence.graph.iter().map(|graph| &graph.nodes);
+                sequence
+                    .len
+                    .iter()
+                    .chain(nodes)
+                    .for_each(|bounds| visit(bounds, true));
             }
-            Self::Option(inner) => inner.visit_bounds(visit),
-            Self::Tuple(fields) => fields.iter().for_each(|field| field.visit_bounds(visit)),
-            Self::Call(methods) => methods
-                .iter()
-                .flatten()
-                .for_each(|argument| argument.visit_bounds(visit)),
-            Self::Char(_) | Self::OneOf(_) => {}
+            _ => {}
         }
+        self.parts()
+            .into_iter()
+            .for_each(|part| part.visit_bounds(visit));
     }
 }
 
 impl Sequence {
-    const KEYS: [&str; 6] = ["len", "each", "sorted", "distinct", "rectangular", "when"];
+    const KEYS: [&str; 8] = [
+        "len",
+        "each",
+        "sorted",
+        "distinct",
+        "rectangular",
+        "when",
+        "graph",
+        "root",
+    ];
+
+    /// The range of a graph's number of edges. Where `len` is one of `params`, it is the range of
+    /// that parameter.
+    pub fn edge_bounds<'a>(&'a self, params: &'a [Shape]) -> Option<&'a Bounds> {
+        let len = self.len.as_ref()?;
+        match len.only_parameter().and_then(|at| params.get(at)) {
+            Some(Shape::Int(_, bounds)) => bounds.as_ref(),
+            _ => Some(len),
+        }
+    }
+
+    fn table(written: Option<&toml::Value>) -> Result<toml::Table, &'static str> {
+        let table = written.map_or(Some(toml::Table::new()), |it| it.as_table().cloned());
+        table.ok_or("write a table, such as `{ len = \"1..=10\", each = \"0..=99\" }`")
+    }
+
+    /// Reads the constraint on an edge that is a vector or an array, as if it were a tuple.
+    fn parse_edge(
+        row: &Type,
+        written: Option<&toml::Value>,
+        params: &[&str],
+    ) -> Result<Shape, ParseError> {
+        let (Type::Vec(field) | Type::Array(field, _)) = row else {
+            return Shape::parse(row, written, params);
+        };
+        let count = match (row, written) {
+            (Type::Array(_, length), _) => *length,
+            (_, Some(toml::Value::Array(fields))) => fields.len(),
+            _ => return Err("list a range for each field, such as [\"0..n\", \"0..n\"]".into()),
+        };
+        Shape::parse(
+            &Type::Tuple(vec![(**field).clone(); count]),
+            written,
+            params,
+        )
+    }
 
     fn parse(
         container: Container,
@@ -285,10 +444,7 @@ impl Sequence {
         written: Option<&toml::Value>,
         params: &[&str],
     ) -> Result<Self, ParseError> {
-        let empty = toml::Table::new();
-        let table = written.map_or(Some(&empty), toml::Value::as_table);
-        let table =
-            table.ok_or("write a table, such as `{ len = \"1..=10\", each = \"0..=99\" }`")?;
+        let table = Self::table(written)?;
         if let Some(key) = table.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
             return Err(format!("unknown key `{key}`; {}", suggest(key, Self::KEYS)).into());
         }
@@ -301,21 +457,35 @@ impl Sequence {
         let len = table
             .get("len")
             .map(|len| Bounds::parse_integers(len, params, IntType::USIZE));
+        let parse_item = if table.contains_key("graph") {
+            Self::parse_edge
+        } else {
+            Shape::parse
+        };
+        let item =
+            parse_item(each, table.get("each"), params).map_err(|error| error.within("`each`"))?;
+        let is_set = container == Container::Set;
         let sequence = Self {
             container,
+            graph: parse_graph(&table, &item)?,
             len: len.transpose().map_err(|error| error.within("`len`"))?,
-            each: Shape::parse(each, table.get("each"), params)
-                .map_err(|error| error.within("`each`"))?,
-            sorted: flag("sorted")?,
-            distinct: flag("distinct")?,
+            each: item,
+            sorted: flag("sorted")? || is_set,
+            distinct: flag("distinct")? || is_set,
             rectangular: flag("rectangular")?,
             guards: match (table.get("when"), each) {
                 (None, _) => Guards::default(),
                 (Some(when), Type::Call(methods)) => {
                     Guards::parse(methods, when, params).map_err(|error| error.within("`when`"))?
                 }
+                (Some(when), Type::Named(named)) if container == Container::Vec => {
+                    let as_method =
+                        |it: &Variant| Method::new(&it.label.tag(), it.fields.clone(), Type::Unit);
+                    let methods: Vec<Method> = named.variants.iter().map(as_method).collect();
+                    Guards::parse(&methods, when, params).map_err(|error| error.within("`when`"))?
+                }
                 (Some(_), _) => {
-                    return Err("`when` is for a design problem's `calls`; use `where`".into());
+                    return Err("`when` is for a design problem's `calls`, or a vector of an enum; use `where`".into());
                 }
             },
         };
@@ -324,8 +494,67 @@ impl Sequence {
         {
             return Err("`rectangular` needs rows: a vector of vectors or of strings".into());
         }
+        if container == Container::Map && sequence.each.fields().len() != 2 {
+            return Err(
+                "write `each` as a list of two constraints, for the keys and the values".into(),
+            );
+        }
+        if sequence.graph.is_some() && (container != Container::Vec || table.contains_key("when")) {
+            return Err("`graph` needs a vector of edges or of parents, without `when`".into());
+        }
         Ok(sequence)
     }
+}
+
+fn parse_graph(table: &toml::Table, each: &Shape) -> Result<Option<Graph>, String> {
+    let Some(written) = table.get("graph") else {
+        return match table.get("root") {
+            Some(_) => Err("`root` is for a list of parents; add `graph = \"tree\"`".into()),
+            None => Ok(None),
+        };
+    };
+    let promises = Promises::parse(written).map_err(|why| format!("`graph`: {why}"))?;
+    let (node_type, nodes, form) = match (each, each.fields()) {
+        (Shape::Int(int, Some(nodes)), _) if promises.tree => {
+            let written = table
+                .get("root")
+                .map(|root| root.as_integer().ok_or("`root` is a number, such as 0"));
+            let lowest = table
+                .get("each")
+                .and_then(|range| range.as_str()?.split("..").next()?.trim().parse().ok());
+            let root = written
+                .transpose()?
+                .or(lowest.filter(|lowest: &i64| *lowest < 0));
+            (
+                *int,
+                nodes,
+                GraphForm::Parents {
+                    root: root.map(i128::from),
+                },
+            )
+        }
+        (_, [Shape::Int(int, Some(from)), Shape::Int(_, Some(to)), ..])
+            if !table.contains_key("root") =>
+        {
+            if from.0.expr != to.0.expr {
+                return Err("both ends of an edge are nodes; give them the same range".into());
+            }
+            (*int, from, GraphForm::Edges)
+        }
+        _ => {
+            return Err(
+                "`graph` needs the range of the nodes: `each = [\"0..n\", \"0..n\"]` for edges, \
+                    or `graph = \"tree\"` and `each = \"-1..n\"` for a list of parents"
+                    .into(),
+            );
+        }
+    };
+    Ok(Some(Graph {
+        promises,
+        nodes: nodes.clone(),
+        node_type,
+        form,
+    }))
 }
 
 /// Reads a range such as "a..=z", a set such as "()", or a list of ranges and sets.

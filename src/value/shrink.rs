@@ -2,10 +2,12 @@
 //! break them are then dropped.
 
 use std::iter::{empty, once};
-use std::ops::Range;
 
+use super::cases::Cases;
+use super::shrink_graph::fewer_nodes;
+use super::stretches::{removable_ranges, without};
 use super::tree::Tree;
-use super::{Domain, Input, Type, Value};
+use super::{Domain, Input, Named, Param, Type, Value};
 
 /// In a sequence up to this long, pairs of items are also changed together, because that can keep a
 /// parity or a balance that the constraints need.
@@ -39,9 +41,13 @@ pub fn weight(input: &[Value]) -> (usize, u128) {
                     .map(|letter| u128::from(u32::from(letter)))
                     .sum(),
             ),
-            Value::Seq(items) | Value::Call(_, items) => {
+            Value::Seq(items) | Value::Call(_, items) | Value::Map(items) => {
                 let (parts, size) = weight(items);
                 (parts + 1, size)
+            }
+            Value::Variant(label, fields) => {
+                let (parts, size) = weight(fields);
+                (parts + 1, size.saturating_add(label.position as u128))
             }
         };
         (parts + more_parts, size.saturating_add(more_size))
@@ -56,10 +62,11 @@ pub fn simpler_inputs<'a>(
     has_time: impl Fn() -> bool + Send + 'a,
 ) -> impl Iterator<Item = Input> + Send + 'a {
     let now = weight(input);
-    let types = move |at: usize| &domain.params[at].ty;
-    linked_removals(input, types)
-        .chain(each_simpler(input, types))
-        .chain(rescalings(input))
+    let candidates = match domain.several.as_deref() {
+        Some((cases, each)) => simpler_cases(cases, each, input),
+        None => candidates(domain, input),
+    };
+    candidates
         .take_while(move |_| has_time())
         .filter(move |candidate| weight(candidate) < now)
         .filter(|candidate| {
@@ -72,42 +79,40 @@ pub fn simpler_inputs<'a>(
         .filter(|candidate| domain.check(candidate).is_ok())
 }
 
-/// Yields ranges to remove from a sequence of `length` items, the longest first.
-fn removable_ranges(length: usize) -> impl Iterator<Item = Range<usize>> + Send {
-    let halving =
-        std::iter::successors(Some(length), |size| Some(size / 2)).take_while(|size| *size > 2);
-    let coarse = halving.flat_map(move |size| {
-        (0..length)
-            .step_by(size)
-            .map(move |start| start..length.min(start + size))
-    });
-    coarse.chain(
-        [2, 1]
-            .into_iter()
-            .flat_map(move |size| (size..=length).map(move |end| end - size..end)),
+fn candidates<'a>(domain: &'a Domain, input: &'a [Value]) -> Candidates<'a, Input> {
+    let types = move |at: usize| &domain.params[at].ty;
+    Box::new(
+        fewer_nodes(domain, input)
+            .chain(linked_removals(input, types))
+            .chain(each_simpler(input, types))
+            .chain(rescalings(input)),
     )
 }
 
-fn without(value: &Value, stretch: &Range<usize>) -> Value {
-    let kept = |at: &usize| !stretch.contains(at);
-    match value {
-        Value::Str(text) => Value::Str(
-            text.chars()
-                .enumerate()
-                .filter(|(at, _)| kept(at))
-                .map(|(_, c)| c)
-                .collect(),
-        ),
-        Value::Seq(items) => Value::Seq(
-            items
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| kept(at))
-                .map(|(_, v)| v.clone())
-                .collect(),
-        ),
-        other => other.clone(),
-    }
+/// Yields each case alone, then fewer cases, and then the same cases with one of them simpler.
+fn simpler_cases<'a>(
+    cases: &'a Cases,
+    each: &'a Domain,
+    input: &'a [Value],
+) -> Candidates<'a, Input> {
+    let all = cases.split(input);
+    let alone = all
+        .clone()
+        .into_iter()
+        .map(|case| cases.join(vec![case.to_vec()]));
+    let fewer = removals(&input[0]).map(|fewer| vec![fewer]);
+    let simpler = all.into_iter().enumerate().flat_map(move |(at, case)| {
+        candidates(each, case).map(move |simpler| {
+            let mut changed: Vec<Input> = cases
+                .split(input)
+                .into_iter()
+                .map(<[Value]>::to_vec)
+                .collect();
+            changed[at] = simpler;
+            cases.join(changed)
+        })
+    });
+    Box::new(alone.chain(fewer).chain(simpler))
 }
 
 /// Removes the same positions from all parameters of equal length, and lowers the integers that may
@@ -117,9 +122,12 @@ fn linked_removals<'a>(
     types: impl Fn(usize) -> &'a Type + Copy + Send + 'a,
 ) -> Candidates<'a, Input> {
     let length_of = move |at: usize| {
-        input[at]
-            .length()
-            .filter(|_| matches!(types(at), Type::Vec(_) | Type::String | Type::List))
+        input[at].length().filter(|_| {
+            matches!(
+                types(at),
+                Type::Vec(_) | Type::String | Type::List | Type::Collection(..)
+            )
+        })
     };
     let mut lengths: Vec<usize> = (0..input.len())
         .filter_map(length_of)
@@ -156,8 +164,7 @@ fn visit_integers(values: &mut [Value], visit: &mut impl FnMut(&mut i128)) {
     for value in values {
         match value {
             Value::Int(number) => visit(number),
-            Value::Seq(items) | Value::Call(_, items) => visit_integers(items, visit),
-            _ => {}
+            other => visit_integers(other.items_mut(), visit),
         }
     }
 }
@@ -250,6 +257,10 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
         (_, Value::Bool(true)) => Box::new(once(Value::Bool(false))),
         (_, Value::Int(number)) => Box::new(toward_zero(*number).map(Value::Int)),
         (_, Value::Huge(_)) => Box::new(once(Value::Int(i128::MAX))),
+        (Type::F32, Value::Float(_)) => {
+            let narrow = |wide: Value| Some(Value::single(wide.as_f64()? as f32));
+            Box::new(simpler(&Type::Float, value).filter_map(narrow))
+        }
         (_, Value::Float(number)) => {
             let rounded = [1.0, 10.0, 100.0, 1e4].map(|scale| (number.0 * scale).round() / scale);
             let whole = toward_zero(number.0 as i128).map(|new| new as f64);
@@ -275,6 +286,21 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
             Box::new(removals(value).chain(relettered))
         }
         (Type::Vec(inner), Value::Seq(items)) => simpler_sequence(inner, value, items),
+        (Type::Array(inner, _), Value::Seq(items)) => Box::new(
+            rescalings(items)
+                .chain(each_simpler(items, move |_| inner))
+                .map(Value::Seq),
+        ),
+        (Type::Collection(kind, inner), _) => {
+            let sequences = simpler_sequence(inner, value, value.items());
+            Box::new(sequences.map(|simpler| kind.of(simpler.items().to_vec())))
+        }
+        (Type::Named(named), Value::Variant(label, fields)) => {
+            let types = |at: usize| &named.variants[label.position].fields[at].ty;
+            let same =
+                each_simpler(fields, types).map(|it| Value::Variant(label.clone(), it.into()));
+            Box::new(other_variants(named, fields).chain(same))
+        }
         (Type::List, Value::Seq(items)) => simpler_sequence(&Type::NODE_VALUE, value, items),
         (Type::Tree, Value::Seq(items)) => {
             let revalued = rescalings(items).chain(each_simpler(items, |_| &Type::NODE_VALUE));
@@ -289,6 +315,21 @@ fn simpler<'a>(ty: &'a Type, value: &'a Value) -> Candidates<'a, Value> {
         ),
         _ => Box::new(empty()),
     }
+}
+
+/// Yields each variant that has no fields, or only integers that the first of `fields` can fill.
+fn other_variants<'a>(
+    named: &'a Named,
+    fields: &'a [Value],
+) -> impl Iterator<Item = Value> + Send + 'a {
+    let is_integer = |(field, value): (&Param, &Value)| {
+        matches!((&field.ty, value), (Type::Int(_), Value::Int(_)))
+    };
+    named.variants.iter().filter_map(move |variant| {
+        let kept = fields.get(..variant.fields.len())?;
+        let is_usable = variant.fields.iter().zip(kept).all(is_integer);
+        is_usable.then(|| Value::Variant(variant.label.clone(), kept.into()))
+    })
 }
 
 /// Yields simpler characters of the same kind, because a reader expects a letter to stay a letter
@@ -346,12 +387,28 @@ fn simpler_sequence<'a>(
     Box::new(removals(value).chain(changed.map(Value::Seq)))
 }
 
-/// Whether every integer is in its type's range.
+/// Whether every integer is in its type's range, every array has its length, and every set and map
+/// is still in order.
 fn fits(ty: &Type, value: &Value) -> bool {
     match (ty, value) {
         (Type::Int(int), Value::Int(number)) => (int.min()..=int.max()).contains(number),
+        (_, Value::Null) => true,
         (Type::Option(inner), _) => fits(inner, value),
         (Type::Vec(inner), _) => value.items().iter().all(|item| fits(inner, item)),
+        (Type::Array(inner, length), _) => {
+            value.items().len() == *length && value.items().iter().all(|item| fits(inner, item))
+        }
+        (Type::Collection(kind, inner), _) => {
+            kind.of(value.items().to_vec()) == *value
+                && value.items().iter().all(|item| fits(inner, item))
+        }
+        (Type::Named(named), Value::Variant(label, fields)) => {
+            let types = &named.variants[label.position].fields;
+            types
+                .iter()
+                .zip(fields)
+                .all(|(field, item)| fits(&field.ty, item))
+        }
         (Type::List | Type::Tree, _) => value
             .items()
             .iter()

@@ -3,24 +3,15 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{IntType, Method, Param, Passing, Type, Value, syntax};
-
-const MAX_TYPE_DEPTH: usize = 8;
-const SUPPORTED: &str = "use integers, f64, bool, char, String, Vec, Option, tuples, Option<Box<ListNode>> or Option<Rc<RefCell<TreeNode>>>";
+use super::convert::{Converter, USE_A_CRATE, written};
+use super::own_types::OwnTypes;
+use super::{Collection, Method, Param, Passing, Type, Value, syntax};
 
 impl Param {
-    pub fn owned(name: &str, ty: Type) -> Self {
-        Self {
-            name: name.to_owned(),
-            ty,
-            passing: Passing::Owned,
-        }
-    }
-
     /// Parses a list such as `n: usize, piles: Vec<i32>`.
-    pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
+    pub fn parse_list(text: &str, types: &OwnTypes) -> Result<Vec<Self>, String> {
         syntax::parse(&format!("fn f({text})"), |parsed: syn::Signature| {
-            Ok(Method::convert(&parsed)?.params)
+            Ok(Method::convert(&parsed, types)?.params)
         })
     }
 }
@@ -33,51 +24,81 @@ pub struct Signature {
     pub design: Option<(String, Arc<[Method]>)>,
     /// The inputs of a test: the parameters of `entry`, followed by `calls` in a design problem.
     pub inputs: Vec<Param>,
+    pub types: OwnTypes,
+    /// Whether the problem writes the function inside `impl Solution`.
+    pub is_in_solution: bool,
 }
 
 impl Signature {
     pub fn function(name: &str, params: Vec<Param>, returns: Type) -> Self {
-        let entry = Method {
-            name: name.to_owned(),
-            receiver: None,
-            params: params.clone(),
-            returns,
-        };
+        Self::of_entry(Method::new(name, params, returns))
+    }
+
+    fn of_entry(entry: Method) -> Self {
         Self {
+            inputs: entry.params.clone(),
             entry,
             design: None,
-            inputs: params,
+            types: OwnTypes::default(),
+            is_in_solution: false,
         }
     }
 
+    /// Parses a signature that has none of a problem's own types.
+    #[cfg(test)]
     pub fn parse(text: &str) -> Result<Self, String> {
+        Self::parse_with(text, OwnTypes::default())
+    }
+
+    pub fn parse_with(text: &str, types: OwnTypes) -> Result<Self, String> {
+        let text = text.replace(syntax::is_invisible, "");
         let text = text.trim();
-        if text.starts_with("impl Solution") && !text.contains("fn new") {
-            return Err("it is wrapped in `impl Solution`; write only `fn name(…) -> T`".into());
-        }
-        if text.starts_with("impl") {
+        let wrapped = text
+            .strip_prefix("impl Solution")
+            .filter(|_| !text.contains("fn new(") && !text.contains("fn new "))
+            .and_then(|rest| rest.trim_start().strip_prefix('{'));
+        let signature = if wrapped.is_none() && text.starts_with("impl") {
             // Methods without bodies are legal only in a trait.
-            return syntax::parse(&text.replacen("impl", "trait", 1), Self::convert_design);
-        }
+            let as_trait = text.replacen("impl", "trait", 1);
+            syntax::parse(&as_trait, |parsed| Self::convert_design(parsed, &types))?
+        } else {
+            Self::parse_function(wrapped.unwrap_or(text).trim(), &types)?
+        };
+        Ok(Self {
+            types,
+            is_in_solution: wrapped.is_some(),
+            ..signature
+        })
+    }
+
+    fn parse_function(text: &str, types: &OwnTypes) -> Result<Self, String> {
         let text = text
             .strip_prefix("pub ")
             .unwrap_or(text)
-            .trim_end_matches([';', '{', '}', ' ']);
-        let entry = syntax::parse(text, |parsed: syn::Signature| Method::convert(&parsed))?;
+            .trim_end_matches(|c: char| ";{}".contains(c) || c.is_whitespace());
+        let entry = syntax::parse(text, |parsed: syn::Signature| {
+            Method::convert(&parsed, types)
+        })?;
         if entry.receiver.is_some() {
             return Err(
                 "a function takes no `self`; for a struct with methods write `impl Name { … }`"
                     .into(),
             );
         }
-        let signature = Self::function(&entry.name, entry.params, entry.returns);
+        let signature = Self::of_entry(entry);
         if signature.entry.returns == Type::Unit && signature.changed_in_place().is_none() {
             return Err("it has no answer; give it a return type or a `&mut` parameter".into());
         }
         Ok(signature)
     }
 
-    fn convert_design(parsed: syn::ItemTrait) -> Result<Self, String> {
+    fn convert_design(parsed: syn::ItemTrait, types: &OwnTypes) -> Result<Self, String> {
+        if let Some(generic) = parsed.generics.params.first() {
+            return Err(format!(
+                "`{}` makes it generic; {USE_A_CRATE}",
+                written(generic)
+            ));
+        }
         let mut constructor = None;
         let mut methods = Vec::<Method>::new();
         for item in parsed.items {
@@ -86,10 +107,10 @@ impl Signature {
             };
             if function.sig.ident == "new" {
                 function.sig.output = syn::ReturnType::Default;
-                constructor = Some(Method::convert(&function.sig)?);
+                constructor = Some(Method::convert(&function.sig, types)?);
                 continue;
             }
-            let method = Method::convert(&function.sig)?;
+            let method = Method::convert(&function.sig, types)?;
             if !matches!(method.receiver, Some(Passing::Shared | Passing::Mutable)) {
                 return Err(format!(
                     "`{}` must take `&self` or `&mut self`",
@@ -117,9 +138,9 @@ impl Signature {
             Type::Vec(Box::new(Type::Call(methods.clone()))),
         ));
         Ok(Self {
-            entry,
             design: Some((parsed.ident.to_string(), methods)),
             inputs,
+            ..Self::of_entry(entry)
         })
     }
 
@@ -157,23 +178,62 @@ impl Signature {
     }
 
     pub fn mentions(&self, ty: &Type) -> bool {
-        let wanted = |other: &Type| other == ty;
-        self.entry.returns.contains(&wanted)
-            || self.inputs.iter().any(|param| param.ty.contains(&wanted))
+        self.has_type(|other| other == ty)
+    }
+
+    fn has_type(&self, wanted: impl Fn(&Type) -> bool) -> bool {
+        let inputs = self.inputs.iter().map(|param| &param.ty);
+        let own = self.types.each.iter().map(|own| &own.ty);
+        inputs
+            .chain(own)
+            .chain([&self.entry.returns])
+            .any(|ty| ty.contains(&wanted))
+    }
+
+    /// The `use` line for the collections that the signature names, or nothing.
+    pub fn collection_imports(&self) -> String {
+        let is_used = |kind: &Collection| {
+            self.has_type(|ty| matches!(ty, Type::Collection(used, _) if used == kind))
+                && !self.types.imports.contains(kind.name())
+        };
+        let used = Collection::ALL.into_iter().filter(is_used);
+        let mut names: Vec<&str> = used.map(Collection::name).collect();
+        names.sort_unstable();
+        match names[..] {
+            [] => String::new(),
+            [only] => format!("use std::collections::{only};\n"),
+            _ => format!("use std::collections::{{{}}};\n", names.join(", ")),
+        }
     }
 }
 
 impl Method {
-    fn convert(parsed: &syn::Signature) -> Result<Self, String> {
-        if !parsed.generics.params.is_empty() || parsed.asyncness.is_some() {
-            return Err("generic and async functions cannot be judged; use concrete types".into());
+    fn convert(parsed: &syn::Signature, types: &OwnTypes) -> Result<Self, String> {
+        if parsed.asyncness.is_some() {
+            return Err("an async function cannot be judged; remove `async`".into());
         }
+        let mut lifetimes = Vec::new();
+        for generic in &parsed.generics.params {
+            if !matches!(generic, syn::GenericParam::Lifetime(_)) {
+                return Err(format!(
+                    "`{}` makes it generic; {USE_A_CRATE}",
+                    written(generic)
+                ));
+            }
+            lifetimes.push(written(generic));
+        }
+        let lookup = |name: &str| types.get(name).cloned().map(Ok);
+        let converter = Converter::new(&lookup);
         let mut receiver = None;
+        let mut receiver_lifetime = None;
         let mut params = Vec::<Param>::new();
         for argument in &parsed.inputs {
             let typed = match argument {
                 syn::FnArg::Typed(typed) => typed,
                 syn::FnArg::Receiver(taken) => {
+                    if let syn::ReceiverKind::Reference(_, lifetime, _) = &taken.kind {
+                        receiver_lifetime = lifetime.as_ref().map(ToString::to_string);
+                    }
                     receiver = Some(match &taken.kind {
                         syn::ReceiverKind::Reference(_, _, Some(_)) => Passing::Mutable,
                         syn::ReceiverKind::Reference(..) => Passing::Shared,
@@ -189,115 +249,51 @@ impl Method {
             if params.iter().any(|earlier| earlier.name == name) {
                 return Err(format!("two parameters are named `{name}`"));
             }
-            let (passing, ty) = match &*typed.ty {
-                syn::Type::Reference(to) if to.mutability.is_some() => {
-                    (Passing::Mutable, &*to.elem)
-                }
-                syn::Type::Reference(to) => (Passing::Shared, &*to.elem),
-                other => (Passing::Owned, other),
-            };
-            let ty = match ty {
-                syn::Type::Slice(slice) => Type::Vec(Box::new(convert_type(&slice.elem, 1)?)),
-                other if split_path(other).is_some_and(|(name, _)| name == "str") => Type::String,
-                other => convert_type(other, 0)?,
-            };
-            params.push(Param { name, ty, passing });
+            params.push(match &*typed.ty {
+                syn::Type::Reference(to) => Param {
+                    passing: to
+                        .mutability
+                        .as_ref()
+                        .map_or(Passing::Shared, |_| Passing::Mutable),
+                    lifetime: to.lifetime.as_ref().map(ToString::to_string),
+                    ..Param::owned(&name, converter.referent(&to.elem)?)
+                },
+                other => Param::owned(&name, converter.referent(other)?),
+            });
         }
         let returns = match &parsed.output {
             syn::ReturnType::Default => Type::Unit,
-            syn::ReturnType::Type(_, ty) if matches!(&**ty, syn::Type::Tuple(t) if t.elems.is_empty()) => {
-                Type::Unit
-            }
-            syn::ReturnType::Type(_, ty) => convert_type(ty, 0)?,
+            syn::ReturnType::Type(_, ty) => converter.result(ty)?,
         };
         Ok(Self {
-            name: parsed.ident.to_string(),
             receiver,
-            params,
-            returns,
+            receiver_lifetime,
+            lifetimes,
+            ..Self::new(&parsed.ident.to_string(), params, returns)
         })
     }
 }
 
-/// Returns the last name in a type's path, and its first type argument.
-fn split_path(ty: &syn::Type) -> Option<(String, Option<&syn::Type>)> {
-    let syn::Type::Path(path) = ty else {
-        return None;
-    };
-    let last = path.path.segments.last()?;
-    let argument = match &last.arguments {
-        syn::PathArguments::AngleBracketed(angled) => match angled.args.first() {
-            Some(syn::GenericArgument::Type(inner)) => Some(inner),
-            _ => None,
-        },
-        _ => None,
-    };
-    Some((last.ident.to_string(), argument))
-}
-
-fn is_nest_of(ty: &syn::Type, names: &[&str]) -> bool {
-    match (split_path(ty), names) {
-        (Some((name, None)), [only]) => name == *only,
-        (Some((name, Some(inner))), [first, rest @ ..]) => {
-            name == *first && is_nest_of(inner, rest)
-        }
-        _ => false,
-    }
-}
-
-fn convert_type(ty: &syn::Type, depth: usize) -> Result<Type, String> {
-    if depth > MAX_TYPE_DEPTH {
-        return Err(format!(
-            "a type nests deeper than the limit of {MAX_TYPE_DEPTH} levels"
-        ));
-    }
-    if is_nest_of(ty, &["Option", "Box", "ListNode"]) {
-        return Ok(Type::List);
-    }
-    if is_nest_of(ty, &["Option", "Rc", "RefCell", "TreeNode"]) {
-        return Ok(Type::Tree);
-    }
-    if let syn::Type::Tuple(tuple) = ty
-        && !tuple.elems.is_empty()
-    {
-        return tuple
-            .elems
-            .iter()
-            .map(|field| convert_type(field, depth + 1))
-            .collect::<Result<_, _>>()
-            .map(Type::Tuple);
-    }
-    let (name, argument) =
-        split_path(ty).ok_or_else(|| format!("one of its types is not supported; {SUPPORTED}"))?;
-    Ok(match (name.as_str(), argument) {
-        ("bool", None) => Type::Bool,
-        ("f64", None) => Type::Float,
-        ("char", None) => Type::Char,
-        ("String", None) => Type::String,
-        ("Vec", Some(inner)) => Type::Vec(Box::new(convert_type(inner, depth + 1)?)),
-        ("Option", Some(inner)) => {
-            match convert_type(inner, depth + 1)? {
-                Type::Option(_) | Type::List | Type::Tree => {
-                    return Err("an Option directly inside an Option has two meanings of `null`; remove one".into());
-                }
-                inner => Type::Option(Box::new(inner)),
-            }
-        }
-        _ => match IntType::ALL.into_iter().find(|int| int.name == name) {
-            Some(int) => Type::Int(int),
-            None => return Err(format!("the type `{name}` is not supported; {SUPPORTED}")),
-        },
-    })
+/// Writes `&` with its lifetime, if that is named.
+fn ampersand(lifetime: Option<&String>) -> String {
+    lifetime.map_or("&".to_owned(), |name| format!("&{name} "))
 }
 
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.passing, &self.ty) {
-            (Passing::Owned, ty) => write!(f, "{}: {ty}", self.name),
-            (Passing::Mutable, ty) => write!(f, "{}: &mut {ty}", self.name),
-            (Passing::Shared, Type::Vec(inner)) => write!(f, "{}: &[{inner}]", self.name),
-            (Passing::Shared, Type::String) => write!(f, "{}: &str", self.name),
-            (Passing::Shared, ty) => write!(f, "{}: &{ty}", self.name),
+        let Self {
+            name,
+            declared,
+            lifetime,
+            ..
+        } = self;
+        match self.passing {
+            Passing::Owned => write!(f, "{name}: {declared}"),
+            Passing::Mutable => write!(f, "{name}: {}mut {declared}", ampersand(lifetime.as_ref())),
+            Passing::Shared => {
+                let borrowed = Type::Ref(lifetime.clone(), Box::new(declared.clone()));
+                write!(f, "{name}: {borrowed}")
+            }
         }
     }
 }
@@ -305,24 +301,26 @@ impl fmt::Display for Param {
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let receiver = self.receiver.map(|taken| {
-            if taken == Passing::Mutable {
-                "&mut self"
+            let mutable = if taken == Passing::Mutable {
+                "mut "
             } else {
-                "&self"
-            }
+                ""
+            };
+            format!(
+                "{}{mutable}self",
+                ampersand(self.receiver_lifetime.as_ref())
+            )
         });
         let params = receiver
-            .map(str::to_owned)
             .into_iter()
             .chain(self.params.iter().map(Param::to_string));
-        write!(
-            f,
-            "fn {}({})",
-            self.name,
-            params.collect::<Vec<_>>().join(", ")
-        )?;
+        write!(f, "fn {}", self.name)?;
+        if !self.lifetimes.is_empty() {
+            write!(f, "<{}>", self.lifetimes.join(", "))?;
+        }
+        write!(f, "({})", params.collect::<Vec<_>>().join(", "))?;
         if self.returns != Type::Unit {
-            write!(f, " -> {}", self.returns)?;
+            write!(f, " -> {}", self.declared_returns)?;
         }
         Ok(())
     }
@@ -349,6 +347,8 @@ mod tests {
     fn signatures_print_as_they_are_written() {
         for text in [
             "fn f(a: &[u128], b: &str, c: (i8, Option<f64>)) -> Vec<Vec<char>>",
+            "fn f<'a, 'b: 'a>(a: &'a [&'b str], b: &'a mut [u8; 3]) -> Result<&'a str, ()>",
+            "fn f(a: &HashMap<String, BTreeSet<u8>>) -> VecDeque<f32>",
             "fn f(head: &mut Option<Box<ListNode>>)",
             "impl Tally {\n    fn new(start: i32) -> Self;\n    fn add(&mut self, n: i32);\n    fn get(&self) -> i32;\n}",
         ] {
@@ -360,7 +360,10 @@ mod tests {
     fn what_cannot_be_judged_is_named() {
         let deep = format!("fn f() -> {}i32{}", "Vec<".repeat(300), ">".repeat(300));
         for (text, says) in [
-            ("fn f(a: HashMap<i32, i32>) -> i32", "HashMap"),
+            ("fn f(a: Vec<Cell<i32>>) -> i32", "`Cell<i32>`"),
+            ("fn f(a: HashSet<f64>) -> i32", "`f64`"),
+            ("fn f<T: Ord>(a: T) -> i32", "`T: Ord` makes it generic"),
+            ("fn f(a: impl Fn()) -> i32", "crate problem"),
             ("fn f(a: i32)", "no answer"),
             ("fn f(a: i32, a: i32) -> i32", "two parameters"),
             ("fn f(a: Option<Option<i32>>) -> i32", "null"),

@@ -2,6 +2,7 @@
 //! tests.
 
 use super::Rng;
+use super::pattern::Pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
@@ -42,9 +43,69 @@ pub struct Style {
     pub(super) size: Size,
     pub(super) numbers: Numbers,
     pub(super) order: Order,
+    pub(super) pattern: Pattern,
+    /// Each round varies a pattern in another way.
+    pub(super) round: usize,
+    /// No length is drawn above this, unless its bounds leave no choice.
+    pub(super) cap: usize,
 }
 
 impl Style {
+    const fn new(size: Size, numbers: Numbers, order: Order) -> Self {
+        Self {
+            size,
+            numbers,
+            order,
+            pattern: Pattern::Random,
+            round: 0,
+            cap: usize::MAX,
+        }
+    }
+
+    /// Returns the style of `pattern` at the largest size.
+    pub fn adversarial(pattern: Pattern, round: usize) -> Self {
+        let numbers = match pattern {
+            Pattern::Lowest => Numbers::Lowest,
+            Pattern::Highest => Numbers::Highest,
+            Pattern::Extremes => Numbers::Edges,
+            Pattern::AllEqual => Numbers::Few(1),
+            Pattern::TwoValues => Numbers::Few(2),
+            _ => Numbers::Uniform,
+        };
+        let order = match pattern {
+            Pattern::Sorted => Order::Rising,
+            Pattern::Reversed => Order::Falling,
+            _ => Order::Drawn,
+        };
+        Self {
+            pattern,
+            round,
+            ..Self::new(Size::Most, numbers, order)
+        }
+    }
+
+    /// The same style with lengths near `length`. If the input has no sequence, its integers are
+    /// near `length` instead.
+    pub fn near(self, length: usize) -> Self {
+        Self {
+            size: Size::Near(length),
+            ..self
+        }
+    }
+
+    /// The same style with the size of `other`.
+    pub fn sized_as(self, other: Self) -> Self {
+        Self {
+            size: other.size,
+            ..self
+        }
+    }
+
+    /// Returns a style whose lengths are at most `extra` above the shortest, with numbers near zero.
+    pub fn tiny(extra: usize) -> Self {
+        Self::new(Size::Above(extra), Numbers::Small(3), Order::Drawn)
+    }
+
     const BOUNDARIES: [(Size, Numbers, Order); 12] = [
         (Size::Least, Numbers::Lowest, Order::Drawn),
         (Size::Least, Numbers::Highest, Order::Drawn),
@@ -66,11 +127,7 @@ impl Style {
     /// Returns the style of the test at `position` in its block.
     pub fn for_test(position: usize, rng: &mut Rng) -> Self {
         if let Some(&(size, numbers, order)) = Self::BOUNDARIES.get(position) {
-            return Self {
-                size,
-                numbers,
-                order,
-            };
+            return Self::new(size, numbers, order);
         }
         let size = match rng.index(8) {
             0..=2 => Size::Above(1 + rng.index(10)),
@@ -93,16 +150,6 @@ impl Style {
         }
     }
 
-    /// Returns a style with uniform values and lengths near `length`. If the input has no sequence,
-    /// its integers are near `length` instead.
-    pub fn sized(length: usize) -> Self {
-        Self {
-            size: Size::Near(length),
-            numbers: Numbers::Uniform,
-            order: Order::Drawn,
-        }
-    }
-
     pub(super) fn of_size(size: Size, rng: &mut Rng) -> Self {
         let numbers = match rng.index(10) {
             0 => Numbers::Edges,
@@ -116,10 +163,6 @@ impl Style {
         } else {
             Order::Drawn
         };
-        Self {
-            size,
-            numbers,
-            order,
-        }
+        Self::new(size, numbers, order)
     }
 }

@@ -7,6 +7,14 @@ const MAX_FILE_PUNCTUATION: usize = 10_000;
 /// part that is used takes memory.
 const STACK_BYTES_PER_MARK: usize = 160 << 10;
 
+/// Whether this is a character without width, as text that is copied from a web page often has.
+pub fn is_invisible(letter: char) -> bool {
+    matches!(
+        letter,
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}'
+    )
+}
+
 /// Parses `text` as a `T` and passes it to `convert`. The tree cannot be returned, because it
 /// cannot leave the thread that parsed it.
 pub fn parse<T, R>(

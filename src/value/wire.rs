@@ -2,6 +2,7 @@
 //!
 //! Numbers are little-endian at their own width, so that reading a vector is a copy. A length or a
 //! method's position is a `u32`; a `bool` is a byte, and so is the flag before an optional value.
+//! An array, a set and a map are written like a vector, and a struct or an enum like a call.
 //! A tree is the length of its level order, then an optional `i32` for each place.
 
 use super::tree::Tree;
@@ -45,13 +46,24 @@ fn encode(ty: &Type, value: &Value, out: &mut Vec<u8>) {
         (Type::Int(int), Value::Int(number)) => out.extend(&number.to_le_bytes()[..int.bytes]),
         (_, Value::Huge(number)) => out.extend(number.to_le_bytes()),
         (_, Value::Bool(flag)) => out.push(u8::from(*flag)),
+        (Type::F32, Value::Float(number)) => out.extend((number.0 as f32).to_le_bytes()),
         (_, Value::Float(number)) => out.extend(number.0.to_le_bytes()),
         (_, Value::Char(letter)) => out.extend(u32::from(*letter).to_le_bytes()),
         (_, Value::Str(text)) => {
             length(text.len(), out);
             out.extend(text.as_bytes());
         }
-        (Type::Vec(inner), Value::Seq(items)) => each(inner, items, out),
+        (Type::Vec(inner) | Type::Array(inner, _) | Type::Collection(_, inner), _) => {
+            each(inner, value.items(), out)
+        }
+        (Type::Named(named), Value::Variant(label, fields)) => {
+            length(label.position, out);
+            let types = &named.variants[label.position].fields;
+            types
+                .iter()
+                .zip(fields)
+                .for_each(|(field, item)| encode(&field.ty, item, out));
+        }
         (Type::List, Value::Seq(items)) => each(&Type::NODE_VALUE, items, out),
         (Type::Tree, Value::Seq(items)) => {
             each(&Type::Option(Box::new(Type::NODE_VALUE)), items, out)
@@ -153,6 +165,19 @@ impl<'a> Decoder<'a> {
             }
             Type::Int(int) => Value::unsigned(self.unsigned(int.bytes)?),
             Type::Float => Value::float(f64::from_bits(self.unsigned(8)? as u64)),
+            Type::F32 => Value::single(f32::from_bits(self.unsigned(4)? as u32)),
+            Type::Ref(_, inner) => self.value(inner)?,
+            Type::Array(inner, length) => {
+                let items = Some(self.each(inner)?).filter(|items| items.len() == *length);
+                Value::Seq(items.ok_or(Undecodable::Malformed)?)
+            }
+            Type::Collection(kind, inner) => kind.of(self.each(inner)?),
+            Type::Named(named) => {
+                let at = self.unsigned(4)? as usize;
+                let variant = named.variants.get(at).ok_or(Undecodable::Malformed)?;
+                let fields = self.fields(variant.fields.iter().map(|field| &field.ty))?;
+                Value::Variant(variant.label.clone(), fields.into())
+            }
             Type::Char => {
                 Value::Char(char::from_u32(self.unsigned(4)? as u32).ok_or(Undecodable::Malformed)?)
             }

@@ -82,10 +82,25 @@ impl Data {
             .unwrap_or_default()
     }
 
-    /// Returns the arguments of the input validator `name`. A package may give one list for all
-    /// validators, or one for each.
-    pub fn input_args(&self, case: &str, name: &str) -> Vec<String> {
-        let keys = ["input_validator_args", "input_validator_flags"];
+    pub fn input_args(&self, case: &str, validator: &str) -> Vec<String> {
+        self.validator_args(
+            case,
+            ["input_validator_args", "input_validator_flags"],
+            validator,
+        )
+    }
+
+    pub fn output_args(&self, case: &str, validator: &str) -> Vec<String> {
+        self.validator_args(
+            case,
+            ["output_validator_args", "output_validator_flags"],
+            validator,
+        )
+    }
+
+    /// Returns the arguments of the validator `name`, which is empty for the default one. A package
+    /// may give one list for all validators, a list for each, or the `flags` of one `name`.
+    fn validator_args(&self, case: &str, keys: [&str; 2], name: &str) -> Vec<String> {
         let Some(by_name) = keys
             .iter()
             .find_map(|key| self.inherited(case, key)?.get(key))
@@ -93,9 +108,16 @@ impl Data {
         else {
             return self.words(case, &keys);
         };
-        let own = by_name
-            .get(name)
-            .or_else(|| by_name.get(name.split('.').next()?));
+        let stem = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
+        let own = match (by_name.get("flags"), by_name.get("name")) {
+            (Some(_), Some(meant))
+                if !name.is_empty() && stem(&scalars(meant).concat()) != stem(name) =>
+            {
+                None
+            }
+            (Some(flags), _) => Some(flags),
+            (None, _) => by_name.get(name).or_else(|| by_name.get(&stem(name))),
+        };
         own.map(scalars)
             .unwrap_or_default()
             .iter()

@@ -13,7 +13,7 @@ mod tex;
 mod validators;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -48,10 +48,12 @@ pub struct Imported {
     pub left_out: Vec<String>,
 }
 
-/// Reads the package at `from`, a folder or a zip, and fills the empty folder `out`.
+/// Reads the package at `from`, a folder or a zip, and fills the empty folder `out`. Its links may
+/// lead into the `shared` folders.
 pub async fn import(
     engine: &Engine,
     from: &Path,
+    shared: &[PathBuf],
     out: &Path,
     id: &str,
 ) -> Result<Imported, ImportError> {
@@ -71,7 +73,7 @@ pub async fn import(
         )
         .into());
     }
-    let mut package = Package::open(&root)?;
+    let mut package = Package::open(&root, shared)?;
     let settings = Settings::read(&package, SETTINGS_FILE)?;
     for (name, value) in settings
         .get("constants")

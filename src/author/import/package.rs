@@ -29,7 +29,22 @@ pub fn split(path: &str) -> (&str, &str) {
 }
 
 impl Package {
-    pub fn open(root: &Path) -> Result<Self, String> {
+    /// A link may lead to a place inside the package, or inside one of the `shared` folders.
+    pub fn open(root: &Path, shared: &[PathBuf]) -> Result<Self, String> {
+        let real = |folder: &PathBuf| {
+            folder.canonicalize().map_err(|error| {
+                format!(
+                    "cannot read {}: {error}; correct --links-into",
+                    folder.display()
+                )
+            })
+        };
+        let shared: Vec<PathBuf> = shared.iter().map(real).collect::<Result<_, _>>()?;
+        let is_shared = |path: &str| {
+            root.join(path)
+                .canonicalize()
+                .is_ok_and(|real| shared.iter().any(|folder| real.starts_with(folder)))
+        };
         let mut files = BTreeSet::new();
         let mut pending = vec![String::new()];
         let mut visited = 0;
@@ -42,9 +57,10 @@ impl Package {
                 if name.starts_with(['.', '-']) && path != ".timelimit" {
                     continue;
                 }
-                if !is_inside(root, Path::new(&path)) {
+                if !is_inside(root, Path::new(&path)) && !is_shared(&path) {
                     return Err(format!(
-                        "{path} is not a file inside the package; replace the link with a copy"
+                        "{path} is not a file inside the package; replace the link with a copy, \
+                         or name the folder that it leads into with --links-into"
                     ));
                 }
                 visited += 1;

@@ -15,6 +15,8 @@ pub struct Group {
     folder: String,
     points: f64,
     scoring: Scoring,
+    /// The score of a test with full credit, where only the group's score has an upper end.
+    test_points: Option<f64>,
     requires: Vec<String>,
 }
 
@@ -30,6 +32,10 @@ impl Group {
         ]);
         entry.extend(
             toml::Value::try_from(self.scoring).map(|scoring| ("scoring".to_owned(), scoring)),
+        );
+        entry.extend(
+            self.test_points
+                .map(|points| ("test-points".to_owned(), points.into())),
         );
         entry.extend(
             (!self.requires.is_empty())
@@ -69,6 +75,16 @@ impl<'a> Import<'a> {
             (false, _) => {}
             (true, true) => self.legacy_groups("data", Vec::new(), &mut groups)?,
             (true, false) => groups = self.current_groups()?,
+        }
+        let total: f64 = groups.iter().map(|group| group.points).sum();
+        if let Some(most) = self
+            .highest_score("data")
+            .filter(|most| total > *most + 1e-6)
+        {
+            self.warnings.push(format!(
+                "the groups are worth {total} points together, but the package's `range` ends at {most}; \
+                 set their `points` by hand"
+            ));
         }
         if self
             .settings
@@ -191,6 +207,7 @@ impl<'a> Import<'a> {
                 .or(settings.number("scoring.score")?)
                 .unwrap_or(points),
             scoring,
+            test_points: None,
             requires: words(["require_pass", "scoring.require_pass"])
                 .iter()
                 .map(required)
@@ -259,6 +276,12 @@ impl<'a> Import<'a> {
         Ok(())
     }
 
+    /// The upper end of a legacy folder's `range`, which bounds the score of the folder as a whole.
+    fn highest_score(&self, folder: &str) -> Option<f64> {
+        let range = self.data.words(folder, &["range"]);
+        range.get(1)?.parse().ok().filter(|it: &f64| it.is_finite())
+    }
+
     fn is_always_accepted(&self, folder: &str) -> bool {
         let flags = self.data.words(folder, &["grader_flags"]);
         flags
@@ -281,12 +304,7 @@ impl<'a> Import<'a> {
         };
         let accepted = number("accept_score")?.unwrap_or(1.0);
         let rejected = number("reject_score")?.unwrap_or(0.0);
-        let most = self
-            .data
-            .words(folder, &["range"])
-            .get(1)
-            .and_then(|it| it.parse().ok())
-            .filter(|it: &f64| it.is_finite());
+        let most = self.highest_score(folder);
         let (points, scoring) = match grading.combine.as_str() {
             "sum" => (accepted * count as f64, Scoring::PerTest),
             "min" if self.validator_scores => (accepted, Scoring::Lowest),
@@ -321,10 +339,12 @@ impl<'a> Import<'a> {
                 .map(|(_, how)| format!("{folder} {how}")),
         );
         let points = most.filter(|_| self.validator_scores).unwrap_or(points);
+        let shares = if grading.combine == "sum" { count } else { 1 };
         Ok(Group {
             folder: folder.to_owned(),
             points,
             scoring,
+            test_points: (self.validator_scores && points > 0.0).then(|| points / shares as f64),
             requires,
         })
     }

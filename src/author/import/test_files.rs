@@ -17,6 +17,10 @@ impl Import<'_> {
                 return Err(format!("{input} has no answer; add {answer}"));
             }
             self.copy(&input)?;
+            let shown = format!("{case}.out");
+            if is_within(case, SAMPLE) && !self.is_interactive && self.package.has(&shown) {
+                self.copy(&shown)?;
+            }
         }
         for in_one_folder in cases.chunk_by(|a, b| split(a.0).0 == split(b.0).0) {
             let (first, shared) = in_one_folder[0];
@@ -34,6 +38,10 @@ impl Import<'_> {
             for (files, extra) in entries {
                 let entry = std::iter::once(("files".to_owned(), files.into()))
                     .chain(extra.clone())
+                    .chain(
+                        (self.is_interactive && is_within(first, SAMPLE))
+                            .then(|| ("hide-input".to_owned(), true.into())),
+                    )
                     .collect();
                 self.push(
                     if is_within(first, SAMPLE) {

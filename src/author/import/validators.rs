@@ -119,12 +119,13 @@ impl<'a> Import<'a> {
     /// differ from the usual ones.
     pub(super) fn judge_output(&mut self) -> Result<Vec<toml::Table>, String> {
         let shared = self.settings.words("validator_flags").unwrap_or_default();
-        let keys = ["output_validator_args", "output_validator_flags"];
+        let programs = self.output_validators();
+        let name = programs.first().map_or("", |program| split(program).1);
         let flags: Vec<Vec<String>> = self
             .data
             .cases
             .iter()
-            .map(|case| [shared.clone(), self.data.words(case, &keys)].concat())
+            .map(|case| [shared.clone(), self.data.output_args(case, name)].concat())
             .collect();
         let mut counts: BTreeMap<&[String], usize> = BTreeMap::new();
         flags
@@ -135,7 +136,7 @@ impl<'a> Import<'a> {
             .max_by_key(|(_, count)| *count)
             .map(|(flags, _)| flags)
             .unwrap_or_default();
-        let custom = self.custom_validator(usual)?;
+        let custom = self.custom_validator(&programs, usual)?;
         let extra = |own: &Vec<String>| {
             Ok(toml::Table::from_iter(match &custom {
                 _ if own == usual => None,
@@ -159,16 +160,26 @@ impl<'a> Import<'a> {
         extras
     }
 
-    fn custom_validator(&mut self, args: &[String]) -> Result<Option<toml::Table>, String> {
-        let is_custom = self.validation.iter().any(|word| word == "custom");
-        let programs = match &self.programs("output_validator")[..] {
-            _ if self.is_legacy && !is_custom => Vec::new(),
+    fn is_custom(&self) -> bool {
+        self.validation.iter().any(|word| word == "custom")
+    }
+
+    fn output_validators(&self) -> Vec<&'a str> {
+        match &self.programs("output_validator")[..] {
+            _ if self.is_legacy && !self.is_custom() => Vec::new(),
             [] => self.programs("output_validators"),
             [only] if !self.package.has(only) => vec![*only],
             _ => vec!["output_validator"],
-        };
+        }
+    }
+
+    fn custom_validator(
+        &mut self,
+        programs: &[&str],
+        args: &[String],
+    ) -> Result<Option<toml::Table>, String> {
         let Some((program, others)) = programs.split_first() else {
-            return if is_custom {
+            return if self.is_custom() {
                 Err("`validation` is custom, but output_validators is empty".into())
             } else {
                 Ok(None)

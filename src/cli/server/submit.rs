@@ -8,7 +8,6 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::client::site_url;
 use super::client::{Client, Login, Trouble};
-use crate::build::Role;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
@@ -21,7 +20,6 @@ use crate::server::messages::{
 };
 use crate::submission::EntryPoint;
 use crate::submission::Source;
-use crate::value::Signature;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -100,14 +98,16 @@ impl Args {
                     utf8_percent_encode(&name, NON_ALPHANUMERIC)
                 ))
                 .await?;
-            let signature = problem
-                .signature
-                .and_then(|text| Signature::parse(&text).ok());
-            let entry = match problem.kind.as_str() {
-                "crate" => EntryPoint::Crate(Vec::new()),
-                _ => signature
-                    .map_or(Role::Program, Role::Function)
-                    .entry_point(),
+            // The signature may name the problem's own types, so only its first name is read.
+            let name = problem.signature.as_deref().and_then(|signature| {
+                let (keyword, rest) = signature.split_once(' ')?;
+                Some((keyword, rest.split(['(', '<', ' ']).next()?.to_owned()))
+            });
+            let entry = match name {
+                _ if problem.kind == "crate" => EntryPoint::Crate(Vec::new()),
+                Some(("impl", name)) => EntryPoint::Type(name),
+                Some((_, name)) => EntryPoint::Function(name),
+                None => EntryPoint::Main,
             };
             let source = read_solution(&path, &entry, &HashSet::new)?;
             file.clone_from(&source.name);

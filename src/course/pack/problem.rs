@@ -29,6 +29,8 @@ const PUBLIC_KEYS: &[&str] = &[
     "signature",
     "inputs",
     "layout",
+    "types",
+    "cases",
     "statement",
     "constraints",
     "limits",
@@ -37,7 +39,14 @@ const PUBLIC_KEYS: &[&str] = &[
     "compare",
     "interactor",
 ];
-const PUBLIC_EXAMPLE_KEYS: &[&str] = &["arguments", "fixtures", "note", "compare", "args"];
+const PUBLIC_EXAMPLE_KEYS: &[&str] = &[
+    "arguments",
+    "fixtures",
+    "note",
+    "compare",
+    "args",
+    "hide-input",
+];
 
 /// Puts Rust code into the table that names its file, so that no `.rs` file could pass for a solution.
 /// Code of several files goes into the folder `name`.
@@ -177,6 +186,9 @@ pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Resu
             } => bundle.add(&format!("{name}.ans"), file(problem, stated)),
             _ if answer.is_empty() && !problem.kind.has_answers() => {}
             _ => bundle.add(&format!("{name}.ans"), answer),
+        }
+        if let Some(shown) = &test.shown_output {
+            bundle.add(&format!("{name}.out"), file(problem, shown));
         }
         examples.push(example_entry(&name, entry));
     }

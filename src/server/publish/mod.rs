@@ -16,6 +16,7 @@ use super::error::{Error, Result, blocking};
 use super::locked::Locked;
 use super::store::{Change, Origin, Store, StoredAssignment};
 use crate::author::verify::Verification;
+use crate::exercise::Prepared;
 use crate::judge::Engine;
 use crate::problem::Fault;
 use crate::problem::catalogue::{self, Entry, simplified};
@@ -155,9 +156,7 @@ impl Publisher {
             blocking(move || Ok((Arc::new(bundle.unpack(&scratch)?), bundle.to_zip()?))).await?;
         let problem = unpacked.problem.clone();
         let verify = async move |engine: &Engine| {
-            Verification::of(engine, problem)
-                .await
-                .map(|(found, _)| found)
+            Verification::of(engine, &Prepared::new(problem), &|_, _| {}).await
         };
         match self.engine.call(verify).await? {
             Ok(found) if found.is_sound() => {

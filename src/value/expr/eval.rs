@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use super::{Cast, Closure, Expr, Failure, Operator, Pattern};
 use crate::base::shorten;
 use crate::value::Value;
+use crate::value::data::Fields;
 
 /// One expression may take this many steps on one input.
 const MAX_STEPS: usize = 50_000_000;
@@ -85,6 +86,7 @@ impl<'a> Scope<'a> {
             )?,
             Expr::Cast(inner, to) => cast(&*self.evaluate(inner)?, *to)?,
             Expr::Index(parts) => return self.index(&parts[0], &parts[1]),
+            Expr::Field(of, name) => field(&*self.evaluate(of)?, name)?.clone(),
             Expr::Range { .. } => {
                 let (start, end) = self.span(expr, i128::MAX)?;
                 if end.saturating_sub(start) > MAX_RANGE_ITEMS {
@@ -144,9 +146,10 @@ impl<'a> Scope<'a> {
 
     fn index(&mut self, of: &'a Expr, at: &'a Expr) -> Evaluated<'a> {
         let whole = self.evaluate(of)?;
-        let Value::Seq(items) = &*whole else {
+        if !matches!(&*whole, Value::Seq(_) | Value::Variant(..)) {
             return Err(wrong_type("a vector or a tuple", &whole));
-        };
+        }
+        let items = whole.items();
         let outside = || Failure::Panics("an index is out of bounds".into());
         let position = |number: i128| usize::try_from(number).map_err(|_| outside());
         if matches!(at, Expr::Range { .. }) {
@@ -194,6 +197,19 @@ impl<'a> Scope<'a> {
         }
         Ok(())
     }
+}
+
+fn field<'a>(of: &'a Value, name: &str) -> Result<&'a Value, Failure> {
+    if let Value::Variant(label, fields) = of
+        && let Fields::Named(names) = &label.fields
+        && let Some(at) = names.iter().position(|known| known == name)
+    {
+        return Ok(&fields[at]);
+    }
+    Err(Failure::Invalid(format!(
+        "{} has no field `{name}`; a method needs its `()`",
+        shorten(&of.to_string(), 30)
+    )))
 }
 
 fn cast(value: &Value, to: Cast) -> Result<Value, Failure> {

@@ -11,7 +11,7 @@ use crate::value::Value;
 pub const METHODS: &str = "iter into_iter copied cloned clone collect unwrap unwrap_or is_some is_none len count is_empty \
     sum product min max first last contains starts_with ends_with all any map filter fold rev skip take step_by zip \
     enumerate windows flatten concat unique is_sorted is_tree chars bytes abs abs_diff pow count_ones is_power_of_two \
-    is_ascii_lowercase is_ascii_uppercase is_ascii_digit is_ascii_alphabetic is_whitespace";
+    is_ascii_lowercase is_ascii_uppercase is_ascii_digit is_ascii_alphabetic is_whitespace keys values contains_key";
 
 impl<'a> Scope<'a> {
     pub(super) fn method(
@@ -48,11 +48,22 @@ impl<'a> Scope<'a> {
             ("is_some" | "is_none", value, [], None) => {
                 Some(Value::Bool((*value == Value::Null) == (name == "is_none")))
             }
-            ("len" | "count", Value::Seq(items), [], None) => Some(Value::count(items.len())),
-            (_, Value::Seq(items), _, Some(closure)) => {
+            ("len" | "count", Value::Seq(items) | Value::Map(items), [], None) => {
+                Some(Value::count(items.len()))
+            }
+            ("keys" | "values", Value::Map(entries), [], None) => {
+                self.spend(entries.len())?;
+                let side = |entry: &Value| entry.items()[usize::from(name == "values")].clone();
+                Some(Value::Seq(entries.iter().map(side).collect()))
+            }
+            ("contains_key", Value::Map(entries), [key], None) => {
+                let found = entries.binary_search_by(|entry| entry.items()[0].cmp(key));
+                Some(Value::Bool(found.is_ok()))
+            }
+            (_, Value::Seq(items) | Value::Map(items), _, Some(closure)) => {
                 self.with_closure(name, items, &arguments, closure)?
             }
-            (_, Value::Seq(items), _, None) => {
+            (_, Value::Seq(items) | Value::Map(items), _, None) => {
                 let window = arguments
                     .first()
                     .and_then(Value::as_int)

@@ -8,7 +8,7 @@ mod properties;
 
 use super::Value;
 
-pub use eval::Scope;
+pub use eval::{Scope, integer};
 pub use parse::{ParseError, parse, parse_range};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Expr {
     Cast(Box<Expr>, Cast),
     /// An index, or a tuple's field.
     Index(Box<[Expr; 2]>),
+    /// A named field of a struct.
+    Field(Box<Expr>, String),
     Range {
         start: Option<Box<Expr>>,
         end: Option<Box<Expr>>,

@@ -129,8 +129,12 @@ impl Converter {
                 self.expr(&index.index)?,
             ])),
             syn::Expr::Field(field) => {
-                let syn::Member::Unnamed(position) = &field.member else {
-                    return Err("only tuples have fields; a method needs its `()`".into());
+                let position = match &field.member {
+                    syn::Member::Unnamed(position) => position,
+                    syn::Member::Named(name) => {
+                        let base = Box::new(self.expr(&field.base)?);
+                        return Ok(Expr::Field(base, name.to_string()));
+                    }
                 };
                 Expr::Index(Box::new([
                     self.expr(&field.base)?,

@@ -1,0 +1,54 @@
+//! Says in words why a solution ran out of time.
+
+use super::model::{Report, Search};
+use crate::base::counted;
+use crate::problem::Verdict;
+
+/// Names the growth that is nearest to size^`exponent`. A logarithmic factor cannot be measured.
+fn growth(exponent: f64) -> &'static str {
+    match exponent {
+        ..0.3 => "about constant",
+        ..0.75 => "about √n",
+        ..1.35 => "about n",
+        ..1.65 => "about n√n",
+        ..2.5 => "about n²",
+        ..3.5 => "about n³",
+        ..4.5 => "about n⁴",
+        _ => "more than n⁴, and perhaps exponential",
+    }
+}
+
+/// The sentences that go with a search after a time-out. Any other report has none.
+pub fn explain(report: &Report) -> Option<String> {
+    let search = report.search.as_ref()?;
+    let is_relevant = report.verdict == Verdict::TimeLimit || !search.growth.is_empty();
+    if search.endless_loop {
+        Some("It runs out of time on a tiny input, so look for a loop or a recursion that never ends.".into())
+    } else if !search.growth.is_empty() {
+        Some(of_growth(search)).filter(|text| !text.is_empty())
+    } else {
+        (is_relevant && report.counterexample.is_none()).then(|| {
+            format!(
+                "No slow input was found among {}. The slow test may have a shape of its own, \
+                 or hit an endless loop that few inputs reach.",
+                counted(search.tried, "generated input")
+            )
+        })
+    }
+}
+
+fn of_growth(search: &Search) -> String {
+    let shape = search
+        .shape
+        .iter()
+        .map(|shape| format!("It is slow on {shape}."));
+    let rate = search.exponent.map(|exponent| match search.reference_exponent.map(growth) {
+        Some(reference) if reference == growth(exponent) => format!(
+            "With n as the size, its time is {reference}, as the reference's is, so look for slow steps \
+             such as copying or printing."
+        ),
+        Some(reference) => format!("With n as the size, its time is {}, where the reference is {reference}.", growth(exponent)),
+        None => format!("With n as the size, its time is {}.", growth(exponent)),
+    });
+    shape.chain(rate).collect::<Vec<_>>().join(" ")
+}
