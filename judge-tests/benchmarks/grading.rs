@@ -1,4 +1,5 @@
-//! Grading a class: how it scales with jobs, what an unchanged regrade costs, and the judge's own memory.
+//! Grading a class: how it scales with jobs, what an unchanged regrade costs, the judge's own
+//! memory, and what comparing the solutions adds.
 //!
 //! `RJUDGE_BENCH_STUDENTS` sets the size of the class, for a quicker look.
 
@@ -7,14 +8,22 @@ use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::measure::{Target, median, peak_resident_kib, ratio, row, time};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::measure::{Target, median, peak_resident_kib, race, ratio, row, time};
 use crate::support::{Run, Workspace, repository};
 
 const STUDENTS: usize = 200;
 /// The class whose memory is measured is this many times as large.
 const GROWTH: usize = 10;
-/// For each problem. The bundled suites have up to 1,600, with which a run would take half an hour.
+/// Each problem gets this many. With the bundled suites, a run would take half an hour.
 const GENERATED_TESTS: usize = 20;
+
+/// What grading costs is measured on one student in this many, as each is judged on their own.
+const SAMPLING: usize = 50;
+/// The exit status of `grade` when it has no compiler.
+const UNGRADED: i32 = 3;
 
 /// Bundled problems, each with a right and a wrong solution.
 const PROBLEMS: [(&str, &str, &str); 4] = [
@@ -28,7 +37,7 @@ fn bundled(id: &str, file: &str) -> String {
     fs::read_to_string(repository(&format!("problems/{id}/{file}"))).unwrap()
 }
 
-/// Writes `<class>.toml`: the four games with that many generated tests, or else with all of their own.
+/// Writes `<class>.toml` with the four games. Each has `generated` tests, or else all of its own.
 fn write_assignment(workspace: &Workspace, class: &str, generated: Option<usize>) {
     let mut assignment = "format = 1\ntitle = 'Games'\n".to_owned();
     for (id, ..) in PROBLEMS {
@@ -44,7 +53,8 @@ fn write_assignment(workspace: &Workspace, class: &str, generated: Option<usize>
     workspace.write(&format!("{class}.toml"), assignment);
 }
 
-/// One solution in four is wrong. Texts repeat after `texts` students, and file names after `names`.
+/// One solution in four is wrong. Texts repeat after `texts` students, and file names after
+/// `names`.
 ///
 /// A text is compiled once, but is judged under each of its names.
 fn write_class(workspace: &Workspace, class: &str, students: usize, [texts, names]: [usize; 2]) {
@@ -93,7 +103,7 @@ fn timed(mut command: Command, judged: usize) -> Duration {
 }
 
 /// The peak resident size of the judge's own process, in MB.
-fn peak_memory(command: &mut Command, judged: usize) -> f64 {
+fn peak_memory(command: &mut Command, status: i32, judged: usize) -> f64 {
     let mut judge = command
         .arg("--format=json")
         .stdout(Stdio::piped())
@@ -102,11 +112,11 @@ fn peak_memory(command: &mut Command, judged: usize) -> f64 {
         .unwrap();
     let mut stdout = judge.stdout.take().unwrap();
     let mut printed = vec![0];
-    // The result is more than a pipe holds, so the judge is still there with all its work behind it.
+    // The result is more than a pipe holds, so the judge has finished its work but is still there.
     stdout.read_exact(&mut printed).unwrap();
     let peak_kib = peak_resident_kib(judge.id());
     stdout.read_to_end(&mut printed).unwrap();
-    assert!(judge.wait().unwrap().success());
+    assert_eq!(judge.wait().unwrap().code(), Some(status));
     assert_eq!(
         serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["judged"],
         judged
@@ -116,7 +126,7 @@ fn peak_memory(command: &mut Command, judged: usize) -> f64 {
 
 fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, options: &[&str]) {
     let [first, again] =
-        [judged, 0].map(|judged| peak_memory(grade(workspace, class, 2).args(options), judged));
+        [judged, 0].map(|judged| peak_memory(grade(workspace, class, 2).args(options), 0, judged));
     row(
         what,
         first.max(again),
@@ -126,9 +136,12 @@ fn memory_row(workspace: &Workspace, class: &str, what: &str, judged: usize, opt
     );
 }
 
+fn students() -> usize {
+    std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap())
+}
+
 pub fn run() {
-    let students =
-        std::env::var("RJUDGE_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
+    let students = students();
     let workspace = Workspace::new();
     let solutions = students * PROBLEMS.len();
     write_assignment(&workspace, "class", Some(GENERATED_TESTS));
@@ -163,7 +176,8 @@ pub fn run() {
         &detail,
     );
 
-    // Memory can grow with the solutions judged, or with the failures kept. Both at once would take hours.
+    // Memory can grow with the solutions judged, or with the failures kept. Measuring both at once
+    // would take hours.
     let large = GROWTH * students;
     write_assignment(&workspace, "apart", Some(1));
     write_class(&workspace, "apart", large, [students, large]);
@@ -182,5 +196,117 @@ pub fn run() {
         &format!("own memory, {large} students, whole suites"),
         4 * PROBLEMS.len(),
         &[],
+    );
+}
+
+/// The CPU time that `command` and all that it starts take.
+fn cpu_time(command: &mut Command, status: i32) -> Duration {
+    let of_children = || {
+        let stat = fs::read_to_string("/proc/self/stat").unwrap();
+        // After the command's name, these fields are the children's user and system time.
+        let fields = stat
+            .rsplit_once(") ")
+            .unwrap()
+            .1
+            .split(' ')
+            .skip(13)
+            .take(2);
+        let ticks: f64 = fields.map(|field| field.parse::<f64>().unwrap()).sum();
+        Duration::from_secs_f64(ticks / rustix::param::clock_ticks_per_second() as f64)
+    };
+    let before = of_children();
+    Run::of(command).exits(status);
+    of_children() - before
+}
+
+/// Gives `base` twenty more statements, which are chosen by `seed` and are not dead code.
+///
+/// About 40 of 2,000 students have each statement. That is the most costly case, as a statement
+/// that many more share is left out of the comparison.
+fn padded(base: &str, seed: usize) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed as u64);
+    let statement = |_| {
+        let method = ["add", "sub", "mul", "div"][random.next_u32() as usize % 4];
+        let number = 1 + random.next_u32() % 250;
+        format!("    mixed = (mixed ^ size).wrapping_{method}({number}) | (size % {number});\n")
+    };
+    let statements: String = (0..20).map(statement).collect();
+    format!(
+        "{}\npub fn predict_the_winner(nums: Vec<i32>) -> bool {{\n    let size = nums.len();\n    \
+         let mut mixed = size;\n{statements}    std::hint::black_box(mixed);\n    \
+         decide(nums)\n}}\n",
+        base.replace("predict_the_winner", "decide")
+    )
+}
+
+/// What comparing every pair of a large class adds to grading it.
+pub fn similarity() {
+    let students = GROWTH * students();
+    let workspace = Workspace::new();
+    let problems = "problems = [{ problem = 'predict-the-winner', points = 1 }]";
+    workspace.write(
+        "class.toml",
+        format!("format = 1\ntitle = 'Game'\n{problems}"),
+    );
+    let table: toml::Table = include_str!("../course/copies.toml").parse().unwrap();
+    let bases = table["solutions"].as_array().unwrap();
+    for student in 0..students {
+        // One student in twenty copies a neighbour.
+        let author = student - usize::from(student % 20 == 1);
+        let base = bases[author % bases.len()]["source"].as_str().unwrap();
+        let text = format!("// By student {student}\n{}", padded(base, author));
+        workspace.write(&format!("class/student-{student}/mine.rs"), &text);
+        if student % SAMPLING == 0 {
+            workspace.write(&format!("sample/student-{student}/mine.rs"), &text);
+        }
+    }
+    let grade = |class: &str, options: &[&str]| {
+        let _ = fs::remove_dir_all(workspace.path("out"));
+        // Looking for counterexamples would only make grading slower, and so the share smaller.
+        let mut command =
+            workspace.command(&["grade", "class.toml", class, "--out=out", "--search=0"]);
+        command
+            .args(options)
+            .env("RJUDGE_CACHE_DIR", workspace.path("cache"));
+        command
+    };
+    // The first run makes the tests, which a class of any size does once.
+    workspace.write(
+        "first/student/mine.rs",
+        bundled("predict-the-winner", "solutions/table.rs"),
+    );
+    cpu_time(&mut grade("first", &[]), 0);
+    let grading = cpu_time(&mut grade("sample", &["--no-similarity"]), 0) * SAMPLING as u32;
+
+    // Without a compiler, the whole class is read, compared and reported, but not judged.
+    let unjudged = |options: &[&str]| {
+        let mut command = grade("class", options);
+        command.env("PATH", "/none").env("CARGO_HOME", "/none");
+        command
+    };
+    let [without, with] = race(
+        3,
+        [
+            &|_| cpu_time(&mut unjudged(&["--no-similarity"]), UNGRADED),
+            &|_| cpu_time(&mut unjudged(&[]), UNGRADED),
+        ],
+    );
+    let pairs = workspace.read("out/similarity.csv").lines().count() - 1;
+    assert!(pairs >= students / 20, "only {pairs} pairs were found");
+    let added = with.saturating_sub(without);
+    row(
+        &format!("similarity for {students} students against grading"),
+        100.0 * added.div_duration_f64(grading),
+        "%",
+        Target::AtMost(5.0),
+        &format!("{added:.2?} against {grading:.1?} of CPU time; {pairs} pairs"),
+    );
+    let memory = peak_memory(&mut unjudged(&[]), UNGRADED, 0);
+    row(
+        "own memory while comparing",
+        memory,
+        "MB",
+        Target::AtMost(300.0),
+        "",
     );
 }

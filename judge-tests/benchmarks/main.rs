@@ -23,6 +23,7 @@ const PARTS: &[(&str, fn())] = &[
     ("generating", generating::run),
     ("meters", meters::run),
     ("grading", grading::run),
+    ("similarity", grading::similarity),
     #[cfg(feature = "server")]
     ("serving", serving::run),
     ("stability", stability::run),

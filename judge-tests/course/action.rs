@@ -16,7 +16,8 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
-/// Puts a `cargo` on the returned `PATH` whose `install` gives the rjudge under test, as a real one takes minutes.
+/// Puts a `cargo` on the returned `PATH` whose `install` gives the rjudge under test, as a real one
+/// takes minutes.
 fn path_with_quick_cargo(workspace: &Workspace) -> String {
     let script = format!(
         "#!/bin/sh\nset -e\necho \"$PWD $*\" >> '{}'\nuntil [ \"$1\" = --root ]; do shift; done\n\
@@ -32,7 +33,8 @@ fn path_with_quick_cargo(workspace: &Workspace) -> String {
     )
 }
 
-/// Runs the action's shell steps as a runner does with an empty cache. Returns the last, and each step's outputs.
+/// Runs the action's shell steps as a runner does with an empty cache. Returns the last, and each
+/// step's outputs.
 fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<String, String>) {
     let action = yaml("action.yml");
     let mut outputs = BTreeMap::new();

@@ -217,6 +217,8 @@ fn a_checkout_is_as_late_as_the_last_commit_to_each_solution() {
         ("src/all.rs", &RIGHT_ECHO.replace("fn main", "pub fn echo")),
         late,
     );
+    commit(&course, "class/versions", ("echo.rs", RIGHT_ECHO), early);
+    commit(&course, "class/versions", ("echo_v2.rs", RIGHT_ECHO), late);
     course.write_all(
         "class/unreadable",
         &[(".git/HEAD", ""), ("echo.rs", RIGHT_ECHO)],
@@ -227,7 +229,12 @@ fn a_checkout_is_as_late_as_the_last_commit_to_each_solution() {
         .says("unreadable: git cannot tell when this was committed");
     assert_eq!(
         course.grades(),
-        ["one,3.6,6,9.6", "two,0,5.4,5.4", "unreadable,0,6,6"]
+        [
+            "one,3.6,6,9.6",
+            "two,0,5.4,5.4",
+            "unreadable,0,6,6",
+            "versions,0,6,6"
+        ]
     );
 }
 

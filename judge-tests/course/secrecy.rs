@@ -4,7 +4,8 @@ use crate::check::FORMATS;
 use crate::class::*;
 use crate::support::Workspace;
 
-/// Each tries to get its input shown, and passes the example so that a hidden test is the first to fail.
+/// Each tries to get its input shown, and passes the example so that a hidden test is the first to
+/// fail.
 fn prying_class() -> Workspace {
     let course = course();
     let peek = |file: &str| format!("compile_error!(include_str!({:?}));", course.path(file));

@@ -11,7 +11,9 @@ use super::names::{self, ProblemNames};
 use super::spreadsheet::{self, Header, Record};
 use crate::base::{shorten, suggest};
 use crate::grading::results::Results;
-use crate::grading::{Adjustment, Adjustments, Assignment, Directory, Fit, Points, Student, Task};
+use crate::grading::{
+    Adjustment, Adjustments, Assignment, Directory, Fit, Points, Student, Task, folded,
+};
 use crate::problem::catalogue;
 
 const HEADER: &str = "student,problem,points,change,comment";
@@ -124,14 +126,14 @@ impl Table {
 
 /// Reads a number as a spreadsheet writes it, such as `-1.5`, `−1,5` or `(1.5)`.
 fn number(cell: &str) -> Result<Option<Points>, String> {
-    let plain = cell.replace(['−', '–'], "-").replace(' ', "");
+    let plain = folded(cell).replace(['−', '–'], "-").replace(' ', "");
     if ["", "-"].contains(&plain.as_str()) {
         return Ok(None);
     }
-    let plain = match plain
+    let in_brackets = plain
         .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'))
-    {
+        .and_then(|rest| rest.strip_suffix(')'));
+    let plain = match in_brackets.or(plain.strip_suffix('-')) {
         Some(amount) => format!("-{amount}"),
         None => plain,
     };
@@ -280,7 +282,9 @@ impl<'a> AdjustmentReader<'a> {
                 .problems
                 .exactly(table.cell(record, Column::Problem))
                 .is_none();
-        is_unnamed && (record.starts_like_a_footer() || record.filled().count() == 1)
+        let is_summary = record.starts_like_a_footer()
+            || spreadsheet::starts_like_a_footer(table.cell(record, Column::Student));
+        is_unnamed && (is_summary || record.filled().count() == 1)
     }
 
     /// Takes the adjustments that are in the results of the last run.
@@ -314,7 +318,16 @@ mod tests {
 
     #[test]
     fn a_number_is_read_however_it_is_spelled_unless_that_is_unclear() {
-        for cell in ["-1.5", "-1,5", "−1,50", "- 1.5", "(1.50)", "-1.5E+00"] {
+        for cell in [
+            "-1.5",
+            "-1,5",
+            "−1,50",
+            "- 1.5",
+            "(1.50)",
+            "1.5-",
+            "－１．５",
+            "-1.5E+00",
+        ] {
             assert_eq!(number(cell), Ok(Some(Points::from(-1.5))), "{cell}");
         }
         for cell in ["1,500", "50%", "7/10", "NaN", "inf", "1e9", "1.5.0"] {

@@ -155,7 +155,10 @@ mod tests {
 
         #[test]
         fn highlighting_changes_no_text_and_lets_no_markup_through(
-            text in "(#!|fn |</script>|<!--|&|\"|'a|'é'|r#\"\"#|/// é|/\\*!?|\\*/|\\(\\)|\\{|1\\.|\n| ){0,12}",
+            text in concat!(
+                r"(#!|fn |</script>|<!--|&|'a|'é'|/// é|/\*!?|\*/|\(\)|\{|1\.|\n| |",
+                "\"|r#\"\"#){0,12}",
+            ),
         ) {
             let mut plain = highlighted_lines(&text).join("\n").replace("</span>", "");
             for class in ["k", "t", "n", "s", "f", "c"] {

@@ -77,7 +77,8 @@ pub fn versions(name: &str) -> (String, Vec<u32>) {
     (key(base), numbers)
 }
 
-/// Whether a folder's name is one that students give to their own folders, as `tests`, `v2` or `part-1`.
+/// Whether a folder's name is one that students give to their own folders, as `tests`, `v2` or
+/// `part-1`.
 pub fn is_part_of_a_solution(name: &str) -> bool {
     const WORDS: [&str; 13] = [
         "tests", "target", "docs", "examples", "old", "new", "backup", "part", "problem", "task",

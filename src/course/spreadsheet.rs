@@ -74,9 +74,7 @@ impl Record {
 
     /// Whether the first word of the row is one such as "Total".
     pub fn starts_like_a_footer(&self) -> bool {
-        let first = self.filled().next().unwrap_or("").to_lowercase();
-        let word = first.split([' ', ':', '：']).next().unwrap_or("");
-        FOOTER_WORDS.contains(&word)
+        self.filled().next().is_some_and(starts_like_a_footer)
     }
 
     pub fn check_quotes(&self) -> Result<(), String> {
@@ -93,6 +91,11 @@ impl Record {
         }
         Ok(())
     }
+}
+
+pub fn starts_like_a_footer(cell: &str) -> bool {
+    let word = cell.split([' ', ':', '：']).next().unwrap_or("");
+    FOOTER_WORDS.contains(&word.to_lowercase().as_str())
 }
 
 /// Reads the text of a CSV file. Messages call it `what`, as in "the roster".

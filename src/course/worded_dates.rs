@@ -1,6 +1,7 @@
-//! Reads a time that an LMS wrote in the site's language, such as "Sonntag, 17. Januar 2027, 10:15".
+//! Reads a time that an LMS wrote in the site's language, such as "17. Januar 2027, 10:15".
 //!
-//! A word that is not known could change the meaning, as "PM" does, so it makes the time unreadable.
+//! A word that is not known could change the meaning, as "PM" does, so it makes the time
+//! unreadable.
 
 use jiff::civil::DateTime;
 
@@ -72,7 +73,8 @@ fn words(text: &str) -> Vec<String> {
 
 /// Reads a date with a month's name, and a time of day such as "10:15" or "9:26 PM".
 pub fn read(text: &str) -> Option<DateTime> {
-    // Croatian has this Polish word for November too, but means October, and writes a dot before it.
+    // Croatian has this Polish word for November too, but means October, and writes a dot before
+    // it.
     if text.to_lowercase().contains(". listopada") {
         return None;
     }

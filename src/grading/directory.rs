@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use super::student::{Student, folded, unpadded};
+use crate::base::shorten;
 
 const MAX_SUGGESTIONS: usize = 3;
+const MAX_COMPARED_CHARS: usize = 100;
 /// A name is suggested if at least this share of it is spelled the same.
 const MIN_LIKENESS: f64 = 0.4;
 
@@ -73,7 +75,7 @@ impl<'a> Directory<'a> {
 
     /// Says what to write instead of `name`, which fits nobody.
     pub fn suggest(&self, name: &str) -> String {
-        let wanted = folded(name);
+        let wanted = folded(&shorten(name, MAX_COMPARED_CHARS));
         let likeness =
             |known: &str| strsim::normalized_damerau_levenshtein(&wanted, &folded(known));
         let best_name = |student: &&'a Student| {

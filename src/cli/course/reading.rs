@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 
 use crate::cli::common::Failed;
 use crate::cli::output;
+use crate::cli::run::search_time;
 use crate::course::{InputError, LoadedAssignment};
 use crate::grading::Assignment;
 use crate::report::terminal::inert_line;
@@ -15,7 +16,7 @@ use crate::report::terminal::inert_line;
 #[derive(clap::Args)]
 pub struct Reading {
     /// How long to look for a failing input, for each solution that fails; 0 does not look
-    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = crate::cli::run::search_time)]
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = search_time)]
     pub search: Duration,
     /// The encoding of a roster, or of names in an archive, that are not in Unicode; such as
     /// windows-1252 or gbk

@@ -7,11 +7,11 @@ use super::spool::{Spool, Spooled};
 use crate::base::cache::Key;
 use crate::course::intake::Submission;
 use crate::course::judging::Obstacle;
-use crate::course::matching::{Matched, match_files};
+use crate::course::matching::{Matched, Solution, match_files};
 use crate::course::outputs::Outputs;
 use crate::course::timing::{Clock, Timing};
 use crate::grading::results::Results;
-use crate::grading::{Note, Student, TaskId, WorksheetTime};
+use crate::grading::{Note, Percent, Student, TaskId, WorksheetTime};
 use crate::problem::Fault;
 use crate::submission::Source;
 
@@ -86,6 +86,35 @@ fn obstacle(matched: &Matched, file: usize) -> Option<Obstacle> {
     pasted.or(matched.needs_cargo.then_some(Obstacle::NeedsCargo))
 }
 
+/// Times the solutions to `task`, and adds any older version that loses less to lateness.
+async fn timed<'a>(
+    matched: &'a Matched,
+    task: TaskId,
+    clock: &mut Clock<'_>,
+) -> Vec<(&'a Solution, Timing)> {
+    let mut timed = Vec::new();
+    for solution in &matched.solutions[task.0] {
+        timed.push((solution, clock.time(solution, &matched.files).await));
+    }
+    let penalty = |timing: &Timing| timing.late.map(|late| late.penalty).unwrap_or_default();
+    for older in &matched.passed_over[task.0] {
+        if timed
+            .iter()
+            .any(|(_, timing)| penalty(timing) == Percent(0.0))
+        {
+            break;
+        }
+        let timing = clock.time(older, &matched.files).await;
+        let loses_less = timed
+            .iter()
+            .all(|(_, other)| penalty(&timing) < penalty(other));
+        if loses_less && !timing.is_unknown {
+            timed.push((older, timing));
+        }
+    }
+    timed
+}
+
 impl Grading<'_> {
     /// The key covers all that a report depends on. That includes the source's name, which is in
     /// the compiler's messages.
@@ -121,7 +150,7 @@ impl Grading<'_> {
                 let mut clock = Clock::new(&self.intake.assignment.schedule, &submission, sandbox);
                 let mut entries = vec![Vec::new(); matched.solutions.len()];
                 for task in self.task_ids() {
-                    for solution in &matched.solutions[task.0] {
+                    for (solution, timing) in timed(&matched, task, &mut clock).await {
                         let source = &solution.source;
                         let key = self.key(results, task, source);
                         entries[task.0].push(Entry {
@@ -129,7 +158,7 @@ impl Grading<'_> {
                             file: source.name.clone(),
                             hash: source.hash(),
                             source: work.add(key, task, source, outputs)?,
-                            timing: clock.time(solution, &matched.files).await,
+                            timing,
                             obstacle: obstacle(&matched, solution.file),
                         });
                     }

@@ -184,7 +184,9 @@ fn join(class: &mut Class, roster: Roster, schedule: &Schedule) -> Result<(), In
         submission
     });
     let mut enrolled: Vec<Submission> = enrolled.collect();
-    let by_moodle_id: HashMap<String, usize> = (enrolled.iter().enumerate())
+    let by_moodle_id: HashMap<String, usize> = enrolled
+        .iter()
+        .enumerate()
         .filter_map(|(at, listed)| Some((listed.student.moodle_id.clone()?, at)))
         .collect();
     let mut unlisted = Vec::new();

@@ -308,11 +308,12 @@ impl<'a> Walk<'a> {
             encoding: self.intake.encoding,
         };
         let opened = archive::open(&at.node, how);
-        // It is not known how much of a damaged archive was unpacked. Charging a share of the
-        // limit bounds the work on many of them, and still leaves room for a sound one.
-        let unpacked = opened
-            .as_ref()
-            .map_or(left.0 / 2, |contents| contents.unpacked.0);
+        let unpacked = match &opened {
+            Ok(contents) => contents.unpacked.0,
+            // It is not known how much of a damaged archive was unpacked. Charging a share of the
+            // limit bounds the work on many of them, and still leaves room for a sound one.
+            Err(_) => left.0 / 8,
+        };
         self.unpacked.0 += unpacked.saturating_sub(at.node.size().0);
         let contents = opened?;
         let doubts = contents

@@ -167,6 +167,9 @@ pub fn open_tar(stream: impl Read, how: Opening) -> Result<Contents, Trouble> {
 pub fn open_7z(reader: BufReader<File>, how: Opening) -> Result<Contents, Trouble> {
     let damaged = |error| match error {
         sevenz_rust2::Error::Io(error, _) => how.owner.blame(error),
+        sevenz_rust2::Error::UnsupportedCompressionMethod(method) => how.owner.damaged(format!(
+            "it has a password, or a compression that is not read: {method}"
+        )),
         error => how.owner.damaged(error),
     };
     let memory_kib = MAX_DICTIONARY.as_kib() as usize;

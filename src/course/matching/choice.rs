@@ -143,6 +143,14 @@ impl Matcher<'_> {
             self.ties[task.0] = rivals;
             solutions.extend(self.choose_latest(task));
         }
+        self.passed_over[task.0] = rivals
+            .iter()
+            .rev()
+            .filter(|(file, tie)| *tie > Tie::NameAlone && self.files[*file].checkout.is_some())
+            .filter(|(file, _)| solutions.iter().all(|chosen| chosen.file != *file))
+            .take(MAX_RIVALS)
+            .map(|(file, _)| self.solution(*file))
+            .collect();
         solutions
     }
 
@@ -262,17 +270,15 @@ impl Matcher<'_> {
             .filter(is_root_of_kept)
             .take(MAX_RIVALS)
             .collect();
-        let solution = |file: usize| {
-            let Crate {
-                source, modules, ..
-            } = &self.crates[file];
-            self.accounted_for.extend(modules.iter().chain([&file]));
-            Solution {
-                file,
-                modules: modules.clone(),
-                source: source.clone(),
-            }
-        };
-        roots.into_iter().chain(kept).map(solution).collect()
+        let solutions: Vec<Solution> = roots
+            .into_iter()
+            .chain(kept)
+            .map(|file| self.solution(file))
+            .collect();
+        for solution in &solutions {
+            self.accounted_for
+                .extend(solution.modules.iter().chain([&solution.file]));
+        }
+        solutions
     }
 }

@@ -15,6 +15,9 @@ pub struct Matched {
     pub files: Vec<File>,
     /// For each problem, what to judge. The best result counts.
     pub solutions: Vec<Vec<Solution>>,
+    /// For each problem, older versions in a git checkout. Their times are not known yet, so one
+    /// may still earn more than a chosen solution that turns out to be late.
+    pub passed_over: Vec<Vec<Solution>>,
     pub notes: Vec<Note>,
     /// Whether the project asks Cargo for something that the judge does not do, such as running a
     /// build script or fetching a dependency.
@@ -44,6 +47,7 @@ pub fn match_files(intake: &Intake, files: Files, submission: &Submission) -> Ma
         files: &files.rust,
         crates: crates::of(&files),
         ties: vec![Vec::new(); tasks.len()],
+        passed_over: tasks.iter().map(|_| Vec::new()).collect(),
         accounted_for: BTreeSet::new(),
         notes: files.notes,
     };
@@ -75,6 +79,7 @@ pub fn match_files(intake: &Intake, files: Files, submission: &Submission) -> Ma
     }
     Matched {
         solutions,
+        passed_over: matcher.passed_over,
         notes: shortened(notes),
         needs_cargo: files.has_build_script || files.manifests.iter().any(needs_cargo),
         files: files.rust,

@@ -45,6 +45,8 @@ pub struct Matcher<'a> {
     pub crates: Vec<Crate>,
     /// For each problem, the files that may be its solution.
     pub ties: Vec<Vec<(usize, Tie)>>,
+    /// For each problem, the files of a git checkout that have the function but were passed over.
+    pub passed_over: Vec<Vec<Solution>>,
     /// The files that are judged, or have a note already.
     pub accounted_for: BTreeSet<usize>,
     pub notes: Vec<Note>,
@@ -77,6 +79,14 @@ impl Matcher<'_> {
             level,
             ..Note::review(&self.shown(file), reason)
         });
+    }
+
+    pub fn solution(&self, file: usize) -> Solution {
+        Solution {
+            file,
+            modules: self.crates[file].modules.clone(),
+            source: self.crates[file].source.clone(),
+        }
     }
 
     pub fn id(&self, task: TaskId) -> &str {

@@ -19,7 +19,7 @@ impl Matcher<'_> {
             if self.crates[file].is_cut_short {
                 self.notes.push(Note::review(
                     &self.shown(file),
-                    "the files that it uses are too many, too large or unreadable, and are left out",
+                    "the files that it uses are left out, as they are too many or too large",
                 ));
             }
             let defined = defined_by(&self.files[file].source, self.tasks);

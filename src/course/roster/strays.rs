@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::row::Row;
-use crate::course::spreadsheet::Record;
+use crate::course::spreadsheet::{self, Record};
 
 /// A lone cell with more words than this is a sentence, and not a name.
 const MAX_NAME_WORDS: usize = 5;
@@ -56,6 +56,9 @@ impl Shape {
         let is_phrase = first.contains(':') || (first.contains(' ') && has_digit(first));
         let is_label_of_numbers = !first.contains(' ') && !others_have_letters;
         let is_summary = record.starts_like_a_footer() && (is_phrase || is_label_of_numbers);
+        let name = row.student.name.as_deref();
+        let is_total =
+            spreadsheet::starts_like_a_footer(id) && name.is_some_and(|name| !has_letter(name));
         let has_odd_id = (self.ids_are_one_word && id.contains(' '))
             || (self.ids_have_digits
                 && self.has_several_cells
@@ -68,6 +71,6 @@ impl Shape {
         let is_rule = !record
             .filled()
             .any(|cell| cell.contains(char::is_alphanumeric));
-        is_summary || has_odd_id || (is_lone && is_sentence) || is_rule
+        is_summary || is_total || has_odd_id || (is_lone && is_sentence) || is_rule
     }
 }

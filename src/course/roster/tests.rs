@@ -138,6 +138,12 @@ fn a_footer_or_a_stray_line_is_not_a_student() {
 }
 
 #[test]
+fn a_total_is_known_in_any_column() {
+    assert_eq!(ids("name,id\nOne,11\n1,Total\n"), ["11"]);
+    assert_eq!(ids("note,id,name\nx,11,One\nx,Total,1\n"), ["11"]);
+}
+
+#[test]
 fn an_unusual_student_is_not_a_footer() {
     let text = "id,last name,first name\n11,Page,Ann\nsum,Su,Min\n13,,\n,Van der Berg,Jo\n";
     assert_eq!(ids(text), ["11", "sum", "13", "Jo Van der Berg"]);
@@ -161,8 +167,18 @@ fn canvas_may_export_names_in_two_columns() {
 }
 
 #[test]
+fn a_translated_worksheet_is_read_even_if_its_columns_have_been_moved() {
+    let text = "Geändert (Bewertung),Geändert (Abgabe),Bewertung,Status,Name der Person,ID\n\
+        -,19.01.2027 15:10,,Abgegeben,Student One,Teilnehmer/in7\n";
+    let row = Roster::parse("class.csv", text).unwrap().rows.remove(0);
+    assert_eq!(row.student.moodle_id.as_deref(), Some("7"));
+    assert_eq!(row.student.name.as_deref(), Some("Student One"));
+    assert_eq!(row.submitted.as_deref(), Some("19.01.2027 15:10"));
+}
+
+#[test]
 fn a_translated_worksheet_is_read_by_the_order_of_its_columns() {
-    let text = "Tunniste;Koko nimi;Numero;Posti;Tila;Arvio;Enintään;Muutettavissa;\
+    let text = "Tunniste;Koko nimi;Numero;Posti;Tila;Arvosana;Enintään;Muutettavissa;\
         Muokattu (palautus);Teksti;Muokattu (arvio);Palaute\n\
         Osallistuja7;Student One;55;one@example.edu;Palautettu;10,00;10,00;Kyllä;eilen;;-;\n";
     let roster = Roster::parse("class.csv", text).unwrap();
@@ -171,7 +187,10 @@ fn a_translated_worksheet_is_read_by_the_order_of_its_columns() {
     assert_eq!(row.student.name.as_deref(), Some("Student One"));
     assert_eq!(row.submitted.as_deref(), Some("eilen"));
     let words = roster.moodle.unwrap();
-    assert_eq!([words.grade, words.graded], ["Arvio", "Muokattu (arvio)"]);
+    assert_eq!(
+        [words.grade, words.graded],
+        ["Arvosana", "Muokattu (arvio)"]
+    );
 }
 
 proptest! {
