@@ -27,7 +27,14 @@ fn solution(body: &str, rest: &str) -> String {
 #[test]
 fn every_template_verifies_and_overwrites_nothing() {
     let workspace = Workspace::new();
-    for kind in ["function", "program", "checker", "interactive", "design"] {
+    for kind in [
+        "function",
+        "program",
+        "checker",
+        "interactive",
+        "design",
+        "crate",
+    ] {
         workspace.run(&["new", kind, "--kind", kind]).exits(0);
         workspace.run(&["verify", kind]).exits(0).says("Verified.");
     }

@@ -16,10 +16,9 @@ fn every_shipped_solution_gets_its_verdict() {
         .exits(0)
         .json();
     let problems = report["problems"].as_array().unwrap();
-    assert_eq!(
-        problems.len(),
-        repository("problems").read_dir().unwrap().count()
-    );
+    let entries = repository("problems").read_dir().unwrap();
+    let folders = entries.filter(|entry| entry.as_ref().unwrap().path().is_dir());
+    assert_eq!(problems.len(), folders.count());
     for problem in problems {
         assert_eq!(
             problem["warnings"],
@@ -53,6 +52,46 @@ fn no_wrong_mutant_of_the_four_games_survives() {
             "{}",
             problem["problem"]
         );
+    }
+}
+
+fn ids(workspace: &Workspace, filter: &str) -> Vec<String> {
+    let listed = workspace
+        .run(&["list", filter, "--format=json"])
+        .exits(0)
+        .json();
+    let id = |problem: &serde_json::Value| problem["id"].as_str().unwrap().to_owned();
+    listed.as_array().unwrap().iter().map(id).collect()
+}
+
+#[test]
+fn the_course_is_listed_in_its_order_and_has_hints() {
+    let workspace = Workspace::new();
+    let course = ids(&workspace, "rust-by-games");
+    assert_eq!(course[..2], ["first-game", "pass-the-cards"]);
+    assert_eq!(ids(&workspace, "--tag=course"), course);
+    for id in &course {
+        workspace.run(&["show", id, "--hint=2"]).exits(0);
+    }
+    workspace.run(&["list"]).says("rjudge start rust-by-games");
+    workspace
+        .run(&["show", "rust-by-games"])
+        .exits(2)
+        .says("is a course");
+}
+
+#[test]
+#[ignore = "takes about a minute"]
+fn no_mutant_of_the_course_survives() {
+    let workspace = Workspace::new();
+    for id in ids(&workspace, "rust-by-games") {
+        let report = workspace
+            .run(&["verify", "--mutate", "--format=json", &id])
+            .exits(0)
+            .json();
+        let mutation = &report["problems"][0]["mutation"];
+        assert!(mutation["mutants"].as_u64().unwrap() > 0, "{id}");
+        assert_eq!(mutation["survivors"], serde_json::json!([]), "{id}");
     }
 }
 

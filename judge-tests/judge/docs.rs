@@ -110,7 +110,7 @@ fn follow(name: &str) -> (Workspace, usize) {
 
 #[test]
 fn the_readme_shows_real_output() {
-    assert_eq!(follow("README.md").1, 1);
+    assert_eq!(follow("README.md").1, 2);
     let readme = page("README.md");
     let main_job = readme
         .lines()
@@ -131,6 +131,14 @@ fn the_readme_shows_real_output() {
 fn the_guides_can_be_followed() {
     assert_eq!(follow("docs/students.md").1, 2);
     assert_eq!(follow("docs/authoring.md").1, 2);
+}
+
+#[test]
+fn a_cargo_exercise_becomes_a_graded_class() {
+    let (workspace, commands) = follow("docs/course.md");
+    assert_eq!(commands, 5);
+    let grades = workspace.read("grades/grades.csv");
+    assert!(grades.contains("student-1,6.67"), "{grades}");
 }
 
 #[test]

@@ -12,3 +12,4 @@ mod student;
 #[path = "../support.rs"]
 mod support;
 mod terminal;
+mod workbook;

@@ -2,7 +2,7 @@
 
 use crate::support::{Run, Workspace, repository};
 
-fn cargo_test(workspace: &Workspace, project: &str) -> Run {
+pub fn cargo_test(workspace: &Workspace, project: &str) -> Run {
     Run::of(
         workspace
             .program(env!("CARGO"))
@@ -11,12 +11,12 @@ fn cargo_test(workspace: &Workspace, project: &str) -> Run {
     )
 }
 
-fn inside(workspace: &Workspace, folder: &str, args: &[&str]) -> Run {
+pub fn inside(workspace: &Workspace, folder: &str, args: &[&str]) -> Run {
     Run::of(workspace.command(args).current_dir(workspace.path(folder)))
 }
 
 #[test]
-fn every_starter_compiles_and_fails() {
+fn every_starter_fails_for_the_reason_that_it_should() {
     let workspace = Workspace::new();
     for problem in workspace
         .run(&["list", "--format=json"])
@@ -25,10 +25,24 @@ fn every_starter_compiles_and_fails() {
         .unwrap()
     {
         let id = problem["id"].as_str().unwrap();
+        let reason = match id {
+            "first-game" => "cannot assign twice",
+            "pass-the-cards" => "use of moved value",
+            "board-squares" => "non-exhaustive patterns",
+            "read-a-move" => "`Result::unwrap()`",
+            "dice-table" => "is private",
+            "rival-players" => "no method named `name`",
+            "undo-history" => "expected `u32`",
+            "word-chain" => "missing lifetime specifier",
+            "dice-streaks" => "loop",
+            "think-in-parallel" => "borrowed data escapes",
+            "game-phases" => "generic argument",
+            _ => "not yet implemented",
+        };
         workspace.run(&["start", id]).exits(0);
         inside(&workspace, id, &["run", "--no-search"])
             .exits(1)
-            .says("not yet implemented");
+            .says(reason);
     }
 }
 

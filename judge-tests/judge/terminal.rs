@@ -10,19 +10,20 @@ use rustix::pty::{self, OpenptFlags};
 use crate::host::launchers_in;
 use crate::support::{Workspace, eventually};
 
-struct Terminal {
+pub struct Terminal {
     child: Child,
     shown: Arc<Mutex<Vec<u8>>>,
 }
 
 impl Terminal {
-    fn start(mut command: Command) -> Self {
+    pub fn start(mut command: Command) -> Self {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let ours = pty::openpt(flags).unwrap();
         pty::unlockpt(&ours).unwrap();
         let theirs = pty::ioctl_tiocgptpeer(&ours, flags).unwrap();
         command
             .env("TERM", "xterm")
+            .stdin(std::process::Stdio::null())
             .stdout(theirs.try_clone().unwrap())
             .stderr(theirs);
         let child = command.spawn().unwrap();
@@ -40,7 +41,7 @@ impl Terminal {
 
     /// Waits for `words`, and takes all up to them off the screen.
     #[track_caller]
-    fn shows(&self, words: &str) -> String {
+    pub fn shows(&self, words: &str) -> String {
         let find = |shown: &[u8]| {
             shown
                 .windows(words.len())

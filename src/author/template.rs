@@ -21,7 +21,28 @@ pub enum Kind {
     Interactive,
     /// A struct that is driven by calls
     Design,
+    /// A library crate that is judged by `#[test]` functions
+    Crate,
 }
+
+/// The files that the problem file of the crate template names.
+const CRATE_FILES: [(&str, &str); 6] = [
+    ("starter.rs", include_str!("templates/crate/starter.rs")),
+    ("reference.rs", include_str!("templates/crate/reference.rs")),
+    ("driver.rs", include_str!("templates/crate/driver.rs")),
+    (
+        "tests/public.rs",
+        include_str!("templates/crate/tests/public.rs"),
+    ),
+    (
+        "tests/hidden.rs",
+        include_str!("templates/crate/tests/hidden.rs"),
+    ),
+    (
+        "solutions/one-too-many.rs",
+        include_str!("templates/crate/solutions/one-too-many.rs"),
+    ),
+];
 
 pub fn schema() -> String {
     let mut schema = schemars::generate::SchemaSettings::draft07()
@@ -44,6 +65,7 @@ fn without_null(schema: &mut schemars::Schema) {
     }
 }
 
+/// The problem file comes first.
 pub fn files(kind: Kind) -> Vec<(PathBuf, String)> {
     let text = match kind {
         Kind::Function => include_str!("templates/function.toml"),
@@ -51,12 +73,17 @@ pub fn files(kind: Kind) -> Vec<(PathBuf, String)> {
         Kind::Checker => include_str!("templates/checker.toml"),
         Kind::Interactive => include_str!("templates/interactive.toml"),
         Kind::Design => include_str!("templates/design.toml"),
+        Kind::Crate => include_str!("templates/crate/problem.toml"),
     };
-    vec![
+    let mut files = vec![
         (
             PROBLEM_FILE.into(),
             format!("#:schema ./{SCHEMA_FILE}\n{text}"),
         ),
         (SCHEMA_FILE.into(), schema()),
-    ]
+    ];
+    if matches!(kind, Kind::Crate) {
+        files.extend(CRATE_FILES.map(|(path, text)| (path.into(), text.to_owned())));
+    }
+    files
 }

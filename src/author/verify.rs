@@ -410,7 +410,7 @@ impl Verification {
             ));
         } else if checked.verdict == Verdict::Accepted {
             self.warnings.extend(near_a_limit(name, judgement));
-        } else if checked.verdict != Verdict::CompileError {
+        } else if ![Verdict::CompileError, Verdict::RuleViolation].contains(&checked.verdict) {
             self.warnings.extend(barely_caught(name, judgement));
         }
         self.solutions.push(checked);

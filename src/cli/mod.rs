@@ -3,22 +3,28 @@
 mod common;
 mod course;
 mod doctor;
+mod guidance;
 mod import;
+mod keys;
 mod list;
 mod manual;
 mod new;
 mod output;
 mod project;
 mod run;
+mod saves;
 #[cfg(feature = "server")]
 mod server;
 mod show;
 mod signals;
+mod solved;
 mod start;
 mod status;
+mod tour;
 mod r#try;
 mod verify;
 mod watch;
+mod workbook;
 
 use std::process::ExitCode;
 
@@ -30,6 +36,7 @@ const EXAMPLES: &str = "\
 Examples:
   rjudge list                                  See the bundled problems
   rjudge start predict-the-winner --out game   Get a Cargo project to work in
+  rjudge start rust-by-games                   Take a short course in Rust
   rjudge run predict-the-winner mine.rs        Judge a solution
   rjudge new my-problem                        Write a problem of your own
 

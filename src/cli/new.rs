@@ -10,7 +10,7 @@ use crate::report::terminal::inert_line;
 /// Write a working, commented problem to make your own
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  rjudge new largest-gap\n  rjudge new guessing --kind interactive"
+    after_help = "Examples:\n  rjudge new largest-gap\n  rjudge new guessing --kind interactive\n  rjudge new waiting-line --kind crate"
 )]
 pub struct Args {
     /// The problem's folder, whose name becomes its id

@@ -1,7 +1,7 @@
 //! Results go to stdout, and everything else to stderr. Colour follows the terminal and `NO_COLOR`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -25,6 +25,17 @@ pub fn print(text: &str) -> Result<(), Failed> {
 
 pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Clears the screen, if stdout is a terminal.
+pub fn clear_screen() {
+    let mut stdout = io::stdout();
+    if stdout.is_terminal() {
+        // This goes past the colour filter, as `NO_COLOR` is no reason to keep an old result on screen.
+        let _ = stdout
+            .write_all(b"\x1b[H\x1b[2J")
+            .and_then(|()| stdout.flush());
+    }
 }
 
 /// Shown on a terminal only, until it is dropped.

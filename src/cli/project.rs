@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::common::Failed;
+use super::workbook::{self, Workbook};
 use crate::base::{Bytes, text};
-
 use crate::problem::{Problem, catalogue};
 use crate::submission::{self, EntryPoint, Source};
 
@@ -25,15 +25,35 @@ pub struct Resolved {
     pub solution: PathBuf,
 }
 
-/// The nearest folder with a `Cargo.toml`, from `start` upwards.
-fn enclosing_project(start: &Path) -> Option<PathBuf> {
-    let depth = start
-        .join(".")
-        .canonicalize()
-        .ok()?
-        .ancestors()
-        .position(|folder| folder.join("Cargo.toml").is_file())?;
-    Some((0..depth).fold(start.to_owned(), |path, _| path.join("..")))
+/// The nearest Cargo project or assignment's folder, from `start` upwards.
+fn enclosing_place(start: &Path) -> Option<PathBuf> {
+    workbook::nearest_folder(start, |folder| {
+        folder.join("Cargo.toml").is_file() || workbook::is_at(folder)
+    })
+}
+
+/// The project at `place`. For an assignment's folder, it is that of the current exercise.
+fn project_at(place: PathBuf) -> Result<PathBuf, Failed> {
+    if !workbook::is_at(&place) {
+        return Ok(place);
+    }
+    let workbook = Workbook::open(&place)?;
+    let standing = workbook.present_standing();
+    let exercise = &workbook.exercises[standing.current().unwrap_or(standing.stopped_at)];
+    if !exercise.project.exists() {
+        exercise.read().map_err(Failed::Usage)?;
+    }
+    Ok(exercise.project.clone())
+}
+
+/// The folder from `rjudge start` that `name` means. In an assignment's folder, an exercise's id
+/// means its project.
+fn started_folder(name: &Path) -> Option<PathBuf> {
+    if noted_problem(name).is_some() || workbook::is_at(name) {
+        return Some(name.to_owned());
+    }
+    let project = workbook::around(Path::new(""))?.join(name);
+    noted_problem(&project).map(|_| project)
 }
 
 /// The problem that `rjudge start` noted in a project's manifest.
@@ -54,23 +74,32 @@ fn noted_problem(project: &Path) -> Option<String> {
 }
 
 impl Target {
+    /// The project or assignment's folder that is meant, unless a problem or a file is named.
+    pub fn place(&self) -> Option<PathBuf> {
+        match (&self.problem, &self.solution) {
+            (None, None) => enclosing_place(Path::new("")),
+            (Some(only), None) => started_folder(only),
+            _ => None,
+        }
+    }
+
     /// The problem's name, the folder that it is named from, and the solution's path.
     pub fn names(&self) -> Result<(PathBuf, PathBuf, PathBuf), Failed> {
-        let is_solution = |path: &&PathBuf| {
-            path.extension().is_some_and(|ending| ending == "rs") || noted_problem(path).is_some()
-        };
+        let is_rust = |path: &Path| path.extension().is_some_and(|ending| ending == "rs");
+        let started = self.place().map(project_at).transpose()?;
         let (problem, solution) = match (&self.problem, &self.solution) {
-            (only, None) if only.as_ref().filter(is_solution).is_some() => (None, only.as_ref()),
+            (_, None) if started.is_some() => (None, started.as_ref()),
+            (Some(only), None) if is_rust(only) => (None, Some(only)),
             (problem, solution) => (problem.as_ref(), solution.as_ref()),
         };
         let start = solution.map_or(Path::new(""), |path| {
-            if path.is_dir() {
+            if path.join(".").is_dir() {
                 path
             } else {
                 path.parent().unwrap_or(path)
             }
         });
-        let project = enclosing_project(start);
+        let project = enclosing_place(start).filter(|place| !workbook::is_at(place));
         let (name, base) =
             match (problem, &project) {
                 (Some(name), _) => (name.clone(), PathBuf::new()),
@@ -105,11 +134,17 @@ impl Target {
 
     /// The problem alone.
     pub fn problem(name: Option<&Path>) -> Result<Problem, Failed> {
-        let project = enclosing_project(Path::new(""))
-            .and_then(|project| Some((noted_problem(&project)?, project)));
-        match (name, project) {
-            (Some(name), _) => Ok(Problem::find(name)?),
-            (None, Some((name, project))) => Ok(catalogue::find(Path::new(&name), &project)?),
+        // `start` may write a project into the problem's own folder, which then means the problem.
+        let is_problem = |name: &&Path| name.join(catalogue::PROBLEM_FILE).is_file();
+        if let Some(name) = name.filter(is_problem) {
+            return Ok(Problem::find(name)?);
+        }
+        let place = name.map_or_else(|| enclosing_place(Path::new("")), started_folder);
+        let project = place.map(project_at).transpose()?;
+        let noted = project.and_then(|project| Some((noted_problem(&project)?, project)));
+        match (noted, name) {
+            (Some((name, project)), _) => Ok(catalogue::find(Path::new(&name), &project)?),
+            (None, Some(name)) => Ok(Problem::find(name)?),
             (None, None) => Err(Failed::Usage(
                 "name a problem; `rjudge list` shows the bundled ones".into(),
             )),

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::common::{Common, Failed, Format, Status};
+use super::guidance;
 use super::output::{self, Progress};
 use super::project::{Resolved, Target};
 use crate::exercise::Prepared;
@@ -69,6 +70,12 @@ impl Args {
                 Report::judge_error(resolved.problem.id(), why),
                 &source.name,
             )?;
+        }
+        if let (Ok(status), Some(place)) = (&result, self.target.place()) {
+            let step = guidance::after_run(&place, &resolved, &source, *status);
+            if let Some(step) = step.filter(|_| common.format == Format::Human) {
+                output::note(&format!("\n{}", step.trim_end()));
+            }
         }
         result
     }

@@ -48,15 +48,8 @@ impl Args {
             output::print(&json::render(
                 &serde_json::json!({ "id": id, "title": title, "signature": signature, "markdown": markdown }),
             ))?;
-        } else if std::io::stdout().is_terminal() {
-            let width = termimad::terminal_size().0.clamp(20, MAX_WIDTH);
-            output::print(
-                &skin()
-                    .text(&maths::as_text(&inert(&markdown)), Some(width.into()))
-                    .to_string(),
-            )?;
         } else {
-            output::print(&maths::as_text(&inert(&markdown)))?;
+            output::print(&rendered(&markdown))?;
         }
         let hints = problem.about.hints.len();
         match self.hint.unwrap_or(0) {
@@ -101,6 +94,16 @@ impl Args {
             text.in_language(language).trim()
         ))
     }
+}
+
+/// Markdown for stdout. It is laid out only for a terminal.
+pub fn rendered(markdown: &str) -> String {
+    let text = maths::as_text(&inert(markdown));
+    if !std::io::stdout().is_terminal() {
+        return text;
+    }
+    let width = termimad::terminal_size().0.clamp(20, MAX_WIDTH);
+    skin().text(&text, Some(width.into())).to_string()
 }
 
 /// Weight and one colour only, so that it reads on light and dark terminals alike.

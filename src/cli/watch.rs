@@ -1,27 +1,20 @@
 //! `rjudge watch`
 
-use std::collections::BTreeSet;
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use notify::event::{AccessKind, AccessMode};
-use notify::{EventKind, RecursiveMode, Watcher};
-use tokio::sync::mpsc;
-
 use super::common::{Common, Failed, Format, Status};
 use super::project::Resolved;
+use super::saves::Saves;
+use super::tour::Tour;
+use super::workbook::{self, Workbook};
 use super::{output, run};
 use crate::report::terminal::{FAINT, paint};
 use crate::submission::Source;
 
-/// An editor's save is often several steps, such as a write and two renames.
-const SETTLING: Duration = Duration::from_millis(50);
-
 const EXAMPLES: &str = "\
 Examples:
   rjudge watch predict-the-winner mine.rs
-  rjudge watch                              (in a project from `rjudge start`)";
+  rjudge watch                              (in a folder from `rjudge start`)
+
+In an assignment's folder it shows your progress, and moves on when an exercise is solved.";
 
 /// Judge again on every save
 #[derive(clap::Args)]
@@ -32,63 +25,22 @@ pub struct Args {
     run: run::Args,
 }
 
-/// Folders rather than files, as a file that is saved by renaming is a new file.
-fn folders(resolved: &Resolved, source: Option<&Source>) -> BTreeSet<PathBuf> {
-    let beside = |file: &Path| file.with_file_name(".");
-    let modules = source.iter().flat_map(|source| {
-        source
-            .modules
-            .iter()
-            .map(|(path, _)| beside(&Path::new(&source.name).with_file_name(path)))
-    });
-    let main = source.map(|source| beside(Path::new(&source.name)));
-    let given = [
-        resolved.solution.join("."),
-        resolved.solution.join("src"),
-        resolved
-            .solution
-            .canonicalize()
-            .map(|real| beside(&real))
-            .unwrap_or_default(),
-    ];
-    let is_project = resolved.solution.join(".").is_dir();
-    given
-        .into_iter()
-        .take(if is_project { 2 } else { 3 })
-        .chain(main)
-        .chain(modules)
-        .filter_map(|folder| folder.canonicalize().ok())
-        .collect()
-}
-
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        if let Some((workbook, first)) = self.workbook()? {
+            return Tour::new(common, &self.run, workbook)
+                .await?
+                .lead(first)
+                .await;
+        }
         let resolved = self.run.target.resolve()?;
         let mut source = resolved.read_solution()?;
         let engine = common.engine().await?;
-        let cannot_watch = |error: notify::Error| {
-            Failed::Host(format!(
-                "cannot watch for saves: {error}; check `sysctl fs.inotify`"
-            ))
-        };
-        let (sender, mut saves) = mpsc::channel(1);
-        let on_event = move |event: notify::Result<notify::Event>| {
-            // Reading the source raises events too, which must not start another round.
-            if !event.is_ok_and(|event| matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))) {
-                let _ = sender.try_send(());
-            }
-        };
-        let mut watcher = notify::recommended_watcher(on_event).map_err(cannot_watch)?;
+        let mut saves = Saves::new()?;
         loop {
-            for folder in folders(&resolved, Some(&source)) {
-                watcher
-                    .watch(&folder, RecursiveMode::NonRecursive)
-                    .map_err(cannot_watch)?;
-            }
-            if common.format == Format::Human && std::io::stdout().is_terminal() {
-                // Written past the colour filter, as `NO_COLOR` is no reason to keep the old result on screen.
-                let _ = std::io::Write::write_all(&mut std::io::stdout(), b"\x1b[H\x1b[2J")
-                    .and_then(|()| std::io::Write::flush(&mut std::io::stdout()));
+            saves.watch(&resolved.solution, Some(&source))?;
+            if common.format == Format::Human {
+                output::clear_screen();
             }
             let judging = async {
                 if let Err(failed) = self.run.judge(common, &engine, &resolved, &source).await {
@@ -104,19 +56,29 @@ impl Args {
             };
         }
     }
+
+    /// The assignment's folder that is meant, if any, and the exercise that the student chose in it.
+    fn workbook(&self) -> Result<Option<(Workbook, Option<usize>)>, Failed> {
+        let Some(place) = self.run.target.place() else {
+            return Ok(None);
+        };
+        let Some(folder) = workbook::around(&place) else {
+            return Ok(None);
+        };
+        let workbook = Workbook::open(&folder)?;
+        let first = workbook.exercise_at(&place);
+        // A student may keep a project for some other problem in the folder too.
+        let is_meant = first.is_some() || workbook::is_at(&place);
+        Ok(is_meant.then_some((workbook, first)))
+    }
 }
 
 /// Waits until the solution can be read and differs from `current`.
-async fn next_version(
-    saves: &mut mpsc::Receiver<()>,
-    resolved: &Resolved,
-    current: &Source,
-) -> Source {
+async fn next_version(saves: &mut Saves, resolved: &Resolved, current: &Source) -> Source {
     loop {
         match resolved.read_solution() {
             Ok(source) if source != *current => return source,
-            _ => saves.recv().await,
-        };
-        tokio::time::sleep(SETTLING).await;
+            _ => saves.next().await,
+        }
     }
 }

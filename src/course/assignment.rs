@@ -64,11 +64,22 @@ struct TaskSpec {
 type Loaded<T> = Result<T, ProblemError>;
 
 impl LoadedAssignment {
-    /// Opens an assignment file, or a folder that holds `assignment.toml`.
+    /// Opens an assignment file, a folder that holds `assignment.toml`, or the bundled course.
     ///
     /// Paths in the file start at its own folder. Nothing under `students_work` can stand in for a
-    /// bundled problem, even if the assignment file lies there too.
+    /// bundled problem or the bundled course, even if the assignment file lies there too.
     pub fn load(path: &Path, students_work: Option<&Path>) -> Loaded<Self> {
+        let students_work = students_work.and_then(|folder| folder.canonicalize().ok());
+        if Self::is_bundled(path) {
+            // A link that a student made may lead anywhere, so the name's own place decides.
+            let place = Path::new(".").canonicalize().unwrap_or_default().join(path);
+            let is_students = students_work
+                .as_ref()
+                .is_some_and(|folder| place.starts_with(folder));
+            if is_students || !Self::file_at(path).is_file() {
+                return Self::bundled();
+            }
+        }
         let path = Self::file_at(path);
         let text = text::read_file(&path, MAX_FILE).map_err(|error| {
             ProblemError::plain(format!(
@@ -77,7 +88,6 @@ impl LoadedAssignment {
             ))
         })?;
         let base = path.parent().unwrap_or(Path::new(""));
-        let students_work = students_work.and_then(|folder| folder.canonicalize().ok());
         let is_students = |name: &Path| {
             let beside = base.join(".").canonicalize().unwrap_or_default().join(name);
             students_work
@@ -94,8 +104,27 @@ impl LoadedAssignment {
         })
     }
 
+    /// The course that comes with the judge.
+    pub fn bundled() -> Loaded<Self> {
+        let file = Source::new(catalogue::COURSE, catalogue::COURSE_TEXT);
+        Self::parse(file, |id| {
+            catalogue::find(Path::new(id), Path::new(NOWHERE))
+        })
+    }
+
+    /// Whether `name` is that of the bundled course. A file of that name may still come first.
+    pub fn is_bundled(name: &Path) -> bool {
+        name.components().count() == 1
+            && catalogue::simplified(&name.to_string_lossy())
+                == catalogue::simplified(catalogue::COURSE)
+    }
+
     /// Whether `path` is an assignment rather than a problem.
     pub fn is_at(path: &Path) -> bool {
+        if Self::is_bundled(path) && !path.is_file() && !path.join(catalogue::PROBLEM_FILE).exists()
+        {
+            return true;
+        }
         let path = Self::file_at(path);
         let table = text::read_file(&path, MAX_FILE)
             .ok()

@@ -16,6 +16,9 @@ use crate::submission::Source;
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 
 pub const PROBLEM_FILE: &str = "problem.toml";
+/// The name of the bundled assignment, and its file.
+pub const COURSE: &str = "rust-by-games";
+pub const COURSE_TEXT: &str = include_str!("../../problems/assignment.toml");
 const MAX_PROBLEM_FILE: Bytes = Bytes::mib(64);
 
 /// A problem file that has been found but not read.
@@ -238,7 +241,18 @@ pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
     {
         return entry.load();
     }
-    let ids = || entries.iter().map(|entry| entry.id.as_str());
+    if wanted == simplified(COURSE) {
+        return Err(ProblemError::plain(format!(
+            "{COURSE} is a course, not one problem; `rjudge list {COURSE}` shows its exercises, \
+             and `rjudge start {COURSE}` starts it"
+        )));
+    }
+    let ids = || {
+        entries
+            .iter()
+            .map(|entry| entry.id.as_str())
+            .chain([COURSE])
+    };
     let guess = nearest(&text, ids())
         .or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
     let cure = guess.map_or_else(

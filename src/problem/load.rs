@@ -104,6 +104,7 @@ fn about(spec: &Spec) -> About {
         editorial: spec.editorial.clone(),
         hints: spec.hints.clone(),
         aliases: spec.aliases.clone(),
+        tags: spec.tags.clone(),
         difficulty: spec.difficulty,
     }
 }

@@ -67,10 +67,7 @@ pub struct About {
     pub editorial: Option<Text>,
     pub hints: Vec<Text>,
     pub aliases: Vec<String>,
-    #[cfg_attr(
-        not(feature = "server"),
-        expect(dead_code, reason = "only the pages show it")
-    )]
+    pub tags: Vec<String>,
     pub difficulty: Option<Difficulty>,
 }
 

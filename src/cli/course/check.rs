@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::reading::{Reading, load_assignment};
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
+use crate::cli::workbook;
 use crate::course::checking::Checking;
 use crate::course::intake::gradescope::Record;
 use crate::course::intake::{Intake, Submission};
@@ -27,8 +28,9 @@ Exit status: 0 the score is enough, 1 it is not, 2 wrong usage or an invalid pro
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The assignment file. Its problems are found from its own folder, never from the student's
-    assignment: PathBuf,
+    /// The assignment file. Its problems are found from its own folder, never from the student's.
+    /// Not needed in a folder from `rjudge start`
+    assignment: Option<PathBuf>,
     /// The student's checkout, or an archive of it
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -112,8 +114,18 @@ fn save(path: &Path, text: &str) -> Result<(), Failed> {
 }
 
 impl Args {
-    pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let (sheet, most) = match self.grade(common).await {
+    pub async fn perform(mut self, common: &Common) -> Result<Status, Failed> {
+        let assignment = match &self.assignment {
+            Some(named) => named.clone(),
+            None => {
+                let folder = workbook::around(&self.dir).ok_or_else(|| {
+                    Failed::Usage("name the assignment, as in `rjudge check week1.toml`".into())
+                })?;
+                self.dir = folder;
+                workbook::assignment_of(&self.dir)?
+            }
+        };
+        let (sheet, most) = match self.grade(common, &assignment).await {
             Ok(graded) => graded,
             Err(failed) => {
                 // Gradescope shows nothing at all without a valid file.
@@ -145,8 +157,8 @@ impl Args {
     }
 
     /// Returns the result, and the points on offer.
-    async fn grade(&self, common: &Common) -> Result<(Sheet, Points), Failed> {
-        let assignment = load_assignment(&self.assignment, &self.dir)?;
+    async fn grade(&self, common: &Common, assignment: &Path) -> Result<(Sheet, Points), Failed> {
+        let assignment = load_assignment(assignment, &self.dir)?;
         let submission = self.submission(&assignment)?;
         if !self
             .min_score

@@ -1,0 +1,5 @@
+// TODO: Let the other modules call this. Then go on to `table.rs`.
+fn points(first: u32, second: u32) -> u32 {
+    let sum = first + second;
+    if first == second { 2 * sum } else { sum }
+}

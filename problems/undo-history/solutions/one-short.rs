@@ -1,0 +1,36 @@
+// The history drops a move while it still has room for it.
+
+use std::collections::VecDeque;
+
+pub struct History<T> {
+    moves: VecDeque<T>,
+    room: usize,
+}
+
+impl<T> History<T> {
+    pub fn new(room: usize) -> Self {
+        Self {
+            moves: VecDeque::new(),
+            room,
+        }
+    }
+
+    pub fn record(&mut self, played: T) -> Option<T> {
+        self.moves.push_back(played);
+        if self.moves.len() >= self.room {
+            self.moves.pop_front()
+        } else {
+            None
+        }
+    }
+
+    pub fn undo(&mut self) -> Option<T> {
+        self.moves.pop_back()
+    }
+}
+
+impl<T: Ord> History<T> {
+    pub fn best(&self) -> Option<&T> {
+        self.moves.iter().max()
+    }
+}
