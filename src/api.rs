@@ -36,7 +36,8 @@ fn public(fault: impl Into<Fault>) -> Error {
 pub struct Problem(Arc<problem::Problem>);
 
 impl Problem {
-    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or alias.
+    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or
+    /// alias.
     pub fn load(name: impl AsRef<Path>) -> Result<Self, Error> {
         problem::Problem::find(name.as_ref())
             .map(Arc::new)
@@ -88,7 +89,8 @@ impl Judge {
         })
     }
 
-    /// Builds `source` and runs it on the tests of `problem`. Dropping the future ends whatever is running.
+    /// Builds `source` and runs it on the tests of `problem`. Dropping the future ends whatever is
+    /// running.
     pub async fn run(&self, problem: &Problem, source: &Source) -> Result<Report, Error> {
         let Options {
             reveal_hidden,

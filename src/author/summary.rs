@@ -132,7 +132,7 @@ fn mutation(mutation: &Mutation) -> String {
         let mut tests: Vec<&str> = wrong.iter().filter_map(|it| it.test.as_deref()).collect();
         tests.sort_unstable();
         tests.dedup();
-        // Not indented, as spaces in front would change a program's input.
+        // The entry is not indented, because spaces in front would change a program's input.
         let _ = write!(
             text,
             "  To catch them, paste this into the problem:\n\n{}\n",

@@ -1,7 +1,8 @@
 //! A private, bounded cache on disk.
 //!
-//! An entry is one file that ends in a checksum and arrives by a rename, so judges can share the folder
-//! without locks. A damaged or missing entry is a miss, and a cache that cannot be written is no cache.
+//! An entry is one file that ends in a checksum and arrives by a rename, so judges can share the
+//! folder without locks. A damaged or missing entry is a miss, and a cache that cannot be written
+//! is no cache.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Seek, Write};

@@ -11,7 +11,7 @@ use crate::base::Bytes;
 /// Text that is in neither UTF-8 nor UTF-16.
 #[derive(Debug)]
 pub struct NotUnicode {
-    /// With U+FFFD for what could not be read.
+    /// Bytes that could not be read appear here as U+FFFD.
     pub text: String,
 }
 

@@ -25,7 +25,7 @@ const LIBRARY_FOLDER: &str = "crates";
 /// A cache entry starts with this, and then holds the contents of the files in their order.
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
-    /// For each allowed package, the name that source uses for it and its file.
+    /// This maps each allowed package to the name that source uses for it, and to its file.
     externs: BTreeMap<String, (String, String)>,
     files: Vec<(String, usize)>,
 }
@@ -140,7 +140,8 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
     Ok(pack(artifacts, &allowed, &folder)?)
 }
 
-/// Downloading needs the network and the user's registry settings, but runs none of the crates' code.
+/// Downloading needs the network and the user's registry settings, but runs none of the crates'
+/// code.
 async fn fetch(builder: &Builder, folder: &Path) -> Result<(), HostError> {
     let failed = |why: &dyn std::fmt::Display| {
         HostError(format!(
@@ -202,7 +203,8 @@ fn pack(
             }
             let file = path.file_name().unwrap_or_default().to_owned();
             let name = artifact.target.name.replace('-', "_");
-            // A crate that a macro also uses is built twice, and the optimised one is the solution's.
+            // A crate that a macro also uses is built twice, and the optimised one is the
+            // solution's.
             if let Some(package) = package
                 && (artifact.profile.opt_level != "0" || !index.externs.contains_key(package))
             {

@@ -19,9 +19,9 @@ pub enum Channel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variant {
     Plain,
-    /// With line tables, so that a backtrace can be matched to source lines.
+    /// This build has line tables, so that a backtrace can be matched to source lines.
     Traced,
-    /// With printing macros that print nothing.
+    /// In this build, the printing macros print nothing.
     Muted,
 }
 

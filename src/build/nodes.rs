@@ -1,4 +1,5 @@
-//! The source of the node types. They go into the solution's own crate, so that it can implement traits for them.
+//! The source of the node types. They go into the solution's own crate, so that it can implement
+//! traits for them.
 
 pub const LIST: &str = "\
 #[derive(PartialEq, Eq, Clone, Debug)]
@@ -64,8 +65,8 @@ fn write_list(io: &mut Io, head: &Option<Box<ListNode>>) {
 }
 ";
 
-/// A tree with a cycle has no end to its level order, so now and then the path to the newest node is checked.
-/// Subtrees that are merely shared are fine.
+/// A tree with a cycle has no end to its level order, so now and then the path to the newest node
+/// is checked. Subtrees that are merely shared are fine.
 pub const WRITE_TREE: &str = "
 fn write_tree(io: &mut Io, root: &Option<Rc<RefCell<TreeNode>>>) {
 let mut places = vec![root.clone()];

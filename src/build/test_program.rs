@@ -67,7 +67,8 @@ struct Cause {
     word: Option<String>,
 }
 
-/// Builds the tests of `recipe`, whose names are `tests`. With no names, any error refuses them all.
+/// Builds the tests of `recipe`, whose names are `tests`. With no names, any error refuses them
+/// all.
 pub async fn build_tests(
     builder: &Builder,
     recipe: TestRecipe<'_>,
@@ -297,7 +298,8 @@ impl<'a> Recovery<'a> {
                 else {
                     continue;
                 };
-                // The lack of a piece that was taken out is blamed on what was wrong with that piece.
+                // The lack of a piece that was taken out is blamed on what was wrong with that
+                // piece.
                 let word = last_word(&spot);
                 let lacking = self
                     .removed()

@@ -68,7 +68,8 @@ impl Format {
     }
 }
 
-/// Adds to the file that `variable` names, if it is set. The log holds the same result, so a failure is only noted.
+/// Adds to the file that `variable` names, if it is set. The log holds the same result, so a
+/// failure is only noted.
 fn append_to(variable: &str, text: &str) {
     let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
         return;

@@ -118,7 +118,8 @@ impl Args {
     }
 }
 
-/// Compiles past the cache, then judges a solution that tries to read a file, and one that tries to include one.
+/// Compiles past the cache, then judges a solution that tries to read a file, and one that tries to
+/// include one.
 async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
     let engine = Engine::with_cache(Some(route), common.jobs, Cache::disabled())
         .await

@@ -20,8 +20,8 @@ pub struct Solution {
 pub struct Runnable {
     pub source: Source,
     pub executable: Executable,
-    /// The same with its prints left out, once a test has needed that. It holds `None` if the source
-    /// does not compile that way.
+    /// The same with its prints left out, once a test has needed that. It holds `None` if the
+    /// source does not compile that way.
     pub(super) muted: OnceCell<Option<Executable>>,
 }
 

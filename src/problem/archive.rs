@@ -1,4 +1,5 @@
-//! Unpacks a zip of problem files within limits, and keeps everything inside the folder that it goes to.
+//! Unpacks a zip of problem files within limits, and keeps everything inside the folder that it
+//! goes to.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -16,7 +17,8 @@ pub struct ArchiveLimits {
     pub entries: usize,
 }
 
-/// Unpacks into the empty folder `into`. Returns it, or the one folder inside it that wraps all the rest.
+/// Unpacks into the empty folder `into`. Returns it, or the one folder inside it that wraps all the
+/// rest.
 pub fn unpack(
     zip: impl Read + Seek,
     into: &Path,

@@ -14,7 +14,8 @@ const MAX_FILE: Bytes = Bytes::mib(1024);
 #[derive(Clone, Debug)]
 pub enum Folder {
     Disk(PathBuf),
-    /// A folder from someone who may not read the rest of the disk, so no path or link may lead out.
+    /// A folder from someone who may not read the rest of the disk, so no path or link may lead
+    /// out.
     Confined(PathBuf),
     Bundled(&'static Dir<'static>),
 }

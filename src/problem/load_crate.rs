@@ -341,7 +341,8 @@ fn selection(loader: &Loader, written: &spec::Test) -> Loaded<Selection> {
     })
 }
 
-/// The one test of a crate problem that lists none: it must compile, and run if `model` has a `main`.
+/// The one test of a crate problem that lists none: it must compile, and run if `model` has a
+/// `main`.
 pub fn default_entry(
     table: &At<spec::CrateTable>,
     model: Option<&Source>,

@@ -39,7 +39,8 @@ pub fn shared(loader: &Loader, spec: &Spec) -> Loaded<Arc<Surroundings>> {
     extended(loader, base, &spec.fixtures, spec.arguments.as_ref())
 }
 
-/// What the tests of one entry get. Its fixtures are added, and its arguments replace the problem's.
+/// What the tests of one entry get. Its fixtures are added, and its arguments replace the
+/// problem's.
 pub fn of_entry(
     loader: &Loader,
     shared: &Arc<Surroundings>,

@@ -21,7 +21,8 @@ pub fn is_unsafe(letter: char) -> bool {
         || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// `text` with control characters spelled out, and with nothing that a CI runner would take for a command.
+/// `text` with control characters spelled out, and with nothing that a CI runner would take for a
+/// command.
 pub fn inert(text: &str) -> String {
     let mut safe = String::new();
     for line in text.split_inclusive('\n') {

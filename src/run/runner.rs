@@ -166,7 +166,8 @@ impl Runner {
         let (streams, file_size) = match executable.channel {
             Channel::Harness => {
                 let cases = Stream::File(marked(inputs)?.into());
-                // The lengths of the chunks are not the solution's output, so there is room for them.
+                // The lengths of the chunks are not the solution's output, so there is room for
+                // them.
                 let file_size = Bytes(limits.output.0 + limits.output.0 / 1000 + 16);
                 (
                     vec![Stream::Null, Stream::Log, Stream::Log, cases, sink],

@@ -1,4 +1,5 @@
-//! The engine on a thread of its own, where its blocking file work holds up no page and no heartbeat.
+//! The engine on a thread of its own, where its blocking file work holds up no page and no
+//! heartbeat.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -119,7 +120,8 @@ impl EngineThread {
                 let Ok(mut engine) = engine else { return };
                 let mut known = compiler_stamp(&engine);
                 while let Some(Some(work)) = arrivals.recv().await {
-                    // After `rustup update`, libraries from the old compiler would fail every solution.
+                    // After `rustup update`, libraries from the old compiler would fail every
+                    // solution.
                     if compiler_stamp(&engine) != known {
                         tracing::info!("the compiler has changed, so the engine starts again");
                         match open(settings, &private).await {

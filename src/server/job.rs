@@ -22,7 +22,8 @@ pub const DEFAULT_FILE_NAME: &str = "solution.rs";
 pub struct Tries(pub i64);
 
 impl Tries {
-    /// From this try on a job runs alone, so that if it kills its worker it takes no other job's tries with it.
+    /// From this try on a job runs alone, so that if it kills its worker it takes no other job's
+    /// tries with it.
     pub const SUSPECT: Self = Self(3);
     pub const MOST: Self = Self(5);
 }
@@ -37,7 +38,7 @@ pub struct Ticket(pub String);
 pub struct Code {
     pub file_name: String,
     pub text: String,
-    /// By their paths from the main file's folder.
+    /// The keys are paths from the main file's folder.
     pub modules: BTreeMap<String, String>,
     /// See [`Source::is_lossy`].
     pub is_lossy: bool,
@@ -94,7 +95,7 @@ pub fn is_unprintable(letter: char) -> bool {
     letter.is_control() || is_unsafe(letter)
 }
 
-/// Without a byte order mark, or the `\r\n` that browsers send.
+/// Removes a byte order mark, and replaces the `\r\n` that browsers send.
 pub fn normalised(text: &str) -> String {
     crate::base::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
 }
@@ -127,10 +128,10 @@ pub struct Progress {
 pub enum Outcome {
     Report {
         redacted: Box<Report>,
-        /// For instructors, where it differs.
+        /// Instructors get this report. It is `None` if theirs is the same as the student's.
         revealed: Option<Box<Report>>,
     },
-    /// Of an input of one's own.
+    /// This is the result of a run on the student's own input.
     Attempt(Box<Counterexample>),
 }
 
@@ -146,7 +147,7 @@ impl Outcome {
         }
     }
 
-    /// For a job that has used up its tries.
+    /// Returns the outcome of a job that has used up its tries.
     pub fn given_up(problem: &str, last_fault: &str) -> Self {
         Self::judge_error(
             problem,

@@ -119,8 +119,8 @@ impl Outline {
         outline
     }
 
-    /// The items of one name. Past [`MAX_NAMESAKES`] of them, only those at the crate's root count, so
-    /// that callers may compare each with each.
+    /// The items of one name. Past [`MAX_NAMESAKES`] of them, only those at the crate's root count,
+    /// so that callers may compare each with each.
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Placed> + use<'a> {
         let positions = self.by_name.get(name).into_iter().flatten();
         positions.map(|position| &self.items[*position])

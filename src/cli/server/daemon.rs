@@ -92,7 +92,8 @@ impl Flags {
         }
     }
 
-    /// Blocks until `work` ends. So the command line never gets to drop it on a signal, and it stops in its own time.
+    /// Blocks until `work` ends. So the command line never gets to drop it on a signal, and it
+    /// stops in its own time.
     pub fn run(
         &self,
         common: &Common,

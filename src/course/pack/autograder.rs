@@ -1,4 +1,5 @@
-//! A Gradescope autograder: the judge, the assignment with its hidden tests, and the two scripts that Gradescope runs.
+//! A Gradescope autograder: the judge, the assignment with its hidden tests, and the two scripts
+//! that Gradescope runs.
 
 use std::path::Path;
 
@@ -16,7 +17,8 @@ pub async fn autograder(
     loaded: &LoadedAssignment,
     binary: &Path,
 ) -> Result<Bundle, Fault> {
-    // "rustc 1.95.0 (…)" is installed as 1.95.0, so that students are judged by the compiler that the instructor tried.
+    // "rustc 1.95.0 (…)" is installed as 1.95.0, so that students are judged by the compiler that
+    // the instructor tried.
     let release = engine.toolchain().version.split(' ').nth(1);
     let release = release
         .filter(|it| it.split('.').all(|part| part.parse::<u32>().is_ok()))

@@ -275,7 +275,8 @@ fn declare_tests(source: &mut Source, module: &[String], path: &str, name: &str)
     );
     let text = source.text_mut(file);
     match inline {
-        // `#[path]` in an inline module starts at a folder that may not exist, but `include!` does not.
+        // `#[path]` in an inline module starts at a folder that may not exist, but `include!` does
+        // not.
         Some((_, offset)) => {
             text.insert_str(offset, &format!("\n    #[cfg(test)]\n    mod {name} {{\n        include!(\"{up}{path}\");\n    }}\n"));
         }

@@ -194,7 +194,8 @@ fn is_assertion(panic: &Panic, message: &str, entry: &RustEntry) -> bool {
         PanicPlace::Own(_) | PanicPlace::CalledFrom(_) => {
             is_assert && matches!(entry.check, Check::OwnTests { .. })
         }
-        // The problem's helper crates have checks too, but the standard library's are not the test's.
+        // The problem's helper crates have checks too, but the standard library's are not the
+        // test's.
         PanicPlace::Library(ref at) => is_assert && at.file.starts_with(HELPER_FOLDER),
     }
 }

@@ -17,7 +17,8 @@ const PASSED_IN: [(&str, &str); 6] = [
     ("review", "REVIEW_URL"),
 ];
 
-/// An item's score and its maximum as whole numbers. Rounding never turns part of the points into all of them.
+/// An item's score and its maximum as whole numbers. Rounding never turns part of the points into
+/// all of them.
 fn whole(item: &Item) -> [u64; 2] {
     let score = item.score.unwrap_or(0.0);
     let most = item.max_score.round() as u64;
