@@ -63,6 +63,15 @@ runs:
         path: ${{ runner.temp }}/rjudge
         key: rjudge-binary-${{ steps.version.outputs.hash }}
 
+    # A problem's [rules] may need these. The judge looks for Rust from the root folder.
+    - name: Install Clippy and rustfmt
+      shell: bash
+      run: |
+        cd /
+        if ! clippy-driver --version || ! rustfmt --version; then
+          rustup component add clippy rustfmt || echo "A problem whose [rules] need clippy or rustfmt cannot be graded."
+        fi
+
     - name: Restore the tests
       if: inputs.cache-tests == 'true'
       uses: actions/cache/restore@v4

@@ -8,6 +8,7 @@ mod host;
 mod import;
 mod library;
 mod oversize;
+mod rules;
 mod student;
 #[path = "../support.rs"]
 mod support;

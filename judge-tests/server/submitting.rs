@@ -92,6 +92,27 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
 }
 
 #[test]
+fn a_broken_rule_is_shown_and_earns_nothing() {
+    let strict = format!("{SUM}rules.forbid = ['loops']");
+    let week = crate::rig::assignment("strict.toml", "");
+    let site = Site::teaching(&[("strict.toml", &strict), ("week.toml", &week)], &[]);
+    let student = site.student("student");
+    student.get("/problems/strict").shows("Do not use loops");
+    let id = student.submit("strict", &RIGHT.replace("{", "{ while false {}"));
+    let report = student.report(id);
+    assert_eq!(report["verdict"], "rule-violation");
+    assert_eq!(report["score"], 0.0);
+    student
+        .get(&format!("/submissions/{id}"))
+        .shows("verdict rule-violation")
+        .shows(":1: `while` is forbidden");
+    site.instructor()
+        .get("/teach/gradebook/report.html?assignment=week")
+        .is(200)
+        .shows("rule violation");
+}
+
+#[test]
 fn only_an_instructor_sees_a_hidden_test() {
     let site = Site::with_sum();
     let student = site.student("student");

@@ -355,6 +355,10 @@ impl Verification {
                     report.message
                 ))
             }
+            (Verdict::RuleViolation, _) => self.faults.push(format!(
+                "the reference breaks the problem's rules; change it, or [rules]\n{}",
+                report.message
+            )),
             (verdict, _) => self.faults.push(format!(
                 "judged as a solution, the reference gets {}\n{}",
                 words(verdict),

@@ -15,7 +15,6 @@ mod glue;
     reason = "it is compiled apart, and is a module only so that lints see it"
 )]
 mod harness;
-#[allow(dead_code)]
 mod inspection;
 mod layout;
 pub mod lines;
@@ -23,7 +22,6 @@ mod muted;
 pub mod nodes;
 mod own_crate;
 mod own_libraries;
-#[allow(dead_code)]
 mod probe;
 mod program;
 mod refusals;
@@ -41,10 +39,10 @@ pub use compile_error::{Advice, Built, CompileError};
 pub use executable::{Channel, Executable, Variant};
 pub use foreign::{ForeignProgram, build_foreign};
 pub use glue::RENAMED_MAIN;
-pub use inspection::{Form, Inspected, Lint, inspect};
+pub use inspection::{Form, Inspected, Lint, inspect, probed_file};
 pub use layout::{Area, FileNames};
 pub use own_crate::{CrateRecipe, OwnCrate, build_crate};
-pub use probe::{CLIPPY_SETTINGS, Probe};
+pub use probe::{BODY_MARK, CLIPPY_SETTINGS, Probe};
 pub use program::{Recipe, build_program};
 pub use role::Role;
 pub use rustc::prove_toolchain;

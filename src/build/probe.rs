@@ -1,5 +1,6 @@
 //! A call of the compiler that only looks at the code.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -11,6 +12,8 @@ use super::toolchain::Toolchain;
 const SETTINGS_FOLDER: &str = "__clippy";
 pub const CLIPPY_SETTINGS: &str = "clippy.toml";
 const DUMP_FOLDER: &str = "__bodies";
+/// The compiler dumps a function with a shorter path than this without fail.
+const SAFE_NAME_BYTES: usize = 200;
 /// This stands before each body's name in the output of [`Probe::Bodies`], at the start of a line.
 pub const BODY_MARK: &str = "\n\0";
 
@@ -57,6 +60,8 @@ impl Probe {
                 fs::create_dir(dumps)?;
                 let flags = [
                     "--cap-lints=allow",
+                    "-Zunpretty=mir",
+                    "-Zmir-opt-level=0",
                     "-Zdump-mir=built",
                     "-Zdump-mir-graphviz",
                     "-Zmir-include-spans=on",
@@ -69,10 +74,16 @@ impl Probe {
         Ok(args)
     }
 
-    /// What a run that succeeded has left in `folder`.
-    pub(super) fn output(&self, folder: &Path) -> io::Result<Vec<u8>> {
+    /// What a run on the crate `name` has left in `folder`, besides its usual output `file`. Returns
+    /// `None` if a function is missing because its path is too long for the name of a file.
+    pub(super) fn output(
+        &self,
+        folder: &Path,
+        file: &str,
+        name: &str,
+    ) -> io::Result<Option<Vec<u8>>> {
         let Self::Bodies = self else {
-            return Ok(Vec::new());
+            return Ok(Some(Vec::new()));
         };
         let mut output = String::new();
         for entry in fs::read_dir(folder.join(DUMP_FOLDER))? {
@@ -91,6 +102,16 @@ impl Probe {
             output += "\n";
             output += &fs::read_to_string(path)?;
         }
-        Ok(output.into_bytes())
+        let dumped: HashSet<&str> = function_names(&output).collect();
+        let is_lost = |function: &str| {
+            name.len() + function.len() > SAFE_NAME_BYTES && !dumped.contains(function)
+        };
+        let is_whole = !function_names(&fs::read_to_string(folder.join(file))?).any(is_lost);
+        Ok(is_whole.then(|| output.into_bytes()))
     }
+}
+
+fn function_names(mir: &str) -> impl Iterator<Item = &str> {
+    let headers = mir.lines().filter_map(|line| line.strip_prefix("fn "));
+    headers.filter_map(|it| Some(it.split_once("(_1: ").or(it.split_once("() -> "))?.0))
 }

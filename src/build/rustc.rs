@@ -55,6 +55,8 @@ pub enum Cost {
     Stack,
     #[error("{MAX_DIAGNOSTICS} of warnings")]
     Warnings,
+    #[error("about 200 bytes for the path of a function; use shorter names")]
+    PathLength,
 }
 
 pub type Attempt = Result<Compiled, Refusal>;
@@ -260,11 +262,15 @@ async fn run(
     if !outcome.succeeded() {
         return refusal(&outcome, &stderr, diagnostics, unit.time).map(Err);
     }
+    let bytes = match &unit.probe {
+        Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
+        None => Some(fs::read(cell.folder().join(OUTPUT_FILE))?),
+    };
+    let Some(bytes) = bytes else {
+        return Ok(Err(Refusal::TooCostly(Cost::PathLength)));
+    };
     Ok(Ok(Compiled {
-        bytes: match &unit.probe {
-            Some(probe) => probe.output(cell.folder())?,
-            None => fs::read(cell.folder().join(OUTPUT_FILE))?,
-        },
+        bytes,
         diagnostics,
         stderr: stderr.into_owned(),
         edition,

@@ -14,6 +14,7 @@ use crate::judge::{Engine, JudgeOptions};
 use crate::problem::{Verdict, catalogue};
 use crate::report::terminal::{BAD, GOOD, WARNING, indent, inert, paint};
 use crate::report::{Audience, Report, json};
+use crate::rules::Tool;
 use crate::sandbox::Sandbox;
 use crate::submission::Source;
 
@@ -86,6 +87,9 @@ impl Args {
             };
             checks.push(Check::new(&route.to_string(), result));
         }
+        if let Ok(toolchain) = &toolchain {
+            checks.extend([Tool::Clippy, Tool::Rustfmt].map(|tool| look_for(tool, toolchain)));
+        }
         let writable = cache.folder.and_then(|folder| {
             tempfile::tempfile_in(&folder)
                 .map(|_| folder)
@@ -116,6 +120,17 @@ impl Args {
             Status::HostFault
         })
     }
+}
+
+fn look_for(tool: Tool, toolchain: &Toolchain) -> Check {
+    let found = tool.find(toolchain).map(|path| path.display().to_string());
+    let missing = || {
+        format!(
+            "not installed\nOnly a problem's [rules] may need it; {}.",
+            tool.cure()
+        )
+    };
+    Check::new(&tool.to_string(), found.ok_or_else(missing))
 }
 
 /// Compiles past the cache, then judges a solution that tries to read a file, and one that tries to

@@ -185,7 +185,10 @@ impl TestSummary {
 impl Sample {
     fn of(report: &Report) -> Option<Self> {
         let short = |text: &str| shorten(text.trim_end(), MAX_SAMPLE_CHARS);
-        if report.verdict == Verdict::CompileError {
+        if matches!(
+            report.verdict,
+            Verdict::CompileError | Verdict::RuleViolation
+        ) {
             return Some(Self {
                 reason: short(report.message.lines().next().unwrap_or("")),
                 code: report.errors.first().and_then(|error| error.code.clone()),

@@ -80,7 +80,7 @@ pub fn load(loader: &Loader, table: Option<&RulesTable>, build: &BuildSettings) 
         match entry.trim() {
             "unsafe" => rules.forbids_unsafe = true,
             "loops" => rules.forbids_loops = true,
-            "recursion" => return Err(loader.error(entry, "this rule is not checked; remove it")),
+            "recursion" => rules.forbids_recursion = true,
             _ => {
                 let item = item(loader, entry, build)?;
                 if rules.forbidden_items.iter().all(|it| it.path != item.path) {

@@ -12,7 +12,7 @@ mod redact;
 pub mod slowness;
 pub mod statement;
 pub mod terminal;
-mod violations;
+pub mod violations;
 
 pub use crate::build::Advice;
 pub use crate::exercise::Detail;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::human::{duration, points};
 use crate::exercise::{Task, kinds};
-use crate::problem::Problem;
+use crate::problem::{Problem, Rules, Strictness};
 
 struct Headings {
     signature: &'static str,
@@ -25,6 +25,14 @@ struct Headings {
     more_tests: &'static str,
     driver: &'static str,
     arguments: &'static str,
+    rules: &'static str,
+    no_unsafe: &'static str,
+    no_loops: &'static str,
+    no_recursion: &'static str,
+    no_item: &'static str,
+    required: &'static str,
+    advises: &'static str,
+    no_points: &'static str,
 }
 
 const ENGLISH: Headings = Headings {
@@ -46,6 +54,14 @@ const ENGLISH: Headings = Headings {
     more_tests: "`rjudge start` writes a project with all the public tests.\n",
     driver: "The driver that gives generated inputs to your crate",
     arguments: "Arguments",
+    rules: "Rules",
+    no_unsafe: "Do not use `unsafe` code.",
+    no_loops: "Do not use loops: `for`, `while` or `loop`.",
+    no_recursion: "Do not use recursion, whether direct or through other functions.",
+    no_item: "Do not use",
+    required: "must have no complaint.",
+    advises: "gives advice, which does not change the score.",
+    no_points: "A solution that breaks a rule gets no points.",
 };
 
 const CHINESE: Headings = Headings {
@@ -67,6 +83,14 @@ const CHINESE: Headings = Headings {
     more_tests: "`rjudge start` 会生成包含全部公开测试的项目。\n",
     driver: "把生成的输入交给你的 crate 的驱动函数",
     arguments: "命令行参数",
+    rules: "规则",
+    no_unsafe: "不得使用 `unsafe` 代码。",
+    no_loops: "不得使用循环：`for`、`while` 或 `loop`。",
+    no_recursion: "不得使用递归，包括间接递归。",
+    no_item: "不得使用",
+    required: "的检查必须通过。",
+    advises: "只给出建议，不影响得分。",
+    no_points: "违反规则的解答不得分。",
 };
 
 fn fenced(language: &str, text: &str) -> String {
@@ -80,6 +104,36 @@ fn fenced(language: &str, text: &str) -> String {
         "{fence}{language}\n{}\n{fence}\n",
         text.trim_end_matches('\n')
     )
+}
+
+fn rules(rules: &Rules, words: &Headings) -> String {
+    let sentences = [
+        (rules.forbids_unsafe, words.no_unsafe),
+        (rules.forbids_loops, words.no_loops),
+        (rules.forbids_recursion, words.no_recursion),
+    ];
+    let mut text = String::new();
+    for (_, sentence) in sentences.iter().filter(|(applies, _)| *applies) {
+        let _ = writeln!(text, "* {sentence}");
+    }
+    for item in &rules.forbidden_items {
+        let _ = writeln!(text, "* {} `{}`", words.no_item, item.path);
+    }
+    for (tool, strictness) in [
+        ("`cargo clippy`", rules.clippy),
+        ("`cargo fmt --check`", rules.rustfmt),
+    ] {
+        let sentence = match strictness {
+            Strictness::Off => continue,
+            Strictness::Advise => words.advises,
+            Strictness::Require => words.required,
+        };
+        let _ = writeln!(text, "* {tool} {sentence}");
+    }
+    if rules.can_be_broken() {
+        let _ = writeln!(text, "\n{}", words.no_points);
+    }
+    text
 }
 
 /// Holds nothing hidden: no test but the examples, no reference, no hint and no editorial.
@@ -134,6 +188,7 @@ pub fn markdown(problem: &Problem, language: &str) -> String {
         }
         Task::AsStated => {}
     }
+    section(words.rules, rules(&problem.rules, &words));
     let constraints = problem.domain.iter().flat_map(|domain| domain.describe());
     section(
         words.constraints,

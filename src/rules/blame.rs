@@ -1,6 +1,6 @@
 //! Decides which code the rules apply to: all that the student wrote and that a test could run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -115,26 +115,37 @@ impl Blame {
     /// Whether nothing calls the `main` at this range, and nothing in it reaches outside.
     fn is_idle(&self, source: &Source, main: &Range<usize>) -> bool {
         let mut is_used = false;
-        let mut calls_macro = false;
+        let mut called = BTreeSet::new();
+        // A macro of the student's has its name among these, unless another macro gives it one.
+        let mut other_words = BTreeSet::new();
+        let mut a_macro_names_macros = false;
         let mut a_macro_reaches_out = false;
         for &file in &self.code_files {
             each_word(source.text_of(file), |word| {
                 if self.is_exempt(file, word.offset) {
                     return;
                 }
+                if !word.is_macro_call() {
+                    other_words.insert(word.name().to_owned());
+                }
+                a_macro_names_macros |=
+                    word.around.is_macro && ["macro_rules", "use"].contains(&word.name());
                 let reaches_out = OUTREACHING_WORDS.contains(&word.name())
                     || word.name() == "macro_export"
                     || (word.name() == "used" && word.around.is_attribute);
                 if file == FileId::Main && main.contains(&word.offset) {
                     is_used |= reaches_out;
-                    calls_macro |= word.is_macro_call();
+                    called.extend(word.is_macro_call().then(|| word.name().to_owned()));
                 } else {
                     is_used |= ["main", RENAMED_MAIN].contains(&word.name());
                     a_macro_reaches_out |= reaches_out && word.around.is_macro;
                 }
             });
         }
-        !(is_used || (calls_macro && a_macro_reaches_out))
+        let calls_own_macro = called
+            .iter()
+            .any(|it| a_macro_names_macros || other_words.contains(it));
+        !(is_used || (calls_own_macro && a_macro_reaches_out))
     }
 }
 

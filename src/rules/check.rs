@@ -7,7 +7,7 @@ use super::blame::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
 use super::violation::{Finding, Rule, Violation};
-use super::{clippy, keywords, rustfmt};
+use super::{clippy, keywords, recursion, rustfmt};
 use crate::base::HostError;
 use crate::base::cache::Key;
 use crate::build::toolchain::stamp;
@@ -34,6 +34,13 @@ pub async fn validate(builder: &Builder, problem: &Problem) -> Result<(), Fault>
     }
     if rules.clippy == Strictness::Require || !items.is_empty() {
         Tool::Clippy.require(builder.toolchain())?;
+    }
+    if rules.forbids_recursion {
+        let entry = Entry::new(builder, "finds-recursion", "");
+        if entry.get::<()>().is_none() {
+            recursion::prove(builder, problem).await?;
+            entry.put(());
+        }
     }
     if items.is_empty() {
         return Ok(());
@@ -73,6 +80,12 @@ pub async fn check(builder: &Builder, subject: &Subject<'_>) -> Result<Vec<Viola
         match clippy::enforce(builder, subject, &blame).await? {
             Ok(found) => findings.extend(found),
             Err(error) => refusal = Some(unchecked(rule, &error)),
+        }
+    }
+    if rules.forbids_recursion {
+        match recursion::find(builder, subject, &blame).await? {
+            Ok(found) => findings.extend(found),
+            Err(error) => refusal = Some(unchecked(Rule::Recursion, &error)),
         }
     }
     if rules.rustfmt == Strictness::Require {

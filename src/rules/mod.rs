@@ -7,6 +7,7 @@ mod blame;
 mod check;
 mod clippy;
 mod keywords;
+mod recursion;
 mod rustfmt;
 mod subject;
 mod tool;

@@ -46,7 +46,8 @@ pub async fn find(
         }
         let mut fewest: Option<Vec<usize>> = None;
         for &edition in &editions {
-            let formatted = format(&mut cell, &program, &text, edition, subject.time()).await?;
+            let formatted =
+                format(&mut cell, &program, &text, edition, subject.compile_time()).await?;
             let Some(formatted) = formatted else { continue };
             let mut offsets = changes(&text, &formatted);
             offsets.retain(|offset| blame.covers(file, *offset));

@@ -21,7 +21,7 @@ impl Subject<'_> {
         &self.problem.build
     }
 
-    pub(super) fn time(&self) -> Duration {
+    pub(super) fn compile_time(&self) -> Duration {
         self.problem.limits.compile_time
     }
 
@@ -31,7 +31,7 @@ impl Subject<'_> {
             source,
             form: &self.form,
             settings: self.settings(),
-            time: self.time(),
+            time: self.compile_time(),
         }
     }
 
@@ -49,7 +49,7 @@ impl Subject<'_> {
         format!(
             "{hash} {fixed:?} {form:?} {runs_main} {rules:?} {:?} {:?}",
             self.settings(),
-            self.time()
+            self.compile_time()
         )
     }
 }

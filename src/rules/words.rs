@@ -48,6 +48,10 @@ pub fn has_shebang(text: &str) -> bool {
 /// Calls `visit` with each word of `text`. Returns whether the text could be read as Rust.
 pub fn each_word(text: &str, mut visit: impl FnMut(&Word)) -> bool {
     let mut read = |text: &str| tokens::with_tokens(text, |it| walk(it, &mut visit)).is_some();
+    // In edition 2018 there are no raw C strings, so what looks like one may hold code.
+    if text.contains("cr\"") || text.contains("cr#") {
+        read(&text.replace("cr\"", "c \"").replace("cr#", "c #"));
+    }
     if !has_shebang(text) {
         return read(text);
     }

@@ -24,7 +24,10 @@ if ! command -v cc || ! command -v c++ || ! command -v curl; then
 fi
 if ! command -v rustc; then
   curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs |
-    sh -s -- -y --no-modify-path --profile minimal --default-toolchain @RELEASE@
+    sh -s -- -y --no-modify-path --profile minimal --component clippy,rustfmt --default-toolchain @RELEASE@
+fi
+if ! clippy-driver --version || ! rustfmt --version; then
+  rustup component add clippy rustfmt || echo "A problem whose [rules] need clippy or rustfmt cannot be graded."
 fi
 
 # Makes the tests now instead of for every submission. An image may be built where no sandbox can start.
