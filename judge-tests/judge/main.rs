@@ -6,6 +6,7 @@ mod catalogue;
 mod docs;
 mod host;
 mod import;
+mod import_courses;
 mod library;
 mod oversize;
 mod rules;

@@ -5,22 +5,36 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::common::{Common, Failed, Format, Status};
+use super::import_summary;
 use super::output::{self, Progress};
+use crate::author::import::courses::{self, Opened, Request};
 use crate::author::import::{ImportError, Imported, import};
 use crate::base::counted;
 use crate::report::terminal::{WARNING, indent, inert, inert_line, paint};
 use crate::report::{human, json};
 
-/// Turn an ICPC or Kattis problem package into a problem
+/// Turn Rust exercises, or an ICPC or Kattis package, into problems
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rjudge import hello.zip --out problems/hello")]
+#[command(after_help = "Examples:
+  rjudge import stack --solution stack-solved --hide 'edge_*' --out problems/stack
+  rjudge import rustlings --out course
+  rjudge import hello.zip --out problems/hello")]
 pub struct Args {
-    /// The package's folder or zip, in the legacy, 2023-07 or 2025-09 format
+    /// A folder or zip: a Cargo exercise or workspace, an Exercism exercise or track, a
+    /// rustlings-style set, or an ICPC package
+    #[arg(value_name = "SOURCE")]
     package: PathBuf,
-    /// A new or empty folder, whose name becomes the problem's id
+    /// A new or empty folder. For a single problem, its name becomes the id
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// A folder outside the package that its links may lead into, such as one of shared headers
+    /// The solution's file or folder. For a set, a folder that is laid out like the set, or a path
+    /// inside each exercise
+    #[arg(long, value_name = "PATH")]
+    solution: Option<PathBuf>,
+    /// Hide the tests whose file, module or name matches, with `*` for any letters. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    hide: Vec<glob::Pattern>,
+    /// A folder outside an ICPC package that its links may lead into, such as one of shared headers
     #[arg(long, value_name = "DIR")]
     links_into: Vec<PathBuf>,
 }
@@ -48,21 +62,43 @@ impl Args {
         let draft = draft.map_err(|error| unwritable(&error))?;
         let progress = Progress::new("importing");
         let engine = common.engine().await?;
-        let imported = import(&engine, &self.package, &self.links_into, draft.path(), &id)
-            .await
-            .map_err(|error| match error {
-                ImportError::Package(why) => {
-                    Failed::Usage(format!("cannot import {}: {why}", self.package.display()))
-                }
-                ImportError::Host(error) => error.into(),
-            })?;
+        let failed = |error: ImportError| match error {
+            ImportError::Package(why) => {
+                Failed::Usage(format!("cannot import {}: {why}", self.package.display()))
+            }
+            ImportError::Host(error) => error.into(),
+        };
+        let is_json = common.format == Format::Json;
+        let source = Opened::at(&self.package).map_err(failed)?;
+        let report = if source.is_course() {
+            let request = Request {
+                solution: self.solution.as_deref(),
+                hide: &self.hide,
+                progress: &|done, total| progress.count("importing", done, total),
+            };
+            let imported = courses::import(&engine, &source, request, draft.path(), &id).await;
+            let imported = imported.map_err(failed)?;
+            if is_json {
+                json::render(&imported)
+            } else {
+                import_summary::of_course(&imported, &self.out)
+            }
+        } else if self.solution.is_some() || !self.hide.is_empty() {
+            let why = "it has no Cargo.toml or info.toml, and --solution and --hide are for Rust \
+                       exercises; leave them out for an ICPC package";
+            return Err(failed(why.to_owned().into()));
+        } else {
+            let imported = import(&engine, &source.root, &self.links_into, draft.path(), &id).await;
+            let imported = imported.map_err(failed)?;
+            if is_json {
+                json::render(&imported)
+            } else {
+                self.summary(&imported)
+            }
+        };
         drop(progress);
         fs::rename(draft.path(), &out).map_err(|error| unwritable(&error))?;
-        output::print(&if common.format == Format::Json {
-            json::render(&imported)
-        } else {
-            self.summary(&imported)
-        })?;
+        output::print(&report)?;
         Ok(Status::Fine)
     }
 

@@ -5,6 +5,7 @@ mod course;
 mod doctor;
 mod guidance;
 mod import;
+mod import_summary;
 mod keys;
 mod list;
 mod manual;

@@ -29,6 +29,7 @@ pub use assess::assess;
 pub use context::{Exercise, Prepared};
 pub use detail::Detail;
 pub use library::public_tests;
+pub use library::survey::{SurveyedEntry, SurveyedTest, survey};
 pub use reference::{ask_reference, cases, explain, reference};
 pub use rust_suite::{RustSuite, Scope};
 pub use solution::{Runnable, Solution};

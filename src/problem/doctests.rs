@@ -116,6 +116,10 @@ impl Block<'_> {
     }
 }
 
+pub fn has_doctests(text: &str) -> bool {
+    blocks(text).iter().any(Block::is_test)
+}
+
 pub fn doctests(text: &str) -> Doctests {
     let mut found = Doctests::default();
     for block in blocks(text).into_iter().filter(Block::is_test) {

@@ -31,6 +31,7 @@ mod versioned;
 
 pub use codec::{Calls, Codec, Stdin};
 pub use crate_exercise::{Check, CrateExercise, Driver, Placement, RustEntry, Selection};
+pub use doctests::has_doctests;
 pub use error::{Fault, ProblemError};
 pub use example::Example;
 pub use folder::Folder;

@@ -1,6 +1,7 @@
 //! Turns an ICPC problem package into a problem, and reports whatever it cannot carry over.
 
 mod conversion;
+pub mod courses;
 mod data;
 mod limits;
 mod package;
@@ -12,28 +13,19 @@ mod test_files;
 mod tex;
 mod validators;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::base::Bytes;
 use crate::exercise::Prepared;
 use crate::judge::Engine;
-use crate::problem::Fault;
-use crate::problem::archive::{self, ArchiveLimits};
 use conversion::{Import, SETTINGS_FILE};
 use data::Data;
 use package::Package;
 use settings::{Settings, scalars};
 
 pub use conversion::ImportError;
-
-const ARCHIVE_LIMITS: ArchiveLimits = ArchiveLimits {
-    unpacked: Bytes::mib(8192),
-    entries: package::MAX_FILES,
-};
 
 #[derive(Serialize)]
 pub struct Imported {
@@ -48,32 +40,23 @@ pub struct Imported {
     pub left_out: Vec<String>,
 }
 
-/// Reads the package at `from`, a folder or a zip, and fills the empty folder `out`. Its links may
+/// Reads the package in the folder `root`, and fills the empty folder `out`. Its links may
 /// lead into the `shared` folders.
 pub async fn import(
     engine: &Engine,
-    from: &Path,
+    root: &Path,
     shared: &[PathBuf],
     out: &Path,
     id: &str,
 ) -> Result<Imported, ImportError> {
-    let unpacked = tempfile::tempdir().map_err(Fault::from)?;
-    let root = match from {
-        _ if from.is_dir() => from.to_owned(),
-        _ if from.ends_with(SETTINGS_FILE) => from.with_file_name("."),
-        _ => archive::unpack(
-            File::open(from).map_err(|error| error.to_string())?,
-            unpacked.path(),
-            ARCHIVE_LIMITS,
-        )?,
-    };
     if !root.join(SETTINGS_FILE).is_file() && !root.join("data").is_dir() {
         return Err(format!(
-            "it has no {SETTINGS_FILE}; name the top folder of an ICPC package, or its zip"
+            "it has no {SETTINGS_FILE}, Cargo.toml or info.toml; \
+             name the top folder of a package, an exercise or a course, or its zip"
         )
         .into());
     }
-    let mut package = Package::open(&root, shared)?;
+    let mut package = Package::open(root, shared)?;
     let settings = Settings::read(&package, SETTINGS_FILE)?;
     for (name, value) in settings
         .get("constants")

@@ -164,6 +164,16 @@ async fn listing_from_reference(
     })
 }
 
+/// The paths of the tests in an executable that was built with the reference.
+pub(super) async fn paths(
+    exercise: Exercise<'_>,
+    program: &TestProgram,
+    entry: &RustEntry,
+) -> Result<Vec<String>, Fault> {
+    let tests = list(exercise, program, entry, None).await?;
+    Ok(tests.into_iter().map(|test| test.path).collect())
+}
+
 /// Asks an executable that was built with the reference for its tests.
 async fn list(
     exercise: Exercise<'_>,

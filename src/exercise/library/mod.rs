@@ -11,6 +11,7 @@ mod outcome;
 mod project;
 mod running;
 mod subject;
+pub mod survey;
 
 pub use building::{build, compile};
 pub use listing::suite;

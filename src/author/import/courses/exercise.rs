@@ -1,0 +1,222 @@
+//! Imports one exercise, and proves that its solution passes and its starter does not.
+
+use serde::Serialize;
+
+use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
+use super::division::module_name;
+use super::fitting::{Fitted, Job};
+use super::layout::Layout;
+use super::original::{Convention, Notes};
+use super::test_file::{Hiding, TestKind};
+use crate::author::import::conversion::ImportError;
+use crate::exercise::{self, Prepared};
+use crate::judge::{JudgeOptions, Skipping};
+use crate::problem::Verdict;
+use crate::submission::Source;
+
+#[derive(Serialize)]
+pub struct ImportedExercise {
+    pub id: String,
+    pub examples: usize,
+    pub hidden_tests: usize,
+    pub time_limit_ms: u128,
+    /// What the untouched starter gets.
+    pub starter: Verdict,
+    #[serde(flatten)]
+    pub notes: Notes,
+    /// The positions of the `--hide` patterns that match something in it.
+    #[serde(skip)]
+    pub matched_patterns: Vec<usize>,
+}
+
+/// A problem that has been written and proved.
+struct Proved {
+    fitted: Fitted,
+    prepared: Prepared,
+    starter: Verdict,
+}
+
+impl Job<'_> {
+    pub async fn import(&self, id: &str) -> Result<ImportedExercise, ImportError> {
+        let mut proved = self.prove(self.first_choices()?).await?;
+        if proved.starter == Verdict::Accepted && !self.original.starts_solved {
+            for choices in stricter(&proved.fitted) {
+                let other = self.prove(choices).await.ok();
+                if let Some(other) = other.filter(|it| it.starter != Verdict::Accepted) {
+                    proved = other;
+                    break;
+                }
+            }
+        }
+        let Proved {
+            fitted,
+            prepared,
+            starter,
+        } = proved;
+        let mut notes = self.notes(&fitted);
+        if starter == Verdict::Accepted {
+            let note = "the untouched starter passes, so it gets all the points";
+            notes.warnings.push(note.to_owned());
+        }
+        let tests = exercise::tests(self.engine.exercise(&prepared)).await?;
+        let examples = tests.iter().filter(|test| test.is_public()).count();
+        self.save(&fitted, &notes, true)?;
+        let matches = |position: &usize| {
+            let hiding = Hiding(&self.hiding.0[*position..=*position]);
+            let mut places = self.original.solution.tree.places();
+            fitted.layout.files.iter().any(|file| {
+                let mut tests = file.tests.iter().chain(&file.dropped);
+                tests.any(|test| file.is_asked_for(test, hiding))
+            }) || places.any(|place| !place.ends_with(".rs") && hiding.hides_file(place))
+        };
+        Ok(ImportedExercise {
+            id: id.to_owned(),
+            examples,
+            hidden_tests: tests.len() - examples,
+            time_limit_ms: fitted.choices.time.as_millis(),
+            starter,
+            notes,
+            matched_patterns: (0..self.hiding.0.len()).filter(matches).collect(),
+        })
+    }
+
+    fn first_choices(&self) -> Result<Choices, String> {
+        let original = self.original;
+        let manifest = &original.starter.manifest;
+        let level = manifest.profile("opt-level");
+        let mut choices = Choices {
+            features: Vec::new(),
+            own_modules: Default::default(),
+            solution_files: Default::default(),
+            own_files: Default::default(),
+            doctests: Doctests::OfStarter,
+            runs_main: true,
+            optimize: original.needs_optimizing || level.is_some_and(|it| *it != 0.into()),
+            overflow_checks: manifest.checks_overflow(),
+            time: BASE_TIME,
+            memory: BASE_MEMORY,
+            requires_clippy: original.needs_clippy,
+            forbids_unsafe: manifest.denies("rust", "unsafe_code"),
+            notes: Notes::default(),
+        };
+        let features = Layout::of(original, &choices, self.hiding)?.gating_features(original);
+        if original.convention != Convention::Exercism {
+            choices.features = features;
+        } else if !features.is_empty() {
+            choices.notes.left_out.push(format!(
+                "the bonus tests, which count if you add `features = {features:?}` under [crate]"
+            ));
+        }
+        Ok(choices)
+    }
+
+    async fn prove(&self, choices: Choices) -> Result<Proved, ImportError> {
+        let mut fitted = self.fit(choices).await?;
+        if fitted.layout.files.is_empty() && fitted.layout.had_tests {
+            let warnings = fitted.layout.notes.warnings.join("\n");
+            return Err(format!("none of its tests can run in the sandbox\n{warnings}").into());
+        }
+        let mut prepared = self.save(&fitted, &self.notes(&fitted), true)?;
+        let choices = &mut fitted.choices;
+        if (choices.requires_clippy || choices.forbids_unsafe)
+            && self.verdict(&prepared, &fitted.layout.reference).await? != Verdict::Accepted
+        {
+            choices.requires_clippy = false;
+            choices.forbids_unsafe = false;
+            let note = "the course's lints are not checked, as the solution breaks them here";
+            choices.notes.warnings.push(note.to_owned());
+            prepared = self.save(&fitted, &self.notes(&fitted), true)?;
+        }
+        exercise::tests(self.engine.exercise(&prepared)).await?;
+        let starter = prepared.problem().starter.as_ref();
+        let starter = starter.unwrap_or(&fitted.layout.starter);
+        Ok(Proved {
+            starter: self.verdict(&prepared, starter).await?,
+            fitted,
+            prepared,
+        })
+    }
+
+    async fn verdict(&self, prepared: &Prepared, source: &Source) -> Result<Verdict, ImportError> {
+        let options = JudgeOptions {
+            skipping: Skipping::AfterFailure,
+            ..JudgeOptions::default()
+        };
+        let judgement = self.engine.judge(prepared, source, options).await?;
+        Ok(judgement.verdict())
+    }
+
+    fn notes(&self, fitted: &Fitted) -> Notes {
+        let Fitted {
+            choices,
+            layout,
+            crates,
+        } = fitted;
+        let mut notes = self.original.notes.clone();
+        for more in [&crates.notes, &choices.notes, &layout.notes] {
+            notes.extend(more);
+        }
+        for place in choices.solution_files.difference(&choices.own_files) {
+            notes.warnings.push(format!(
+                "{place} is the solution's copy, as the solution does not pass the starter's"
+            ));
+        }
+        for place in layout.unused_files(self.original) {
+            if place == "build.rs" {
+                notes.warnings.push("build.rs is not run".to_owned());
+            } else {
+                notes.left_out.push(place);
+            }
+        }
+        for file in &layout.files {
+            let stays = |test: &&str| {
+                let name = test.rsplit("::").next().unwrap_or(test);
+                let is_written_there = layout.starter.mentions(&format!("fn {name}("))
+                    && layout.starter.mentions("#[test]");
+                let is_hidden = file.hides(test, self.hiding);
+                file.is_asked_for(test, self.hiding) && !is_hidden && file.kind != TestKind::Runs
+                    || is_hidden && is_written_there && !file.kind.eq(&TestKind::Beside)
+            };
+            let visible = Vec::from_iter(file.tests.iter().map(String::as_str).filter(stays));
+            if !visible.is_empty() {
+                notes.warnings.push(format!(
+                    "these tests cannot be hidden, as they are a part of the starter: {}",
+                    visible.join(", ")
+                ));
+            }
+        }
+        notes
+    }
+}
+
+/// Other ways to judge an exercise whose starter passes, the most likely first.
+fn stricter(fitted: &Fitted) -> Vec<Choices> {
+    let mut ways = Vec::new();
+    let mut own = fitted.choices.clone();
+    for place in &fitted.choices.solution_files {
+        own.own_files.insert(place.clone());
+        own.own_modules.insert(format!("{}::", module_name(place)));
+    }
+    let mut solved = fitted.choices.clone();
+    for file in fitted.layout.files.iter().filter(|file| file.differs) {
+        match file.kind {
+            TestKind::Inside(_) => own.own_modules.insert(file.prefix.clone()),
+            TestKind::Beside => solved.solution_files.insert(file.origin.clone()),
+            _ => false,
+        };
+    }
+    if own.own_modules != fitted.choices.own_modules {
+        ways.push(own);
+    }
+    if solved.solution_files != fitted.choices.solution_files {
+        ways.push(solved);
+    }
+    if !fitted.choices.requires_clippy && fitted.layout.starter != fitted.layout.reference {
+        let mut linted = fitted.choices.clone();
+        linted.requires_clippy = true;
+        let note = "clippy is required, as nothing else tells the starter from the solution";
+        linted.notes.warnings.push(note.to_owned());
+        ways.push(linted);
+    }
+    ways
+}

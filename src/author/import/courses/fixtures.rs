@@ -1,0 +1,75 @@
+//! Finds the files that tests read, and keeps those of hidden tests from students.
+
+use super::needs::{Vocabulary, data_files};
+use super::original::Original;
+use super::test_file::{Hiding, TestFile};
+use super::unit_tests::without_tests;
+use crate::submission::Source;
+
+/// A fixture keeps its path, so it cannot have one that the problem uses for itself.
+const RESERVED: [&str; 4] = ["problem.toml", "starter/", "solution/", "helpers/"];
+
+pub struct Fixtures<'a> {
+    /// The files that the code could read. There are none if it names no way to read one.
+    candidates: Vec<&'a str>,
+    hiding: Hiding<'a>,
+    /// What the hidden tests of every file name.
+    secret: Vec<&'a str>,
+}
+
+/// The words of `file` without the tests `left_out`.
+fn vocabulary(file: &TestFile, left_out: &[&str]) -> Vocabulary {
+    let reduced = |source: &Source| Source {
+        text: without_tests(&source.text, |path| left_out.contains(&path)),
+        ..source.clone()
+    };
+    Vocabulary::of(&file.source.as_ref().map(reduced))
+}
+
+impl<'a> Fixtures<'a> {
+    pub fn new(
+        original: &'a Original,
+        all_code: &Vocabulary,
+        files: &[TestFile],
+        hiding: Hiding<'a>,
+    ) -> Self {
+        let is_possible = |place: &&str| {
+            all_code.uses_files() && !RESERVED.iter().any(|start| place.starts_with(start))
+        };
+        let candidates = data_files(&original.solution.tree).filter(is_possible);
+        let candidates: Vec<&str> = candidates.collect();
+        let mut secret = candidates.clone();
+        secret.retain(|place| !original.starter.tree.has(place));
+        for file in files {
+            let (public, hidden) = file.divided(hiding);
+            if !hidden.is_empty() {
+                let words = vocabulary(file, &public);
+                secret.extend(candidates.iter().filter(|place| words.names_file(place)));
+            }
+        }
+        Self {
+            candidates,
+            hiding,
+            secret,
+        }
+    }
+
+    /// The files that `words` name. Students get them, so a folder does not bring the hidden ones.
+    pub fn public(&self, words: &Vocabulary) -> Vec<&'a str> {
+        let is_secret = |place: &str| self.secret.contains(&place) || self.hiding.hides_file(place);
+        let is_named = |place: &&str| {
+            words.names_file(place) || words.names_folder_of(place) && !is_secret(place)
+        };
+        self.candidates.iter().copied().filter(is_named).collect()
+    }
+
+    pub fn of_public_tests(&self, file: &TestFile) -> Vec<&'a str> {
+        self.public(&vocabulary(file, &file.divided(self.hiding).1))
+    }
+
+    pub fn of_all_tests(&self, file: &TestFile) -> Vec<&'a str> {
+        let words = vocabulary(file, &[]);
+        let is_named = |place: &&str| words.names_file(place) || words.names_folder_of(place);
+        self.candidates.iter().copied().filter(is_named).collect()
+    }
+}

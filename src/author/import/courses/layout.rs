@@ -1,0 +1,294 @@
+//! Decides which code and which tests make up the problem.
+
+use std::collections::BTreeSet;
+
+use super::choices::{Choices, Doctests};
+use super::division::{self, Division};
+use super::manifest::strings;
+use super::needs::{self, Vocabulary};
+use super::original::{Convention, Notes, Original, Package};
+use super::test_file::{Hiding, TestFile, TestKind};
+use super::unit_tests::{place_of, plain_code};
+use crate::problem::has_doctests;
+use crate::submission::{Outline, Source, pieces};
+
+const PROGRAM: &str = "src/main.rs";
+const LIBRARY: &str = "src/lib.rs";
+/// It makes a test of a file that has a `main`.
+const TEST_OF_MAIN: &str =
+    "\n#[test]\nfn runs() -> impl std::process::Termination {\n    main()\n}\n";
+
+pub struct Layout {
+    pub starter: Source,
+    pub reference: Source,
+    pub files: Vec<TestFile>,
+    pub tests_to_write: Vec<String>,
+    /// Whether the original has tests, even if none of them can be carried over.
+    pub had_tests: bool,
+    pub notes: Notes,
+}
+
+impl Layout {
+    pub fn of(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Self, String> {
+        let Division {
+            starter,
+            reference,
+            files,
+            unused,
+            tests_to_write,
+            notes,
+        } = division::divide(original, choices, hiding)?;
+        let mut layout = Self {
+            had_tests: false,
+            starter,
+            reference,
+            files,
+            tests_to_write,
+            notes,
+        };
+        if !matches!(original.convention, Convention::Rustlings { .. }) {
+            layout.add_test_folder(original, choices)?;
+            layout.add_doctests(original, choices);
+        }
+        layout.add_tests_of_solution(unused);
+        if choices.runs_main {
+            layout.add_program(original)?;
+        }
+        Ok(layout)
+    }
+
+    /// The features that the tests ask about, and that are off by default.
+    pub fn gating_features(&self, original: &Original) -> Vec<String> {
+        let manifest = &original.starter.manifest;
+        let mut named = Vocabulary::of(self.files.iter().flat_map(|it| &it.source)).features;
+        for test in manifest.targets("test") {
+            named.extend(strings(test.get("required-features")));
+        }
+        let declared = manifest.feature_names();
+        let declared: BTreeSet<&String> = declared
+            .chain(original.solution.manifest.feature_names())
+            .collect();
+        let enabled = manifest.enabled(&[]);
+        named.retain(|feature| declared.contains(feature) && !enabled.contains(feature));
+        named.into_iter().collect()
+    }
+
+    fn add_test_folder(&mut self, original: &Original, choices: &Choices) -> Result<(), String> {
+        let Original {
+            starter, solution, ..
+        } = original;
+        let enabled = starter.manifest.enabled(&choices.features);
+        for place in test_places(solution) {
+            let targets = [starter, solution].map(|it| it.manifest.targets("test"));
+            let target = targets.into_iter().flatten().find(|it| is_at(it, &place));
+            let key = |key: &str| target.and_then(|target| target.get(key));
+            let required = strings(key("required-features"));
+            if choices.own_files.contains(&place) || required.iter().any(|it| !enabled.contains(it))
+            {
+                continue;
+            }
+            let is_secret = !starter.tree.has(&place);
+            let solved = solution.tree.source(&place)?;
+            let given = if is_secret || choices.solution_files.contains(&place) {
+                solved.clone()
+            } else {
+                starter.tree.source(&place)?
+            };
+            let differs = given != solved;
+            let mut source = with_test_modules(given, solution, starter)?;
+            if key("harness") == Some(&false.into()) {
+                source.text += TEST_OF_MAIN;
+            }
+            let gone = needs::remove_program_tests(&mut source);
+            if !gone.is_empty() {
+                self.had_tests = true;
+                self.notes.warnings.push(format!(
+                    "these tests of {place} are left out, as they need another process: {}",
+                    gone.join(", ")
+                ));
+                if !source.mentions("#[test]") {
+                    continue;
+                }
+            }
+            self.files.push(TestFile {
+                is_secret,
+                differs,
+                ..TestFile::new(TestKind::Beside, &place, Some(source))
+            });
+        }
+        Ok(())
+    }
+
+    fn add_doctests(&mut self, original: &Original, choices: &Choices) {
+        let Package { manifest, root, .. } = &original.starter;
+        if root.ends_with("main.rs")
+            || root.contains("/bin/")
+            || manifest.get(&["lib", "doctest"]) == Some(&false.into())
+        {
+            return;
+        }
+        let given = documentation(&self.starter, original.convention);
+        let solved = documentation(&self.reference, original.convention);
+        let text = match choices.doctests {
+            Doctests::OfStarter => &given,
+            Doctests::OfSolution => &solved,
+            Doctests::LeftOut => return,
+        };
+        if has_doctests(text) {
+            let source = Source::new("doctests.rs", text);
+            self.files.push(TestFile {
+                differs: given != solved && choices.doctests == Doctests::OfStarter,
+                ..TestFile::new(TestKind::Doctests, root, Some(source))
+            });
+        } else if has_doctests(&solved) && self.files.is_empty() {
+            let source = Source::new("doctests.rs", solved);
+            self.files.push(TestFile {
+                is_secret: true,
+                ..TestFile::new(TestKind::Doctests, root, Some(source))
+            });
+        } else if has_doctests(&solved) {
+            let note = "the doctests that only the solution has";
+            self.notes.left_out.push(note.to_owned());
+        }
+    }
+
+    /// Tests in the solution's source may rest on its private items, which a student cannot know.
+    /// So they count only where the exercise has no others.
+    fn add_tests_of_solution(&mut self, files: Vec<TestFile>) {
+        let has_tests = |file: &TestFile| {
+            let calls_a_macro = |source: &Source| plain_code(&source.text).contains('!');
+            !matches!(file.kind, TestKind::Inside(_))
+                || file
+                    .source
+                    .iter()
+                    .any(|it| it.mentions("test]") || calls_a_macro(it))
+        };
+        if !self.files.iter().any(has_tests) {
+            self.files.extend(files);
+            return;
+        }
+        for file in files {
+            self.notes.left_out.push(format!(
+                "tests that only the solution's {} has, unless --hide names them: {}",
+                file.origin,
+                file.tests.join(", ")
+            ));
+        }
+    }
+
+    fn add_program(&mut self, original: &Original) -> Result<(), String> {
+        let solution = &original.solution;
+        let is_untested = self.files.is_empty() && !self.had_tests;
+        if Outline::of(&self.reference).mains().next().is_some() {
+            // An empty `main` would give points for nothing.
+            let does_something = |source: &Source| !plain_code(&source.text).contains("fnmain(){}");
+            let is_run = matches!(original.convention, Convention::Rustlings { .. })
+                && does_something(&self.starter);
+            if is_untested || is_run {
+                self.files
+                    .push(TestFile::new(TestKind::Runs, &solution.root, None));
+            }
+        } else if is_untested && solution.root == LIBRARY && solution.tree.has(PROGRAM) {
+            let mut source = solution.tree.source(PROGRAM)?;
+            source.name = "tests/program.rs".to_owned();
+            source.text += TEST_OF_MAIN;
+            let is_given = original.starter.tree.source(PROGRAM) == solution.tree.source(PROGRAM);
+            self.files.push(TestFile {
+                is_secret: !is_given,
+                ..TestFile::new(TestKind::Beside, PROGRAM, Some(source))
+            });
+        }
+        Ok(())
+    }
+
+    /// The starter's Rust files that have no place in the problem.
+    pub fn unused_files(&self, original: &Original) -> Vec<String> {
+        if matches!(original.convention, Convention::Rustlings { .. }) {
+            return Vec::new();
+        }
+        let tree = &original.starter.tree;
+        let mut used: BTreeSet<String> = self.files.iter().map(|it| it.origin.clone()).collect();
+        let sources = self.files.iter().flat_map(|it| &it.source);
+        for source in sources.chain([&self.starter, &self.reference]) {
+            used.extend(source.files().map(|file| place_of(source, file)));
+        }
+        let is_test = |place: &str| {
+            let text = tree.text(place).unwrap_or_default();
+            place.starts_with("tests/") || place.starts_with("src/") && text.contains("#[test]")
+        };
+        let unused = tree
+            .places()
+            .filter(|place| place.ends_with(".rs") && !used.contains(*place) && !is_test(place));
+        unused.map(str::to_owned).collect()
+    }
+}
+
+fn is_at(target: &toml::Value, place: &str) -> bool {
+    let text = |key: &str| target.get(key)?.as_str();
+    match text("path") {
+        Some(path) => path.trim_start_matches("./") == place,
+        None => text("name").is_some_and(|name| place == format!("tests/{name}.rs")),
+    }
+}
+
+/// The files that Cargo builds as tests of their own.
+fn test_places(package: &Package) -> Vec<String> {
+    let finds_tests = package.manifest.get(&["package", "autotests"]) != Some(&false.into());
+    let is_test = |place: &&str| {
+        let name = place.strip_prefix("tests/");
+        let name = name.and_then(|it| it.strip_suffix("/main.rs").or(it.strip_suffix(".rs")));
+        finds_tests && name.is_some_and(|name| !name.contains('/'))
+            || package.manifest.targets("test").any(|it| is_at(it, place))
+    };
+    let places = package.tree.places().filter(is_test);
+    places.map(str::to_owned).collect()
+}
+
+/// Adds the files behind `#[cfg(test)] mod name;`, which are not gathered with a crate.
+fn with_test_modules(
+    source: Source,
+    solution: &Package,
+    starter: &Package,
+) -> Result<Source, String> {
+    let declares_one = |piece: &pieces::Piece| {
+        piece.role == pieces::PieceRole::TestModule
+            && source.text_of(piece.file)[piece.range.clone()].ends_with(';')
+    };
+    if !pieces::pieces(&source, &[]).iter().any(declares_one) {
+        return Ok(source);
+    }
+    let owner = if starter.tree.has(&source.name) {
+        starter
+    } else {
+        solution
+    };
+    let main = Source::new(&source.name, source.text.replace("#[cfg(test)]", ""));
+    owner.tree.gather(main, Some(&source))
+}
+
+/// The documentation comments of a crate that have doctests, without the code between them.
+fn documentation(source: &Source, convention: Convention) -> String {
+    let mut comments = vec![String::new()];
+    for line in source
+        .rust_files()
+        .flat_map(|file| source.text_of(file).lines().chain([""]))
+    {
+        let line = line.trim_start();
+        match comments.last_mut() {
+            Some(comment) if line.starts_with("///") || line.starts_with("//!") => {
+                // The track ignores tests only so that students turn them on one by one.
+                let is_fence = convention == Convention::Exercism && line.contains("```");
+                let line = if is_fence {
+                    line.replace(",ignore", "")
+                } else {
+                    line.to_owned()
+                };
+                *comment += &format!("{line}\n");
+            }
+            Some(comment) if comment.is_empty() => {}
+            _ => comments.push(String::new()),
+        }
+    }
+    comments.retain(|comment| has_doctests(comment));
+    comments.join("\n")
+}
