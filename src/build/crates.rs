@@ -21,6 +21,8 @@ use crate::sandbox::{Command, MemoryFile, Program, Stream};
 
 const BUILD_TIME: Duration = Duration::from_secs(3600);
 const LIBRARY_FOLDER: &str = "crates";
+/// In a static executable, the crate behind `rand` would read `/dev/urandom`, which tests lack.
+const RANDOM_BY_SYSTEM_CALL: &str = r#"--cfg=getrandom_backend="linux_getrandom""#;
 
 /// A cache entry starts with this, and then holds the contents of the files in their order.
 #[derive(Default, Serialize, Deserialize)]
@@ -117,6 +119,7 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
     env.extend([
         ("CARGO_HOME", folder.join("home").into()),
         ("RUSTC", toolchain.program("rustc").into()),
+        ("CARGO_ENCODED_RUSTFLAGS", RANDOM_BY_SYSTEM_CALL.into()),
     ]);
     let command = Command {
         args: args.map(OsString::from).to_vec(),
