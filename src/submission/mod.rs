@@ -16,9 +16,11 @@ mod workspace;
 
 pub use disk::read;
 pub use entry_point::{EntryPoint, SOLUTION_TYPE};
+#[cfg(feature = "server")]
+pub use modules::is_module_path;
 pub use modules::{
     LIBRARY_CRATE, LIBRARY_FILE, MANIFEST, MAX_CLIMBS, MAX_FILES, MAX_SOURCE, has_library,
-    is_module_path, tidy_path, with_modules,
+    tidy_path, with_modules,
 };
 pub use outline::{Outline, Placed};
 pub use source::{FileId, Source};
