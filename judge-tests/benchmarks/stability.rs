@@ -33,6 +33,7 @@ pub fn run() {
             crate::support::repository("problems")
                 .read_dir()
                 .unwrap()
+                .filter(|entry| entry.as_ref().unwrap().path().is_dir())
                 .count()
         );
         for problem in report["problems"].as_array().unwrap() {

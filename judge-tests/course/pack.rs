@@ -74,7 +74,9 @@ fn every_kind_of_problem_can_be_copied_and_solved() {
     let ids: Vec<String> = repository("problems")
         .read_dir()
         .unwrap()
-        .map(|it| it.unwrap().file_name().into_string().unwrap())
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().is_dir())
+        .map(|entry| entry.file_name().into_string().unwrap())
         .collect();
     let run = Run::of(student.command(&["pack", "--out", "copy"]).args(&ids));
     run.exits(0).says("play-nim needs its interactor");
