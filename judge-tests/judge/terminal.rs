@@ -103,18 +103,21 @@ fn colour_and_progress_are_for_terminals() {
     let slow = "fn one() -> i32 { std::thread::sleep(std::time::Duration::from_millis(300)); 1 }";
     workspace.write("p.toml", PROBLEM).write("mine.rs", slow);
     let args = ["run", "p.toml", "mine.rs"];
-    let shown = Terminal::start(workspace.command(&args)).shows("Accepted");
+    // A judge that is killed just after its verdict has no time to remove its temporary folder.
+    let verdict = |command| {
+        let mut terminal = Terminal::start(command);
+        let shown = terminal.shows("Accepted");
+        assert!(terminal.child.wait().unwrap().success());
+        shown
+    };
+    let shown = verdict(workspace.command(&args));
     assert!(
         shown.contains("compiling") && shown.ends_with("\x1b[32mAccepted"),
         "{shown:?}"
     );
     let mut plain = workspace.command(&args);
     plain.env("NO_COLOR", "1");
-    assert!(
-        !Terminal::start(plain)
-            .shows("Accepted")
-            .contains("\x1b[32m")
-    );
+    assert!(!verdict(plain).contains("\x1b[32m"));
     assert_eq!(workspace.run(&args).exits(0).never_says("\x1b").stderr, "");
 }
 
