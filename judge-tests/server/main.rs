@@ -6,6 +6,7 @@ mod browser;
 mod crate_exercises;
 mod durability;
 mod fleet;
+mod forms;
 mod markup;
 mod rig;
 mod submitting;

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use super::language::Language;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
@@ -59,7 +61,8 @@ impl From<serde_json::Error> for Error {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work)
+    let language = Language::current();
+    tokio::task::spawn_blocking(move || language.during_blocking(work))
         .await
         .doing("finish a task")?
 }

@@ -9,6 +9,7 @@ mod error;
 mod grades;
 mod job;
 mod judging;
+mod language;
 mod locked;
 mod metrics;
 mod moment;

@@ -6,6 +6,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
 
 use super::error::{Context, Error, Result, blocking};
+use super::language::say;
 
 pub const MIN_PASSWORD_CHARS: usize = 8;
 const MAX_PASSWORD_CHARS: usize = 256;
@@ -60,9 +61,12 @@ impl Password {
     /// Checks a newly chosen password, and hashes it.
     pub async fn hash(self) -> Result<HashedPassword> {
         if !(MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&self.0.chars().count()) {
-            return Err(Error::Invalid(format!(
-                "choose a password of {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters"
-            )));
+            return Err(Error::Invalid(
+                say("error-password-length")
+                    .with("least", MIN_PASSWORD_CHARS)
+                    .with("most", MAX_PASSWORD_CHARS)
+                    .into(),
+            ));
         }
         let _turn = HASHING.acquire().await;
         let hash = move || {

@@ -119,6 +119,7 @@ pub async fn serve(
         publisher,
         metrics,
         limits,
+        replies: web::Replies::default(),
         public_url,
     });
     if !address.ip().is_loopback() && !app.is_https() {

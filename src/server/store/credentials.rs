@@ -8,6 +8,7 @@ use super::{CredentialId, InvitationId, Role, Store, Transaction, User, UserId, 
 use crate::grading::Student;
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;
+use crate::server::language::say;
 use crate::server::moment::{DAY, Moment};
 use crate::server::secret::{HashedPassword, Secret};
 
@@ -48,9 +49,7 @@ pub struct Invitation {
 }
 
 fn spent_link() -> Error {
-    Error::NotFound(
-        "this link has been used or has expired; ask an instructor for a new one".into(),
-    )
+    Error::NotFound(say("error-spent-link").into())
 }
 
 async fn issue(
@@ -85,9 +84,11 @@ async fn issue(
         .await?
         >= MAX_CREDENTIALS
     {
-        return Err(Error::Invalid(format!(
-            "an account may have {MAX_CREDENTIALS} tokens; revoke one first"
-        )));
+        return Err(Error::Invalid(
+            say("error-many-tokens")
+                .with("most", MAX_CREDENTIALS)
+                .into(),
+        ));
     }
     let secret = Secret::generate()?;
     let now = Moment::now();
@@ -133,9 +134,9 @@ async fn replace_password(
 impl Store {
     pub async fn issue(&self, user: UserId, kind: CredentialKind, label: &str) -> Result<Secret> {
         if label.chars().count() > MAX_LABEL_CHARS || label.contains(is_unprintable) {
-            return Err(Error::Invalid(format!(
-                "a label must be one line of up to {MAX_LABEL_CHARS} characters"
-            )));
+            return Err(Error::Invalid(
+                say("error-label").with("most", MAX_LABEL_CHARS).into(),
+            ));
         }
         let mut transaction = self.begin().await?;
         let secret = issue(&mut transaction, user, kind, label.trim()).await?;

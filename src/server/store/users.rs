@@ -10,6 +10,7 @@ use crate::grading::{Student, StudentId};
 use crate::report::Audience;
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;
+use crate::server::language::say;
 use crate::server::moment::Moment;
 use crate::server::secret::HashedPassword;
 
@@ -43,9 +44,9 @@ impl UserName {
         let is_bad =
             |text: &str| text.chars().count() > MAX_NAME_CHARS || text.contains(is_unprintable);
         if name.is_empty() || is_bad(name) || is_bad(full_name) {
-            return Err(Error::Invalid(format!(
-                "a name must be one line of 1 to {MAX_NAME_CHARS} characters"
-            )));
+            return Err(Error::Invalid(
+                say("error-name").with("most", MAX_NAME_CHARS).into(),
+            ));
         }
         Ok(Self {
             name: name.to_owned(),
@@ -133,7 +134,7 @@ pub(super) async fn insert(
 }
 
 pub(super) fn taken(name: &UserName) -> Error {
-    Error::Invalid(format!("the name `{}` is taken; choose another", name.name))
+    Error::Invalid(say("error-name-taken").with("name", &name.name).into())
 }
 
 impl Store {

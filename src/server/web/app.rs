@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::limits::RateLimits;
 use super::messages::Status;
+use super::once::Replies;
 use crate::server::error::{Error, Result};
 use crate::server::job::{Code, Progress};
+use crate::server::language::say;
 use crate::server::metrics::Metrics;
 use crate::server::publish::Publisher;
 use crate::server::queue::Queue;
@@ -19,6 +21,7 @@ pub struct App {
     pub publisher: Publisher,
     pub metrics: Arc<Metrics>,
     pub limits: RateLimits,
+    pub replies: Replies,
     /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
 }
@@ -47,9 +50,9 @@ impl App {
         let is_right = password
             .matches(user.as_ref().and_then(|user| user.password.clone()))
             .await?;
-        let user = user.filter(|_| is_right).ok_or(Error::Unauthorized(
-            "the name or the password is wrong".into(),
-        ))?;
+        let user = user
+            .filter(|_| is_right)
+            .ok_or(Error::Unauthorized(say("error-wrong-login").into()))?;
         self.limits.forgive_login(name, from);
         Ok(user)
     }
@@ -79,7 +82,7 @@ impl App {
             .submission(id)
             .await?
             .filter(|it| user.may_see_work_of(it.user_id));
-        found.ok_or_else(|| Error::NotFound(format!("you have no submission {id}")))
+        found.ok_or_else(|| Error::NotFound(say("error-no-submission").with("id", id).into()))
     }
 
     pub(super) fn status_of(&self, job: Option<Pending>) -> (Status, Option<Progress>) {

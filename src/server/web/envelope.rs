@@ -7,20 +7,26 @@ use axum::Json;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
-    RETRY_AFTER, STRICT_TRANSPORT_SECURITY, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+    RETRY_AFTER, SET_COOKIE, STRICT_TRANSPORT_SECURITY, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
     X_FRAME_OPTIONS,
 };
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderValue, Method, StatusCode, request};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
+use super::locale::Locale;
 use super::messages::Refusal;
 use super::visitor::{Frame, header};
-use super::{Shared, pages};
+use super::{App, Shared, pages};
 use crate::base::shorten;
 use crate::server::error::Error;
+use crate::server::language::say;
 
 const MAX_MESSAGE_CHARS: usize = 4000;
+
+/// Marks a refusal whose text is written for people.
+#[derive(Clone)]
+struct OwnWords;
 
 impl Error {
     pub(super) fn status(&self) -> StatusCode {
@@ -41,53 +47,75 @@ impl Error {
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let status = self.status();
-        match self {
+        let mut response = match self {
             Self::Host(_) => {
                 tracing::error!(error = ?self, "a request failed");
-                (
-                    status,
-                    "the server failed, and its log says why; try again in a moment",
-                )
-                    .into_response()
+                (status, say("error-host").to_string()).into_response()
             }
             Self::TooOften(text, wait) => {
                 (status, [(RETRY_AFTER, wait.as_secs().to_string())], text).into_response()
             }
             other => (status, other.to_string()).into_response(),
-        }
+        };
+        response.extensions_mut().insert(OwnWords);
+        response
     }
 }
 
-async fn render_error(response: Response, wants_json: bool) -> Response {
+/// The page that holds the form which is sent to `path`.
+fn page_of_form(path: &str) -> String {
+    let parts: Vec<&str> = path.split('/').skip(1).collect();
+    match parts[..] {
+        ["account", ..] => "/account".to_owned(),
+        ["teach", "people" | "invitations" | "roster", ..] => "/teach/people".to_owned(),
+        ["teach", "submissions", id, ..] => format!("/submissions/{id}"),
+        ["teach", ..] => "/teach/catalogue".to_owned(),
+        [
+            kind @ ("problems" | "submissions" | "assignments"),
+            id,
+            _,
+            ..,
+        ] => format!("/{kind}/{id}"),
+        _ => "/".to_owned(),
+    }
+}
+
+fn wants_json(request: &request::Parts) -> bool {
+    request.uri.path().starts_with("/api/")
+        || header(&request.headers, "accept")
+            .is_some_and(|accepted| accepted.starts_with("application/json"))
+}
+
+async fn render_error(app: &App, request: &request::Parts, response: Response) -> Response {
     let is_plain =
         header(response.headers(), CONTENT_TYPE).is_none_or(|kind| kind.starts_with("text/plain"));
     if response.status().as_u16() < 400 || !is_plain {
         return response;
     }
     let (mut parts, body) = response.into_parts();
+    let is_visit = request.method == Method::GET && !wants_json(request);
+    // A browser keeps the address of a form's result, and may open it again as a page.
+    if is_visit && parts.status == StatusCode::METHOD_NOT_ALLOWED {
+        return Redirect::to(&page_of_form(request.uri.path())).into_response();
+    }
     let text = axum::body::to_bytes(body, usize::MAX)
         .await
         .unwrap_or_default();
-    let error = match (
-        shorten(&String::from_utf8_lossy(&text), MAX_MESSAGE_CHARS),
-        parts.status,
-    ) {
-        (text, StatusCode::NOT_FOUND) if text.is_empty() => {
-            "there is nothing at this address".to_owned()
-        }
-        (text, status) if text.is_empty() => {
-            status.canonical_reason().unwrap_or_default().to_lowercase()
-        }
-        (text, _) => text,
+    let text = shorten(&String::from_utf8_lossy(&text), MAX_MESSAGE_CHARS);
+    // The message, and what the web framework said, which only a programmer can use.
+    let (message, details) = match parts.status {
+        _ if parts.extensions.get::<OwnWords>().is_some() => (text, String::new()),
+        StatusCode::NOT_FOUND => (say("error-no-page").into(), text),
+        _ => (say("error-malformed").into(), text),
     };
     parts.headers.remove(CONTENT_TYPE);
     parts.headers.remove(CONTENT_LENGTH);
-    if !wants_json {
-        let page = pages::error_page(
-            parts.extensions.get::<Frame>().cloned(),
-            parts.status,
-            &error,
-        );
+    if !wants_json(request) {
+        let frame = match parts.extensions.get::<Frame>() {
+            Some(frame) => Some(frame.clone()),
+            None => app.visitor(request).await.ok().map(|it| it.frame),
+        };
+        let page = pages::error_page(frame, parts.status, &message, &details);
         return (parts, page).into_response();
     }
     if parts.status == StatusCode::UNAUTHORIZED {
@@ -95,6 +123,11 @@ async fn render_error(response: Response, wants_json: bool) -> Response {
             .headers
             .insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
+    let error = match parts.status {
+        StatusCode::METHOD_NOT_ALLOWED => "method not allowed".to_owned(),
+        _ if details.is_empty() => message,
+        _ => details,
+    };
     (parts, Json(Refusal { error })).into_response()
 }
 
@@ -135,14 +168,21 @@ pub async fn wrap(State(app): Shared, request: Request, next: Next) -> Response 
         .get::<MatchedPath>()
         .map_or("unknown", MatchedPath::as_str)
         .to_owned();
-    let wants_json = request.uri().path().starts_with("/api/")
-        || header(request.headers(), "accept")
-            .is_some_and(|accepted| accepted.starts_with("application/json"));
-    // The handler runs as its own task, so that it finishes even if the client leaves, and so that
-    // a panic becomes an error response.
-    let response = tokio::spawn(next.run(request)).await;
-    let response = response.unwrap_or_else(|panic| Error::Host(panic.to_string()).into_response());
-    let mut response = render_error(response, wants_json).await;
+    let (head, body) = request.into_parts();
+    let locale = Locale::of(&head);
+    let handle = next.run(Request::from_parts(head.clone(), body));
+    let respond = async {
+        // The handler runs as its own task, so that it finishes even if the client leaves, and so
+        // that a panic becomes an error response.
+        let response = tokio::spawn(locale.language.during(handle)).await;
+        let response =
+            response.unwrap_or_else(|panic| Error::Host(panic.to_string()).into_response());
+        render_error(&app, &head, response).await
+    };
+    let mut response = locale.language.during(respond).await;
+    if let Some(cookie) = locale.cookie(app.is_https()) {
+        response.headers_mut().append(SET_COOKIE, cookie);
+    }
     secure(&mut response, app.is_https());
     let status = response.status().as_u16();
     let took = started.elapsed();

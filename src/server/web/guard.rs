@@ -14,14 +14,17 @@ use futures_util::StreamExt;
 use serde::Deserialize;
 
 use super::App;
+use super::once::FormKey;
 use super::pages::encoded;
 use super::visitor::{Peer, Visitor, header};
 use crate::base::Bytes;
 use crate::server::error::{Error, Result};
+use crate::server::language::say;
 
 /// A body may take this long to arrive, plus the same again for each MiB of the route's limit.
 const BODY_TIME: Duration = Duration::from_secs(15);
 const DRAIN_TIME: Duration = Duration::from_secs(5);
+const MAX_REFUSED_FORM: Bytes = Bytes::kib(16);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -55,11 +58,12 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
             Err(error) => return error.into_response(),
         },
     };
-    let mut response = match gate.check(&mut parts, body, visitor.as_ref()).await {
-        Ok(body) => next.run(Request::from_parts(parts, body.into())).await,
-        Err(Error::Unauthorized(_)) if visitor.is_some() && parts.method == Method::GET => {
-            let here = parts
-                .uri
+    let method = parts.method.clone();
+    let uri = parts.uri.clone();
+    let mut response = match gate.pass(parts, body, visitor.as_ref(), next).await {
+        Ok(response) => response,
+        Err(Error::Unauthorized(_)) if visitor.is_some() && method == Method::GET => {
+            let here = uri
                 .path_and_query()
                 .map(|it| it.as_str())
                 .filter(|here| *here != "/");
@@ -83,33 +87,43 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
 }
 
 impl Gate {
-    async fn check(
+    async fn pass(
         &self,
-        request: &mut request::Parts,
+        mut request: request::Parts,
         body: Body,
         visitor: Option<&Visitor>,
-    ) -> Result<body::Bytes> {
-        let mut chunks = body.into_data_stream();
-        let read = async {
-            self.check_role(request, visitor).await?;
-            let time = BODY_TIME * (1 + (self.max_body.0 >> 20) as u32);
-            let bytes = tokio::time::timeout(time, read_limited(&mut chunks, self.max_body)).await;
-            bytes.map_err(|_| {
-                Error::Invalid("the request took too long to arrive; send it again".into())
-            })?
+        next: Next,
+    ) -> Result<Response> {
+        let role = self.check_role(&mut request, visitor).await;
+        let form_sender = visitor.filter(|_| !request.method.is_safe());
+        // A form may have ended the session that now sends it again, as a new password does. So a
+        // small one is read even from a caller who is refused.
+        let limit = match (&role, form_sender) {
+            (Ok(()), _) => self.max_body,
+            (Err(_), Some(_)) => MAX_REFUSED_FORM,
+            (Err(_), None) => Bytes(0),
         };
-        let bytes = read.await.inspect_err(|_| {
-            // Read the rest of the body, because a client that is cut off while sending cannot read
-            // the refusal.
-            tokio::spawn(tokio::time::timeout(DRAIN_TIME, chunks.count()));
-        })?;
+        let bytes = read_body(body, limit).await;
+        let bytes = bytes.map_err(|error| role.clone().err().unwrap_or(error))?;
         if let Some(visitor) = visitor {
-            if !request.method.is_safe() {
-                check_form_token(request, &bytes, visitor).await?;
-            }
             request.extensions.insert(visitor.clone());
         }
-        Ok(bytes)
+        let Some(sender) = form_sender else {
+            role?;
+            return Ok(next.run(Request::from_parts(request, bytes.into())).await);
+        };
+        let key = FormKey::of(&request, &bytes).await;
+        let act = async {
+            match role.and(check_form_token(&request, &bytes, sender).await) {
+                Ok(()) => next.run(Request::from_parts(request, bytes.into())).await,
+                Err(error) => error.into_response(),
+            }
+        };
+        let Some(key) = key else {
+            return Ok(act.await);
+        };
+        let reply = self.app.replies.act_once(key, &sender.cookie, act).await;
+        reply.ok_or_else(stale_form)
     }
 
     async fn check_role(
@@ -122,16 +136,26 @@ impl Gate {
             Caller::TokenHolder => self.app.token_holder(&request.headers).await?,
             Caller::Member | Caller::Instructor => visitor
                 .and_then(|visitor| visitor.frame.user.clone())
-                .ok_or(Error::Unauthorized(
-                    "you are not logged in; log in, and try again".into(),
-                ))?,
+                .ok_or(Error::Unauthorized(say("error-logged-out").into()))?,
         };
         if self.caller == Caller::Instructor && !user.is_instructor() {
-            return Err(Error::Forbidden("this is for instructors".into()));
+            return Err(Error::Forbidden(say("error-for-instructors").into()));
         }
         request.extensions.insert(user);
         Ok(())
     }
+}
+
+async fn read_body(body: Body, limit: Bytes) -> Result<body::Bytes> {
+    let mut chunks = body.into_data_stream();
+    let time = BODY_TIME * (1 + (limit.0 >> 20) as u32);
+    let read = tokio::time::timeout(time, read_limited(&mut chunks, limit)).await;
+    read.unwrap_or_else(|_| Err(Error::Invalid(say("error-slow-request").into())))
+        .inspect_err(|_| {
+            // Read the rest of the body, because a client that is cut off while sending cannot read
+            // the refusal.
+            tokio::spawn(tokio::time::timeout(DRAIN_TIME, chunks.count()));
+        })
 }
 
 async fn read_limited(chunks: &mut body::BodyDataStream, limit: Bytes) -> Result<body::Bytes> {
@@ -146,9 +170,9 @@ async fn read_limited(chunks: &mut body::BodyDataStream, limit: Bytes) -> Result
             &chunk.map_err(|error| Error::Invalid(format!("the request broke off: {error}")))?,
         );
     }
-    Err(Error::TooLarge(format!(
-        "the request is larger than the limit of {limit}; send less"
-    )))
+    Err(Error::TooLarge(
+        say("error-large-request").with("limit", limit).into(),
+    ))
 }
 
 async fn form_token(request: &request::Parts, bytes: &body::Bytes) -> Option<String> {
@@ -187,8 +211,10 @@ async fn check_form_token(
     if !is_foreign && token == Some(visitor.cookie.form_token()) {
         Ok(())
     } else {
-        Err(Error::Forbidden(
-            "this form is out of date, or from another site; reload the page".into(),
-        ))
+        Err(stale_form())
     }
+}
+
+fn stale_form() -> Error {
+    Error::Forbidden(say("error-stale-form").into())
 }

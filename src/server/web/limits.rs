@@ -7,6 +7,7 @@ use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use crate::server::error::{Error, Result};
+use crate::server::language::say;
 use crate::server::locked::Locked;
 use crate::server::store::{UserId, UserName};
 
@@ -68,7 +69,10 @@ fn too_many(what: &'static str) -> impl Fn(Duration) -> Error {
     move |wait| {
         let seconds = wait.as_secs() + 1;
         Error::TooOften(
-            format!("too many {what}; try again in {seconds} s"),
+            say("error-too-often")
+                .with("what", what)
+                .with("seconds", seconds)
+                .into(),
             Duration::from_secs(seconds),
         )
     }
@@ -108,7 +112,7 @@ impl RateLimits {
         let now = Instant::now();
         self.logins_by_address
             .take(key.1, now)
-            .map_err(too_many("failed logins"))?;
+            .map_err(too_many("logins"))?;
         if let Err(wait) = self
             .logins
             .take(key, now)
@@ -117,7 +121,7 @@ impl RateLimits {
             // Refused attempts on one name must not use up the allowance of everyone at that
             // address.
             self.logins_by_address.give_back(&key.1);
-            return Err(too_many("failed logins")(wait));
+            return Err(too_many("logins")(wait));
         }
         Ok(())
     }

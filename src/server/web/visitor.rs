@@ -3,12 +3,16 @@
 use std::net::{IpAddr, SocketAddr};
 
 use axum::extract::ConnectInfo;
-use axum::http::header::{AUTHORIZATION, COOKIE, HOST, SET_COOKIE};
+use axum::http::header::{AUTHORIZATION, HOST, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderName, request};
 use cookie::{Cookie, SameSite};
 
 use super::App;
+use super::headers::cookie_in;
+pub use super::headers::header;
+use super::locale::Locale;
 use crate::server::error::{Error, Result};
+use crate::server::language::{self, Language, Phrase};
 use crate::server::secret::Secret;
 use crate::server::store::{CredentialKind, User};
 
@@ -35,13 +39,28 @@ pub struct Visitor {
 pub struct Frame {
     pub user: Option<User>,
     pub form_token: String,
+    /// Tells this page's forms from those of any other, so that each acts once.
+    pub once: String,
     pub style_nonce: String,
+    pub locale: Locale,
     /// The path of the page, so that the navigation can mark it.
     pub path: String,
+    pub query: String,
 }
 
-pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&str> {
-    headers.get(name)?.to_str().ok()
+impl Frame {
+    /// The message `key`, for a template.
+    pub fn say(&self, key: &'static str) -> Phrase {
+        language::say(key)
+    }
+
+    /// The link that shows this same page in `language`.
+    pub fn link_to(&self, language: &Language) -> String {
+        let others = self.query.split('&');
+        let others = others.filter(|pair| !pair.is_empty() && !pair.starts_with("lang="));
+        let others: String = others.map(|pair| format!("{pair}&")).collect();
+        format!("?{others}lang={}", language.code())
+    }
 }
 
 impl Peer {
@@ -111,18 +130,9 @@ impl App {
         [(SET_COOKIE, cookie.to_string())]
     }
 
-    fn cookie_in(&self, headers: &HeaderMap) -> Option<Secret> {
-        let lines = headers
-            .get_all(COOKIE)
-            .iter()
-            .map(|line| String::from_utf8_lossy(line.as_bytes()));
-        let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-        let ours = cookies.find(|it| it.name() == self.cookie_name() && !it.value().is_empty());
-        ours.map(|it| Secret::presented(it.value()))
-    }
-
     pub(super) async fn visitor(&self, request: &request::Parts) -> Result<Visitor> {
-        let known = self.cookie_in(&request.headers);
+        let known =
+            cookie_in(&request.headers, self.cookie_name()).map(|it| Secret::presented(&it));
         let user = match &known {
             Some(cookie) => self.store.bearer(cookie, CredentialKind::Session).await?,
             None => None,
@@ -133,7 +143,10 @@ impl App {
             user,
             form_token: cookie.form_token().to_string(),
             style_nonce: Secret::generate()?.expose()[..32].to_owned(),
+            once: Secret::generate()?.expose()[..32].to_owned(),
+            locale: Locale::of(request),
             path: request.uri.path().to_owned(),
+            query: request.uri.query().unwrap_or_default().to_owned(),
         };
         let from_host = || {
             format!(

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{SecretPage, entry, page, refused};
 use crate::server::error::{Error, Result};
+use crate::server::language::say;
 use crate::server::secret::{MIN_PASSWORD_CHARS, Password};
 use crate::server::store::{Credential, CredentialId, CredentialKind, User};
 use crate::server::web::Shared;
@@ -70,7 +71,7 @@ pub async fn change_password(
         app.authenticate(&user.name, change.current, peer.address)
             .await
             .map_err(|error| match error {
-                Error::Unauthorized(_) => Error::Invalid("the current password is wrong".into()),
+                Error::Unauthorized(_) => Error::Invalid(say("error-wrong-password").into()),
                 other => other,
             })?;
         app.store
@@ -105,13 +106,10 @@ pub async fn create_token(
         .store
         .issue(user.id, CredentialKind::Token, &form.label)
         .await?;
-    let advice = format!(
-        "For CI, set RJUDGE_TOKEN to it and RJUDGE_SERVER to {}.",
-        visitor.site
-    );
+    let advice = say("token-advice").with("site", &visitor.site).into();
     page(&SecretPage {
         frame: visitor.frame,
-        title: "Your new token",
+        title: &say("token-title").to_string(),
         advice,
         secret: token.expose(),
         back: "/account",
@@ -124,7 +122,7 @@ pub async fn revoke_token(
     Path(id): Path<CredentialId>,
 ) -> Result<Redirect> {
     match app.store.revoke_tokens(user.id, Some(id)).await? {
-        0 => Err(Error::NotFound("you have no such token".into())),
+        0 => Err(Error::NotFound(say("error-no-token").into())),
         _ => Ok(Redirect::to("/account")),
     }
 }

@@ -20,6 +20,7 @@ use serde::Deserialize;
 
 use super::visitor::Frame;
 use crate::server::error::{Context, Error, Result};
+use crate::server::language::{Phrase, say};
 
 /// The most people on one page.
 const PAGE_ROWS: u32 = 100;
@@ -49,7 +50,7 @@ fn sentence(text: &str) -> String {
     format!(
         "{start}{}{}",
         letters.as_str(),
-        if text.ends_with(['.', '?', '\n']) {
+        if text.ends_with(['.', '?', '\n', '。', '？']) {
             ""
         } else {
             "."
@@ -74,21 +75,33 @@ fn refused(error: Error, form: impl FnOnce(String) -> Result<Response>) -> Resul
 #[template(path = "server/templates/error.html")]
 struct ErrorPage<'a> {
     frame: Frame,
-    title: &'a str,
+    title: Phrase,
     message: String,
+    details: &'a str,
 }
 
-pub fn error_page(frame: Option<Frame>, status: StatusCode, message: &str) -> Html<String> {
-    let title = status.canonical_reason().unwrap_or("Error");
-    Html(
-        ErrorPage {
-            frame: frame.unwrap_or_default(),
-            title,
-            message: sentence(message),
-        }
-        .render()
-        .unwrap_or_default(),
-    )
+pub fn error_page(
+    frame: Option<Frame>,
+    status: StatusCode,
+    message: &str,
+    details: &str,
+) -> Html<String> {
+    let title = match status {
+        StatusCode::NOT_FOUND => say("refusal-not-found"),
+        StatusCode::UNAUTHORIZED => say("refusal-logged-out"),
+        StatusCode::FORBIDDEN => say("refusal-forbidden"),
+        StatusCode::PAYLOAD_TOO_LARGE => say("refusal-too-large"),
+        StatusCode::TOO_MANY_REQUESTS => say("refusal-too-often"),
+        _ if status.is_server_error() => say("refusal-host"),
+        _ => say("refusal-other"),
+    };
+    let page = ErrorPage {
+        frame: frame.unwrap_or_default(),
+        title,
+        message: sentence(message),
+        details,
+    };
+    Html(page.render().unwrap_or_default())
 }
 
 /// A link or a token that is shown once.
@@ -133,8 +146,7 @@ impl Paging {
 
 /// Returns the name and the contents of the file in a form.
 async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
-    let malformed =
-        |error| Error::Invalid(format!("cannot read the upload: {error}; send it again"));
+    let malformed = |error| Error::Invalid(say("error-broken-upload").with("why", error).into());
     while let Some(field) = form.next_field().await.map_err(malformed)? {
         if let Some(name) = field
             .file_name()
@@ -144,7 +156,12 @@ async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
             return Ok((name, field.bytes().await.map_err(malformed)?.into()));
         }
     }
-    Err(Error::Invalid(
-        "no file came with the form; choose one".into(),
-    ))
+    Err(Error::Invalid(say("error-no-upload").into()))
+}
+
+/// "wrong answer" for `wrong-answer`, in the reader's language.
+fn verdict_words(verdict: crate::problem::Verdict) -> Phrase {
+    say("verdict")
+        .with("verdict", verdict)
+        .with("english", crate::report::human::words(verdict))
 }

@@ -68,7 +68,6 @@ struct ProblemPage<'a> {
 
 #[derive(Deserialize)]
 pub struct Choices {
-    lang: Option<String>,
     from: Option<SubmissionId>,
 }
 
@@ -196,7 +195,6 @@ pub async fn show(
     Extension(user): Extension<User>,
     Path(name): Path<String>,
     Query(choices): Query<Choices>,
-    headers: HeaderMap,
 ) -> Result<Response> {
     let catalogue = app.publisher.catalogue();
     let live = catalogue.find(&name, &user)?;
@@ -224,7 +222,7 @@ pub async fn show(
         .iter()
         .any(|it| it.credit >= 1.0);
     let shows_editorial = user.is_instructor() || (is_solved && !catalogue.is_assigned(id));
-    let wanted = choices.lang.unwrap_or_else(|| preferred_language(&headers));
+    let wanted = visitor.frame.locale.tag.clone();
     blocking(move || {
         let problem = &live.problem;
         let about = &live.problem.about;
