@@ -10,6 +10,7 @@ use crate::support::{Workspace, repository};
 #[rustfmt::skip]
 const ROUTES: &[(&str, &str, &str, [u16; 4])] = &[
     ("GET", "/healthz", "", [200, 200, 200, 200]),
+    ("GET", "/readyz", "", [200, 200, 200, 200]),
     ("GET", "/metrics", "", [401, 403, 403, 200]),
     ("GET", "/assets/{name}", "site.css", [200, 200, 200, 200]),
     ("GET", "/api/v1/openapi.json", "", [200, 200, 200, 200]),

@@ -6,9 +6,14 @@ mod execution;
 mod failure;
 mod panic;
 mod runner;
+mod slots;
+#[cfg(test)]
+mod slots_tests;
 
 pub use blob::Blob;
 pub use execution::{Execution, HELPER_LIMITS, marked, sandbox_limits, unchunked};
 pub use failure::Failure;
 pub use panic::{Panic, PanicPlace};
 pub use runner::Runner;
+#[cfg(feature = "server")]
+pub use slots::Party;

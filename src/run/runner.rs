@@ -6,11 +6,10 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::{Semaphore, SemaphorePermit};
-
 use super::blob::Blob;
 use super::execution::{Execution, marked, sandbox_limits, unchunked};
 use super::failure::Failure;
+use super::slots::{Slot, Slots};
 use crate::base::{Bytes, HostError};
 use crate::build::{Channel, Executable, Variant, write_file};
 use crate::problem::{Limits, Surroundings};
@@ -22,8 +21,8 @@ const EARLY_CELLS: usize = 8;
 pub struct Runner {
     sandbox: Sandbox,
     jobs: usize,
-    /// There is one permit for each thing that may use a processor at once.
-    slots: Semaphore,
+    /// There is one for each thing that may use a processor at once.
+    slots: Slots,
     idle_cells: Mutex<Vec<Cell>>,
 }
 
@@ -35,7 +34,7 @@ impl Runner {
         Self {
             sandbox,
             jobs,
-            slots: Semaphore::new(jobs),
+            slots: Slots::new(jobs),
             idle_cells: Mutex::default(),
         }
     }
@@ -45,13 +44,13 @@ impl Runner {
     }
 
     /// Waits for a processor. The holder must not wait for another, or the judge could deadlock.
-    pub async fn slot(&self) -> Option<SemaphorePermit<'_>> {
-        self.slots.acquire().await.ok()
+    pub async fn slot(&self) -> Option<Slot> {
+        self.slots.take(1).await
     }
 
     /// Waits until nothing else of this judge is running.
-    pub async fn every_slot(&self) -> Option<SemaphorePermit<'_>> {
-        self.slots.acquire_many(self.jobs as u32).await.ok()
+    pub async fn every_slot(&self) -> Option<Slot> {
+        self.slots.take(self.jobs).await
     }
 
     fn pool(&self) -> MutexGuard<'_, Vec<Cell>> {

@@ -9,6 +9,7 @@ use super::error::{Error, Result};
 use crate::base::Bytes;
 use crate::report::terminal::is_unsafe;
 use crate::report::{Counterexample, Report};
+use crate::run::Party;
 use crate::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
 
 pub const MAX_CODE: Bytes = MAX_SOURCE;
@@ -114,6 +115,9 @@ pub struct Job {
     pub problem: String,
     pub version: Version,
     pub task: Task,
+    /// Whose share of the processors the job uses.
+    #[serde(default)]
+    pub party: Party,
 }
 
 /// How many tests are finished.

@@ -13,6 +13,7 @@ use crate::exercise::Scope;
 use crate::judge::{Engine, JudgeOptions};
 use crate::problem::{Fault, Problem, ProblemError, Verdict};
 use crate::report::{Audience, Counterexample, Detail, Report};
+use crate::run::Party;
 use crate::search::SearchOptions;
 use crate::value::Input;
 
@@ -24,6 +25,7 @@ impl EngineThread {
         &self,
         on: Arc<Unpacked>,
         task: Task,
+        party: Party,
         progress: watch::Sender<Progress>,
     ) -> Result<Outcome> {
         let problem = on.problem.id().to_owned();
@@ -32,7 +34,8 @@ impl EngineThread {
             Task::Examples(code) => run_examples(engine, &on, code).await,
             Task::Input(code, input) => run_input(engine, &on, code, input).await,
         };
-        match self.call(work).await? {
+        let counted = async move |engine: &Engine| party.account_for(work(engine)).await;
+        match self.call(counted).await? {
             Ok(outcome) => Ok(outcome),
             Err(Fault::Problem(error)) => Ok(Outcome::judge_error(
                 &problem,

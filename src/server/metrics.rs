@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use super::error::{Context, Result};
+use super::health::{BrokerState, Health};
+use super::moment::Moment;
 use super::store::{JobState, Store};
 use crate::problem::Verdict;
 
@@ -79,7 +82,7 @@ impl Metrics {
         self.request_time.observe(took.as_secs_f64());
     }
 
-    pub async fn render(&self, store: &Store) -> Result<String> {
+    pub async fn render(&self, store: &Store, health: &Health) -> Result<String> {
         for (name, state) in [
             ("waiting", JobState::Waiting),
             ("offered", JobState::Offered),
@@ -90,9 +93,56 @@ impl Metrics {
                 .get_or_create(&[("state", name.to_owned())])
                 .set(count.into());
         }
-        let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+        let present = present_state(health, store.oldest_job().await?);
+        let mut page = String::new();
+        text::encode_registry(&mut page, &self.registry)
+            .and_then(|()| text::encode(&mut page, &present))
             .doing("write the metrics")?;
-        Ok(text)
+        Ok(page)
     }
+}
+
+/// The gauges that are measured anew for each request.
+fn present_state(health: &Health, oldest_job: Option<Moment>) -> Registry {
+    let mut registry = Registry::with_prefix("rjudge");
+    let mut gauge = |name: &str, help: &str, value: u64| {
+        registry.register(name, help, ConstGauge::new(value));
+    };
+    gauge(
+        "ready",
+        "Whether the readiness check passes",
+        health.troubles().is_empty().into(),
+    );
+    gauge(
+        "queue_stalled_seconds",
+        "How long there have been jobs but no worker at work",
+        health.stalled_for.as_secs(),
+    );
+    let age = |came: Moment| Moment::now().timestamp().duration_since(came.timestamp());
+    gauge(
+        "oldest_job_seconds",
+        "The age of the oldest unfinished submission or trial run",
+        oldest_job.map_or(0, |came| age(came).as_secs().max(0).unsigned_abs()),
+    );
+    gauge(
+        "disk_free_bytes",
+        "The room left on the data folder's disk",
+        health.free_disk.0,
+    );
+    gauge(
+        "disk_size_bytes",
+        "The size of the data folder's disk",
+        health.whole_disk.0,
+    );
+    let replicas = match health.broker {
+        BrokerState::Unused => return registry,
+        BrokerState::Away => 0,
+        BrokerState::Answering { replicas } => replicas as u64,
+    };
+    gauge(
+        "broker_replicas",
+        "The fewest copies that a stream is set to have, or 0 while the broker does not answer",
+        replicas,
+    );
+    registry
 }

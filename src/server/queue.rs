@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
@@ -9,11 +10,12 @@ use tokio_util::sync::CancellationToken;
 use super::bundle_cache::BundleCache;
 use super::engine_thread::EngineThread;
 use super::error::{Error, Result};
+use super::health::{BrokerState, Vitals};
 use super::job::{Job, Outcome, Progress, Ticket, Tries};
 use super::locked::Locked;
 use super::metrics::Metrics;
 use super::store::{Claimed, JobState, Store};
-use super::worker_pool::{JobSource, RETRY_PAUSE, rest_after};
+use super::worker_pool::{JobSource, Places, RETRY_PAUSE, rest_after};
 
 pub struct Queue {
     pub store: Store,
@@ -21,6 +23,7 @@ pub struct Queue {
     changed: Notify,
     /// The progress of each running job. It is only displayed, so it is not stored on disk.
     pub progress: Locked<HashMap<Ticket, watch::Sender<Progress>>>,
+    pub vitals: Locked<Vitals>,
 }
 
 impl Queue {
@@ -30,6 +33,7 @@ impl Queue {
             metrics,
             changed: Notify::new(),
             progress: Locked::default(),
+            vitals: Locked::default(),
         }
     }
 
@@ -39,8 +43,8 @@ impl Queue {
     }
 
     /// Returns the next job. If there is none, it waits until there may be one, and returns `None`.
-    pub async fn claim(&self, state: JobState) -> Result<Option<Claimed>> {
-        let claimed = self.store.claim(state).await?;
+    pub async fn claim(&self, state: JobState, places: Places) -> Result<Option<Claimed>> {
+        let claimed = self.store.claim(state, places).await?;
         if claimed.is_none() {
             self.idle().await;
         }
@@ -49,6 +53,29 @@ impl Queue {
 
     pub async fn idle(&self) {
         let _ = tokio::time::timeout(RETRY_PAUSE, self.changed.notified()).await;
+    }
+
+    /// Notes that a worker is at work.
+    pub fn note_activity(&self) {
+        self.vitals.lock().stalled_since = None;
+    }
+
+    /// Notices when the queue stalls. It runs until it is dropped.
+    pub async fn watch_for_stalls(&self) {
+        loop {
+            // A remote worker can die unnoticed, so it counts only through its heartbeats.
+            let is_local = self.vitals.lock().broker == BrokerState::Unused;
+            let is_at_work = is_local && !self.progress.lock().is_empty();
+            if is_at_work || matches!(self.store.has_jobs().await, Ok(false)) {
+                self.note_activity();
+            } else {
+                self.vitals
+                    .lock()
+                    .stalled_since
+                    .get_or_insert_with(Instant::now);
+            }
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
     }
 
     pub fn progress_of(&self, ticket: &Ticket) -> Progress {
@@ -60,8 +87,9 @@ impl Queue {
     }
 
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<()> {
-        let is_stored = self.store.finish(ticket, outcome).await?;
-        if is_stored && let Outcome::Report { redacted, .. } = outcome {
+        let is_stored = self.store.finish(ticket, outcome).await;
+        self.vitals.lock().has_failed_to_store = matches!(is_stored, Err(Error::Host(_)));
+        if is_stored? && let Outcome::Report { redacted, .. } = outcome {
             tracing::info!(
                 job = ticket.0,
                 problem = redacted.problem,
@@ -71,6 +99,7 @@ impl Queue {
             self.metrics.count_result(redacted.verdict);
         }
         self.progress.lock().remove(ticket);
+        self.note_activity();
         self.wake();
         Ok(())
     }
@@ -80,6 +109,7 @@ pub struct LocalWorkers {
     pub queue: Arc<Queue>,
     pub bundle_cache: Arc<BundleCache>,
     pub engine: EngineThread,
+    pub places: Places,
 }
 
 impl LocalWorkers {
@@ -94,7 +124,7 @@ impl LocalWorkers {
             .lock()
             .insert(job.ticket.clone(), progress.clone());
         self.engine
-            .perform(problem, job.task.clone(), progress)
+            .perform(problem, job.task.clone(), job.party, progress)
             .await
     }
 
@@ -118,6 +148,7 @@ impl LocalWorkers {
                     ?error,
                     "a job failed, and will be tried again"
                 );
+                self.queue.progress.lock().remove(&job.ticket);
                 tokio::time::sleep(rest_after(tries)).await;
                 None
             }
@@ -145,7 +176,7 @@ impl JobSource for LocalWorkers {
     async fn next(&self) -> Result<Option<(Tries, Claimed)>> {
         Ok(self
             .queue
-            .claim(JobState::Running)
+            .claim(JobState::Running, self.places)
             .await?
             .map(|claimed| (claimed.tries, claimed)))
     }

@@ -12,13 +12,15 @@ use super::bundle_cache::BundleCache;
 use super::data::DataFolder;
 use super::engine_thread::{EngineSettings, EngineThread};
 use super::error::{Context, Error, Result};
+use super::health::BrokerState;
 use super::metrics::Metrics;
+use super::moment;
 use super::nats::{self, BrokerSettings};
 use super::publish::Publisher;
 use super::queue::{LocalWorkers, Queue};
-use super::store::Store;
+use super::store::{Quota, Store};
 use super::web::{self, App, RateLimits};
-use super::{moment, worker_pool};
+use super::worker_pool::{self, Places};
 
 /// How long the first visitors wait for the folder's problems to be verified.
 const FIRST_READING: Duration = Duration::from_secs(30);
@@ -31,6 +33,7 @@ pub struct Settings {
     pub problems: Option<PathBuf>,
     pub offers_bundled: bool,
     pub submissions_per_minute: NonZeroU32,
+    pub quota: Quota,
     pub engine: EngineSettings,
     pub broker: Option<BrokerSettings>,
 }
@@ -100,10 +103,13 @@ pub async fn serve(
         None => None,
     };
 
-    let store = data.store().await?;
+    let store = data.store().await?.with_quota(settings.quota);
     let bundle_cache = Arc::new(BundleCache::new(data.fresh_scratch(&lock)?));
     let metrics = Arc::new(Metrics::default());
     let queue = Arc::new(Queue::new(store.clone(), metrics.clone()));
+    if broker.is_some() {
+        queue.vitals.lock().broker = BrokerState::Away;
+    }
     let publisher = Publisher::open(
         store.clone(),
         bundle_cache.clone(),
@@ -121,6 +127,7 @@ pub async fn serve(
         limits,
         replies: web::Replies::default(),
         public_url,
+        data: data.path().to_owned(),
     });
     if !address.ip().is_loopback() && !app.is_https() {
         tracing::warn!(
@@ -162,18 +169,21 @@ pub async fn serve(
             .recall_jobs(false)
             .await
             .inspect_err(|_| stop.cancel())?;
+        let places = Places::for_processors(running.jobs);
         let workers = LocalWorkers {
             queue: queue.clone(),
             bundle_cache,
             engine: running.engine.clone(),
+            places,
         };
-        worker_pool::work(Arc::new(workers), running.jobs, stop.clone()).await;
+        worker_pool::work(Arc::new(workers), places, stop.clone()).await;
         store.recall_jobs(true).await
     };
     let (judged, ..) = tokio::join!(
         judging,
         answering,
         stop.run_until_cancelled(watching),
+        stop.run_until_cancelled(queue.watch_for_stalls()),
         stop.run_until_cancelled(tidy(&store))
     );
     drop(running);

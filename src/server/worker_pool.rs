@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -13,6 +14,21 @@ use super::job::Tries;
 const GRACE: Duration = Duration::from_secs(10);
 /// The pause before trying again when the database or the broker fails.
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// After this long a job goes on without its place, so that the next one can start beside it.
+const LONG_JOB: Duration = Duration::from_secs(1);
+/// How many more jobs than places there can be.
+const MAX_EXTRA_JOBS: u32 = 64;
+
+/// How many jobs it takes to keep some workers busy.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Places(pub u32);
+
+impl Places {
+    /// There is one more than there are processors, so that the engine is not idle between jobs.
+    pub fn for_processors(processors: usize) -> Self {
+        Self(processors as u32 + 1)
+    }
+}
 
 pub trait JobSource: Send + Sync + 'static {
     /// A job that this worker has taken and must finish.
@@ -35,26 +51,33 @@ pub fn rest_after(tries: Tries) -> Duration {
     Duration::from_millis(250 << tries.0.clamp(0, Tries::MOST.0))
 }
 
-/// Runs jobs until `stop` is cancelled. It takes one job more than there are `processors`, so that
-/// the engine is not idle between jobs.
-pub async fn work<S: JobSource>(source: Arc<S>, processors: usize, stop: CancellationToken) {
-    let count = processors as u32 + 1;
+/// Runs jobs until `stop` is cancelled. A job needs one of the `places` to start.
+pub async fn work<S: JobSource>(source: Arc<S>, Places(count): Places, stop: CancellationToken) {
+    let most = count + MAX_EXTRA_JOBS;
     let places = Arc::new(Semaphore::new(count as usize));
+    let room = Arc::new(Semaphore::new(most as usize));
     let drop_work = CancellationToken::new();
     let take_jobs = async {
-        while let Ok(place) = places.clone().acquire_owned().await {
+        while let Ok(own_room) = room.clone().acquire_owned().await
+            && let Ok(place) = places.clone().acquire_owned().await
+        {
             match source.next().await {
                 Ok(Some((tries, lease))) => {
-                    let others = if tries >= Tries::SUSPECT {
-                        count - 1
-                    } else {
-                        0
-                    };
-                    let held = (place, places.clone().acquire_many_owned(others).await);
+                    // Jobs that share the processors take longer, and that must not let ever more
+                    // of them in.
+                    let running = most - room.available_permits() as u32;
+                    let patience = LONG_JOB * running.max(count) / count;
+                    let others = if tries >= Tries::SUSPECT { most - 1 } else { 0 };
+                    let held = (own_room, room.clone().acquire_many_owned(others).await);
                     let source = source.clone();
                     let drop_work = drop_work.clone();
                     tokio::spawn(async move {
-                        source.perform(lease, drop_work).await;
+                        let mut job = std::pin::pin!(source.perform(lease, drop_work));
+                        let is_long = tokio::time::timeout(patience, &mut job).await.is_err();
+                        drop(place);
+                        if is_long {
+                            job.await;
+                        }
                         drop(held);
                     });
                 }
@@ -67,11 +90,11 @@ pub async fn work<S: JobSource>(source: Arc<S>, processors: usize, stop: Cancell
         }
     };
     stop.run_until_cancelled(take_jobs).await;
-    if tokio::time::timeout(GRACE, places.acquire_many(count))
+    if tokio::time::timeout(GRACE, room.acquire_many(most))
         .await
         .is_err()
     {
         drop_work.cancel();
-        let _ = tokio::time::timeout(RETRY_PAUSE, places.acquire_many(count)).await;
+        let _ = tokio::time::timeout(RETRY_PAUSE, room.acquire_many(most)).await;
     }
 }

@@ -1,11 +1,13 @@
 //! A server, a real NATS broker and workers, each a process of its own.
 
+mod cluster;
 mod security;
 
 use std::time::Duration;
 
 use rustix::process::Signal;
 
+use crate::load::{PER_TEST, assert_endless_loops_hold_up_nobody};
 use crate::rig::{Batch, Broker, HIDDEN, RIGHT, SUM, WRONG, slowed};
 use crate::support::eventually;
 
@@ -186,4 +188,40 @@ fn a_backlog_does_not_hold_up_another_student() {
         judged() - before <= 8
             && backlog.client.state(backlog.expected[29].0)["status"] == "queued"
     );
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn endless_loops_do_not_hold_up_another_student() {
+    let broker = Broker::start();
+    let site = broker.site(&[("many.toml", PER_TEST)]);
+    let _worker = broker.worker();
+    assert_endless_loops_hold_up_nobody(&site);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_server_is_not_ready_without_a_broker_or_a_worker() {
+    let mut broker = Broker::start();
+    let site = broker.site(&[]);
+    site.wait_until_readiness_says("ready");
+    assert_eq!(site.metric("rjudge_broker_replicas"), 1);
+    let student = site.token_holder("student", "student");
+    let id = student.submit("sum", RIGHT);
+
+    broker.process.kill();
+    site.wait_until_readiness_says("the broker's work queue does not answer");
+    assert_eq!(site.metric("rjudge_broker_replicas"), 0);
+    broker.process = Broker::launch(&broker.home);
+    site.wait_until_readiness_says("\"no worker has worked on the queue");
+    site.nobody().get("/readyz").is(503);
+    site.nobody().get("/healthz").is(200);
+    assert!(site.metric("rjudge_queue_stalled_seconds") >= 30);
+    assert!(site.metric("rjudge_oldest_job_seconds") >= 30);
+    assert_eq!(site.metric("rjudge_ready"), 0);
+
+    let _worker = broker.worker();
+    assert_eq!(student.report(id)["verdict"], "accepted");
+    site.nobody().get("/readyz").is(200);
+    assert_eq!(site.metric("rjudge_oldest_job_seconds"), 0);
 }

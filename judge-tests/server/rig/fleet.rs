@@ -28,6 +28,19 @@ impl Broker {
         Self::with(Workspace::new(), "")
     }
 
+    /// The members of a cluster.
+    pub fn cluster() -> [Self; 3] {
+        let ports = [free_port(), free_port(), free_port()];
+        let routes = ports
+            .map(|port| format!("nats://127.0.0.1:{port}"))
+            .join(", ");
+        ports.map(|port| {
+            let cluster = format!("name: test, listen: 127.0.0.1:{port}, routes: [{routes}]");
+            let settings = format!("server_name: member-{port}\ncluster {{ {cluster} }}");
+            Self::with(Workspace::new(), &settings)
+        })
+    }
+
     pub fn launch(home: &Workspace) -> Daemon {
         let mut process = Daemon::start(
             home,

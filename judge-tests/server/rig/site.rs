@@ -143,6 +143,24 @@ impl Site {
             .sum()
     }
 
+    #[track_caller]
+    pub fn metric(&self, name: &str) -> u64 {
+        let metrics = self.nobody().get("/metrics").is(200);
+        metrics
+            .between(&format!("\n{name} "), "\n")
+            .parse()
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_until_readiness_says(&self, words: &str) {
+        let nobody = self.nobody();
+        crate::support::eventually(words, || {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            nobody.get("/readyz").text.contains(words)
+        });
+    }
+
     pub fn database(&self) -> Database {
         Database::open(&self.workspace.path("rjudge-data/rjudge.db"))
     }

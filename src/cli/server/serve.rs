@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::client::site_url;
 use super::daemon::{self, DEFAULT_DATA};
+use crate::base::Bytes;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
-use crate::server::{self, Greeting, Settings};
+use crate::server::{self, Greeting, Quota, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,8 +38,16 @@ pub struct Args {
     /// How often one user may submit. Trial runs have the same limit
     #[arg(long, value_name = "N", default_value = "60")]
     submissions_per_minute: NonZeroU32,
+    /// How much each user's submissions may take in the database
+    #[arg(long, value_name = "SIZE", default_value_t = Quota::DEFAULT.0, value_parser = size)]
+    storage_per_user: Bytes,
     #[command(flatten)]
     daemon: daemon::Flags,
+}
+
+fn size(text: &str) -> Result<Bytes, &'static str> {
+    let size = Bytes::parse(text).filter(|size| size.0 > 0);
+    size.ok_or("write a size above zero, such as 500MiB or 2GiB")
 }
 
 fn greet(
@@ -71,6 +80,7 @@ impl Args {
             problems: self.problems,
             offers_bundled: !self.no_bundled,
             submissions_per_minute: self.submissions_per_minute,
+            quota: Quota(self.storage_per_user),
             engine: daemon::engine_settings(common),
             broker: self.daemon.broker(),
         };

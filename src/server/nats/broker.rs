@@ -12,16 +12,22 @@ use futures_util::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncReadExt;
 
+use super::replicas;
 use crate::server::bundle::Version;
 use crate::server::error::{Context, Error, Result};
 use crate::server::job::{Progress, Ticket};
 use crate::server::moment::DAY;
+use crate::server::worker_pool::Places;
 
 /// A message that nobody has answered for this long is delivered again.
 const ACK_WAIT: Duration = Duration::from_secs(10);
 pub const HEARTBEAT: Duration = Duration::from_secs(2);
 const PULL_TIME: Duration = Duration::from_secs(2);
-const TRANSFER_TIME: Duration = Duration::from_secs(300);
+/// A request that was sent to a lost member of a cluster is never answered, so waiting for long
+/// only delays the next try.
+const ANSWER_TIME: Duration = Duration::from_secs(3);
+/// How long a download may make no progress.
+const CHUNK_TIME: Duration = Duration::from_secs(8);
 /// Anything larger goes through an object store, and its message is left empty.
 const MAX_INLINE_BYTES: usize = 256 << 10;
 
@@ -46,6 +52,15 @@ impl Channel {
 pub struct Heartbeat {
     pub ticket: Ticket,
     pub progress: Progress,
+    #[serde(default)]
+    pub worker: WorkerCard,
+}
+
+/// What a worker says of itself.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct WorkerCard {
+    pub id: String,
+    pub places: Places,
 }
 
 #[derive(Clone)]
@@ -67,13 +82,15 @@ async fn bucket(
     if let Ok(store) = context.get_object_store(&name).await {
         return Ok(store);
     }
-    let config = object_store::Config {
-        bucket: name,
-        max_age,
-        ..Default::default()
+    let create = |num_replicas| {
+        context.create_object_store(object_store::Config {
+            bucket: name.clone(),
+            max_age,
+            num_replicas,
+            ..Default::default()
+        })
     };
-    context
-        .create_object_store(config)
+    replicas::create(context, create)
         .await
         .doing("create an object store")
 }
@@ -85,10 +102,13 @@ async fn download(store: &ObjectStore, name: &str) -> Result<Option<Vec<u8>>> {
         other => other.doing("find an object at the broker")?,
     };
     let mut bytes = Vec::new();
-    let read = tokio::time::timeout(TRANSFER_TIME, object.read_to_end(&mut bytes)).await;
-    read.doing("download from the broker")?
-        .doing("download from the broker")
-        .map(|_| Some(bytes))
+    let doing = "download from the broker";
+    loop {
+        let read = tokio::time::timeout(CHUNK_TIME, object.read_buf(&mut bytes)).await;
+        if read.doing(doing)?.doing(doing)? == 0 {
+            return Ok(Some(bytes));
+        }
+    }
 }
 
 pub fn ticket_in(subject: &str) -> Ticket {
@@ -96,9 +116,10 @@ pub fn ticket_in(subject: &str) -> Ticket {
 }
 
 impl Broker {
-    /// Creates whatever is missing, and leaves alone what an operator has set up, such as replicas.
+    /// Creates whatever is missing, and leaves alone what an operator has set up.
     pub async fn open(client: &Client, name: &str, reads: Channel) -> Result<Self> {
-        let context = jetstream::new(client.clone());
+        let mut context = jetstream::new(client.clone());
+        context.set_timeout(ANSWER_TIME);
         let config = stream::Config {
             name: name.to_owned(),
             subjects: [Channel::Jobs, Channel::Results]
@@ -107,7 +128,13 @@ impl Broker {
             retention: stream::RetentionPolicy::WorkQueue,
             ..Default::default()
         };
-        let stream = context.get_or_create_stream(config).await;
+        let create = |num_replicas| {
+            context.get_or_create_stream(stream::Config {
+                num_replicas,
+                ..config.clone()
+            })
+        };
+        let stream = replicas::create(&context, create).await;
         let stream = stream.doing("open the work queue (is `nats-server -js` running?)")?;
         let config = pull::Config {
             durable_name: Some(reads.name().to_owned()),
@@ -128,6 +155,17 @@ impl Broker {
             context,
             stream,
         })
+    }
+
+    /// Replicates the streams that have too few copies, and returns the fewest that any then has.
+    pub async fn replicate(&self) -> Result<usize> {
+        let name = &self.name;
+        let mut fewest = replicas::raise(&self.context, name).await?;
+        for store in ["bundles", "parcels"] {
+            let stream = format!("OBJ_{name}-{store}");
+            fewest = fewest.min(replicas::raise(&self.context, &stream).await?);
+        }
+        Ok(fewest)
     }
 
     pub fn heartbeat_subject(&self) -> String {

@@ -1,6 +1,7 @@
 //! Reaches a NATS server, with credentials and TLS.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use percent_encoding::percent_decode_str;
@@ -8,6 +9,8 @@ use percent_encoding::percent_decode_str;
 use crate::server::error::{Error, Result};
 
 const MAX_NAME_BYTES: usize = 32;
+/// A broker that misses a few pings is left for another member of its cluster.
+const PING_INTERVAL: Duration = Duration::from_secs(4);
 
 #[derive(Clone)]
 pub struct BrokerSettings {
@@ -79,6 +82,7 @@ impl BrokerSettings {
         }
         Ok(options
             .name("rjudge")
+            .ping_interval(PING_INTERVAL)
             .event_callback(|event| async move { tracing::info!(%event, "broker") }))
     }
 

@@ -10,7 +10,9 @@ use futures_util::StreamExt;
 use tokio::sync::watch;
 
 use super::broker::{Broker, Channel, Heartbeat, ticket_in};
+use super::roll::Roll;
 use crate::server::error::{Context, Error, Result};
+use crate::server::health::BrokerState;
 use crate::server::job::{Outcome, Ticket};
 use crate::server::queue::Queue;
 use crate::server::store::{Claimed, JobState};
@@ -20,19 +22,24 @@ use crate::server::worker_pool::RETRY_PAUSE;
 /// database, where users take turns.
 const MAX_OFFERS: u32 = 16;
 const AUDIT_EVERY: Duration = Duration::from_secs(2);
+/// A cluster may grow, or get a member back, at any time.
+const REPLICATE_EVERY: Duration = Duration::from_secs(60);
 
 /// Runs until it is dropped, which is safe at any point.
 pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
+    let roll = Roll::default();
     loop {
         let session = async {
             let broker = Broker::open(client, name, Channel::Results).await?;
             tokio::try_join!(
-                offer(queue, &broker),
+                replicate(queue, &broker),
+                offer(queue, &broker, &roll),
                 collect(queue, &broker),
-                follow(queue, &broker)
+                follow(queue, &broker, &roll)
             )
         };
         let Err(error) = session.await;
+        queue.vitals.lock().broker = BrokerState::Away;
         tracing::warn!(
             ?error,
             "the queue is interrupted; submissions wait in the database"
@@ -41,7 +48,15 @@ pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
     }
 }
 
-async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+async fn replicate(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+    loop {
+        let replicas = broker.replicate().await?;
+        queue.vitals.lock().broker = BrokerState::Answering { replicas };
+        tokio::time::sleep(REPLICATE_EVERY).await;
+    }
+}
+
+async fn offer(queue: &Queue, broker: &Broker, roll: &Roll) -> Result<Infallible> {
     let store = &queue.store;
     let mut next_audit = Instant::now();
     loop {
@@ -51,7 +66,9 @@ async fn offer(queue: &Queue, broker: &Broker) -> Result<Infallible> {
         }
         if store.count_jobs(JobState::Offered).await? >= MAX_OFFERS {
             queue.idle().await;
-        } else if let Some(Claimed { job, .. }) = queue.claim(JobState::Offered).await? {
+        } else if let Some(Claimed { job, .. }) =
+            queue.claim(JobState::Offered, roll.places()).await?
+        {
             broker
                 .upload_bundle(&job.version, store.bundle(&job.version))
                 .await?;
@@ -113,16 +130,25 @@ async fn collect(queue: &Queue, broker: &Broker) -> Result<Infallible> {
     }
 }
 
-async fn follow(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+async fn follow(queue: &Queue, broker: &Broker, roll: &Roll) -> Result<Infallible> {
     let mut heartbeats = broker
         .client
         .subscribe(broker.heartbeat_subject())
         .await
         .doing("listen to the workers")?;
     while let Some(message) = heartbeats.next().await {
-        let Ok(Heartbeat { ticket, progress }) = serde_json::from_slice(&message.payload) else {
+        let Ok(Heartbeat {
+            ticket,
+            progress,
+            worker,
+        }) = serde_json::from_slice(&message.payload)
+        else {
             continue;
         };
+        queue.note_activity();
+        if roll.note(worker) {
+            queue.wake();
+        }
         let is_first = queue
             .progress
             .lock()

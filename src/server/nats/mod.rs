@@ -6,6 +6,8 @@
 mod broker;
 mod connect;
 mod dispatch;
+mod replicas;
+mod roll;
 mod worker;
 
 pub use connect::BrokerSettings;

@@ -1,7 +1,7 @@
 //! A worker on another machine. It has no database and shares no disk.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::Client;
 use async_nats::jetstream::{AckKind, Message};
@@ -10,20 +10,24 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::BrokerSettings;
-use super::broker::{Broker, Channel, HEARTBEAT, Heartbeat, ticket_in};
+use super::broker::{Broker, Channel, HEARTBEAT, Heartbeat, WorkerCard, ticket_in};
 use crate::server::bundle_cache::BundleCache;
 use crate::server::engine_thread::{EngineSettings, EngineThread};
 use crate::server::error::{Error, Result};
 use crate::server::job::{Job, Outcome, Progress, Tries};
 use crate::server::locked::Locked;
-use crate::server::worker_pool::{self, JobSource, RETRY_PAUSE, rest_after};
+use crate::server::worker_pool::{self, JobSource, Places, RETRY_PAUSE, rest_after};
 
 /// Progress is sent no more often than this.
 const MIN_PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+/// How long a download is tried again before the job has lost a try. A cluster needs a while to
+/// replace a member.
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(60);
 
 struct Worker {
     client: Client,
     name: String,
+    card: WorkerCard,
     /// This is cleared after a failure, because the broker may have restarted without its streams.
     broker: Locked<Option<Broker>>,
     bundle_cache: BundleCache,
@@ -54,14 +58,19 @@ pub async fn work(
     let running = EngineThread::start(engine, private).await?;
     let client = broker.connect().await?;
     tracing::info!(jobs = running.jobs, "the worker is ready");
+    let places = Places::for_processors(running.jobs);
     let worker = Worker {
+        card: WorkerCard {
+            id: client.new_inbox(),
+            places,
+        },
         client: client.clone(),
         name: broker.name.clone(),
         broker: Locked::default(),
         bundle_cache: BundleCache::new(std::env::temp_dir()),
         engine: running.engine.clone(),
     };
-    worker_pool::work(Arc::new(worker), running.jobs, stop).await;
+    worker_pool::work(Arc::new(worker), places, stop).await;
     let _ = tokio::time::timeout(RETRY_PAUSE, client.flush()).await;
     Ok(())
 }
@@ -70,12 +79,14 @@ pub async fn work(
 async fn send_heartbeats(
     broker: Broker,
     message: Message,
+    card: WorkerCard,
     mut progress: watch::Receiver<Progress>,
 ) {
     loop {
         let heartbeat = Heartbeat {
             ticket: ticket_in(&message.subject),
             progress: *progress.borrow_and_update(),
+            worker: card.clone(),
         };
         let heartbeat = serde_json::to_vec(&heartbeat).unwrap_or_default();
         let _ = broker
@@ -85,6 +96,20 @@ async fn send_heartbeats(
         let _ = message.ack_with(AckKind::Progress).await;
         tokio::time::sleep(MIN_PROGRESS_INTERVAL).await;
         let _ = tokio::time::timeout(HEARTBEAT, progress.changed()).await;
+    }
+}
+
+/// Tries `download` until the broker answers.
+async fn patiently<T, F: Future<Output = Result<T>>>(download: impl Fn() -> F) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match download().await {
+            Err(error @ Error::Host(_)) if started.elapsed() < DOWNLOAD_PATIENCE => {
+                tracing::warn!(?error, "waiting for the broker");
+                tokio::time::sleep(RETRY_PAUSE).await;
+            }
+            other => return other,
+        }
     }
 }
 
@@ -103,17 +128,20 @@ impl Worker {
         }
         let problem = self
             .bundle_cache
-            .get(&job.version, lease.broker.bundle(&job.version))
+            .get(
+                &job.version,
+                patiently(|| lease.broker.bundle(&job.version)),
+            )
             .await?;
         self.engine
-            .perform(problem, job.task, lease.progress.clone())
+            .perform(problem, job.task, job.party, lease.progress.clone())
             .await
     }
 
     /// Returns `None` if the broker has lost a part of the job. After the job is acknowledged, the
     /// server sends it again.
     async fn outcome(&self, lease: &Lease) -> Result<Option<Outcome>> {
-        let Some(contents) = lease.broker.contents(&lease.message).await? else {
+        let Some(contents) = patiently(|| lease.broker.contents(&lease.message)).await? else {
             return Ok(None);
         };
         let (problem, result) = match serde_json::from_slice::<Job>(&contents) {
@@ -182,6 +210,7 @@ impl JobSource for Worker {
         heartbeat.spawn(send_heartbeats(
             broker.clone(),
             message.clone(),
+            self.card.clone(),
             progress.subscribe(),
         ));
         Ok(Some((

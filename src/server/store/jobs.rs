@@ -5,11 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::packed::PackedReport;
-use super::{Store, SubmissionId, Transaction, TrialId, UserId, standings};
+use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota, standings};
+use crate::run::Party;
 use crate::server::bundle::Version;
 use crate::server::error::{Error, Result};
 use crate::server::job::{Code, Job, Outcome, Task, Ticket, Tries};
 use crate::server::moment::Moment;
+use crate::server::worker_pool::Places;
 
 /// The most unfinished jobs of one user.
 const MAX_BACKLOG: u32 = 500;
@@ -106,6 +108,9 @@ impl Store {
             .bind(now)
             .fetch_one(&mut *transaction)
             .await?;
+        self.quota
+            .charge_source(&mut transaction, user, &code)
+            .await?;
         sqlx::query("INSERT INTO sources VALUES (?, ?)")
             .bind(id)
             .bind(code)
@@ -134,6 +139,7 @@ impl Store {
             .bind(Moment::now())
             .bind(serde_json::to_string(task)?);
         let id: TrialId = insert.fetch_one(&mut *transaction).await?;
+        self.quota.check_trials(&mut transaction, user).await?;
         enqueue(&mut transaction, user, (None, Some(id)), version).await?;
         transaction.commit().await?;
         Ok(id)
@@ -165,22 +171,29 @@ impl Store {
 
     /// Moves the next job to `state`. This counts an attempt only for a job that runs in this
     /// process, because a broker counts attempts itself.
-    pub async fn claim(&self, state: JobState) -> Result<Option<Claimed>> {
+    ///
+    /// Once the jobs that are handed out fill the workers' `places`, only a lane with none of them
+    /// gets one. So a backlog cannot take the room that long jobs make for newcomers.
+    pub async fn claim(&self, state: JobState, places: Places) -> Result<Option<Claimed>> {
         let mut transaction = self.begin().await?;
         let update = sqlx::query_as(
             "UPDATE jobs SET state = ?1, tries = tries + (?1 = 'running') WHERE id = (
                  SELECT id FROM jobs WHERE state = 'waiting' AND lane NOT IN (
                      SELECT lane FROM jobs WHERE state = 'offered' GROUP BY lane HAVING count(*) >= iif(lane = 0, ?2, ?3)
+                 ) AND (
+                     (SELECT count(*) FROM jobs WHERE state IN ('offered', 'running')) < ?4
+                     OR lane NOT IN (SELECT lane FROM jobs WHERE state IN ('offered', 'running'))
                  ) ORDER BY turn, id LIMIT 1
-             ) RETURNING ticket, version, tries, submission_id, trial_id",
+             ) RETURNING ticket, version, tries, lane, submission_id, trial_id",
         );
         let update = update
             .bind(state)
             .bind(OFFERS_FOR_REJUDGING)
-            .bind(OFFERS_PER_LANE);
-        let row: Option<(_, _, _, Option<SubmissionId>, Option<TrialId>)> =
+            .bind(OFFERS_PER_LANE)
+            .bind(places.0);
+        let row: Option<(_, _, _, _, Option<SubmissionId>, Option<TrialId>)> =
             update.fetch_optional(&mut *transaction).await?;
-        let Some((ticket, version, tries, submission, trial)) = row else {
+        let Some((ticket, version, tries, lane, submission, trial)) = row else {
             return Ok(None);
         };
         let query = sqlx::query_as(
@@ -203,6 +216,7 @@ impl Store {
                 problem,
                 version,
                 task,
+                party: Party::numbered(lane),
             },
             tries,
         }))
@@ -255,6 +269,7 @@ impl Store {
                     .bind(revealed)
                     .execute(&mut *transaction)
                     .await?;
+                quota::charge_result(&mut transaction, submission).await?;
                 // An older job may finish after a rejudging.
                 let update = sqlx::query(
                     "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4
@@ -301,6 +316,22 @@ impl Store {
         let query =
             sqlx::query_as("SELECT ticket, state FROM jobs WHERE state IN ('offered', 'running')");
         Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    pub async fn has_jobs(&self) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM jobs)");
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+
+    /// When the oldest submission or trial run that is unfinished came in. Rejudging is left out.
+    pub async fn oldest_job(&self) -> Result<Option<Moment>> {
+        let query = sqlx::query_scalar(
+            "SELECT coalesce(submissions.created, trials.created) FROM jobs
+             LEFT JOIN submissions ON submissions.id = submission_id
+             LEFT JOIN trials ON trials.id = trial_id
+             WHERE jobs.id = (SELECT min(id) FROM jobs WHERE lane > 0)",
+        );
+        Ok(query.fetch_optional(&self.readers).await?)
     }
 
     pub async fn count_jobs(&self, state: JobState) -> Result<u32> {

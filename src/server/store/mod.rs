@@ -6,6 +6,7 @@ mod enums;
 mod ids;
 mod jobs;
 mod packed;
+mod quota;
 mod standings;
 mod submissions;
 #[cfg(test)]
@@ -25,11 +26,15 @@ pub use catalogue::{Change, Origin, StoredAssignment};
 pub use credentials::{Credential, CredentialKind, Invitation};
 pub use ids::{CredentialId, InvitationId, SubmissionId, TrialId, UserId};
 pub use jobs::{Claimed, JobState, Pending, Rejudging};
+pub use quota::Quota;
 pub use standings::Milestone;
 pub use submissions::{Judged, Submission, SubmissionFilter};
 pub use users::{Role, User, UserName};
 
-const MIGRATIONS: [(&str, &str); 1] = [("start", include_str!("../migrations/0001_start.sql"))];
+const MIGRATIONS: [(&str, &str); 2] = [
+    ("start", include_str!("../migrations/0001_start.sql")),
+    ("storage", include_str!("../migrations/0002_storage.sql")),
+];
 const READERS: u32 = 8;
 /// How long a write waits for another process, such as `rjudge admin`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -42,6 +47,7 @@ pub struct Store {
     /// Writes share one connection, because SQLite allows one writer at a time and a pool's queue
     /// is fairer than SQLite's own retries.
     writer: SqlitePool,
+    quota: Quota,
 }
 
 impl Store {
@@ -89,7 +95,12 @@ impl Store {
         Ok(Self {
             readers: pool(READERS).connect_lazy_with(options),
             writer,
+            quota: Quota::DEFAULT,
         })
+    }
+
+    pub fn with_quota(self, quota: Quota) -> Self {
+        Self { quota, ..self }
     }
 
     async fn begin(&self) -> Result<Transaction> {

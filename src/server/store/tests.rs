@@ -7,6 +7,7 @@ use super::{JobState, Role, Store, UserName};
 use crate::report::Audience;
 use crate::server::error::Result;
 use crate::server::job::{Code, Outcome};
+use crate::server::worker_pool::Places;
 
 const USERS: usize = 4;
 
@@ -57,7 +58,7 @@ async fn play(steps: &[usize]) -> Result<()> {
 }
 
 async fn serve_twice(store: &Store) -> Result<Option<usize>> {
-    let Some(claimed) = store.claim(JobState::Running).await? else {
+    let Some(claimed) = store.claim(JobState::Running, Places(1)).await? else {
         return Ok(None);
     };
     let ticket = &claimed.job.ticket;

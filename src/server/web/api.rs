@@ -25,7 +25,7 @@ use crate::server::store::{CredentialKind, SubmissionId, User};
 #[derive(OpenApi)]
 #[openapi(
     info(title = "rjudge", description = "Submit Rust solutions and read their reports."),
-    paths(submit, submission, problems, problem, me, create_token, revoke_token, health),
+    paths(submit, submission, problems, problem, me, create_token, revoke_token, health, super::readiness::readiness),
     security(("token" = []))
 )]
 struct Description;
@@ -235,6 +235,6 @@ pub async fn metrics(
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok((
         [(CONTENT_TYPE, kind)],
-        app.metrics.render(&app.store).await?,
+        app.metrics.render(&app.store, &app.health()?).await?,
     ))
 }

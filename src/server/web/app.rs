@@ -1,12 +1,14 @@
 //! The state that all handlers share, and the actions that both the pages and the API offer.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::limits::RateLimits;
 use super::messages::Status;
 use super::once::Replies;
 use crate::server::error::{Error, Result};
+use crate::server::health::Health;
 use crate::server::job::{Code, Progress};
 use crate::server::language::say;
 use crate::server::metrics::Metrics;
@@ -24,6 +26,8 @@ pub struct App {
     pub replies: Replies,
     /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
+    /// The data folder.
+    pub data: PathBuf,
 }
 
 pub type Shared = axum::extract::State<Arc<App>>;
@@ -83,6 +87,11 @@ impl App {
             .await?
             .filter(|it| user.may_see_work_of(it.user_id));
         found.ok_or_else(|| Error::NotFound(say("error-no-submission").with("id", id).into()))
+    }
+
+    pub(super) fn health(&self) -> Result<Health> {
+        let vitals = *self.queue.vitals.lock();
+        Health::of(vitals, &self.data)
     }
 
     pub(super) fn status_of(&self, job: Option<Pending>) -> (Status, Option<Progress>) {

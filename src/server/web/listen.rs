@@ -8,6 +8,7 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use rustix::net::sockopt::set_tcp_user_timeout;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +20,9 @@ const MAX_CONNECTIONS: u64 = 10_000;
 const MAX_HEADER_BYTES: usize = 64 << 10;
 /// How long a client may take to send a request's headers. This also closes idle connections.
 const HEADER_TIME: Duration = Duration::from_secs(30);
+/// How long a client may take no part of an answer. The kernel then ends the connection, which
+/// frees its own buffers as well as the answer.
+const UNREAD_TIME: Duration = Duration::from_secs(15);
 const GRACE: Duration = Duration::from_secs(5);
 
 /// Answers requests until `stop` is cancelled, and then finishes those that have begun.
@@ -45,6 +49,7 @@ pub async fn listen(listener: TcpListener, app: Arc<App>, stop: CancellationToke
                 }
             };
             let _ = socket.set_nodelay(true);
+            let _ = set_tcp_user_timeout(&socket, UNREAD_TIME.as_millis() as u32);
             let router = router.clone();
             let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
                 request.extensions_mut().insert(ConnectInfo(peer));

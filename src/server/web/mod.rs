@@ -13,6 +13,7 @@ mod markdown;
 pub mod messages;
 mod once;
 mod pages;
+mod readiness;
 mod routes;
 mod visitor;
 

@@ -9,7 +9,7 @@ use axum::routing::{delete, get, post};
 
 use super::guard::{self, Caller, Gate};
 use super::pages::{account, catalogue, entry, gradebook, people, problems, submissions};
-use super::{App, api, assets, envelope};
+use super::{App, api, assets, envelope, readiness};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
@@ -30,6 +30,7 @@ pub fn router(app: Arc<App>) -> Router {
     };
     let open = Router::new()
         .route("/healthz", get(api::health))
+        .route("/readyz", get(readiness::readiness))
         .route("/metrics", get(api::metrics))
         .route("/assets/{name}", get(assets::asset))
         .route("/api/v1/openapi.json", get(api::description))
