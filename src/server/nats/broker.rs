@@ -67,6 +67,7 @@ pub struct WorkerCard {
 pub struct Broker {
     pub client: Client,
     name: String,
+    reads: Channel,
     context: jetstream::Context,
     stream: stream::Stream,
     consumer: PullConsumer,
@@ -152,12 +153,14 @@ impl Broker {
             parcels: bucket(&context, format!("{name}-parcels"), DAY).await?,
             client: client.clone(),
             name: name.to_owned(),
+            reads,
             context,
             stream,
         })
     }
 
     /// Replicates the streams that have too few copies, and returns the fewest that any then has.
+    /// This may empty them, after which the server sends their jobs again.
     pub async fn replicate(&self) -> Result<usize> {
         let name = &self.name;
         let mut fewest = replicas::raise(&self.context, name).await?;
@@ -165,7 +168,10 @@ impl Broker {
             let stream = format!("OBJ_{name}-{store}");
             fewest = fewest.min(replicas::raise(&self.context, &stream).await?);
         }
-        Ok(fewest)
+        // The consumer may have gone with its stream.
+        Self::open(&self.client, name, self.reads)
+            .await
+            .map(|_| fewest)
     }
 
     pub fn heartbeat_subject(&self) -> String {

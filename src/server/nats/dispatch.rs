@@ -31,8 +31,9 @@ pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
     loop {
         let session = async {
             let broker = Broker::open(client, name, Channel::Results).await?;
+            replicate(queue, &broker).await?;
             tokio::try_join!(
-                replicate(queue, &broker),
+                keep_replicated(queue, &broker),
                 offer(queue, &broker, &roll),
                 collect(queue, &broker),
                 follow(queue, &broker, &roll)
@@ -48,11 +49,16 @@ pub async fn dispatch(queue: &Queue, client: &Client, name: &str) {
     }
 }
 
-async fn replicate(queue: &Queue, broker: &Broker) -> Result<Infallible> {
+async fn replicate(queue: &Queue, broker: &Broker) -> Result<()> {
+    let replicas = broker.replicate().await?;
+    queue.vitals.lock().broker = BrokerState::Answering { replicas };
+    Ok(())
+}
+
+async fn keep_replicated(queue: &Queue, broker: &Broker) -> Result<Infallible> {
     loop {
-        let replicas = broker.replicate().await?;
-        queue.vitals.lock().broker = BrokerState::Answering { replicas };
         tokio::time::sleep(REPLICATE_EVERY).await;
+        replicate(queue, broker).await?;
     }
 }
 

@@ -1,8 +1,8 @@
 //! Keeps a copy of each stream on several members of a cluster.
 
-use async_nats::jetstream::Context as JetStream;
 use async_nats::jetstream::response::Response;
-use serde::de::IgnoredAny;
+use async_nats::jetstream::{Context as JetStream, stream};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::server::error::{Context, Result};
@@ -15,7 +15,7 @@ struct Info {
     config: Config,
 }
 
-/// An update must repeat every setting, including those that the client library does not know.
+/// A new stream must get every setting of the old one, including those that the client library does not know.
 #[derive(Serialize, Deserialize)]
 struct Config {
     num_replicas: usize,
@@ -46,31 +46,58 @@ where
     create(1).await
 }
 
-/// Gives `stream` enough copies if the cluster allows it, and returns how many it has. It never
-/// lowers the number, and changes no other setting.
-pub async fn raise(jetstream: &JetStream, stream: &str) -> Result<usize> {
-    let doing = "read a stream's settings";
-    let info = jetstream
-        .request(format!("STREAM.INFO.{stream}"), &())
-        .await;
-    let mut config = match info.doing(doing)? {
-        Response::Ok(Info { config }) => config,
-        Response::Err { error } => return Err(error).doing(doing),
+async fn call<T: DeserializeOwned>(
+    jetstream: &JetStream,
+    verb: &str,
+    stream: &str,
+    body: &impl Serialize,
+) -> Result<T> {
+    let doing = format!("replicate the stream {stream}");
+    let answer = jetstream.request(format!("STREAM.{verb}.{stream}"), body);
+    match answer.await.doing(&doing)? {
+        Response::Ok(answer) => Ok(answer),
+        Response::Err { error } => Err(error).doing(doing),
+    }
+}
+
+/// Finds out whether the cluster has room for this many copies, without touching `stream`.
+async fn try_out(jetstream: &JetStream, stream: &str, num_replicas: usize) -> Result<()> {
+    let name = format!("{stream}_trial");
+    let config = stream::Config {
+        name: name.clone(),
+        num_replicas,
+        ..Default::default()
     };
+    let doing = "make a replicated stream";
+    jetstream.create_stream(config).await.doing(doing)?;
+    jetstream.delete_stream(name).await.map(drop).doing(doing)
+}
+
+/// Gives `stream` enough copies if the cluster allows it, and returns how many it has. It never
+/// lowers the number, and changes no other setting. A stream that gets more copies loses its
+/// messages and its consumers.
+pub async fn raise(jetstream: &JetStream, stream: &str) -> Result<usize> {
+    let Info { mut config } = call(jetstream, "INFO", stream, &()).await?;
     let present = config.num_replicas;
     config.num_replicas = wanted(jetstream);
     if present >= config.num_replicas {
         return Ok(present);
     }
-    let update = jetstream.request(format!("STREAM.UPDATE.{stream}"), &config);
-    match update.await.doing("replicate a stream")? {
-        Response::Ok(IgnoredAny) => {
-            tracing::info!(stream, copies = config.num_replicas, "replicated a stream");
-            Ok(config.num_replicas)
-        }
-        Response::Err { error } => {
-            tracing::warn!(stream, %error, "cannot replicate a stream; it needs three members");
-            Ok(present)
-        }
+    if let Err(error) = try_out(jetstream, stream, config.num_replicas).await {
+        tracing::warn!(
+            ?error,
+            stream,
+            "the cluster needs three members for its copies"
+        );
+        return Ok(present);
     }
+    // In NATS 2.9, copies that are added to a live stream may never catch up after a restart. So
+    // the stream is made anew.
+    jetstream
+        .delete_stream(stream)
+        .await
+        .doing("replace a stream")?;
+    call::<IgnoredAny>(jetstream, "CREATE", stream, &config).await?;
+    tracing::info!(stream, copies = config.num_replicas, "replicated a stream");
+    Ok(config.num_replicas)
 }
