@@ -21,9 +21,10 @@ const LARGE_CLASS: usize = 10_000;
 /// Between one page and the next.
 const PAUSE: Duration = Duration::from_millis(25);
 
-/// What the server does for each submission that it takes itself.
-const NOTE_MILESTONES: &str = "DELETE FROM milestones; INSERT INTO milestones
-    SELECT user_id, problem_id, min(id) FROM submissions GROUP BY user_id, problem_id, verdict, score, max_score";
+const ASSIGNMENTS: usize = 15;
+
+/// The server marks a grade as stale for each submission that it takes itself.
+const MARK_GRADES_STALE: &str = "INSERT INTO stale_grades (user_id, problem_id) SELECT DISTINCT user_id, problem_id FROM submissions";
 
 /// One in four is wrong, and so gets a search for a counterexample. No two are the same.
 fn solution(number: usize) -> (String, &'static str) {
@@ -57,6 +58,29 @@ fn grading_time(count: usize) -> Duration {
     ]))
 }
 
+/// Shares the other problems out among more assignments, so that the term has [`ASSIGNMENTS`].
+fn publish_a_term(teacher: &Client) {
+    let problems = teacher.get("/api/v1/problems").json();
+    let ids = problems
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["id"].as_str().unwrap());
+    let ids: Vec<&str> = ids.filter(|id| *id != PROBLEM).collect();
+    for week in 1..ASSIGNMENTS {
+        let mut text = format!(
+            "format = 1\ntitle = 'Week {}'\ndue = 2020-01-01T00:00:00Z\nlate.percent-per-day = 0.01\n",
+            week + 1
+        );
+        for id in ids.iter().skip(week - 1).step_by(ASSIGNMENTS - 1) {
+            text += &format!("[[problems]]\nproblem = '{id}'\npoints = 10\n");
+        }
+        teacher
+            .upload("/teach/upload", &format!("week{week}.toml"), text)
+            .is(200);
+    }
+}
+
 struct Class {
     site: Site,
     teacher: Client,
@@ -77,6 +101,7 @@ impl Class {
         teacher
             .upload("/teach/upload", "week.toml", assignment(PROBLEM, ""))
             .is(200);
+        publish_a_term(&teacher);
         // This also fills the caches, for `grade` too.
         students[0].report(first);
         Self {
@@ -202,11 +227,12 @@ impl Class {
                  WITH RECURSIVE numbers(new) AS (SELECT {real} + 1 UNION ALL SELECT new + 1 FROM numbers WHERE new < {STORED})
                  SELECT new, submissions.*, (SELECT id FROM names WHERE place = new / {real} % (SELECT count(*) FROM names)) AS name
                  FROM numbers JOIN submissions ON id = new % {real} + 1;
-             INSERT INTO submissions SELECT new, user_id, name, created, new, verdict, score, max_score FROM copies;
+             INSERT INTO submissions SELECT new, user_id, name, created, new, verdict, score, max_score,
+                 (SELECT version FROM problems WHERE id = name), is_untested FROM copies;
              INSERT INTO sources SELECT new, code FROM copies JOIN sources ON submission_id = id;
-             INSERT INTO results SELECT new, new, version, copies.created, report, revealed
+             INSERT INTO results SELECT new, new, results.version, copies.created, report, revealed
                  FROM copies JOIN results ON results.id = result_id;
-             {NOTE_MILESTONES};
+             {MARK_GRADES_STALE};
              UPDATE sqlite_sequence SET seq = {STORED} WHERE name = 'jobs';
              COMMIT; PRAGMA wal_checkpoint(TRUNCATE)"
         ));
@@ -215,6 +241,8 @@ impl Class {
                 .number("SELECT count(*) FROM submissions JOIN results ON results.id = result_id"),
             STORED as i64
         );
+        // A real server works these grades out one by one, as the submissions come.
+        self.teacher.get("/teach/gradebook").is(200);
     }
 
     /// How many jobs the server and the broker pass on when each is compiled already and has two tests.
@@ -274,7 +302,7 @@ impl Class {
         );
 
         self.site.database().execute(&format!(
-            "UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1; {NOTE_MILESTONES}"
+            "UPDATE submissions SET user_id = id % {LARGE_CLASS} + 1; {MARK_GRADES_STALE}"
         ));
         let export = time(|| _ = self.teacher.get("/teach/gradebook/grades.csv").is(200));
         row(

@@ -44,6 +44,33 @@ fn an_attempts_time_decides_its_penalty() {
 }
 
 #[test]
+fn grade_and_check_give_nothing_for_work_after_closing() {
+    let course = course_with(
+        "time-zone = 'UTC'\ncloses = '2027-01-17 12:00'\nduration = '1h'\nextra-time.slow = '30m'\n",
+    );
+    let files = [
+        ("W_after_attempt_2027-01-17-12-01-00_echo.rs", RIGHT_ECHO),
+        ("W_before_attempt_2027-01-17-12-00-59_echo.rs", RIGHT_ECHO),
+        ("W_slow_attempt_2027-01-17-12-30-00_echo.rs", RIGHT_ECHO),
+    ];
+    course.grade_download(&files, &[]).exits(0);
+    assert_eq!(
+        course.grades(),
+        ["after,0,0,0", "before,0,6,6", "slow,0,6,6"]
+    );
+    course
+        .write("mine/echo.rs", RIGHT_ECHO)
+        .run(&[
+            "check",
+            "week.toml",
+            "mine",
+            "--submitted-at",
+            "2027-01-17 12:01",
+        ])
+        .says("after closing, so it earns nothing");
+}
+
+#[test]
 fn a_due_time_includes_the_whole_minute_or_second_that_it_names() {
     for due in [
         "'2027-01-17 23:59'",

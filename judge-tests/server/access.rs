@@ -5,63 +5,102 @@ use std::collections::BTreeSet;
 use crate::rig::{Client, PASSWORD, RIGHT, Reply, SUM, Site, assignment};
 use crate::support::{Workspace, repository};
 
-/// Each route, a path that fits it, and the status for nobody, another student, the owner and an instructor.
+/// Each route, a path that fits it, and the status for nobody, another student, the owner, an assistant
+/// of another section, the owner's assistant and an instructor.
 /// They ask in that order. A redirect of nobody leads to the login page.
 #[rustfmt::skip]
-const ROUTES: &[(&str, &str, &str, [u16; 4])] = &[
-    ("GET", "/healthz", "", [200, 200, 200, 200]),
-    ("GET", "/readyz", "", [200, 200, 200, 200]),
-    ("GET", "/metrics", "", [401, 403, 403, 200]),
-    ("GET", "/assets/{name}", "site.css", [200, 200, 200, 200]),
-    ("GET", "/api/v1/openapi.json", "", [200, 200, 200, 200]),
-    ("POST", "/api/v1/tokens", "", [401, 401, 401, 401]),
-    ("GET", "/api/v1/me", "", [401, 200, 200, 200]),
-    ("GET", "/api/v1/problems", "", [401, 200, 200, 200]),
-    ("GET", "/api/v1/problems/{id}", "sum", [401, 200, 200, 200]),
-    ("GET", "/api/v1/problems/{id}", "closed", [401, 404, 404, 200]),
-    ("POST", "/api/v1/submissions", "", [401, 202, 202, 202]),
-    ("GET", "/api/v1/submissions/{id}", "1", [401, 404, 200, 200]),
-    ("GET", "/login", "", [200, 303, 303, 303]),
-    ("POST", "/login", "", [401, 401, 401, 401]),
-    ("GET", "/join/{secret}", "guess", [404, 404, 404, 404]),
-    ("POST", "/join/{secret}", "guess", [404, 404, 404, 404]),
-    ("GET", "/reset/{secret}", "guess", [404, 404, 404, 404]),
-    ("POST", "/reset/{secret}", "guess", [404, 404, 404, 404]),
-    ("GET", "/", "", [303, 200, 200, 200]),
-    ("GET", "/problems/{id}", "sum", [303, 200, 200, 200]),
-    ("GET", "/problems/{id}", "sum?from=1", [303, 404, 200, 200]),
-    ("GET", "/problems/{id}", "closed", [303, 404, 404, 200]),
-    ("POST", "/problems/{id}", "sum", [401, 303, 303, 303]),
-    ("POST", "/problems/{id}", "closed", [401, 404, 404, 303]),
-    ("GET", "/submissions", "", [303, 200, 200, 200]),
-    ("GET", "/submissions/{id}", "1", [303, 404, 200, 200]),
-    ("GET", "/submissions/{id}", "1?panel", [303, 404, 200, 200]),
-    ("GET", "/trials/{id}", "1", [303, 404, 200, 404]),
-    ("GET", "/account", "", [303, 200, 200, 200]),
-    ("POST", "/account/password", "", [401, 400, 400, 400]),
-    ("POST", "/account/tokens", "", [401, 200, 200, 200]),
-    ("POST", "/account/tokens/{id}/revoke", "SPARE", [401, 404, 303, 404]),
-    ("GET", "/teach/catalogue", "", [303, 403, 403, 200]),
-    ("POST", "/teach/upload", "", [401, 403, 403, 200]),
-    ("POST", "/teach/roster", "", [401, 403, 403, 200]),
-    ("POST", "/teach/problems/{id}/rejudge", "sum", [401, 403, 403, 303]),
-    ("POST", "/teach/submissions/{id}/rejudge", "1", [401, 403, 403, 303]),
-    ("POST", "/teach/assignments/{id}/withdraw", "later", [401, 403, 403, 303]),
-    ("POST", "/teach/problems/{id}/withdraw", "closed", [401, 403, 403, 303]),
-    ("GET", "/teach/people", "", [303, 403, 403, 200]),
-    ("POST", "/teach/people/{id}/reset", "1", [401, 403, 403, 200]),
-    ("POST", "/teach/people/{id}/access", "1", [401, 403, 403, 303]),
-    ("POST", "/teach/invitations", "", [401, 403, 403, 200]),
-    ("POST", "/teach/invitations/{id}/revoke", "2", [401, 403, 403, 303]),
-    ("GET", "/teach/gradebook", "", [303, 403, 403, 200]),
-    ("GET", "/teach/gradebook/{file}", "grades.csv", [303, 403, 403, 200]),
-    ("GET", "/teach/gradebook/{file}", "report.html", [303, 403, 403, 200]),
-    ("DELETE", "/api/v1/tokens/current", "", [401, 204, 204, 204]),
-    ("POST", "/logout", "", [303, 303, 303, 303]),
+const ROUTES: &[(&str, &str, &str, [u16; 6])] = &[
+    ("GET", "/healthz", "", [200, 200, 200, 200, 200, 200]),
+    ("GET", "/readyz", "", [200, 200, 200, 200, 200, 200]),
+    ("GET", "/metrics", "", [401, 403, 403, 403, 403, 200]),
+    ("GET", "/assets/{name}", "site.css", [200, 200, 200, 200, 200, 200]),
+    ("GET", "/api/v1/openapi.json", "", [200, 200, 200, 200, 200, 200]),
+    ("POST", "/api/v1/tokens", "", [401, 401, 401, 401, 401, 401]),
+    ("GET", "/api/v1/me", "", [401, 200, 200, 200, 200, 200]),
+    ("GET", "/api/v1/problems", "", [401, 200, 200, 200, 200, 200]),
+    ("GET", "/api/v1/problems/{id}", "sum", [401, 200, 200, 200, 200, 200]),
+    ("GET", "/api/v1/problems/{id}", "closed", [401, 404, 404, 404, 404, 200]),
+    ("POST", "/api/v1/submissions", "", [401, 202, 202, 202, 202, 202]),
+    ("GET", "/api/v1/submissions/{id}", "1", [401, 404, 200, 404, 200, 200]),
+    ("GET", "/api/v1/assignments", "", [401, 200, 200, 200, 200, 200]),
+    ("POST", "/api/v1/assignments/{id}/start", "week", [401, 200, 200, 200, 200, 200]),
+    ("POST", "/api/v1/assignments/{id}/start", "later", [401, 404, 404, 404, 404, 200]),
+    ("GET", "/api/v1/assignments/{id}/grades", "week", [401, 403, 403, 200, 200, 200]),
+    ("GET", "/api/v1/assignments/{id}/grades", "later", [401, 403, 403, 404, 404, 200]),
+    ("GET", "/login", "", [200, 303, 303, 303, 303, 303]),
+    ("POST", "/login", "", [401, 401, 401, 401, 401, 401]),
+    ("GET", "/join/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("POST", "/join/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("GET", "/reset/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("POST", "/reset/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("GET", "/", "", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}", "sum", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}", "sum?from=1", [303, 404, 200, 404, 200, 200]),
+    ("GET", "/problems/{id}", "closed", [303, 404, 404, 404, 404, 200]),
+    ("POST", "/problems/{id}", "sum", [401, 303, 303, 303, 303, 303]),
+    ("POST", "/problems/{id}", "closed", [401, 404, 404, 404, 404, 303]),
+    ("GET", "/assignments/{id}", "week", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/assignments/{id}", "later", [303, 404, 404, 404, 404, 200]),
+    ("POST", "/assignments/{id}/start", "week", [401, 303, 303, 303, 303, 303]),
+    ("POST", "/assignments/{id}/start", "later", [401, 404, 404, 404, 404, 303]),
+    ("GET", "/assignments/{id}/scoreboard", "week", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/assignments/{id}/scoreboard", "later", [303, 404, 404, 404, 404, 200]),
+    ("GET", "/submissions", "", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/submissions/{id}", "1", [303, 404, 200, 404, 200, 200]),
+    ("GET", "/submissions/{id}", "1?panel", [303, 404, 200, 404, 200, 200]),
+    ("GET", "/trials/{id}", "1", [303, 404, 200, 404, 404, 404]),
+    ("GET", "/account", "", [303, 200, 200, 200, 200, 200]),
+    ("POST", "/account/password", "", [401, 400, 400, 400, 400, 400]),
+    ("POST", "/account/tokens", "", [401, 200, 200, 200, 200, 200]),
+    ("POST", "/account/tokens/{id}/revoke", "SPARE", [401, 404, 303, 404, 404, 404]),
+    ("GET", "/teach/catalogue", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/upload", "", [401, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/roster", "", [401, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/problems/{id}/rejudge", "sum", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/submissions/{id}/rejudge", "1", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/students/{id}", "1", [303, 403, 403, 404, 200, 200]),
+    ("POST", "/teach/students/{id}", "1", [401, 403, 403, 404, 303, 303]),
+    ("POST", "/teach/submissions/{id}/comments", "1", [401, 403, 403, 404, 303, 303]),
+    ("POST", "/teach/submissions/{id}/comments/remove", "1", [401, 403, 403, 404, 303, 303]),
+    ("GET", "/teach/gradebook/{file}", "grades.csv?assignment=later", [303, 403, 403, 404, 404, 200]),
+    ("POST", "/teach/previews", "", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/previews/{id}", "guess", [303, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/previews/{id}", "guess", [401, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/rosters", "", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/rosters/{id}", "guess", [303, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/rosters/{id}", "guess", [401, 403, 403, 403, 403, 404]),
+    ("GET", "/teach/rosters/{id}/links.csv", "guess", [303, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/problems/{id}/reserve", "another", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/assignment-form", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/assignment-form", "", [401, 403, 403, 403, 403, 400]),
+    ("GET", "/teach/assignments/{id}", "later", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/assignments/{id}", "later", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/assignments/{id}/download", "later", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/assignments/{id}/extensions", "week", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/announcements", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/announcements", "", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/announcements/{id}/remove", "1", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/log", "", [303, 403, 403, 403, 403, 200]),
+    ("GET", "/teach/log/{id}", "1", [303, 403, 403, 403, 403, 200]),
+    ("GET", "/teach/people/{id}", "1", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/people/{id}", "3", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/people/{id}/delete", "1", [401, 403, 403, 403, 403, 400]),
+    ("POST", "/teach/assignments/{id}/withdraw", "later", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/problems/{id}/withdraw", "closed", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/people", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/people/{id}/reset", "1", [401, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/people/{id}/access", "1", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/invitations", "", [401, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/invitations/{id}/revoke", "2", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/gradebook", "", [303, 403, 403, 200, 200, 200]),
+    ("GET", "/teach/gradebook/{file}", "grades.csv", [303, 403, 403, 200, 200, 200]),
+    ("GET", "/teach/gradebook/{file}", "report.html", [303, 403, 403, 200, 200, 200]),
+    ("DELETE", "/api/v1/tokens/current", "", [401, 204, 204, 204, 204, 204]),
+    ("POST", "/logout", "", [303, 303, 303, 303, 303, 303]),
 ];
 
 /// Enough for every form.
-const FIELDS: [(&str, &str); 9] = [
+const FIELDS: &[(&str, &str)] = &[
     ("name", "owner"),
     ("password", "not the password"),
     ("current", "not the password"),
@@ -71,6 +110,16 @@ const FIELDS: [(&str, &str); 9] = [
     ("uses", "1"),
     ("days", "1"),
     ("disabled", "false"),
+    ("assignment", "week"),
+    ("problem", "sum"),
+    ("points", "5"),
+    ("reason", "Neat"),
+    ("text", "Neat"),
+    ("comment", "1"),
+    ("reserved", "true"),
+    ("step", "retire"),
+    ("student", "owner"),
+    ("extra-time", "5m"),
 ];
 
 fn path_for(pattern: &str, value: &str) -> String {
@@ -83,19 +132,16 @@ fn path_for(pattern: &str, value: &str) -> String {
 fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
     let proxied = [("x-forwarded-for", "192.0.2.1")];
     match (method, path) {
-        ("POST", "/teach/upload") => {
+        ("POST", "/teach/upload" | "/teach/previews") => {
             client.upload_with(form_token, path, "another.toml", SUM.as_bytes())
         }
-        ("POST", "/teach/roster") => {
+        ("POST", "/teach/roster" | "/teach/rosters") => {
             client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n")
         }
         ("POST", _) if path.starts_with("/api/") => {
-            let fields = FIELDS.iter().chain(&[("problem", "sum")]);
-            client.post_json(path, fields.map(|(name, value)| (*name, *value)).collect())
+            client.post_json(path, FIELDS.iter().copied().collect())
         }
-        ("POST", _) => {
-            client.post_as_is(path, &[&FIELDS[..], &[("csrf", form_token)]].concat(), &[])
-        }
+        ("POST", _) => client.post_as_is(path, &[FIELDS, &[("csrf", form_token)]].concat(), &[]),
         _ => client.send(method, path, &proxied, b""),
     }
 }
@@ -120,11 +166,16 @@ fn the_table_has_every_route() {
 
 #[test]
 fn every_route_checks_the_role_and_the_owner() {
-    let site = Site::with_sum();
+    let week = assignment("sum", "due = 2999-01-01T00:00:00Z\nscoreboard = true");
+    let site = Site::teaching(&[("week.toml", &week)], &[]);
     let owner = site.student("owner");
     let other = site.student("other");
     let teacher = site.instructor();
-    let later = assignment("closed", "opens = 2999-01-01T00:00:00Z");
+    let assistant = site.member("assistant", "assistant");
+    let stranger = site.member("stranger", "assistant");
+    let sections = [("role", "assistant"), ("assists", "B")];
+    teacher.post("/teach/people/5", &sections).is(303);
+    let later = assignment("closed", "opens = 2999-01-01T00:00:00Z\nscoreboard = true");
     teacher
         .upload(
             "/teach/upload",
@@ -144,7 +195,7 @@ fn every_route_checks_the_role_and_the_owner() {
         .is(200)
         .shows("There are none");
 
-    let clients = [site.nobody(), other, owner, teacher];
+    let clients = [site.nobody(), other, owner, stranger, assistant, teacher];
     for (method, pattern, value, expected) in ROUTES {
         let path = path_for(pattern, &value.replace("SPARE", &spare));
         let replies = clients
@@ -168,8 +219,8 @@ fn every_route_checks_the_role_and_the_owner() {
             assert_eq!(reply.header("x-content-type-options"), "nosniff", "{path}");
         }
     }
-    clients[3].get("/").is(303);
-    clients[3].get("/api/v1/me").is(401);
+    clients[5].get("/").is(303);
+    clients[5].get("/api/v1/me").is(401);
 }
 
 #[test]

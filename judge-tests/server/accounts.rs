@@ -156,7 +156,7 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
 }
 
 #[test]
-fn a_roster_sent_again_renews_the_links_that_were_not_used() {
+fn a_roster_sent_again_leaves_the_links_that_were_sent() {
     let site = Site::start(Workspace::new(), &[]);
     let teacher = site.instructor();
     let enrol = || {
@@ -164,11 +164,10 @@ fn a_roster_sent_again_renews_the_links_that_were_not_used() {
             .upload("/teach/roster", "class.csv", "id\ns1\nteacher\n")
             .shows("teacher,,,has an account")
     };
-    let [lost, renewed] = [enrol(), enrol()].map(|links| links.between("s1,,,", "\n"));
-    site.nobody().get(&lost).is(404);
-    site.nobody()
-        .post(&renewed, &[("password", PASSWORD)])
-        .is(303);
+    let [sent, spare] = [enrol(), enrol()].map(|links| links.between("s1,,,", "\n"));
+    site.nobody().get(&spare).is(200);
+    site.nobody().post(&sent, &[("password", PASSWORD)]).is(303);
+    site.nobody().get(&spare).is(404);
     enrol().shows("s1,,,has an account");
 }
 

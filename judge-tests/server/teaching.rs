@@ -56,14 +56,7 @@ fn rejudging_keeps_the_earlier_result_and_its_version() {
     site.edit("sum.toml", Some(SUM));
     assert_eq!(student.state(id), before);
 
-    teacher
-        .get(
-            teacher
-                .post("/teach/problems/sum/rejudge", &[])
-                .is(303)
-                .header("location"),
-        )
-        .shows("1 submission again");
+    teacher.post("/teach/problems/sum/rejudge", &[]).is(303);
     let after = student.wait_until(id, "done");
     assert_eq!(after["report"]["verdict"], "wrong-answer");
     assert_eq!(
@@ -252,19 +245,19 @@ fn a_grade_follows_a_rejudging_to_another_submission() {
     let site = Site::teaching(&[("sum.toml", &SUM.replace("918273640", "5"))], &[]);
     let student = site.student("student");
     let teacher = site.instructor();
-    let [first, second] = [WRONG, RIGHT].map(|source| student.submit("sum", source));
+    let [first, second] = [RIGHT, WRONG].map(|source| student.submit("sum", source));
     let counts = |id| {
         eventually("all is judged", || site.unfinished_jobs() == 0);
         teacher
             .get("/teach/gradebook")
             .shows(&format!("href=\"/submissions/{id}\">100<"));
     };
-    counts(first);
+    counts(second);
     site.edit("sum.toml", Some(SUM));
     teacher
-        .post(&format!("/teach/submissions/{first}/rejudge"), &[])
+        .post(&format!("/teach/submissions/{second}/rejudge"), &[])
         .is(303);
-    counts(second);
+    counts(first);
 }
 
 #[test]

@@ -11,14 +11,18 @@ use serde::Serialize;
 use super::listing;
 use crate::base::Bytes;
 use crate::base::cache::Key;
+use crate::exercise::{RustSuite, kinds};
 use crate::grading::TaskId;
 use crate::grading::results::Results;
-use crate::grading::similarity::{Line, Pair, Score, WorkId};
+use crate::grading::similarity::{Findings, Line, Pair, Score, WorkId};
+use crate::problem::Problem;
 use crate::report::Advice;
 use crate::submission::Source;
 
 /// The class report holds this much highlighted source. The rest is only on the feedback pages.
 const MAX_LISTINGS: Bytes = Bytes::mib(24);
+/// This many of a problem's pairs are shown side by side. All are in `similarity.csv`.
+const MAX_SHOWN_PAIRS: usize = 50;
 
 /// A position in [`Exhibits::listings`].
 #[derive(Clone, Copy)]
@@ -42,6 +46,16 @@ pub struct Exhibits {
     by_key: HashMap<Key, ListingId>,
     /// The key is a student's position in the results, and a problem.
     counted: HashMap<(usize, TaskId), ListingId>,
+    /// Where a server shows each submission that counted, by the same key.
+    links: HashMap<(usize, TaskId), String>,
+}
+
+/// A solution that may be shown. Equal solutions have the same key.
+#[derive(Clone)]
+pub struct Exhibit {
+    pub key: Key,
+    pub source: Source,
+    pub advice: Vec<Advice>,
 }
 
 /// What comparing the solutions to one problem found.
@@ -70,7 +84,59 @@ pub struct SimilarPair {
     pub score: Score,
 }
 
+/// The code that every student of `problem` starts from.
+pub fn starter(problem: &Problem) -> Source {
+    let starter = kinds::starter(problem, &RustSuite::default(), &[]);
+    let mut source = Source::new(&starter.main_file, "");
+    for (path, text) in starter.files {
+        if path == starter.main_file {
+            source.text = text;
+        } else if let Some(module) = path.strip_prefix("src/") {
+            source.modules.push((module.to_owned(), text));
+        }
+    }
+    source
+}
+
 impl Exhibits {
+    /// Adds what comparing the solutions to the next problem found. `exhibit` fetches one of them.
+    pub fn add_similarity<E>(
+        &mut self,
+        findings: Findings,
+        authors: Vec<Vec<String>>,
+        exhibit: impl Fn(WorkId) -> Result<Exhibit, E>,
+    ) -> Result<(), E> {
+        let mut shown = Vec::new();
+        for pair in findings.pairs.iter().take(MAX_SHOWN_PAIRS) {
+            let one = exhibit(pair.works[0])?;
+            let other = exhibit(pair.works[1])?;
+            let listings = self
+                .add_listing(one.key, &one.source, &one.advice)
+                .zip(self.add_listing(other.key, &other.source, &other.advice));
+            shown.push(ShownPair {
+                pair: *pair,
+                listings: listings.map(Into::into),
+                lines: findings.matching_lines([&one.source, &other.source]),
+            });
+        }
+        self.similarities.push(Similarity {
+            authors,
+            pairs: findings.pairs,
+            clusters: findings.clusters,
+            shown,
+        });
+        Ok(())
+    }
+
+    #[cfg(feature = "server")]
+    pub fn link(&mut self, student: usize, task: TaskId, address: String) {
+        self.links.insert((student, task), address);
+    }
+
+    pub fn link_to(&self, student: usize, task: TaskId) -> Option<&str> {
+        self.links.get(&(student, task)).map(String::as_str)
+    }
+
     /// Returns `None` if there is no more room.
     pub fn add_listing(
         &mut self,

@@ -3,7 +3,7 @@
 use super::exhibits::SimilarPair;
 use crate::grading::changes::Change;
 use crate::grading::results::{MoodleWords, ProblemSummary, Results, StudentResult};
-use crate::grading::{Level, Mark, shown};
+use crate::grading::{Level, Mark};
 use crate::report::terminal::is_unsafe;
 
 /// Guards `cell` so that no spreadsheet takes it for a formula, even one that splits the line at
@@ -60,9 +60,8 @@ pub fn grades(results: &Results) -> String {
         let points = result
             .marks
             .iter()
-            .map(|mark| mark.points)
-            .chain([result.total])
-            .map(shown);
+            .map(Mark::shown_points)
+            .chain([result.shown_total()]);
         [result.student.id.0.clone()]
             .into_iter()
             .chain(points)

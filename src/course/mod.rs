@@ -19,7 +19,7 @@ pub mod outputs;
 pub mod pack;
 pub mod pages;
 pub mod roster;
-mod spreadsheet;
+pub mod spreadsheet;
 pub mod times;
 mod timing;
 mod worded_dates;

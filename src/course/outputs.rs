@@ -52,9 +52,7 @@ const FILES: [(&str, Render); 9] = [
     (NOTES, |run| gradebook::notes(run.results)),
     (CHANGES, |run| gradebook::changes(run.changes)),
     (SIMILARITY, |run| gradebook::similarity(run.similar)),
-    (REPORT, |run| {
-        pages::class_report_with(run.results, run.exhibits)
-    }),
+    (REPORT, |run| pages::class_report(run.results, run.exhibits)),
     (RESULTS, |run| json::render(run.results)),
 ];
 

@@ -73,6 +73,10 @@ impl ClassPage<'_> {
         self.exhibits.counted(student, TaskId(task))
     }
 
+    fn link(&self, student: usize, task: usize) -> Option<&str> {
+        self.exhibits.link_to(student, TaskId(task))
+    }
+
     fn similar_pairs(&self) -> usize {
         self.exhibits
             .similarities
@@ -116,10 +120,6 @@ impl StudentResult {
 /// The number by which a cell is sorted. An ungraded one comes below every number.
 fn rank(points: &Option<Points>) -> f64 {
     points.map_or(-1.0, f64::from)
-}
-
-fn shown(points: &Option<Points>) -> String {
-    crate::grading::shown(*points)
 }
 
 fn percent(part: usize, whole: usize) -> usize {
@@ -215,16 +215,10 @@ fn problem_view(results: &Results, task: TaskId) -> ProblemView<'_> {
     }
 }
 
-/// Writes the instructor's report from the results alone.
-#[cfg(feature = "server")]
-pub fn class_report(results: &Results) -> String {
-    class_report_with(results, &Exhibits::default())
-}
-
 /// Writes the instructor's report. Its style, its script and the sources are all in the one file.
 ///
 /// A browser does not parse a source until it is asked for, so a large class opens quickly.
-pub fn class_report_with(results: &Results, exhibits: &Exhibits) -> String {
+pub fn class_report(results: &Results, exhibits: &Exhibits) -> String {
     let (to_review, routine) = results
         .all_notes()
         .partition(|(_, note)| note.needs_review());

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::error::InputError;
 use crate::base::{Bytes, text};
 
-const MAX_FILE: Bytes = Bytes::mib(32);
+pub const MAX_FILE: Bytes = Bytes::mib(32);
 /// The header may come after this many rows of titles.
 const MAX_TITLE_ROWS: usize = 20;
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -109,18 +109,28 @@ pub fn read(
     let failed = |why: String| InputError(format!("cannot read {what} {}: {why}", path.display()));
     let bytes = File::open(path).and_then(|file| text::read_limited(file, MAX_FILE));
     let bytes = bytes.map_err(|error| failed(error.to_string()))?;
+    decode(
+        &bytes,
+        encoding,
+        "name its encoding, as `--encoding windows-1252`",
+    )
+    .map_err(failed)
+}
+
+/// Turns a CSV file into text. `cure` tells how to name an encoding.
+pub fn decode(
+    bytes: &[u8],
+    encoding: Option<&'static Encoding>,
+    cure: &str,
+) -> Result<String, String> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(failed("it is a workbook; save it as \"CSV UTF-8\"".into()));
+        return Err("it is a workbook; save it as \"CSV UTF-8\"".into());
     }
-    let text = match (text::decode(&bytes), encoding) {
-        (Err(_), Some(encoding)) => text::decode(encoding.decode(&bytes).0.as_bytes()),
+    let text = match (text::decode(bytes), encoding) {
+        (Err(_), Some(encoding)) => text::decode(encoding.decode(bytes).0.as_bytes()),
         (decoded, _) => decoded,
     };
-    text.map_err(|why| {
-        failed(format!(
-            "{why}, or name its encoding, as `--encoding windows-1252`"
-        ))
-    })
+    text.map_err(|why| format!("{why}, or {cure}"))
 }
 
 /// Takes off the marks with which a spreadsheet keeps a cell as text, such as `'007` and `="007"`.

@@ -1,11 +1,12 @@
 //! Reads times as people, spreadsheets and LMSs write them.
 
-use jiff::ZonedDateTime;
 use jiff::civil::{self, Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime};
 
 use super::worded_dates;
+use crate::grading::Schedule;
 
 /// Which moment a written time stands for. "23:59" is a whole minute, and a date a whole day.
 #[derive(Clone, Copy)]
@@ -85,6 +86,39 @@ pub fn parse_time(
          add its offset, such as +01:00"
             .to_owned()
     })
+}
+
+fn span(text: &str) -> Option<Span> {
+    text.trim().to_lowercase().parse().ok()
+}
+
+/// Reads a length of time such as "90m" or "2h 30m".
+pub fn parse_length(text: &str) -> Result<SignedDuration, String> {
+    span(text)
+        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok())
+        .filter(|length| !length.is_negative())
+        .ok_or_else(|| "this is not a length of time; write it as \"15m\" or \"2h\"".to_owned())
+}
+
+/// Reads a student's new due time, or a length that is added to the assignment's.
+pub fn parse_extension(text: &str, schedule: &Schedule) -> Result<Timestamp, String> {
+    let due = schedule
+        .due
+        .ok_or("the assignment has no due time to extend; give it one first")?;
+    let due = schedule.local(due);
+    let extended = match span(text).and_then(|span| due.checked_add(span).ok()) {
+        Some(extended) => extended,
+        None if text.is_empty() => {
+            return Err(
+                "an extension is a time or a length; write \"2027-01-20\" or \"3d\"".into(),
+            );
+        }
+        None => parse_time(text, Some(due.time_zone()), Edge::End)?,
+    };
+    if extended < due {
+        return Err("this extension ends before the assignment is due; correct it".into());
+    }
+    Ok(extended.timestamp())
 }
 
 /// The end of the minute that `written` names, or of the second if it has seconds.

@@ -1,6 +1,9 @@
 //! A set of problems, what each is worth, and when they are due.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::points::Points;
 use super::schedule::Schedule;
@@ -12,6 +15,36 @@ pub struct Assignment {
     /// No two tasks have the same problem id.
     pub tasks: Vec<Task>,
     pub schedule: Schedule,
+    #[cfg_attr(
+        not(feature = "server"),
+        allow(dead_code, reason = "only the server can enforce them")
+    )]
+    pub conditions: Conditions,
+}
+
+/// The conditions of an exam. By default there are none.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    not(feature = "server"),
+    allow(dead_code, reason = "only the server can enforce them")
+)]
+pub struct Conditions {
+    /// How long each student has, from when they start.
+    pub duration: Option<SignedDuration>,
+    /// How many graded submissions a student may make to each problem.
+    pub attempts: Option<NonZeroU32>,
+    pub feedback: Feedback,
+    /// From this time on, students get full feedback.
+    pub release: Option<Timestamp>,
+    pub has_scoreboard: bool,
+}
+
+/// How much students learn about their submissions before the release.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Feedback {
+    #[default]
+    Full,
+    Examples,
 }
 
 /// A problem, and what it is worth in an assignment.

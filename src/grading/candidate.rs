@@ -94,6 +94,7 @@ mod tests {
             late: (penalty > 0.0).then_some(Lateness {
                 days: Days(1),
                 penalty: Percent(penalty),
+                closed: false,
             }),
         }
     }

@@ -7,7 +7,7 @@ use super::adjustment::{Adjusted, Adjustment};
 use super::assignment::Task;
 use super::candidate::{Candidate, Outcome};
 use super::failed_tests::FailedTests;
-use super::points::{Points, shown};
+use super::points::{PENDING, Points, shown};
 use super::schedule::Lateness;
 use crate::base::shorten;
 use crate::problem::Verdict;
@@ -38,6 +38,9 @@ pub struct Mark {
     /// Why the judge gave no points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// Whether it is ungraded only until the server has judged it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pending: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +98,7 @@ impl Mark {
             judged: None,
             adjusted: None,
             fault: None,
+            pending: false,
         }
     }
 
@@ -104,6 +108,23 @@ impl Mark {
             points: None,
             fault: Some(fault.to_owned()),
             ..Self::missing(task)
+        }
+    }
+
+    #[cfg(feature = "server")]
+    pub fn pending(task: &Task, why: &str) -> Self {
+        Self {
+            pending: true,
+            ..Self::ungraded(task, why)
+        }
+    }
+
+    /// Writes the points, or the word that stands for them.
+    pub fn shown_points(&self) -> String {
+        if self.pending {
+            PENDING.to_owned()
+        } else {
+            shown(self.points)
         }
     }
 
@@ -156,6 +177,7 @@ impl Mark {
         match (&self.judged, self.status) {
             (Some(judged), _) => crate::report::human::words(judged.verdict),
             (None, Status::Missing) => "missing".to_owned(),
+            (None, _) if self.pending => PENDING.to_owned(),
             (None, _) => shown(None),
         }
     }

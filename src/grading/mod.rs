@@ -19,15 +19,19 @@ mod schedule;
 pub mod similarity;
 mod student;
 
+#[cfg(feature = "server")]
+pub use adjustment::Adjusted;
 pub use adjustment::Adjustment;
 pub use adjustments::Adjustments;
-pub use assignment::{Assignment, Task, TaskId};
+pub use assignment::{Assignment, Conditions, Feedback, Task, TaskId};
 pub use candidate::{Candidate, Outcome, counting};
 pub use directory::{Directory, Fit};
 pub use failed_tests::{FailedTests, TestName};
 pub use graded_at::WorksheetTime;
 pub use mark::{Judged, Mark, Sample, Status};
 pub use note::{Level, Note};
+#[cfg(feature = "server")]
+pub use points::PENDING;
 pub use points::{Percent, Points, shown};
 pub use schedule::{Days, Extension, LatePolicy, Lateness, Schedule};
 pub use student::{Student, StudentId, folded, tell_apart, unpadded};

@@ -33,6 +33,9 @@ impl Points {
     }
 }
 
+/// This stands for a grade that the server is still judging.
+pub const PENDING: &str = "pending";
+
 /// Writes a grade. A word stands for a missing one, so that a fault never reads as a zero.
 pub fn shown(points: Option<Points>) -> String {
     points.map_or_else(|| "ungraded".to_owned(), |points| points.to_string())

@@ -7,7 +7,7 @@ use super::assignment::{Assignment, Task};
 use super::failed_tests::TestName;
 use super::mark::Mark;
 use super::note::Note;
-use super::points::Points;
+use super::points::{Points, shown};
 use super::student::{Student, StudentId};
 use crate::problem::ProblemError;
 
@@ -134,6 +134,13 @@ impl StudentResult {
             graded_at: None,
             graded_at_as_written: None,
         }
+    }
+
+    /// Writes the total, or the word that stands for it.
+    pub fn shown_total(&self) -> String {
+        let open = self.marks.iter().filter(|mark| mark.points.is_none());
+        let worst = open.min_by_key(|mark| mark.pending);
+        worst.map_or_else(|| shown(self.total), Mark::shown_points)
     }
 
     pub fn mark_on(&self, problem: &str) -> Option<&Mark> {

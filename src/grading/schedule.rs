@@ -12,7 +12,10 @@ pub struct Schedule {
     /// Times without an offset are read in this zone, and all times are shown in it.
     pub zone: Option<TimeZone>,
     pub opens: Option<Timestamp>,
+    /// This is the closing time, if the assignment names no other.
     pub due: Option<Timestamp>,
+    /// Later work earns nothing, unless an extension reaches further.
+    pub closes: Option<Timestamp>,
     pub late: LatePolicy,
     pub extensions: Vec<Extension>,
 }
@@ -32,7 +35,14 @@ pub struct LatePolicy {
 pub struct Extension {
     /// Any name that the student answers to.
     pub student: String,
-    pub due: Timestamp,
+    /// This is `None` for extra time on an assignment that has no due time.
+    pub due: Option<Timestamp>,
+    /// This is added to the student's own clock, if the assignment has one.
+    #[cfg_attr(
+        not(feature = "server"),
+        allow(dead_code, reason = "only the server has clocks")
+    )]
+    pub extra_time: SignedDuration,
 }
 
 /// A count of the calendar days that have begun, so one minute is one day.
@@ -43,10 +53,16 @@ pub struct Days(pub u32);
 pub struct Lateness {
     pub days: Days,
     pub penalty: Percent,
+    /// Whether the work came after the closing time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closed: bool,
 }
 
 impl std::fmt::Display for Lateness {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.closed {
+            return f.write_str("handed in after closing, so it earns nothing");
+        }
         write!(
             f,
             "{} late",
@@ -71,6 +87,17 @@ impl LatePolicy {
         Lateness {
             days,
             penalty: Percent(penalty),
+            closed: false,
+        }
+    }
+}
+
+impl Lateness {
+    fn after_closing(days: Days) -> Self {
+        Self {
+            days,
+            penalty: Percent(100.0),
+            closed: true,
         }
     }
 }
@@ -80,7 +107,7 @@ impl Schedule {
         self.extensions
             .iter()
             .filter(|it| student.answers_to(&it.student))
-            .map(|it| it.due)
+            .filter_map(|it| it.due)
             .max()
     }
 
@@ -99,23 +126,37 @@ impl Schedule {
         extension: Option<Timestamp>,
         handed_in: Timestamp,
     ) -> Option<Lateness> {
-        let limit = extension
-            .or(self.due)?
-            .checked_add(self.late.grace)
-            .ok()
-            .filter(|limit| handed_in > *limit)?;
-        // Counting by the calendar keeps the cut-off at the same hour when the clocks change.
-        let just_before = handed_in.checked_sub(SignedDuration::from_nanos(1)).ok()?;
-        let span = self
-            .local(limit)
-            .until((Unit::Day, &self.local(just_before)));
+        let due = extension.or(self.due)?;
+        if self
+            .closes_with(extension)
+            .is_some_and(|closes| handed_in > closes)
+        {
+            return Some(Lateness::after_closing(self.days_begun(due, handed_in)));
+        }
+        let limit = due.checked_add(self.late.grace).ok()?;
+        (handed_in > limit).then(|| self.late.after(self.days_begun(limit, handed_in)))
+    }
+
+    /// The due time for a student who has extra time.
+    pub fn due_after(&self, extra_time: SignedDuration) -> Option<Timestamp> {
+        self.due?.checked_add(extra_time).ok()
+    }
+
+    /// The closing time for a student with this extension.
+    pub fn closes_with(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
+        self.closes
+            .map(|closes| closes.max(extension.unwrap_or(closes)))
+    }
+
+    /// Counting by the calendar keeps the cut-off at the same hour when the clocks change.
+    fn days_begun(&self, limit: Timestamp, handed_in: Timestamp) -> Days {
+        let just_before = handed_in.checked_sub(SignedDuration::from_nanos(1));
+        let span =
+            just_before.and_then(|end| self.local(limit).until((Unit::Day, &self.local(end))));
         let whole_days = span
             .ok()
             .and_then(|span| u32::try_from(span.get_days()).ok());
-        Some(
-            self.late
-                .after(Days(whole_days.unwrap_or(u32::MAX).saturating_add(1))),
-        )
+        Days(whole_days.unwrap_or(u32::MAX).saturating_add(1))
     }
 
     /// The lateness of work that an LMS marks as late without telling its time.
@@ -123,7 +164,13 @@ impl Schedule {
     /// It counts as one day late. With an extension it counts as on time, as the LMS may not know
     /// of that.
     pub fn flagged_lateness(&self, extension: Option<Timestamp>) -> Option<Lateness> {
-        (self.due.is_some() && extension.is_none()).then(|| self.late.after(Days(1)))
+        if self.due.is_none() || extension.is_some() {
+            None
+        } else if self.closes == self.due {
+            Some(Lateness::after_closing(Days(1)))
+        } else {
+            Some(self.late.after(Days(1)))
+        }
     }
 
     pub fn local(&self, time: Timestamp) -> ZonedDateTime {
@@ -161,6 +208,7 @@ mod tests {
             zone: Some(zone()),
             opens: None,
             due: Some(at("2026-10-31 23:00")),
+            closes: None,
             late: LatePolicy {
                 grace: SignedDuration::from_mins(15),
                 per_day: Percent(10.0),
@@ -168,7 +216,8 @@ mod tests {
             },
             extensions: vec![Extension {
                 student: "Student-2".into(),
-                due: at("2026-11-05 23:59:59"),
+                due: Some(at("2026-11-05 23:59:59")),
+                extra_time: SignedDuration::ZERO,
             }],
         }
     }
@@ -193,6 +242,28 @@ mod tests {
             [0.0, 10.0, 10.0, 20.0, 100.0]
         );
         assert_eq!(penalty("student-2", at("2026-11-06 00:14")), 0.0);
+    }
+
+    #[test]
+    fn work_after_closing_earns_nothing_unless_an_extension_reaches_further() {
+        let schedule = Schedule {
+            closes: Some(at("2026-10-31 23:05")),
+            ..schedule()
+        };
+        let penalty = |student, time| {
+            let late = schedule.lateness(&Student::new(student), at(time));
+            late.map(|late| (late.penalty.0, late.closed))
+        };
+        assert_eq!(penalty("student-1", "2026-10-31 23:05"), None);
+        assert_eq!(
+            penalty("student-1", "2026-10-31 23:05:01"),
+            Some((100.0, true))
+        );
+        assert_eq!(penalty("student-2", "2026-11-05 23:59:59"), None);
+        assert_eq!(
+            penalty("student-2", "2026-11-06 00:00"),
+            Some((100.0, true))
+        );
     }
 
     proptest! {

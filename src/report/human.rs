@@ -77,10 +77,12 @@ pub fn verdict(report: &Report) -> String {
         String::new()
     };
     let tally_of_tests = if report.examples_only {
-        format!(
-            "{}{skipped}; the hidden tests were not run",
-            counted(report.total, "example")
-        )
+        let rest = if report.is_withheld {
+            "the results of the hidden tests are withheld"
+        } else {
+            "the hidden tests were not run"
+        };
+        format!("{}{skipped}; {rest}", counted(report.total, "example"))
     } else {
         format!(
             "{}{skipped}, score {}/{}",

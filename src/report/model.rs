@@ -63,6 +63,13 @@ pub struct Report {
     /// alone.
     #[serde(default)]
     pub examples_only: bool,
+    /// Whether the hidden tests were run, and their results are withheld.
+    #[serde(
+        default,
+        rename = "withheld",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub(crate) is_withheld: bool,
     /// Which advice is missing, and why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) notes: Vec<String>,

@@ -102,6 +102,50 @@ impl Report {
         }
     }
 
+    /// Takes out all that hidden tests or the search found, for an exam whose results are withheld.
+    ///
+    /// Each field is named here, so that a new one cannot pass without a decision.
+    #[cfg(feature = "server")]
+    pub(crate) fn withheld(self) -> Self {
+        let is_untested = self.is_untested();
+        let mut tests = self.tests;
+        tests.retain(|test| !test.hidden);
+        let first_failure = tests.iter().find(|test| test.has_failed());
+        let (verdict, message) = if is_untested || !self.violations.is_empty() {
+            (self.verdict, self.message)
+        } else if let Some(test) = first_failure {
+            (test.verdict, human::failure_as_text(test))
+        } else {
+            (Verdict::Accepted, String::new())
+        };
+        let passed = tests
+            .iter()
+            .filter(|test| test.verdict == Verdict::Accepted);
+        Self {
+            format: self.format,
+            problem: self.problem,
+            verdict,
+            score: 0.0,
+            max_score: self.max_score,
+            passed: passed.count(),
+            total: tests.len(),
+            message,
+            sandbox: self.sandbox,
+            toolchain: self.toolchain,
+            limits: self.limits,
+            groups: Vec::new(),
+            tests,
+            counterexample: None,
+            search: None,
+            violations: self.violations,
+            advice: self.advice,
+            examples_only: true,
+            is_withheld: true,
+            notes: self.notes,
+            errors: self.errors,
+        }
+    }
+
     /// A report that holds nothing but why the solution does not compile.
     pub(crate) fn compile_error(problem: &str, error: &CompileError) -> Self {
         let placed = error.complaints.iter().filter_map(|complaint| {
@@ -140,6 +184,7 @@ impl Report {
             violations: Vec::new(),
             notes: Vec::new(),
             examples_only: false,
+            is_withheld: false,
             errors: Vec::new(),
         }
     }

@@ -1,17 +1,15 @@
-//! What is published at one moment, and who may see it.
+//! What is published at one moment. [`super::term`] decides who may see it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-
-use jiff::Timestamp;
 
 use super::bundle::Unpacked;
 use super::bundle_cache::BundleCache;
 use super::error::{Error, Result, blocking};
-use super::store::{Origin, Store, StoredAssignment, User};
-use crate::base::{nearest, shorten};
+use super::moment::Moment;
+use super::store::{AssignmentId, Attempt, Origin, Store, StoredAssignment};
 use crate::course::LoadedAssignment;
-use crate::grading::Assignment;
+use crate::grading::{Assignment, Conditions, Extension, Feedback, Schedule, Task, unpadded};
 use crate::problem::ProblemError;
 use crate::problem::catalogue::simplified;
 use crate::problem::folder::natural_key;
@@ -21,18 +19,25 @@ use crate::submission::Source;
 pub struct LiveProblem {
     pub origin: Origin,
     pub unpacked: Arc<Unpacked>,
+    /// Whether it is closed while no assignment lists it.
+    pub is_reserved: bool,
 }
+
+pub type Problems = BTreeMap<String, LiveProblem>;
 
 pub struct LiveAssignment {
     pub stored: StoredAssignment,
     /// This is `None` if the assignment no longer loads. Its problems then stay closed.
     pub assignment: Option<Assignment>,
+    /// The file's extensions, by the names that [`super::store::User::trusted_names`] gives.
+    extensions: HashMap<String, Vec<Extension>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Catalogue {
-    pub problems: BTreeMap<String, LiveProblem>,
-    pub assignments: Vec<LiveAssignment>,
+    pub problems: Problems,
+    /// They are sorted by id.
+    pub assignments: Vec<Arc<LiveAssignment>>,
     /// Whether a bundled problem is on offer when no assignment lists it.
     offers_bundled: bool,
 }
@@ -59,7 +64,7 @@ pub fn id_for<'a>(
 
 pub fn parse_assignment(
     stored: &StoredAssignment,
-    problems: &BTreeMap<String, LiveProblem>,
+    problems: &Problems,
 ) -> Result<Assignment, ProblemError> {
     LoadedAssignment::parse(
         Source::new(&format!("{}.toml", stored.id), &stored.text),
@@ -82,15 +87,93 @@ pub fn parse_assignment(
 }
 
 impl LiveAssignment {
-    pub fn lists(&self, problem: &str) -> bool {
-        self.stored.problem_ids.values().any(|id| id == problem)
+    pub fn new(stored: StoredAssignment, assignment: Option<Assignment>) -> Self {
+        let mut extensions = HashMap::<String, Vec<Extension>>::new();
+        for extension in assignment.iter().flat_map(|it| &it.schedule.extensions) {
+            let name = unpadded(&extension.student);
+            extensions.entry(name).or_default().push(extension.clone());
+        }
+        Self {
+            stored,
+            assignment,
+            extensions,
+        }
     }
 
-    pub fn is_open(&self) -> bool {
+    /// Treats problems as an assignment with no id and no dates, each worth its own points.
+    pub fn unscheduled<'a>(title: &str, problems: impl Iterator<Item = &'a Arc<Unpacked>>) -> Self {
+        let task = |it: &Arc<Unpacked>| Task {
+            problem: it.problem.clone(),
+            points: it.problem.max_score().into(),
+        };
+        let assignment = Assignment {
+            title: title.to_owned(),
+            tasks: problems.map(task).collect(),
+            schedule: Schedule::default(),
+            conditions: Conditions::default(),
+        };
+        let stored = StoredAssignment::new(AssignmentId::default(), Origin::Bundled, String::new());
+        Self::new(stored, Some(assignment))
+    }
+
+    pub fn title(&self) -> &str {
+        self.assignment
+            .as_ref()
+            .map_or(&self.stored.id, |it| &it.title)
+    }
+
+    pub fn lists(&self, problem: &str) -> bool {
+        self.stored.lists(problem)
+    }
+
+    pub fn problem_ids(&self) -> Vec<&str> {
+        let tasks = self.assignment.iter().flat_map(|it| &it.tasks);
+        tasks.map(|task| task.problem.id()).collect()
+    }
+
+    /// Returns the file's extensions for someone with these trusted names.
+    pub fn extensions_for<'a>(
+        &'a self,
+        names: &'a [String],
+    ) -> impl Iterator<Item = &'a Extension> {
+        names
+            .iter()
+            .filter_map(|name| self.extensions.get(name))
+            .flatten()
+    }
+
+    /// Time stands still for an assignment whose file is broken, as the edit may have been meant to
+    /// put off its opening or its release.
+    fn has_reached(&self, time: jiff::Timestamp, now: Moment) -> bool {
+        Moment::from(time) <= self.stored.held_since.map_or(now, |since| since.min(now))
+    }
+
+    pub fn has_opened(&self, now: Moment) -> bool {
         self.assignment.as_ref().is_some_and(|it| {
             it.schedule
                 .opens
-                .is_none_or(|opens| opens <= Timestamp::now())
+                .is_none_or(|opens| self.has_reached(opens, now))
+        })
+    }
+
+    pub fn has_closed(&self, now: Moment) -> bool {
+        let closes = self.assignment.as_ref().and_then(|it| it.schedule.closes);
+        closes.is_some_and(|closes| Moment::from(closes) < now)
+    }
+
+    pub fn is_unscheduled(&self) -> bool {
+        self.stored.id.is_empty()
+    }
+
+    /// Whether results are kept from the class. One that cannot be read may be an exam, so it
+    /// withholds them too.
+    pub fn withholds(&self, now: Moment) -> bool {
+        self.assignment.as_ref().is_none_or(|it| {
+            let is_released = it
+                .conditions
+                .release
+                .is_some_and(|at| self.has_reached(at, now));
+            it.conditions.feedback == Feedback::Examples && !is_released
         })
     }
 }
@@ -102,74 +185,93 @@ impl Catalogue {
         offers_bundled: bool,
     ) -> Result<Self> {
         let mut problems = BTreeMap::new();
-        for (id, origin, version) in store.problems().await? {
-            match bundle_cache.get(&version, store.bundle(&version)).await {
-                Ok(unpacked) => drop(problems.insert(id, LiveProblem { origin, unpacked })),
+        for stored in store.problems().await? {
+            let version = &stored.version;
+            match bundle_cache.get(version, store.bundle(version)).await {
+                Ok(unpacked) => {
+                    let live = LiveProblem {
+                        origin: stored.origin,
+                        unpacked,
+                        is_reserved: stored.is_reserved,
+                    };
+                    problems.insert(stored.id, live);
+                }
                 Err(Error::Invalid(_)) => {
-                    tracing::error!(problem = id, "this release cannot read a stored problem")
+                    tracing::error!(
+                        problem = stored.id,
+                        "this release cannot read a stored problem"
+                    )
                 }
                 Err(error) => return Err(error),
             }
         }
-        let mut stored = store.assignments().await?;
-        stored.sort_by_cached_key(|it| natural_key(&it.id));
+        let stored = store.assignments().await?;
         blocking(move || {
-            let live = |stored: StoredAssignment| {
-                let assignment = parse_assignment(&stored, &problems);
-                let complain = |error: &_| {
-                    tracing::error!(assignment = stored.id, %error, "cannot read an assignment");
-                };
-                LiveAssignment {
-                    assignment: assignment.inspect_err(complain).ok(),
-                    stored,
-                }
-            };
-            Ok(Self {
-                assignments: stored.into_iter().map(live).collect(),
+            let mut catalogue = Self {
                 problems,
+                assignments: Vec::new(),
                 offers_bundled,
-            })
+            };
+            for stored in stored {
+                let assignment = parse_assignment(&stored, &catalogue.problems);
+                let complain = |error: &_| {
+                    tracing::error!(assignment = %stored.id, %error, "cannot read an assignment");
+                };
+                let assignment = assignment.inspect_err(complain).ok();
+                catalogue.put(LiveAssignment::new(stored, assignment));
+            }
+            Ok(catalogue)
         })
         .await
     }
 
-    pub fn is_assigned(&self, problem: &str) -> bool {
-        self.assignments.iter().any(|it| it.lists(problem))
+    /// Adds an assignment, or replaces the one with its id.
+    pub fn put(&mut self, live: LiveAssignment) {
+        self.assignments.retain(|it| it.stored.id != live.stored.id);
+        self.assignments.push(Arc::new(live));
+        self.assignments
+            .sort_by_cached_key(|it| natural_key(&it.stored.id));
     }
 
-    /// A problem that belongs to assignments is closed until one of them opens.
-    pub fn is_open(&self, problem: &str) -> bool {
-        if self.is_assigned(problem) {
-            self.assignments
-                .iter()
-                .any(|it| it.lists(problem) && it.is_open())
-        } else {
-            self.problems
-                .get(problem)
-                .is_some_and(|it| self.offers_bundled || it.origin != Origin::Bundled)
-        }
+    pub fn assignment(&self, id: &str) -> Option<&Arc<LiveAssignment>> {
+        self.assignments.iter().find(|it| *it.stored.id == *id)
     }
 
-    pub fn problems_for(&self, user: &User) -> impl Iterator<Item = &Arc<Unpacked>> {
-        let is_instructor = user.is_instructor();
-        let visible = self
-            .problems
-            .iter()
-            .filter(move |(id, _)| self.is_open(id) || is_instructor && self.is_assigned(id));
-        visible.map(|(_, live)| &live.unpacked)
-    }
-
-    /// A closed problem gives the same error as one that does not exist.
-    pub fn find(&self, name: &str, user: &User) -> Result<Arc<Unpacked>> {
-        let name = shorten(name, 200);
-        let found =
-            id_for(&name, self.problems_for(user)).map(|id| self.problems[id].unpacked.clone());
-        found.ok_or_else(|| {
-            let guess = nearest(&name, self.problems_for(user).map(|it| it.problem.id()));
-            let cure = guess.map_or("see the list of problems".to_owned(), |id| {
-                format!("did you mean `{id}`?")
-            });
-            Error::NotFound(format!("there is no open problem `{name}`; {cure}"))
+    /// A problem that is no longer published is known by its id.
+    pub fn title_of<'a>(&'a self, problem: &'a str, language: &str) -> &'a str {
+        let live = self.problems.get(problem);
+        live.map_or(problem, |live| {
+            live.unpacked.problem.about.title.in_language(language)
         })
+    }
+
+    pub fn listing<'a>(&'a self, problem: &'a str) -> impl Iterator<Item = &'a LiveAssignment> {
+        let all = self.assignments.iter().map(|it| &**it);
+        all.filter(move |it| it.lists(problem))
+    }
+
+    pub fn is_assigned(&self, problem: &str) -> bool {
+        self.listing(problem).next().is_some()
+    }
+
+    /// Whether a submission's result comes from another version of its problem than the published one.
+    pub fn has_outdated(&self, attempt: &Attempt) -> bool {
+        let current = self.problems.get(&attempt.problem_id);
+        let both = current.zip(attempt.version.as_ref());
+        both.is_some_and(|(current, used)| current.unpacked.version != *used)
+    }
+
+    /// Whether a problem is in no assignment, and open to everyone.
+    pub fn is_for_practice(&self, problem: &str) -> bool {
+        let is_offered = |it: &LiveProblem| {
+            !it.is_reserved && (self.offers_bundled || it.origin != Origin::Bundled)
+        };
+        !self.is_assigned(problem) && self.problems.get(problem).is_some_and(is_offered)
+    }
+
+    /// Whether instructors see a problem. That leaves out only the bundled ones that are not in use.
+    pub fn is_in_use(&self, problem: &str) -> bool {
+        let is_offered = |it: &LiveProblem| self.offers_bundled || it.origin != Origin::Bundled;
+        self.is_assigned(problem) || self.problems.get(problem).is_some_and(is_offered)
     }
 }

@@ -81,6 +81,15 @@ impl Code {
         })
     }
 
+    /// Returns a line of one of the files. Lines are numbered from 1.
+    pub fn line(&self, file: &str, number: u32) -> Option<&str> {
+        let text = self
+            .modules
+            .get(file)
+            .or((file == self.file_name).then_some(&self.text))?;
+        text.lines().nth(number.checked_sub(1)? as usize)
+    }
+
     pub fn source(&self) -> Source {
         let modules = self.modules.clone().into_iter().collect();
         Source {

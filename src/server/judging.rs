@@ -137,20 +137,31 @@ async fn run_input(
         if problem.allows_counterexamples {
             attempt
         } else {
-            without_reference(attempt)
+            without_reference(attempt, "this problem keeps its answers to itself")
         }
         .into(),
     ))
 }
 
+/// Takes the reference's answer out of a trial run, for an exam whose results are withheld.
+pub fn without_answers(outcome: Outcome) -> Outcome {
+    match outcome {
+        Outcome::Attempt(attempt) => {
+            let why = "the reference's answers are withheld until the results are released";
+            Outcome::Attempt(without_reference(*attempt, why).into())
+        }
+        examples => examples,
+    }
+}
+
 /// A problem that gives no counterexamples must not answer for inputs of one's own either.
-fn without_reference(attempt: Counterexample) -> Counterexample {
+fn without_reference(attempt: Counterexample, why: &str) -> Counterexample {
     let was_compared = matches!(
         attempt.verdict,
         Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped
     );
     let reason = if was_compared {
-        "this problem keeps its answers to itself".into()
+        why.into()
     } else {
         attempt.detail.reason
     };

@@ -17,9 +17,11 @@ mod moment;
 mod nats;
 mod publish;
 mod queue;
+mod roster;
 mod secret;
 mod serve;
 mod store;
+mod term;
 mod web;
 mod worker_pool;
 

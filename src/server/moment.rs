@@ -14,6 +14,28 @@ pub const DAY: Duration = HOUR.saturating_mul(24);
 #[sqlx(transparent)]
 pub struct Moment(i64);
 
+/// A length of time in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Elapsed(i64);
+
+impl Elapsed {
+    pub fn between(start: Moment, end: Moment) -> Self {
+        Self(end.0 - start.0)
+    }
+
+    /// Writes the time as hours, minutes and seconds, such as "1:05:09".
+    pub fn on_a_clock(self) -> String {
+        let seconds = self.0 / 1000;
+        format!(
+            "{}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        )
+    }
+}
+
 impl Moment {
     pub fn now() -> Self {
         Timestamp::now().into()

@@ -24,6 +24,7 @@ use super::worker_pool::{self, Places};
 
 /// How long the first visitors wait for the folder's problems to be verified.
 const FIRST_READING: Duration = Duration::from_secs(30);
+const SETTLE_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Settings {
     pub data: PathBuf,
@@ -54,6 +55,16 @@ async fn tidy(store: &Store) {
             tracing::warn!(?error, "cannot tidy the database");
         }
         tokio::time::sleep(moment::HOUR / 6).await;
+    }
+}
+
+/// Spreads the work of the ledger over time, so that a gradebook finds little left to do.
+async fn keep_grades_settled(publisher: &Publisher) {
+    loop {
+        if let Err(error) = publisher.hold().await {
+            tracing::warn!(?error, "cannot bring the grades up to date");
+        }
+        tokio::time::sleep(SETTLE_EVERY).await;
     }
 }
 
@@ -126,6 +137,8 @@ pub async fn serve(
         metrics,
         limits,
         replies: web::Replies::default(),
+        turns: Default::default(),
+        proposals: Default::default(),
         public_url,
         data: data.path().to_owned(),
     });
@@ -184,6 +197,7 @@ pub async fn serve(
         answering,
         stop.run_until_cancelled(watching),
         stop.run_until_cancelled(queue.watch_for_stalls()),
+        stop.run_until_cancelled(keep_grades_settled(&app.publisher)),
         stop.run_until_cancelled(tidy(&store))
     );
     drop(running);

@@ -27,8 +27,12 @@ fn set_up_the_course(browser: &Browser, site: &Site) -> String {
         .write("week.toml", assignment("486", "due = 2099-03-01T23:59:00Z"))
         .path("week.toml");
     browser.type_into("[type=file]", &week.to_string_lossy());
-    browser.click("Verify and publish");
-    browser.sees(".notice", "is published");
+    browser.click("Verify and preview");
+    browser.sees("h1", "Publish week.toml");
+    browser.click("Confirm");
+    browser.sees(".notice", "Adds the assignment");
+    browser.click("Manage");
+    browser.sees("h1", "Manage");
     browser.inspect("manage");
     browser.click("People");
     browser.click("Make a link");
@@ -116,6 +120,7 @@ fn from_sign_up_to_the_gradebook() {
     browser.open(&format!("{}/submissions/1", site.url));
     browser.sees("#output", "students do not see this");
     browser.click("Gradebook");
+    browser.sees("h1", "The whole term");
     browser.type_into("select", "Week");
     browser.click("Show");
     browser.sees("h1", "Week 1");

@@ -85,7 +85,7 @@ async fn new_token(store: &Store, user: &User) -> Result<Answer, Failed> {
 }
 
 async fn list(store: &Store) -> Result<Answer, Failed> {
-    let users = store.users(None, "", None).await?;
+    let users = store.users(&Default::default(), None).await?;
     let row = |user: &User| {
         let state = if user.is_disabled { "disabled" } else { "" };
         [&user.name, &user.role.to_string(), &user.full_name, state]

@@ -8,15 +8,17 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::client::site_url;
 use super::client::{Client, Login, Trouble};
+use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
 use crate::cli::run::conclude;
 use crate::problem::Verdict;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
+use crate::report::terminal::inert_line;
 use crate::report::{Report, human};
 use crate::server::messages::{
-    self, NewSubmission, ProblemSummary, Receipt, SubmissionId, SubmissionState,
+    self, NewSubmission, ProblemSummary, Receipt, SubmissionCredit, SubmissionId, SubmissionState,
 };
 use crate::submission::EntryPoint;
 use crate::submission::Source;
@@ -115,7 +117,7 @@ impl Args {
             output::note(&format!("Submitted: {}/submissions/{id}", client.server));
             wait_for(&client, id, common.reveal_hidden).await
         };
-        let report = match judged.await {
+        let (report, credits) = match judged.await {
             Err(Failed::Host(why)) => {
                 conclude(common.format, Report::judge_error(&name, &why), &file)?;
                 return Err(Failed::Host(why));
@@ -130,8 +132,39 @@ impl Args {
         if common.format == Format::Human {
             output::print(&human::verdict(&report))?;
         }
-        conclude(common.format, report, &file).map(|()| status)
+        conclude(common.format, report, &file)?;
+        let worth: String = credits.iter().map(describe).collect();
+        if common.format == Format::Human {
+            output::print(&worth)?;
+        } else if !worth.is_empty() {
+            output::note(worth.trim_end());
+        }
+        Ok(status)
     }
+}
+
+/// Writes a line such as "Week 1: 3.6 of 4 points, 1 day late, 10% off; this submission counts."
+fn describe(credit: &SubmissionCredit) -> String {
+    let most = human::points(credit.max_points);
+    let mut line = match credit.points {
+        Some(points) => format!(
+            "{}: {} of {most} points",
+            credit.title,
+            human::points(points)
+        ),
+        None => format!("{}: worth up to {most} points", credit.title),
+    };
+    if let Some(late) = credit.late {
+        line += &format!(", {late}");
+    }
+    line += &format!(
+        "; {}.",
+        credit.why.as_deref().unwrap_or("this submission counts")
+    );
+    if let Some(left) = credit.attempts_left {
+        line += &format!(" You have {} left.", counted(left as usize, "attempt"));
+    }
+    inert_line(&line) + "\n"
 }
 
 async fn send(client: &Client, problem: String, source: &Source) -> Result<SubmissionId, Failed> {
@@ -149,7 +182,7 @@ async fn wait_for(
     client: &Client,
     id: SubmissionId,
     reveals_hidden: bool,
-) -> Result<Report, Failed> {
+) -> Result<(Report, Vec<SubmissionCredit>), Failed> {
     let progress = Progress::new("waiting for the judge");
     let path = format!("submissions/{id}?redacted={}", !reveals_hidden);
     let mut pause = FIRST_PAUSE;
@@ -158,8 +191,9 @@ async fn wait_for(
         match client.get::<SubmissionState>(&path).await {
             Ok(SubmissionState {
                 report: Some(report),
+                assignments,
                 ..
-            }) => return Ok(report),
+            }) => return Ok((report, assignments)),
             Ok(state) => {
                 if let Some(messages::Progress {
                     done,

@@ -6,20 +6,15 @@ use super::earlier::EarlierSolution;
 use super::settings::{Grading, Stage};
 use super::spool::{Spool, Spooled};
 use crate::base::cache::Key;
-use crate::course::exhibits::{Exhibits, ShownPair, Similarity};
+use crate::course::exhibits::{Exhibit, Exhibits, starter};
 use crate::course::export;
 use crate::course::outputs::Outputs;
-use crate::exercise::RustSuite;
-use crate::exercise::kinds;
 use crate::grading::results::Results;
 use crate::grading::similarity::{Author, Comparison};
 use crate::grading::{TaskId, folded};
-use crate::problem::{Fault, Problem};
+use crate::problem::Fault;
 use crate::report::Advice;
 use crate::submission::Source;
-
-/// This many of a problem's pairs are shown side by side. All are in `similarity.csv`.
-const MAX_SHOWN_PAIRS: usize = 50;
 
 /// The solution that counted for one student and one problem.
 pub struct CountedSource {
@@ -38,20 +33,6 @@ struct Work<'a> {
     key: Key,
     source: &'a Spooled,
     advice: &'a [Advice],
-}
-
-/// The code that every student of `problem` starts from.
-fn starter(problem: &Problem) -> Source {
-    let starter = kinds::starter(problem, &RustSuite::default(), &[]);
-    let mut source = Source::new(&starter.main_file, "");
-    for (path, text) in starter.files {
-        if path == starter.main_file {
-            source.text = text;
-        } else if let Some(module) = path.strip_prefix("src/") {
-            source.modules.push((module.to_owned(), text));
-        }
-    }
-    source
 }
 
 fn works_of_class<'a>(
@@ -112,8 +93,7 @@ impl Grading<'_> {
                     source: &solution.source,
                     advice: &[],
                 }));
-                let similarity = self.compare(&starter, works, spool, &mut exhibits).await?;
-                exhibits.similarities.push(similarity);
+                self.compare(&starter, works, spool, &mut exhibits).await?;
             }
         }
         // These come last, so that the pairs have their sources even if the report fills up.
@@ -136,31 +116,20 @@ impl Grading<'_> {
         works: Vec<Work<'_>>,
         spool: &Spool,
         exhibits: &mut Exhibits,
-    ) -> Result<Similarity, Fault> {
+    ) -> Result<(), Fault> {
         let mut comparison = Comparison::new(starter);
         for (done, work) in works.iter().enumerate() {
             self.step(Stage::Comparing, done, works.len()).await;
             comparison.add(&spool.get(work.source)?, work.author);
         }
-        let findings = comparison.finish();
-        let mut shown = Vec::new();
-        for pair in findings.pairs.iter().take(MAX_SHOWN_PAIRS) {
-            let [one, other] = pair.works.map(|work| &works[work.0]);
-            let sources = [&spool.get(one.source)?, &spool.get(other.source)?];
-            let listings = exhibits
-                .add_listing(one.key, sources[0], one.advice)
-                .zip(exhibits.add_listing(other.key, sources[1], other.advice));
-            shown.push(ShownPair {
-                pair: *pair,
-                listings: listings.map(Into::into),
-                lines: findings.matching_lines(sources),
-            });
-        }
-        Ok(Similarity {
-            authors: works.into_iter().map(|work| work.names).collect(),
-            pairs: findings.pairs,
-            clusters: findings.clusters,
-            shown,
+        let authors = works.iter().map(|work| work.names.clone()).collect();
+        exhibits.add_similarity(comparison.finish(), authors, |id| {
+            let work = &works[id.0];
+            Ok(Exhibit {
+                key: work.key,
+                source: spool.get(work.source)?,
+                advice: work.advice.to_vec(),
+            })
         })
     }
 }

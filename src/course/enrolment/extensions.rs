@@ -32,7 +32,7 @@ pub fn grant(class: &mut Class, schedule: &Schedule) {
             class.notes.push(Note::review("", why));
         }
         for &student in students {
-            granted[student] = granted[student].max(Some(extension.due));
+            granted[student] = granted[student].max(extension.due);
         }
     }
     // A team hands in once, so it has the longest extension of any member.

@@ -63,6 +63,7 @@ pub async fn assignment_for_students(
     let mut table = assignment_table(loaded)?;
     // Who has an extension is no other student's business.
     table.remove("extensions");
+    table.remove("extra-time");
     bundle.add(ASSIGNMENT_FILE, table.to_string());
     Ok(bundle)
 }

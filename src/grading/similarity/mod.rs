@@ -14,4 +14,4 @@ mod statements;
 mod tests;
 
 pub use code::Line;
-pub use comparison::{Author, Comparison, Pair, Score, WorkId};
+pub use comparison::{Author, Comparison, Findings, Pair, Score, WorkId};

@@ -10,6 +10,7 @@ nav-submissions = Submissions
 nav-gradebook = Gradebook
 nav-people = People
 nav-manage = Manage
+nav-log = Log
 nav-account = Account of { $name }
 log-in = Log in
 log-out = Log out

@@ -9,6 +9,7 @@ nav-submissions = 提交记录
 nav-gradebook = 成绩册
 nav-people = 成员
 nav-manage = 管理
+nav-log = 日志
 nav-account = { $name } 的账户
 log-in = 登录
 log-out = 退出登录

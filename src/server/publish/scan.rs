@@ -21,10 +21,16 @@ pub struct Found {
     /// The files that claim each id. More than one file for an id is a mistake.
     pub problems: BTreeMap<String, Vec<PathBuf>>,
     pub assignments: BTreeMap<String, Vec<AssignmentFile>>,
+    /// The ids of the files that are taken for problems only because they are nothing else. One that
+    /// fails may be a badly broken assignment.
+    pub unrecognised: Vec<String>,
 }
 
 pub struct AssignmentFile {
     pub text: String,
+    pub title: Option<String>,
+    /// Whether `names` is sure to be all that its author meant to list.
+    pub lists_clearly: bool,
     /// Each problem that it names, with its id if the name is a path to a file.
     pub names: BTreeMap<String, Option<String>>,
 }
@@ -92,27 +98,20 @@ fn is_named(path: &Path, name: &str) -> bool {
         .is_some_and(|it| it.eq_ignore_ascii_case(name))
 }
 
-/// Returns the text of a file that is meant as an assignment, even if it has a syntax error or a
-/// misspelt header.
-fn assignment_text(path: &Path) -> Option<String> {
-    let bytes = text::read_limited(fs::File::open(path).ok()?, MAX_ASSIGNMENT).ok()?;
-    let text = text::decode(&bytes).unwrap_or_else(|lossy| lossy.text);
-    let has_header = text
-        .lines()
-        .any(|line| line.trim_start().starts_with("[[problem"));
-    (has_header || is_named(path, ASSIGNMENT_FILE) || LoadedAssignment::is_at(path)).then_some(text)
+/// Returns an empty text for a file that cannot be read, or is too large for an assignment.
+fn text_of(path: &Path) -> String {
+    let bytes = fs::File::open(path).and_then(|file| text::read_limited(file, MAX_ASSIGNMENT));
+    text::decode(&bytes.unwrap_or_default()).unwrap_or_else(|lossy| lossy.text)
 }
 
-fn problem_names(text: &str) -> Vec<String> {
-    let table: toml::Table = text.parse().unwrap_or_default();
-    let listed = table
-        .get("problems")
-        .and_then(toml::Value::as_array)
-        .into_iter()
-        .flatten();
-    listed
-        .filter_map(|item| Some(item.get("problem")?.as_str()?.to_owned()))
-        .collect()
+fn has_line(text: &str, start: &str) -> bool {
+    text.lines()
+        .any(|line| line.trim_start().starts_with(start))
+}
+
+/// Whether a file is meant as an assignment, even if it has a syntax error or a misspelt header.
+fn is_assignment(path: &Path, text: &str) -> bool {
+    has_line(text, "[[problem") || is_named(path, ASSIGNMENT_FILE) || LoadedAssignment::is_at(path)
 }
 
 impl Found {
@@ -133,13 +132,19 @@ impl Found {
         for path in files.iter().filter(is_toml) {
             if is_named(path, PROBLEM_FILE) {
                 found.add_problem(path);
-            } else if let Some(text) = assignment_text(path) {
+                continue;
+            }
+            let text = text_of(path);
+            if is_assignment(path, &text) {
                 found.add_assignment(path, text, is_confined.then_some(root));
             } else if !homes
                 .iter()
                 .any(|home| *home != root && path.starts_with(home))
             {
-                found.add_problem(path);
+                let id = found.add_problem(path);
+                if !has_line(&text, "statement") && !has_line(&text, "[statement") {
+                    found.unrecognised.push(id);
+                }
             }
         }
         Ok(found)
@@ -165,12 +170,19 @@ impl Found {
                     .is_none_or(|root| file.canonicalize().is_ok_and(|real| real.starts_with(root)))
         };
         let mut names = BTreeMap::new();
-        for name in problem_names(&text) {
+        let table: toml::Table = text.parse().unwrap_or_default();
+        let entries = table.get("problems").and_then(toml::Value::as_array);
+        let listed: Vec<Option<&str>> = entries
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.get("problem")?.as_str())
+            .collect();
+        for name in listed.iter().flatten() {
             let named = folder.join(name.replace('\\', "/"));
             let file = [named.join(PROBLEM_FILE), named]
                 .into_iter()
                 .find(is_allowed);
-            names.insert(name, file.map(|file| self.add_problem(&file)));
+            names.insert(name.to_string(), file.map(|file| self.add_problem(&file)));
         }
         let id = if is_named(path, ASSIGNMENT_FILE) {
             folder
@@ -184,7 +196,18 @@ impl Found {
         self.assignments
             .entry(id)
             .or_default()
-            .push(AssignmentFile { text, names });
+            .push(AssignmentFile {
+                title: table
+                    .get("title")
+                    .and_then(toml::Value::as_str)
+                    .map(str::to_owned),
+                // A misspelt `[[problem]]` beside a right one makes a list of its own.
+                lists_clearly: !listed.is_empty()
+                    && !listed.contains(&None)
+                    && table.values().filter(|value| value.is_array()).count() == 1,
+                text,
+                names,
+            });
     }
 
     pub fn has(&self, id: &str) -> bool {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Notice, Publisher, scan};
+use super::naming::{Naming, without_copy_number};
+use super::{Edit, Notice, Publisher, scan};
 use crate::base::Bytes;
 use crate::problem::archive::{self, ArchiveLimits};
 use crate::problem::catalogue::PROBLEM_FILE;
@@ -32,21 +33,24 @@ fn write_upload(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
             "choose a problem or an assignment as a .toml file, or a .zip of folders".into(),
         ));
     }
-    if name.eq_ignore_ascii_case(PROBLEM_FILE) {
+    let stem = without_copy_number(stem);
+    if format!("{stem}.{ending}").eq_ignore_ascii_case(PROBLEM_FILE) {
         return Err(Error::Invalid(format!(
             "{PROBLEM_FILE} takes its id from its folder; zip the folder instead"
         )));
     }
-    // A browser's second download is called "sum (1).zip".
-    let folder = into.join(if check_id(stem).is_ok() {
-        stem
-    } else {
-        "upload"
-    });
-    std::fs::create_dir(&folder).doing("store an upload")?;
-    if is_toml {
+    // A zip's name is an id only if a problem or an assignment lies at its top, which is checked later.
+    if is_toml || stem.starts_with('.') || stem.is_empty() {
         check_id(stem)?;
-        return std::fs::write(folder.join(name), contents)
+    }
+    let folder = into.join(stem);
+    std::fs::create_dir(&folder).map_err(|error| {
+        Error::Invalid(format!(
+            "cannot use the name {name:?}: {error}; rename the file"
+        ))
+    })?;
+    if is_toml {
+        return std::fs::write(folder.join(format!("{stem}.toml")), contents)
             .doing("store an upload")
             .map(|()| folder);
     }
@@ -55,18 +59,43 @@ fn write_upload(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
 }
 
 impl Publisher {
-    pub async fn upload(&self, name: String, contents: Vec<u8>) -> Result<Vec<Notice>> {
+    /// Verifies an upload, and returns the edits that would publish it.
+    pub async fn read_upload(
+        &self,
+        name: String,
+        contents: Vec<u8>,
+        naming: Naming,
+    ) -> Result<(Vec<Edit>, Vec<Notice>)> {
         let folder = tempfile::tempdir_in(self.bundle_cache.scratch()).doing("store an upload")?;
         let (root, folder) =
             blocking(move || Ok((write_upload(&name, &contents, folder.path())?, folder))).await?;
-        let notices = self.publish(&root, Origin::Upload).await;
+        let verified = self.verify(&root, Origin::Upload).await;
         blocking(move || folder.close().doing("remove an upload")).await?;
-        match notices? {
-            notices if notices.is_empty() => Err(Error::Invalid(
+        let (edits, notices) = verified?.plan(self.catalogue(), naming).await?;
+        if notices.is_empty() {
+            return Err(Error::Invalid(
                 "the upload holds no problem or assignment".into(),
-            )),
-            notices => Ok(notices),
+            ));
         }
+        Ok((edits, notices))
+    }
+
+    async fn publish_folder(&self, folder: &Path) -> Result<Vec<Notice>> {
+        let verified = self.verify(folder, Origin::Folder).await?;
+        let held = self.hold().await?;
+        let (edits, notices) = verified
+            .plan(held.catalogue.clone(), Naming::ByFile)
+            .await?;
+        held.apply(&edits, None).await?;
+        for notice in notices.iter().filter(|notice| notice.is_refused) {
+            let why = notice.text.lines().next().unwrap_or_default();
+            tracing::warn!(
+                subject = notice.subject,
+                why,
+                "not published; the Manage page has the details"
+            );
+        }
+        Ok(notices)
     }
 
     /// Keeps the catalogue in step with `folder` until the future is dropped. It cancels
@@ -83,7 +112,7 @@ impl Publisher {
                 let is_still =
                     std::mem::replace(&mut seen, stamp) == stamp || !read_once.is_cancelled();
                 if is_still && published != stamp {
-                    let notices = self.publish(folder, Origin::Folder).await?;
+                    let notices = self.publish_folder(folder).await?;
                     tracing::info!(
                         refused = notices.iter().filter(|it| it.is_refused).count(),
                         "read the folder"

@@ -1,13 +1,15 @@
 //! The published problems and assignments, and every bundle that was ever published.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Store;
+use super::changes::{self, Stale};
+use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
 use crate::server::bundle::Version;
 use crate::server::error::Result;
+use crate::server::moment::Moment;
 
 /// Where a problem or an assignment came from. If two have the same id, the one whose origin is
 /// listed later here is used.
@@ -25,24 +27,97 @@ impl fmt::Display for Origin {
     }
 }
 
+#[derive(Clone, sqlx::FromRow)]
+pub struct StoredProblem {
+    pub id: String,
+    pub origin: Origin,
+    pub version: Version,
+    /// Whether it is closed while no assignment lists it.
+    pub is_reserved: bool,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct StoredAssignment {
-    pub id: String,
+    pub id: AssignmentId,
     pub origin: Origin,
     pub text: String,
     /// The id of the problem that each name in the text stands for.
     pub problem_ids: BTreeMap<String, String>,
+    pub is_retired: bool,
+    /// Since when its file has been broken or missing. Until that ends, it does not open and is not
+    /// released.
+    pub held_since: Option<Moment>,
+}
+
+impl StoredAssignment {
+    pub fn new(id: AssignmentId, origin: Origin, text: String) -> Self {
+        Self {
+            id,
+            origin,
+            text,
+            problem_ids: BTreeMap::new(),
+            is_retired: false,
+            held_since: None,
+        }
+    }
+
+    pub fn lists(&self, problem: &str) -> bool {
+        self.problem_ids.values().any(|id| id == problem)
+    }
 }
 
 pub enum Change {
-    PutProblem {
-        id: String,
-        origin: Origin,
-        version: Version,
-    },
+    PutProblem(StoredProblem),
     PutAssignment(StoredAssignment),
     RemoveProblem(String),
-    RemoveAssignment(String),
+    RemoveAssignment(AssignmentId),
+    /// Hands the clocks, extensions, adjustments and history of one id over to another.
+    RenameAssignment {
+        from: AssignmentId,
+        to: AssignmentId,
+    },
+}
+
+impl Change {
+    async fn apply(&self, transaction: &mut Transaction) -> Result<()> {
+        let statements = match self {
+            Self::PutProblem(problem) => vec![
+                sqlx::query("REPLACE INTO problems VALUES (?, ?, ?, ?)")
+                    .bind(&problem.id)
+                    .bind(problem.origin)
+                    .bind(&problem.version)
+                    .bind(problem.is_reserved),
+            ],
+            Self::PutAssignment(assignment) => vec![
+                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?)")
+                    .bind(&assignment.id)
+                    .bind(assignment.origin)
+                    .bind(&assignment.text)
+                    .bind(serde_json::to_string(&assignment.problem_ids)?)
+                    .bind(assignment.is_retired)
+                    .bind(assignment.held_since),
+            ],
+            Self::RemoveProblem(id) => {
+                vec![sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)]
+            }
+            Self::RemoveAssignment(id) => {
+                vec![sqlx::query("DELETE FROM assignments WHERE id = ?").bind(id)]
+            }
+            Self::RenameAssignment { from, to } => [
+                "UPDATE OR REPLACE arrangements SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE OR REPLACE adjustments SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE OR REPLACE grades SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE grade_moves SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE announcements SET assignment_id = ?2 WHERE assignment_id = ?1",
+            ]
+            .map(|update| sqlx::query(update).bind(from).bind(to))
+            .into(),
+        };
+        for statement in statements {
+            statement.execute(&mut **transaction).await?;
+        }
+        Ok(())
+    }
 }
 
 impl Store {
@@ -66,64 +141,54 @@ impl Store {
         Ok(query.bind(version).fetch_one(&self.readers).await?)
     }
 
-    pub async fn problems(&self) -> Result<Vec<(String, Origin, Version)>> {
-        Ok(sqlx::query_as("SELECT id, origin, version FROM problems")
-            .fetch_all(&self.readers)
-            .await?)
+    pub async fn problems(&self) -> Result<Vec<StoredProblem>> {
+        let query = sqlx::query_as("SELECT * FROM problems");
+        Ok(query.fetch_all(&self.readers).await?)
     }
 
     pub async fn assignments(&self) -> Result<Vec<StoredAssignment>> {
-        let query = sqlx::query_as("SELECT id, origin, text, problem_ids FROM assignments");
-        let stored = |(id, origin, text, ids): (_, _, _, String)| {
+        let query = sqlx::query_as(
+            "SELECT id, origin, text, problem_ids, is_retired, held_since FROM assignments",
+        );
+        let stored = |(id, origin, text, ids, is_retired, held_since): (_, _, _, String, _, _)| {
             Ok(StoredAssignment {
                 id,
                 origin,
                 text,
                 problem_ids: serde_json::from_str(&ids)?,
+                is_retired,
+                held_since,
             })
         };
-        query
-            .fetch_all(&self.readers)
-            .await?
-            .into_iter()
-            .map(stored)
-            .collect()
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.into_iter().map(stored).collect()
     }
 
     /// Applies all of the changes or none, so that a problem never appears without the assignment
     /// that keeps it closed.
-    pub async fn apply(&self, changes: &[Change]) -> Result<()> {
+    ///
+    /// If there are `effects`, they are logged, and the grades on `regraded` are worked out again.
+    pub async fn apply(
+        &self,
+        changes: &[Change],
+        author: Option<&User>,
+        effects: Vec<Effect>,
+        regraded: &BTreeSet<String>,
+    ) -> Result<Option<ChangeId>> {
         let mut transaction = self.begin().await?;
         for change in changes {
-            let statement = match change {
-                Change::PutProblem {
-                    id,
-                    origin,
-                    version,
-                } => sqlx::query("REPLACE INTO problems VALUES (?, ?, ?)")
-                    .bind(id)
-                    .bind(origin)
-                    .bind(version),
-                Change::PutAssignment(StoredAssignment {
-                    id,
-                    origin,
-                    text,
-                    problem_ids,
-                }) => {
-                    let replace = sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?)")
-                        .bind(id)
-                        .bind(origin);
-                    replace.bind(text).bind(serde_json::to_string(problem_ids)?)
-                }
-                Change::RemoveProblem(id) => {
-                    sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)
-                }
-                Change::RemoveAssignment(id) => {
-                    sqlx::query("DELETE FROM assignments WHERE id = ?").bind(id)
-                }
-            };
-            statement.execute(&mut *transaction).await?;
+            change.apply(&mut transaction).await?;
         }
-        Ok(transaction.commit().await?)
+        let mut logged = None;
+        if !effects.is_empty() {
+            let action = Action::Published { effects };
+            let id = changes::record(&mut transaction, author, &action).await?;
+            for problem in regraded {
+                changes::mark_stale(&mut transaction, id, Stale::Problem(problem)).await?;
+            }
+            logged = Some(id);
+        }
+        transaction.commit().await?;
+        Ok(logged)
     }
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CredentialId, InvitationId, Role, Store, Transaction, User, UserId, UserName, users};
-use crate::grading::Student;
+use super::{
+    CredentialId, InvitationId, Role, Store, Transaction, User, UserFilter, UserId, UserName, users,
+};
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;
 use crate::server::language::say;
@@ -90,6 +91,16 @@ async fn issue(
                 .into(),
         ));
     }
+    add(transaction, user, kind, label).await
+}
+
+/// Adds a credential, and leaves the user's others as they are.
+pub(super) async fn add(
+    transaction: &mut Transaction,
+    user: UserId,
+    kind: CredentialKind,
+    label: &str,
+) -> Result<Secret> {
     let secret = Secret::generate()?;
     let now = Moment::now();
     let insert = sqlx::query(
@@ -215,36 +226,6 @@ impl Store {
         Ok(user)
     }
 
-    /// Creates the accounts that are missing, and stores the roster's details for each. A student
-    /// who has no password gets a new link.
-    pub async fn enrol(&self, students: &[Student]) -> Result<Vec<Option<Secret>>> {
-        let mut transaction = self.begin().await?;
-        let mut links = Vec::new();
-        for student in students {
-            let name = UserName::new(&student.id.0, student.name.as_deref().unwrap_or_default())
-                .map_err(|error| {
-                    Error::Invalid(format!("the student {:?}: {error}", student.id.0))
-                })?;
-            users::insert(&mut transaction, &name, Role::Student, None).await?;
-            let update =
-                sqlx::query_as("UPDATE users SET roster_row = ? WHERE name_key = ? RETURNING *");
-            let update = update
-                .bind(serde_json::to_string(student)?)
-                .bind(UserName::key(&student.id.0));
-            let user: User = update.fetch_one(&mut *transaction).await?;
-            // The file of links goes out by mail, so it must never open an instructor's account.
-            links.push(
-                if user.password.is_none() && !user.is_instructor() && !user.is_disabled {
-                    Some(issue(&mut transaction, user.id, CredentialKind::PasswordLink, "").await?)
-                } else {
-                    None
-                },
-            );
-        }
-        transaction.commit().await?;
-        Ok(links)
-    }
-
     pub async fn invite(
         &self,
         author: Option<UserId>,
@@ -272,11 +253,11 @@ impl Store {
         sqlx::query("DELETE FROM invitations WHERE author_id IS NULL")
             .execute(&self.writer)
             .await?;
-        if self
-            .users(Some(Role::Instructor), "", Some(0..1))
-            .await?
-            .is_empty()
-        {
+        let instructors = UserFilter {
+            role: Some(Role::Instructor),
+            ..UserFilter::default()
+        };
+        if self.users(&instructors, Some(0..1)).await?.is_empty() {
             self.invite(None, Role::Instructor, 1, 7 * DAY)
                 .await
                 .map(Some)

@@ -17,4 +17,35 @@ macro_rules! ids {
     )*};
 }
 
-ids!(UserId, CredentialId, InvitationId, SubmissionId, TrialId);
+ids!(
+    UserId,
+    CredentialId,
+    InvitationId,
+    SubmissionId,
+    TrialId,
+    ChangeId,
+    StaleMarkId,
+    CommentId,
+    AnnouncementId
+);
+
+/// The name of an assignment's file or folder, or a form of its title if it was made on the site.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type,
+)]
+#[sqlx(transparent)]
+pub struct AssignmentId(pub String);
+
+impl std::ops::Deref for AssignmentId {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for AssignmentId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::packed::PackedReport;
-use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota, standings};
+use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota};
 use crate::run::Party;
 use crate::server::bundle::Version;
 use crate::server::error::{Error, Result};
@@ -94,9 +94,8 @@ impl Store {
         problem: &str,
         version: &Version,
         code: &Code,
+        handed_in: Moment,
     ) -> Result<SubmissionId> {
-        // The time is taken first, so that a busy database makes nobody late.
-        let now = Moment::now();
         let code = serde_json::to_string(code)?;
         let mut transaction = self.begin().await?;
         let insert = sqlx::query_scalar(
@@ -105,7 +104,7 @@ impl Store {
         let id: SubmissionId = insert
             .bind(user)
             .bind(problem)
-            .bind(now)
+            .bind(handed_in)
             .fetch_one(&mut *transaction)
             .await?;
         self.quota
@@ -116,7 +115,6 @@ impl Store {
             .bind(code)
             .execute(&mut *transaction)
             .await?;
-        standings::refresh(&mut transaction, id).await?;
         enqueue(&mut transaction, user, (Some(id), None), version).await?;
         transaction.commit().await?;
         Ok(id)
@@ -261,7 +259,7 @@ impl Store {
                 let insert = insert
                     .bind(job)
                     .bind(submission)
-                    .bind(version)
+                    .bind(&version)
                     .bind(Moment::now());
                 let revealed = revealed.as_deref().map(PackedReport::of).transpose()?;
                 insert
@@ -272,16 +270,18 @@ impl Store {
                 quota::charge_result(&mut transaction, submission).await?;
                 // An older job may finish after a rejudging.
                 let update = sqlx::query(
-                    "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4
-                     WHERE id = ?5 AND coalesce(result_id, 0) < ?1",
+                    "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4,
+                                            version = ?5, is_untested = ?6
+                     WHERE id = ?7 AND coalesce(result_id, 0) < ?1",
                 );
                 let update = update
                     .bind(job)
                     .bind(redacted.verdict)
                     .bind(redacted.score)
-                    .bind(redacted.max_score);
+                    .bind(redacted.max_score)
+                    .bind(&version)
+                    .bind(redacted.is_untested());
                 update.bind(submission).execute(&mut *transaction).await?;
-                standings::refresh(&mut transaction, submission).await?;
             }
             (Some(_), Outcome::Attempt(_)) => {
                 return Err(Error::Invalid("a submission needs a report".into()));

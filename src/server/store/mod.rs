@@ -1,13 +1,21 @@
 //! The database: one SQLite file that holds everything, problems included.
 
+mod action;
+mod adjustments;
+mod announcements;
+mod arrangements;
+mod attempts;
 mod catalogue;
+mod changes;
+mod columns;
+mod comments;
 mod credentials;
-mod enums;
 mod ids;
 mod jobs;
+mod ledger;
 mod packed;
+mod people;
 mod quota;
-mod standings;
 mod submissions;
 #[cfg(test)]
 mod tests;
@@ -22,18 +30,30 @@ use sqlx::{SqlSafeStr, Sqlite, SqlitePool};
 
 use super::error::{Context, Error, Result};
 
-pub use catalogue::{Change, Origin, StoredAssignment};
+pub use action::{Action, Difference, Effect};
+pub use adjustments::StoredAdjustment;
+pub use announcements::Announcement;
+pub use arrangements::{Allowance, Arrangement};
+pub use attempts::Attempt;
+pub use catalogue::{Change, Origin, StoredAssignment, StoredProblem};
+pub use changes::{GradeMove, LoggedChange, Stale};
+pub use comments::Comment;
 pub use credentials::{Credential, CredentialKind, Invitation};
-pub use ids::{CredentialId, InvitationId, SubmissionId, TrialId, UserId};
+pub use ids::{
+    AnnouncementId, AssignmentId, ChangeId, CommentId, CredentialId, InvitationId, SubmissionId,
+    TrialId, UserId,
+};
 pub use jobs::{Claimed, JobState, Pending, Rejudging};
+pub use ledger::{GradeState, LedgerEntry, NewMove, Settlement, StaleGrade};
+pub use people::{Enrolment, Profile};
 pub use quota::Quota;
-pub use standings::Milestone;
 pub use submissions::{Judged, Submission, SubmissionFilter};
-pub use users::{Role, User, UserName};
+pub use users::{Role, User, UserFilter, UserName};
 
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("start", include_str!("../migrations/0001_start.sql")),
     ("storage", include_str!("../migrations/0002_storage.sql")),
+    ("term", include_str!("../migrations/0003_term.sql")),
 ];
 const READERS: u32 = 8;
 /// How long a write waits for another process, such as `rjudge admin`.

@@ -3,7 +3,7 @@
 use sqlx::QueryBuilder;
 
 use super::packed::PackedReport;
-use super::{Store, SubmissionId, TrialId, UserId};
+use super::{Role, Store, SubmissionId, TrialId, UserId};
 use crate::problem::Verdict;
 use crate::report::{Audience, Report};
 use crate::server::bundle::Version;
@@ -12,22 +12,40 @@ use crate::server::job::{Code, Outcome};
 use crate::server::moment::{HOUR, Moment};
 
 const SELECT_SUBMISSIONS: &str = "\
-    SELECT submissions.*, users.name AS user_name FROM submissions CROSS JOIN users ON users.id = user_id";
+    SELECT submissions.*, users.name AS user_name, users.role AS user_role, users.section AS user_section,
+           (SELECT count(*) FROM comments WHERE submission_id = submissions.id) AS comments
+    FROM submissions CROSS JOIN users ON users.id = user_id";
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Submission {
     pub id: SubmissionId,
     pub user_id: UserId,
     pub user_name: String,
+    pub user_role: Role,
+    pub user_section: String,
     pub problem_id: String,
     pub created: Moment,
     /// This field and the next two come from the newest result.
     pub verdict: Option<Verdict>,
     score: Option<f64>,
     max_score: Option<f64>,
+    is_untested: bool,
+    pub comments: u32,
+    /// Whether the reader may learn no more than the results of the examples.
+    #[sqlx(skip)]
+    pub is_withheld: bool,
 }
 
 impl Submission {
+    /// Forgets all that the reader may not know yet.
+    pub fn withhold(&mut self) {
+        self.is_withheld = true;
+        self.verdict = self.verdict.filter(|_| self.is_untested);
+        self.score = None;
+        self.max_score = None;
+        self.comments = 0;
+    }
+
     /// Returns the score and the highest possible score, unless the judge failed.
     pub fn marks(&self) -> Option<(f64, f64)> {
         self.score
@@ -36,10 +54,11 @@ impl Submission {
     }
 }
 
+/// A list that is `None` lets everything through.
 #[derive(Default)]
-pub struct SubmissionFilter<'a> {
-    pub user: Option<UserId>,
-    pub problem: Option<&'a str>,
+pub struct SubmissionFilter {
+    pub users: Option<Vec<UserId>>,
+    pub problems: Option<Vec<String>>,
     pub before: Option<SubmissionId>,
 }
 
@@ -66,23 +85,28 @@ impl Store {
     /// Returns the submissions that match, with the newest first.
     pub async fn submissions(
         &self,
-        filter: SubmissionFilter<'_>,
+        filter: SubmissionFilter,
         most: u32,
     ) -> Result<Vec<Submission>> {
         let mut query = QueryBuilder::new(SELECT_SUBMISSIONS);
         query.push(" WHERE true");
-        if let Some(user) = filter.user {
-            query.push(" AND user_id = ").push_bind(user);
+        // A `+` stops SQLite from using a column's index. For several values it would have to sort
+        // all that match, and reading from the newest is quicker.
+        match filter.users.as_deref() {
+            None => {}
+            Some([only]) => _ = query.push(" AND user_id = ").push_bind(*only),
+            Some(several) => {
+                query.push(" AND +user_id IN (SELECT value FROM json_each(");
+                query.push_bind(serde_json::to_string(several)?).push("))");
+            }
         }
-        if let Some(problem) = filter.problem {
-            // The `+` stops SQLite from using the index on problems, because the index on users is
-            // far more selective.
-            query.push(if filter.user.is_some() {
-                " AND +problem_id = "
-            } else {
-                " AND problem_id = "
-            });
-            query.push_bind(problem);
+        match filter.problems.as_deref() {
+            None => {}
+            Some([only]) => _ = query.push(" AND problem_id = ").push_bind(only),
+            Some(several) => {
+                query.push(" AND +problem_id IN (SELECT value FROM json_each(");
+                query.push_bind(serde_json::to_string(several)?).push("))");
+            }
         }
         if let Some(before) = filter.before {
             query.push(" AND submissions.id < ").push_bind(before);

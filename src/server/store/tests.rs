@@ -7,6 +7,7 @@ use super::{JobState, Role, Store, UserName};
 use crate::report::Audience;
 use crate::server::error::Result;
 use crate::server::job::{Code, Outcome};
+use crate::server::moment::Moment;
 use crate::server::worker_pool::Places;
 
 const USERS: usize = 4;
@@ -34,7 +35,7 @@ async fn play(steps: &[usize]) -> Result<()> {
         if let Some((user, waiting)) = lanes.get_mut(step) {
             waiting.push_back(
                 store
-                    .submit(*user, &step.to_string(), &version, &code)
+                    .submit(*user, &step.to_string(), &version, &code, Moment::now())
                     .await?,
             );
         } else if let Some(served) = serve_twice(&store).await? {

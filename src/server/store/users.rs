@@ -1,12 +1,14 @@
-//! The accounts of students and instructors.
+//! The accounts of students and staff.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use sqlx::QueryBuilder;
 use unicode_normalization::UnicodeNormalization;
 
+use super::columns::Names;
 use super::{Store, Transaction, UserId};
-use crate::grading::{Student, StudentId};
+use crate::grading::{Student, StudentId, unpadded};
 use crate::report::Audience;
 use crate::server::error::{Error, Result};
 use crate::server::job::is_unprintable;
@@ -15,11 +17,14 @@ use crate::server::moment::Moment;
 use crate::server::secret::HashedPassword;
 
 const MAX_NAME_CHARS: usize = 100;
+const MAX_SEARCH_WORDS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Student,
+    /// A teaching assistant, who reads, comments on and adjusts the work of their sections.
+    Assistant,
     Instructor,
 }
 
@@ -54,6 +59,10 @@ impl UserName {
         })
     }
 
+    pub fn full_name(&self) -> &str {
+        &self.full_name
+    }
+
     /// Returns a form that is equal for names that differ only in letter case or Unicode form.
     pub fn key(name: &str) -> String {
         name.trim().nfkc().flat_map(char::to_lowercase).collect()
@@ -69,6 +78,37 @@ pub struct User {
     pub role: Role,
     pub password: Option<HashedPassword>,
     pub is_disabled: bool,
+    /// A student's section. It is empty if they are in none.
+    pub section: String,
+    pub assisted_sections: Names,
+    pub(super) former_names: Names,
+    /// Whether the user picked the name, and no instructor has confirmed it.
+    pub is_name_chosen: bool,
+    /// Grades and statistics leave out a student who has left the course.
+    pub has_left: bool,
+}
+
+/// Which accounts to list. By default it is all of them.
+#[derive(Clone, Default)]
+pub struct UserFilter<'a> {
+    pub role: Option<Role>,
+    /// Each word of this must be part of a name or of the email address.
+    pub words: &'a str,
+    /// An empty name stands for those who are in no section.
+    pub sections: Option<Vec<String>>,
+    pub skips_leavers: bool,
+}
+
+impl UserFilter<'_> {
+    /// Selects the students whose work `reader` may read, without those who have left.
+    pub fn class_of(reader: &User) -> Self {
+        Self {
+            role: Some(Role::Student),
+            words: "",
+            sections: reader.sections_in_reach(),
+            skips_leavers: true,
+        }
+    }
 }
 
 impl User {
@@ -84,25 +124,77 @@ impl User {
         }
     }
 
-    /// Returns the user as a student. A full name that the user chose is left out, because anyone
-    /// could use it to claim a classmate's extension.
-    pub fn student(&self) -> Student {
-        let listed = self
-            .roster_row
-            .as_deref()
-            .and_then(|row| serde_json::from_str(row).ok());
-        Student {
-            id: StudentId(self.name.clone()),
-            ..listed.unwrap_or_default()
+    pub fn is_staff(&self) -> bool {
+        self.role != Role::Student
+    }
+
+    /// Returns the full name, or else the name of the account.
+    pub fn known_as(&self) -> &str {
+        if self.full_name.is_empty() {
+            &self.name
+        } else {
+            &self.full_name
         }
     }
 
-    pub fn may_see_work_of(&self, owner: UserId) -> bool {
-        self.is_instructor() || self.id == owner
+    pub(super) fn roster_row(&self) -> Option<Student> {
+        serde_json::from_str(self.roster_row.as_deref()?).ok()
+    }
+
+    pub fn is_on_a_roster(&self) -> bool {
+        self.roster_row.is_some()
+    }
+
+    /// Returns the user as a student, with what rosters say of them.
+    pub fn student(&self) -> Student {
+        Student {
+            id: StudentId(self.name.clone()),
+            section: Some(self.section.clone()).filter(|section| !section.is_empty()),
+            ..self.roster_row().unwrap_or_default()
+        }
+    }
+
+    /// Lists the names by which an assignment file may mean this user, as [`unpadded`] writes them.
+    ///
+    /// What the user picked is left out, because anyone could pick a classmate's name.
+    pub fn trusted_names(&self) -> Vec<String> {
+        if self.is_name_chosen {
+            return Vec::new();
+        }
+        let student = self.student();
+        let former = self.former_names.0.iter().map(String::as_str);
+        let names = student.names().chain(student.group.as_deref());
+        names.chain(former).map(unpadded).collect()
+    }
+
+    /// Returns the sections whose students' work the user may read, or `None` for all of them.
+    ///
+    /// An assistant who has no sections reads the work of the students who are in none.
+    pub fn sections_in_reach(&self) -> Option<Vec<String>> {
+        match self.role {
+            Role::Instructor => None,
+            Role::Assistant if self.assisted_sections.0.is_empty() => Some(vec![String::new()]),
+            Role::Assistant => Some(self.assisted_sections.0.clone()),
+            Role::Student => Some(Vec::new()),
+        }
+    }
+
+    /// Whether the user may read, comment on and adjust the work of someone with this role and section.
+    pub fn oversees(&self, role: Role, section: &str) -> bool {
+        self.sections_in_reach().is_none_or(|sections| {
+            role == Role::Student && sections.iter().any(|own| own == section)
+        })
     }
 }
 
-/// Returns the new user, or `None` if the name is taken.
+/// Returns the text that a search for people looks through.
+pub(super) fn search_key(student: &Student, full_name: &str) -> String {
+    let names: Vec<&str> = student.names().chain([full_name]).collect();
+    UserName::key(&names.join(" "))
+}
+
+/// Returns the new user, or `None` if the name is taken. Whoever comes with a password has also
+/// picked the name.
 pub(super) async fn insert(
     transaction: &mut Transaction,
     name: &UserName,
@@ -110,15 +202,15 @@ pub(super) async fn insert(
     password: Option<&HashedPassword>,
 ) -> Result<Option<User>> {
     let insert = sqlx::query_as(
-        "INSERT INTO users (name, name_key, full_name, search_key, role, password, created)
-         VALUES (?, ?, ?, ?, ?, ?, ?)
+        "INSERT INTO users (name, name_key, full_name, search_key, role, password, created, is_name_chosen)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?6 IS NOT NULL)
          ON CONFLICT DO NOTHING RETURNING *",
     );
     let insert = insert
         .bind(&name.name)
         .bind(UserName::key(&name.name))
         .bind(&name.full_name);
-    let insert = insert.bind(UserName::key(&format!("{} {}", name.name, name.full_name)));
+    let insert = insert.bind(search_key(&Student::new(&name.name), &name.full_name));
     let user = insert
         .bind(role)
         .bind(password)
@@ -161,24 +253,43 @@ impl Store {
         Ok(query.fetch_optional(&self.readers).await?)
     }
 
-    /// Returns the users whose name or full name contains `part`, sorted by name. Without a `page`,
-    /// it returns all of them.
+    /// Returns the users that match, sorted by name. Without a `page`, it returns all of them.
     pub async fn users(
         &self,
-        role: Option<Role>,
-        part: &str,
+        filter: &UserFilter<'_>,
         page: Option<std::ops::Range<u32>>,
     ) -> Result<Vec<User>> {
         let page = page.unwrap_or(0..u32::MAX);
-        let query = sqlx::query_as(
-            "SELECT * FROM users WHERE (?1 IS NULL OR role = ?1) AND instr(search_key, ?2)
-             ORDER BY name_key LIMIT ?3 OFFSET ?4",
-        );
-        let query = query
-            .bind(role)
-            .bind(UserName::key(part))
-            .bind(page.end - page.start)
-            .bind(page.start);
+        let key = UserName::key(filter.words);
+        let words = key.split([' ', ',']).filter(|word| !word.is_empty());
+        let mut query = QueryBuilder::new("SELECT * FROM users WHERE true");
+        for word in words.take(MAX_SEARCH_WORDS) {
+            query
+                .push(" AND instr(search_key, ")
+                .push_bind(word)
+                .push(")");
+        }
+        if let Some(role) = filter.role {
+            query.push(" AND role = ").push_bind(role);
+        }
+        if let Some(sections) = &filter.sections {
+            query.push(" AND section IN (SELECT value FROM json_each(");
+            query.push_bind(serde_json::to_string(sections)?).push("))");
+        }
+        if filter.skips_leavers {
+            query.push(" AND NOT has_left");
+        }
+        query
+            .push(" ORDER BY name_key LIMIT ")
+            .push_bind(page.end - page.start);
+        query.push(" OFFSET ").push_bind(page.start);
+        Ok(query.build_query_as().fetch_all(&self.readers).await?)
+    }
+
+    pub async fn users_with_ids(&self, ids: &[UserId]) -> Result<Vec<User>> {
+        let query =
+            sqlx::query_as("SELECT * FROM users WHERE id IN (SELECT value FROM json_each(?))");
+        let query = query.bind(serde_json::to_string(ids)?);
         Ok(query.fetch_all(&self.readers).await?)
     }
 

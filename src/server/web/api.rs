@@ -10,22 +10,23 @@ use serde::de::DeserializeOwned;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 
-use super::Shared;
 use super::messages::{
     Account, NewSubmission, NewToken, ProblemSummary, Receipt, Refusal, Status, SubmissionState,
     Token,
 };
 use super::visitor::{Peer, token_in};
+use super::{Shared, assignments_api};
 use crate::report::Audience;
 use crate::server::bundle::Unpacked;
 use crate::server::error::{Error, Result};
+use crate::server::grades;
 use crate::server::job::Code;
 use crate::server::store::{CredentialKind, SubmissionId, User};
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "rjudge", description = "Submit Rust solutions and read their reports."),
-    paths(submit, submission, problems, problem, me, create_token, revoke_token, health, super::readiness::readiness),
+    paths(submit, submission, problems, problem, assignments_api::assignments, assignments_api::start, assignments_api::grades, me, create_token, revoke_token, health, super::readiness::readiness),
     security(("token" = []))
 )]
 struct Description;
@@ -54,7 +55,7 @@ fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
 /// Hand in a solution
 #[utoipa::path(post, path = "/api/v1/submissions", request_body = NewSubmission, responses(
     (status = 202, body = Receipt, description = "It is on disk, and will be judged"),
-    (status = "4XX", body = Refusal, description = "400 malformed, 401 no token, 404 no such problem, 413 too large, 429 too often"),
+    (status = "4XX", body = Refusal, description = "400 malformed, 401 no token, 403 closed or out of attempts or time, 404 no such problem, 413 too large, 429 too often"),
 ))]
 pub async fn submit(
     State(app): Shared,
@@ -97,21 +98,29 @@ pub async fn submission(
     let id: SubmissionId = serde_json::from_str(&id)
         .map_err(|_| Error::NotFound("a submission's id is a number".into()))?;
     let submission = app.submission_for(&user, id).await?;
-    let (status, progress) = app.status_of(app.store.job_of_submission(id).await?);
+    let (status, progress) = app.progress_of(&submission).await?;
     let audience = if query.redacted {
         Audience::Student
     } else {
         user.audience()
     };
     let judged = if status == Status::Done {
-        app.store.results(id, audience, 1).await?.pop()
+        app.results_of(&submission, audience, 1).await?.pop()
     } else {
         None
     };
     let (problem_version, report) = judged
         .map(|judged| (judged.version.to_string(), judged.report))
         .unzip();
+    let mut credits = Vec::new();
+    if status == Status::Done {
+        let term = app.term_for(&user).await?;
+        credits = grades::credits(&app.store, &term, std::slice::from_ref(&submission))
+            .await?
+            .concat();
+    }
     Ok(Json(SubmissionState {
+        assignments: credits.into_iter().map(Into::into).collect(),
         id,
         status,
         problem: submission.problem_id,
@@ -139,14 +148,9 @@ fn summary(live: &Unpacked) -> ProblemSummary {
 pub async fn problems(
     State(app): Shared,
     Extension(user): Extension<User>,
-) -> Json<Vec<ProblemSummary>> {
-    Json(
-        app.publisher
-            .catalogue()
-            .problems_for(&user)
-            .map(|live| summary(live))
-            .collect(),
-    )
+) -> Result<Json<Vec<ProblemSummary>>> {
+    let term = app.term_for(&user).await?;
+    Ok(Json(term.problems().map(|live| summary(live)).collect()))
 }
 
 /// Look up a problem by its id or an alias
@@ -159,10 +163,8 @@ pub async fn problem(
     Extension(user): Extension<User>,
     Path(id): Path<String>,
 ) -> Result<Json<ProblemSummary>> {
-    app.publisher
-        .catalogue()
-        .find(&id, &user)
-        .map(|live| Json(summary(&live)))
+    let live = app.term_for(&user).await?.find(&id)?;
+    Ok(Json(summary(&live)))
 }
 
 /// See whose token this is

@@ -1,5 +1,6 @@
 //! The state that all handlers share, and the actions that both the pages and the API offer.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,15 +8,22 @@ use std::sync::Arc;
 use super::limits::RateLimits;
 use super::messages::Status;
 use super::once::Replies;
+use super::proposals::OpenProposals;
+use crate::report::Audience;
 use crate::server::error::{Error, Result};
+use crate::server::grades::Work;
 use crate::server::health::Health;
 use crate::server::job::{Code, Progress};
 use crate::server::language::say;
+use crate::server::locked::Locked;
 use crate::server::metrics::Metrics;
 use crate::server::publish::Publisher;
 use crate::server::queue::Queue;
 use crate::server::secret::Password;
-use crate::server::store::{JobState, Pending, Store, Submission, SubmissionId, User};
+use crate::server::store::{
+    JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, User, UserId,
+};
+use crate::server::term::Term;
 
 pub struct App {
     pub store: Store,
@@ -24,11 +32,18 @@ pub struct App {
     pub metrics: Arc<Metrics>,
     pub limits: RateLimits,
     pub replies: Replies,
+    pub turns: Turns,
+    pub proposals: OpenProposals,
     /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
     /// The data folder.
     pub data: PathBuf,
 }
+
+/// Lets each user hand in one submission at a time, so that several at once cannot exceed a limit on
+/// attempts.
+#[derive(Default)]
+pub struct Turns(Locked<HashMap<UserId, Arc<tokio::sync::Mutex<()>>>>);
 
 pub type Shared = axum::extract::State<Arc<App>>;
 
@@ -67,31 +82,100 @@ impl App {
         problem: &str,
         code: &Code,
     ) -> Result<SubmissionId> {
-        let live = self.publisher.catalogue().find(problem, user)?;
+        // The time is taken first, so that a busy database makes nobody late.
+        let term = self.term_for(user).await?;
+        let live = term.find(problem)?;
+        let problem = live.problem.id();
+        let turn = self.turns.0.lock().entry(user.id).or_default().clone();
+        let _turn = turn.lock().await;
+        term.admit(problem, &self.store.attempts(&[user.id], &[problem]).await?)?;
         self.limits.begin_submission(user.id)?;
         let id = self
             .store
-            .submit(user.id, live.problem.id(), &live.version, code)
+            .submit(user.id, problem, &live.version, code, term.now)
             .await?;
-        tracing::info!(submission = %id, user = %user.id, problem = live.problem.id(), "submitted");
+        tracing::info!(submission = %id, user = %user.id, problem, "submitted");
         self.metrics.submissions.inc();
         self.queue.wake();
         Ok(id)
     }
 
-    /// Another student's submission gives the same error as one that does not exist.
+    pub(super) async fn term_for(&self, user: &User) -> Result<Term> {
+        Term::of(&self.store, self.publisher.catalogue(), user).await
+    }
+
+    /// Loads the user's work on all published problems.
+    pub(super) async fn work_of(&self, user: &User) -> Result<Work> {
+        let term = self.term_for(user).await?;
+        let catalogue = term.catalogue.clone();
+        let problems: Vec<&str> = catalogue.problems.keys().map(String::as_str).collect();
+        Work::of(&self.store, term, &problems).await
+    }
+
+    pub(super) async fn start(&self, user: &User, assignment: &str) -> Result<()> {
+        let term = self.term_for(user).await?;
+        term.start(&self.store, &term.find_sitting(assignment)?)
+            .await
+    }
+
+    /// Returns a submission without what is withheld from `user`. One that they may not read gives
+    /// the same error as one that does not exist.
     pub(super) async fn submission_for(&self, user: &User, id: SubmissionId) -> Result<Submission> {
+        let term = self.term_for(user).await?;
         let found = self
             .store
             .submission(id)
             .await?
-            .filter(|it| user.may_see_work_of(it.user_id));
+            .and_then(|it| term.shown(it));
         found.ok_or_else(|| Error::NotFound(say("error-no-submission").with("id", id).into()))
     }
 
     pub(super) fn health(&self) -> Result<Health> {
         let vitals = *self.queue.vitals.lock();
         Health::of(vitals, &self.data)
+    }
+
+    /// Lists submissions as [`Self::submission_for`] returns them, with the newest first.
+    pub(super) async fn submissions_for(
+        &self,
+        term: &Term,
+        filter: SubmissionFilter,
+        most: u32,
+    ) -> Result<Vec<Submission>> {
+        let found = self.store.submissions(filter, most).await?;
+        Ok(found.into_iter().filter_map(|it| term.shown(it)).collect())
+    }
+
+    /// Returns the results, with the newest first, and without what is withheld.
+    pub(super) async fn results_of(
+        &self,
+        submission: &Submission,
+        audience: Audience,
+        most: u32,
+    ) -> Result<Vec<Judged>> {
+        if !submission.is_withheld {
+            return self.store.results(submission.id, audience, most).await;
+        }
+        // How long judging took would tell how the hidden tests went.
+        let withheld = |judged: Judged| Judged {
+            version: judged.version,
+            created: submission.created,
+            report: judged.report.withheld(),
+        };
+        let newest = self
+            .store
+            .results(submission.id, Audience::Student, 1)
+            .await?;
+        Ok(newest.into_iter().map(withheld).collect())
+    }
+
+    /// The count of finished tests is left out while results are withheld.
+    pub(super) async fn progress_of(
+        &self,
+        submission: &Submission,
+    ) -> Result<(Status, Option<Progress>)> {
+        let (status, progress) = self.status_of(self.store.job_of_submission(submission.id).await?);
+        Ok((status, progress.filter(|_| !submission.is_withheld)))
     }
 
     pub(super) fn status_of(&self, job: Option<Pending>) -> (Status, Option<Progress>) {

@@ -67,7 +67,9 @@ fn page_of_form(path: &str) -> String {
     let parts: Vec<&str> = path.split('/').skip(1).collect();
     match parts[..] {
         ["account", ..] => "/account".to_owned(),
-        ["teach", "people" | "invitations" | "roster", ..] => "/teach/people".to_owned(),
+        ["teach", "people" | "invitations" | "roster" | "rosters", ..] => {
+            "/teach/people".to_owned()
+        }
         ["teach", "submissions", id, ..] => format!("/submissions/{id}"),
         ["teach", ..] => "/teach/catalogue".to_owned(),
         [

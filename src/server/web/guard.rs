@@ -37,6 +37,8 @@ pub enum Caller {
     Visitor,
     /// Handlers get the `Visitor` and the `User`.
     Member,
+    /// The same, for an instructor or an assistant.
+    Staff,
     Instructor,
 }
 
@@ -134,12 +136,17 @@ impl Gate {
         let user = match self.caller {
             Caller::Anyone | Caller::Visitor => return Ok(()),
             Caller::TokenHolder => self.app.token_holder(&request.headers).await?,
-            Caller::Member | Caller::Instructor => visitor
+            Caller::Member | Caller::Staff | Caller::Instructor => visitor
                 .and_then(|visitor| visitor.frame.user.clone())
                 .ok_or(Error::Unauthorized(say("error-logged-out").into()))?,
         };
         if self.caller == Caller::Instructor && !user.is_instructor() {
             return Err(Error::Forbidden(say("error-for-instructors").into()));
+        }
+        if self.caller == Caller::Staff && !user.is_staff() {
+            return Err(Error::Forbidden(
+                "this is for instructors and assistants".into(),
+            ));
         }
         request.extensions.insert(user);
         Ok(())

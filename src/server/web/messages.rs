@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::grading::Lateness;
 use crate::report::Report;
 pub use crate::server::job::Progress;
 pub use crate::server::store::{Role, SubmissionId};
+pub use crate::server::term::Phase;
 
 /// The body of every answer with a status of 400 or more.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -54,13 +57,96 @@ pub struct SubmissionState {
     pub status: Status,
     /// The problem's id.
     pub problem: String,
-    /// While it is running. Both counts are 0 until it has compiled.
+    /// While it is running, unless results are withheld. Both counts are 0 until it has compiled.
     pub progress: Option<Progress>,
     /// Once it is done: the content hash of the problem that judged it.
     pub problem_version: Option<String>,
     /// Once it is done: what `rjudge run --format json` prints.
     #[schema(value_type = Option<Object>)]
     pub report: Option<Report>,
+    /// Once it is done: what it is worth in each assignment that has its problem.
+    #[serde(default)]
+    pub assignments: Vec<SubmissionCredit>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SubmissionCredit {
+    /// The assignment's id.
+    pub id: String,
+    pub title: String,
+    /// After any late penalty. It is null while the results are withheld, or if the judge failed.
+    pub points: Option<f64>,
+    pub max_points: f64,
+    /// For late work: the `days` begun, and the `penalty` in percent.
+    #[schema(value_type = Option<Object>)]
+    pub late: Option<Lateness>,
+    /// Whether this submission decides the grade. It is null whenever `points` is.
+    pub counts: Option<bool>,
+    /// Unless it counts: the reason, for a person to read.
+    pub why: Option<String>,
+    /// It is null if there is no limit.
+    pub attempts_left: Option<u32>,
+}
+
+/// An assignment as it stands for the caller. Its times include any extension.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct AssignmentState {
+    pub id: String,
+    pub title: String,
+    pub phase: Phase,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub opens: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub due: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub closes: Option<Timestamp>,
+    /// How long the caller has from starting, if there is a clock.
+    pub duration_seconds: Option<i64>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub started: Option<Timestamp>,
+    /// When work is last taken: at the closing time, or when the caller's clock runs out.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub ends: Option<Timestamp>,
+    /// The limit on graded submissions to each problem.
+    pub attempts: Option<u32>,
+    /// Whether the caller is told only the results of the examples.
+    pub withheld: bool,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub release: Option<Timestamp>,
+    /// The caller's points so far. It is null while results are withheld.
+    pub points: Option<f64>,
+    pub max_points: f64,
+    /// It is empty until a student has started their clock.
+    pub problems: Vec<AssignedProblem>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct AssignedProblem {
+    pub id: String,
+    pub title: String,
+    /// The caller's points so far. It is null while results are withheld.
+    pub points: Option<f64>,
+    pub max_points: f64,
+    /// It is null if there is no limit.
+    pub attempts_left: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ClassGrades {
+    /// By name, without those who have left the course.
+    pub students: Vec<StudentGrade>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct StudentGrade {
+    /// The account's name.
+    pub name: String,
+    /// After lateness and adjustments. It is null while any problem is pending or ungraded.
+    pub total: Option<f64>,
+    /// Whether a result that may change the total is still to come.
+    pub pending: bool,
+    /// The same as `total`, for each problem by its id.
+    pub problems: BTreeMap<String, Option<f64>>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -94,7 +180,7 @@ pub struct Token {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Account {
     pub name: String,
-    /// `student` or `instructor`.
+    /// `student`, `assistant` or `instructor`.
     #[schema(value_type = String)]
     pub role: Role,
 }

@@ -3,6 +3,7 @@
 mod api;
 mod app;
 mod assets;
+mod assignments_api;
 mod envelope;
 mod guard;
 mod headers;
@@ -13,6 +14,7 @@ mod markdown;
 pub mod messages;
 mod once;
 mod pages;
+mod proposals;
 mod readiness;
 mod routes;
 mod visitor;

@@ -8,12 +8,18 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{delete, get, post};
 
 use super::guard::{self, Caller, Gate};
-use super::pages::{account, catalogue, entry, gradebook, people, problems, submissions};
-use super::{App, api, assets, envelope, readiness};
+use super::pages::teach::{
+    announcements, assignment_form, catalogue, changes, exports, gradebook, marking, people,
+    publishing, roster, settings,
+};
+use super::pages::{account, assignment, entry, history, home, problems, submissions};
+use super::{App, api, assets, assignments_api, envelope, readiness};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
 const MAX_FORM: Bytes = Bytes::kib(16);
+/// This is enough for a long comment, or an assignment with the most problems.
+const MAX_STAFF_FORM: Bytes = Bytes::kib(256);
 /// This is enough for the largest source and input after they are escaped.
 const MAX_SOLUTION: Bytes = Bytes::mib(4);
 
@@ -40,6 +46,15 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/api/v1/tokens/current", delete(api::revoke_token))
         .route("/api/v1/problems", get(api::problems))
         .route("/api/v1/problems/{id}", get(api::problem))
+        .route("/api/v1/assignments", get(assignments_api::assignments))
+        .route(
+            "/api/v1/assignments/{id}/start",
+            post(assignments_api::start),
+        )
+        .route(
+            "/api/v1/assignments/{id}/grades",
+            get(assignments_api::grades),
+        )
         .route("/api/v1/submissions", post(api::submit))
         .route("/api/v1/submissions/{id}", get(api::submission));
     let entry = Router::new()
@@ -48,54 +63,103 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/join/{secret}", get(entry::join_form).post(entry::join))
         .route("/reset/{secret}", get(entry::reset_form).post(entry::reset));
     let members = Router::new()
-        .route("/", get(problems::list))
+        .route("/", get(home::show))
+        .route("/assignments/{id}", get(assignment::show))
+        .route("/assignments/{id}/start", post(assignment::start))
+        .route("/assignments/{id}/scoreboard", get(assignment::scoreboard))
         .route(
             "/problems/{id}",
             get(problems::show).post(problems::hand_in),
         )
-        .route("/submissions", get(submissions::list))
+        .route("/submissions", get(history::list))
         .route("/submissions/{id}", get(submissions::show))
         .route("/trials/{id}", get(submissions::trial))
         .route("/account", get(account::show))
         .route("/account/password", post(account::change_password))
         .route("/account/tokens", post(account::create_token))
         .route("/account/tokens/{id}/revoke", post(account::revoke_token));
+    let staff = Router::new()
+        .route("/teach/gradebook", get(gradebook::show))
+        .route("/teach/gradebook/{file}", get(exports::export))
+        .route(
+            "/teach/students/{id}",
+            get(marking::show).post(marking::adjust),
+        )
+        .route("/teach/submissions/{id}/comments", post(marking::comment))
+        .route(
+            "/teach/submissions/{id}/comments/remove",
+            post(marking::remove_comment),
+        );
     let instructors = Router::new()
         .route("/teach/catalogue", get(catalogue::show))
         .route(
+            "/teach/previews/{id}",
+            get(publishing::preview).post(publishing::confirm),
+        )
+        .route(
             "/teach/problems/{id}/rejudge",
             post(catalogue::rejudge_problem),
+        )
+        .route(
+            "/teach/problems/{id}/reserve",
+            post(catalogue::reserve_problem),
         )
         .route(
             "/teach/problems/{id}/withdraw",
             post(catalogue::withdraw_problem),
         )
         .route(
-            "/teach/assignments/{id}/withdraw",
-            post(catalogue::withdraw_assignment),
+            "/teach/assignment-form",
+            get(assignment_form::show).post(assignment_form::save),
         )
+        .route(
+            "/teach/assignments/{id}",
+            get(settings::show).post(settings::propose),
+        )
+        .route("/teach/assignments/{id}/download", get(settings::download))
+        .route("/teach/assignments/{id}/extensions", post(settings::allow))
+        .route("/teach/assignments/{id}/withdraw", post(settings::withdraw))
         .route(
             "/teach/submissions/{id}/rejudge",
             post(catalogue::rejudge_submission),
         )
-        .route("/teach/people", get(people::show))
+        .route(
+            "/teach/announcements",
+            get(announcements::show).post(announcements::add),
+        )
+        .route(
+            "/teach/announcements/{id}/remove",
+            post(announcements::remove),
+        )
+        .route("/teach/log", get(changes::list))
+        .route("/teach/log/{id}", get(changes::show))
+        .route("/teach/people", get(people::list))
+        .route("/teach/people/{id}", get(people::show).post(people::edit))
         .route("/teach/people/{id}/reset", post(people::reset))
         .route("/teach/people/{id}/access", post(people::set_access))
+        .route("/teach/people/{id}/delete", post(people::delete_account))
+        .route(
+            "/teach/rosters/{id}",
+            get(roster::preview).post(roster::confirm),
+        )
+        .route("/teach/rosters/{id}/links.csv", get(roster::links))
         .route("/teach/invitations", post(people::invite))
         .route(
             "/teach/invitations/{id}/revoke",
             post(people::revoke_invitation),
-        )
-        .route("/teach/gradebook", get(gradebook::show))
-        .route("/teach/gradebook/{file}", get(gradebook::export));
+        );
+    // The site's own forms ask first. `/teach/upload` and `/teach/roster` act at once, for scripts.
     let uploads = Router::new()
+        .route("/teach/previews", post(publishing::propose_upload))
+        .route("/teach/rosters", post(roster::propose))
         .route("/teach/upload", post(catalogue::upload))
-        .route("/teach/roster", post(people::enrol));
+        .route("/teach/roster", post(roster::enrol));
     gated(Caller::Anyone, MAX_FORM, open)
         .merge(gated(Caller::TokenHolder, MAX_SOLUTION, api))
         .merge(gated(Caller::Visitor, MAX_FORM, entry))
         .merge(gated(Caller::Member, MAX_SOLUTION, members))
-        .merge(gated(Caller::Instructor, MAX_FORM, instructors))
+        .merge(gated(Caller::Staff, MAX_STAFF_FORM, staff))
+        .merge(gated(Caller::Instructor, MAX_STAFF_FORM, instructors))
         .merge(gated(Caller::Instructor, MAX_UPLOAD, uploads))
         // Each gate limits the size of the body itself.
         .layer(DefaultBodyLimit::disable())

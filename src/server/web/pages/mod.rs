@@ -1,29 +1,29 @@
 //! The pages. Templates escape everything; only what has passed the sanitiser is marked safe.
 
 pub mod account;
-pub mod catalogue;
+pub mod assignment;
 pub mod entry;
-pub mod gradebook;
-pub mod people;
+pub mod history;
+pub mod home;
+mod overview;
 pub mod problems;
 mod result;
 pub mod submissions;
-
-use std::ops::Range;
+pub mod teach;
 
 use askama::Template;
-use axum::extract::Multipart;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
 
 use super::visitor::Frame;
+use crate::problem::catalogue::simplified;
+use crate::problem::{Problem, Text};
 use crate::server::error::{Context, Error, Result};
 use crate::server::language::{Phrase, say};
 
-/// The most people on one page.
-const PAGE_ROWS: u32 = 100;
+/// The longest comment, reason or announcement.
+const MAX_TEXT_CHARS: usize = 4000;
 
 fn page(template: &impl Template) -> Result<Response> {
     Ok(Html(template.render().doing("render a page")?).into_response())
@@ -115,48 +115,9 @@ struct SecretPage<'a> {
     back: &'a str,
 }
 
-/// Which people to show.
-#[derive(Clone, Default, Deserialize)]
-pub struct Paging {
-    #[serde(default)]
-    find: String,
-    #[serde(default)]
-    page: u16,
-}
-
-impl Paging {
-    /// Returns the rows to fetch. There is one more than a page holds, to tell whether another page
-    /// follows.
-    fn rows(&self) -> Option<Range<u32>> {
-        let start = u32::from(self.page) * PAGE_ROWS;
-        Some(start..start + PAGE_ROWS + 1)
-    }
-
-    /// Cuts `rows` down to a page, and gives the queries of the pages before and after it.
-    fn neighbours<T>(&self, rows: &mut Vec<T>) -> [Option<String>; 2] {
-        let next = self
-            .page
-            .checked_add(1)
-            .filter(|_| rows.len() > PAGE_ROWS as usize);
-        rows.truncate(PAGE_ROWS as usize);
-        [self.page.checked_sub(1), next]
-            .map(|page| Some(format!("find={}&page={}", encoded(&self.find), page?)))
-    }
-}
-
-/// Returns the name and the contents of the file in a form.
-async fn uploaded_file(mut form: Multipart) -> Result<(String, Vec<u8>)> {
-    let malformed = |error| Error::Invalid(say("error-broken-upload").with("why", error).into());
-    while let Some(field) = form.next_field().await.map_err(malformed)? {
-        if let Some(name) = field
-            .file_name()
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned)
-        {
-            return Ok((name, field.bytes().await.map_err(malformed)?.into()));
-        }
-    }
-    Err(Error::Invalid(say("error-no-upload").into()))
+/// Writes, for example, "3 attempts".
+fn count_of(count: &u32, noun: &str) -> String {
+    crate::base::counted(*count as usize, noun)
 }
 
 /// "wrong answer" for `wrong-answer`, in the reader's language.
@@ -164,4 +125,17 @@ fn verdict_words(verdict: crate::problem::Verdict) -> Phrase {
     say("verdict")
         .with("verdict", verdict)
         .with("english", crate::report::human::words(verdict))
+}
+
+/// Whether `words` are part of a problem's id, of an alias, or of its title in any language.
+fn is_problem_named(problem: &Problem, words: &str) -> bool {
+    let about = &problem.about;
+    let titles: Vec<&str> = match &about.title {
+        Text::Translated(titles) => titles.values().map(String::as_str).collect(),
+        title => vec![title.in_language("")],
+    };
+    let aliases = about.aliases.iter().map(String::as_str);
+    let mut names = titles.into_iter().chain(aliases).chain([problem.id()]);
+    let wanted = simplified(words);
+    names.any(|name| simplified(name).contains(&wanted))
 }

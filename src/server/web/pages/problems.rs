@@ -1,49 +1,23 @@
-//! The list of problems, and the page on which one is solved.
-
-use std::sync::Arc;
+//! The page on which a problem is solved.
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
-use axum::http::HeaderMap;
-use axum::http::header::ACCEPT_LANGUAGE;
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::{encoded, page};
 use crate::exercise::kinds;
-use crate::grading::{Assignment, Points, Schedule, Task as AssignedProblem};
 use crate::problem::{Problem, Text};
 use crate::report::statement;
-use crate::server::bundle::Unpacked;
 use crate::server::error::{Error, Result, blocking};
-use crate::server::grades::{self, Standing};
 use crate::server::job::{Code, MAX_INPUT, Task, normalised};
 use crate::server::judging::read_input;
-use crate::server::moment::Moment;
 use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User};
-use crate::server::web::visitor::{Frame, Visitor, header};
-use crate::server::web::{App, Shared, markdown};
+use crate::server::web::visitor::{Frame, Visitor};
+use crate::server::web::{Shared, markdown};
 
 const RECENT_SUBMISSIONS: u32 = 5;
-
-#[derive(Template)]
-#[template(path = "server/templates/problems.html")]
-struct ListPage {
-    frame: Frame,
-    language: String,
-    sections: Vec<Section>,
-}
-
-struct Section {
-    title: String,
-    /// If that is still to come.
-    opens: Option<Moment>,
-    due: Option<Moment>,
-    rows: Vec<(AssignedProblem, Option<Standing>)>,
-    earned: Points,
-    points: Points,
-}
 
 #[derive(Template)]
 #[template(path = "server/templates/problem.html")]
@@ -87,96 +61,6 @@ pub struct HandedIn {
     input: String,
 }
 
-fn preferred_language(headers: &HeaderMap) -> String {
-    header(headers, ACCEPT_LANGUAGE)
-        .and_then(|list| list.split([',', ';']).next())
-        .unwrap_or("")
-        .trim()
-        .to_owned()
-}
-
-/// Problems as an assignment with no due time, each worth its own points.
-pub(super) fn unscheduled<'a>(
-    title: &str,
-    problems: impl Iterator<Item = &'a Arc<Unpacked>>,
-) -> Assignment {
-    let task = |it: &Arc<Unpacked>| AssignedProblem {
-        problem: it.problem.clone(),
-        points: it.problem.max_score().into(),
-    };
-    let tasks = problems.map(task).collect();
-    Assignment {
-        title: title.to_owned(),
-        tasks,
-        schedule: Schedule::default(),
-    }
-}
-
-async fn section(app: &App, assignment: &Assignment, user: &User) -> Result<Section> {
-    let opens = assignment
-        .schedule
-        .opens
-        .map(Moment::from)
-        .filter(|opens| *opens > Moment::now());
-    let standings = grades::standings(&app.store, assignment, std::slice::from_ref(user))
-        .await?
-        .concat();
-    let is_shown = opens.is_none() || user.is_instructor();
-    Ok(Section {
-        title: assignment.title.clone(),
-        opens,
-        due: assignment
-            .schedule
-            .due_for(&user.student())
-            .map(Moment::from),
-        earned: standings
-            .iter()
-            .flatten()
-            .filter_map(|standing| standing.points)
-            .sum(),
-        points: assignment.points(),
-        rows: assignment
-            .tasks
-            .iter()
-            .cloned()
-            .zip(standings)
-            .filter(|_| is_shown)
-            .collect(),
-    })
-}
-
-pub async fn list(
-    State(app): Shared,
-    Extension(visitor): Extension<Visitor>,
-    Extension(user): Extension<User>,
-    headers: HeaderMap,
-) -> Result<Response> {
-    let catalogue = app.publisher.catalogue();
-    let mut sections = Vec::new();
-    let others = unscheduled(
-        "Practice",
-        catalogue
-            .problems_for(&user)
-            .filter(|it| !catalogue.is_assigned(it.problem.id())),
-    );
-    let assignments = catalogue
-        .assignments
-        .iter()
-        .filter_map(|live| live.assignment.as_ref());
-    for assignment in assignments
-        .chain([&others])
-        .filter(|it| !it.tasks.is_empty())
-        .collect::<Vec<_>>()
-    {
-        sections.push(section(&app, assignment, &user).await?);
-    }
-    page(&ListPage {
-        frame: visitor.frame,
-        language: preferred_language(&headers),
-        sections,
-    })
-}
-
 fn languages(problem: &Problem) -> Vec<(&str, &str)> {
     let Text::Translated(translations) = &problem.about.statement else {
         return Vec::new();
@@ -196,15 +80,17 @@ pub async fn show(
     Path(name): Path<String>,
     Query(choices): Query<Choices>,
 ) -> Result<Response> {
-    let catalogue = app.publisher.catalogue();
-    let live = catalogue.find(&name, &user)?;
+    let term = app.term_for(&user).await?;
+    let live = term.find(&name)?;
     let id = live.problem.id();
     let filter = SubmissionFilter {
-        user: Some(user.id),
-        problem: Some(id),
+        users: Some(vec![user.id]),
+        problems: Some(vec![id.to_owned()]),
         before: None,
     };
-    let recent = app.store.submissions(filter, RECENT_SUBMISSIONS).await?;
+    let recent = app
+        .submissions_for(&term, filter, RECENT_SUBMISSIONS)
+        .await?;
     let reopened = match choices.from {
         Some(earlier) => Some(
             app.store
@@ -217,11 +103,11 @@ pub async fn show(
     // A classmate could pass an editorial on, so one for graded work stays with instructors.
     let is_solved = app
         .store
-        .milestones(&[user.id], &[id])
+        .attempts(&[user.id], &[id])
         .await?
         .iter()
         .any(|it| it.credit >= 1.0);
-    let shows_editorial = user.is_instructor() || (is_solved && !catalogue.is_assigned(id));
+    let shows_editorial = user.is_instructor() || (is_solved && !term.catalogue.is_assigned(id));
     let wanted = visitor.frame.locale.tag.clone();
     blocking(move || {
         let problem = &live.problem;
@@ -258,7 +144,7 @@ pub async fn hand_in(
     Path(name): Path<String>,
     Form(form): Form<HandedIn>,
 ) -> Result<Redirect> {
-    let live = app.publisher.catalogue().find(&name, &user)?;
+    let live = app.term_for(&user).await?.find(&name)?;
     let code = Code::new(None, &form.source, Default::default())?;
     let task = match form.action {
         Action::Submit => {

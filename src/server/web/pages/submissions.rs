@@ -1,32 +1,33 @@
-//! The history of submissions, one submission, and one trial run.
+//! One submission, and one trial run.
 
 use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, Query, State};
-use axum::response::Response;
+use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 
 use super::result::Panel;
-use super::{encoded, page};
+use super::{MAX_TEXT_CHARS, encoded, page};
 use crate::server::error::{Error, Result};
+use crate::server::grades::{self, Credit, CreditStatus};
 use crate::server::job::{Code, DEFAULT_FILE_NAME, Outcome};
-use crate::server::store::{Judged, Submission, SubmissionFilter, SubmissionId, TrialId, User};
+use crate::server::judging::without_answers;
+use crate::server::store::{Comment, Judged, Submission, SubmissionId, TrialId, User};
+use crate::server::term::Outside;
 use crate::server::web::Shared;
 use crate::server::web::messages::Status;
 use crate::server::web::visitor::{Frame, Visitor};
 
-const LISTED: u32 = 50;
 const MAX_RESULTS_SHOWN: u32 = 20;
 
+/// What a submission is worth. It stands above the result, wherever that is shown.
 #[derive(Template)]
-#[template(path = "server/templates/submissions.html")]
-struct ListPage<'a> {
-    frame: Frame,
-    user: &'a User,
-    search: &'a Search,
-    rows: Vec<Submission>,
-    older: Option<SubmissionId>,
+#[template(path = "server/templates/credits.html")]
+struct Credits {
+    credits: Vec<Credit>,
 }
+
+impl askama::filters::HtmlSafe for Credits {}
 
 #[derive(Template)]
 #[template(path = "server/templates/submission.html")]
@@ -39,6 +40,12 @@ struct SubmissionPage<'a> {
     /// The results, with the newest first.
     results: &'a [Judged],
     shown: usize,
+    title: &'a str,
+    credits: Credits,
+    comments: Vec<Comment>,
+    may_comment: bool,
+    /// Whether the problem has changed since the newest result.
+    is_outdated: bool,
 }
 
 #[derive(Template)]
@@ -47,16 +54,6 @@ struct TrialPage<'a> {
     frame: Frame,
     problem: &'a str,
     panel: Panel<'a>,
-}
-
-#[derive(Deserialize)]
-pub struct Search {
-    #[serde(default)]
-    problem: String,
-    /// The name of the account to list. Only instructors may choose it.
-    #[serde(default)]
-    name: String,
-    before: Option<SubmissionId>,
 }
 
 #[derive(Deserialize)]
@@ -69,49 +66,6 @@ pub struct View {
     earlier: usize,
 }
 
-pub async fn list(
-    State(app): Shared,
-    Extension(visitor): Extension<Visitor>,
-    Extension(user): Extension<User>,
-    Query(search): Query<Search>,
-) -> Result<Response> {
-    let owner = match (user.is_instructor(), search.name.trim()) {
-        (false, _) => Some(Some(user.id)),
-        (true, "") => Some(None),
-        (true, name) => app
-            .store
-            .user_named(name)
-            .await?
-            .map(|named| Some(named.id)),
-    };
-    let problem = Some(search.problem.trim()).filter(|problem| !problem.is_empty());
-    let mut rows = match owner {
-        Some(user) => {
-            app.store
-                .submissions(
-                    SubmissionFilter {
-                        user,
-                        problem,
-                        before: search.before,
-                    },
-                    LISTED + 1,
-                )
-                .await?
-        }
-        None => Vec::new(),
-    };
-    let has_more = rows.len() > LISTED as usize;
-    rows.truncate(LISTED as usize);
-    let older = rows.last().filter(|_| has_more).map(|last| last.id);
-    page(&ListPage {
-        frame: visitor.frame,
-        user: &user,
-        search: &search,
-        rows,
-        older,
-    })
-}
-
 pub async fn show(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
@@ -120,7 +74,7 @@ pub async fn show(
     Query(view): Query<View>,
 ) -> Result<Response> {
     let submission = app.submission_for(&user, id).await?;
-    let (status, progress) = app.status_of(app.store.job_of_submission(id).await?);
+    let (status, progress) = app.progress_of(&submission).await?;
     let waiting = Panel {
         status,
         progress: progress.unwrap_or_default(),
@@ -133,8 +87,7 @@ pub async fn show(
     }
     let code = app.store.code(id).await?;
     let results = app
-        .store
-        .results(id, user.audience(), MAX_RESULTS_SHOWN)
+        .results_of(&submission, user.audience(), MAX_RESULTS_SHOWN)
         .await?;
     let shown = view.earlier.min(results.len().saturating_sub(1));
     let panel = Panel {
@@ -142,18 +95,36 @@ pub async fn show(
         file_name: &code.file_name,
         ..waiting
     };
-    match view.panel {
-        Some(_) => page(&panel),
-        None => page(&SubmissionPage {
-            frame: visitor.frame,
-            user: &user,
-            submission,
-            panel,
-            code: &code,
-            results: &results,
-            shown,
-        }),
+    let term = app.term_for(&user).await?;
+    let credits = grades::credits(&app.store, &term, std::slice::from_ref(&submission)).await?;
+    let credits = Credits {
+        credits: credits.concat(),
+    };
+    if view.panel.is_some() {
+        return Ok(Html(format!("{credits}{panel}")).into_response());
     }
+    let comments = if submission.is_withheld {
+        Vec::new()
+    } else {
+        app.store.comments(id).await?
+    };
+    let problem = submission.problem_id.clone();
+    let current = term.catalogue.problems.get(&problem);
+    let versions = current.zip(results.first());
+    page(&SubmissionPage {
+        frame: visitor.frame.clone(),
+        user: &user,
+        panel,
+        code: &code,
+        results: &results,
+        shown,
+        title: term.catalogue.title_of(&problem, &visitor.frame.locale.tag),
+        credits,
+        comments,
+        may_comment: user.oversees(submission.user_role, &submission.user_section),
+        is_outdated: versions.is_some_and(|(live, newest)| live.unpacked.version != newest.version),
+        submission,
+    })
 }
 
 pub async fn trial(
@@ -170,8 +141,11 @@ pub async fn trial(
         .trial(id)
         .await?
         .filter(|trial| trial.user_id == user.id);
-    let trial = trial
+    let mut trial = trial
         .ok_or_else(|| Error::NotFound("you have no such run; runs are kept for an hour".into()))?;
+    if app.term_for(&user).await?.withholds(&trial.problem_id) {
+        trial.outcome = trial.outcome.map(without_answers);
+    }
     let (report, attempt) = match &trial.outcome {
         Some(Outcome::Report { redacted, .. }) => (Some(&**redacted), None),
         Some(Outcome::Attempt(attempt)) => (None, Some(&**attempt)),

@@ -1,19 +1,17 @@
 //! From an assignment file to a checked [`Assignment`].
 
-use std::collections::BTreeMap;
+mod conditions;
+mod schedule;
+mod spec;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Span, SpanRelativeTo, ZonedDateTime};
-use serde::Deserialize;
-
-use super::times::{Edge, parse_time};
-use crate::base::{Bytes, nearest, text};
-use crate::grading::{Assignment, Days, Extension, LatePolicy, Percent, Points, Schedule, Task};
-use crate::problem::spec::At;
+use crate::base::{Bytes, text};
+use crate::grading::{Assignment, Points, Task};
 use crate::problem::{Folder, Place, Problem, ProblemError, catalogue, parse_versioned};
 use crate::submission::Source;
+use spec::{Loaded, Loader, Spec, TaskSpec};
 
 /// The newest format that this judge reads.
 pub const FORMAT: i64 = 1;
@@ -29,39 +27,6 @@ pub struct LoadedAssignment {
     pub assignment: Assignment,
     pub file: Source,
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Spec {
-    #[serde(rename = "format")]
-    _format: i64,
-    title: At<String>,
-    time_zone: Option<At<String>>,
-    opens: Option<At<toml::Value>>,
-    due: Option<At<toml::Value>>,
-    late: Option<At<LateSpec>>,
-    #[serde(default)]
-    extensions: BTreeMap<String, At<toml::Value>>,
-    #[serde(default)]
-    problems: Vec<TaskSpec>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct LateSpec {
-    grace: Option<At<toml::Value>>,
-    percent_per_day: Option<At<f64>>,
-    max_days: Option<u32>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TaskSpec {
-    problem: At<String>,
-    points: At<f64>,
-}
-
-type Loaded<T> = Result<T, ProblemError>;
 
 impl LoadedAssignment {
     /// Opens an assignment file, a folder that holds `assignment.toml`, or the bundled course.
@@ -165,11 +130,13 @@ impl LoadedAssignment {
             ));
         }
         let schedule = loader.schedule(&spec)?;
+        let conditions = loader.conditions(&spec, &schedule)?;
         let tasks = loader.tasks(&spec.problems, find)?;
         let assignment = Assignment {
             title: spec.title.trim().to_owned(),
             tasks,
             schedule,
+            conditions,
         };
         Ok(Self { assignment, file })
     }
@@ -191,13 +158,7 @@ impl LoadedAssignment {
     }
 }
 
-struct Loader<'a>(&'a Source);
-
 impl Loader<'_> {
-    fn error<T>(&self, at: &At<T>, message: &str) -> ProblemError {
-        ProblemError::at(self.0, &at.place(), message)
-    }
-
     fn tasks(
         &self,
         written: &[TaskSpec],
@@ -249,153 +210,4 @@ impl Loader<'_> {
         }
         Ok(tasks)
     }
-
-    fn schedule(&self, spec: &Spec) -> Loaded<Schedule> {
-        let zone = spec
-            .time_zone
-            .as_ref()
-            .map(|name| self.zone(name))
-            .transpose()?;
-        let time = |written: &Option<At<toml::Value>>, edge| {
-            written
-                .as_ref()
-                .map(|written| self.time(written, zone.as_ref(), edge))
-                .transpose()
-        };
-        let opens = time(&spec.opens, Edge::Start)?.map(|opens| opens.timestamp());
-        let (Some(due), Some(written_due)) = (time(&spec.due, Edge::End)?, &spec.due) else {
-            let needs_due = spec.late.as_ref().map(At::place).or(spec
-                .extensions
-                .values()
-                .next()
-                .map(At::place));
-            return match needs_due {
-                Some(place) => Err(ProblemError::at(
-                    self.0,
-                    &place,
-                    "this needs a due time; add `due` at the top",
-                )),
-                None => Ok(Schedule {
-                    zone,
-                    opens,
-                    ..Schedule::default()
-                }),
-            };
-        };
-        if opens.is_some_and(|opens| opens >= due.timestamp()) {
-            return Err(self.error(
-                written_due,
-                "the assignment is due before it opens; correct one of the times",
-            ));
-        }
-        let due = due.with_time_zone(zone.unwrap_or_else(|| due.time_zone().clone()));
-        let extensions = spec
-            .extensions
-            .iter()
-            .map(|(student, written)| self.extension(student, written, &due));
-        Ok(Schedule {
-            opens,
-            due: Some(due.timestamp()),
-            late: spec
-                .late
-                .as_ref()
-                .map(|written| self.late(written))
-                .transpose()?
-                .unwrap_or_default(),
-            extensions: extensions.collect::<Loaded<_>>()?,
-            zone: Some(due.time_zone().clone()),
-        })
-    }
-
-    fn zone(&self, name: &At<String>) -> Loaded<TimeZone> {
-        TimeZone::get(&name.trim().replace(' ', "_")).map_err(|_| {
-            let known: Vec<String> = jiff::tz::db()
-                .available()
-                .map(|name| name.to_string())
-                .collect();
-            let guess =
-                nearest(name, known.iter().map(String::as_str)).filter(|guess| guess.contains('/'));
-            let cure = guess.map_or("use a name such as Europe/Berlin".into(), |it| {
-                format!("did you mean `{it}`?")
-            });
-            self.error(name, &format!("this time zone is unknown; {cure}"))
-        })
-    }
-
-    fn time(
-        &self,
-        written: &At<toml::Value>,
-        zone: Option<&TimeZone>,
-        edge: Edge,
-    ) -> Loaded<ZonedDateTime> {
-        let text = written
-            .as_datetime()
-            .map(ToString::to_string)
-            .or(written.as_str().map(str::to_owned));
-        parse_time(&text.unwrap_or_default(), zone, edge).map_err(|why| self.error(written, &why))
-    }
-
-    fn late(&self, written: &LateSpec) -> Loaded<LatePolicy> {
-        let grace = written.grace.as_ref().map(|grace| {
-            let length = span(grace)
-                .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
-            length
-                .filter(|length| !length.is_negative())
-                .ok_or_else(|| {
-                    self.error(
-                        grace,
-                        "this is not a length of time; write it as \"15m\" or \"2h\"",
-                    )
-                })
-        });
-        if let Some(percent) = written
-            .percent_per_day
-            .as_ref()
-            .filter(|percent| !(0.0..=100.0).contains(&***percent))
-        {
-            return Err(self.error(percent, "a percentage is from 0 to 100; correct the number"));
-        }
-        Ok(LatePolicy {
-            grace: grace.transpose()?.unwrap_or(SignedDuration::ZERO),
-            per_day: Percent(written.percent_per_day.as_deref().copied().unwrap_or(0.0)),
-            max_days: written.max_days.map(Days),
-        })
-    }
-
-    fn extension(
-        &self,
-        student: &str,
-        written: &At<toml::Value>,
-        due: &ZonedDateTime,
-    ) -> Loaded<Extension> {
-        let extended = match (
-            span(written).and_then(|span| due.checked_add(span).ok()),
-            &**written,
-        ) {
-            (Some(extended), _) => extended,
-            (None, toml::Value::String(_) | toml::Value::Datetime(_)) => {
-                self.time(written, Some(due.time_zone()), Edge::End)?
-            }
-            (None, _) => {
-                return Err(self.error(
-                    written,
-                    "an extension is a time or a length; write \"2027-01-20\" or \"3d\"",
-                ));
-            }
-        };
-        if extended < *due {
-            return Err(self.error(
-                written,
-                "this extension ends before the assignment is due; correct it",
-            ));
-        }
-        Ok(Extension {
-            student: student.to_owned(),
-            due: extended.timestamp(),
-        })
-    }
-}
-
-fn span(written: &toml::Value) -> Option<Span> {
-    written.as_str()?.trim().to_lowercase().parse().ok()
 }

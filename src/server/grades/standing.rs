@@ -1,0 +1,127 @@
+//! Where one student stands on one problem of an assignment.
+
+use std::cmp::Reverse;
+
+use crate::grading::{Candidate, Lateness, Points, Task, counting};
+use crate::problem::Verdict;
+use crate::server::moment::Elapsed;
+use crate::server::store::{Attempt, GradeState, StoredAdjustment};
+use crate::server::term::Window;
+
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    /// The best of the judged submissions, or else the newest. It is `None` if none counts.
+    pub best: Option<&'a Attempt>,
+    pub late: Option<Lateness>,
+    /// The points so far, after lateness and before any adjustment.
+    pub judged_points: Points,
+    /// The points so far, with any adjustment.
+    pub points: Points,
+    pub state: GradeState,
+    pub adjustment: Option<&'a StoredAdjustment>,
+    /// How long it took until the judged points were first reached.
+    pub elapsed: Option<Elapsed>,
+}
+
+impl<'a> Standing<'a> {
+    pub fn of(
+        task: &Task,
+        window: &Window,
+        attempts: &'a [Attempt],
+        adjustment: Option<&'a StoredAdjustment>,
+    ) -> Self {
+        let mut entries: Vec<(&Attempt, Candidate)> = Vec::new();
+        for attempt in attempts {
+            if let Ok(late) = window.place(attempt.created) {
+                let outcome = attempt.outcome();
+                entries.push((attempt, Candidate { outcome, late }));
+            }
+        }
+        // Of equal submissions the first in this list counts.
+        entries.sort_by_key(|(attempt, _)| Reverse(attempt.id));
+        let judged = entries.iter().filter(|(_, it)| it.outcome.is_some());
+        let best = counting(task.points, judged, |(_, it)| *it).or(entries.first());
+        let best_points = best.and_then(|(_, it)| it.points(task.points));
+        let judged_points = best_points.unwrap_or_default();
+
+        let is_rejudged = |attempt: &Attempt| attempt.is_queued && attempt.verdict.is_some();
+        let is_set_by_hand = adjustment.is_some_and(|it| it.adjustment.points.is_some());
+        let state = match counting(task.points, &entries, |(_, it)| *it) {
+            _ if is_set_by_hand => GradeState::Final,
+            _ if entries.iter().any(|(attempt, _)| is_rejudged(attempt)) => GradeState::Rejudging,
+            Some((attempt, _)) if attempt.verdict.is_none() => GradeState::Awaiting,
+            Some((_, candidate)) if candidate.outcome.is_none() => GradeState::Ungraded,
+            _ => GradeState::Final,
+        };
+        let first_to_reach = entries
+            .iter()
+            .rfind(|(_, it)| judged_points > Points::ZERO && it.points(task.points) == best_points);
+        let adjusted = adjustment.and_then(|it| it.adjustment.applied_to(Some(judged_points)));
+        Self {
+            best: best.map(|(attempt, _)| *attempt),
+            late: best.and_then(|(_, it)| it.late),
+            judged_points,
+            points: adjusted.unwrap_or(judged_points),
+            state,
+            adjustment,
+            elapsed: first_to_reach.map(|(attempt, _)| window.elapsed_at(attempt.created)),
+        }
+    }
+
+    /// Whether there is neither work nor an adjustment.
+    pub fn is_empty(&self) -> bool {
+        self.best.is_none() && self.adjustment.is_none()
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.best
+            .is_some_and(|best| best.verdict == Some(Verdict::Accepted))
+    }
+}
+
+/// Points so far, and whether they are final.
+#[derive(Clone, Copy)]
+pub struct Total {
+    pub points: Points,
+    pub state: GradeState,
+}
+
+impl Total {
+    /// Returns the points once they are final.
+    pub fn grade(self) -> Option<Points> {
+        (self.state == GradeState::Final).then_some(self.points)
+    }
+}
+
+impl From<&Standing<'_>> for Total {
+    fn from(standing: &Standing) -> Self {
+        Self {
+            points: standing.points,
+            state: standing.state,
+        }
+    }
+}
+
+impl std::iter::Sum for Total {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let none = Self {
+            points: Points::ZERO,
+            state: GradeState::Final,
+        };
+        parts.fold(none, |sum, part| Self {
+            points: [sum.points, part.points].into_iter().sum(),
+            state: sum.state.max(part.state),
+        })
+    }
+}
+
+/// Writes the grade, or a word in its place, so that an unfinished one is never taken for a number.
+impl std::fmt::Display for Total {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.state.is_pending() {
+            f.write_str(crate::grading::PENDING)
+        } else {
+            f.write_str(&crate::grading::shown(self.grade()))
+        }
+    }
+}

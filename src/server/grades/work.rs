@@ -1,0 +1,100 @@
+//! One user's submissions and adjustments, from which their grades follow.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::standing::{Standing, Total};
+use crate::grading::Task;
+use crate::server::catalogue::Catalogue;
+use crate::server::error::Result;
+use crate::server::store::{Attempt, Store, StoredAdjustment, User, UserId};
+use crate::server::term::{Sitting, Term};
+
+/// It knows only of the problems that it was loaded for.
+pub struct Work {
+    pub term: Term,
+    attempts: HashMap<String, Vec<Attempt>>,
+    adjustments: Vec<StoredAdjustment>,
+}
+
+impl Work {
+    pub async fn of(store: &Store, term: Term, problems: &[&str]) -> Result<Self> {
+        let mut works = [Self::empty(term)];
+        Self::fill(store, &mut works, problems).await?;
+        let [work] = works;
+        Ok(work)
+    }
+
+    /// Returns one for each of `users`, in their order.
+    pub async fn of_each(
+        store: &Store,
+        catalogue: &Arc<Catalogue>,
+        users: &[User],
+        problems: &[&str],
+    ) -> Result<Vec<Self>> {
+        let terms = Term::of_each(store, catalogue, users).await?;
+        let mut works: Vec<Self> = terms.into_iter().map(Self::empty).collect();
+        Self::fill(store, &mut works, problems).await?;
+        Ok(works)
+    }
+
+    fn empty(term: Term) -> Self {
+        Self {
+            term,
+            attempts: HashMap::new(),
+            adjustments: Vec::new(),
+        }
+    }
+
+    async fn fill(store: &Store, works: &mut [Self], problems: &[&str]) -> Result<()> {
+        let ids: Vec<UserId> = works.iter().map(|work| work.term.user.id).collect();
+        let positions: HashMap<UserId, usize> = ids.iter().copied().zip(0..).collect();
+        for attempt in store.attempts(&ids, problems).await? {
+            let attempts = &mut works[positions[&attempt.user_id]].attempts;
+            attempts
+                .entry(attempt.problem_id.clone())
+                .or_default()
+                .push(attempt);
+        }
+        for adjustment in store.adjustments_of(&ids).await? {
+            works[positions[&adjustment.user_id]]
+                .adjustments
+                .push(adjustment);
+        }
+        Ok(())
+    }
+
+    pub fn attempts(&self, problem: &str) -> &[Attempt] {
+        self.attempts.get(problem).map_or(&[], Vec::as_slice)
+    }
+
+    /// This is for staff. For the user's own eyes, call [`Self::shown_standing`].
+    pub fn standing(&self, sitting: &Sitting, task: &Task) -> Standing<'_> {
+        let problem = task.problem.id();
+        let mut adjustments = self.adjustments.iter();
+        let adjustment =
+            adjustments.find(|it| it.assignment_id == *sitting.id() && it.problem_id == problem);
+        Standing::of(task, &sitting.window, self.attempts(problem), adjustment)
+    }
+
+    /// Returns `None` while the results are withheld from the user.
+    pub fn shown_standing(&self, sitting: &Sitting, task: &Task) -> Option<Standing<'_>> {
+        (!self.term.withholds(task.problem.id())).then(|| self.standing(sitting, task))
+    }
+
+    /// Returns a standing for each of the assignment's problems. This is for staff.
+    pub fn standings(&self, sitting: &Sitting) -> Vec<Standing<'_>> {
+        let tasks = sitting.assignment.tasks.iter();
+        tasks.map(|task| self.standing(sitting, task)).collect()
+    }
+
+    /// This is for staff.
+    pub fn total(&self, sitting: &Sitting) -> Total {
+        self.standings(sitting).iter().map(Total::from).sum()
+    }
+
+    /// Returns `None` while any of the results are withheld from the user.
+    pub fn shown_total(&self, sitting: &Sitting) -> Option<Total> {
+        (!self.term.withholds_part_of(sitting)).then(|| self.total(sitting))
+    }
+}

@@ -1,0 +1,153 @@
+//! Changes to the catalogue that have not been made yet.
+
+use std::collections::BTreeSet;
+
+use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem, parse_assignment};
+use crate::server::error::{Error, Result};
+use crate::server::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem};
+
+#[derive(Clone)]
+pub enum Edit {
+    PutProblem(LiveProblem),
+    RemoveProblem(String),
+    PutAssignment(StoredAssignment),
+    RemoveAssignment(AssignmentId),
+    /// Replaces the assignment `from` with one that has another id, and keeps what belongs to it.
+    RenameAssignment {
+        from: AssignmentId,
+        to: StoredAssignment,
+    },
+}
+
+pub fn belongs_to_folder() -> Error {
+    Error::Invalid("the server's folder has one with this id; change it there".into())
+}
+
+impl LiveProblem {
+    pub fn id(&self) -> &str {
+        self.unpacked.problem.id()
+    }
+
+    pub(super) fn stored(&self) -> StoredProblem {
+        StoredProblem {
+            id: self.id().to_owned(),
+            origin: self.origin,
+            version: self.unpacked.version.clone(),
+            is_reserved: self.is_reserved,
+        }
+    }
+}
+
+impl Edit {
+    /// The assignment that this edit publishes.
+    pub fn assignment(&self) -> Option<&StoredAssignment> {
+        match self {
+            Self::PutAssignment(stored) | Self::RenameAssignment { to: stored, .. } => Some(stored),
+            _ => None,
+        }
+    }
+
+    /// The id of the assignment that this edit replaces or removes, if there is one.
+    pub fn replaced_assignment(&self) -> Option<&AssignmentId> {
+        match self {
+            Self::PutAssignment(stored) => Some(&stored.id),
+            Self::RemoveAssignment(id) | Self::RenameAssignment { from: id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
+    pub(super) fn changes(&self) -> Vec<Change> {
+        match self.clone() {
+            Self::PutProblem(live) => vec![Change::PutProblem(live.stored())],
+            Self::RemoveProblem(id) => vec![Change::RemoveProblem(id)],
+            Self::PutAssignment(stored) => vec![Change::PutAssignment(stored)],
+            Self::RemoveAssignment(id) => vec![Change::RemoveAssignment(id)],
+            Self::RenameAssignment { from, to } => vec![
+                Change::RemoveAssignment(from.clone()),
+                Change::RenameAssignment {
+                    from,
+                    to: to.id.clone(),
+                },
+                Change::PutAssignment(to),
+            ],
+        }
+    }
+
+    /// Refuses an edit from the site to something that the folder owns.
+    pub(super) fn check_allowed_on_site(&self, catalogue: &Catalogue) -> Result<()> {
+        let problem = |id: &str| catalogue.problems.get(id).map(|live| live.origin);
+        let (owner, stays_owned) = match self {
+            Self::PutProblem(live) => (problem(live.id()), live.origin == Origin::Folder),
+            Self::RemoveProblem(id) => (problem(id), false),
+            _ => {
+                let old = self
+                    .replaced_assignment()
+                    .and_then(|id| catalogue.assignment(id));
+                (old.map(|live| live.stored.origin), false)
+            }
+        };
+        if owner == Some(Origin::Folder) && !stays_owned {
+            return Err(belongs_to_folder());
+        }
+        Ok(())
+    }
+}
+
+impl Catalogue {
+    /// Returns the catalogue as it would be after `edits`. This reads problems from disk.
+    pub(super) fn after(&self, edits: &[Edit]) -> Result<Self> {
+        let mut after = self.clone();
+        for edit in edits {
+            match edit {
+                Edit::PutProblem(live) => {
+                    _ = after.problems.insert(live.id().to_owned(), live.clone())
+                }
+                Edit::RemoveProblem(id) => _ = after.problems.remove(id),
+                _ => {}
+            }
+            let replaced = edit.replaced_assignment();
+            after
+                .assignments
+                .retain(|live| Some(&live.stored.id) != replaced);
+        }
+        for stored in edits.iter().filter_map(Edit::assignment) {
+            let same = self.assignment(&stored.id).filter(|old| {
+                old.stored.text == stored.text && old.stored.problem_ids == stored.problem_ids
+            });
+            let assignment = match same {
+                Some(old) => old.assignment.clone(),
+                None => Some(parse_assignment(stored, &after.problems)?),
+            };
+            after.put(LiveAssignment::new(stored.clone(), assignment));
+        }
+        for edit in edits {
+            if let Edit::RemoveProblem(id) = edit
+                && after.is_assigned(id)
+            {
+                return Err(Error::Invalid(format!(
+                    "an assignment lists the problem {id}; withdraw or change that first"
+                )));
+            }
+        }
+        Ok(after)
+    }
+
+    /// Lists the problems whose grades `edits` may move.
+    pub(super) fn regraded_by(&self, edits: &[Edit]) -> BTreeSet<String> {
+        let mut problems = BTreeSet::new();
+        for edit in edits {
+            let old = edit
+                .replaced_assignment()
+                .and_then(|id| self.assignment(id));
+            let both = [old.map(|live| &live.stored), edit.assignment()];
+            if both[0] != both[1] {
+                problems.extend(
+                    both.iter()
+                        .flatten()
+                        .flat_map(|it| it.problem_ids.values().cloned()),
+                );
+            }
+        }
+        problems
+    }
+}

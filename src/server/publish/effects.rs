@@ -1,0 +1,191 @@
+//! Works out what a change to the catalogue means for students, so that it can be shown first.
+
+use super::edits::Edit;
+use crate::grading::{Assignment, Feedback};
+use crate::server::catalogue::{Catalogue, LiveAssignment};
+use crate::server::moment::Moment;
+use crate::server::store::{Difference, Effect};
+
+/// Who can read a problem, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Closed,
+    /// Those who have started their clock.
+    AfterStarting,
+    Open,
+}
+
+impl Catalogue {
+    pub fn access(&self, problem: &str, now: Moment) -> Access {
+        let by = |live: &LiveAssignment| match &live.assignment {
+            _ if live.stored.is_retired || !live.has_opened(now) => Access::Closed,
+            Some(it) if it.conditions.duration.is_some() => Access::AfterStarting,
+            _ => Access::Open,
+        };
+        if self.is_for_practice(problem) {
+            Access::Open
+        } else {
+            self.listing(problem)
+                .map(by)
+                .max()
+                .unwrap_or(Access::Closed)
+        }
+    }
+
+    fn withholds(&self, problem: &str, now: Moment) -> bool {
+        self.listing(problem)
+            .any(|live| live.has_opened(now) && live.withholds(now))
+    }
+}
+
+/// Lists what an assignment sets, with a name and a text for each.
+pub fn settings(assignment: &Assignment) -> Vec<(String, String)> {
+    let schedule = &assignment.schedule;
+    let conditions = &assignment.conditions;
+    let late = &schedule.late;
+    let time = |time: Option<jiff::Timestamp>| time.map(|time| schedule.show(time));
+    let mut settings: Vec<(String, String)> = [
+        ("title", Some(assignment.title.clone())),
+        ("opens", time(schedule.opens)),
+        ("due", time(schedule.due)),
+        ("closes", time(schedule.closes)),
+        (
+            "grace period",
+            (!late.grace.is_zero()).then(|| format!("{:#}", late.grace)),
+        ),
+        (
+            "penalty for each late day",
+            (late.per_day.0 > 0.0).then(|| late.per_day.to_string()),
+        ),
+        (
+            "most late days",
+            late.max_days.map(|days| days.0.to_string()),
+        ),
+        (
+            "time for each student",
+            conditions.duration.map(|time| format!("{time:#}")),
+        ),
+        (
+            "attempts at each problem",
+            conditions.attempts.map(|it| it.to_string()),
+        ),
+        (
+            "feedback",
+            (conditions.feedback == Feedback::Examples).then(|| "examples only".into()),
+        ),
+        ("results released", time(conditions.release)),
+        (
+            "scoreboard",
+            conditions.has_scoreboard.then(|| "shown".into()),
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(name, text)| Some((name.to_owned(), text?)))
+    .collect();
+    for task in &assignment.tasks {
+        settings.push((
+            format!("points for {}", task.problem.id()),
+            task.points.to_string(),
+        ));
+    }
+    for extension in &schedule.extensions {
+        let student = &extension.student;
+        settings.push(if extension.extra_time.is_zero() {
+            (
+                format!("extension for {student}"),
+                time(extension.due).unwrap_or_default(),
+            )
+        } else {
+            (
+                format!("extra time for {student}"),
+                format!("{:#}", extension.extra_time),
+            )
+        });
+    }
+    settings
+}
+
+fn effects_on_assignment(
+    old: Option<&LiveAssignment>,
+    new: Option<&LiveAssignment>,
+) -> Option<Effect> {
+    let named = new.or(old)?;
+    let id = named.stored.id.to_string();
+    let title = old.unwrap_or(named).title().to_owned();
+    let (old, new) = match (old, new) {
+        (Some(old), Some(new)) => (old, new),
+        (None, _) => return Some(Effect::AddsAssignment { id, title }),
+        (_, None) => return Some(Effect::WithdrawsAssignment { id, title }),
+    };
+    if old.stored.is_retired != new.stored.is_retired {
+        return Some(if new.stored.is_retired {
+            Effect::RetiresAssignment { id, title }
+        } else {
+            Effect::RestoresAssignment { id, title }
+        });
+    }
+    let [before, after] = [old, new].map(|live| {
+        let mut all = live.assignment.as_ref().map(settings).unwrap_or_default();
+        all.push(("id".to_owned(), live.stored.id.to_string()));
+        all
+    });
+    let differences = Difference::between(before, after);
+    (!differences.is_empty() || old.stored.text != new.stored.text).then_some(
+        Effect::ChangesAssignment {
+            id,
+            title,
+            differences,
+        },
+    )
+}
+
+/// Lists what `edits`, which lead from `before` to `after`, change.
+pub fn effects(before: &Catalogue, edits: &[Edit], after: &Catalogue) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for edit in edits {
+        let old = edit
+            .replaced_assignment()
+            .and_then(|id| before.assignment(id));
+        let new = edit
+            .assignment()
+            .and_then(|stored| after.assignment(&stored.id));
+        effects.extend(effects_on_assignment(
+            old.map(|it| &**it),
+            new.map(|it| &**it),
+        ));
+    }
+    for edit in edits {
+        effects.extend(match edit {
+            Edit::RemoveProblem(id) => Some(Effect::WithdrawsProblem { id: id.clone() }),
+            Edit::PutProblem(live) => {
+                let id = live.id().to_owned();
+                match before.problems.get(&id) {
+                    None => Some(Effect::AddsProblem { id }),
+                    Some(old) if old.unpacked.version == live.unpacked.version => None,
+                    Some(_) => Some(Effect::ReplacesProblem { id }),
+                }
+            }
+            _ => None,
+        });
+    }
+    let now = Moment::now();
+    for problem in after.problems.keys() {
+        let [was, is] = [before, after].map(|catalogue| catalogue.access(problem, now));
+        if is > was {
+            effects.push(Effect::Opens {
+                problem: problem.clone(),
+                is_new: !before.is_in_use(problem),
+            });
+        } else if is == Access::Closed && was != is {
+            effects.push(Effect::Closes {
+                problem: problem.clone(),
+            });
+        }
+        if before.withholds(problem, now) && !after.withholds(problem, now) {
+            effects.push(Effect::Releases {
+                problem: problem.clone(),
+            });
+        }
+    }
+    effects
+}

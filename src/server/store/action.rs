@@ -1,0 +1,353 @@
+//! What staff can do to a course, as the log keeps it and tells it.
+//!
+//! These types are stored as JSON, so a variant or a field is never renamed or removed.
+
+use std::fmt;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::SubmissionId;
+use crate::base::counted;
+use crate::grading::Adjustment;
+use crate::server::moment::Moment;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Action {
+    /// The database came from a release in which work from before `opens` counted.
+    Upgraded,
+    Published {
+        effects: Vec<Effect>,
+    },
+    Rejudged {
+        problem: String,
+        /// This is `None` if all submissions to the problem were judged again.
+        submission: Option<SubmissionId>,
+    },
+    Adjusted {
+        student: String,
+        assignment: String,
+        problem: String,
+        /// This is `None` if the adjustment was removed.
+        adjustment: Option<Adjustment>,
+    },
+    Allowed {
+        student: String,
+        assignment: String,
+        extension: Option<Timestamp>,
+        extra_time: SignedDuration,
+        reason: String,
+    },
+    Commented {
+        student: String,
+        submission: SubmissionId,
+    },
+    RemovedComment {
+        submission: SubmissionId,
+        text: String,
+    },
+    Announced {
+        text: String,
+    },
+    RemovedAnnouncement {
+        text: String,
+    },
+    Enrolled {
+        file: String,
+        added: usize,
+        changed: usize,
+        left: usize,
+    },
+    EditedAccount {
+        account: String,
+        differences: Vec<Difference>,
+    },
+    SetAccess {
+        account: String,
+        is_disabled: bool,
+    },
+    MadePasswordLink {
+        account: String,
+    },
+    Invited {
+        role: String,
+        uses: u32,
+    },
+    DeletedAccount {
+        account: String,
+    },
+}
+
+/// One consequence of changing what is published.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Effect {
+    AddsAssignment {
+        id: String,
+        title: String,
+    },
+    ChangesAssignment {
+        id: String,
+        title: String,
+        differences: Vec<Difference>,
+    },
+    RetiresAssignment {
+        id: String,
+        title: String,
+    },
+    RestoresAssignment {
+        id: String,
+        title: String,
+    },
+    WithdrawsAssignment {
+        id: String,
+        title: String,
+    },
+    AddsProblem {
+        id: String,
+    },
+    ReplacesProblem {
+        id: String,
+    },
+    WithdrawsProblem {
+        id: String,
+    },
+    /// Students can read a problem that they could not read before.
+    Opens {
+        problem: String,
+        is_new: bool,
+    },
+    Closes {
+        problem: String,
+    },
+    /// Students get results that were withheld.
+    Releases {
+        problem: String,
+    },
+}
+
+/// One setting that has changed. An empty text means that it is not set.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Difference {
+    pub setting: String,
+    pub before: String,
+    pub after: String,
+}
+
+impl Difference {
+    /// Compares two lists of named settings. One that is missing from a list is not set there.
+    pub fn between<S: AsRef<str>>(before: Vec<(S, String)>, after: Vec<(S, String)>) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        let mut positions = std::collections::HashMap::new();
+        let old = before.into_iter().map(|(name, value)| (name, value, false));
+        let new = after.into_iter().map(|(name, value)| (name, value, true));
+        for (name, value, is_new) in old.chain(new) {
+            let setting = name.as_ref().to_owned();
+            let position = *positions.entry(setting.clone()).or_insert(all.len());
+            if position == all.len() {
+                all.push(Self {
+                    setting,
+                    before: String::new(),
+                    after: String::new(),
+                });
+            }
+            if is_new {
+                all[position].after = value;
+            } else {
+                all[position].before = value;
+            }
+        }
+        all.retain(|it| it.before != it.after);
+        all
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [before, after] =
+            [&self.before, &self.after].map(|text| if text.is_empty() { "none" } else { text });
+        write!(f, "{}: {before} → {after}", self.setting)
+    }
+}
+
+impl Effect {
+    /// Whether students learn something by it that cannot be taken back.
+    pub fn exposes(&self) -> bool {
+        matches!(self, Self::Opens { .. } | Self::Releases { .. })
+    }
+
+    pub fn differences(&self) -> &[Difference] {
+        match self {
+            Self::ChangesAssignment { differences, .. } => differences,
+            _ => &[],
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AddsAssignment { id, title } => {
+                write!(f, "Adds the assignment “{title}” ({id}).")
+            }
+            Self::ChangesAssignment { id, title, .. } => {
+                write!(f, "Replaces the assignment “{title}” ({id}).")
+            }
+            Self::RetiresAssignment { title, .. } => write!(
+                f,
+                "Retires “{title}”. It takes no more work. Its grades stay in the gradebook and in each student's total."
+            ),
+            Self::RestoresAssignment { title, .. } => {
+                write!(f, "Brings “{title}” back. Its own dates apply again.")
+            }
+            Self::WithdrawsAssignment { id, title } => write!(
+                f,
+                "Withdraws “{title}”. Its grades leave the gradebook and each student's total. \
+                 Submissions, adjustments and extensions are kept, and count again if it returns as {id}."
+            ),
+            Self::AddsProblem { id } => write!(f, "Adds the problem {id}."),
+            Self::ReplacesProblem { id } => write!(
+                f,
+                "Replaces the problem {id}. Results stay as they are until it is rejudged."
+            ),
+            Self::WithdrawsProblem { id } => {
+                write!(f, "Withdraws the problem {id}. Its submissions are kept.")
+            }
+            Self::Opens { problem, .. } => write!(f, "Opens {problem} to students at once."),
+            Self::Closes { problem } => write!(f, "Closes {problem} to students."),
+            Self::Releases { problem } => {
+                write!(
+                    f,
+                    "Shows students their withheld results on {problem} at once."
+                )
+            }
+        }
+    }
+}
+
+impl Action {
+    pub fn effects(&self) -> &[Effect] {
+        match self {
+            Self::Published { effects } => effects,
+            _ => &[],
+        }
+    }
+}
+
+fn describe_adjustment(adjustment: &Adjustment) -> String {
+    let set = adjustment.points.map(|points| format!("set to {points}"));
+    let changed = adjustment
+        .change
+        .map(|change| format!("changed by {change}"));
+    let parts: Vec<String> = set.into_iter().chain(changed).collect();
+    format!("{} ({})", parts.join(" and "), adjustment.comment)
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Upgraded => f.write_str(
+                "Upgraded the server. Work from before an assignment opens no longer counts.",
+            ),
+            Self::Published { effects } => match &effects[..] {
+                [] => f.write_str("Changed nothing."),
+                [only] => only.fmt(f),
+                [first, rest @ ..] => {
+                    write!(f, "{first} And {}.", counted(rest.len(), "more change"))
+                }
+            },
+            Self::Rejudged {
+                problem,
+                submission: None,
+            } => write!(f, "Rejudged {problem}."),
+            Self::Rejudged {
+                problem,
+                submission: Some(id),
+            } => {
+                write!(f, "Rejudged submission {id}, to {problem}.")
+            }
+            Self::Adjusted {
+                student,
+                assignment,
+                problem,
+                adjustment,
+            } => match adjustment {
+                Some(adjustment) => write!(
+                    f,
+                    "Adjusted the points of {student} for {problem} in {assignment}: {}.",
+                    describe_adjustment(adjustment)
+                ),
+                None => write!(
+                    f,
+                    "Removed the adjustment of {student} for {problem} in {assignment}."
+                ),
+            },
+            Self::Allowed {
+                student,
+                assignment,
+                extension,
+                extra_time,
+                reason,
+            } => {
+                let until =
+                    extension.map(|due| format!("an extension to {}", Moment::from(due).in_utc()));
+                let extra =
+                    (!extra_time.is_zero()).then(|| format!("{extra_time:#} of extra time"));
+                let parts: Vec<String> = until.into_iter().chain(extra).collect();
+                if parts.is_empty() {
+                    return write!(f, "Took back the extension of {student} on {assignment}.");
+                }
+                write!(
+                    f,
+                    "Gave {student} {} on {assignment}. {reason}",
+                    parts.join(" and ")
+                )
+            }
+            Self::Commented {
+                student,
+                submission,
+            } => {
+                write!(f, "Commented on submission {submission}, by {student}.")
+            }
+            Self::RemovedComment { submission, text } => {
+                write!(f, "Removed a comment on submission {submission}: {text}")
+            }
+            Self::Announced { text } => write!(f, "Announced: {text}"),
+            Self::RemovedAnnouncement { text } => write!(f, "Removed the announcement: {text}"),
+            Self::Enrolled {
+                file,
+                added,
+                changed,
+                left,
+            } => write!(
+                f,
+                "Uploaded the roster {file}: {added} added, {changed} changed, {left} left."
+            ),
+            Self::EditedAccount {
+                account,
+                differences,
+            } => {
+                let parts: Vec<String> = differences.iter().map(ToString::to_string).collect();
+                write!(f, "Changed the account {account}: {}.", parts.join("; "))
+            }
+            Self::SetAccess {
+                account,
+                is_disabled: true,
+            } => write!(f, "Disabled the account {account}."),
+            Self::SetAccess {
+                account,
+                is_disabled: false,
+            } => write!(f, "Enabled the account {account}."),
+            Self::MadePasswordLink { account } => write!(f, "Made a password link for {account}."),
+            Self::Invited { role, uses } => {
+                write!(
+                    f,
+                    "Made an invitation for {}.",
+                    counted(*uses as usize, role)
+                )
+            }
+            Self::DeletedAccount { account } => write!(f, "Deleted the account {account}."),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The log of who changed what, and the grades that each change moved.
+
+use super::action::Action;
+use super::{AssignmentId, ChangeId, Store, SubmissionId, Transaction, User, UserId};
+use crate::grading::Points;
+use crate::server::error::Result;
+use crate::server::moment::Moment;
+
+macro_rules! select_changes {
+    () => {
+        "SELECT *,
+             (SELECT count(*) FROM grade_moves WHERE change_id = changes.id) AS moved,
+             (SELECT count(*) FROM grades WHERE change_id = changes.id) AS pending
+         FROM changes"
+    };
+}
+
+macro_rules! select_moves {
+    () => {
+        "SELECT grade_moves.*, users.name, users.full_name, changes.created, changes.action
+         FROM grade_moves JOIN users ON users.id = user_id JOIN changes ON changes.id = change_id"
+    };
+}
+
+#[derive(sqlx::FromRow)]
+pub struct LoggedChange {
+    pub id: ChangeId,
+    /// This is `None` for the folder and the server.
+    pub author: Option<String>,
+    pub action: Action,
+    pub created: Moment,
+    /// How many grades it has moved so far.
+    pub moved: u32,
+    /// How many grades are still being judged again for it.
+    pub pending: u32,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct GradeMove {
+    pub user_id: UserId,
+    pub name: String,
+    pub full_name: String,
+    pub assignment_id: AssignmentId,
+    pub problem_id: String,
+    /// This field and the next are `None` for a grade that is ungraded.
+    pub before: Option<Points>,
+    pub after: Option<Points>,
+    pub created: Moment,
+    /// It may name other students, so a student must be told only its kind.
+    pub action: Action,
+}
+
+/// The grades that a change may move.
+#[derive(Clone, Copy)]
+pub enum Stale<'a> {
+    User(UserId),
+    Problem(&'a str),
+    Cell(UserId, &'a str),
+}
+
+pub(super) async fn record(
+    transaction: &mut Transaction,
+    author: Option<&User>,
+    action: &Action,
+) -> Result<ChangeId> {
+    let insert = sqlx::query_scalar(
+        "INSERT INTO changes (author, action, created) VALUES (?, ?, ?) RETURNING id",
+    );
+    let insert = insert
+        .bind(author.map(|author| &author.name))
+        .bind(action)
+        .bind(Moment::now());
+    Ok(insert.fetch_one(&mut **transaction).await?)
+}
+
+pub(super) async fn mark_stale(
+    transaction: &mut Transaction,
+    change: ChangeId,
+    stale: Stale<'_>,
+) -> Result<()> {
+    let insert = match stale {
+        Stale::User(user) => sqlx::query(
+            "INSERT INTO stale_grades (user_id, problem_id, change_id)
+             SELECT DISTINCT user_id, problem_id, ?2 FROM submissions WHERE user_id = ?1",
+        )
+        .bind(user),
+        Stale::Problem(problem) => sqlx::query(
+            "INSERT INTO stale_grades (user_id, problem_id, change_id)
+             SELECT user_id, problem_id, ?2 FROM submissions WHERE problem_id = ?1
+             UNION SELECT user_id, problem_id, ?2 FROM adjustments WHERE problem_id = ?1",
+        )
+        .bind(problem),
+        Stale::Cell(user, problem) => sqlx::query(
+            "INSERT INTO stale_grades (user_id, problem_id, change_id) VALUES (?, ?, ?)",
+        )
+        .bind(user)
+        .bind(problem),
+    };
+    insert.bind(change).execute(&mut **transaction).await?;
+    Ok(())
+}
+
+impl Store {
+    /// Logs an action whose own writes need not be in the same transaction.
+    pub async fn log(
+        &self,
+        author: &User,
+        action: &Action,
+        stale: Option<Stale<'_>>,
+    ) -> Result<ChangeId> {
+        let mut transaction = self.begin().await?;
+        let change = record(&mut transaction, Some(author), action).await?;
+        if let Some(stale) = stale {
+            mark_stale(&mut transaction, change, stale).await?;
+        }
+        transaction.commit().await?;
+        Ok(change)
+    }
+
+    /// Returns the changes that came `before` another, with the newest first.
+    pub async fn changes(&self, before: Option<ChangeId>, most: u32) -> Result<Vec<LoggedChange>> {
+        let query = sqlx::query_as(concat!(
+            select_changes!(),
+            " WHERE ?1 IS NULL OR id < ?1 ORDER BY id DESC LIMIT ?2"
+        ));
+        Ok(query
+            .bind(before)
+            .bind(most)
+            .fetch_all(&self.readers)
+            .await?)
+    }
+
+    pub async fn change(&self, id: ChangeId) -> Result<Option<LoggedChange>> {
+        let query = sqlx::query_as(concat!(select_changes!(), " WHERE id = ?"));
+        Ok(query.bind(id).fetch_optional(&self.readers).await?)
+    }
+
+    /// Counts the submissions to `problem`, or `only` one of them, that are waiting to be judged again.
+    pub async fn count_rejudging(&self, problem: &str, only: Option<SubmissionId>) -> Result<u32> {
+        let query = sqlx::query_scalar(
+            "SELECT count(DISTINCT submission_id) FROM jobs JOIN submissions ON submissions.id = submission_id
+             WHERE problem_id = ?1 AND result_id IS NOT NULL AND (?2 IS NULL OR submission_id = ?2)",
+        );
+        Ok(query
+            .bind(problem)
+            .bind(only)
+            .fetch_one(&self.readers)
+            .await?)
+    }
+
+    pub async fn moves_by(&self, change: ChangeId, most: u32) -> Result<Vec<GradeMove>> {
+        let query = sqlx::query_as(concat!(
+            select_moves!(),
+            " WHERE change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ?"
+        ));
+        Ok(query
+            .bind(change)
+            .bind(most)
+            .fetch_all(&self.readers)
+            .await?)
+    }
+
+    /// Returns the moves of one student's grades on an assignment, with the newest first.
+    pub async fn moves_of(
+        &self,
+        user: UserId,
+        assignment: &AssignmentId,
+    ) -> Result<Vec<GradeMove>> {
+        let query = sqlx::query_as(concat!(
+            select_moves!(),
+            " WHERE user_id = ? AND assignment_id = ? ORDER BY change_id DESC, problem_id"
+        ));
+        Ok(query
+            .bind(user)
+            .bind(assignment)
+            .fetch_all(&self.readers)
+            .await?)
+    }
+
+    /// Returns a number that rises whenever anything that can move a grade is stored.
+    #[expect(dead_code, reason = "nothing sends grades to another system yet")]
+    pub async fn grades_revision(&self) -> Result<i64> {
+        let query = sqlx::query_scalar(
+            "SELECT coalesce(sum(seq), 0) FROM sqlite_sequence WHERE name IN ('stale_grades', 'changes')",
+        );
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+}

@@ -1,0 +1,160 @@
+//! The stored copy of every grade, and the list of those that must be worked out again.
+
+use serde::{Deserialize, Serialize};
+
+use super::ids::StaleMarkId;
+use super::{AssignmentId, ChangeId, Store, UserId};
+use crate::grading::Points;
+use crate::server::error::Result;
+use crate::server::moment::Elapsed;
+
+/// Whether a grade can still change without anyone doing anything. Later states take precedence in
+/// a total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GradeState {
+    Final,
+    /// A submission that could raise it has not been judged yet.
+    Awaiting,
+    Rejudging,
+    /// The judge failed on a submission that could raise it.
+    Ungraded,
+}
+
+impl GradeState {
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Awaiting | Self::Rejudging)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, sqlx::FromRow)]
+pub struct LedgerEntry {
+    pub user_id: UserId,
+    pub assignment_id: AssignmentId,
+    /// During a rejudge these are the points from before it. `None` means ungraded.
+    pub points: Option<Points>,
+    pub state: GradeState,
+    pub elapsed: Option<Elapsed>,
+    /// The rejudge that the grade is waiting for.
+    pub change_id: Option<ChangeId>,
+}
+
+/// One student's grade on one problem, which must be worked out again.
+#[derive(sqlx::FromRow)]
+pub struct StaleGrade {
+    pub user_id: UserId,
+    /// Marks that are made after this one stay when it is settled.
+    last_mark: StaleMarkId,
+    /// The newest change that asked for it, unless only the student's own work did.
+    pub change_id: Option<ChangeId>,
+    pub counted_early_work: bool,
+}
+
+pub struct NewMove {
+    pub change: ChangeId,
+    pub assignment: AssignmentId,
+    pub before: Option<Points>,
+    pub after: Option<Points>,
+}
+
+/// All that the ledger now holds for one student and one problem.
+pub struct Settlement {
+    pub stale: StaleGrade,
+    pub entries: Vec<LedgerEntry>,
+    pub moves: Vec<NewMove>,
+}
+
+impl Store {
+    pub async fn last_stale_mark(&self) -> Result<Option<StaleMarkId>> {
+        let query = sqlx::query_scalar("SELECT max(id) FROM stale_grades");
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+
+    /// Returns the problem whose grades have been stale for longest, with up to `most` of them. It
+    /// returns `None` if no mark up to `last` is left.
+    pub async fn stale_grades(
+        &self,
+        last: StaleMarkId,
+        most: u32,
+    ) -> Result<Option<(String, Vec<StaleGrade>)>> {
+        let oldest = sqlx::query_scalar(
+            "SELECT problem_id FROM stale_grades WHERE id <= ? ORDER BY id LIMIT 1",
+        );
+        let oldest = oldest.bind(last);
+        let Some(problem): Option<String> = oldest.fetch_optional(&self.readers).await? else {
+            return Ok(None);
+        };
+        let query = sqlx::query_as(
+            "SELECT user_id, max(id) AS last_mark, max(change_id) AS change_id,
+                    max(counted_early_work) AS counted_early_work
+             FROM stale_grades WHERE problem_id = ? GROUP BY user_id HAVING min(id) <= ? LIMIT ?",
+        );
+        let grades = query
+            .bind(&problem)
+            .bind(last)
+            .bind(most)
+            .fetch_all(&self.readers)
+            .await?;
+        Ok(Some((problem, grades)))
+    }
+
+    /// Returns the entries of `users`, on one problem or on all.
+    pub async fn ledger(
+        &self,
+        users: &[UserId],
+        problem: Option<&str>,
+    ) -> Result<Vec<LedgerEntry>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM grades
+             WHERE user_id IN (SELECT value FROM json_each(?1)) AND (?2 IS NULL OR problem_id = ?2)",
+        );
+        let query = query.bind(serde_json::to_string(users)?).bind(problem);
+        Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    pub async fn ledger_on(&self, assignment: &AssignmentId) -> Result<Vec<LedgerEntry>> {
+        let query = sqlx::query_as("SELECT * FROM grades WHERE assignment_id = ?");
+        Ok(query.bind(assignment).fetch_all(&self.readers).await?)
+    }
+
+    pub async fn settle(&self, problem: &str, settlements: &[Settlement]) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        for settlement in settlements {
+            let user = settlement.stale.user_id;
+            let mut statements = vec![
+                sqlx::query("DELETE FROM grades WHERE user_id = ? AND problem_id = ?")
+                    .bind(user)
+                    .bind(problem),
+                sqlx::query(
+                    "DELETE FROM stale_grades WHERE user_id = ? AND problem_id = ? AND id <= ?",
+                )
+                .bind(user)
+                .bind(problem)
+                .bind(settlement.stale.last_mark),
+            ];
+            statements.extend(settlement.entries.iter().map(|entry| {
+                sqlx::query("INSERT INTO grades VALUES (?, ?, ?, ?, ?, ?, ?)")
+                    .bind(user)
+                    .bind(&entry.assignment_id)
+                    .bind(problem)
+                    .bind(entry.points)
+                    .bind(entry.state)
+                    .bind(entry.elapsed)
+                    .bind(entry.change_id)
+            }));
+            statements.extend(settlement.moves.iter().map(|moved| {
+                sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?)")
+                    .bind(moved.change)
+                    .bind(user)
+                    .bind(&moved.assignment)
+                    .bind(problem)
+                    .bind(moved.before)
+                    .bind(moved.after)
+            }));
+            for statement in statements {
+                statement.execute(&mut *transaction).await?;
+            }
+        }
+        Ok(transaction.commit().await?)
+    }
+}

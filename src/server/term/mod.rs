@@ -1,0 +1,258 @@
+//! The course as one user finds it at one moment: what they may read, hand in and be told.
+//!
+//! Every page and route asks here, so that no two of them can disagree about an exam.
+
+mod sitting;
+mod window;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::bundle::Unpacked;
+use super::catalogue::{Catalogue, LiveAssignment, id_for};
+use super::error::{Error, Result};
+use super::moment::Moment;
+use super::store::{Arrangement, Attempt, Role, Store, Submission, User, UserId};
+use crate::base::{counted, nearest, shorten};
+
+pub use sitting::{Phase, Sitting};
+pub use window::{Outside, Window};
+
+pub struct Term {
+    pub catalogue: Arc<Catalogue>,
+    pub user: User,
+    /// The server's clock when the request came.
+    pub now: Moment,
+    trusted_names: Vec<String>,
+    arrangements: Vec<Arrangement>,
+}
+
+impl Term {
+    pub async fn of(store: &Store, catalogue: Arc<Catalogue>, user: &User) -> Result<Self> {
+        let now = Moment::now();
+        let arrangements = store.arrangements_of(&[user.id]).await?;
+        Ok(Self::new(catalogue, user, arrangements, now))
+    }
+
+    /// Returns one for each of `users`, in their order.
+    pub async fn of_each(
+        store: &Store,
+        catalogue: &Arc<Catalogue>,
+        users: &[User],
+    ) -> Result<Vec<Self>> {
+        let now = Moment::now();
+        let ids: Vec<UserId> = users.iter().map(|user| user.id).collect();
+        let mut by_user = HashMap::<UserId, Vec<Arrangement>>::new();
+        for arrangement in store.arrangements_of(&ids).await? {
+            by_user
+                .entry(arrangement.user_id)
+                .or_default()
+                .push(arrangement);
+        }
+        let term = |user: &User| {
+            let own = by_user.remove(&user.id).unwrap_or_default();
+            Self::new(catalogue.clone(), user, own, now)
+        };
+        Ok(users.iter().map(term).collect())
+    }
+
+    fn new(
+        catalogue: Arc<Catalogue>,
+        user: &User,
+        arrangements: Vec<Arrangement>,
+        now: Moment,
+    ) -> Self {
+        Self {
+            catalogue,
+            trusted_names: user.trusted_names(),
+            user: user.clone(),
+            now,
+            arrangements,
+        }
+    }
+
+    /// Returns `None` for an assignment that cannot be read.
+    pub fn sitting<'a>(&self, live: &'a LiveAssignment) -> Option<Sitting<'a>> {
+        let assignment = live.assignment.as_ref()?;
+        let arrangement = self
+            .arrangements
+            .iter()
+            .find(|it| it.assignment_id == live.stored.id);
+        Some(Sitting {
+            live,
+            assignment,
+            window: Window::new(
+                assignment,
+                live.extensions_for(&self.trusted_names),
+                arrangement,
+            ),
+            now: self.now,
+        })
+    }
+
+    /// Lists the assignments that the user may know of. Only instructors see one before it opens.
+    pub fn sittings(&self) -> impl Iterator<Item = Sitting<'_>> {
+        let all = self
+            .catalogue
+            .assignments
+            .iter()
+            .filter_map(|live| self.sitting(live));
+        all.filter(|sitting| self.user.is_instructor() || sitting.has_opened())
+    }
+
+    /// Lists those of [`Self::sittings`] that have `problem`.
+    pub fn sittings_on<'a>(&'a self, problem: &'a str) -> impl Iterator<Item = Sitting<'a>> {
+        let all = self
+            .catalogue
+            .listing(problem)
+            .filter_map(|live| self.sitting(live));
+        all.filter(|sitting| self.user.is_instructor() || sitting.has_opened())
+    }
+
+    /// An assignment that the user may not know of gives the same error as one that does not exist.
+    pub fn find_sitting(&self, id: &str) -> Result<Sitting<'_>> {
+        let found = self.sittings().find(|sitting| **sitting.id() == *id);
+        found.ok_or_else(|| {
+            let id = shorten(id, 200);
+            Error::NotFound(format!(
+                "there is no open assignment `{id}`; see the list of problems"
+            ))
+        })
+    }
+
+    /// Whether the user may know which problems an assignment has.
+    pub fn may_list(&self, sitting: &Sitting) -> bool {
+        self.user.is_staff() || sitting.has_begun()
+    }
+
+    pub fn may_read(&self, problem: &str) -> bool {
+        match self.user.role {
+            Role::Instructor => self.catalogue.is_in_use(problem),
+            _ if self.catalogue.is_for_practice(problem) => true,
+            Role::Assistant => self.sittings_on(problem).next().is_some(),
+            Role::Student => self.sittings_on(problem).any(|it| it.shows_problems()),
+        }
+    }
+
+    /// Lists the problems that the user may read, by id.
+    pub fn problems(&self) -> impl Iterator<Item = &Arc<Unpacked>> {
+        let visible = self
+            .catalogue
+            .problems
+            .iter()
+            .filter(|(id, _)| self.may_read(id));
+        visible.map(|(_, live)| &live.unpacked)
+    }
+
+    /// A closed problem gives the same error as one that does not exist.
+    pub fn find(&self, name: &str) -> Result<Arc<Unpacked>> {
+        let name = shorten(name, 200);
+        let found =
+            id_for(&name, self.problems()).map(|id| self.catalogue.problems[id].unpacked.clone());
+        found.ok_or_else(|| {
+            let guess = nearest(&name, self.problems().map(|it| it.problem.id()));
+            let cure = guess.map_or("see the list of problems".to_owned(), |id| {
+                format!("did you mean `{id}`?")
+            });
+            Error::NotFound(format!("there is no open problem `{name}`; {cure}"))
+        })
+    }
+
+    /// Whether the results of work on `problem` from `time` are kept from the user.
+    ///
+    /// That holds while any assignment withholds them, even if another one has the problem too. Work
+    /// from before the assignment opened is not affected.
+    pub fn withholds_work_from(&self, problem: &str, time: Moment) -> bool {
+        let is_withheld_by = |live: &LiveAssignment| {
+            self.sitting(live)
+                .is_none_or(|sitting| sitting.withholds() && sitting.window.opens() <= Some(time))
+        };
+        !self.user.is_staff() && self.catalogue.listing(problem).any(is_withheld_by)
+    }
+
+    /// Whether the user's grades on `problem`, and the reference's answers, are kept from them.
+    pub fn withholds(&self, problem: &str) -> bool {
+        self.withholds_work_from(problem, self.now)
+    }
+
+    /// Whether that is so for any problem of an assignment.
+    pub fn withholds_part_of(&self, sitting: &Sitting) -> bool {
+        let tasks = &sitting.assignment.tasks;
+        tasks.iter().any(|task| self.withholds(task.problem.id()))
+    }
+
+    /// Returns a submission as the user may see it, or `None` if they may not.
+    pub fn shown(&self, mut submission: Submission) -> Option<Submission> {
+        if self.withholds_work_from(&submission.problem_id, submission.created) {
+            submission.withhold();
+        }
+        let is_own = submission.user_id == self.user.id;
+        let may_see = is_own
+            || self
+                .user
+                .oversees(submission.user_role, &submission.user_section);
+        may_see.then_some(submission)
+    }
+
+    /// Decides whether a submission to a problem that the user may read is taken now. `earlier` are
+    /// the user's submissions to it.
+    ///
+    /// One running assignment is enough. But none may be out of attempts, because the submission
+    /// would count for each of them.
+    pub fn admit(&self, problem: &str, earlier: &[Attempt]) -> Result<()> {
+        if self.user.is_staff() || !self.catalogue.is_assigned(problem) {
+            return Ok(());
+        }
+        let (running, over): (Vec<Sitting>, Vec<Sitting>) = self
+            .sittings_on(problem)
+            .filter(Sitting::shows_problems)
+            .partition(|sitting| sitting.phase() == Phase::Running);
+        if let Some(spent) = running
+            .iter()
+            .find(|it| it.attempts_left(earlier) == Some(0))
+        {
+            let limit = spent
+                .assignment
+                .conditions
+                .attempts
+                .map_or(0, |it| it.get());
+            return Err(Error::Forbidden(format!(
+                "you have no attempts left: {} allows {} at this problem; you can still run the examples",
+                spent.assignment.title,
+                counted(limit as usize, "attempt")
+            )));
+        }
+        match over.iter().max_by_key(|sitting| sitting.window.ends()) {
+            Some(last) if running.is_empty() => Err(refusal_by(last)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts the user's clock. Doing so again, or where there is no clock, changes nothing.
+    pub async fn start(&self, store: &Store, sitting: &Sitting<'_>) -> Result<()> {
+        match sitting.phase() {
+            _ if self.user.is_staff() || sitting.has_begun() => Ok(()),
+            Phase::NotStarted => {
+                store
+                    .start_clock(self.user.id, sitting.id(), sitting.window.opens())
+                    .await
+            }
+            _ => Err(refusal_by(sitting)),
+        }
+    }
+}
+
+fn refusal_by(sitting: &Sitting) -> Error {
+    let title = &sitting.assignment.title;
+    let schedule = &sitting.assignment.schedule;
+    let end = sitting
+        .window
+        .ends()
+        .map(|end| schedule.show(end.timestamp()));
+    let why = match (sitting.phase(), end) {
+        (Phase::OutOfTime, Some(end)) => format!("your time for {title} ran out at {end}"),
+        (Phase::Closed, Some(end)) => format!("{title} closed at {end}"),
+        _ => format!("{title} takes no more work"),
+    };
+    Error::Forbidden(format!("{why}; ask your instructor if you need more time"))
+}

@@ -1,0 +1,96 @@
+//! One assignment, as it stands for one user at one moment.
+
+use serde::{Deserialize, Serialize};
+
+use super::window::{Outside, Window};
+use crate::grading::{Assignment, Feedback, Task};
+use crate::server::catalogue::LiveAssignment;
+use crate::server::moment::Moment;
+use crate::server::store::{AssignmentId, Attempt};
+
+#[derive(Clone, Copy)]
+pub struct Sitting<'a> {
+    pub live: &'a LiveAssignment,
+    pub assignment: &'a Assignment,
+    pub window: Window<'a>,
+    pub(super) now: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Upcoming,
+    /// It is open, and waits for the student to start their clock.
+    NotStarted,
+    Running,
+    OutOfTime,
+    Closed,
+    Retired,
+}
+
+impl<'a> Sitting<'a> {
+    pub fn id(&self) -> &'a AssignmentId {
+        &self.live.stored.id
+    }
+
+    pub fn task(&self, problem: &str) -> Option<&'a Task> {
+        self.assignment
+            .tasks
+            .iter()
+            .find(|task| task.problem.id() == problem)
+    }
+
+    pub fn has_opened(&self) -> bool {
+        self.live.has_opened(self.now)
+    }
+
+    pub fn phase(&self) -> Phase {
+        match self.window.place(self.now) {
+            _ if !self.has_opened() => Phase::Upcoming,
+            _ if self.live.stored.is_retired => Phase::Retired,
+            Ok(_) => Phase::Running,
+            Err(Outside::BeforeOpening) => Phase::Upcoming,
+            Err(Outside::BeforeStarting) => Phase::NotStarted,
+            Err(Outside::AfterClosing) => Phase::Closed,
+            Err(Outside::OutOfTime) => Phase::OutOfTime,
+        }
+    }
+
+    /// Whether the student has been let in. One who never starts a timed exam never is, so that
+    /// they can still sit it later.
+    pub fn has_begun(&self) -> bool {
+        self.has_opened() && (self.window.duration.is_none() || self.window.started.is_some())
+    }
+
+    /// Whether the student may read its problems.
+    pub fn shows_problems(&self) -> bool {
+        self.has_begun() && !self.live.stored.is_retired
+    }
+
+    /// Whether the student's results are kept from them.
+    ///
+    /// A release that waits for the class's closing time also waits for this student's.
+    pub fn withholds(&self) -> bool {
+        let conditions = &self.assignment.conditions;
+        let closes = self.assignment.schedule.closes;
+        let is_still_working = conditions.feedback == Feedback::Examples
+            && closes.is_some_and(|closes| Moment::from(closes) < self.now)
+            && matches!(self.phase(), Phase::NotStarted | Phase::Running);
+        self.live.withholds(self.now) || is_still_working
+    }
+
+    /// Takes the student's submissions to one problem. It returns `None` if there is no limit.
+    ///
+    /// One that is not judged yet holds an attempt, and gives it back if it turns out untested.
+    pub fn attempts_left(&self, attempts: &[Attempt]) -> Option<u32> {
+        let is_used = |it: &&Attempt| !it.is_untested && self.window.place(it.created).is_ok();
+        let used = attempts.iter().filter(is_used).count() as u32;
+        Some(
+            self.assignment
+                .conditions
+                .attempts?
+                .get()
+                .saturating_sub(used),
+        )
+    }
+}

@@ -1,0 +1,78 @@
+//! One assignment with a user's own times and points, as their pages show it.
+
+use crate::grading::{Conditions, LatePolicy, Task};
+use crate::server::grades::{Standing, Total, Work};
+use crate::server::store::Announcement;
+use crate::server::term::{Sitting, Term};
+
+pub struct Overview<'a> {
+    pub sitting: Sitting<'a>,
+    /// This is empty while the user may not know the problems.
+    pub rows: Vec<Row<'a>>,
+    /// This is `None` while results are withheld.
+    pub total: Option<Total>,
+    /// Whether the user has a clock to start.
+    pub can_start: bool,
+}
+
+pub struct Row<'a> {
+    pub task: &'a Task,
+    pub may_read: bool,
+    /// This is `None` while the results are withheld.
+    pub standing: Option<Standing<'a>>,
+    /// How many of the user's submissions fall within the assignment's times.
+    pub handed_in: usize,
+    pub attempts_left: Option<u32>,
+}
+
+impl<'a> Overview<'a> {
+    pub fn of(work: &'a Work, sitting: Sitting<'a>) -> Self {
+        let term = &work.term;
+        let row = |task: &'a Task| {
+            let attempts = work.attempts(task.problem.id());
+            Row {
+                task,
+                may_read: term.may_read(task.problem.id()),
+                standing: work.shown_standing(&sitting, task),
+                handed_in: attempts
+                    .iter()
+                    .filter(|it| sitting.window.place(it.created).is_ok())
+                    .count(),
+                attempts_left: sitting.attempts_left(attempts),
+            }
+        };
+        let tasks = sitting.assignment.tasks.iter();
+        Self {
+            rows: tasks.filter(|_| term.may_list(&sitting)).map(row).collect(),
+            total: work.shown_total(&sitting),
+            can_start: !term.user.is_staff()
+                && sitting.phase() == crate::server::term::Phase::NotStarted,
+            sitting,
+        }
+    }
+
+    pub fn conditions(&self) -> &Conditions {
+        &self.sitting.assignment.conditions
+    }
+
+    /// Returns the late policy, unless work cannot be late.
+    pub fn late_policy(&self) -> Option<LatePolicy> {
+        let window = &self.sitting.window;
+        (window.due() != window.closes()).then_some(self.sitting.assignment.schedule.late)
+    }
+}
+
+/// Writes a length of time such as "1h 30m".
+pub fn length(time: &jiff::SignedDuration) -> String {
+    format!("{time:#}")
+}
+
+impl Announcement {
+    /// One about an assignment is for those who may know its problems, as it may quote them.
+    pub fn is_for(&self, term: &Term) -> bool {
+        self.assignment_id.as_ref().is_none_or(|id| {
+            term.find_sitting(id)
+                .is_ok_and(|sitting| term.may_list(&sitting))
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! The form that creates, edits or copies an assignment.
+
+use askama::Template;
+use axum::extract::{Query, State};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
+use serde::Deserialize;
+
+use super::fields::Fields;
+use super::publishing::{outcome, propose};
+use super::writing::{TIMES, fields_of, file_from};
+use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem};
+use crate::server::error::{Error, Result};
+use crate::server::publish::{Edit, fresh_id, is_same_title};
+use crate::server::store::{Effect, Origin, StoredAssignment, User};
+use crate::server::web::pages::{page, refused};
+use crate::server::web::visitor::{Frame, Visitor};
+use crate::server::web::{App, Shared};
+
+/// The form has this many empty rows for problems.
+const SPARE_ROWS: usize = 4;
+
+#[derive(Template)]
+#[template(path = "server/templates/teach/assignment_form.html")]
+struct FormPage<'a> {
+    frame: Frame,
+    fields: &'a Fields,
+    /// The id and the points of each row's problem.
+    rows: Vec<(&'a str, &'a str)>,
+    problems: Vec<&'a LiveProblem>,
+    zones: Vec<String>,
+    complaint: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Purpose {
+    edit: Option<String>,
+    copy: Option<String>,
+}
+
+fn render(
+    frame: Frame,
+    catalogue: &Catalogue,
+    fields: &Fields,
+    complaint: Option<String>,
+) -> Result<Response> {
+    let rows = fields.all("problem").zip(fields.all("points"));
+    let mut rows: Vec<(&str, &str)> = rows.filter(|(id, _)| !id.is_empty()).collect();
+    rows.extend([("", "10"); SPARE_ROWS]);
+    let mut problems: Vec<&LiveProblem> = catalogue.problems.values().collect();
+    problems.sort_by_key(|live| {
+        (
+            live.origin == Origin::Bundled,
+            catalogue.title_of(live.id(), ""),
+        )
+    });
+    page(&FormPage {
+        frame,
+        fields,
+        rows,
+        problems,
+        zones: jiff::tz::db()
+            .available()
+            .map(|zone| zone.to_string())
+            .collect(),
+        complaint,
+    })
+}
+
+pub(super) fn find<'a>(catalogue: &'a Catalogue, id: &str) -> Result<&'a LiveAssignment> {
+    let found = catalogue.assignment(id).map(|live| &**live);
+    found.ok_or(Error::NotFound(
+        "there is no such assignment; see the list under Manage".into(),
+    ))
+}
+
+/// Tells one version of an assignment from another, so that an old form cannot undo a newer edit.
+fn version_of(live: &LiveAssignment) -> String {
+    blake3::hash(live.stored.text.as_bytes()).to_string()
+}
+
+pub async fn show(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Query(purpose): Query<Purpose>,
+) -> Result<Response> {
+    let catalogue = app.publisher.catalogue();
+    let mut fields = Fields::default();
+    if let Some(id) = &purpose.edit {
+        let live = find(&catalogue, id)?;
+        fields = fields_of(live);
+        fields.set("id", id);
+        fields.set("version", version_of(live));
+    } else if let Some(id) = &purpose.copy {
+        let live = find(&catalogue, id)?;
+        fields = fields_of(live);
+        fields.set("title", format!("{} (copy)", live.title()));
+        // With the old dates, the copy would at once award points for the old work.
+        TIMES.iter().for_each(|name| fields.set(name, ""));
+    } else {
+        let schedules = catalogue
+            .assignments
+            .iter()
+            .filter_map(|live| Some(&live.assignment.as_ref()?.schedule));
+        let zone = schedules
+            .filter_map(|it| it.zone.as_ref()?.iana_name())
+            .next_back();
+        fields.set("time-zone", zone.unwrap_or_default());
+    }
+    render(visitor.frame, &catalogue, &fields, None)
+}
+
+fn stored_from(catalogue: &Catalogue, fields: &Fields) -> Result<StoredAssignment> {
+    let old = fields
+        .has("id")
+        .then(|| find(catalogue, fields.get("id")))
+        .transpose()?;
+    let (text, problem_ids) = file_from(fields, old)?;
+    let title = fields.get("title");
+    if old.is_some_and(|old| version_of(old) != fields.get("version") && old.stored.text != text) {
+        return Err(Error::Invalid(
+            "the assignment has changed since this form was opened; open it again in another tab, and repeat your edits there".into(),
+        ));
+    }
+    let is_twin = |other: &LiveAssignment| is_same_title(other.title(), title);
+    if !old.is_some_and(is_twin) && catalogue.assignments.iter().any(|other| is_twin(other)) {
+        return Err(Error::Invalid(
+            "another assignment has this title; choose a new one".into(),
+        ));
+    }
+    let id = old.map_or_else(|| fresh_id(title, catalogue), |old| old.stored.id.clone());
+    Ok(StoredAssignment {
+        problem_ids,
+        is_retired: old.is_some_and(|old| old.stored.is_retired),
+        ..StoredAssignment::new(id, Origin::Upload, text)
+    })
+}
+
+/// Asks first if students would see something new, as that cannot be taken back.
+async fn publish(app: &App, author: &User, fields: &Fields) -> Result<Redirect> {
+    let held = app.publisher.hold().await?;
+    let edits = vec![Edit::PutAssignment(stored_from(&held.catalogue, fields)?)];
+    if held.preview(&edits).await?.iter().any(Effect::exposes) {
+        return propose(
+            app,
+            author,
+            format!("Save {}", fields.get("title")),
+            edits,
+            Vec::new(),
+        );
+    }
+    Ok(Redirect::to(&outcome(
+        held.apply(&edits, Some(author)).await?,
+    )))
+}
+
+pub async fn save(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Form(fields): Form<Fields>,
+) -> Result<Response> {
+    let catalogue = app.publisher.catalogue();
+    if fields.has("more-rows") {
+        return render(visitor.frame, &catalogue, &fields, None);
+    }
+    match publish(&app, &user, &fields).await {
+        Ok(next) => Ok(next.into_response()),
+        Err(error) => refused(error, |why| {
+            render(visitor.frame, &catalogue, &fields, Some(why))
+        }),
+    }
+}

@@ -1,0 +1,93 @@
+//! The log of who changed what, and the grades that each change moved.
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+
+use crate::base::counted;
+use crate::grading::shown;
+use crate::server::catalogue::Catalogue;
+use crate::server::error::{Error, Result};
+use crate::server::store::{Action, ChangeId, Effect, GradeMove, LoggedChange};
+use crate::server::web::Shared;
+use crate::server::web::pages::{encoded, page};
+use crate::server::web::visitor::{Frame, Visitor};
+
+const LISTED: u32 = 100;
+const MAX_MOVES_SHOWN: u32 = 20_000;
+
+#[derive(Template)]
+#[template(path = "server/templates/teach/log.html")]
+struct LogPage {
+    frame: Frame,
+    changes: Vec<LoggedChange>,
+    older: Option<ChangeId>,
+}
+
+#[derive(Template)]
+#[template(path = "server/templates/teach/change.html")]
+struct ChangePage<'a> {
+    frame: Frame,
+    catalogue: &'a Catalogue,
+    change: &'a LoggedChange,
+    effects: &'a [Effect],
+    moves: Vec<GradeMove>,
+    /// How many submissions are still to be judged, if the change is a rejudge.
+    queued: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Position {
+    before: Option<ChangeId>,
+}
+
+pub(super) fn address(change: ChangeId) -> String {
+    format!("/teach/log/{change}")
+}
+
+pub async fn list(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Query(position): Query<Position>,
+) -> Result<Response> {
+    drop(app.publisher.hold().await?);
+    let mut changes = app.store.changes(position.before, LISTED + 1).await?;
+    let has_more = changes.len() > LISTED as usize;
+    changes.truncate(LISTED as usize);
+    page(&LogPage {
+        frame: visitor.frame,
+        older: changes.last().filter(|_| has_more).map(|last| last.id),
+        changes,
+    })
+}
+
+pub async fn show(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Path(id): Path<ChangeId>,
+) -> Result<Response> {
+    let missing = || Error::NotFound(format!("the log has no entry {id}"));
+    // The queue is counted first. If it is empty by then, the ledger gets every result below.
+    let queued = match app.store.change(id).await?.ok_or_else(missing)?.action {
+        Action::Rejudged {
+            problem,
+            submission,
+        } => app.store.count_rejudging(&problem, submission).await?,
+        _ => 0,
+    };
+    let held = app.publisher.hold().await?;
+    let change = app.store.change(id).await?.ok_or_else(missing)?;
+    let moves = app.store.moves_by(id, MAX_MOVES_SHOWN).await?;
+    let catalogue = held.catalogue.clone();
+    drop(held);
+    page(&ChangePage {
+        frame: visitor.frame,
+        catalogue: &catalogue,
+        change: &change,
+        effects: change.action.effects(),
+        moves,
+        queued: queued as usize,
+    })
+}

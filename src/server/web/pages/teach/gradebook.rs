@@ -1,0 +1,253 @@
+//! The gradebook: the whole term, or the problems of one assignment.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::{Query, State};
+use axum::response::Response;
+
+use super::exports::{EXPORTS, Selection};
+use super::paging::Paging;
+use super::settings::all_students;
+use crate::grading::Points;
+use crate::server::catalogue::LiveAssignment;
+use crate::server::error::Result;
+use crate::server::grades::{self, Standing, Total, Work};
+use crate::server::store::{GradeState, User};
+use crate::server::term::Term;
+use crate::server::web::pages::{encoded, page};
+use crate::server::web::visitor::{Frame, Visitor};
+use crate::server::web::{App, Shared};
+
+#[derive(Template)]
+#[template(path = "server/templates/teach/gradebook.html")]
+struct GradebookPage<'a> {
+    frame: Frame,
+    term: &'a Term,
+    selection: &'a Selection,
+    /// This is `None` for the whole term.
+    chosen: Option<&'a LiveAssignment>,
+    sections: Vec<String>,
+    columns: Vec<Column<'a>>,
+    rows: Vec<Row<'a>>,
+    neighbours: [Option<String>; 2],
+    /// The problems that have results from an older version, with how many.
+    outdated: Vec<(&'a str, u32)>,
+    /// The assignments with an extension that fits no account, and the name in each.
+    unmatched: Vec<(&'a LiveAssignment, &'a str)>,
+}
+
+struct Column<'a> {
+    title: &'a str,
+    points: Points,
+    address: Option<String>,
+}
+
+struct Row<'a> {
+    student: &'a User,
+    total: Total,
+    /// A cell is `None` where there is no work.
+    cells: Vec<Option<Cell>>,
+}
+
+struct Cell {
+    total: Total,
+    address: String,
+    is_full: bool,
+    remarks: Vec<String>,
+}
+
+impl GradebookPage<'_> {
+    fn most(&self) -> Points {
+        self.columns.iter().map(|column| column.points).sum()
+    }
+
+    fn has_pending(&self) -> bool {
+        self.rows
+            .iter()
+            .flat_map(|row| row.cells.iter().flatten())
+            .any(|cell| cell.total.state.is_pending())
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(student: &'a User, cells: Vec<Option<Cell>>) -> Self {
+        Self {
+            student,
+            total: cells.iter().flatten().map(|cell| cell.total).sum(),
+            cells,
+        }
+    }
+}
+
+fn sheet_address(student: &User, assignment: &str) -> String {
+    format!(
+        "/teach/students/{}?assignment={}",
+        student.id,
+        encoded(assignment)
+    )
+}
+
+async fn term_table<'a>(
+    app: &App,
+    term: &'a Term,
+    students: &'a [User],
+) -> Result<(Vec<Column<'a>>, Vec<Row<'a>>)> {
+    let sittings: Vec<_> = term.sittings().collect();
+    drop(app.publisher.hold().await?);
+    let totals = grades::ledger::totals(&app.store, students, &sittings).await?;
+    let row = |(student, totals): (&'a User, Vec<Option<Total>>)| {
+        let cells = totals.into_iter().zip(&sittings).map(|(total, sitting)| {
+            total.map(|total| Cell {
+                total,
+                address: sheet_address(student, sitting.id()),
+                is_full: total.grade() >= Some(sitting.assignment.points()),
+                remarks: Vec::new(),
+            })
+        });
+        Row::new(student, cells.collect())
+    };
+    let columns = sittings.iter().map(|sitting| Column {
+        title: &sitting.assignment.title,
+        points: sitting.assignment.points(),
+        address: Some(format!("?assignment={}", encoded(sitting.id()))),
+    });
+    Ok((
+        columns.collect(),
+        students.iter().zip(totals).map(row).collect(),
+    ))
+}
+
+fn problem_cell(work: &Work, live: &LiveAssignment, standing: &Standing) -> Option<Cell> {
+    let is_outdated = standing
+        .best
+        .is_some_and(|best| work.term.catalogue.has_outdated(best));
+    let remarks = [
+        standing.late.map(|late| late.to_string()),
+        standing.adjustment.map(|_| "adjusted".to_owned()),
+        is_outdated.then(|| "older version".to_owned()),
+    ];
+    (!standing.is_empty()).then(|| Cell {
+        total: standing.into(),
+        address: match standing.best {
+            Some(best) => format!("/submissions/{}", best.id),
+            None => sheet_address(&work.term.user, &live.stored.id),
+        },
+        is_full: standing.is_solved() && standing.state == GradeState::Final,
+        remarks: remarks.into_iter().flatten().collect(),
+    })
+}
+
+async fn assignment_table<'a>(
+    app: &App,
+    term: &Term,
+    live: &'a LiveAssignment,
+    students: &'a [User],
+) -> Result<(Vec<Column<'a>>, Vec<Row<'a>>)> {
+    let works = Work::of_each(&app.store, &term.catalogue, students, &live.problem_ids()).await?;
+    let row = |(student, work): (&'a User, &Work)| {
+        let standings = work
+            .term
+            .sitting(live)
+            .map(|sitting| work.standings(&sitting));
+        let cells = standings
+            .iter()
+            .flatten()
+            .map(|it| problem_cell(work, live, it));
+        Row::new(student, cells.collect())
+    };
+    let columns = live
+        .assignment
+        .iter()
+        .flat_map(|it| &it.tasks)
+        .map(|task| Column {
+            title: task.title(),
+            points: task.points,
+            address: None,
+        });
+    Ok((
+        columns.collect(),
+        students.iter().zip(&works).map(row).collect(),
+    ))
+}
+
+/// Only instructors are told, as only they can mend it.
+async fn unmatched<'a>(
+    app: &App,
+    term: &Term,
+    shown: &[&'a LiveAssignment],
+) -> Result<Vec<(&'a LiveAssignment, &'a str)>> {
+    let mut unmatched = Vec::new();
+    let listed = shown
+        .iter()
+        .filter_map(|live| Some((*live, live.assignment.as_ref()?)));
+    let listed: Vec<_> = listed
+        .filter(|(_, it)| !it.schedule.extensions.is_empty())
+        .collect();
+    if listed.is_empty() || !term.user.is_instructor() {
+        return Ok(unmatched);
+    }
+    let students = all_students(app).await?;
+    let names: std::collections::HashSet<String> =
+        students.iter().flat_map(User::trusted_names).collect();
+    for (live, assignment) in listed {
+        let all = assignment
+            .schedule
+            .extensions
+            .iter()
+            .map(|it| it.student.as_str());
+        unmatched.extend(
+            all.filter(|name| !names.contains(&crate::grading::unpadded(name)))
+                .map(|name| (live, name)),
+        );
+    }
+    Ok(unmatched)
+}
+
+pub async fn show(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Query(selection): Query<Selection>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    let term = app.term_for(&user).await?;
+    let opens_on_term = selection.is_term() && term.sittings().next().is_some();
+    let chosen: Option<Arc<LiveAssignment>> = (!opens_on_term)
+        .then(|| selection.assignment(&term))
+        .transpose()?;
+    let mut students = app
+        .store
+        .users(&selection.students(&user), paging.rows())
+        .await?;
+    let neighbours = paging.neighbours(&mut students);
+    let (columns, rows) = match &chosen {
+        Some(live) => assignment_table(&app, &term, live, &students).await?,
+        None => term_table(&app, &term, &students).await?,
+    };
+    let shown: Vec<&LiveAssignment> = match &chosen {
+        Some(live) => vec![live],
+        None => term.sittings().map(|sitting| sitting.live).collect(),
+    };
+    let mut counts: HashMap<String, u32> = app.store.outdated_results().await?;
+    let problems = shown.iter().flat_map(|live| live.problem_ids());
+    page(&GradebookPage {
+        frame: visitor.frame,
+        term: &term,
+        selection: &selection,
+        chosen: chosen.as_deref(),
+        sections: match user.sections_in_reach() {
+            Some(own) => own,
+            None => app.store.sections().await?,
+        },
+        columns,
+        rows,
+        neighbours,
+        outdated: problems
+            .filter_map(|id| Some((id, counts.remove(id)?)))
+            .collect(),
+        unmatched: unmatched(&app, &term, &shown).await?,
+    })
+}

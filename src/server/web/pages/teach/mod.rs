@@ -1,0 +1,16 @@
+//! The pages for instructors and assistants. They are in English only.
+
+pub mod announcements;
+pub mod assignment_form;
+pub mod catalogue;
+pub mod changes;
+pub mod exports;
+mod fields;
+pub mod gradebook;
+pub mod marking;
+mod paging;
+pub mod people;
+pub mod publishing;
+pub mod roster;
+pub mod settings;
+mod writing;

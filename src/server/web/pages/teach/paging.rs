@@ -1,0 +1,35 @@
+//! Cuts a long list of people into pages.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+const PAGE_ROWS: u32 = 100;
+
+/// Which people to show.
+#[derive(Clone, Default, Deserialize)]
+pub struct Paging {
+    #[serde(default)]
+    pub find: String,
+    #[serde(default)]
+    page: u16,
+}
+
+impl Paging {
+    /// Returns the rows to fetch. There is one more than a page holds, to tell whether another page
+    /// follows.
+    pub fn rows(&self) -> Option<Range<u32>> {
+        let start = u32::from(self.page) * PAGE_ROWS;
+        Some(start..start + PAGE_ROWS + 1)
+    }
+
+    /// Cuts `rows` down to a page, and gives the queries of the pages before and after it.
+    pub fn neighbours<T>(&self, rows: &mut Vec<T>) -> [Option<String>; 2] {
+        let next = self
+            .page
+            .checked_add(1)
+            .filter(|_| rows.len() > PAGE_ROWS as usize);
+        rows.truncate(PAGE_ROWS as usize);
+        [self.page.checked_sub(1), next].map(|page| Some(format!("page={}", page?)))
+    }
+}
