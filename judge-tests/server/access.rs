@@ -138,6 +138,11 @@ fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
         ("POST", "/teach/roster" | "/teach/rosters") => {
             client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n")
         }
+        // The failed logins of all routes together would exceed the limit for one name.
+        ("POST", "/api/v1/tokens") => client.post_json(
+            path,
+            serde_json::json!({ "name": "other", "password": "not it" }),
+        ),
         ("POST", _) if path.starts_with("/api/") => {
             client.post_json(path, FIELDS.iter().copied().collect())
         }
@@ -196,11 +201,14 @@ fn every_route_checks_the_role_and_the_owner() {
         .shows("There are none");
 
     let clients = [site.nobody(), other, owner, stranger, assistant, teacher];
+    let callers = clients
+        .each_ref()
+        .map(|client| (client, client.form_token()));
     for (method, pattern, value, expected) in ROUTES {
         let path = path_for(pattern, &value.replace("SPARE", &spare));
-        let replies = clients
+        let replies = callers
             .each_ref()
-            .map(|client| ask(client, method, &path, &client.form_token()));
+            .map(|(client, form_token)| ask(client, method, &path, form_token));
         assert_eq!(
             replies.each_ref().map(|reply| reply.status),
             *expected,

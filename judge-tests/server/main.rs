@@ -14,4 +14,5 @@ mod submitting;
 #[path = "../support.rs"]
 mod support;
 mod teaching;
+mod term;
 mod terminal;

@@ -1,6 +1,6 @@
 //! The pages in headless Chromium. Pictures of each are left in `target/tmp/screenshots`.
 
-mod driver;
+pub mod driver;
 
 use crate::rig::{PASSWORD, RIGHT, Site, assignment};
 use crate::support::{Workspace, repository};

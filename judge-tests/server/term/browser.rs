@@ -1,0 +1,192 @@
+//! An exam and a correction in headless Chromium, from the first click to the last.
+
+use super::in_hours;
+use crate::browser::driver::{Browser, ENTER, TAB};
+use crate::rig::{PASSWORD, RIGHT, SUM, Site, WRONG, assignment};
+
+const ROSTER: &str = "id,name,email,section\ns1,Student One,one@example.edu,A\ns2,Student Two,two@example.edu,B\n\
+                      s3,Student Three,three@example.edu,B\nTotal,3,,\n";
+
+fn log_in(browser: &Browser, site: &Site, name: &str) {
+    browser.open(&format!("{}/login", site.url));
+    browser.type_into("[name=name]", &format!("{name}{TAB}{PASSWORD}{ENTER}"));
+    browser.sees("h1", "Problems");
+}
+
+fn switch_to(browser: &Browser, site: &Site, name: &str) {
+    browser.click("Log out");
+    browser.sees("h1", "Log in");
+    log_in(browser, site, name);
+}
+
+/// Clicks, and waits for the page with this heading.
+#[track_caller]
+fn go(browser: &Browser, link: &str, heading: &str) {
+    browser.script("window.confirm = () => true");
+    browser.click(link);
+    browser.sees("h1", heading);
+}
+
+fn upload(browser: &Browser, site: &Site, name: &str, text: &str) {
+    let file = site.workspace.write(name, text).path(name);
+    browser.type_into("[type=file]", &file.to_string_lossy());
+}
+
+fn set_the_exam(browser: &Browser, site: &Site) {
+    go(browser, "Manage", "Manage");
+    upload(
+        browser,
+        site,
+        "question.toml",
+        &SUM.replace("\"Sum\"", "\"Question\""),
+    );
+    go(browser, "Verify and preview", "Publish question.toml");
+    browser.inspect("preview");
+    go(browser, "Publish, and keep closed", "Change");
+    go(browser, "Manage", "Manage");
+    go(browser, "New assignment", "New assignment");
+    for (field, text) in [
+        ("title", "Midterm"),
+        ("time-zone", "UTC"),
+        ("problem", "Question"),
+        ("duration", "45m"),
+        ("attempts", "2"),
+    ] {
+        browser.type_into(&format!("[name={field}]"), text);
+    }
+    browser.type_into("[name=withholds]", " ");
+    browser.type_into("[name=scoreboard]", " ");
+    browser.inspect("assignment-form");
+    go(browser, "Save", "Save Midterm");
+    go(browser, "Confirm", "Change");
+    go(browser, "Manage", "Manage");
+    go(browser, "Announcements", "Announcements");
+    browser.type_into("textarea", "Good luck!");
+    browser.click("Announce");
+    browser.sees(".notice", "Good luck!");
+    browser.inspect("announcements");
+    go(browser, "Manage", "Manage");
+    go(browser, "Midterm", "Midterm");
+    browser.type_into(
+        "[name=student]",
+        &format!("s1{TAB}{TAB}15m{TAB}A letter from the office{ENTER}"),
+    );
+    browser.sees(".notice", "Gave s1 15m of extra time");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn a_timed_exam_from_its_start_to_the_release() {
+    let site = Site::teaching(&[], &[]);
+    let _accounts = [site.student("s1"), site.instructor()];
+    let browser = Browser::start();
+    log_in(&browser, &site, "teacher");
+    set_the_exam(&browser, &site);
+
+    switch_to(&browser, &site, "s1");
+    assert!(
+        !browser
+            .sees("main", "You have 1h from when you start")
+            .contains("Question")
+    );
+    browser.inspect("exam-before");
+    go(&browser, "Start", "Midterm");
+    browser.sees("main", "Your time ends");
+    go(&browser, "Question", "Question");
+    browser.sees(".cm-content", "fn sum");
+    browser.replace_code(WRONG);
+    browser.click("Submit");
+    browser.sees("#output", "Its results are withheld");
+    assert!(!browser.sees(".headline", "Passed 1 of 1").contains("wrong"));
+    browser.inspect("exam-problem");
+    site.database().execute("UPDATE arrangements SET started = started - 61 * 60000; UPDATE submissions SET created = created - 61 * 60000");
+    browser.replace_code(RIGHT);
+    browser.click("Submit");
+    browser.sees("main", "ran out");
+    go(&browser, "Problems", "Problems");
+    browser.sees("main", "Your time is over");
+    browser.inspect("exam-over");
+
+    switch_to(&browser, &site, "teacher");
+    go(&browser, "Manage", "Manage");
+    go(&browser, "Midterm", "Midterm");
+    browser.inspect("assignment-settings");
+    go(
+        &browser,
+        "Release the results",
+        "Release the results of Midterm",
+    );
+    go(&browser, "Confirm", "Change");
+    switch_to(&browser, &site, "s1");
+    browser.sees("main", "wrong answer");
+    go(&browser, "Midterm", "Midterm");
+    go(&browser, "Scoreboard", "Scoreboard");
+    browser.sees("main", "Nobody has points yet");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn a_correction_from_the_rejudge_to_the_list_of_moved_grades() {
+    let week = assignment(
+        "sum",
+        &format!(
+            "opens = {}\ndue = {}\nlate.percent-per-day = 10\nscoreboard = true",
+            in_hours(-9),
+            in_hours(-1)
+        ),
+    );
+    let site = Site::teaching(
+        &[
+            ("sum.toml", &SUM.replace("918273640", "5")),
+            ("week.toml", &week),
+        ],
+        &[],
+    );
+    site.student("s1").judged("sum", WRONG);
+    site.token_holder("s2", "student").judged("sum", RIGHT);
+    let _teacher = site.instructor();
+    site.edit("sum.toml", Some(SUM));
+    let browser = Browser::start();
+    log_in(&browser, &site, "teacher");
+    go(&browser, "People", "People");
+    upload(&browser, &site, "class.csv", ROSTER);
+    go(&browser, "Preview the roster", "Roster");
+    browser.inspect("roster");
+    browser.click("Apply the roster");
+    browser.sees("main", "The roster is applied");
+    go(&browser, "People", "People");
+    go(&browser, "s1", "s1");
+    browser.inspect("person");
+
+    go(&browser, "Gradebook", "The whole term");
+    browser.sees(".notice", "2 results from an older version");
+    browser.inspect("gradebook-term");
+    go(&browser, "Rejudge", "Change");
+    let moves = browser.sees("main:not(:has([data-pending])) #moves", "1 grade moved");
+    assert!(
+        moves.contains("Week 1\tSum\t9\t0") && !moves.contains("s2"),
+        "{moves}"
+    );
+    browser.inspect("moved-grades");
+
+    go(&browser, "s1", "s1");
+    browser.type_into(
+        "[name=change]",
+        &format!("4{TAB}The test was added late{ENTER}"),
+    );
+    browser.sees("main", "changed these points from 0");
+    browser.inspect("student-grades");
+    go(&browser, "#1", "Submission 1");
+    browser.type_into("[name=text]", &format!("This returns only a.{TAB}1{ENTER}"));
+    browser.sees(".comment", "This returns only a.");
+    browser.inspect("comments");
+    go(&browser, "Log", "Log");
+    browser.inspect("log");
+
+    switch_to(&browser, &site, "s1");
+    go(&browser, "Week 1", "Week 1");
+    browser.sees("main", "It was judged again");
+    browser.inspect("assignment");
+    go(&browser, "Scoreboard", "Scoreboard");
+    browser.inspect("scoreboard");
+}
