@@ -136,6 +136,20 @@ fn an_assignment_is_made_edited_copied_retired_and_withdrawn_on_the_site() {
         .confirm(&teacher.preview_of(step("week-1", "retire")), &[])
         .shows("No grade moved");
     assert!(!is_open(&student, "sum") && teacher.totals("week-1") == ["student 10.0"]);
+    let kept = teacher
+        .get("/teach/gradebook/results.json?assignment=week-1")
+        .text;
+    teacher.publish(
+        "resit.toml",
+        assignment("sum", "").replace("Week 1", "Resit"),
+    );
+    student.judged("sum", RIGHT);
+    assert_eq!(
+        teacher
+            .get("/teach/gradebook/results.json?assignment=week-1")
+            .text,
+        kept
+    );
     let withdrawal = teacher.preview_of(step("week-1", "withdraw"));
     assert!(withdrawal.1.text.contains("Its grades leave the gradebook"));
     teacher.confirm(&withdrawal, &[]).shows("1 grade moved");

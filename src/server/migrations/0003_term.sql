@@ -15,7 +15,8 @@ WHERE roster_row IS NOT NULL;
 
 -- Such a problem is closed while no assignment lists it.
 ALTER TABLE problems ADD COLUMN is_reserved INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE assignments ADD COLUMN is_retired INTEGER NOT NULL DEFAULT 0;
+-- When it was retired. Later work does not count for it.
+ALTER TABLE assignments ADD COLUMN retired INTEGER;
 -- Since when its file has been broken or missing. Until that ends, it does not open and is not released.
 ALTER TABLE assignments ADD COLUMN held_since INTEGER;
 

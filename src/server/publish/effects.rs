@@ -18,7 +18,7 @@ pub enum Access {
 impl Catalogue {
     pub fn access(&self, problem: &str, now: Moment) -> Access {
         let by = |live: &LiveAssignment| match &live.assignment {
-            _ if live.stored.is_retired || !live.has_opened(now) => Access::Closed,
+            _ if live.stored.is_retired() || !live.has_opened(now) => Access::Closed,
             Some(it) if it.conditions.duration.is_some() => Access::AfterStarting,
             _ => Access::Open,
         };
@@ -117,8 +117,8 @@ fn effects_on_assignment(
         (None, _) => return Some(Effect::AddsAssignment { id, title }),
         (_, None) => return Some(Effect::WithdrawsAssignment { id, title }),
     };
-    if old.stored.is_retired != new.stored.is_retired {
-        return Some(if new.stored.is_retired {
+    if old.stored.is_retired() != new.stored.is_retired() {
+        return Some(if new.stored.is_retired() {
             Effect::RetiresAssignment { id, title }
         } else {
             Effect::RestoresAssignment { id, title }

@@ -161,7 +161,9 @@ impl<'a> Reading<'a> {
             return Err(belongs_to_folder());
         }
         let mut stored = StoredAssignment::new(id, self.origin, file.text.clone());
-        stored.is_retired = self.origin == Origin::Upload && old.is_some_and(|old| old.is_retired);
+        stored.retired = old
+            .and_then(|old| old.retired)
+            .filter(|_| self.origin == Origin::Upload);
         for name in file.names.keys() {
             let resolved = self.resolve(file, name, problems);
             stored

@@ -43,7 +43,8 @@ pub struct StoredAssignment {
     pub text: String,
     /// The id of the problem that each name in the text stands for.
     pub problem_ids: BTreeMap<String, String>,
-    pub is_retired: bool,
+    /// When it was retired. Later work does not count for it, even if another assignment takes it.
+    pub retired: Option<Moment>,
     /// Since when its file has been broken or missing. Until that ends, it does not open and is not
     /// released.
     pub held_since: Option<Moment>,
@@ -56,9 +57,13 @@ impl StoredAssignment {
             origin,
             text,
             problem_ids: BTreeMap::new(),
-            is_retired: false,
+            retired: None,
             held_since: None,
         }
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.retired.is_some()
     }
 
     pub fn lists(&self, problem: &str) -> bool {
@@ -94,7 +99,7 @@ impl Change {
                     .bind(assignment.origin)
                     .bind(&assignment.text)
                     .bind(serde_json::to_string(&assignment.problem_ids)?)
-                    .bind(assignment.is_retired)
+                    .bind(assignment.retired)
                     .bind(assignment.held_since),
             ],
             Self::RemoveProblem(id) => {
@@ -148,15 +153,15 @@ impl Store {
 
     pub async fn assignments(&self) -> Result<Vec<StoredAssignment>> {
         let query = sqlx::query_as(
-            "SELECT id, origin, text, problem_ids, is_retired, held_since FROM assignments",
+            "SELECT id, origin, text, problem_ids, retired, held_since FROM assignments",
         );
-        let stored = |(id, origin, text, ids, is_retired, held_since): (_, _, _, String, _, _)| {
+        let stored = |(id, origin, text, ids, retired, held_since): (_, _, _, String, _, _)| {
             Ok(StoredAssignment {
                 id,
                 origin,
                 text,
                 problem_ids: serde_json::from_str(&ids)?,
-                is_retired,
+                retired,
                 held_since,
             })
         };

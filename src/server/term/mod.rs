@@ -83,6 +83,7 @@ impl Term {
             assignment,
             window: Window::new(
                 assignment,
+                live.stored.retired,
                 live.extensions_for(&self.trusted_names),
                 arrangement,
             ),

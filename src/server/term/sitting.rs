@@ -47,7 +47,7 @@ impl<'a> Sitting<'a> {
     pub fn phase(&self) -> Phase {
         match self.window.place(self.now) {
             _ if !self.has_opened() => Phase::Upcoming,
-            _ if self.live.stored.is_retired => Phase::Retired,
+            _ if self.live.stored.is_retired() => Phase::Retired,
             Ok(_) => Phase::Running,
             Err(Outside::BeforeOpening) => Phase::Upcoming,
             Err(Outside::BeforeStarting) => Phase::NotStarted,
@@ -64,7 +64,7 @@ impl<'a> Sitting<'a> {
 
     /// Whether the student may read its problems.
     pub fn shows_problems(&self) -> bool {
-        self.has_begun() && !self.live.stored.is_retired
+        self.has_begun() && !self.live.stored.is_retired()
     }
 
     /// Whether the student's results are kept from them.

@@ -11,6 +11,7 @@ pub struct Window<'a> {
     schedule: &'a Schedule,
     /// The student's own due time, if that is later than the class's.
     extension: Option<Timestamp>,
+    retired: Option<Moment>,
     /// How long the student has from starting, with any extra time.
     pub duration: Option<SignedDuration>,
     /// This is `None` until the student starts, and always for an assignment without a clock.
@@ -30,6 +31,7 @@ impl<'a> Window<'a> {
     /// Of all that the file and the site allow the student, the most generous applies.
     pub fn new<'e>(
         assignment: &'a Assignment,
+        retired: Option<Moment>,
         from_file: impl Iterator<Item = &'e Extension>,
         arrangement: Option<&Arrangement>,
     ) -> Self {
@@ -48,6 +50,7 @@ impl<'a> Window<'a> {
         let is_current = |started: &Moment| Some(*started) >= schedule.opens.map(Moment::from);
         Self {
             schedule,
+            retired,
             extension: extension.filter(|own| schedule.due.is_some_and(|due| *own > due)),
             duration: duration.map(|duration| duration.saturating_add(extra_time)),
             started: duration.and(arrangement.and_then(|it| it.started).filter(is_current)),
@@ -67,7 +70,8 @@ impl<'a> Window<'a> {
     }
 
     pub fn closes(&self) -> Option<Moment> {
-        self.schedule.closes_with(self.extension).map(Moment::from)
+        let planned = self.schedule.closes_with(self.extension).map(Moment::from);
+        planned.into_iter().chain(self.retired).min()
     }
 
     fn runs_out(&self) -> Option<Moment> {
@@ -130,6 +134,7 @@ mod tests {
         Window {
             schedule,
             extension: schedule.due_after(extra),
+            retired: None,
             duration: Some(SignedDuration::from_hours(1) + extra),
             started: Some(at(started).into()),
         }

@@ -70,7 +70,7 @@ pub async fn show(
             user.role == Role::Student
                 && find.is_empty()
                 && !it.has_opened()
-                && !it.live.stored.is_retired
+                && !it.live.stored.is_retired()
         })
         .filter_map(|it| Some((it.live.title(), it.window.opens()?)));
     let titled = |it: Announcement| {

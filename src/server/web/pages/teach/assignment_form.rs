@@ -131,7 +131,7 @@ fn stored_from(catalogue: &Catalogue, fields: &Fields) -> Result<StoredAssignmen
     let id = old.map_or_else(|| fresh_id(title, catalogue), |old| old.stored.id.clone());
     Ok(StoredAssignment {
         problem_ids,
-        is_retired: old.is_some_and(|old| old.stored.is_retired),
+        retired: old.and_then(|old| old.stored.retired),
         ..StoredAssignment::new(id, Origin::Upload, text)
     })
 }

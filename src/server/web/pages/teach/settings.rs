@@ -173,11 +173,11 @@ pub async fn propose(
             "Release the results of"
         }
         Step::Retire => {
-            stored.is_retired = true;
+            stored.retired.get_or_insert_with(Moment::now);
             "Retire"
         }
         Step::Restore => {
-            stored.is_retired = false;
+            stored.retired = None;
             "Bring back"
         }
         Step::Withdraw => "Withdraw",
