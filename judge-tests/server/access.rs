@@ -95,6 +95,36 @@ const ROUTES: &[(&str, &str, &str, [u16; 6])] = &[
     ("GET", "/teach/gradebook", "", [303, 403, 403, 200, 200, 200]),
     ("GET", "/teach/gradebook/{file}", "grades.csv", [303, 403, 403, 200, 200, 200]),
     ("GET", "/teach/gradebook/{file}", "report.html", [303, 403, 403, 200, 200, 200]),
+    ("GET", "/lti/jwks", "", [200, 200, 200, 200, 200, 200]),
+    ("GET", "/lti/login", "", [400, 400, 400, 400, 400, 400]),
+    ("POST", "/lti/login", "", [422, 422, 422, 422, 422, 422]),
+    ("POST", "/lti/launch", "", [400, 400, 400, 400, 400, 400]),
+    ("GET", "/lti/register/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("GET", "/login/sso", "", [404, 404, 404, 404, 404, 404]),
+    ("GET", "/login/sso/callback", "", [400, 400, 400, 400, 400, 400]),
+    ("GET", "/login/finish/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("POST", "/login/finish/{secret}", "guess", [404, 404, 404, 404, 404, 404]),
+    ("POST", "/api/v1/logins", "", [201, 201, 201, 201, 201, 201]),
+    ("POST", "/api/v1/logins/token", "", [401, 404, 404, 404, 404, 404]),
+    ("GET", "/account/connections", "", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/terminal", "", [303, 200, 200, 200, 200, 200]),
+    ("POST", "/terminal", "", [401, 400, 400, 400, 400, 400]),
+    ("GET", "/teach/lms", "", [303, 403, 403, 403, 403, 200]),
+    ("GET", "/teach/lms/new", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/lms/new", "", [401, 403, 403, 403, 403, 400]),
+    ("POST", "/teach/lms/links", "", [401, 403, 403, 403, 403, 400]),
+    ("POST", "/teach/lms/platforms/{id}/course", "1", [401, 403, 403, 403, 403, 422]),
+    ("POST", "/teach/lms/platforms/{id}/addresses", "1", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/lms/platforms/{id}/sync", "1", [401, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/lms/platforms/{id}/retry", "1", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/lms/platforms/{id}/columns", "1", [401, 403, 403, 403, 403, 404]),
+    ("POST", "/teach/lms/platforms/{id}/remove", "1", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/lms/columns/{id}", "1", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/lms/columns/{id}/resend", "1", [401, 403, 403, 403, 403, 303]),
+    ("GET", "/teach/sign-in", "", [303, 403, 403, 403, 403, 200]),
+    ("POST", "/teach/sign-in/provider", "", [401, 403, 403, 403, 403, 400]),
+    ("POST", "/teach/sign-in/provider/remove", "", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/teach/sign-in/passwords", "", [401, 403, 403, 403, 403, 303]),
     ("DELETE", "/api/v1/tokens/current", "", [401, 204, 204, 204, 204, 204]),
     ("POST", "/logout", "", [303, 303, 303, 303, 303, 303]),
 ];
@@ -239,6 +269,8 @@ fn no_form_works_without_its_token() {
     for (_, pattern, ..) in ROUTES
         .iter()
         .filter(|route| route.0 == "POST" && !route.1.starts_with("/api/"))
+        // An LMS posts to these from its own site, and they act with no session.
+        .filter(|route| !route.1.starts_with("/lti/"))
     {
         for token in ["", &student.form_token()] {
             ask(&teacher, "POST", &path_for(pattern, "1"), token)

@@ -7,6 +7,7 @@ mod crate_exercises;
 mod durability;
 mod fleet;
 mod forms;
+mod lms;
 mod load;
 mod markup;
 mod rig;

@@ -20,6 +20,9 @@ pub enum Error {
     /// The caller has made too many requests, and must wait for this long.
     #[error("{0}")]
     TooOften(String, Duration),
+    /// An LMS or a provider has failed, or cannot be reached.
+    #[error("{0}")]
+    Outside(String),
     /// A fault of the server or its host. The text is for the log, not for visitors.
     #[error("{0}")]
     Host(String),

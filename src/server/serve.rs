@@ -9,6 +9,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::bundle_cache::BundleCache;
+use super::connections::Connections;
 use super::data::DataFolder;
 use super::engine_thread::{EngineSettings, EngineThread};
 use super::error::{Context, Error, Result};
@@ -139,6 +140,7 @@ pub async fn serve(
         replies: web::Replies::default(),
         turns: Default::default(),
         proposals: Default::default(),
+        connections: Connections::new(store.clone()),
         public_url,
         data: data.path().to_owned(),
     });
@@ -192,12 +194,16 @@ pub async fn serve(
         worker_pool::work(Arc::new(workers), places, stop.clone()).await;
         store.recall_jobs(true).await
     };
+    let Connections {
+        outbox, services, ..
+    } = &app.connections;
     let (judged, ..) = tokio::join!(
         judging,
         answering,
         stop.run_until_cancelled(watching),
         stop.run_until_cancelled(queue.watch_for_stalls()),
         stop.run_until_cancelled(keep_grades_settled(&app.publisher)),
+        stop.run_until_cancelled(outbox.run(&store, &app.publisher, services)),
         stop.run_until_cancelled(tidy(&store))
     );
     drop(running);

@@ -103,6 +103,30 @@ impl Browser {
         self.call("url", json!({ "url": url }));
     }
 
+    /// Turns to the frame with this index, or back to the whole page.
+    pub fn enter_frame(&self, index: Option<u32>) {
+        self.call("frame", json!({ "id": index }));
+    }
+
+    /// Waits until a link has opened a second window, and turns to that.
+    pub fn enter_new_window(&self) {
+        let ask =
+            |what| self.client.get(&format!("{}/{what}", self.session)).json()["value"].take();
+        let current = ask("window");
+        let mut other = None;
+        eventually("a window opens", || {
+            let all = ask("window/handles");
+            other = all
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|it| **it != current)
+                .cloned();
+            other.is_some()
+        });
+        self.call("window", json!({ "handle": other }));
+    }
+
     pub fn reload(&self) {
         self.call("refresh", json!({}));
     }

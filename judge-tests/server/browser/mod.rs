@@ -1,6 +1,7 @@
 //! The pages in headless Chromium. Pictures of each are left in `target/tmp/screenshots`.
 
 pub mod driver;
+mod lms;
 
 use crate::rig::{PASSWORD, RIGHT, Site, assignment};
 use crate::support::{Workspace, repository};

@@ -251,6 +251,11 @@ impl Reply {
             .map_or("", |value| value.to_str().unwrap())
     }
 
+    pub fn all_headers(&self, name: &str) -> impl Iterator<Item = &str> {
+        let values = self.headers.get_all(name).iter();
+        values.map(|value| value.to_str().unwrap())
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.text)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::admin_lms;
 use super::client::site_url;
 use super::daemon::DEFAULT_DATA;
 use crate::base::counted;
@@ -19,7 +20,7 @@ Examples:
   rjudge admin reset-password instructor-1 --public-url https://judge.example.edu
   rjudge admin --data /var/lib/rjudge backup monday.db";
 
-/// Manage a server's accounts and backups, while it runs or not
+/// Manage a server's accounts, backups and LMS, while it runs or not
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -55,6 +56,10 @@ enum Action {
     Backup { file: PathBuf },
     /// Fill a new data folder from a backup
     Restore { file: PathBuf },
+    /// Cut an account's ties to every LMS and provider, and log it out
+    Disconnect { name: String },
+    #[command(flatten)]
+    Lms(admin_lms::Action),
 }
 
 /// The result for a person, and for a program.
@@ -152,6 +157,15 @@ impl Args {
                     json!({ "revoked": count }),
                 ))
             }
+            Action::Disconnect { name } => {
+                let store = open().await?;
+                let count = store.disconnect(named(&store, name).await?.id).await?;
+                Ok((
+                    format!("Removed {}\n", counted(count as usize, "connection")),
+                    json!({ "removed": count }),
+                ))
+            }
+            Action::Lms(action) => action.answer(&self.data).await,
             Action::Backup { file } => Ok(DataFolder::existing(&self.data)?
                 .back_up(file)
                 .await

@@ -3,13 +3,11 @@
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ureq::http::{Method, Request, StatusCode};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::base::{Bytes, text};
 use crate::cli::common::Failed;
@@ -102,25 +100,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(server: &str, token: Option<&str>) -> Self {
-        #[allow(
-            deprecated,
-            reason = "the other provider is a large C library, and the broker's client has this one"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(provider);
-        // A redirect would take the password or the source somewhere else.
-        let config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
-            .max_redirects(0)
-            .http_status_as_error(false);
-        let config = if is_loopback(server) {
-            config.proxy(None)
-        } else {
-            config
-        };
-        let agent = config.timeout_global(Some(REQUEST_TIME)).build().into();
+        let agent = crate::server::agent(is_loopback(server), REQUEST_TIME);
         Self {
             server: server.to_owned(),
             token: token.map(|token| token.trim().to_owned()),

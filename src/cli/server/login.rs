@@ -1,19 +1,24 @@
 //! `rjudge login` and `rjudge logout`
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::time::Duration;
 
 use super::client::site_url;
 use super::client::{Client, Login, Trouble, is_loopback};
 use crate::cli::common::{Failed, Status};
 use crate::cli::output;
 use crate::report::terminal::inert_line;
-use crate::server::messages::{Account, NewToken, Token};
+use crate::server::messages::{Account, BrowserLogin, NewToken, Token};
 
 const MAX_LINE_BYTES: u64 = 4096;
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Waiting for the browser survives this many failed requests in a row.
+const MAX_FAILED_POLLS: u32 = 10;
 
 const EXAMPLES: &str = "\
 Examples:
   rjudge login https://judge.example.edu
+  rjudge login https://judge.example.edu --browser      (if you have no password)
   rjudge login https://judge.example.edu --name student-1 < password.txt
 
 CI needs no login: set RJUDGE_SERVER and RJUDGE_TOKEN for `rjudge submit`.";
@@ -31,13 +36,17 @@ pub struct Args {
     /// Use a token from your account page instead; `-` reads it from stdin
     #[arg(long, conflicts_with = "name")]
     token: Option<String>,
+    /// Approve the login in a browser instead, if you sign in through an LMS or your university
+    #[arg(long, conflicts_with_all = ["name", "token"])]
+    browser: bool,
 }
 
 /// Revoke and forget the token of `login`
 #[derive(clap::Args)]
 pub struct LogoutArgs {}
 
-async fn ask(what: &'static str, is_secret: bool) -> Result<String, Failed> {
+/// Returns `None` for an empty answer.
+async fn ask(what: &'static str, is_secret: bool) -> Result<Option<String>, Failed> {
     let read = move || {
         if io::stdin().is_terminal() && is_secret {
             return rpassword::prompt_password(format!("{what}: "));
@@ -55,18 +64,50 @@ async fn ask(what: &'static str, is_secret: bool) -> Result<String, Failed> {
     let line = tokio::task::spawn_blocking(read)
         .await
         .map_err(io::Error::other)?;
-    let missing = || {
-        Failed::Usage(format!(
-            "no {} was given; type it, or pipe it in",
-            what.to_lowercase()
-        ))
-    };
     let line = line.ok().map(|line| {
         line.trim_start_matches('\u{feff}')
             .trim_end_matches(['\r', '\n'])
             .to_owned()
     });
-    line.filter(|line| !line.is_empty()).ok_or_else(missing)
+    Ok(line.filter(|line| !line.is_empty()))
+}
+
+async fn demand(what: &'static str, is_secret: bool) -> Result<String, Failed> {
+    ask(what, is_secret).await?.ok_or_else(|| {
+        Failed::Usage(format!(
+            "no {} was given; type it, pipe it in, or use --browser",
+            what.to_lowercase()
+        ))
+    })
+}
+
+async fn token_by_password(server: &str, name: String) -> Result<String, Failed> {
+    let new = NewToken {
+        name,
+        password: demand("Password", true).await?,
+        label: "rjudge login".into(),
+    };
+    let Token { token } = Client::new(server, None).post("tokens", &new).await?;
+    Ok(token)
+}
+
+async fn token_by_browser(server: &str) -> Result<String, Failed> {
+    let login: BrowserLogin = Client::new(server, None).post("logins", &()).await?;
+    output::note(&format!(
+        "Open {server}/terminal in a browser, and type this code: {}",
+        inert_line(&login.code)
+    ));
+    let client = Client::new(server, Some(&login.secret));
+    let mut failures = 0;
+    loop {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        match client.post("logins/token", &()).await {
+            Ok(Some(Token { token })) => return Ok(token),
+            Ok(None) => failures = 0,
+            Err(Trouble::Unreachable(_)) if failures < MAX_FAILED_POLLS => failures += 1,
+            Err(trouble) => return Err(trouble.into()),
+        }
+    }
 }
 
 impl Args {
@@ -78,24 +119,17 @@ impl Args {
             );
         }
         let token = match (self.token, self.name) {
-            (Some(token), _) if token == "-" => ask("Token", true).await?,
+            (Some(token), _) if token == "-" => demand("Token", true).await?,
             (Some(token), _) => token,
-            (None, name) => {
-                let name = if let Some(name) = name {
-                    name
-                } else {
-                    ask("Name", false).await?
-                };
-                let new = NewToken {
-                    name,
-                    password: ask("Password", true).await?,
-                    label: "rjudge login".into(),
-                };
-                Client::new(&server, None)
-                    .post::<Token>("tokens", &new)
-                    .await?
-                    .token
+            (None, Some(name)) => token_by_password(&server, name).await?,
+            (None, None) if self.browser => token_by_browser(&server).await?,
+            (None, None) if io::stdin().is_terminal() => {
+                match ask("Name (or Enter, to log in through a browser)", false).await? {
+                    Some(name) => token_by_password(&server, name).await?,
+                    None => token_by_browser(&server).await?,
+                }
             }
+            (None, None) => token_by_password(&server, demand("Name", false).await?).await?,
         };
         let account: Account = Client::new(&server, Some(&token)).get("me").await?;
         let greeting = format!("Logged in to {server} as {}.\n", inert_line(&account.name));

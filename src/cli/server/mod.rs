@@ -1,6 +1,7 @@
 //! The commands of the online judge.
 
 mod admin;
+mod admin_lms;
 mod client;
 mod daemon;
 mod login;
@@ -45,7 +46,7 @@ impl Command {
 impl From<Error> for Failed {
     fn from(error: Error) -> Self {
         match error {
-            Error::Host(text) => Self::Host(text),
+            Error::Host(text) | Error::Outside(text) => Self::Host(text),
             other => Self::Usage(other.to_string()),
         }
     }

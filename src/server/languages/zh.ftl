@@ -70,6 +70,54 @@ token-title = 你的新令牌
 token-advice = 在持续集成中，把 RJUDGE_TOKEN 设为这个令牌，把 RJUDGE_SERVER 设为 { $site }。
 secret-copy = 请现在复制，它不会再次显示。
 
+## Signing in from an LMS or a provider
+
+connect-title = 这是你的账号吗？
+connect-question = 你正在以 { $person } 的身份登录，而这个浏览器已经登录了账号 { $account }。如果两者都是你，请把它们关联起来，你的全部作业就会保存在同一个账号里。
+connect-yes = 是，关联它们
+connect-no = 不，那不是我的账号
+ways-title = 登录方式
+ways-connected = 已关联到此账号。
+ways-connect = 关联到此账号
+ways-connect-course = 要关联此账号，请保持登录，然后在这个浏览器中从该课程打开一份作业。
+ways-terminal = 终端
+ways-terminal-link = 输入 rjudge login 显示的验证码
+terminal-title = 登录终端
+terminal-done = 已完成，可以回到终端了。
+terminal-help = 请输入你自己的终端显示的验证码。切勿输入别人发给你的验证码，否则对方会得到你的账号。
+terminal-code = 验证码
+terminal-approve = 确认
+login-provider = 通过 { $provider } 登录
+login-lms = 如果你的课程在教学平台（LMS）上，请在那里打开作业，无需密码。
+login-staff-only = 只有教师和助教使用密码登录。
+window-title = 打开评测系统
+window-why = 评测系统需要在单独的窗口中运行。
+window-open = 在新窗口中打开
+window-again = 如果新窗口显示错误，请刷新本页后重试。
+error-another-browser = 这次登录是在另一个浏览器中开始的，或者 Cookie 被禁用了；请在单独的窗口中重新开始
+error-disabled = 你的账号已停用；请联系教师
+error-spent-sign-in = 这次登录已被使用或已过期；请重新开始
+error-accounts-changed = 在询问你之后，账号已发生变化；请重新开始
+error-no-provider = 本评测系统未启用单点登录
+error-terminal-code = 没有终端在等待这个验证码；请检查
+error-not-on-roster = 你不在本课程的名单上；请联系教师把你加入
+error-another-course = 本评测系统属于另一门课程；请联系教师
+error-not-a-member = 只有本课程的学生、教师和助教可以使用评测系统
+error-no-course = 评测系统尚未关联到本课程；需要教师先打开一次
+error-spent-launch = 这次启动已被使用或已过期；请在课程中重新打开链接
+error-no-passwords = 这里的学生不使用密码；请通过课程或学校登录，在终端中请使用 `rjudge login --browser`
+error-login-crowd = 正在登录的人太多；请稍后再试
+error-provider-refused = 身份提供方没有让你登录（{ $code }）；请重新开始
+error-no-launch = 教学平台没有发来令牌（{ $code }）；请在课程中重新打开链接
+error-unknown-lms = 没有登记签发者为 `{ $issuer }`、客户端 ID 为 `{ $client }` 的教学平台；教师可以在评测系统的 LMS 页面添加
+error-token = 登录被拒绝，因为{ $flaw }；请重新开始
+token-flaw-malformed = 令牌格式有误，或缺少必需的声明
+token-flaw-signature = 令牌不是用已登记签发者公布的密钥签名的
+token-flaw-time = 令牌已过期，或两台服务器的时钟不一致
+token-flaw-issuer = 令牌来自另一个签发者
+token-flaw-audience = 令牌是发给另一个客户端的
+token-flaw-nonce = 令牌对应另一个请求，或已被使用过
+
 ## Refusals
 
 refusal-not-found = 找不到你要的内容

@@ -178,7 +178,6 @@ impl Store {
     }
 
     /// Returns a number that rises whenever anything that can move a grade is stored.
-    #[expect(dead_code, reason = "nothing sends grades to another system yet")]
     pub async fn grades_revision(&self) -> Result<i64> {
         let query = sqlx::query_scalar(
             "SELECT coalesce(sum(seq), 0) FROM sqlite_sequence WHERE name IN ('stale_grades', 'changes')",

@@ -71,6 +71,11 @@ macro_rules! kept_as_json {
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Names(pub Vec<String>);
 
+kept_as_text!(
+    super::Delivery,
+    crate::server::address::Address,
+    crate::server::address::Sites
+);
 kept_as_json!(crate::grading::Adjustment, super::Action, Names);
 
 impl Type<Sqlite> for Points {

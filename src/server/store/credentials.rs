@@ -205,9 +205,10 @@ impl Store {
     }
 
     pub async fn owner_of_password_link(&self, link: &Secret) -> Result<User> {
-        self.bearer(link, CredentialKind::PasswordLink)
-            .await?
-            .ok_or_else(spent_link)
+        let user = self.bearer(link, CredentialKind::PasswordLink).await?;
+        let user = user.ok_or_else(spent_link)?;
+        self.check_passwords_allowed(user.role).await?;
+        Ok(user)
     }
 
     pub async fn use_password_link(
@@ -270,12 +271,14 @@ impl Store {
         let query = sqlx::query_as(
             "SELECT * FROM invitations WHERE hash = ? AND uses_left > 0 AND expires > ?",
         );
-        query
+        let invitation: Invitation = query
             .bind(link.hash())
             .bind(Moment::now())
             .fetch_optional(&self.readers)
             .await?
-            .ok_or_else(spent_link)
+            .ok_or_else(spent_link)?;
+        self.check_passwords_allowed(invitation.role).await?;
+        Ok(invitation)
     }
 
     pub async fn invitations(&self) -> Result<Vec<Invitation>> {

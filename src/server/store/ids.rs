@@ -28,6 +28,7 @@ ids!(
     CommentId,
     AnnouncementId
 );
+ids!(PlatformId, CourseRequestId, ColumnId);
 
 /// The name of an assignment's file or folder, or a form of its title if it was made on the site.
 #[derive(

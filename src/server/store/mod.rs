@@ -10,12 +10,16 @@ mod changes;
 mod columns;
 mod comments;
 mod credentials;
+mod identities;
 mod ids;
 mod jobs;
 mod ledger;
+mod outbox;
 mod packed;
 mod people;
+mod platforms;
 mod quota;
+mod sign_in;
 mod submissions;
 #[cfg(test)]
 mod tests;
@@ -39,21 +43,28 @@ pub use catalogue::{Change, Origin, StoredAssignment, StoredProblem};
 pub use changes::{GradeMove, LoggedChange, Stale};
 pub use comments::Comment;
 pub use credentials::{Credential, CredentialKind, Invitation};
+pub use identities::Identity;
 pub use ids::{
-    AnnouncementId, AssignmentId, ChangeId, CommentId, CredentialId, InvitationId, SubmissionId,
-    TrialId, UserId,
+    AnnouncementId, AssignmentId, ChangeId, ColumnId, CommentId, CourseRequestId, CredentialId,
+    InvitationId, PlatformId, SubmissionId, TrialId, UserId,
 };
 pub use jobs::{Claimed, JobState, Pending, Rejudging};
 pub use ledger::{GradeState, LedgerEntry, NewMove, Settlement, StaleGrade};
+pub use outbox::{Column, Delivery, DeliveryCounts, Grade, OutboxEntry};
 pub use people::{Enrolment, Profile};
+pub use platforms::{
+    Course, CourseRequest, Platform, Registration, RosterChanges, check_outside_id,
+};
 pub use quota::Quota;
+pub use sign_in::{Provider, WaysIn};
 pub use submissions::{Judged, Submission, SubmissionFilter};
 pub use users::{Role, User, UserFilter, UserName};
 
-const MIGRATIONS: [(&str, &str); 3] = [
+const MIGRATIONS: [(&str, &str); 4] = [
     ("start", include_str!("../migrations/0001_start.sql")),
     ("storage", include_str!("../migrations/0002_storage.sql")),
     ("term", include_str!("../migrations/0003_term.sql")),
+    ("lms", include_str!("../migrations/0004_lms.sql")),
 ];
 const READERS: u32 = 8;
 /// How long a write waits for another process, such as `rjudge admin`.

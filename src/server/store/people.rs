@@ -183,7 +183,12 @@ impl Store {
         Ok(links)
     }
 
-    pub async fn set_profile(&self, author: &User, user: &User, profile: &Profile) -> Result<()> {
+    pub async fn set_profile(
+        &self,
+        author: Option<&User>,
+        user: &User,
+        profile: &Profile,
+    ) -> Result<()> {
         let differences = Difference::between(Profile::of(user).settings(), profile.settings());
         if differences.is_empty() {
             return Ok(());
@@ -222,7 +227,7 @@ impl Store {
             account: user.name.clone(),
             differences,
         };
-        let change = changes::record(&mut transaction, Some(author), &action).await?;
+        let change = changes::record(&mut transaction, author, &action).await?;
         changes::mark_stale(&mut transaction, change, Stale::User(user.id)).await?;
         Ok(transaction.commit().await?)
     }

@@ -26,7 +26,8 @@ use crate::server::store::{CredentialKind, SubmissionId, User};
 #[derive(OpenApi)]
 #[openapi(
     info(title = "rjudge", description = "Submit Rust solutions and read their reports."),
-    paths(submit, submission, problems, problem, assignments_api::assignments, assignments_api::start, assignments_api::grades, me, create_token, revoke_token, health, super::readiness::readiness),
+    paths(submit, submission, problems, problem, assignments_api::assignments, assignments_api::start, assignments_api::grades, me, create_token, revoke_token, health, super::readiness::readiness,
+        super::terminal_api::begin_login, super::terminal_api::finish_login),
     security(("token" = []))
 )]
 struct Description;

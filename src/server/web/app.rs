@@ -10,6 +10,7 @@ use super::messages::Status;
 use super::once::Replies;
 use super::proposals::OpenProposals;
 use crate::report::Audience;
+use crate::server::connections::Connections;
 use crate::server::error::{Error, Result};
 use crate::server::grades::Work;
 use crate::server::health::Health;
@@ -34,6 +35,7 @@ pub struct App {
     pub replies: Replies,
     pub turns: Turns,
     pub proposals: OpenProposals,
+    pub connections: Connections,
     /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
     /// The data folder.
@@ -73,6 +75,7 @@ impl App {
             .filter(|_| is_right)
             .ok_or(Error::Unauthorized(say("error-wrong-login").into()))?;
         self.limits.forgive_login(name, from);
+        self.store.check_passwords_allowed(user.role).await?;
         Ok(user)
     }
 

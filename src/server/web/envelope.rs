@@ -16,7 +16,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::locale::Locale;
 use super::messages::Refusal;
-use super::visitor::{Frame, header};
+use super::visitor::{FormTarget, Frame, header};
 use super::{App, Shared, pages};
 use crate::base::shorten;
 use crate::server::error::Error;
@@ -37,6 +37,7 @@ impl Error {
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TooOften(..) => StatusCode::TOO_MANY_REQUESTS,
+            Self::Outside(_) => StatusCode::BAD_GATEWAY,
             Self::Host(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
@@ -71,6 +72,7 @@ fn page_of_form(path: &str) -> String {
             "/teach/people".to_owned()
         }
         ["teach", "submissions", id, ..] => format!("/submissions/{id}"),
+        ["teach", part @ ("lms" | "sign-in"), ..] => format!("/teach/{part}"),
         ["teach", ..] => "/teach/catalogue".to_owned(),
         [
             kind @ ("problems" | "submissions" | "assignments"),
@@ -138,21 +140,26 @@ fn secure(response: &mut Response, is_https: bool) {
         .extensions()
         .get::<Frame>()
         .map(|frame| format!(" 'nonce-{}'", frame.style_nonce));
+    let is_embeddable = (response.extensions().get::<Frame>()).is_some_and(|it| it.is_embeddable);
+    let ancestors = if is_embeddable { "*" } else { "'none'" };
+    let form_target =
+        (response.extensions().get::<FormTarget>()).map(|FormTarget(site)| format!(" {site}"));
     // Formulas are aligned by style attributes, of which the sanitiser lets only a few through.
     let policy = format!(
         "default-src 'none'; script-src 'self'; style-src 'self'{}; style-src-attr 'unsafe-inline'; \
-         img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-        nonce.unwrap_or_default()
+         img-src 'self' data:; connect-src 'self'; form-action 'self'{}; base-uri 'none'; frame-ancestors {ancestors}",
+        nonce.unwrap_or_default(),
+        form_target.unwrap_or_default()
     );
     let defaults = [
         (CONTENT_SECURITY_POLICY, policy.as_str()),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (X_FRAME_OPTIONS, "DENY"),
         (REFERRER_POLICY, "same-origin"),
         (CACHE_CONTROL, "no-store"),
     ];
     for (name, value) in defaults
         .into_iter()
+        .chain((!is_embeddable).then_some((X_FRAME_OPTIONS, "DENY")))
         .chain(is_https.then_some((STRICT_TRANSPORT_SECURITY, "max-age=31536000")))
     {
         if let Ok(value) = HeaderValue::from_str(value) {

@@ -33,6 +33,9 @@ pub enum Caller {
     /// The caller needs an API token, and handlers get the `User`. Cookies are ignored, so no other
     /// site can make a browser call these routes.
     TokenHolder,
+    /// An LMS sends a browser here, perhaps with a form or in a frame. Handlers get a `Visitor`
+    /// without a user, and must check a signature or a secret themselves.
+    Platform,
     /// Handlers get the `Visitor`, who need not be logged in.
     Visitor,
     /// Handlers get the `Visitor` and the `User`.
@@ -56,6 +59,7 @@ pub async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Re
     let visitor = match gate.caller {
         Caller::Anyone | Caller::TokenHolder => None,
         _ => match gate.app.visitor(&parts).await {
+            Ok(visitor) if gate.caller == Caller::Platform => Some(visitor.embedded()),
             Ok(visitor) => Some(visitor),
             Err(error) => return error.into_response(),
         },
@@ -97,7 +101,8 @@ impl Gate {
         next: Next,
     ) -> Result<Response> {
         let role = self.check_role(&mut request, visitor).await;
-        let form_sender = visitor.filter(|_| !request.method.is_safe());
+        let form_sender =
+            visitor.filter(|_| !request.method.is_safe() && self.caller != Caller::Platform);
         // A form may have ended the session that now sends it again, as a new password does. So a
         // small one is read even from a caller who is refused.
         let limit = match (&role, form_sender) {
@@ -134,7 +139,7 @@ impl Gate {
         visitor: Option<&Visitor>,
     ) -> Result<()> {
         let user = match self.caller {
-            Caller::Anyone | Caller::Visitor => return Ok(()),
+            Caller::Anyone | Caller::Platform | Caller::Visitor => return Ok(()),
             Caller::TokenHolder => self.app.token_holder(&request.headers).await?,
             Caller::Member | Caller::Staff | Caller::Instructor => visitor
                 .and_then(|visitor| visitor.frame.user.clone())

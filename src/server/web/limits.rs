@@ -61,6 +61,7 @@ pub struct RateLimits {
     /// This limit is generous, because a whole campus may share one address.
     logins_by_address: Allowance<IpAddr>,
     sign_ups: Allowance<IpAddr>,
+    outside_logins: Allowance<IpAddr>,
     submissions: Allowance<UserId>,
     trials: Allowance<UserId>,
 }
@@ -100,6 +101,7 @@ impl RateLimits {
             logins_by_name: Allowance::new(100, 10 * MINUTE),
             logins_by_address: Allowance::new(300, MINUTE),
             sign_ups: Allowance::new(600, MINUTE),
+            outside_logins: Allowance::new(3000, MINUTE),
             submissions: Allowance::new(submissions_per_minute.get(), MINUTE),
             trials: Allowance::new(submissions_per_minute.get(), MINUTE),
         }
@@ -137,6 +139,13 @@ impl RateLimits {
         self.sign_ups
             .take(network_of(from), Instant::now())
             .map_err(too_many("sign-ups"))
+    }
+
+    /// Counts a launch, a single sign-on or a terminal's login, each of which waits in memory.
+    pub fn begin_outside_login(&self, from: IpAddr) -> Result<()> {
+        self.outside_logins
+            .take(network_of(from), Instant::now())
+            .map_err(too_many("requests"))
     }
 
     pub fn begin_submission(&self, user: UserId) -> Result<()> {

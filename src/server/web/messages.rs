@@ -184,3 +184,11 @@ pub struct Account {
     #[schema(value_type = String)]
     pub role: Role,
 }
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct BrowserLogin {
+    /// What the user types at `/terminal`.
+    pub code: String,
+    /// What the client trades for a token afterwards. It is not for showing.
+    pub secret: String,
+}

@@ -17,6 +17,7 @@ mod pages;
 mod proposals;
 mod readiness;
 mod routes;
+mod terminal_api;
 mod visitor;
 
 use app::Shared;

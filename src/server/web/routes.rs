@@ -8,12 +8,13 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{delete, get, post};
 
 use super::guard::{self, Caller, Gate};
+use super::pages::sign_in::{arrival, lti, sso, terminal};
 use super::pages::teach::{
-    announcements, assignment_form, catalogue, changes, exports, gradebook, marking, people,
-    publishing, roster, settings,
+    announcements, assignment_form, catalogue, changes, exports, gradebook, lms, lms_setup,
+    marking, people, publishing, roster, settings, single_sign_on,
 };
 use super::pages::{account, assignment, entry, history, home, problems, submissions};
-use super::{App, api, assets, assignments_api, envelope, readiness};
+use super::{App, api, assets, assignments_api, envelope, readiness, terminal_api};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
@@ -22,6 +23,8 @@ const MAX_FORM: Bytes = Bytes::kib(16);
 const MAX_STAFF_FORM: Bytes = Bytes::kib(256);
 /// This is enough for the largest source and input after they are escaped.
 const MAX_SOLUTION: Bytes = Bytes::mib(4);
+/// The signed token of a launch may carry many roles and parameters.
+const MAX_LAUNCH: Bytes = Bytes::kib(256);
 
 pub fn router(app: Arc<App>) -> Router {
     let gated = |caller: Caller, max_body: Bytes, routes: Router<Arc<App>>| {
@@ -154,7 +157,61 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/teach/rosters", post(roster::propose))
         .route("/teach/upload", post(catalogue::upload))
         .route("/teach/roster", post(roster::enrol));
+    let open_sign_in = Router::new()
+        .route("/lti/jwks", get(lti::key_set))
+        .route("/api/v1/logins", post(terminal_api::begin_login))
+        .route("/api/v1/logins/token", post(terminal_api::finish_login));
+    let launches = Router::new()
+        .route("/lti/login", get(lti::login).post(lti::login))
+        .route("/lti/launch", post(lti::launch))
+        .route("/lti/register/{secret}", get(lti::register));
+    let arrivals = Router::new()
+        .route("/login/sso", get(sso::begin))
+        .route("/login/sso/callback", get(sso::callback))
+        .route(
+            "/login/finish/{secret}",
+            get(arrival::show).post(arrival::choose),
+        );
+    let connections = Router::new()
+        .route("/account/connections", get(sso::connections))
+        .route("/terminal", get(terminal::show).post(terminal::approve));
+    let platforms = Router::new()
+        .route("/teach/lms", get(lms::show))
+        .route("/teach/lms/new", get(lms_setup::show).post(lms_setup::add))
+        .route("/teach/lms/links", post(lms_setup::make_link))
+        .route("/teach/lms/platforms/{id}/course", post(lms::accept_course))
+        .route(
+            "/teach/lms/platforms/{id}/addresses",
+            post(lms::set_addresses),
+        )
+        .route("/teach/lms/platforms/{id}/sync", post(lms::sync))
+        .route("/teach/lms/platforms/{id}/retry", post(lms::retry))
+        .route(
+            "/teach/lms/platforms/{id}/columns",
+            post(lms::create_column),
+        )
+        .route("/teach/lms/platforms/{id}/remove", post(lms::remove))
+        .route("/teach/lms/columns/{id}", post(lms::set_column))
+        .route("/teach/lms/columns/{id}/resend", post(lms::resend_column))
+        .route("/teach/sign-in", get(single_sign_on::show))
+        .route(
+            "/teach/sign-in/provider",
+            post(single_sign_on::set_provider),
+        )
+        .route(
+            "/teach/sign-in/provider/remove",
+            post(single_sign_on::remove_provider),
+        )
+        .route(
+            "/teach/sign-in/passwords",
+            post(single_sign_on::set_passwords),
+        );
     gated(Caller::Anyone, MAX_FORM, open)
+        .merge(gated(Caller::Anyone, MAX_FORM, open_sign_in))
+        .merge(gated(Caller::Platform, MAX_LAUNCH, launches))
+        .merge(gated(Caller::Visitor, MAX_FORM, arrivals))
+        .merge(gated(Caller::Member, MAX_FORM, connections))
+        .merge(gated(Caller::Instructor, MAX_FORM, platforms))
         .merge(gated(Caller::TokenHolder, MAX_SOLUTION, api))
         .merge(gated(Caller::Visitor, MAX_FORM, entry))
         .merge(gated(Caller::Member, MAX_SOLUTION, members))

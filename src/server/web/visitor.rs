@@ -46,7 +46,13 @@ pub struct Frame {
     /// The path of the page, so that the navigation can mark it.
     pub path: String,
     pub query: String,
+    /// Whether an LMS may show the page in a frame. Such a page has no user and no form token.
+    pub is_embeddable: bool,
 }
+
+/// Another site that the forms of a page may be sent to.
+#[derive(Clone)]
+pub struct FormTarget(pub String);
 
 impl Frame {
     /// The message `key`, for a template.
@@ -91,6 +97,17 @@ pub fn token_in(headers: &HeaderMap) -> Option<Secret> {
         .then(|| Secret::presented(token))
 }
 
+impl Visitor {
+    /// Removes all that a page in another site's frame must not show or act with.
+    pub fn embedded(mut self) -> Self {
+        self.frame.user = None;
+        self.frame.form_token.clear();
+        self.frame.query.clear();
+        self.frame.is_embeddable = true;
+        self
+    }
+}
+
 impl App {
     pub(super) async fn token_holder(&self, headers: &HeaderMap) -> Result<User> {
         let refused = |why: &str| {
@@ -108,7 +125,7 @@ impl App {
 
     /// Over HTTPS the name has a prefix, which stops a neighbouring subdomain from setting the
     /// cookie.
-    fn cookie_name(&self) -> &'static str {
+    pub(super) fn cookie_name(&self) -> &'static str {
         if self.is_https() {
             "__Host-rjudge"
         } else {
@@ -147,6 +164,7 @@ impl App {
             locale: Locale::of(request),
             path: request.uri.path().to_owned(),
             query: request.uri.query().unwrap_or_default().to_owned(),
+            is_embeddable: false,
         };
         let from_host = || {
             format!(

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{page, refused};
 use crate::server::error::Result;
 use crate::server::secret::{MIN_PASSWORD_CHARS, Password, Secret};
-use crate::server::store::{CredentialKind, Role, User, UserName};
+use crate::server::store::{CredentialKind, Role, User, UserName, WaysIn};
 use crate::server::web::visitor::{Frame, Peer, Visitor};
 use crate::server::web::{App, Shared};
 
@@ -19,6 +19,7 @@ struct LoginPage<'a> {
     frame: &'a Frame,
     name: &'a str,
     next: &'a str,
+    ways_in: WaysIn,
     complaint: Option<String>,
 }
 
@@ -87,6 +88,7 @@ pub(super) async fn start_session(
 }
 
 pub async fn login_form(
+    State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Query(query): Query<NextPageQuery>,
 ) -> Result<Response> {
@@ -96,6 +98,7 @@ pub async fn login_form(
             frame: &visitor.frame,
             name: "",
             next: &query.next,
+            ways_in: app.store.ways_in().await?,
             complaint: None,
         }),
     }
@@ -112,6 +115,7 @@ pub async fn log_in(
         ..
     }): Form<Details>,
 ) -> Result<Response> {
+    let ways_in = app.store.ways_in().await?;
     match app.authenticate(&name, password, peer.address).await {
         Ok(user) => start_session(&app, &visitor, &user, &next).await,
         Err(error) => refused(error, |why| {
@@ -119,6 +123,7 @@ pub async fn log_in(
                 frame: &visitor.frame,
                 name: &name,
                 next: &next,
+                ways_in,
                 complaint: Some(why),
             })
         }),

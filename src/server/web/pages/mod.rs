@@ -8,6 +8,7 @@ pub mod home;
 mod overview;
 pub mod problems;
 mod result;
+pub mod sign_in;
 pub mod submissions;
 pub mod teach;
 

@@ -242,7 +242,9 @@ pub async fn edit(
         is_name_chosen: person.is_name_chosen && !fields.has("confirms_name"),
         has_left: fields.has("has_left"),
     };
-    app.store.set_profile(&user, &person, &profile).await?;
+    app.store
+        .set_profile(Some(&user), &person, &profile)
+        .await?;
     Ok(Redirect::to(&format!("{HOME}/{id}?saved")))
 }
 

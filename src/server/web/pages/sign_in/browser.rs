@@ -1,0 +1,52 @@
+//! Ties a sign-in to the browser that began it, so that nobody can log another person in to an
+//! account of their own choosing. Each sign-in has its own cookie, so several can run at once.
+
+use std::time::Duration;
+
+use axum::http::HeaderMap;
+use axum::http::header::SET_COOKIE;
+use axum::response::{AppendHeaders, IntoResponseParts};
+use cookie::{Cookie, SameSite};
+
+use crate::server::error::Result;
+use crate::server::expiring::LIFETIME;
+use crate::server::secret::Secret;
+use crate::server::web::App;
+use crate::server::web::headers::cookie_in;
+
+fn cookie_name(app: &App, state: &Secret) -> String {
+    format!("{}-{}", app.cookie_name(), &state.hash()[..12])
+}
+
+fn set(
+    app: &App,
+    state: &Secret,
+    value: &str,
+    lifetime: Duration,
+) -> impl IntoResponseParts + use<> {
+    let cookie = Cookie::build((cookie_name(app, state), value))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(app.is_https())
+        .max_age(lifetime.try_into().unwrap_or_default());
+    AppendHeaders([(SET_COOKIE, cookie.to_string())])
+}
+
+/// Returns a new `state`, and the cookie that proves it. The state is the cookie's hash, so the
+/// cookie cannot be made from an address that holds the state.
+pub fn begin(app: &App) -> Result<(Secret, impl IntoResponseParts + use<>)> {
+    let proof = Secret::generate()?;
+    let state = Secret::presented(&proof.hash());
+    let cookie = set(app, &state, proof.expose(), LIFETIME);
+    Ok((state, cookie))
+}
+
+pub fn has_begun(app: &App, headers: &HeaderMap, state: &Secret) -> bool {
+    let proof = cookie_in(headers, &cookie_name(app, state));
+    proof.is_some_and(|it| Secret::presented(&it).hash() == state.expose())
+}
+
+pub fn end(app: &App, state: &Secret) -> impl IntoResponseParts + use<> {
+    set(app, state, "", Duration::ZERO)
+}
