@@ -93,7 +93,11 @@ async fn offer_assignments(app: &App, visitor: &Visitor, picker: &Picker) -> Res
     let catalogue = app.publisher.catalogue();
     let mut options = Vec::new();
     for live in &catalogue.assignments {
-        let Some(assignment) = live.assignment.as_ref().filter(|_| !live.stored.is_retired) else {
+        let Some(assignment) = live
+            .assignment
+            .as_ref()
+            .filter(|_| !live.stored.is_retired())
+        else {
             continue;
         };
         let item = deep_link::item(&visitor.site, &live.stored.id, assignment);
