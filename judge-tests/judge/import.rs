@@ -391,3 +391,35 @@ fn links_may_lead_only_into_a_named_folder() {
     with("other").exits(2).says("2.in");
     with("common").exits(0).says("2 hidden tests");
 }
+
+#[test]
+fn the_pictures_that_a_statement_shows_are_kept() {
+    let workspace = package(
+        "name: Echo\n",
+        &[("sample/1", "a"), ("secret/1", "b")],
+        &[
+            (
+                "problem_statement/problem.en.tex",
+                "\\includegraphics[width=3cm]{art/board}",
+            ),
+            ("problem_statement/problem.sv.md", "![Ett träd](tree.svg)"),
+            ("problem_statement/art/board.png", "one\r\ntwo"),
+            ("problem_statement/tree.svg", "<svg/>"),
+            ("problem_statement/unused.png", ""),
+        ],
+    );
+    let imported = import(&workspace).exits(0);
+    assert!(imported.stdout.contains("unused.png") && !imported.stdout.contains("board"));
+    let text = std::fs::read_to_string(workspace.path("made/problem.toml")).unwrap();
+    let problem: toml::Table = text.parse().unwrap();
+    assert_eq!(
+        problem["pictures"],
+        vec!["art/board.png", "tree.svg"].into()
+    );
+    assert_eq!(problem["statement"]["en"], "![](<art/board.png>)\n".into());
+    workspace.run(&["start", "made", "--out", "mine"]).exits(0);
+    assert_eq!(
+        std::fs::read(workspace.path("mine/art/board.png")).unwrap(),
+        b"one\r\ntwo"
+    );
+}

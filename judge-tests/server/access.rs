@@ -39,6 +39,21 @@ const ROUTES: &[(&str, &str, &str, [u16; 6])] = &[
     ("GET", "/problems/{id}", "closed", [303, 404, 404, 404, 404, 200]),
     ("POST", "/problems/{id}", "sum", [401, 303, 303, 303, 303, 303]),
     ("POST", "/problems/{id}", "closed", [401, 404, 404, 404, 404, 303]),
+    ("GET", "/problems/{id}/standing", "sum", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}/standing", "closed", [303, 404, 404, 404, 404, 200]),
+    ("POST", "/problems/{id}/draft", "sum", [401, 200, 200, 200, 200, 200]),
+    ("POST", "/problems/{id}/draft", "closed", [401, 404, 404, 404, 404, 200]),
+    ("GET", "/problems/{id}/draft", "sum", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}/draft", "closed", [303, 404, 404, 404, 404, 200]),
+    ("GET", "/problems/{id}/versions", "sum", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}/versions", "closed", [303, 404, 404, 404, 404, 200]),
+    ("POST", "/problems/{id}/upload", "sum", [401, 200, 200, 200, 200, 200]),
+    ("POST", "/problems/{id}/upload", "closed", [401, 404, 404, 404, 404, 200]),
+    ("GET", "/problems/{id}/tests", "sum", [303, 200, 200, 200, 200, 200]),
+    ("GET", "/problems/{id}/tests", "closed", [303, 404, 404, 404, 404, 200]),
+    ("GET", "/problems/{id}/pictures/{position}", "sum", [303, 404, 404, 404, 404, 404]),
+    ("GET", "/formats/{id}", "1", [303, 404, 200, 404, 404, 404]),
+    ("GET", "/errors/{code}", "E0382", [303, 200, 200, 200, 200, 200]),
     ("GET", "/assignments/{id}", "week", [303, 200, 200, 200, 200, 200]),
     ("GET", "/assignments/{id}", "later", [303, 404, 404, 404, 404, 200]),
     ("POST", "/assignments/{id}/start", "week", [401, 303, 303, 303, 303, 303]),
@@ -173,6 +188,13 @@ fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
             path,
             serde_json::json!({ "name": "other", "password": "not it" }),
         ),
+        ("POST", _) if path.ends_with("/upload") => {
+            client.upload_with(form_token, path, "mine.rs", RIGHT.as_bytes())
+        }
+        ("POST", _) if path.ends_with("/draft") => {
+            let fields = [("source", RIGHT), ("csrf", form_token)];
+            client.post_as_is(&format!("{path}?writer=tab&sequence=1"), &fields, &[])
+        }
         ("POST", _) if path.starts_with("/api/") => {
             client.post_json(path, FIELDS.iter().copied().collect())
         }
@@ -235,7 +257,7 @@ fn every_route_checks_the_role_and_the_owner() {
         .each_ref()
         .map(|client| (client, client.form_token()));
     for (method, pattern, value, expected) in ROUTES {
-        let path = path_for(pattern, &value.replace("SPARE", &spare));
+        let path = path_for(pattern, &value.replace("SPARE", &spare)).replace("{position}", "0");
         let replies = callers
             .each_ref()
             .map(|(client, form_token)| ask(client, method, &path, form_token));

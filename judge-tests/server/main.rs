@@ -17,3 +17,4 @@ mod support;
 mod teaching;
 mod term;
 mod terminal;
+mod workbench;

@@ -76,11 +76,10 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
             ("&#39;", "'"),
             ("&#38;", "&"),
         ];
+        let escaped = page.between("spellcheck=\"false\">\n", "</textarea>");
         let starter = entities
             .iter()
-            .fold(page.between("data-starter=\"", "\""), |text, (a, b)| {
-                text.replace(a, b)
-            });
+            .fold(escaped, |text, (a, b)| text.replace(a, b));
         student
             .trial(id, &starter, None)
             .is(200)
@@ -111,7 +110,7 @@ fn a_broken_rule_is_shown_and_earns_nothing() {
     student
         .get(&format!("/submissions/{id}"))
         .shows("verdict rule-violation")
-        .shows(":1: `while` is forbidden");
+        .shows("solution.rs:1</button> `while` is forbidden");
     site.instructor()
         .get("/teach/gradebook/report.html?assignment=week")
         .is(200)

@@ -5,6 +5,8 @@ mod compile_error;
 mod crates;
 mod diagnostics;
 mod entry;
+#[cfg(feature = "server")]
+mod error_index;
 mod executable;
 mod foreign;
 mod glue;
@@ -36,6 +38,8 @@ mod unit;
 
 pub use builder::{Builder, GENEROUS_TIME, tool_limits, write_file};
 pub use compile_error::{Advice, Built, CompileError};
+#[cfg(feature = "server")]
+pub use error_index::ErrorCode;
 pub use executable::{Channel, Executable, Variant};
 pub use foreign::{ForeignProgram, build_foreign};
 pub use glue::RENAMED_MAIN;

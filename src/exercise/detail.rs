@@ -6,7 +6,7 @@ use super::trial::{Reason, Trial};
 use crate::base::{HostError, Location};
 use crate::compare::{self, Excerpt};
 use crate::problem::{Problem, Verdict};
-use crate::run::{Blob, Panic};
+use crate::run::{Blob, Failure, Panic};
 use crate::suite::{Case, clip, start_of};
 use crate::value::Type;
 
@@ -46,6 +46,35 @@ pub struct Detail {
     /// `expected` are the left and the right side of an assertion.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_rust_test: bool,
+    /// What `reason` says, where those are the judge's own words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cause: Option<Cause>,
+}
+
+/// A reason as data, from which a page can say it in another language.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Run {
+        failure: Failure,
+        is_slowed_by_prints: bool,
+    },
+    /// The comparison found a difference from the expected answer.
+    Difference,
+    /// The answer was not judged, because the reference's is kept from the student.
+    Unanswered,
+}
+
+fn cause(trial: &Trial) -> Option<Cause> {
+    match &trial.reason {
+        _ if trial.refused_file.is_some() => None,
+        Reason::Run(failure) => Some(Cause::Run {
+            failure: failure.clone(),
+            is_slowed_by_prints: trial.is_slowed_by_prints,
+        }),
+        Reason::Difference(_) => Some(Cause::Difference),
+        _ => None,
+    }
 }
 
 /// The start and the end of a log.
@@ -111,6 +140,7 @@ impl Detail {
     pub(super) fn of_trial(trial: &Trial) -> Self {
         Self {
             reason: reason(trial),
+            cause: cause(trial),
             location: trial.reason.panic().and_then(Panic::own_location).cloned(),
             log: clip_log(&trial.log),
             dialogue: trial.dialogue.clone(),

@@ -160,20 +160,29 @@ pub fn starter(problem: &Problem, suite: &RustSuite, examples: &[Example]) -> St
     }
 }
 
-/// The starter for an editor that holds one file.
+/// The files that an editor starts with.
 #[cfg(feature = "server")]
-pub fn single_file(problem: &Problem) -> String {
-    match &problem.kind {
-        Kind::Crate(kind) => library::single_file(problem, kind),
-        _ if let Some(starter) = &problem.starter => super::starter::with_modules_inline(starter),
-        Kind::Function(calls) => {
-            function::with_node_comments(&calls.signature, &function::stub(problem, calls))
-        }
-        Kind::Design { type_name, calls } => {
-            function::with_node_comments(&calls.signature, &design::stub(type_name, calls))
-        }
-        Kind::Program(_) => program::STUB.to_owned(),
-        Kind::Interactive { .. } => interactive::STUB.to_owned(),
+pub fn starting_source(problem: &Problem) -> Source {
+    let (name, stub) = match &problem.kind {
+        Kind::Function(calls) => (
+            "solution.rs",
+            function::with_node_comments(&calls.signature, &function::stub(problem, calls)),
+        ),
+        Kind::Design { type_name, calls } => (
+            "solution.rs",
+            function::with_node_comments(&calls.signature, &design::stub(type_name, calls)),
+        ),
+        Kind::Program(_) => ("solution.rs", program::STUB.to_owned()),
+        Kind::Interactive { .. } => ("solution.rs", interactive::STUB.to_owned()),
+        Kind::Crate(_) => (library::root_file(problem), String::new()),
+    };
+    match &problem.starter {
+        Some(starter) => Source {
+            name: name.to_owned(),
+            text: starter.text.trim().to_owned() + "\n",
+            ..starter.clone()
+        },
+        None => Source::new(name, stub),
     }
 }
 

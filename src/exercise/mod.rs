@@ -27,9 +27,13 @@ mod unit_test;
 
 pub use assess::assess;
 pub use context::{Exercise, Prepared};
+#[cfg(feature = "server")]
+pub use detail::Cause;
 pub use detail::Detail;
 pub use library::public_tests;
 pub use library::survey::{SurveyedEntry, SurveyedTest, survey};
+#[cfg(feature = "server")]
+pub use library::{PublicFile, public_files};
 pub use reference::{ask_reference, cases, explain, reference};
 pub use rust_suite::{RustSuite, Scope};
 pub use solution::{Runnable, Solution};

@@ -48,31 +48,6 @@ pub fn files_of(source: &Source, main: &str) -> Vec<(String, String)> {
         .collect()
 }
 
-/// `source` as one file, with each `mod name;` replaced by that module's text.
-#[cfg(feature = "server")]
-pub fn with_modules_inline(source: &Source) -> String {
-    use crate::submission::{FileId, Outline};
-
-    let mut whole = source.clone();
-    let mut modules = Outline::of(source).module_files;
-    modules.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-    for (path, file) in &modules {
-        let Some((name, parents)) = path.split_last() else {
-            continue;
-        };
-        let parent = modules
-            .iter()
-            .find(|(other, _)| parents.starts_with(other))
-            .map_or(FileId::Main, |it| it.1);
-        let inline = format!("mod {name} {{\n{}\n}}", whole.text_of(*file).trim());
-        *whole.text_mut(parent) =
-            whole
-                .text_of(parent)
-                .replacen(&format!("mod {name};"), &inline, 1);
-    }
-    whole.text.trim().to_owned() + "\n"
-}
-
 /// Every file of the project. `name` is how `rjudge run` finds the problem from inside it.
 pub fn cargo_project(
     problem: &Problem,
@@ -101,8 +76,14 @@ pub fn cargo_project(
     let fixtures = problem
         .public_fixtures()
         .map(|fixture| (fixture.path.clone(), fixture.bytes.to_vec()));
+    let pictures = problem.about.pictures.iter().filter(|it| it.is_public);
+    let pictures = pictures.map(|it| (PathBuf::from(&it.path), it.bytes.to_vec()));
     // Two files of tests may share a module.
-    let files: BTreeMap<PathBuf, Vec<u8>> = fixtures.chain(helpers).chain(texts).collect();
+    let files: BTreeMap<PathBuf, Vec<u8>> = fixtures
+        .chain(pictures)
+        .chain(helpers)
+        .chain(texts)
+        .collect();
     files.into_iter().collect()
 }
 

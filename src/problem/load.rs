@@ -7,7 +7,7 @@ use super::model::{About, Problem};
 use super::owned_files::OwnedFiles;
 use super::rules::Rules;
 use super::spec::{self, Spec};
-use super::{load_code, load_kind, load_settings, load_suite, load_surroundings, rules};
+use super::{load_code, load_kind, load_settings, load_suite, load_surroundings, pictures, rules};
 use crate::submission::Source;
 
 pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
@@ -93,6 +93,8 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         let message = "an interactive solution gets no files and no arguments; remove `fixtures`, `scratch` and `arguments`";
         return Err(loader.error(interactor, message));
     }
+    let fixtures: Vec<_> = problem.public_fixtures().map(|it| &*it.path).collect();
+    problem.about.pictures = pictures::load(loader, &spec, &fixtures)?;
     problem.owned_files = loader.take_owned_files();
     Ok(problem)
 }
@@ -103,6 +105,7 @@ fn about(spec: &Spec) -> About {
         statement: spec.statement.clone(),
         editorial: spec.editorial.clone(),
         hints: spec.hints.clone(),
+        pictures: Vec::new(),
         aliases: spec.aliases.clone(),
         tags: spec.tags.clone(),
         difficulty: spec.difficulty,

@@ -76,6 +76,14 @@ impl<'a> Loader<'a> {
         self.folder.glob(&pattern).unwrap_or_default()
     }
 
+    /// Whether `path` is one of the files so far that students must not read.
+    pub fn is_secret(&self, path: &Path) -> bool {
+        let owned = self.owned.borrow();
+        owned
+            .secret()
+            .any(|it| crate::submission::tidy_path(it) == path)
+    }
+
     pub fn take_owned_files(&self) -> OwnedFiles {
         self.owned.take()
     }

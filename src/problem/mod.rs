@@ -22,6 +22,7 @@ mod load_surroundings;
 mod loader;
 mod model;
 mod owned_files;
+mod pictures;
 mod place;
 mod rules;
 mod secrecy;
@@ -42,6 +43,7 @@ pub use load_settings::parse_duration;
 pub use model::{
     GeneratedBlock, KnownSolution, MAX_TESTS, Problem, Reference, TestData, WrittenTest, rounded,
 };
+pub use pictures::Picture;
 pub use place::Place;
 pub use rules::{ForbiddenItem, Rules};
 pub use settings::{BuildSettings, Dependency, HELPER_FOLDER, Limits, Surroundings};

@@ -12,6 +12,7 @@ use super::group::{Group, GroupId};
 use super::helper::Helper;
 use super::kind::Kind;
 use super::owned_files::OwnedFiles;
+use super::pictures::Picture;
 use super::place::Place;
 use super::rules::Rules;
 use super::secrecy;
@@ -66,6 +67,7 @@ pub struct About {
     pub statement: Text,
     pub editorial: Option<Text>,
     pub hints: Vec<Text>,
+    pub pictures: Vec<Picture>,
     pub aliases: Vec<String>,
     pub tags: Vec<String>,
     pub difficulty: Option<Difficulty>,

@@ -8,7 +8,7 @@ use crate::submission::tidy_path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
-    /// A part of the starter, which students get anyway.
+    /// A part of the starter, or a picture, which students get anyway.
     Starting,
     Judging,
     /// A known solution, which only `verify` reads.

@@ -37,7 +37,7 @@ const PUBLIC_PATHS: &[&str] = &[
     "solutions.verdict", "starter.file", "starter.source", "statement", "statement.*", "tags",
     "tests.files", "tests.group", "tests.inside", "tests.rust.file", "tests.show-names", "title",
     "title.*", "types", "cases.count", "cases.total.*", "examples.answers", "examples.hide-input",
-    "tests.answers", "generate.size", "generate.style", "groups.test-points",
+    "tests.answers", "generate.size", "generate.style", "groups.test-points", "pictures",
 ];
 
 /// Below these the author chooses the keys. A value there is public unless a key on its path is one

@@ -62,6 +62,9 @@ pub struct Spec {
     /// Shown one at a time, on request.
     #[serde(default)]
     pub hints: Vec<Text>,
+    /// The picture files that the statement, the hints and the editorial may show.
+    #[serde(default)]
+    pub pictures: Vec<At<String>>,
     /// Other names for the problem.
     #[serde(default)]
     pub aliases: Vec<String>,

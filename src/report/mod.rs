@@ -16,8 +16,6 @@ pub mod violations;
 
 pub use crate::build::Advice;
 pub use crate::exercise::Detail;
-#[cfg(feature = "server")]
-pub use model::PlacedError;
 pub use model::{
     Audience, Counterexample, GroupReport, Report, ReportedLimits, Search, TestReport, Timing,
 };

@@ -8,6 +8,8 @@ use crate::exercise::Detail;
 use crate::problem::Verdict;
 use crate::rules::Violation;
 use crate::sandbox::Sandbox;
+use crate::solvers::Opening;
+use crate::value::Pattern;
 
 /// The version of the report's JSON form.
 pub const FORMAT: u32 = 1;
@@ -162,6 +164,12 @@ pub struct Counterexample {
     pub detail: Detail,
     /// A `#[test]` that repeats it.
     pub test: Option<String>,
+    /// The whole input as a student would type it, unless it is very long.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) input_text: Option<String>,
+    /// The game that `explanation` plays out, if a built-in reference wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) opening: Option<Opening>,
 }
 
 /// How the search for a counterexample went.
@@ -188,6 +196,12 @@ pub struct Search {
     /// Whether it ran out of time on a tiny input, which suggests an endless loop.
     #[serde(default)]
     pub endless_loop: bool,
+    /// The reference's time on the inputs of `growth`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) reference_growth: Vec<Timing>,
+    /// What `shape` describes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pattern: Option<Pattern>,
 }
 
 /// The time on one generated input.

@@ -10,8 +10,8 @@ use super::{human, violations};
 use crate::base::shorten;
 use crate::build::CompileError;
 use crate::judge::Judgement;
-use crate::problem::{GroupId, Problem, Verdict};
-use crate::search::{Findings, Witness};
+use crate::problem::{GroupId, Problem, Reference, Verdict};
+use crate::search::{Findings, Growth, Witness};
 use crate::value::{Value, notation};
 
 /// A larger value in a counterexample is left as null; its start is still in the detail.
@@ -192,16 +192,20 @@ impl Report {
 
 fn search(findings: &Findings) -> Search {
     let slowness = findings.slowness.as_ref();
-    let growth = slowness.iter().flat_map(|it| &it.growth).map(|row| Timing {
+    let timing = |row: &Growth| Timing {
         size: row.size,
         time_ms: milliseconds(row.cpu),
         timed_out: row.timed_out,
-    });
+    };
+    let growth = slowness.iter().flat_map(|it| &it.growth);
+    let reference_growth = slowness.iter().flat_map(|it| &it.reference_growth);
     Search {
         tried: findings.tried,
         time_ms: milliseconds(findings.took),
         exhaustive: findings.is_exhaustive,
-        growth: growth.collect(),
+        growth: growth.map(timing).collect(),
+        reference_growth: reference_growth.map(timing).collect(),
+        pattern: slowness.and_then(|it| it.pattern),
         exponent: slowness.and_then(|it| it.exponent),
         reference_exponent: slowness.and_then(|it| it.reference_exponent),
         shape: slowness
@@ -274,6 +278,14 @@ impl Counterexample {
                 .explanation
                 .as_ref()
                 .map(|text| shorten(text, MAX_TEXT_CHARS)),
+            input_text: Some(problem.codec().show_input(&witness.input))
+                .filter(|text| text.len() <= MAX_TEXT_CHARS),
+            opening: match (&problem.explainer, &problem.reference) {
+                (None, Some(Reference::Builtin(builtin))) if witness.explanation.is_some() => {
+                    builtin.opening(&witness.input)
+                }
+                _ => None,
+            },
             verdict: witness.verdict,
             detail: witness.detail.clone(),
             test: witness

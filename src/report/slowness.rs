@@ -4,17 +4,26 @@ use super::model::{Report, Search};
 use crate::base::counted;
 use crate::problem::Verdict;
 
-/// Names the growth that is nearest to size^`exponent`. A logarithmic factor cannot be measured.
-fn growth(exponent: f64) -> &'static str {
+const BEYOND_POWERS: &str = "beyond";
+
+/// The growth that is nearest to size^`exponent`. A logarithmic factor cannot be measured.
+pub fn rate(exponent: f64) -> &'static str {
     match exponent {
-        ..0.3 => "about constant",
-        ..0.75 => "about √n",
-        ..1.35 => "about n",
-        ..1.65 => "about n√n",
-        ..2.5 => "about n²",
-        ..3.5 => "about n³",
-        ..4.5 => "about n⁴",
-        _ => "more than n⁴, and perhaps exponential",
+        ..0.3 => "constant",
+        ..0.75 => "√n",
+        ..1.35 => "n",
+        ..1.65 => "n√n",
+        ..2.5 => "n²",
+        ..3.5 => "n³",
+        ..4.5 => "n⁴",
+        _ => BEYOND_POWERS,
+    }
+}
+
+fn growth(exponent: f64) -> String {
+    match rate(exponent) {
+        BEYOND_POWERS => "more than n⁴, and perhaps exponential".to_owned(),
+        rate => format!("about {rate}"),
     }
 }
 

@@ -138,8 +138,14 @@ fn rules(rules: &Rules, words: &Headings) -> String {
 
 /// Holds nothing hidden: no test but the examples, no reference, no hint and no editorial.
 pub fn markdown(problem: &Problem, language: &str) -> String {
+    let headings = problem.about.statement.chosen_language(language);
+    markdown_with_headings(problem, language, headings)
+}
+
+/// The same, with what the judge adds in the language `headings`.
+pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str) -> String {
     let about = &problem.about;
-    let words = if about.statement.chosen_language(language).starts_with("zh") {
+    let words = if headings.starts_with("zh") {
         CHINESE
     } else {
         ENGLISH

@@ -15,6 +15,8 @@ mod violation;
 mod words;
 
 pub use check::{Advised, advise, check, validate};
+#[cfg(feature = "server")]
+pub use rustfmt::reformat;
 pub use subject::Subject;
 pub use tool::Tool;
 pub use violation::{Rule, Violation};

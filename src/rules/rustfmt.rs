@@ -1,4 +1,4 @@
-//! Finds the lines that rustfmt would change.
+//! Formats a submission with rustfmt, or finds the lines that it would change.
 
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -48,7 +48,10 @@ pub async fn find(
         for &edition in &editions {
             let formatted =
                 format(&mut cell, &program, &text, edition, subject.compile_time()).await?;
-            let Some(formatted) = formatted else { continue };
+            let (Formatted::Cleanly(formatted) | Formatted::WithErrors(formatted)) = formatted
+            else {
+                continue;
+            };
             let mut offsets = changes(&text, &formatted);
             offsets.retain(|offset| blame.covers(file, *offset));
             if fewest.as_ref().is_none_or(|it| offsets.len() < it.len()) {
@@ -72,14 +75,52 @@ pub async fn find(
     Ok(findings)
 }
 
-/// Returns `None` if rustfmt cannot format the text.
+/// Formats the student's own files of `subject` in place. Returns those that rustfmt fails on,
+/// which stay as they are, or `None` if it is not installed.
+#[cfg(feature = "server")]
+pub async fn reformat(
+    builder: &Builder,
+    subject: &mut Subject<'_>,
+) -> Result<Option<Vec<FileId>>, HostError> {
+    let Some(program) = Tool::Rustfmt.find(builder.toolchain()) else {
+        return Ok(None);
+    };
+    let mut cell = builder.tool_cell()?;
+    write_file(cell.folder(), SETTINGS_FILE, "")?;
+    let edition = subject.settings().edition.unwrap_or(Edition::Rust2024);
+    let time = subject.compile_time();
+    let started = std::time::Instant::now();
+    let files = subject.source.rust_files();
+    let files: Vec<FileId> = files.filter(|it| !subject.fixed.contains(it)).collect();
+    let mut failed = Vec::new();
+    for file in files {
+        let text = subject.source.text_mut(file);
+        // The files share one time limit. Output that came with an error may be cut short.
+        if started.elapsed() < time
+            && let Formatted::Cleanly(new) =
+                format(&mut cell, &program, text, edition, time).await?
+        {
+            *text = new;
+        } else {
+            failed.push(file);
+        }
+    }
+    Ok(Some(failed))
+}
+
+enum Formatted {
+    Cleanly(String),
+    WithErrors(String),
+    NotAtAll,
+}
+
 async fn format(
     cell: &mut Cell,
     program: &Path,
     text: &str,
     edition: Edition,
     time: Duration,
-) -> Result<Option<String>, HostError> {
+) -> Result<Formatted, HostError> {
     let mut input = MemoryFile::sealed(text.as_bytes())?;
     input.rewind()?;
     let mut output = MemoryFile::empty()?;
@@ -109,7 +150,9 @@ async fn format(
             "rustfmt does not start; {}",
             Tool::Rustfmt.cure()
         ))),
-        _ => Ok((outcome.succeeded() || !formatted.is_empty()).then_some(formatted)),
+        _ if outcome.succeeded() => Ok(Formatted::Cleanly(formatted)),
+        _ if formatted.is_empty() => Ok(Formatted::NotAtAll),
+        _ => Ok(Formatted::WithErrors(formatted)),
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::panic::Panic;
 use crate::base::Bytes;
 use crate::build::FileNames;
@@ -10,7 +12,8 @@ use crate::problem::{Limits, Verdict};
 use crate::sandbox::{Ending, MAX_SCRATCH_ENTRIES, MAX_THREADS, Outcome, Stop};
 
 /// How a run failed, whatever its answer was. A variant for a limit holds that limit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Failure {
     StackOverflow(Bytes),
     Memory(Bytes),

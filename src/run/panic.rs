@@ -2,19 +2,22 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Location, shorten};
 use crate::build::{Area, FileNames};
 use crate::problem::HELPER_FOLDER;
 
 const MAX_MESSAGE_CHARS: usize = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Panic {
     pub place: PanicPlace,
     pub message: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum PanicPlace {
     /// A line of the author's own code.
     Own(Location),

@@ -58,6 +58,8 @@ pub struct Witness {
 pub struct Slowness {
     /// The time at rising sizes. It is empty if no slow input was found.
     pub growth: Vec<Growth>,
+    /// The reference's time on the same inputs, where it can run alone.
+    pub reference_growth: Vec<Growth>,
     /// The shape of those inputs, unless they come from a generator.
     pub pattern: Option<Pattern>,
     /// The k in time ≈ size^k, where the times are long enough to tell.

@@ -1,5 +1,6 @@
 //! After a time-out, finds a shape of input on which the solution is slow, and how its time grows.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::exponent::{self, MEASURABLE};
@@ -7,7 +8,7 @@ use super::findings::{Findings, Growth, SearchOptions, Slowness};
 use super::supply::Generators;
 use super::witness::{self, probe};
 use crate::exercise::{self, Exercise, Runnable, Trial};
-use crate::problem::{Fault, Verdict};
+use crate::problem::{Fault, Reference, Verdict};
 use crate::suite::Case;
 use crate::value::{Domain, Input, Pattern, Rng, Style, Value, weight};
 
@@ -259,6 +260,7 @@ impl<'a> Study<'a> {
         let deadline = Instant::now() + self.budget * SCOUTING_BUDGETS;
         let reference_exponent = self.reference_exponent(family, &largest).await?;
         let mut rows = Vec::<Growth>::new();
+        let mut latest_runs = VecDeque::new();
         let mut last = largest;
         let mut wanted = 1;
         while (wanted as u64) < last.row.size && Instant::now() < deadline {
@@ -268,7 +270,13 @@ impl<'a> Study<'a> {
             };
             match run.filter(is_new) {
                 Some(run) if run.row.timed_out => last = run,
-                Some(run) => rows.push(run.row),
+                Some(run) => {
+                    rows.push(run.row);
+                    latest_runs.push_back(run);
+                    if latest_runs.len() == MAX_ROWS {
+                        latest_runs.pop_front();
+                    }
+                }
                 None => {}
             }
             let time = rows.last().map_or(Duration::ZERO, |row| row.cpu);
@@ -283,7 +291,12 @@ impl<'a> Study<'a> {
             wanted = wanted.saturating_add(step);
         }
         rows.push(last.row);
+        let mut reference_growth = Vec::new();
+        for run in latest_runs.iter().chain([&last]) {
+            reference_growth.extend(self.time_reference(run).await?);
+        }
         let slowness = Slowness {
+            reference_growth,
             exponent: exponent::fit(&rows, self.overhead),
             growth: rows.split_off(rows.len().saturating_sub(MAX_ROWS)),
             pattern: match family {
@@ -294,6 +307,33 @@ impl<'a> Study<'a> {
             suggests_endless_loop: false,
         };
         Ok((slowness, Some(last).filter(|run| run.row.timed_out)))
+    }
+
+    /// The reference's time on the input of `run`.
+    async fn time_reference(&self, run: &Run) -> Result<Option<Growth>, Fault> {
+        let problem = self.exercise.problem();
+        let compiled = exercise::reference(self.exercise).await?;
+        let cpu = match (compiled, &problem.reference) {
+            (Some(reference), _) if problem.kind.has_answers() => {
+                let runner = &self.exercise.tools.runner;
+                let input = &run.case.input;
+                let running =
+                    runner.execute_in(reference, input, &problem.limits, &problem.surroundings);
+                running.await?.cpu
+            }
+            // It runs in this process, so the time of starting one is added for a fair comparison.
+            (_, Some(Reference::Builtin(builtin))) => {
+                let started = Instant::now();
+                drop(builtin.solve(&run.input));
+                started.elapsed() + self.overhead
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Growth {
+            size: run.row.size,
+            cpu,
+            timed_out: false,
+        }))
     }
 
     /// Compares the reference's time on the largest input with its time on a quarter of that size.

@@ -8,6 +8,6 @@ mod investigate;
 mod supply;
 mod witness;
 
-pub use findings::{Findings, SearchOptions, Witness};
+pub use findings::{Findings, Growth, SearchOptions, Witness};
 pub use investigate::{investigate, spot_check};
 pub use witness::attempt;

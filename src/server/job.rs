@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bundle::Version;
 use super::error::{Error, Result};
+use super::language::say;
 use crate::base::Bytes;
 use crate::report::terminal::is_unsafe;
 use crate::report::{Counterexample, Report};
@@ -15,7 +16,7 @@ use crate::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
 pub const MAX_CODE: Bytes = MAX_SOURCE;
 pub const MAX_INPUT: Bytes = Bytes::kib(256);
 const MAX_PATH_BYTES: usize = 200;
-pub const DEFAULT_FILE_NAME: &str = "solution.rs";
+const DEFAULT_FILE_NAME: &str = "solution.rs";
 
 /// How often a job has been started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
@@ -53,9 +54,12 @@ impl Code {
     ) -> Result<Self> {
         let size = text.len() + modules.values().map(String::len).sum::<usize>();
         if size as u64 > MAX_CODE.0 || modules.len() > MAX_FILES {
-            return Err(Error::TooLarge(format!(
-                "the source is over the limit of {MAX_CODE} and {MAX_FILES} module files; send less"
-            )));
+            return Err(Error::TooLarge(
+                say("error-large-source")
+                    .with("limit", MAX_CODE)
+                    .with("files", MAX_FILES)
+                    .into(),
+            ));
         }
         let file_name = file_name.unwrap_or_else(|| DEFAULT_FILE_NAME.to_owned());
         if !(1..=MAX_PATH_BYTES).contains(&file_name.len()) || file_name.contains(is_unprintable) {
@@ -64,10 +68,10 @@ impl Code {
             )));
         }
         if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
-            return Err(Error::Invalid(format!(
-                "{:?} cannot be a module's path; write one like `game/board.rs`, from the main file's folder",
-                crate::base::shorten(path, MAX_PATH_BYTES)
-            )));
+            let path = format!("{:?}", crate::base::shorten(path, MAX_PATH_BYTES));
+            return Err(Error::Invalid(
+                say("error-module-path").with("path", path).into(),
+            ));
         }
         let modules = modules
             .into_iter()
@@ -88,6 +92,14 @@ impl Code {
             .get(file)
             .or((file == self.file_name).then_some(&self.text))?;
         text.lines().nth(number.checked_sub(1)? as usize)
+    }
+
+    /// The name by which a report cites the module at `path`.
+    pub fn name_of(&self, path: &str) -> String {
+        std::path::Path::new(&self.file_name)
+            .with_file_name(path)
+            .display()
+            .to_string()
     }
 
     pub fn source(&self) -> Source {
@@ -116,6 +128,7 @@ pub enum Task {
     Judge(Code),
     Examples(Code),
     Input(Code, String),
+    Format(Code),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,6 +159,11 @@ pub enum Outcome {
     },
     /// This is the result of a run on the student's own input.
     Attempt(Box<Counterexample>),
+    Formatted {
+        code: Code,
+        /// The files that rustfmt cannot read, which are unchanged.
+        failed: Vec<String>,
+    },
 }
 
 impl Outcome {

@@ -8,15 +8,17 @@ use super::bundle::Unpacked;
 use super::engine_thread::EngineThread;
 use super::error::{Error, Result};
 use super::job::{Code, Outcome, Progress, Task};
-use crate::base::shorten;
-use crate::exercise::Scope;
+use super::language::say;
+use crate::exercise::{Cause, Scope, kinds};
 use crate::judge::{Engine, JudgeOptions};
 use crate::problem::{Fault, Problem, ProblemError, Verdict};
 use crate::report::{Audience, Counterexample, Detail, Report};
+use crate::rules::{self, Tool};
 use crate::run::Party;
 use crate::search::SearchOptions;
 use crate::value::Input;
 
+const MAX_SUGGESTED_BYTES: usize = 400;
 const BROKEN_PROBLEM: &str = "The problem's own code failed.";
 
 impl EngineThread {
@@ -33,6 +35,7 @@ impl EngineThread {
             Task::Judge(code) => judge(engine, &on, code, &progress).await,
             Task::Examples(code) => run_examples(engine, &on, code).await,
             Task::Input(code, input) => run_input(engine, &on, code, input).await,
+            Task::Format(code) => format(engine, &on, code).await,
         };
         let counted = async move |engine: &Engine| party.account_for(work(engine)).await;
         match self.call(counted).await? {
@@ -87,29 +90,55 @@ async fn run_examples(engine: &Engine, on: &Unpacked, code: &Code) -> Result<Out
     })
 }
 
+async fn format(engine: &Engine, on: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
+    let mut subject = kinds::subject(&on.problem, &code.source());
+    let Some(failed) = rules::reformat(engine.builder(), &mut subject).await? else {
+        tracing::warn!("cannot format code; {}", Tool::Rustfmt.cure());
+        return Ok(Outcome::judge_error(
+            on.problem.id(),
+            "The judge has no rustfmt.",
+            "",
+        ));
+    };
+    let source = subject.source;
+    let failed = failed.into_iter().map(|it| source.name_of(it)).collect();
+    let code = Code {
+        file_name: source.name,
+        text: source.text,
+        modules: source.modules.into_iter().collect(),
+        is_lossy: source.is_lossy,
+    };
+    Ok(Outcome::Formatted { code, failed })
+}
+
+/// The refusal of an input, with an example that can be typed just as it stands.
+fn unreadable_input(problem: &Problem, why: &str) -> Error {
+    let examples = problem.examples();
+    let mut inputs = examples.iter().map(|it| it.input.trim_end());
+    let phrase = match inputs.find(|it| it.len() <= MAX_SUGGESTED_BYTES) {
+        Some(input) if input.contains('\n') => {
+            say("error-input-like-lines").with("example", format!("\n{input}\n"))
+        }
+        Some(input) => say("error-input-like").with("example", input),
+        None => say("error-input"),
+    };
+    Error::Invalid(phrase.with("why", why).into())
+}
+
 /// A student's own input, which must keep the constraints.
 pub fn read_input(problem: &Problem, text: &str) -> Result<Input> {
     let input = problem
         .codec()
         .parse_input(problem.domain.as_ref(), text)
-        .map_err(|why| {
-            let model = problem
-                .examples()
-                .first()
-                .map(|it| format!("; write it like `{}`", shorten(it.input.trim(), 80)));
-            Error::Invalid(format!(
-                "cannot read the input: {why}{}",
-                model.unwrap_or_default()
-            ))
-        })?;
+        .map_err(|why| unreadable_input(problem, &why))?;
     match problem
         .domain
         .as_ref()
         .and_then(|domain| domain.check(&input).err())
     {
-        Some(breach) => Err(Error::Invalid(format!(
-            "the input breaks a constraint: {breach}"
-        ))),
+        Some(breach) => Err(Error::Invalid(
+            say("error-constraint").with("why", breach).into(),
+        )),
         None => Ok(input),
     }
 }
@@ -173,12 +202,16 @@ fn without_reference(attempt: Counterexample, why: &str) -> Counterexample {
         },
         expected: serde_json::Value::Null,
         explanation: None,
+        opening: None,
         test: None,
         detail: Detail {
             expected: None,
             diff: None,
             reason,
             restates_answers: false,
+            cause: was_compared
+                .then_some(Cause::Unanswered)
+                .or(attempt.detail.cause),
             ..attempt.detail
         },
         ..attempt

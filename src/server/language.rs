@@ -131,15 +131,15 @@ fn keys(catalogue: &'static str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// The messages that scripts show, as a JSON object. Their keys start with `js-`.
-pub fn script_words() -> String {
-    static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        keys(Language::English.catalogue())
-            .filter(|key| key.starts_with("js-"))
-            .collect()
-    });
-    let words = KEYS.iter().map(|key| (*key, say(key).to_string()));
-    serde_json::Value::from_iter(words).to_string()
+/// The messages that scripts show, as a JSON object for each language. Their keys start with `js-`.
+pub fn script_words() -> serde_json::Value {
+    let words_in = |language: Language| {
+        let keys = keys(language.catalogue()).filter(|key| key.starts_with("js-"));
+        let words = || keys.map(|key| (key, say(key).to_string())).collect();
+        let words: serde_json::Value = language.during_blocking(words);
+        (language.code(), words)
+    };
+    Language::ALL.into_iter().map(words_in).collect()
 }
 
 #[cfg(test)]

@@ -24,6 +24,10 @@ impl Elapsed {
         Self(end.0 - start.0)
     }
 
+    pub fn milliseconds(self) -> i64 {
+        self.0
+    }
+
     /// Writes the time as hours, minutes and seconds, such as "1:05:09".
     pub fn on_a_clock(self) -> String {
         let seconds = self.0 / 1000;

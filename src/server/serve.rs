@@ -135,6 +135,7 @@ pub async fn serve(
         store: store.clone(),
         queue: queue.clone(),
         publisher,
+        engine: running.engine.clone(),
         metrics,
         limits,
         replies: web::Replies::default(),

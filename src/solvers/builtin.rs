@@ -1,5 +1,8 @@
 //! The solvers as references that a problem file can name.
 
+use serde::{Deserialize, Serialize};
+
+use super::play::Play;
 use super::{chalkboard_xor_game, divisor_game, predict_the_winner, stone_game};
 use crate::value::Value;
 
@@ -13,11 +16,11 @@ const MAX_EXPLAINED_NUMBER: i32 = 1_000_000;
 enum Game {
     Number {
         solve: fn(i32) -> bool,
-        explain: fn(i32) -> String,
+        explain: fn(i32) -> Play,
     },
     Row {
         solve: fn(&[i32]) -> bool,
-        explain: fn(&[i32]) -> String,
+        explain: fn(&[i32]) -> Play,
         max_length: usize,
     },
 }
@@ -60,7 +63,7 @@ impl Builtin {
     const fn row(
         name: &'static str,
         solve: fn(&[i32]) -> bool,
-        explain: fn(&[i32]) -> String,
+        explain: fn(&[i32]) -> Play,
         max_length: usize,
     ) -> Self {
         Self {
@@ -91,15 +94,42 @@ impl Builtin {
         }))
     }
 
-    /// Describes the best play, or returns `None` if the input is too large for that to help.
-    pub fn explain(self, input: &[Value]) -> Option<String> {
-        match self.game {
-            Game::Number { explain, .. } => Some(number(&input[0]))
+    /// The game that `input` starts, unless it is too large for its best play to help a reader.
+    pub fn opening(self, input: &[Value]) -> Option<Opening> {
+        let numbers = match self.game {
+            Game::Number { .. } => Some(number(&input[0]))
                 .filter(|n| *n <= MAX_EXPLAINED_NUMBER)
-                .map(explain),
-            Game::Row { explain, .. } => (input[0].items().len() <= MAX_EXPLAINED_LENGTH)
-                .then(|| explain(&numbers(&input[0]))),
-        }
+                .map(|n| vec![n]),
+            Game::Row { .. } => {
+                (input[0].items().len() <= MAX_EXPLAINED_LENGTH).then(|| numbers(&input[0]))
+            }
+        };
+        Some(Opening {
+            game: self.name.to_owned(),
+            numbers: numbers?,
+        })
+    }
+
+    /// Describes the best play in English.
+    pub fn explain(self, input: &[Value]) -> Option<String> {
+        Some(self.opening(input)?.best_play()?.to_string())
+    }
+}
+
+/// The start of a game. A report keeps it, so that a page can tell the play in any language.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Opening {
+    game: String,
+    numbers: Vec<i32>,
+}
+
+impl Opening {
+    pub fn best_play(&self) -> Option<Play> {
+        let builtin = Builtin::ALL.iter().find(|it| it.name == self.game)?;
+        Some(match builtin.game {
+            Game::Number { explain, .. } => explain(*self.numbers.first()?),
+            Game::Row { explain, .. } => explain(&self.numbers),
+        })
     }
 }
 

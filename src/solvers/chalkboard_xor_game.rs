@@ -1,6 +1,7 @@
 //! Chalkboard XOR Game: a move erases any number, and whoever starts a turn with an XOR of 0 wins.
 
-use super::{line_of_play, player, show_row};
+use super::play::{Move, Play};
+use super::show_row;
 
 fn xor(nums: &[i32]) -> i32 {
     nums.iter().fold(0, |all, number| all ^ number)
@@ -12,11 +13,7 @@ pub fn by_parity(nums: &[i32]) -> bool {
     xor(nums) == 0 || nums.len().is_multiple_of(2)
 }
 
-pub(super) fn explain(nums: &[i32]) -> String {
-    let summary = format!(
-        "With best play the first player {}.",
-        if by_parity(nums) { "wins" } else { "loses" }
-    );
+pub(super) fn explain(nums: &[i32]) -> Play {
     let mut board = nums.to_vec();
     let mut moves = Vec::new();
     while xor(&board) != 0 {
@@ -25,16 +22,12 @@ pub(super) fn explain(nums: &[i32]) -> String {
         let erased = board.remove(board.iter().position(|number| *number != all).unwrap_or(0));
         moves.push((
             position,
-            format!(
-                "{} erases {erased}: the XOR goes from {all} to {}",
-                player(moves.len()),
-                all ^ erased
-            ),
+            Move::Erases {
+                number: erased,
+                xor_before: all,
+            },
         ));
     }
-    moves.push((
-        show_row(&board),
-        format!("{} starts with an XOR of 0 and wins", player(moves.len())),
-    ));
-    line_of_play(&summary, &moves)
+    moves.push((show_row(&board), Move::StartsWithZero));
+    Play::decided(by_parity(nums), moves)
 }

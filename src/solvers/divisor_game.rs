@@ -1,6 +1,6 @@
 //! Divisor Game: a move subtracts a proper divisor from `n`, and whoever cannot move loses.
 
-use super::{line_of_play, player};
+use super::play::{Move, Play};
 
 /// Fills a table of the winning numbers up to `n`.
 pub fn by_table(n: i32) -> bool {
@@ -18,11 +18,8 @@ pub fn by_parity(n: i32) -> bool {
     n > 0 && n % 2 == 0
 }
 
-pub(super) fn explain(mut n: i32) -> String {
-    let summary = format!(
-        "With best play the first player {}.",
-        if by_parity(n) { "wins" } else { "loses" }
-    );
+pub(super) fn explain(mut n: i32) -> Play {
+    let first_wins = by_parity(n);
     let mut moves = Vec::new();
     while n > 1 {
         // The largest odd divisor wins from an even number, and keeps the game short from an odd
@@ -31,15 +28,9 @@ pub(super) fn explain(mut n: i32) -> String {
             .rev()
             .find(|divisor| divisor % 2 == 1 && n % divisor == 0)
             .unwrap_or(1);
-        moves.push((
-            n.to_string(),
-            format!("{} subtracts {divisor}", player(moves.len())),
-        ));
+        moves.push((n.to_string(), Move::Subtracts(divisor)));
         n -= divisor;
     }
-    moves.push((
-        n.to_string(),
-        format!("{} cannot move and loses", player(moves.len())),
-    ));
-    line_of_play(&summary, &moves)
+    moves.push((n.to_string(), Move::Stuck));
+    Play::decided(first_wins, moves)
 }

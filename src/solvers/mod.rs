@@ -9,6 +9,7 @@
 mod builtin;
 pub mod chalkboard_xor_game;
 pub mod divisor_game;
+pub(crate) mod play;
 pub mod predict_the_winner;
 mod row;
 pub mod stone_game;
@@ -16,12 +17,7 @@ pub mod stone_game;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use builtin::Builtin;
-
-/// Names the player who makes move number `turn`, counting from 0.
-fn player(turn: usize) -> &'static str {
-    ["first", "second"][turn % 2]
-}
+pub(crate) use builtin::{Builtin, Opening};
 
 /// Prints a row of numbers, leaving out the middle of a long one.
 fn show_row(row: &[i32]) -> String {
@@ -35,17 +31,4 @@ fn show_row(row: &[i32]) -> String {
         0..=20 => format!("[{}]", join(row)),
         length => format!("[{},…,{}]", join(&row[..4]), join(&row[length - 4..])),
     }
-}
-
-/// Prints a summary, and then a line for each move with the position before it.
-fn line_of_play(summary: &str, moves: &[(String, String)]) -> String {
-    let width = moves
-        .iter()
-        .map(|(position, _)| position.chars().count())
-        .max()
-        .unwrap_or(0);
-    let lines = moves
-        .iter()
-        .map(|(position, action)| format!("\n{position:width$}  {action}"));
-    std::iter::once(summary.to_owned()).chain(lines).collect()
 }

@@ -6,6 +6,6 @@ pub fn by_table(nums: &[i32]) -> bool {
     super::row::lead(nums) >= 0
 }
 
-pub(super) fn explain(nums: &[i32]) -> String {
+pub(super) fn explain(nums: &[i32]) -> super::play::Play {
     super::row::explain(nums, true)
 }

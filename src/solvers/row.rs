@@ -1,6 +1,7 @@
 //! The game behind Predict the Winner and Stone Game: take a number from either end of a row.
 
-use super::{line_of_play, player, show_row};
+use super::play::{Ending, Move, Play, Side};
+use super::show_row;
 
 /// Calls `keep` with the mover's lead on each stretch of each length, shortest first.
 fn leads(row: &[i32], mut keep: impl FnMut(&[i64])) -> i64 {
@@ -23,7 +24,7 @@ pub fn lead(row: &[i32]) -> i64 {
     leads(row, |_| {})
 }
 
-pub fn explain(row: &[i32], tie_wins: bool) -> String {
+pub fn explain(row: &[i32], tie_wins: bool) -> Play {
     let mut table = Vec::new();
     leads(row, |of_one_length| table.push(of_one_length.to_vec()));
     let mut start = 0;
@@ -33,31 +34,31 @@ pub fn explain(row: &[i32], tie_wins: bool) -> String {
         let rest = &row[start..start + length];
         let takes_left = table[length][start] == i64::from(rest[0]) - table[length - 1][start + 1];
         let (taken, side) = if takes_left {
-            (rest[0], "left")
+            (rest[0], Side::Left)
         } else {
-            (rest[length - 1], "right")
+            (rest[length - 1], Side::Right)
         };
         totals[turn % 2] += i64::from(taken);
         moves.push((
             show_row(rest),
-            format!(
-                "{} takes {taken} from the {side}: {} to {}",
-                player(turn),
-                totals[0],
-                totals[1]
-            ),
+            Move::Takes {
+                number: taken,
+                side,
+                totals,
+            },
         ));
         start += usize::from(takes_left);
     }
     let [first, second] = totals;
-    let result = match (first.cmp(&second), tie_wins) {
-        (std::cmp::Ordering::Greater, _) => "wins",
-        (std::cmp::Ordering::Less, _) => "loses",
-        (_, true) => "wins on a tie",
-        (_, false) => "only ties",
+    let ending = match (first.cmp(&second), tie_wins) {
+        (std::cmp::Ordering::Greater, _) => Ending::Wins,
+        (std::cmp::Ordering::Less, _) => Ending::Loses,
+        (_, true) => Ending::WinsOnTie,
+        (_, false) => Ending::OnlyTies,
     };
-    line_of_play(
-        &format!("With best play the first player {result}, {first} to {second}."),
-        &moves,
-    )
+    Play {
+        ending,
+        totals: Some(totals),
+        moves,
+    }
 }

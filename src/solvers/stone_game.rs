@@ -23,6 +23,6 @@ pub fn by_positions(piles: &[i32]) -> bool {
     total(0) != total(1)
 }
 
-pub(super) fn explain(piles: &[i32]) -> String {
+pub(super) fn explain(piles: &[i32]) -> super::play::Play {
     super::row::explain(piles, false)
 }

@@ -143,14 +143,14 @@ fn row_explanations_are_legal_games_of_best_play() {
     for row in all_rows(7, 0..3) {
         replay_row(
             &row,
-            &predict_the_winner::explain(&row),
+            &predict_the_winner::explain(&row).to_string(),
             row_search(&row, true, 0),
         );
     }
     for row in stone_rows().step_by(7) {
-        replay_row(&row, &stone_game::explain(&row), true);
+        replay_row(&row, &stone_game::explain(&row).to_string(), true);
     }
-    let famous = predict_the_winner::explain(&[0, 0, 7, 6, 5, 6, 1]);
+    let famous = predict_the_winner::explain(&[0, 0, 7, 6, 5, 6, 1]).to_string();
     replay_row(&[0, 0, 7, 6, 5, 6, 1], &famous, false);
     assert!(famous.ends_with("12 to 13"));
 }
@@ -158,7 +158,7 @@ fn row_explanations_are_legal_games_of_best_play() {
 #[test]
 fn divisor_explanations_are_legal_games() {
     for start in 1..=1000 {
-        let explanation = divisor_game::explain(start);
+        let explanation = divisor_game::explain(start).to_string();
         let (summary, moves) = split(&explanation);
         let mut n = start;
         for (position, words) in &moves[..moves.len() - 1] {
@@ -179,7 +179,7 @@ fn divisor_explanations_are_legal_games() {
 #[test]
 fn xor_explanations_are_legal_games() {
     for start in all_rows(6, 0..4) {
-        let explanation = chalkboard_xor_game::explain(&start);
+        let explanation = chalkboard_xor_game::explain(&start).to_string();
         let (summary, moves) = split(&explanation);
         let mut board = start.clone();
         for (position, words) in &moves[..moves.len() - 1] {

@@ -1,8 +1,5 @@
-//! The few WebDriver commands that the journey needs.
+//! The few WebDriver commands that the tests need.
 
-use std::path::{Path, PathBuf};
-
-use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::rig::{Client, Daemon, free_port};
@@ -12,31 +9,28 @@ pub const ENTER: char = '\u{e007}';
 pub const TAB: char = '\u{e004}';
 pub const ESCAPE: char = '\u{e00c}';
 pub const CONTROL: char = '\u{e009}';
+/// Selects the text of the file whose tab is open.
+pub const CODE: &str = "#editors > :not([hidden]) .cm-content";
 
-/// A name, a width, a height and a colour scheme.
-const SCREENS: [(&str, u32, u32, &str); 3] = [
-    ("phone", 375, 700, "light"),
-    ("dark", 1200, 760, "dark"),
-    ("desktop", 1200, 760, "light"),
-];
+pub struct Screen {
+    pub name: &'static str,
+    pub width: u32,
+    pub height: u32,
+    pub scheme: &'static str,
+}
 
-/// What would trouble someone on a phone or with a screen reader.
-const FLAWS: &str = r#"
-    const isNameless = (it) => it.checkVisibility() && !(it.labels?.length || it.ariaLabel || it.innerText.trim());
-    const flaws = [...document.querySelectorAll("a, button, input, select, textarea")].filter(isNameless);
-    const { scrollWidth, clientWidth } = document.documentElement;
-    return [...flaws.map((it) => it.outerHTML), ...(scrollWidth > clientWidth ? [`${scrollWidth} wide`] : [])];
-"#;
+pub const LAPTOP: Screen = Screen {
+    name: "laptop",
+    width: 1366,
+    height: 650,
+    scheme: "light",
+};
 
 pub struct Browser {
     client: Client,
     session: String,
     _driver: Daemon,
     _home: Workspace,
-}
-
-pub fn screenshots() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots")
 }
 
 impl Browser {
@@ -74,12 +68,12 @@ impl Browser {
             _driver: driver,
             _home: home,
         };
-        browser.pretend(SCREENS[2]);
+        browser.pretend(&LAPTOP);
         browser
     }
 
     #[track_caller]
-    fn call(&self, command: &str, body: Value) -> Value {
+    pub fn call(&self, command: &str, body: Value) -> Value {
         self.client
             .post_json(&format!("{}/{command}", self.session), body)
             .is(200)
@@ -87,7 +81,7 @@ impl Browser {
             .take()
     }
 
-    fn devtools(&self, command: &str, params: Value) -> Value {
+    pub fn devtools(&self, command: &str, params: Value) -> Value {
         self.call(
             "goog/cdp/execute",
             json!({ "cmd": command, "params": params }),
@@ -207,7 +201,8 @@ impl Browser {
     }
 
     pub fn replace_code(&self, source: &str) {
-        self.type_into(".cm-content", &format!("{CONTROL}a"));
+        self.sees(CODE, "");
+        self.type_into(CODE, &format!("{CONTROL}a"));
         self.devtools("Input.insertText", json!({ "text": source }));
     }
 
@@ -218,49 +213,72 @@ impl Browser {
         );
     }
 
-    fn pretend(&self, (_, width, height, scheme): (&str, u32, u32, &str)) {
-        let screen =
-            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-        self.devtools("Emulation.setDeviceMetricsOverride", screen);
-        let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
+    pub fn pretend(&self, screen: &Screen) {
+        let size = json!({ "width": screen.width, "height": screen.height, "deviceScaleFactor": 1, "mobile": false });
+        self.devtools("Emulation.setDeviceMetricsOverride", size);
+        let features = json!([{ "name": "prefers-color-scheme", "value": screen.scheme }]);
         self.devtools(
             "Emulation.setEmulatedMedia",
             json!({ "features": features }),
         );
     }
 
-    /// Checks the page on each screen, and saves a picture of each in [`screenshots`].
+    /// Two clicks, with a pause in which the server can answer the first.
     #[track_caller]
-    pub fn inspect(&self, page: &str) {
-        std::fs::create_dir_all(screenshots()).unwrap();
-        let colours = SCREENS.map(|screen| {
-            self.pretend(screen);
-            let clip = self.script(
-                "return { x: 0, y: 0, scale: 1, width: innerWidth, height: document.documentElement.scrollHeight }",
-            );
-            let picture =
-                self.devtools("Page.captureScreenshot", json!({ "clip": clip, "captureBeyondViewport": true }));
-            let picture = base64::engine::general_purpose::STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
-            std::fs::write(screenshots().join(format!("{page}-{}.png", screen.0)), picture).unwrap();
-            assert_eq!(self.script(FLAWS), json!([]), "{page} on the {}", screen.0);
-            self.script("return getComputedStyle(document.body).backgroundColor")
-        });
-        assert_ne!(colours[1], colours[2], "{page} has no dark form");
-        // The console holds script errors, and what the content security policy has blocked.
-        let console = self.call("se/log", json!({ "type": "browser" }));
-        let is_refusal = |line: &&Value| {
-            line["message"]
-                .as_str()
-                .unwrap()
-                .contains("responded with a status of 4")
-        };
-        let complaints: Vec<&Value> = console
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|line| !is_refusal(line))
-            .collect();
-        assert!(complaints.is_empty(), "{page}: {complaints:?}");
+    pub fn double_click(&self, words: &str) {
+        let find = format!(
+            "const it = [...document.querySelectorAll('button')].find((it) => it.innerText === {words:?});
+             it.scrollIntoView({{ block: 'nearest' }});
+             const {{ x, y }} = it.getBoundingClientRect();
+             return [Math.round(x + 8), Math.round(y + 8)];"
+        );
+        let place = self.script(&find);
+        let down = json!({ "type": "pointerDown", "button": 0 });
+        let up = json!({ "type": "pointerUp", "button": 0 });
+        let steps = json!([
+            { "type": "pointerMove", "x": place[0], "y": place[1] },
+            down, up, { "type": "pause", "duration": 60 }, down, up,
+        ]);
+        let mouse = json!({ "type": "pointer", "id": "mouse", "actions": steps });
+        self.call("actions", json!({ "actions": [mouse] }));
+    }
+
+    /// Opens `url` in a new tab, and returns that tab.
+    pub fn open_tab(&self, url: &str) -> Value {
+        let tab = self.call("window/new", json!({ "type": "tab" }))["handle"].take();
+        self.switch_to(&tab);
+        self.pretend(&LAPTOP);
+        self.open(url);
+        tab
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.call("window", json!({ "handle": tab }));
+    }
+
+    /// Cuts or restores the connection of the current tab alone.
+    pub fn set_offline(&self, is_offline: bool) {
+        let conditions = json!({ "offline": is_offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+        self.devtools("Network.enable", json!({}));
+        self.devtools("Network.emulateNetworkConditions", conditions);
+    }
+
+    /// Agrees to the open question, after typing `text` if it asks for any.
+    pub fn answer(&self, text: Option<&str>) {
+        if let Some(text) = text {
+            self.call("alert/text", json!({ "text": text }));
+        }
+        self.call("alert/accept", json!({}));
+    }
+
+    /// Whether all of the element is inside the window.
+    #[track_caller]
+    pub fn is_in_view(&self, selector: &str) -> bool {
+        let check = format!(
+            "const {{ top, bottom, height }} = document.querySelector({selector:?}).getBoundingClientRect();
+             return height > 0 && top >= 0 && bottom <= innerHeight;"
+        );
+        self.script(&check) == true
     }
 }
 

@@ -1,7 +1,11 @@
 //! The pages in headless Chromium. Pictures of each are left in `target/tmp/screenshots`.
 
 pub mod driver;
+mod exam;
+mod inspection;
+mod keeping_work;
 mod lms;
+mod workbench;
 
 use crate::rig::{PASSWORD, RIGHT, Site, assignment};
 use crate::support::{Workspace, repository};
@@ -52,6 +56,10 @@ fn solve_a_problem(browser: &Browser) {
     browser.sees("#output", "mismatched types");
     browser.sees(".cm-lintRange-error", "nums");
     browser.inspect("compile-error");
+    browser.click("E0308");
+    browser.sees("dialog", "Expected type did not match");
+    browser.inspect("explanation");
+    browser.click("Close");
 
     browser.replace_code(&known("greedy.rs"));
     let draft = browser.sees(".cm-content", "predict_the_winner");
@@ -65,25 +73,34 @@ fn solve_a_problem(browser: &Browser) {
     );
     browser.press([ENTER]);
     browser.sees(".headline", "wrong answer");
-    let counterexample = browser.sees("#counterexample", "With best play");
+    browser.sees("#counterexample", "With best play");
     browser.inspect("problem");
 
-    let input = counterexample
-        .lines()
-        .find(|line| line.starts_with("nums = "))
-        .unwrap();
-    browser.click("Run an input of your own");
-    browser.type_into("[name=input]", &format!("{CONTROL}a"));
-    browser.type_into("[name=input]", input);
-    browser.click("Run this input");
+    browser.click("Run it as my input");
     browser.sees(".headline", "Your input: wrong answer");
+
+    browser.click("中文");
+    browser.sees("h1", "预测赢家");
+    browser.sees("#counterexample", "先手从");
+    browser.inspect("problem-chinese");
+    browser.click("题目");
+    browser.sees("header", "提交记录");
+    browser.click("English");
+    browser.click("Predict the Winner");
 
     browser.replace_code(&known("table.rs"));
     browser.click("Submit");
     browser.sees(".headline", "Passed 100 of 100 tests");
-    browser.click("中文");
-    browser.sees("h1", "预测赢家");
-    browser.inspect("problem-chinese");
+}
+
+/// Opens `path` as a new student.
+fn log_in(site: &Site, path: &str) -> Browser {
+    let browser = Browser::start();
+    let _ = site.student("student");
+    browser.open(&format!("{}{path}", site.url));
+    browser.type_into("[name=name]", &format!("student{TAB}{PASSWORD}{ENTER}"));
+    browser.sees("header", "Log out");
+    browser
 }
 
 #[test]
@@ -139,7 +156,7 @@ fn a_statement_shows_its_formulas_and_runs_nothing_and_forms_need_no_script() {
 Print $\sum_{i=1}^{n} \frac{a_i}{2}$, where
 $$f(x) = \begin{cases} x^2 & x \le 10^9 \\ \sqrt{x} & \text{otherwise} \end{cases}$$
 
-<script>document.title = "taken"</script><img src="data:," onerror="document.title = 'taken'">
+<script>document.title = "taken"</script><img alt="" src="data:," onerror="document.title = 'taken'">
 '''"#;
     let site = Site::teaching(
         &[(
@@ -148,10 +165,7 @@ $$f(x) = \begin{cases} x^2 & x \le 10^9 \\ \sqrt{x} & \text{otherwise} \end{case
         )],
         &[],
     );
-    let browser = Browser::start();
-    let _ = site.student("student");
-    browser.open(&format!("{}/problems/odd", site.url));
-    browser.type_into("[name=name]", &format!("student{TAB}{PASSWORD}{ENTER}"));
+    let browser = log_in(&site, "/problems/odd");
     browser.sees(".cm-content", "fn sum");
     let seen =
         "return [document.title, document.querySelectorAll('math mfrac, math msqrt').length]";
@@ -168,5 +182,9 @@ $$f(x) = \begin{cases} x^2 & x \le 10^9 \\ \sqrt{x} & \text{otherwise} \end{case
         browser.reload();
         browser.sees(".headline", "").contains("Passed 1 of 1")
     });
-    browser.inspect("trial");
+    browser.click("Back to the problem");
+    assert_eq!(
+        browser.script("return document.querySelector('[name=source]').value"),
+        RIGHT
+    );
 }

@@ -5,6 +5,7 @@ pub mod courses;
 mod data;
 mod limits;
 mod package;
+mod pictures;
 mod scoring;
 mod settings;
 mod statement;

@@ -7,14 +7,7 @@ const MAX_DEPTH: usize = 64;
 const SILENT: &str = "noindent centering hline par small large Large LARGE huge Huge tiny scriptsize footnotesize \
     normalsize bf it tt em newpage clearpage medskip smallskip bigskip nextsample remainingsamples";
 /// These commands are dropped too, together with their argument.
-const SILENT_WITH_ARGUMENT: [&str; 6] = [
-    "problemname",
-    "vspace",
-    "hspace",
-    "label",
-    "cline",
-    "includegraphics",
-];
+const SILENT_WITH_ARGUMENT: [&str; 5] = ["problemname", "vspace", "hspace", "label", "cline"];
 
 #[derive(Default)]
 pub struct Converted {
@@ -165,13 +158,16 @@ impl<'a> Reader<'a> {
             }
             "url" => format!("<{}>", self.raw_argument()),
             "href" => format!("[{1}]({0})", self.raw_argument(), self.argument(depth)),
-            "illustration" => [
-                self.argument(depth),
-                self.argument(depth),
-                self.argument(depth),
-            ]
-            .map(|_| "")
-            .concat(),
+            "includegraphics" => {
+                self.skip_options();
+                format!("![](<{}>)", self.raw_argument().trim())
+            }
+            "illustration" => {
+                let _width = self.argument(depth);
+                let file = self.raw_argument().trim();
+                let credit = self.argument(depth);
+                format!("\n\n![](<{file}>)\n\n{}\n\n", credit.trim())
+            }
             "item" => {
                 self.rest = self.rest.trim_start();
                 if self.environments.last() == Some(&"enumerate") {
@@ -255,8 +251,7 @@ mod tests {
             Say ``hi'' to \\texttt{a\\_b}, 5\\% of $ x_1 $.\n\\section*{Input}\n\
             \\begin{itemize}\n  \\item one \\odd{x}\\end{itemize}\\begin{verbatim}\n a%b\n\\end{verbatim}";
         let converted = to_markdown(tex);
-        let expected =
-            "Say “hi” to `a_b`, 5% of $x_1$.\n\n## Input\n\n- one \\odd{x}\n\n```text\n a%b\n```\n";
+        let expected = "![](<a.png>)\n\nBy someone\n\nSay “hi” to `a_b`, 5% of $x_1$.\n\n## Input\n\n- one \\odd{x}\n\n```text\n a%b\n```\n";
         assert_eq!(converted.markdown, expected);
         assert_eq!(Vec::from_iter(converted.unknown), ["\\odd"]);
         assert_eq!(title(tex).unwrap(), "Two *Sums*");

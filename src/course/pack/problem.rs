@@ -213,7 +213,8 @@ pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Resu
     Ok(bundle)
 }
 
-/// Takes along the starter, the driver, the fixtures of public tests and the helper crates.
+/// Takes along the starter, the driver, the pictures, the fixtures of public tests and the helper
+/// crates.
 fn add_starting_material(problem: &Problem, table: &mut Table, bundle: &mut Bundle) {
     if let (Some(code), Some(starter)) = (table.get_mut("starter"), &problem.starter) {
         add_code(bundle, "starter", code, starter);
@@ -232,6 +233,12 @@ fn add_starting_material(problem: &Problem, table: &mut Table, bundle: &mut Bund
         .public_fixtures()
         .map(|file| (file.path.clone(), &*file.bytes))
         .collect();
+    let pictures = || problem.about.pictures.iter().filter(|it| it.is_public);
+    files.extend(pictures().map(|it| (PathBuf::from(&it.path), &*it.bytes)));
+    let listed: Vec<&str> = pictures().map(|it| it.path.as_str()).collect();
+    if !listed.is_empty() {
+        table.insert("pictures".into(), listed.into());
+    }
     for (key, crates) in [
         ("crates", &problem.build.crates),
         ("dev-crates", &problem.build.dev_crates),

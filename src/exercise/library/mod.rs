@@ -5,6 +5,8 @@
 //! executables, and a hidden test's output and compile errors reach only instructors.
 
 mod building;
+#[cfg(feature = "server")]
+mod editor;
 mod fixed_files;
 mod listing;
 mod outcome;
@@ -14,10 +16,10 @@ mod subject;
 pub mod survey;
 
 pub use building::{build, compile};
+#[cfg(feature = "server")]
+pub use editor::{PublicFile, public_files, root_file};
 pub use listing::suite;
 pub use outcome::{detail, hint};
-#[cfg(feature = "server")]
-pub use project::single_file;
 pub use project::{counterexample, public_tests, starter, task};
 pub use running::trial;
 pub use subject::subject;

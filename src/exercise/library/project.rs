@@ -55,7 +55,7 @@ pub fn public_tests<'a>(kind: &'a CrateExercise, suite: &RustSuite) -> Vec<Publi
 }
 
 /// `source` without the runs of blank lines that are left where tests were taken out.
-fn without_gaps(source: &Source) -> Source {
+pub(super) fn without_gaps(source: &Source) -> Source {
     let mut tidy = source.clone();
     for file in pieces::rust_files(source) {
         let text = source.text_of(file);
@@ -133,20 +133,6 @@ pub fn task(kind: &CrateExercise) -> Task {
             .driver
             .as_ref()
             .map(|driver| driver.source.text.trim().to_owned()),
-    }
-}
-
-/// The starter for an editor that holds one file, which is the first that a student may change.
-#[cfg(feature = "server")]
-pub fn single_file(problem: &Problem, kind: &CrateExercise) -> String {
-    let Some(starter) = &problem.starter else {
-        return String::new();
-    };
-    let open = open_files(starter, kind);
-    match open[..] {
-        [FileId::Main, ..] => starter::with_modules_inline(starter),
-        [file, ..] => starter.text_of(file).to_owned(),
-        [] => String::new(),
     }
 }
 

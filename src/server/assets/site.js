@@ -31,6 +31,9 @@ for (const form of document.querySelectorAll("form[data-confirm]")) {
   form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
 }
 
+// A table or an example that is wider than a phone must scroll by keyboard too.
+for (const box of document.querySelectorAll(".scroll, #explanation pre")) box.tabIndex = 0;
+
 // If this page is the result of a form, a reload now asks for a page instead of sending the form again.
 history.replaceState(null, "");
 

@@ -136,3 +136,303 @@ error-label = a label must be one line of up to { $most } characters
 error-many-tokens = an account may have { $most } tokens; revoke one first
 error-no-token = you have no such token
 error-no-submission = you have no submission { $id }
+error-no-trial = you have no such run; runs are kept for an hour
+error-no-version = that version is no longer kept; choose a newer one
+error-no-explanation = the compiler has no explanation with that code
+error-other-problem = submission { $id } is for another problem; open it from its own page
+error-backlog = you have { $most } solutions in the queue; wait until some are judged
+error-large-source = the source is over the limit of { $limit } and { $files } module files; send less
+error-module-path = { $path } cannot be a module's path; write one like `game/board.rs`, from the main file's folder
+error-large-input = the input is larger than the limit of { $limit }; shorten it
+error-input = cannot read the input: { $why }
+error-input-like = cannot read the input: { $why }; write it like `{ $example }`
+error-input-like-lines = cannot read the input: { $why }; write it like this:{ $example }
+error-constraint = the input breaks a constraint: { $why }
+error-upload-zip = cannot use { $file }: { $why }. Zip a Cargo project or its `src` folder, without `target`.
+error-upload-text = cannot use { $file }, as it is not text in UTF-8; choose a Rust file or a zip
+
+## The problem page
+
+statement-language = Language of the statement
+hint = Hint { $number }
+editorial = Editorial
+your-solution = Your solution
+files = Files
+new-file = New file
+delete-file = Delete this file
+upload = Upload a file or a zip
+start-over = Start over
+versions = Versions
+run-examples = Run examples
+submit = Submit
+format = Format
+editor-keys = Ctrl+Enter runs the examples. To leave the editor by keyboard, press Esc and then Tab.
+own-input = Run an input of your own
+run-input = Run this input
+results = Results
+history = Your latest submissions
+all-submissions = All submissions
+format-failed = rustfmt cannot read { $files }, which stays as it is. Run the examples to see the syntax error.
+format-unavailable = The judge cannot format code now. Tell your instructor if this goes on.
+trial-title = Trial run
+back-to-problem = Back to the problem
+explanation-title = The compiler explains { $code }
+
+## A result
+
+result = Result
+progress = Tests finished
+progress-queued = Waiting in the queue
+progress-compiling = Compiling
+progress-testing = Testing: { $done } of { $count }
+progress-reporting = Ran { $count } { $count ->
+        [one] test
+       *[other] tests
+    }; preparing the report
+progress-reload = Reload to see the result
+your-input = Your input:
+not-judged = not judged
+judge-error = The fault is the judge's, not yours.
+passed-examples = Passed { $passed } of { $count } { $count ->
+        [one] example
+       *[other] examples
+    }
+passed-tests = Passed { $passed } of { $count } { $count ->
+        [one] test
+       *[other] tests
+    }, score
+test-example = example { $number }
+test-hidden = hidden { $number }
+test-passed = passed
+test-failed = failed
+staff-only = students do not see this
+violations-title = The solution breaks the rules, so it gets no points
+violation = { $english }
+counterexample = A small input that fails
+run-counterexample = Run it as my input
+no-counterexample = None of { $count } fresh inputs fails. The failure may need a rare or a large one.
+as-unit-test = As a unit test
+warnings = { $count } { $count ->
+        [one] warning
+       *[other] warnings
+    }
+each-test = Each test
+hidden-failed = { $count } hidden failed;
+at-most = at most { $time } and { $memory }
+first-tests = These are the first { $count }.
+column-group = Group
+column-verdict = Verdict
+column-tests = Tests
+column-score = Score
+column-needs = Needs
+column-test = Test
+column-time = Time
+column-memory = Memory
+detail-input = Input
+detail-expected = Expected
+detail-yours = Yours
+detail-code = Code
+detail-left = Left
+detail-right = Right
+detail-diff = Diff
+detail-dialogue = Dialogue
+detail-why = Why
+detail-where = Where
+detail-printed = Printed
+detail-nothing = (nothing)
+reason-failure = { $english }
+reason-difference = { $english }
+growth-title = How the time grows on generated inputs
+growth-size = Size
+growth-reference = Reference
+growth-limit = Time limit
+growth-over = over the limit
+growth-table = As a table
+slow-endless = { $english }
+slow-not-found = { $english }
+slow-growth = { $english }
+game-summary = { $english }
+game-takes = { $english }
+game-subtracts = { $english }
+game-cannot-move = { $english }
+game-erases = { $english }
+game-starts-with-zero = { $english }
+
+## Assignments and submissions
+
+error-no-assignment = there is no open assignment `{ $id }`; see the list of problems
+error-no-problem = there is no open problem `{ $name }`; see the list of problems
+error-misspelt-problem = there is no open problem `{ $name }`; did you mean `{ $guess }`?
+error-no-attempts = you have no attempts left: { $title } allows { $count } { $count ->
+        [one] attempt
+       *[other] attempts
+    } at this problem; you can still run the examples
+error-out-of-time = your time for { $title } ran out at { $end }; ask your instructor if you need more time
+error-closed-at = { $title } closed at { $end }; ask your instructor if you need more time
+error-closed = { $title } takes no more work; ask your instructor if you need more time
+error-no-scoreboard = this assignment has no scoreboard
+reason-unanswered = { $english }
+length = { $english }
+lateness = { $english }
+ungraded = ungraded
+attempts-left = { $count } { $count ->
+        [one] attempt
+       *[other] attempts
+    } left
+time-left = Time left
+time-is-over = Your time is over
+closed = Closed
+due = Due
+points-of = { $points } of { $worth } points
+points-withheld = { $worth } points, results withheld
+handed-in = handed in
+adjusted = { $author } changed these points from { $before }:
+scoreboard = Scoreboard
+grades = Grades
+settings = Settings
+point-changes = Changes to your points
+column-when = When
+column-problem = Problem
+column-before = Before
+column-after = After
+change-rejudged = It was judged again
+change-adjusted = The staff adjusted it
+change-extension = Your extension changed
+change-assignment = The assignment changed
+comments = Comments
+credit-points = { $points } of { $worth } points.
+credit-counts = This submission counts.
+credit-unjudged = worth up to { $worth } points. It has no result yet.
+credit-withheld = handed in, and worth up to { $worth } points. Its results are withheld.
+credit-before-opening = it does not count, because it was handed in before the assignment opened.
+credit-before-starting = it does not count, because it was handed in before the clock was started.
+credit-after-closing = it does not count, because it was handed in after the assignment closed.
+credit-out-of-time = it does not count, because it was handed in after the time ran out.
+credit-superseded = It does not count, because
+credit-superseded-end = { " " }does.
+credit-late = It is { $lateness }.
+credit-attempts = { $left }.
+cell-counts = { $points }/{ $worth }, counts
+cell-withheld = withheld
+cell-outside = does not count
+opens = Opens
+time-ends = Your time ends
+until = Until
+extended = (extended for you)
+so-far = so far
+condition-duration = You have { $length } from when you start{ $closes ->
+        [true] , but not past the closing time
+       *[false] { "" }
+    }. The clock cannot be paused.
+condition-penalty = Late work loses { $share } of its points for each day begun.
+condition-no-penalty = Late work is marked as late, and loses no points.
+condition-grace = The first { $length } after the due time are not late.
+condition-most-days = Work that is more than { $count } { $count ->
+        [one] day
+       *[other] days
+    } late earns nothing.
+condition-closes = No work is taken after
+full-stop = .
+condition-attempts = You have { $count } { $count ->
+        [one] attempt
+       *[other] attempts
+    } at each problem. Running the examples uses none, and neither does code that does not compile.
+start-question = Start your clock now? It cannot be paused.
+start = Start
+start-help = The problems appear when you start.
+column-difficulty = Difficulty
+column-best = Your best
+column-points = Points
+difficulty = { $level }
+not-tried = not tried
+more-results = more results are coming
+judge-failed = the judge failed on a submission; tell your instructor
+condition-examples-until = You see only the results of the examples until
+condition-examples = You see only the results of the examples until your instructor releases the rest.
+condition-best = Your best submission counts.
+find-label = Title or id of a problem
+find-hint = Title or id
+find = Find
+practice = Practice
+no-problems = No problem is open yet.
+no-problem-found = No open problem has this in its title or id.
+column-place = Place
+column-student = Student
+you = you
+scoreboard-empty = Nobody has points yet.
+scoreboard-ties = With equal points, the student who reached them sooner comes first.
+scoreboard-withheld = The scoreboard appears when the results are released.
+submission-title = Submission { $id }
+submission-by = by { $name },
+open-in-editor = Open in the editor
+earlier-result = This is an earlier result. The newest one counts.
+outdated-result = The problem has changed since this was judged. The result stays until an instructor has it judged again.
+column-judged = Judged
+column-version = Problem version
+filter-name = Name or email
+filter = Filter
+no-submissions = There are none.
+column-number = No.
+column-submitted = Submitted
+older-submissions = Older submissions
+comment-count = { $count } { $count ->
+        [one] comment
+       *[other] comments
+    }
+examples-pass = examples pass
+hidden-withheld = The hidden tests were run too. You see their results when those are released.
+
+## What scripts say. These messages take no values.
+
+js-close = Close
+js-log-in = Log in
+js-source = Source code of
+js-submission = Submission
+js-hide-result = Hide the result
+js-show-result = Show the result
+js-sending = Sending
+js-no-answer = The server does not answer. Check your connection, and try again.
+js-submit-unanswered = The server does not answer, so this may not be submitted. Press Submit again when you are online: the same code counts once.
+js-waiting = The connection is lost. This page keeps trying.
+js-logged-out = You are logged out. Your code is kept, so log in and go on.
+js-other-user = Someone else has logged in with this browser. Log out, and log in as yourself.
+js-too-large = That is too large for the server. Send less.
+js-saving = Saving…
+js-saved = Saved
+js-saved-aside = Saved under Versions
+js-saved-in-browser = Saved only in this browser
+js-not-saved = Not saved; keep this page open
+js-updated = Updated with your work from elsewhere
+js-conflict = Your draft has changed in another tab or on another computer. Both versions are kept.
+js-use-other = Use the other one
+js-keep-this = Keep this one
+js-work-aside = Work from another tab or computer differs from this draft. It is kept under Versions.
+js-reopen = Your draft has work that you have not submitted. If you replace it, it stays under Versions.
+js-open-submission = Replace it with the submission
+js-keep-draft = Keep my draft
+js-versions = Versions
+js-versions-help = When you restore a version, the code that it replaces stays in this list.
+js-no-versions = There are none yet. Your code is saved as you type.
+js-version-current = current draft
+js-version-aside = set aside
+js-version-lines = lines:
+js-restore = Restore this version
+js-new-file = Name the new file, such as board.rs. To use it, add `mod board;` to your main file.
+js-bad-file-name = A file cannot have that name. Write one like board.rs or game/board.rs.
+js-delete-file = Delete this file? It stays under Versions.
+js-start-over = Replace your draft with the starter code? The draft stays under Versions.
+js-fixed-file = This file is fixed: the judge uses its own copy.
+js-public-test = This is a public test, which you can read but not change.
+js-must-not-compile = This is a public test that must not compile.
+js-format-outdated = You typed while the code was being formatted. Press Format again.
+js-find = Find
+js-find-next = Next
+js-find-previous = Previous
+js-find-all = All
+js-match-case = Match case
+js-regexp = Regular expression
+js-whole-words = Whole words
+js-replace = Replace
+js-replace-all = Replace all
+js-go-to-line = Go to line
+js-go = Go

@@ -156,3 +156,381 @@ error-label = 名称只能有一行，最多 { $most } 个字符。
 error-many-tokens = 每个账户最多有 { $most } 个令牌。请先撤销一个。
 error-no-token = 你没有这个令牌。
 error-no-submission = 你没有编号为 { $id } 的提交。
+error-no-trial = 找不到这次运行。运行结果只保留一小时。
+error-no-version = 这个版本已不再保留。请选择较新的版本。
+error-no-explanation = 编译器没有这个错误码的说明。
+error-other-problem = 提交 { $id } 属于另一道题。请从它自己的页面打开。
+error-backlog = 你已有 { $most } 份解答在排队。请等其中一些评测完毕。
+error-large-source = 源代码超过了 { $limit } 或 { $files } 个模块文件的上限。请减少内容。
+error-module-path = { $path } 不能用作模块路径。请从主文件所在的文件夹写起，例如 `game/board.rs`。
+error-large-input = 输入超过了 { $limit } 的上限。请缩短输入。
+error-input = 无法读取这个输入（{ $why }）。
+error-input-like = 无法读取这个输入（{ $why }）。请仿照 `{ $example }` 来写。
+error-input-like-lines = 无法读取这个输入（{ $why }）。请仿照下面的格式：{ $example }
+error-constraint = 这个输入不符合数据范围（{ $why }）。
+error-upload-zip = 无法使用 { $file }（{ $why }）。请压缩 Cargo 项目或其中的 `src` 文件夹，不要包含 `target`。
+error-upload-text = 无法使用 { $file }，因为它不是 UTF-8 文本。请选择 Rust 文件或 zip 压缩包。
+
+## The problem page
+
+statement-language = 题面语言
+hint = 提示 { $number }
+editorial = 题解
+your-solution = 你的解答
+files = 文件
+new-file = 新建文件
+delete-file = 删除当前文件
+upload = 上传文件或 zip
+start-over = 重新开始
+versions = 历史版本
+run-examples = 运行示例
+submit = 提交
+format = 格式化
+editor-keys = 按 Ctrl+Enter 运行示例。要用键盘离开编辑器，请先按 Esc，再按 Tab。
+own-input = 用自己的输入运行
+run-input = 运行这个输入
+results = 评测结果
+history = 你最近的提交
+all-submissions = 全部提交
+format-failed = rustfmt 无法解析 { $files }，文件保持原样。运行示例可以看到语法错误。
+format-unavailable = 评测机现在无法格式化代码。如果一直如此，请告诉老师。
+trial-title = 试运行
+back-to-problem = 返回题目
+explanation-title = 编译器对 { $code } 的说明
+
+## A result
+
+result = 结果
+progress = 已完成的测试
+progress-queued = 排队中
+progress-compiling = 编译中
+progress-testing = 测试中：{ $done }/{ $count }
+progress-reporting = 已运行 { $count } 个测试，正在生成报告
+progress-reload = 刷新以查看结果
+your-input = 你的输入：
+not-judged = 未判定对错
+judge-error = 这是评测系统的故障，与你的解答无关。老师可以安排重新评测。
+passed-examples = { $count } 个示例中通过 { $passed } 个
+passed-tests = { $count } 个测试中通过 { $passed } 个，得分
+test-example = 示例 { $number }
+test-hidden = 隐藏测试 { $number }
+test-passed = 通过
+test-failed = 未通过
+staff-only = 学生看不到这些内容
+violations-title = 解答违反了规则，因此不得分
+violation = { $rule ->
+        [unsafe] 这里没有通过“不得使用 unsafe”的检查
+        [loops] 这里没有通过“不得使用循环”的检查
+        [recursion] 这里没有通过“不得使用递归”的检查
+        [item] 这里没有通过禁用项的检查 { $name }
+        [rustfmt] 这里没有通过 rustfmt 的检查，请点击“格式化”
+       *[other] { $english }
+    }
+counterexample = 一个会出错的小输入
+run-counterexample = 用它作为输入运行
+no-counterexample = 新生成的 { $count } 个输入都没有出错。错误可能只在少见的或很大的输入上出现。
+as-unit-test = 写成单元测试
+warnings = { $count } 条警告
+each-test = 各个测试
+hidden-failed = { $count } 个隐藏测试未通过；
+at-most = 最多用时 { $time }，内存 { $memory }
+first-tests = 这里只列出前 { $count } 个。
+column-group = 子任务
+column-verdict = 结果
+column-tests = 测试
+column-score = 得分
+column-needs = 依赖
+column-test = 测试
+column-time = 用时
+column-memory = 内存
+detail-input = 输入
+detail-expected = 预期
+detail-yours = 你的
+detail-code = 代码
+detail-left = 左边
+detail-right = 右边
+detail-diff = 差异
+detail-dialogue = 交互过程
+detail-why = 原因
+detail-where = 位置
+detail-printed = 打印内容
+detail-nothing = （空）
+reason-failure = { $kind ->
+        [stack-overflow] 栈溢出（上限为 { $limit }）。请检查递归是否没有终点或层数太深。
+        [thread-stack-overflow] 某个线程的栈溢出了。请检查递归是否没有终点或层数太深。
+        [memory] 内存用量超过了 { $limit } 的上限。
+        [allocation] 申请的内存远超 { $limit } 的上限。
+        [output] 输出超过了 { $limit } 的上限。
+        [cpu] CPU 用时超过了 { $limit } 的上限。
+        [idle] 休眠或等待超过了 { $limit }。
+        [deadlock] { $open ->
+            [true] 死锁：评测方在等你这一行结束。请输出换行并刷新缓冲区。
+           *[false] 死锁：你的程序和评测方都在等待。每输出一行都要刷新 stdout，并且只读取评测方发送的内容。
+        }
+        [threads] 线程数量超过了上限。
+        [scratch] 写入的文件太大或太多。
+        [forbidden-call] 程序试图启动进程、发送信号或使用网络，沙箱禁止这些操作。
+        [panic] 程序在 { $place } 处 panic：{ $message }
+        [signal] { $number ->
+            [11] 程序访问了不属于它的内存（段错误）。
+            [6] 程序异常中止。
+           *[other] 程序被信号 { $number } 终止。
+        }
+        [exit] 程序以状态码 { $number } 退出。
+        [no-answer] 程序没有给出答案就退出了。
+       *[other] { $english }
+    }{ $printing ->
+        [true] 程序还打印了大量调试信息，这也很耗时。
+       *[false] { "" }
+    }
+reason-difference = 你的答案与预期不同。
+growth-title = 用时随生成输入的规模如何增长
+growth-size = 规模
+growth-reference = 参考解答
+growth-limit = 时间限制
+growth-over = 超时
+growth-table = 以表格显示
+slow-endless = 程序在很小的输入上也会超时，请检查是否有不会结束的循环或递归。
+slow-not-found = 在生成的 { $count } 个输入中没有找到运行很慢的。超时的测试可能有特殊的结构，或者触发了少见的死循环。
+slow-growth = 程序在{ $pattern ->
+        [random] 随机输入
+        [path] 一条长链
+        [star] 菊花图（一个结点与其余所有结点相连）
+        [caterpillar] 毛毛虫树（长链的每个结点带一片叶子）
+        [balanced] 平衡二叉树
+        [grid] 方形网格图
+        [dense] 边数最多的图
+        [all-equal] 元素全部相同的输入
+        [equal-but-last] 只有最后一个元素不同的输入（如 aaaab）
+        [equal-but-first] 只有第一个元素不同的输入（如 baaaa）
+        [sorted] 从小到大排列的输入
+        [reversed] 从大到小排列的输入
+        [rise-and-fall] 先升后降的输入
+        [two-values] 只有两种取值的输入
+        [periodic] 以短周期重复的输入（如 abababab）
+        [fibonacci] 按斐波那契串排列的输入（如 abaababa）
+        [lowest] 取最小允许值的输入
+        [highest] 取最大允许值的输入
+        [extremes] 取范围两端值的输入
+        [many-cases] 含有大量小数据的输入
+       *[other] 生成的输入
+    }上很慢。{ $own ->
+        [unknown] { "" }
+        [constant] 它的用时几乎不随规模变化。
+        [beyond] 以 n 表示规模，它的用时增长得比 n⁴ 还快，可能是指数级的。
+       *[other] 以 n 表示规模，它的用时约为 { $own }。
+    }{ $reference ->
+        [unknown] { "" }
+        [constant] 参考解答的用时几乎不随规模变化。
+        [beyond] 参考解答的用时增长得比 n⁴ 还快。
+       *[other] 参考解答的用时约为 { $reference }。{ $same ->
+            [true] 两者的增长相同，请检查复制、打印等耗时的步骤。
+           *[false] { "" }
+        }
+    }
+game-summary = 双方都采用最优策略时，先手{ $ending ->
+       *[wins] 获胜
+        [loses] 落败
+        [wins-on-tie] 因平局而获胜
+        [only-ties] 只能打平
+    }{ $totals ->
+        [none] { "" }
+       *[other] ，比分为 { $totals }
+    }。
+game-takes = { $player ->
+       *[first] 先手
+        [second] 后手
+    }从{ $side ->
+       *[left] 左
+        [right] 右
+    }端取走 { $number }，比分 { $first } : { $second }
+game-subtracts = { $player ->
+       *[first] 先手
+        [second] 后手
+    }减去 { $number }
+game-cannot-move = { $player ->
+       *[first] 先手
+        [second] 后手
+    }无法操作，落败
+game-erases = { $player ->
+       *[first] 先手
+        [second] 后手
+    }擦掉 { $number }，异或值从 { $before } 变为 { $after }
+game-starts-with-zero = 轮到{ $player ->
+       *[first] 先手
+        [second] 后手
+    }时异或值为 0，获胜
+
+## Assignments and submissions
+
+error-no-assignment = 没有名为 `{ $id }` 的已开放作业。请查看题目列表。
+error-no-problem = 没有名为 `{ $name }` 的已开放题目。请查看题目列表。
+error-misspelt-problem = 没有名为 `{ $name }` 的已开放题目。你要找的是 `{ $guess }` 吗？
+error-no-attempts = 提交次数已用完：{ $title } 的这道题只能提交 { $count } 次。你仍然可以运行示例。
+error-out-of-time = 你在 { $title } 的作答时间已于 { $end } 结束。如需延时，请联系老师。
+error-closed-at = 作业 { $title } 已于 { $end } 关闭。如需延期，请联系老师。
+error-closed = 作业 { $title } 不再接受提交。如需延期，请联系老师。
+error-no-scoreboard = 这份作业没有排行榜。
+reason-unanswered = 这里不提供参考答案，因此不判定对错。
+length = { $minutes } 分钟
+lateness = { $closed ->
+        [true] 在关闭后提交，不得分
+       *[false] 迟交 { $days } 天{ $penalised ->
+            [true] ，扣 { $penalty }
+           *[false] { "" }
+        }
+    }
+ungraded = 未评分
+attempts-left = 还可提交 { $count } 次
+time-left = 剩余时间
+time-is-over = 作答时间已结束
+closed = 已关闭
+due = 截止时间
+points-of = { $points }/{ $worth } 分
+points-withheld = 满分 { $worth } 分，结果暂不公布
+handed-in = 已提交
+adjusted = { $author } 调整了得分，原为 { $before } 分：
+scoreboard = 排行榜
+grades = 成绩
+settings = 设置
+point-changes = 你的得分变动
+column-when = 时间
+column-problem = 题目
+column-before = 变动前
+column-after = 变动后
+change-rejudged = 重新评测
+change-adjusted = 老师或助教作了调整
+change-extension = 你的延期有变动
+change-assignment = 作业有变动
+comments = 评语
+credit-points = { $points }/{ $worth } 分。
+credit-counts = 这次提交计入成绩。
+credit-unjudged = 满分 { $worth } 分，还没有结果。
+credit-withheld = 已提交，满分 { $worth } 分，结果暂不公布。
+credit-before-opening = 这次提交早于作业开放，不计入成绩。
+credit-before-starting = 这次提交早于开始计时，不计入成绩。
+credit-after-closing = 这次提交晚于作业关闭，不计入成绩。
+credit-out-of-time = 这次提交晚于作答时间结束，不计入成绩。
+credit-superseded = 这次提交不计入成绩，计入成绩的是
+credit-superseded-end = 。
+credit-late = { $lateness }。
+credit-attempts = { $left }。
+cell-counts = { $points }/{ $worth }，计入成绩
+cell-withheld = 暂不公布
+cell-outside = 不计入成绩
+opens = 开放时间
+time-ends = 作答结束时间
+until = 关闭时间
+extended = （已为你延期）
+so-far = （暂计）
+condition-duration = 从开始作答起，你有 { $length }{ $closes ->
+        [true] ，但不能超过关闭时间
+       *[false] { "" }
+    }。计时不能暂停。
+condition-penalty = 每迟交一天扣 { $share } 的得分，不足一天按一天计。
+condition-no-penalty = 迟交会被标记，但不扣分。
+condition-grace = 截止后 { $length }内不算迟交。
+condition-most-days = 迟交超过 { $count } 天不得分。
+condition-closes = 此时间之后不再接受提交：
+full-stop = 。
+condition-attempts = 每道题可提交 { $count } 次。运行示例和无法编译的提交都不占用次数。
+start-question = 现在开始计时吗？计时不能暂停。
+start = 开始作答
+start-help = 开始后才会显示题目。
+column-difficulty = 难度
+column-best = 你的最好结果
+column-points = 得分
+difficulty = { $level ->
+        [easy] 简单
+        [medium] 中等
+       *[hard] 困难
+    }
+not-tried = 未提交
+more-results = 还有结果未出
+judge-failed = 有一次提交评测失败，请告诉老师
+condition-examples-until = 你只能看到示例的结果，其余结果的公布时间为
+condition-examples = 在老师公布其余结果之前，你只能看到示例的结果。
+condition-best = 成绩以最好的一次提交为准。
+find-label = 题目的名称或编号
+find-hint = 名称或编号
+find = 查找
+practice = 练习
+no-problems = 还没有开放的题目。
+no-problem-found = 没有找到名称或编号相符的已开放题目。
+column-place = 名次
+column-student = 学生
+you = 你
+scoreboard-empty = 还没有人得分。
+scoreboard-ties = 得分相同时，先达到该分数的学生排在前面。
+scoreboard-withheld = 结果公布后才会显示排行榜。
+submission-title = 提交 { $id }
+submission-by = 提交者 { $name }，
+open-in-editor = 在编辑器中打开
+earlier-result = 这是较早的评测结果，成绩以最新的为准。
+outdated-result = 这次评测之后题目有所改动。在老师重新评测之前，结果保持不变。
+column-judged = 评测时间
+column-version = 题目版本
+filter-name = 用户名或邮箱
+filter = 筛选
+no-submissions = 没有提交记录。
+column-number = 编号
+column-submitted = 提交时间
+older-submissions = 更早的提交
+comment-count = { $count } 条评语
+examples-pass = 示例通过
+hidden-withheld = 隐藏测试也已运行，结果公布后才能看到。
+
+## What scripts say
+
+js-close = 关闭
+js-log-in = 登录
+js-source = 源代码
+js-submission = 提交
+js-hide-result = 收起结果
+js-show-result = 展开结果
+js-sending = 正在发送
+js-no-answer = 服务器没有响应。请检查网络后重试。
+js-submit-unanswered = 服务器没有响应，这次可能没有提交成功。恢复联网后请再点一次“提交”，相同的代码只算一次。
+js-waiting = 连接已断开，本页会继续重试。
+js-logged-out = 你的登录已失效。代码已保留，登录后即可继续。
+js-other-user = 这个浏览器登录了另一个账户。请退出，再用你自己的账户登录。
+js-too-large = 内容太大，服务器无法接收。请减少内容。
+js-saving = 正在保存…
+js-saved = 已保存
+js-saved-aside = 已存入历史版本
+js-saved-in-browser = 仅保存在此浏览器中
+js-not-saved = 尚未保存，请不要关闭本页
+js-updated = 已同步你在别处的修改
+js-conflict = 草稿已在另一个标签页或另一台电脑上修改。两个版本都已保留。
+js-use-other = 使用另一个版本
+js-keep-this = 保留这个版本
+js-work-aside = 另一个标签页或另一台电脑上的代码与这份草稿不同，已存入历史版本。
+js-reopen = 草稿中有尚未提交的修改。替换后，草稿仍会留在历史版本中。
+js-open-submission = 用这次提交替换
+js-keep-draft = 保留草稿
+js-versions = 历史版本
+js-versions-help = 恢复某个版本后，被替换的代码仍会留在这个列表中。
+js-no-versions = 还没有历史版本。输入代码时会自动保存。
+js-version-current = 当前草稿
+js-version-aside = 另存
+js-version-lines = 行数：
+js-restore = 恢复这个版本
+js-new-file = 请输入新文件的名字，例如 board.rs。要使用它，请在主文件中加上 `mod board;`。
+js-bad-file-name = 不能使用这个文件名。请仿照 board.rs 或 game/board.rs 来写。
+js-delete-file = 删除这个文件？它仍会留在历史版本中。
+js-start-over = 用初始代码替换草稿？草稿仍会留在历史版本中。
+js-fixed-file = 这个文件是固定的：评测时使用评测方的版本。
+js-public-test = 这是公开测试，可以阅读，但不能修改。
+js-must-not-compile = 这是一个必须无法通过编译的公开测试。
+js-format-outdated = 格式化期间你又修改了代码。请再点一次“格式化”。
+js-find = 查找
+js-find-next = 下一个
+js-find-previous = 上一个
+js-find-all = 全部
+js-match-case = 区分大小写
+js-regexp = 正则表达式
+js-whole-words = 全字匹配
+js-replace = 替换
+js-replace-all = 全部替换
+js-go-to-line = 跳转到行
+js-go = 跳转

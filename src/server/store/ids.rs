@@ -23,6 +23,7 @@ ids!(
     InvitationId,
     SubmissionId,
     TrialId,
+    DraftId,
     ChangeId,
     StaleMarkId,
     CommentId,

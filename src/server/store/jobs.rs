@@ -10,6 +10,7 @@ use crate::run::Party;
 use crate::server::bundle::Version;
 use crate::server::error::{Error, Result};
 use crate::server::job::{Code, Job, Outcome, Task, Ticket, Tries};
+use crate::server::language::say;
 use crate::server::moment::Moment;
 use crate::server::worker_pool::Places;
 
@@ -67,8 +68,7 @@ async fn enqueue(
     let backlog =
         sqlx::query_scalar::<_, u32>("SELECT count(*) FROM jobs WHERE lane = ?").bind(user);
     if backlog.fetch_one(&mut **transaction).await? >= MAX_BACKLOG {
-        let message =
-            format!("you have {MAX_BACKLOG} solutions in the queue; wait until some are judged");
+        let message = say("error-backlog").with("most", MAX_BACKLOG).into();
         return Err(Error::TooOften(message, BACKLOG_RETRY));
     }
     let insert = sqlx::query(concat!(
@@ -283,7 +283,7 @@ impl Store {
                     .bind(redacted.is_untested());
                 update.bind(submission).execute(&mut *transaction).await?;
             }
-            (Some(_), Outcome::Attempt(_)) => {
+            (Some(_), Outcome::Attempt(_) | Outcome::Formatted { .. }) => {
                 return Err(Error::Invalid("a submission needs a report".into()));
             }
             (None, _) => {

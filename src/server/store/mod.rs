@@ -10,6 +10,7 @@ mod changes;
 mod columns;
 mod comments;
 mod credentials;
+mod drafts;
 mod identities;
 mod ids;
 mod jobs;
@@ -43,10 +44,11 @@ pub use catalogue::{Change, Origin, StoredAssignment, StoredProblem};
 pub use changes::{GradeMove, LoggedChange, Stale};
 pub use comments::Comment;
 pub use credentials::{Credential, CredentialKind, Invitation};
+pub use drafts::{Desk, DraftChange, DraftVersion, SavedDraft};
 pub use identities::Identity;
 pub use ids::{
     AnnouncementId, AssignmentId, ChangeId, ColumnId, CommentId, CourseRequestId, CredentialId,
-    InvitationId, PlatformId, SubmissionId, TrialId, UserId,
+    DraftId, InvitationId, PlatformId, SubmissionId, TrialId, UserId,
 };
 pub use jobs::{Claimed, JobState, Pending, Rejudging};
 pub use ledger::{GradeState, LedgerEntry, NewMove, Settlement, StaleGrade};
@@ -60,11 +62,12 @@ pub use sign_in::{Provider, WaysIn};
 pub use submissions::{Judged, Submission, SubmissionFilter};
 pub use users::{Role, User, UserFilter, UserName};
 
-const MIGRATIONS: [(&str, &str); 4] = [
+const MIGRATIONS: [(&str, &str); 5] = [
     ("start", include_str!("../migrations/0001_start.sql")),
     ("storage", include_str!("../migrations/0002_storage.sql")),
     ("term", include_str!("../migrations/0003_term.sql")),
     ("lms", include_str!("../migrations/0004_lms.sql")),
+    ("drafts", include_str!("../migrations/0005_drafts.sql")),
 ];
 const READERS: u32 = 8;
 /// How long a write waits for another process, such as `rjudge admin`.

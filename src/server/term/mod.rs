@@ -11,9 +11,10 @@ use std::sync::Arc;
 use super::bundle::Unpacked;
 use super::catalogue::{Catalogue, LiveAssignment, id_for};
 use super::error::{Error, Result};
+use super::language::say;
 use super::moment::Moment;
 use super::store::{Arrangement, Attempt, Role, Store, Submission, User, UserId};
-use crate::base::{counted, nearest, shorten};
+use crate::base::{nearest, shorten};
 
 pub use sitting::{Phase, Sitting};
 pub use window::{Outside, Window};
@@ -115,9 +116,7 @@ impl Term {
         let found = self.sittings().find(|sitting| **sitting.id() == *id);
         found.ok_or_else(|| {
             let id = shorten(id, 200);
-            Error::NotFound(format!(
-                "there is no open assignment `{id}`; see the list of problems"
-            ))
+            Error::NotFound(say("error-no-assignment").with("id", id).into())
         })
     }
 
@@ -152,10 +151,10 @@ impl Term {
             id_for(&name, self.problems()).map(|id| self.catalogue.problems[id].unpacked.clone());
         found.ok_or_else(|| {
             let guess = nearest(&name, self.problems().map(|it| it.problem.id()));
-            let cure = guess.map_or("see the list of problems".to_owned(), |id| {
-                format!("did you mean `{id}`?")
+            let phrase = guess.map_or(say("error-no-problem"), |id| {
+                say("error-misspelt-problem").with("guess", id)
             });
-            Error::NotFound(format!("there is no open problem `{name}`; {cure}"))
+            Error::NotFound(phrase.with("name", &name).into())
         })
     }
 
@@ -217,11 +216,8 @@ impl Term {
                 .conditions
                 .attempts
                 .map_or(0, |it| it.get());
-            return Err(Error::Forbidden(format!(
-                "you have no attempts left: {} allows {} at this problem; you can still run the examples",
-                spent.assignment.title,
-                counted(limit as usize, "attempt")
-            )));
+            let phrase = say("error-no-attempts").with("title", &spent.assignment.title);
+            return Err(Error::Forbidden(phrase.count(limit as usize).into()));
         }
         match over.iter().max_by_key(|sitting| sitting.window.ends()) {
             Some(last) if running.is_empty() => Err(refusal_by(last)),
@@ -251,9 +247,9 @@ fn refusal_by(sitting: &Sitting) -> Error {
         .ends()
         .map(|end| schedule.show(end.timestamp()));
     let why = match (sitting.phase(), end) {
-        (Phase::OutOfTime, Some(end)) => format!("your time for {title} ran out at {end}"),
-        (Phase::Closed, Some(end)) => format!("{title} closed at {end}"),
-        _ => format!("{title} takes no more work"),
+        (Phase::OutOfTime, Some(end)) => say("error-out-of-time").with("end", end),
+        (Phase::Closed, Some(end)) => say("error-closed-at").with("end", end),
+        _ => say("error-closed"),
     };
-    Error::Forbidden(format!("{why}; ask your instructor if you need more time"))
+    Error::Forbidden(why.with("title", title).into())
 }

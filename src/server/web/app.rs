@@ -10,7 +10,9 @@ use super::messages::Status;
 use super::once::Replies;
 use super::proposals::OpenProposals;
 use crate::report::Audience;
+use crate::server::bundle::Unpacked;
 use crate::server::connections::Connections;
+use crate::server::engine_thread::EngineThread;
 use crate::server::error::{Error, Result};
 use crate::server::grades::Work;
 use crate::server::health::Health;
@@ -30,6 +32,8 @@ pub struct App {
     pub store: Store,
     pub queue: Arc<Queue>,
     pub publisher: Publisher,
+    /// This is for a problem's own code. A student's code goes through the queue.
+    pub engine: EngineThread,
     pub metrics: Arc<Metrics>,
     pub limits: RateLimits,
     pub replies: Replies,
@@ -101,6 +105,11 @@ impl App {
         self.metrics.submissions.inc();
         self.queue.wake();
         Ok(id)
+    }
+
+    /// The problem `name`, if `user` may see it now. Each route of the workbench starts here.
+    pub(super) async fn open_problem(&self, user: &User, name: &str) -> Result<Arc<Unpacked>> {
+        self.term_for(user).await?.find(name)
     }
 
     pub(super) async fn term_for(&self, user: &User) -> Result<Term> {

@@ -9,12 +9,23 @@ use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
 
 use super::visitor::header;
+use crate::server::language::script_words;
 
 static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/server/assets");
+
+/// This script is made from the catalogues.
+const WORDS_FILE: &str = "words.js";
+static WORDS: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "const words = {};\nexport const say = (key) => words[document.documentElement.lang][key];\n",
+        script_words()
+    )
+});
 
 /// The `ETag` of every asset. It changes whenever one of them does.
 static TAG: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = blake3::Hasher::new();
+    hasher.update(WORDS.as_bytes());
     for file in ASSETS.files() {
         hasher.update(blake3::hash(file.contents()).as_bytes());
     }
@@ -22,8 +33,10 @@ static TAG: LazyLock<String> = LazyLock::new(|| {
 });
 
 pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
-    let Some(file) = ASSETS.get_file(&name) else {
-        return StatusCode::NOT_FOUND.into_response();
+    let contents = match ASSETS.get_file(&name) {
+        Some(file) => file.contents(),
+        None if name == WORDS_FILE => WORDS.as_bytes(),
+        None => return StatusCode::NOT_FOUND.into_response(),
     };
     let caching = [(ETAG, TAG.as_str()), (CACHE_CONTROL, "no-cache")];
     // A proxy that compresses marks the tag as weak.
@@ -36,5 +49,5 @@ pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/plain; charset=utf-8",
     };
-    (caching, [(CONTENT_TYPE, kind)], file.contents()).into_response()
+    (caching, [(CONTENT_TYPE, kind)], contents).into_response()
 }

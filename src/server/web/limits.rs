@@ -64,6 +64,7 @@ pub struct RateLimits {
     outside_logins: Allowance<IpAddr>,
     submissions: Allowance<UserId>,
     trials: Allowance<UserId>,
+    drafts: Allowance<UserId>,
 }
 
 fn too_many(what: &'static str) -> impl Fn(Duration) -> Error {
@@ -104,6 +105,7 @@ impl RateLimits {
             outside_logins: Allowance::new(3000, MINUTE),
             submissions: Allowance::new(submissions_per_minute.get(), MINUTE),
             trials: Allowance::new(submissions_per_minute.get(), MINUTE),
+            drafts: Allowance::new(120, MINUTE),
         }
     }
 
@@ -152,6 +154,12 @@ impl RateLimits {
         self.submissions
             .take(user, Instant::now())
             .map_err(too_many("submissions"))
+    }
+
+    pub fn begin_draft(&self, user: UserId) -> Result<()> {
+        self.drafts
+            .take(user, Instant::now())
+            .map_err(too_many("saves"))
     }
 
     pub fn begin_trial(&self, user: UserId) -> Result<()> {

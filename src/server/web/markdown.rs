@@ -1,8 +1,11 @@
 //! Converts Markdown with formulas to HTML that has no scripts, forms or other active content.
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use math_core::{LatexToMathML, MathDisplay};
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CowStr, Event, Options, Parser};
 
 const MAX_FORMULA_BYTES: usize = 2000;
@@ -13,7 +16,9 @@ const MATH_TAGS: &str = "math mi mn mo ms mtext mspace mrow mfrac msqrt mroot ms
 const MATH_ATTRIBUTES: &str = "display displaystyle scriptlevel mathvariant stretchy symmetric largeop movablelimits form \
                                lspace rspace minsize maxsize accent accentunder linethickness width height depth style";
 
-static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+static KNOWN_TAGS: LazyLock<HashSet<&str>> = LazyLock::new(|| sanitiser().clone_tags());
+
+fn sanitiser() -> ammonia::Builder<'static> {
     let mut builder = ammonia::Builder::default();
     for tag in MATH_TAGS.split(' ') {
         builder
@@ -33,7 +38,7 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
         .into(),
     );
     builder
-});
+}
 
 fn formula(latex: CowStr<'_>, display: MathDisplay) -> Event<'_> {
     let is_modest = latex.len() <= MAX_FORMULA_BYTES
@@ -54,10 +59,15 @@ fn is_known_tag(tag: &str) -> bool {
         .trim_start_matches(['<', '/'])
         .split(|letter: char| !letter.is_alphanumeric())
         .next();
-    tag.starts_with("<!--") || name.is_some_and(|name| SANITISER.clone_tags().contains(name))
+    tag.starts_with("<!--") || name.is_some_and(|name| KNOWN_TAGS.contains(name))
 }
 
 pub fn to_html(markdown: &str) -> String {
+    to_html_with(markdown, BTreeMap::new())
+}
+
+/// `pictures` gives the address of each picture by the path that the text has for it.
+pub fn to_html_with(markdown: &str, pictures: BTreeMap<String, String>) -> String {
     let options = Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let events = Parser::new_ext(markdown, options).map(|event| match event {
         Event::InlineMath(latex) => formula(latex, MathDisplay::Inline),
@@ -67,7 +77,14 @@ pub fn to_html(markdown: &str) -> String {
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
-    SANITISER.clean(&html).to_string()
+    let mut sanitiser = sanitiser();
+    sanitiser.attribute_filter(move |_, attribute, value| {
+        let path = percent_decode_str(value).decode_utf8_lossy();
+        let picture = pictures.get(path.trim_start_matches("./"));
+        let picture = picture.filter(|_| matches!(attribute, "src" | "href"));
+        Some(picture.map_or(value.into(), |address| Cow::Owned(address.clone())))
+    });
+    sanitiser.clean(&html).to_string()
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ use super::pages::teach::{
     marking, people, publishing, roster, settings, single_sign_on,
 };
 use super::pages::{account, assignment, entry, history, home, problems, submissions};
+use super::pages::{drafts, formatting, materials, standing, upload};
 use super::{App, api, assets, assignments_api, envelope, readiness, terminal_api};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
@@ -81,6 +82,18 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/account/password", post(account::change_password))
         .route("/account/tokens", post(account::create_token))
         .route("/account/tokens/{id}/revoke", post(account::revoke_token));
+    let workbench = Router::new()
+        .route("/problems/{id}/standing", get(standing::show))
+        .route("/problems/{id}/draft", get(drafts::read).post(drafts::save))
+        .route("/problems/{id}/versions", get(drafts::versions))
+        .route("/problems/{id}/upload", post(upload::read))
+        .route("/problems/{id}/tests", get(materials::public_tests))
+        .route(
+            "/problems/{id}/pictures/{position}",
+            get(materials::picture),
+        )
+        .route("/formats/{id}", get(formatting::outcome))
+        .route("/errors/{code}", get(materials::explanation));
     let staff = Router::new()
         .route("/teach/gradebook", get(gradebook::show))
         .route("/teach/gradebook/{file}", get(exports::export))
@@ -215,6 +228,7 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(gated(Caller::TokenHolder, MAX_SOLUTION, api))
         .merge(gated(Caller::Visitor, MAX_FORM, entry))
         .merge(gated(Caller::Member, MAX_SOLUTION, members))
+        .merge(gated(Caller::Member, MAX_SOLUTION, workbench))
         .merge(gated(Caller::Staff, MAX_STAFF_FORM, staff))
         .merge(gated(Caller::Instructor, MAX_STAFF_FORM, instructors))
         .merge(gated(Caller::Instructor, MAX_UPLOAD, uploads))

@@ -9,10 +9,11 @@ use axum::extract::{Path, State};
 use axum::response::{Redirect, Response};
 
 use super::overview::{Overview, length};
-use super::{encoded, page};
+use super::{encoded, page, wording};
 use crate::grading::Points;
 use crate::server::error::{Error, Result};
 use crate::server::grades::Work;
+use crate::server::language::say;
 use crate::server::moment::{Elapsed, Moment};
 use crate::server::store::{
     Action, Announcement, GradeMove, GradeState, Role, User, UserFilter, UserId,
@@ -151,7 +152,7 @@ pub async fn scoreboard(
     let term = app.term_for(&user).await?;
     let sitting = term.find_sitting(&id)?;
     if !sitting.assignment.conditions.has_scoreboard {
-        return Err(Error::NotFound("this assignment has no scoreboard".into()));
+        return Err(Error::NotFound(say("error-no-scoreboard").into()));
     }
     // An assistant may read no more of other sections than a student may.
     let is_withheld = term.withholds_part_of(&sitting)

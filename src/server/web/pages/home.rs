@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use super::overview::{Overview, length};
-use super::{encoded, is_problem_named, page};
+use super::{encoded, is_problem_named, page, wording};
 use crate::server::catalogue::LiveAssignment;
 use crate::server::error::Result;
 use crate::server::moment::Moment;

@@ -2,15 +2,23 @@
 
 pub mod account;
 pub mod assignment;
+pub mod drafts;
+mod editor_files;
 pub mod entry;
+pub mod formatting;
 pub mod history;
 pub mod home;
+pub mod materials;
 mod overview;
+mod plot;
 pub mod problems;
 mod result;
 pub mod sign_in;
+pub mod standing;
 pub mod submissions;
 pub mod teach;
+pub mod upload;
+mod wording;
 
 use askama::Template;
 use axum::http::StatusCode;
@@ -116,16 +124,9 @@ struct SecretPage<'a> {
     back: &'a str,
 }
 
-/// Writes, for example, "3 attempts".
+/// Writes, for example, "3 attempts", for the pages of the staff.
 fn count_of(count: &u32, noun: &str) -> String {
     crate::base::counted(*count as usize, noun)
-}
-
-/// "wrong answer" for `wrong-answer`, in the reader's language.
-fn verdict_words(verdict: crate::problem::Verdict) -> Phrase {
-    say("verdict")
-        .with("verdict", verdict)
-        .with("english", crate::report::human::words(verdict))
 }
 
 /// Whether `words` are part of a problem's id, of an alias, or of its title in any language.

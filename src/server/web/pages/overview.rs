@@ -2,6 +2,7 @@
 
 use crate::grading::{Conditions, LatePolicy, Task};
 use crate::server::grades::{Standing, Total, Work};
+use crate::server::language::say;
 use crate::server::store::Announcement;
 use crate::server::term::{Sitting, Term};
 
@@ -64,7 +65,13 @@ impl<'a> Overview<'a> {
 
 /// Writes a length of time such as "1h 30m".
 pub fn length(time: &jiff::SignedDuration) -> String {
-    format!("{time:#}")
+    say("length")
+        .with(
+            "minutes",
+            crate::report::human::points(time.as_secs_f64() / 60.0),
+        )
+        .with("english", format!("{time:#}"))
+        .into()
 }
 
 impl Announcement {

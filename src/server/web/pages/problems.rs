@@ -4,8 +4,10 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::editor_files::{EditorFile, SolutionFields, editor_files};
+use super::standing::StandingBar;
 use super::{encoded, page};
 use crate::exercise::kinds;
 use crate::problem::{Problem, Text};
@@ -13,31 +15,58 @@ use crate::report::statement;
 use crate::server::error::{Error, Result, blocking};
 use crate::server::job::{Code, MAX_INPUT, Task, normalised};
 use crate::server::judging::read_input;
-use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User};
+use crate::server::language::{Language, say};
+use crate::server::secret::Secret;
+use crate::server::store::{Desk, DraftChange, DraftId, SubmissionId, User, UserId};
 use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{Shared, markdown};
-
-const RECENT_SUBMISSIONS: u32 = 5;
+use crate::server::web::{App, Shared, markdown};
 
 #[derive(Template)]
 #[template(path = "server/templates/problem.html")]
 struct ProblemPage<'a> {
     frame: &'a Frame,
-    user: &'a User,
     id: &'a str,
     title: &'a str,
     language: &'a str,
-    /// The code and the name of each that the statement comes in.
+    /// The languages that the statement comes in, if the site itself lacks one of them.
     languages: Vec<(&'a str, &'a str)>,
     statement: String,
     hints: Vec<String>,
     editorial: Option<String>,
-    starter: String,
-    /// An earlier submission's code, which takes the draft's place.
-    reopened: Option<String>,
+    editor: EditorState,
     has_examples: bool,
-    sample_input: String,
-    recent: Vec<Submission>,
+    /// This is `None` if a solution takes no input.
+    sample_input: Option<String>,
+    standing: StandingBar,
+}
+
+/// What the editor starts with. The script gets it as JSON.
+#[derive(Serialize)]
+struct EditorState {
+    user: UserId,
+    starter: Vec<EditorFile>,
+    draft_id: Option<DraftId>,
+    draft: Option<Vec<EditorFile>>,
+    /// Whether the newest save was set aside, so that the user may miss it in the draft.
+    has_work_aside: bool,
+    /// An earlier submission that the user has asked for.
+    reopened: Option<Vec<EditorFile>>,
+    latest_submission: Option<SubmissionId>,
+    /// Whether the draft is what the latest submission holds.
+    is_submitted: bool,
+    has_rust_tests: bool,
+}
+
+impl EditorState {
+    /// The files that a browser without scripts shows.
+    fn shown(&self) -> &[EditorFile] {
+        let own = self.reopened.as_ref().or(self.draft.as_ref());
+        own.unwrap_or(&self.starter)
+    }
+
+    fn json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]
@@ -51,26 +80,101 @@ enum Action {
     Submit,
     Examples,
     Input,
+    Format,
 }
 
 #[derive(Deserialize)]
 pub struct HandedIn {
     action: Action,
-    source: String,
     #[serde(default)]
     input: String,
+    /// The draft that the page was made with. Only a browser without scripts sends it.
+    base: Option<String>,
+    #[serde(flatten)]
+    solution: SolutionFields,
 }
 
 fn languages(problem: &Problem) -> Vec<(&str, &str)> {
     let Text::Translated(translations) = &problem.about.statement else {
         return Vec::new();
     };
-    let named = translations.keys().map(|code| match code.as_str() {
-        "en" => ("en", "English"),
-        "zh" => ("zh", "中文"),
-        other => (other, other),
+    if translations.len() == 1 || translations.keys().all(|it| Language::of_tag(it).is_some()) {
+        return Vec::new();
+    }
+    let name_of = |code| Language::of_tag(code).map_or(code, |it| it.name());
+    translations
+        .keys()
+        .map(|code| (code.as_str(), name_of(code)))
+        .collect()
+}
+
+pub(super) async fn shows_editorial(app: &App, user: &User, id: &str) -> Result<bool> {
+    // A classmate could pass an editorial on, so one for graded work stays with instructors.
+    let is_solved = app
+        .store
+        .attempts(&[user.id], &[id])
+        .await?
+        .iter()
+        .any(|it| it.credit >= 1.0);
+    Ok(user.is_instructor() || (is_solved && !app.publisher.catalogue().is_assigned(id)))
+}
+
+async fn editor_state(
+    app: &App,
+    user: &User,
+    problem: &Problem,
+    reopened: Option<SubmissionId>,
+    latest_submission: Option<SubmissionId>,
+) -> Result<EditorState> {
+    if let Some(id) = reopened
+        && app.submission_for(user, id).await?.problem_id != problem.id()
+    {
+        return Err(Error::NotFound(
+            say("error-other-problem").with("id", id).into(),
+        ));
+    }
+    let files_of = async |submission: Option<SubmissionId>| match submission {
+        Some(id) => Ok(Some(editor_files(
+            problem,
+            &app.store.code(id).await?.source(),
+        ))),
+        None => Result::<_>::Ok(None),
+    };
+    let desk = Desk {
+        user: user.id,
+        problem: problem.id(),
+    };
+    let (draft_id, draft) = app.store.draft(desk, None).await?.unzip();
+    let draft = draft.map(|code| editor_files(problem, &code.source()));
+    let versions = app.store.draft_versions(desk).await?;
+    Ok(EditorState {
+        user: user.id,
+        starter: editor_files(problem, &kinds::starting_source(problem)),
+        draft_id,
+        is_submitted: draft.is_some() && draft == files_of(latest_submission).await?,
+        draft,
+        has_work_aside: versions.first().is_some_and(|it| it.is_aside),
+        reopened: files_of(reopened).await?,
+        latest_submission,
+        has_rust_tests: problem.kind.as_crate().is_some(),
+    })
+}
+
+fn to_html(problem: &Problem, text: &str) -> String {
+    let pictures = problem.about.pictures.iter().enumerate();
+    let addresses = pictures.map(|(position, picture)| {
+        let address = format!("/problems/{}/pictures/{position}", encoded(problem.id()));
+        (picture.path.clone(), address)
     });
-    named.filter(|_| translations.len() > 1).collect()
+    markdown::to_html_with(text, addresses.collect())
+}
+
+/// Returns `None` for a crate that only Rust tests call.
+fn sample_input(problem: &Problem) -> Option<String> {
+    let has_inputs = !problem.written.is_empty() || !problem.generated.is_empty();
+    let takes_input = has_inputs || problem.kind.as_crate().is_none_or(|it| it.driver.is_some());
+    let example = problem.examples().into_iter().next();
+    takes_input.then(|| example.map(|it| it.input).unwrap_or_default())
 }
 
 pub async fn show(
@@ -80,62 +184,51 @@ pub async fn show(
     Path(name): Path<String>,
     Query(choices): Query<Choices>,
 ) -> Result<Response> {
-    let term = app.term_for(&user).await?;
-    let live = term.find(&name)?;
-    let id = live.problem.id();
-    let filter = SubmissionFilter {
-        users: Some(vec![user.id]),
-        problems: Some(vec![id.to_owned()]),
-        before: None,
-    };
-    let recent = app
-        .submissions_for(&term, filter, RECENT_SUBMISSIONS)
-        .await?;
-    let reopened = match choices.from {
-        Some(earlier) => Some(
-            app.store
-                .code(app.submission_for(&user, earlier).await?.id)
-                .await?
-                .text,
-        ),
-        None => None,
-    };
-    // A classmate could pass an editorial on, so one for graded work stays with instructors.
-    let is_solved = app
-        .store
-        .attempts(&[user.id], &[id])
-        .await?
-        .iter()
-        .any(|it| it.credit >= 1.0);
-    let shows_editorial = user.is_instructor() || (is_solved && !term.catalogue.is_assigned(id));
-    let wanted = visitor.frame.locale.tag.clone();
+    let live = app.open_problem(&user, &name).await?;
+    let standing = StandingBar::of(&app, &user, &live.problem).await?;
+    let editor = editor_state(&app, &user, &live.problem, choices.from, standing.latest()).await?;
+    let shows_editorial = shows_editorial(&app, &user, live.problem.id()).await?;
     blocking(move || {
         let problem = &live.problem;
         let about = &live.problem.about;
-        let example = problem.examples().into_iter().next();
-        let html = |text: &Text| markdown::to_html(text.in_language(&wanted));
+        let wanted = &visitor.frame.locale.tag;
+        let headings = visitor.frame.locale.language.code();
+        let text = statement::markdown_with_headings(problem, wanted, headings);
+        let html = |text: &Text| to_html(problem, text.in_language(wanted));
         page(&ProblemPage {
             frame: &visitor.frame,
-            user: &user,
             id: problem.id(),
-            title: about.title.in_language(&wanted),
-            language: about.statement.chosen_language(&wanted),
+            title: about.title.in_language(wanted),
+            language: about.statement.chosen_language(wanted),
             languages: languages(problem),
-            statement: markdown::to_html(&statement::markdown(problem, &wanted)),
+            statement: to_html(problem, &text),
             hints: about.hints.iter().map(html).collect(),
             editorial: about
                 .editorial
                 .as_ref()
                 .filter(|_| shows_editorial)
                 .map(html),
-            starter: kinds::single_file(problem),
-            reopened,
-            has_examples: example.is_some(),
-            sample_input: example.map(|example| example.input).unwrap_or_default(),
-            recent,
+            editor,
+            has_examples: problem.written.iter().any(|it| it.is_public)
+                || problem.kind.rust_entries().iter().any(|it| it.is_public),
+            sample_input: sample_input(problem),
+            standing,
         })
     })
     .await
+}
+
+/// Without scripts nothing else saves the code, and the next page would not have it.
+async fn keep_as_draft(app: &App, desk: Desk<'_>, code: &Code, base: &str) -> Result<()> {
+    app.limits.begin_draft(desk.user)?;
+    let change = DraftChange {
+        code,
+        base: serde_json::from_str(base).ok(),
+        writer: &Secret::generate()?.hash(),
+        sequence: 0,
+        is_replacement: false,
+    };
+    app.store.save_draft(desk, change).await.map(drop)
 }
 
 pub async fn hand_in(
@@ -144,8 +237,15 @@ pub async fn hand_in(
     Path(name): Path<String>,
     Form(form): Form<HandedIn>,
 ) -> Result<Redirect> {
-    let live = app.term_for(&user).await?.find(&name)?;
-    let code = Code::new(None, &form.source, Default::default())?;
+    let live = app.open_problem(&user, &name).await?;
+    let code = form.solution.code(&live.problem)?;
+    if let Some(base) = &form.base {
+        let desk = Desk {
+            user: user.id,
+            problem: live.problem.id(),
+        };
+        keep_as_draft(&app, desk, &code, base).await?;
+    }
     let task = match form.action {
         Action::Submit => {
             return Ok(Redirect::to(&format!(
@@ -154,10 +254,11 @@ pub async fn hand_in(
             )));
         }
         Action::Examples => Task::Examples(code),
+        Action::Format => Task::Format(code),
         Action::Input if form.input.len() as u64 > MAX_INPUT.0 => {
-            return Err(Error::TooLarge(format!(
-                "the input is larger than the limit of {MAX_INPUT}; shorten it"
-            )));
+            return Err(Error::TooLarge(
+                say("error-large-input").with("limit", MAX_INPUT).into(),
+            ));
         }
         Action::Input => Task::Input(
             code,
@@ -175,5 +276,8 @@ pub async fn hand_in(
         .add_trial(user.id, live.problem.id(), &live.version, &task)
         .await?;
     app.queue.wake();
-    Ok(Redirect::to(&format!("/trials/{id}")))
+    Ok(Redirect::to(&match task {
+        Task::Format(_) => format!("/formats/{id}"),
+        _ => format!("/trials/{id}"),
+    }))
 }

@@ -7,11 +7,12 @@ use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 
 use super::result::Panel;
-use super::{MAX_TEXT_CHARS, encoded, page};
+use super::{MAX_TEXT_CHARS, encoded, page, wording};
 use crate::server::error::{Error, Result};
 use crate::server::grades::{self, Credit, CreditStatus};
-use crate::server::job::{Code, DEFAULT_FILE_NAME, Outcome};
+use crate::server::job::{Code, Outcome};
 use crate::server::judging::without_answers;
+use crate::server::language::say;
 use crate::server::store::{Comment, Judged, Submission, SubmissionId, TrialId, User};
 use crate::server::term::Outside;
 use crate::server::web::Shared;
@@ -80,7 +81,6 @@ pub async fn show(
         progress: progress.unwrap_or_default(),
         report: None,
         attempt: None,
-        file_name: "",
     };
     if view.panel.is_some() && status != Status::Done {
         return page(&waiting);
@@ -92,7 +92,6 @@ pub async fn show(
     let shown = view.earlier.min(results.len().saturating_sub(1));
     let panel = Panel {
         report: results.get(shown).map(|it| &it.report),
-        file_name: &code.file_name,
         ..waiting
     };
     let term = app.term_for(&user).await?;
@@ -141,15 +140,14 @@ pub async fn trial(
         .trial(id)
         .await?
         .filter(|trial| trial.user_id == user.id);
-    let mut trial = trial
-        .ok_or_else(|| Error::NotFound("you have no such run; runs are kept for an hour".into()))?;
+    let mut trial = trial.ok_or_else(|| Error::NotFound(say("error-no-trial").into()))?;
     if app.term_for(&user).await?.withholds(&trial.problem_id) {
         trial.outcome = trial.outcome.map(without_answers);
     }
     let (report, attempt) = match &trial.outcome {
         Some(Outcome::Report { redacted, .. }) => (Some(&**redacted), None),
         Some(Outcome::Attempt(attempt)) => (None, Some(&**attempt)),
-        None => (None, None),
+        Some(Outcome::Formatted { .. }) | None => (None, None),
     };
     let progress = progress.unwrap_or_default();
     let panel = Panel {
@@ -157,7 +155,6 @@ pub async fn trial(
         progress,
         report,
         attempt,
-        file_name: DEFAULT_FILE_NAME,
     };
     match view.panel {
         Some(_) => page(&panel),

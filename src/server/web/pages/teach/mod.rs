@@ -5,7 +5,7 @@ pub mod assignment_form;
 pub mod catalogue;
 pub mod changes;
 pub mod exports;
-mod fields;
+pub(super) mod fields;
 pub mod gradebook;
 pub mod lms;
 pub mod lms_setup;

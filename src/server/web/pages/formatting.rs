@@ -1,0 +1,45 @@
+//! The outcome of the Format button.
+
+use axum::extract::{Path, State};
+use axum::{Extension, Json};
+use serde::Serialize;
+
+use super::editor_files::{EditorFile, editor_files};
+use crate::server::error::{Error, Result};
+use crate::server::job::Outcome;
+use crate::server::language::say;
+use crate::server::store::{TrialId, User};
+use crate::server::web::Shared;
+
+#[derive(Default, Serialize)]
+pub struct Formatting {
+    is_done: bool,
+    files: Vec<EditorFile>,
+    /// Why some files, or all, are unchanged.
+    complaint: Option<String>,
+}
+
+pub async fn outcome(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<TrialId>,
+) -> Result<Json<Formatting>> {
+    let trial = app.store.trial(id).await?;
+    let trial = trial.filter(|trial| trial.user_id == user.id);
+    let trial = trial.ok_or_else(|| Error::NotFound(say("error-no-trial").into()))?;
+    let live = app.open_problem(&user, &trial.problem_id).await?;
+    let (files, complaint) = match trial.outcome {
+        None => return Ok(Json(Formatting::default())),
+        Some(Outcome::Formatted { code, failed }) => {
+            let complaint = say("format-failed").with("files", failed.join(", "));
+            let files = editor_files(&live.problem, &code.source());
+            (files, (!failed.is_empty()).then_some(complaint))
+        }
+        Some(_) => (Vec::new(), Some(say("format-unavailable"))),
+    };
+    Ok(Json(Formatting {
+        is_done: true,
+        files,
+        complaint: complaint.map(String::from),
+    }))
+}

@@ -1,0 +1,100 @@
+//! The bar above the workbench, which says where a user stands on the problem.
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::{Path, State};
+use axum::response::Response;
+
+use super::{encoded, page, wording};
+use crate::grading::Points;
+use crate::problem::Problem;
+use crate::server::error::Result;
+use crate::server::grades::Work;
+use crate::server::language::say;
+use crate::server::moment::{Elapsed, Moment};
+use crate::server::store::{AssignmentId, Submission, SubmissionFilter, SubmissionId, User};
+use crate::server::term::{Phase, Sitting};
+use crate::server::web::{App, Shared};
+
+const RECENT_SUBMISSIONS: u32 = 3;
+
+#[derive(Template)]
+#[template(path = "server/templates/standing.html")]
+pub struct StandingBar {
+    problem_id: String,
+    terms: Vec<Terms>,
+    /// The newest comes first.
+    recent: Vec<Submission>,
+}
+
+/// What one assignment asks and gives for the problem.
+struct Terms {
+    id: AssignmentId,
+    title: String,
+    phase: Phase,
+    due: Option<Moment>,
+    /// The time that is left on the user's clock, if that is running.
+    clock: Option<Elapsed>,
+    /// This is `None` while results are withheld.
+    points: Option<Points>,
+    worth: Points,
+    attempts_left: Option<u32>,
+}
+
+impl askama::filters::HtmlSafe for StandingBar {}
+
+impl Terms {
+    fn of(work: &Work, sitting: Sitting, problem: &str) -> Option<Self> {
+        let task = sitting.task(problem)?;
+        let window = &sitting.window;
+        let is_timed = window.started.is_some() && sitting.phase() == Phase::Running;
+        let end = window.ends().filter(|_| is_timed);
+        Some(Self {
+            id: sitting.id().clone(),
+            title: sitting.assignment.title.clone(),
+            phase: sitting.phase(),
+            due: window.due(),
+            clock: end.map(|end| Elapsed::between(work.term.now, end)),
+            points: work.shown_standing(&sitting, task).map(|it| it.points),
+            worth: task.points,
+            attempts_left: sitting.attempts_left(work.attempts(problem)),
+        })
+    }
+}
+
+impl StandingBar {
+    pub async fn of(app: &App, user: &User, problem: &Problem) -> Result<Self> {
+        let id = problem.id();
+        let work = Work::of(&app.store, app.term_for(user).await?, &[id]).await?;
+        let term = &work.term;
+        // A student must not learn that an exam which they have not begun has this problem.
+        let known = term.sittings_on(id).filter(|it| term.may_list(it));
+        let terms = known.filter_map(|it| Terms::of(&work, it, id)).collect();
+        let filter = SubmissionFilter {
+            users: Some(vec![user.id]),
+            problems: Some(vec![id.to_owned()]),
+            before: None,
+        };
+        Ok(Self {
+            problem_id: id.to_owned(),
+            terms,
+            recent: app
+                .submissions_for(term, filter, RECENT_SUBMISSIONS)
+                .await?,
+        })
+    }
+
+    pub fn latest(&self) -> Option<SubmissionId> {
+        self.recent.first().map(|it| it.id)
+    }
+}
+
+/// The page asks for the bar again after a submission.
+pub async fn show(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(name): Path<String>,
+) -> Result<Response> {
+    let live = app.open_problem(&user, &name).await?;
+    page(&StandingBar::of(&app, &user, &live.problem).await?)
+}
