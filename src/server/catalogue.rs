@@ -38,6 +38,8 @@ pub struct Catalogue {
     pub problems: Problems,
     /// They are sorted by id.
     pub assignments: Vec<Arc<LiveAssignment>>,
+    /// The problems that are kept closed, also if they are not published now.
+    pub reserved: Vec<String>,
     /// Whether a bundled problem is on offer when no assignment lists it.
     offers_bundled: bool,
 }
@@ -165,6 +167,15 @@ impl LiveAssignment {
         self.stored.id.is_empty()
     }
 
+    /// The results of work from this time on are withheld, for as long as any are.
+    pub fn withholds_from(&self) -> Moment {
+        let opens = self.assignment.as_ref().and_then(|it| it.schedule.opens);
+        let opens = opens.unwrap_or(jiff::Timestamp::UNIX_EPOCH).into();
+        self.stored
+            .withheld_since
+            .map_or(opens, |since| since.min(opens))
+    }
+
     /// Whether results are kept from the class. One that cannot be read may be an exam, so it
     /// withholds them too.
     pub fn withholds(&self, now: Moment) -> bool {
@@ -205,11 +216,13 @@ impl Catalogue {
                 Err(error) => return Err(error),
             }
         }
+        let reserved = store.reserved_problems().await?;
         let stored = store.assignments().await?;
         blocking(move || {
             let mut catalogue = Self {
                 problems,
                 assignments: Vec::new(),
+                reserved,
                 offers_bundled,
             };
             for stored in stored {

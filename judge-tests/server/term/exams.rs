@@ -107,6 +107,46 @@ fn only_work_between_opening_and_closing_counts() {
     assert_eq!(teacher.totals("exam"), ["student 10.0"]);
 }
 
+#[test]
+fn results_stay_withheld_when_an_exam_is_put_off_or_released_on_its_closing_day() {
+    let site = Site::with_sum();
+    let student = site.token_holder("student", "student");
+    let teacher = site.instructor();
+    let exam = |keys: String| {
+        assignment(
+            "sum",
+            &format!("time-zone = 'UTC'\nfeedback = 'examples'\n{keys}"),
+        )
+    };
+    teacher.publish("exam.toml", exam(format!("opens = {}", in_hours(-1))));
+    let id = student.submit("sum", WRONG);
+    student.report(id);
+    teacher.publish("exam.toml", exam(format!("opens = {}", in_hours(9))));
+    assert_eq!(student.report(id)["withheld"], true);
+
+    teacher.publish(
+        "exam.toml",
+        exam("closes = '2999-01-20 12:00'\nrelease = '2999-01-20'".into()),
+    );
+    assert_eq!(
+        student.get("/api/v1/assignments").json()[0]["release"],
+        "2999-01-20T12:01:00Z"
+    );
+    let extended = format!(
+        "due = {}\nrelease = {}\nextensions.student = '1d'",
+        in_hours(-2),
+        in_hours(-1)
+    );
+    teacher.publish("exam.toml", exam(extended));
+    assert_eq!(student.report(id)["withheld"], true);
+    let misplaced =
+        exam("closes = 2999-01-20\n[extra-time]\nstudent = '1h'\nduration = '90m'".into());
+    teacher
+        .preview("exam.toml", misplaced)
+        .1
+        .shows("move it above the first table");
+}
+
 /// Fetches every page that a student can reach by links, and every route of the API.
 fn everything(student: &Client, own: &[String]) -> BTreeMap<String, String> {
     let api = [

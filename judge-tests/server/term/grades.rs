@@ -93,6 +93,13 @@ fn a_rejudge_is_pending_while_it_runs_and_then_lists_the_grades_that_moved() {
     teacher
         .get("/teach/gradebook/term.csv")
         .shows("lucky,,,,pending,pending");
+    let meanwhile = [
+        ("assignment", "week"),
+        ("problem", "sum"),
+        ("change", "1"),
+        ("reason", "Early"),
+    ];
+    teacher.post("/teach/students/1", &meanwhile).is(303);
     site.restart();
     let change = || teacher.get(started.header("location")).is(200);
     eventually("the rejudge is over", || {
@@ -101,7 +108,7 @@ fn a_rejudge_is_pending_while_it_runs_and_then_lists_the_grades_that_moved() {
     change()
         .words()
         .shows("1 grade moved")
-        .shows("lucky Week 1 Sum 10 0")
+        .shows("lucky Week 1 Sum 10 1")
         .hides("right Week 1");
     teacher
         .get("/teach/gradebook")
@@ -110,7 +117,7 @@ fn a_rejudge_is_pending_while_it_runs_and_then_lists_the_grades_that_moved() {
     lucky
         .get("/assignments/week")
         .words()
-        .shows("Sum It was judged again 10 0");
+        .shows("Sum It was judged again 10 1");
 
     // A student's own progress is not put down to a change, and a change in the folder is logged.
     lucky.judged("sum", RIGHT);
@@ -124,7 +131,7 @@ fn a_rejudge_is_pending_while_it_runs_and_then_lists_the_grades_that_moved() {
     newest
         .words()
         .shows("2 grades moved")
-        .shows("lucky Week 1 Sum 10 7.5")
+        .shows("lucky Week 1 Sum 11 8.5")
         .shows("late day: none → 25%");
 }
 

@@ -74,6 +74,12 @@ fn a_roster_is_previewed_and_merged() {
     );
     export.shows("Émile One").hides("Student Two");
 
+    enrol(&teacher, "id,name\ns2,\nteacher,Another Name\n", &[])
+        .shows("are in the course again")
+        .shows("as they are staff teacher");
+    assert_eq!(teacher.totals("week"), ["s1 10.0", "s2 5.0"]);
+    teacher.get("/teach/people").hides("Another Name");
+
     let latin = b"id,name\ns3,Ren\xe9e Three\n";
     teacher
         .upload("/teach/rosters", "class.csv", latin)

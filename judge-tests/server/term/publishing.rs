@@ -1,7 +1,10 @@
 //! Previews of uploads, the form for assignments, and mistakes that must open nothing.
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::in_hours;
 use crate::rig::{Client, RIGHT, SUM, Site, assignment, zip};
+use crate::support::eventually;
 
 const NEVER: &str = "opens = 2999-01-01T00:00:00Z";
 
@@ -131,7 +134,13 @@ fn an_assignment_is_made_edited_copied_retired_and_withdrawn_on_the_site() {
         .get(step("owned", "withdraw").header("location"))
         .is(400)
         .shows("change it there");
+    let stale = teacher.preview_of(step("week-1", "retire"));
     teacher.publish("week-1.toml", assignment("sum", ""));
+    let seal = stale.1.between("name=\"seal\" value=\"", "\"");
+    teacher
+        .post(&stale.0, &[("seal", &seal)])
+        .is(409)
+        .shows("due: none → 2020");
     teacher
         .confirm(&teacher.preview_of(step("week-1", "retire")), &[])
         .shows("No grade moved");
@@ -173,7 +182,10 @@ fn no_mistake_in_the_folder_opens_an_exam() {
     site.edit("exam.toml", None);
     stays_closed("sum", "stays as it was until the other files are corrected");
     site.edit("midterm.toml", Some(&exam.replace("\"sum\"", "\"sun\"")));
-    site.edit("question-2.toml", Some(SUM));
+    site.edit(
+        "question-2.toml",
+        Some(&SUM.replace("\"Sum\"", "\"Second\"")),
+    );
     stays_closed("question-2", "one may be meant to keep it closed");
     site.edit("midterm.toml", Some("[[problms]"));
     stays_closed("question-2", "one may be meant to keep it closed");
@@ -183,9 +195,17 @@ fn no_mistake_in_the_folder_opens_an_exam() {
     site.edit("exam.toml", Some(&exam));
     site.edit("midterm.toml", None);
 
+    site.edit("exam.toml.txt", Some(&exam));
+    site.edit("exam.toml", None);
+    stays_closed("sum", "exam.toml.txt does not end in .toml");
+    site.edit("exam.toml", Some(&exam));
+    site.edit("sum-old.toml", Some(SUM));
+    stays_closed("sum-old", "it has the statement of sum");
+    site.edit("sum-old.toml", None);
+
     // The problem gets a new name, and the exam still has the old one.
     site.edit("sum.toml", None);
-    site.edit("renamed.toml", Some(SUM));
+    site.edit("renamed.toml", Some(&SUM.replace("\"Sum\"", "\"Renamed\"")));
     stays_closed(
         "renamed",
         "its file has left the folder, but an assignment lists it",
@@ -202,16 +222,17 @@ fn no_mistake_in_the_folder_opens_an_exam() {
 fn an_exam_whose_file_is_broken_does_not_open_at_its_old_time() {
     let mut site = Site::teaching(&[("exam.toml", &assignment("sum", NEVER))], &[]);
     let student = site.token_holder("student", "student");
-    site.edit(
-        "exam.toml",
-        Some(&assignment("sum", "opens = 'a week later'")),
-    );
-    // The clock cannot be moved, so the stored times are: it broke two hours ago, and was to open since.
     site.server.kill();
+    site.workspace.write(
+        "course/exam.toml",
+        assignment("sum", "opens = 'a week later'"),
+    );
+    // The old opening time passes while the server is down.
+    let opens = Timestamp::now() + SignedDuration::from_secs(2);
     site.database().execute(&format!(
-        "UPDATE assignments SET held_since = held_since - 7200000, text = replace(text, '2999-01-01T00:00:00Z', '{}')",
-        in_hours(-1)
+        "UPDATE assignments SET text = replace(text, '2999-01-01T00:00:00Z', '{opens:.0}')"
     ));
+    eventually("that time has come", || Timestamp::now() > opens);
     site.restart();
     assert!(!is_open(&student, "sum"));
     site.edit("exam.toml", Some(&assignment("sum", "")));

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::spec::{Loaded, Loader, Spec};
 use crate::course::times::Edge;
 use crate::grading::{Conditions, Feedback, Schedule};
@@ -36,7 +38,8 @@ impl Loader<'_> {
             (None, None) => {}
         }
         let release = self.time(&spec.release, schedule.zone.as_ref(), Edge::Start)?;
-        conditions.release = release.map(|release| release.timestamp());
+        conditions.release =
+            release.map(|release| not_before_closing(release.timestamp(), schedule));
         Ok(conditions)
     }
 
@@ -49,5 +52,23 @@ impl Loader<'_> {
                 "this kind of feedback is unknown; write \"full\" or \"examples\"",
             )),
         }
+    }
+}
+
+/// A closing time names the end of its day or minute, and a release the start. Someone who writes the
+/// same for both means that the release comes after the closing.
+fn not_before_closing(release: Timestamp, schedule: &Schedule) -> Timestamp {
+    let Some(closes) = schedule.closes.filter(|closes| release <= *closes) else {
+        return release;
+    };
+    let is_same_minute = closes.duration_since(release) < SignedDuration::from_mins(1);
+    let is_same_day =
+        schedule.local(release).datetime() == schedule.local(closes).date().at(0, 0, 0, 0);
+    if is_same_minute || is_same_day {
+        closes
+            .checked_add(SignedDuration::from_nanos(1))
+            .unwrap_or(closes)
+    } else {
+        release
     }
 }

@@ -10,6 +10,8 @@ use crate::grading::{Days, Extension, LatePolicy, Percent, Schedule};
 use crate::problem::spec::At;
 
 const NEEDS_DUE: &str = "this needs a due time; add `due` at the top";
+/// These would pass for an extension if they were written below its table's header.
+const TIME_KEYS: [&str; 5] = ["opens", "due", "closes", "duration", "release"];
 
 /// Returns a time or a length as text, whether or not it was written in quotes.
 fn text(written: &toml::Value) -> String {
@@ -55,6 +57,12 @@ impl Loader<'_> {
             late,
             extensions: Vec::new(),
         };
+        let mut named = spec.extensions.iter().chain(&spec.extra_time);
+        if let Some((key, written)) = named.find(|(key, _)| TIME_KEYS.contains(&key.as_str())) {
+            let message =
+                format!("here `{key}` would be a student's name; move it above the first table");
+            return Err(self.error(written, &message));
+        }
         for (student, written) in &spec.extensions {
             if schedule.due.is_none() {
                 return Err(self.error(written, NEEDS_DUE));

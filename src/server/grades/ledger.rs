@@ -28,7 +28,6 @@ fn entry(work: &Work, live: &LiveAssignment, problem: &str) -> Option<LedgerEntr
         points: (standing.state != GradeState::Ungraded).then_some(standing.points),
         state: standing.state,
         elapsed: standing.elapsed,
-        change_id: None,
     })
 }
 
@@ -74,25 +73,23 @@ fn settlement(
     for (was, mut now) in pairs {
         let points =
             |it: &Option<LedgerEntry>| it.as_ref().map_or(Some(Points::ZERO), |it| it.points);
-        let change = stale
-            .change_id
-            .max(was.as_ref().and_then(|it| it.change_id));
-        // A rejudge moves a grade once, when its last result is in.
-        if let Some(now) = now.as_mut().filter(|it| it.state == GradeState::Rejudging) {
+        // During a rejudge a grade moves once, when the last result is in. That move is listed under
+        // each change that was made meanwhile.
+        let rejudged = now.as_mut().filter(|it| it.state == GradeState::Rejudging);
+        let is_pending = rejudged.is_some();
+        if let Some(now) = rejudged {
             now.points = points(&was);
-            now.change_id = change;
         }
-        let is_moved = points(&was) != points(&now) && work.term.user.role == Role::Student;
-        if let (true, Some(change), Some(either)) =
-            (is_moved, change, now.as_ref().or(was.as_ref()))
-        {
-            moves.push(NewMove {
-                change,
-                assignment: either.assignment_id.clone(),
-                before: points(&was),
-                after: points(&now),
-            });
-        }
+        let is_listed =
+            work.term.user.role == Role::Student && (is_pending || points(&was) != points(&now));
+        let either = now.as_ref().or(was.as_ref()).filter(|_| is_listed);
+        moves.extend(stale.change_id.zip(either).map(|(change, either)| NewMove {
+            change,
+            assignment: either.assignment_id.clone(),
+            before: points(&was),
+            after: points(&now),
+            is_pending,
+        }));
         entries.extend(now);
     }
     Settlement {

@@ -13,12 +13,15 @@ UPDATE users SET
     search_key = search_key || lower(' ' || coalesce(roster_row ->> 'name', '') || ' ' || coalesce(roster_row ->> 'email', ''))
 WHERE roster_row IS NOT NULL;
 
--- Such a problem is closed while no assignment lists it.
-ALTER TABLE problems ADD COLUMN is_reserved INTEGER NOT NULL DEFAULT 0;
+-- These problems are closed while no assignment lists them. A row outlasts its problem's file.
+CREATE TABLE reserved_problems (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 -- When it was retired. Later work does not count for it.
 ALTER TABLE assignments ADD COLUMN retired INTEGER;
 -- Since when its file has been broken or missing. Until that ends, it does not open and is not released.
 ALTER TABLE assignments ADD COLUMN held_since INTEGER;
+-- If it was put off while it withheld results: since when it has withheld them.
+ALTER TABLE assignments ADD COLUMN withheld_since INTEGER;
 
 -- Two more copies from the newest result. An untested submission uses up no attempt.
 ALTER TABLE submissions ADD COLUMN version TEXT;
@@ -96,12 +99,9 @@ CREATE TABLE grades (
     state TEXT NOT NULL,
     -- How long the student took to earn the points, in milliseconds. It breaks ties on a scoreboard.
     elapsed INTEGER,
-    -- The rejudge that the grade is waiting for.
-    change_id INTEGER REFERENCES changes,
     PRIMARY KEY (user_id, problem_id, assignment_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX grades_by_assignment ON grades (assignment_id);
-CREATE INDEX grades_by_change ON grades (change_id) WHERE change_id IS NOT NULL;
 
 -- The grades that must be worked out again. A student's own work has no change.
 CREATE TABLE stale_grades (
@@ -120,10 +120,12 @@ CREATE TABLE grade_moves (
     assignment_id TEXT NOT NULL,
     problem_id TEXT NOT NULL,
     before INTEGER,
-    after INTEGER
+    after INTEGER,
+    -- Whether `after` waits for a rejudge to end.
+    is_pending INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX grade_moves_by_change ON grade_moves (change_id);
-CREATE INDEX grade_moves_by_user ON grade_moves (user_id, assignment_id);
+CREATE INDEX grade_moves_by_user ON grade_moves (user_id, problem_id);
 
 CREATE TRIGGER stale_after_queueing AFTER INSERT ON jobs BEGIN
     INSERT INTO stale_grades (user_id, problem_id) SELECT user_id, problem_id FROM submissions WHERE id = NEW.submission_id;

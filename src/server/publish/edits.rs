@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem, parse_assignment};
 use crate::server::error::{Error, Result};
+use crate::server::moment::Moment;
 use crate::server::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem};
 
 #[derive(Clone)]
@@ -54,6 +55,23 @@ impl Edit {
             Self::RemoveAssignment(id) | Self::RenameAssignment { from: id, .. } => Some(id),
             _ => None,
         }
+    }
+
+    /// Returns the edit with what it must take over from the assignment that it replaces: putting an
+    /// exam off must not reveal the results of those who have sat it.
+    pub(super) fn following(&self, before: &Catalogue) -> Self {
+        let now = Moment::now();
+        let old = self
+            .replaced_assignment()
+            .and_then(|id| before.assignment(id));
+        let since = old
+            .filter(|old| old.withholds(now))
+            .map(|old| old.withholds_from());
+        let mut edit = self.clone();
+        if let Self::PutAssignment(stored) | Self::RenameAssignment { to: stored, .. } = &mut edit {
+            stored.withheld_since = since.filter(|since| *since <= now);
+        }
+        edit
     }
 
     pub(super) fn changes(&self) -> Vec<Change> {
@@ -110,10 +128,11 @@ impl Catalogue {
                 .assignments
                 .retain(|live| Some(&live.stored.id) != replaced);
         }
-        for stored in edits.iter().filter_map(Edit::assignment) {
-            let same = self.assignment(&stored.id).filter(|old| {
-                old.stored.text == stored.text && old.stored.problem_ids == stored.problem_ids
-            });
+        let following: Vec<Edit> = edits.iter().map(|edit| edit.following(self)).collect();
+        for stored in following.iter().filter_map(Edit::assignment) {
+            let same = self
+                .assignment(&stored.id)
+                .filter(|old| old.stored.says_the_same_as(stored));
             let assignment = match same {
                 Some(old) => old.assignment.clone(),
                 None => Some(parse_assignment(stored, &after.problems)?),
@@ -140,7 +159,10 @@ impl Catalogue {
                 .replaced_assignment()
                 .and_then(|id| self.assignment(id));
             let both = [old.map(|live| &live.stored), edit.assignment()];
-            if both[0] != both[1] {
+            let is_same = old.zip(edit.assignment()).is_some_and(|(old, new)| {
+                old.stored.says_the_same_as(new) && old.stored.retired == new.retired
+            });
+            if !is_same {
                 problems.extend(
                     both.iter()
                         .flatten()

@@ -2,7 +2,7 @@
 
 use super::edits::Edit;
 use crate::grading::{Assignment, Feedback};
-use crate::server::catalogue::{Catalogue, LiveAssignment};
+use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem};
 use crate::server::moment::Moment;
 use crate::server::store::{Difference, Effect};
 
@@ -32,9 +32,30 @@ impl Catalogue {
         }
     }
 
+    /// If a new problem is a copy of one that students cannot read, returns the id of that one.
+    pub(super) fn closed_original_of(&self, new: &LiveProblem) -> Option<&str> {
+        let now = Moment::now();
+        let words = |live: &LiveProblem| {
+            let about = &live.unpacked.problem.about;
+            [&about.title, &about.statement].map(|text| text.in_language("").to_owned())
+        };
+        if self.problems.contains_key(new.id()) {
+            return None;
+        }
+        let wanted = words(new);
+        let alike = self
+            .problems
+            .values()
+            .filter(|old| self.is_in_use(old.id()) && words(old) == wanted);
+        let most_open = alike
+            .map(|old| (self.access(old.id(), now), old.id()))
+            .max()?;
+        (most_open.0 != Access::Open).then_some(most_open.1)
+    }
+
     fn withholds(&self, problem: &str, now: Moment) -> bool {
         self.listing(problem)
-            .any(|live| live.has_opened(now) && live.withholds(now))
+            .any(|live| live.withholds_from() <= now && live.withholds(now))
     }
 }
 
@@ -108,35 +129,37 @@ pub fn settings(assignment: &Assignment) -> Vec<(String, String)> {
 fn effects_on_assignment(
     old: Option<&LiveAssignment>,
     new: Option<&LiveAssignment>,
-) -> Option<Effect> {
-    let named = new.or(old)?;
+) -> Vec<Effect> {
+    let Some(named) = new.or(old) else {
+        return Vec::new();
+    };
     let id = named.stored.id.to_string();
     let title = old.unwrap_or(named).title().to_owned();
     let (old, new) = match (old, new) {
         (Some(old), Some(new)) => (old, new),
-        (None, _) => return Some(Effect::AddsAssignment { id, title }),
-        (_, None) => return Some(Effect::WithdrawsAssignment { id, title }),
+        (None, _) => return vec![Effect::AddsAssignment { id, title }],
+        (_, None) => return vec![Effect::WithdrawsAssignment { id, title }],
     };
-    if old.stored.is_retired() != new.stored.is_retired() {
-        return Some(if new.stored.is_retired() {
-            Effect::RetiresAssignment { id, title }
-        } else {
-            Effect::RestoresAssignment { id, title }
-        });
-    }
     let [before, after] = [old, new].map(|live| {
         let mut all = live.assignment.as_ref().map(settings).unwrap_or_default();
         all.push(("id".to_owned(), live.stored.id.to_string()));
         all
     });
     let differences = Difference::between(before, after);
-    (!differences.is_empty() || old.stored.text != new.stored.text).then_some(
-        Effect::ChangesAssignment {
-            id,
-            title,
+    let mut effects = Vec::new();
+    if !differences.is_empty() || old.stored.text != new.stored.text {
+        effects.push(Effect::ChangesAssignment {
+            id: id.clone(),
+            title: title.clone(),
             differences,
-        },
-    )
+        });
+    }
+    match (old.stored.is_retired(), new.stored.is_retired()) {
+        (false, true) => effects.push(Effect::RetiresAssignment { id, title }),
+        (true, false) => effects.push(Effect::RestoresAssignment { id, title }),
+        _ => {}
+    }
+    effects
 }
 
 /// Lists what `edits`, which lead from `before` to `after`, change.

@@ -236,7 +236,14 @@ impl Verified {
     ) -> Result<(Vec<Edit>, Vec<Notice>)> {
         blocking(move || {
             for (id, live) in &mut self.admitted {
-                live.is_reserved = before.problems.get(id).is_some_and(|old| old.is_reserved);
+                live.is_reserved = before.reserved.contains(id);
+                if let Some(original) = before.closed_original_of(live) {
+                    live.is_reserved = true;
+                    let why = format!(
+                        "it stays closed, as it has the statement of {original}, which is closed"
+                    );
+                    self.notices.push(Notice::passed(id, why));
+                }
             }
             let reading = Reading::new(
                 self.origin,
@@ -280,7 +287,10 @@ impl Held<'_> {
             Some(_) => self.preview(edits).await?,
             None => self.effects(edits).await?,
         };
-        let changes: Vec<Change> = edits.iter().flat_map(Edit::changes).collect();
+        let changes: Vec<Change> = edits
+            .iter()
+            .flat_map(|edit| edit.following(&self.catalogue).changes())
+            .collect();
         let regraded = self.catalogue.regraded_by(edits);
         let logged = self
             .publisher

@@ -11,9 +11,10 @@ use super::naming::{self, Naming};
 use super::scan::{AssignmentFile, Found};
 use crate::problem::catalogue::simplified;
 use crate::server::bundle::check_id;
-use crate::server::catalogue::{Catalogue, LiveProblem, Problems, id_for, parse_assignment};
+use crate::server::catalogue::{
+    Catalogue, LiveAssignment, LiveProblem, Problems, id_for, parse_assignment,
+};
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
 use crate::server::store::{Effect, Origin, StoredAssignment};
 
 /// What became of one problem or assignment. It is for instructors, and may quote hidden tests.
@@ -64,9 +65,25 @@ impl<'a> Reading<'a> {
         before: &'a Catalogue,
         found: &'a Found,
         admitted: Problems,
-        notices: Vec<Notice>,
+        mut notices: Vec<Notice>,
     ) -> Self {
         let is_refused = |id: &String| !admitted.contains_key(id);
+        let owned = before
+            .assignments
+            .iter()
+            .filter(|it| it.stored.origin == Origin::Folder);
+        for id in owned
+            .map(|it| &it.stored.id)
+            .filter(|id| origin == Origin::Folder && !found.has_assignment(id))
+        {
+            notices.extend(found.misnamed(id).map(|path| {
+                let why = format!(
+                    "{} does not end in .toml; rename or remove it",
+                    path.display()
+                );
+                Notice::refusal(id, why)
+            }));
+        }
         Self {
             is_unclear: found.unrecognised.iter().any(is_refused),
             origin,
@@ -103,8 +120,14 @@ impl<'a> Reading<'a> {
         self.is_unclear || self.notices.iter().any(|notice| notice.is_refused)
     }
 
-    fn has_left_folder(&self, id: &str, origin: Origin) -> bool {
-        self.origin == Origin::Folder && origin == Origin::Folder && !self.found.has(id)
+    fn has_left_folder(&self, problem: &LiveProblem) -> bool {
+        let is_owned = self.origin == Origin::Folder && problem.origin == Origin::Folder;
+        is_owned && !self.found.problems.contains_key(problem.id())
+    }
+
+    fn has_lost_its_file(&self, assignment: &StoredAssignment) -> bool {
+        let is_owned = self.origin == Origin::Folder && assignment.origin == Origin::Folder;
+        is_owned && !self.found.has_assignment(&assignment.id)
     }
 
     fn problems(&self) -> Problems {
@@ -139,7 +162,7 @@ impl<'a> Reading<'a> {
         }
         // A listed problem whose file is gone may have come back under another name.
         let mut listed = passed.iter().flat_map(|(_, it)| it.problem_ids.values());
-        self.is_unclear |= listed.any(|id| self.has_left_folder(id, problems[id].origin));
+        self.is_unclear |= listed.any(|id| self.has_left_folder(&problems[id]));
         Some(passed)
     }
 
@@ -243,18 +266,25 @@ impl<'a> Reading<'a> {
 
     fn edits(&self, assignments: &[(&str, StoredAssignment)]) -> Vec<Edit> {
         let mut edits: Vec<Edit> = Vec::new();
-        let mut others: Vec<_> = self.before.assignments.iter().collect();
+        let mut others: Vec<&LiveAssignment> =
+            self.before.assignments.iter().map(|it| &**it).collect();
         others.retain(|old| assignments.iter().all(|(_, new)| new.id != old.stored.id));
         for (file_id, new) in assignments {
-            // A file that has been renamed is known by its title.
-            let title = &self.found.assignments[*file_id][0].title;
-            let renamed = others.iter().position(|old| {
-                self.has_left_folder(&old.stored.id, old.stored.origin)
-                    && self.before.assignment(&new.id).is_none()
-                    && title
-                        .as_ref()
-                        .is_some_and(|title| naming::is_same_title(title, old.title()))
-            });
+            // A file that has been renamed is known by its title, or else by its problems.
+            let title = self.found.assignments[*file_id][0]
+                .title
+                .as_deref()
+                .unwrap_or_default();
+            let problems =
+                |it: &StoredAssignment| BTreeSet::from_iter(it.problem_ids.values().cloned());
+            let find = |is_alike: &dyn Fn(&LiveAssignment) -> bool| {
+                others
+                    .iter()
+                    .position(|old| self.has_lost_its_file(&old.stored) && is_alike(old))
+            };
+            let renamed = find(&|old| naming::is_same_title(title, old.title()))
+                .or_else(|| find(&|old| problems(&old.stored) == problems(new)))
+                .filter(|_| self.before.assignment(&new.id).is_none());
             edits.push(match renamed {
                 Some(position) => Edit::RenameAssignment {
                     from: others.remove(position).stored.id.clone(),
@@ -265,21 +295,21 @@ impl<'a> Reading<'a> {
         }
         let mut kept: Vec<&StoredAssignment> = assignments.iter().map(|(_, it)| it).collect();
         for old in others.into_iter().map(|live| &live.stored) {
-            if self.has_left_folder(&old.id, old.origin) && !self.is_troubled() {
+            if self.has_lost_its_file(old) && !self.is_troubled() {
                 edits.push(Edit::RemoveAssignment(old.id.clone()));
                 continue;
             }
             kept.push(old);
             if self.origin == Origin::Folder && old.origin == Origin::Folder {
                 let mut held = old.clone();
-                held.held_since.get_or_insert_with(Moment::now);
+                held.held_since
+                    .get_or_insert(self.found.unchanged_since(&old.id));
                 edits.push(Edit::PutAssignment(held));
             }
         }
         edits.extend(self.admitted.values().cloned().map(Edit::PutProblem));
         let is_unused = |live: &&LiveProblem| {
-            self.has_left_folder(live.id(), live.origin)
-                && !kept.iter().any(|it| it.lists(live.id()))
+            self.has_left_folder(live) && !kept.iter().any(|it| it.lists(live.id()))
         };
         let unused = self.before.problems.values().filter(is_unused);
         edits.extend(unused.map(|live| Edit::RemoveProblem(live.id().to_owned())));
@@ -315,7 +345,9 @@ impl<'a> Reading<'a> {
             let has_a_part = |new: &StoredAssignment| {
                 let edit = edits.iter().find(|edit| edit.assignment() == Some(new));
                 let old = edit.and_then(|edit| self.before.assignment(edit.replaced_assignment()?));
-                let is_unchanged = old.is_some_and(|old| old.stored == *new);
+                let is_unchanged = old.is_some_and(|old| {
+                    old.stored.says_the_same_as(new) && old.stored.held_since.is_none()
+                });
                 !is_unchanged && (new.lists(problem) || old.is_some_and(|old| old.lists(problem)))
             };
             if let Some((file_id, _)) = assignments.iter().find(|(_, new)| has_a_part(new)) {
@@ -336,10 +368,11 @@ impl<'a> Reading<'a> {
                 .iter()
                 .any(|edit| matches!(edit, Edit::RemoveProblem(it) if it == id))
         };
-        let missing =
-            self.before.problems.values().filter(|live| {
-                self.has_left_folder(live.id(), live.origin) && !is_removed(live.id())
-            });
+        let missing = self
+            .before
+            .problems
+            .values()
+            .filter(|live| self.has_left_folder(live) && !is_removed(live.id()));
         let why = "its file has left the folder, but an assignment lists it; put the file back, or correct the assignment";
         missing
             .map(|live| Notice::passed(live.id(), why.to_owned()))
@@ -351,7 +384,7 @@ impl<'a> Reading<'a> {
         let kept = edits
             .iter()
             .filter_map(Edit::assignment)
-            .filter(|it| self.has_left_folder(&it.id, it.origin));
+            .filter(|it| self.has_lost_its_file(it));
         let why = "its file has left the folder, and it stays as it was until the other files are corrected";
         kept.map(|stored| Notice::passed(&stored.id, why.to_owned()))
             .collect()

@@ -10,6 +10,7 @@ use crate::course::LoadedAssignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::server::error::{Error, Result};
+use crate::server::moment::Moment;
 
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 200_000;
@@ -24,6 +25,10 @@ pub struct Found {
     /// The ids of the files that are taken for problems only because they are nothing else. One that
     /// fails may be a badly broken assignment.
     pub unrecognised: Vec<String>,
+    /// The files that do not end in `.toml`.
+    others: Vec<PathBuf>,
+    /// When the file of each assignment last changed.
+    changed: BTreeMap<String, Moment>,
 }
 
 pub struct AssignmentFile {
@@ -129,6 +134,11 @@ impl Found {
                 .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
                 && !OTHER_TOML.contains(&stem(path).to_lowercase().as_str())
         };
+        found.others = files
+            .iter()
+            .filter(|path| !is_toml(path))
+            .cloned()
+            .collect();
         for path in files.iter().filter(is_toml) {
             if is_named(path, PROBLEM_FILE) {
                 found.add_problem(path);
@@ -143,6 +153,7 @@ impl Found {
             {
                 let id = found.add_problem(path);
                 if !has_line(&text, "statement") && !has_line(&text, "[statement") {
+                    found.note_change(&id, path);
                     found.unrecognised.push(id);
                 }
             }
@@ -193,6 +204,7 @@ impl Found {
         } else {
             stem(path)
         };
+        self.note_change(&id, path);
         self.assignments
             .entry(id)
             .or_default()
@@ -210,7 +222,35 @@ impl Found {
             });
     }
 
-    pub fn has(&self, id: &str) -> bool {
-        self.problems.contains_key(id) || self.assignments.contains_key(id)
+    /// The time of the last change of status is used, because copying a file cannot set it back.
+    fn note_change(&mut self, id: &str, path: &Path) {
+        let seconds = path.metadata().ok().map(|it| it.ctime());
+        let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+        self.changed
+            .extend(time.map(|time| (id.to_owned(), time.into())));
+    }
+
+    /// Tells since when an assignment's file has been as it is, which may be while the server was down.
+    pub fn unchanged_since(&self, id: &str) -> Moment {
+        let now = Moment::now();
+        self.changed
+            .get(id)
+            .map_or(now, |changed| now.min(*changed))
+    }
+
+    /// Whether some file is, or may be meant as, this assignment's.
+    pub fn has_assignment(&self, id: &str) -> bool {
+        self.assignments.contains_key(id) || self.unrecognised.iter().any(|it| it == id)
+    }
+
+    /// Returns a file that holds this assignment under a wrong ending, such as `exam.toml.txt`.
+    pub fn misnamed(&self, id: &str) -> Option<&Path> {
+        let has_the_name = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let rest = name.strip_prefix(id);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let mut others = self.others.iter().map(PathBuf::as_path);
+        others.find(|path| has_the_name(path) && has_line(&text_of(path), "[[problem"))
     }
 }

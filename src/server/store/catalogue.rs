@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
 
 use super::changes::{self, Stale};
 use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
@@ -48,6 +50,8 @@ pub struct StoredAssignment {
     /// Since when its file has been broken or missing. Until that ends, it does not open and is not
     /// released.
     pub held_since: Option<Moment>,
+    /// If it was put off while it withheld results, this is when it had opened.
+    pub withheld_since: Option<Moment>,
 }
 
 impl StoredAssignment {
@@ -59,7 +63,12 @@ impl StoredAssignment {
             problem_ids: BTreeMap::new(),
             retired: None,
             held_since: None,
+            withheld_since: None,
         }
+    }
+
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        self.text == other.text && self.problem_ids == other.problem_ids
     }
 
     pub fn is_retired(&self) -> bool {
@@ -87,20 +96,26 @@ impl Change {
     async fn apply(&self, transaction: &mut Transaction) -> Result<()> {
         let statements = match self {
             Self::PutProblem(problem) => vec![
-                sqlx::query("REPLACE INTO problems VALUES (?, ?, ?, ?)")
+                sqlx::query("REPLACE INTO problems VALUES (?, ?, ?)")
                     .bind(&problem.id)
                     .bind(problem.origin)
-                    .bind(&problem.version)
-                    .bind(problem.is_reserved),
+                    .bind(&problem.version),
+                sqlx::query(if problem.is_reserved {
+                    "REPLACE INTO reserved_problems VALUES (?)"
+                } else {
+                    "DELETE FROM reserved_problems WHERE id = ?"
+                })
+                .bind(&problem.id),
             ],
             Self::PutAssignment(assignment) => vec![
-                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?)")
+                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?)")
                     .bind(&assignment.id)
                     .bind(assignment.origin)
                     .bind(&assignment.text)
                     .bind(serde_json::to_string(&assignment.problem_ids)?)
                     .bind(assignment.retired)
-                    .bind(assignment.held_since),
+                    .bind(assignment.held_since)
+                    .bind(assignment.withheld_since),
             ],
             Self::RemoveProblem(id) => {
                 vec![sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)]
@@ -113,6 +128,7 @@ impl Change {
                 "UPDATE OR REPLACE adjustments SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE OR REPLACE grades SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE grade_moves SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE grade_columns SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE announcements SET assignment_id = ?2 WHERE assignment_id = ?1",
             ]
             .map(|update| sqlx::query(update).bind(from).bind(to))
@@ -147,25 +163,32 @@ impl Store {
     }
 
     pub async fn problems(&self) -> Result<Vec<StoredProblem>> {
-        let query = sqlx::query_as("SELECT * FROM problems");
+        let query =
+            sqlx::query_as("SELECT *, id IN reserved_problems AS is_reserved FROM problems");
+        Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    /// Lists the problems that are kept closed, also if they are not published now.
+    pub async fn reserved_problems(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT id FROM reserved_problems");
         Ok(query.fetch_all(&self.readers).await?)
     }
 
     pub async fn assignments(&self) -> Result<Vec<StoredAssignment>> {
-        let query = sqlx::query_as(
-            "SELECT id, origin, text, problem_ids, retired, held_since FROM assignments",
-        );
-        let stored = |(id, origin, text, ids, retired, held_since): (_, _, _, String, _, _)| {
+        let stored = |row: SqliteRow| {
             Ok(StoredAssignment {
-                id,
-                origin,
-                text,
-                problem_ids: serde_json::from_str(&ids)?,
-                retired,
-                held_since,
+                id: row.try_get("id")?,
+                origin: row.try_get("origin")?,
+                text: row.try_get("text")?,
+                problem_ids: serde_json::from_str(row.try_get("problem_ids")?)?,
+                retired: row.try_get("retired")?,
+                held_since: row.try_get("held_since")?,
+                withheld_since: row.try_get("withheld_since")?,
             })
         };
-        let rows = query.fetch_all(&self.readers).await?;
+        let rows = sqlx::query("SELECT * FROM assignments")
+            .fetch_all(&self.readers)
+            .await?;
         rows.into_iter().map(stored).collect()
     }
 

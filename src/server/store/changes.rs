@@ -9,8 +9,8 @@ use crate::server::moment::Moment;
 macro_rules! select_changes {
     () => {
         "SELECT *,
-             (SELECT count(*) FROM grade_moves WHERE change_id = changes.id) AS moved,
-             (SELECT count(*) FROM grades WHERE change_id = changes.id) AS pending
+             (SELECT count(*) FROM grade_moves WHERE change_id = changes.id AND NOT is_pending) AS moved,
+             (SELECT count(*) FROM grade_moves WHERE change_id = changes.id AND is_pending) AS pending
          FROM changes"
     };
 }
@@ -18,7 +18,8 @@ macro_rules! select_changes {
 macro_rules! select_moves {
     () => {
         "SELECT grade_moves.*, users.name, users.full_name, changes.created, changes.action
-         FROM grade_moves JOIN users ON users.id = user_id JOIN changes ON changes.id = change_id"
+         FROM grade_moves JOIN users ON users.id = user_id JOIN changes ON changes.id = change_id
+         WHERE NOT is_pending"
     };
 }
 
@@ -151,7 +152,7 @@ impl Store {
     pub async fn moves_by(&self, change: ChangeId, most: u32) -> Result<Vec<GradeMove>> {
         let query = sqlx::query_as(concat!(
             select_moves!(),
-            " WHERE change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ?"
+            " AND change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ?"
         ));
         Ok(query
             .bind(change)
@@ -168,7 +169,7 @@ impl Store {
     ) -> Result<Vec<GradeMove>> {
         let query = sqlx::query_as(concat!(
             select_moves!(),
-            " WHERE user_id = ? AND assignment_id = ? ORDER BY change_id DESC, problem_id"
+            " AND user_id = ? AND assignment_id = ? ORDER BY change_id DESC, problem_id"
         ));
         Ok(query
             .bind(user)

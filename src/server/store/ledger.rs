@@ -8,6 +8,16 @@ use crate::grading::Points;
 use crate::server::error::Result;
 use crate::server::moment::Elapsed;
 
+/// These complete the moves of one student and problem whose rejudge has ended, and drop those that
+/// came to nothing.
+const FINISH_MOVES: [&str; 2] = [
+    "UPDATE grade_moves AS moves SET (is_pending, after) = (
+         SELECT count(*) > 0 AND state = 'rejudging', iif(count(*) = 0, 0, points) FROM grades
+         WHERE user_id = ?1 AND problem_id = ?2 AND assignment_id = moves.assignment_id
+     ) WHERE user_id = ?1 AND problem_id = ?2 AND is_pending",
+    "DELETE FROM grade_moves WHERE user_id = ?1 AND problem_id = ?2 AND NOT is_pending AND before IS after",
+];
+
 /// Whether a grade can still change without anyone doing anything. Later states take precedence in
 /// a total.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,8 +45,6 @@ pub struct LedgerEntry {
     pub points: Option<Points>,
     pub state: GradeState,
     pub elapsed: Option<Elapsed>,
-    /// The rejudge that the grade is waiting for.
-    pub change_id: Option<ChangeId>,
 }
 
 /// One student's grade on one problem, which must be worked out again.
@@ -55,6 +63,8 @@ pub struct NewMove {
     pub assignment: AssignmentId,
     pub before: Option<Points>,
     pub after: Option<Points>,
+    /// Whether `after` is to be filled in when a rejudge ends.
+    pub is_pending: bool,
 }
 
 /// All that the ledger now holds for one student and one problem.
@@ -133,24 +143,27 @@ impl Store {
                 .bind(settlement.stale.last_mark),
             ];
             statements.extend(settlement.entries.iter().map(|entry| {
-                sqlx::query("INSERT INTO grades VALUES (?, ?, ?, ?, ?, ?, ?)")
+                sqlx::query("INSERT INTO grades VALUES (?, ?, ?, ?, ?, ?)")
                     .bind(user)
                     .bind(&entry.assignment_id)
                     .bind(problem)
                     .bind(entry.points)
                     .bind(entry.state)
                     .bind(entry.elapsed)
-                    .bind(entry.change_id)
             }));
             statements.extend(settlement.moves.iter().map(|moved| {
-                sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?)")
+                sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?, ?)")
                     .bind(moved.change)
                     .bind(user)
                     .bind(&moved.assignment)
                     .bind(problem)
                     .bind(moved.before)
                     .bind(moved.after)
+                    .bind(moved.is_pending)
             }));
+            statements.extend(
+                FINISH_MOVES.map(|statement| sqlx::query(statement).bind(user).bind(problem)),
+            );
             for statement in statements {
                 statement.execute(&mut *transaction).await?;
             }

@@ -103,11 +103,15 @@ impl Store {
         .bind(title)
         .fetch_optional(&mut *transaction)
         .await?;
+        // A link keeps the id that it was made with, which a renamed assignment no longer has.
+        let published = sqlx::query("SELECT 1 FROM assignments WHERE id = ?").bind(assignment);
+        let is_published = published.fetch_optional(&mut *transaction).await?.is_some();
         transaction.commit().await?;
         let mut column = column.ok_or_else(|| {
             Error::TooLarge(format!("a course may have {MAX_COLUMNS} graded links"))
         })?;
-        if assignment.is_some() && assignment != column.assignment_id.as_ref() {
+        let is_better = is_published || (assignment.is_some() && column.assignment_id.is_none());
+        if is_better && assignment != column.assignment_id.as_ref() {
             self.set_column_assignment(column.id, assignment).await?;
             column.assignment_id = assignment.cloned();
         }

@@ -84,8 +84,19 @@ impl Enrolment {
         self.account.as_ref().is_some_and(|it| it.is_name_chosen)
     }
 
+    /// Whether the student had left the course.
+    pub fn returns(&self) -> bool {
+        self.account.as_ref().is_some_and(|it| it.has_left)
+    }
+
+    /// A roster changes nothing about an instructor or an assistant.
+    pub fn is_staff(&self) -> bool {
+        self.account.as_ref().is_some_and(User::is_staff)
+    }
+
     pub fn is_unchanged(&self) -> bool {
-        self.account.is_some() && !self.confirms_name() && self.differences().is_empty()
+        let is_same = !self.confirms_name() && !self.returns() && self.differences().is_empty();
+        self.is_staff() || (self.account.is_some() && is_same)
     }
 
     pub fn name(&self) -> Result<UserName> {
@@ -97,7 +108,9 @@ impl Enrolment {
     async fn store(&self, transaction: &mut Transaction, change: ChangeId) -> Result<User> {
         let name = self.name()?;
         let account = match &self.account {
-            Some(account) if self.is_unchanged() && account.is_on_a_roster() => {
+            Some(account)
+                if self.is_staff() || (self.is_unchanged() && account.is_on_a_roster()) =>
+            {
                 return Ok(account.clone());
             }
             Some(account) => account.clone(),
@@ -122,7 +135,7 @@ impl Enrolment {
             .map_or(&*account.full_name, |_| name.full_name());
         let update = sqlx::query(
             "UPDATE users SET roster_row = ?, full_name = ?, search_key = ?, section = ?, former_names = ?,
-                              is_name_chosen = false
+                              is_name_chosen = false, has_left = false
              WHERE id = ?",
         );
         update
@@ -232,13 +245,13 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Refuses an account that has handed in work, so that no work is ever lost.
+    /// Refuses an account that has work or points, so that neither is ever lost.
     pub async fn delete_user(&self, author: &User, user: &User) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let work = sqlx::query("SELECT 1 FROM submissions WHERE user_id = ? LIMIT 1").bind(user.id);
+        let work = sqlx::query("SELECT 1 FROM submissions WHERE user_id = ?1 UNION ALL SELECT 1 FROM adjustments WHERE user_id = ?1 LIMIT 1").bind(user.id);
         if work.fetch_optional(&mut *transaction).await?.is_some() {
             return Err(Error::Invalid(format!(
-                "{} has handed in work, which is never deleted; mark the account as having left, and disable it",
+                "{} has handed in work or was given points, and those are never deleted; mark the account as having left, and disable it",
                 user.name
             )));
         }

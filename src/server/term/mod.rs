@@ -165,7 +165,7 @@ impl Term {
     pub fn withholds_work_from(&self, problem: &str, time: Moment) -> bool {
         let is_withheld_by = |live: &LiveAssignment| {
             self.sitting(live)
-                .is_none_or(|sitting| sitting.withholds() && sitting.window.opens() <= Some(time))
+                .is_none_or(|sitting| sitting.withholds() && live.withholds_from() <= time)
         };
         !self.user.is_staff() && self.catalogue.listing(problem).any(is_withheld_by)
     }

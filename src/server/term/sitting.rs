@@ -69,13 +69,14 @@ impl<'a> Sitting<'a> {
 
     /// Whether the student's results are kept from them.
     ///
-    /// A release that waits for the class's closing time also waits for this student's.
+    /// A student whose own time runs past the class's gets them only when that is over.
     pub fn withholds(&self) -> bool {
-        let conditions = &self.assignment.conditions;
-        let closes = self.assignment.schedule.closes;
-        let is_still_working = conditions.feedback == Feedback::Examples
-            && closes.is_some_and(|closes| Moment::from(closes) < self.now)
-            && matches!(self.phase(), Phase::NotStarted | Phase::Running);
+        let schedule = &self.assignment.schedule;
+        let class_end = schedule.closes.or(schedule.due).map(Moment::from);
+        let own_end = self.window.ends().or(self.window.due());
+        let is_still_working = self.assignment.conditions.feedback == Feedback::Examples
+            && class_end.is_some_and(|end| end < self.now)
+            && own_end.is_some_and(|end| self.now <= end);
         self.live.withholds(self.now) || is_still_working
     }
 

@@ -4,11 +4,13 @@ use askama::Template;
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use super::fields::Fields;
 use super::publishing::{outcome, propose};
-use super::writing::{TIMES, fields_of, file_from};
+use super::writing::{TIMES, as_field, fields_of, file_from};
 use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem};
 use crate::server::error::{Error, Result};
 use crate::server::publish::{Edit, fresh_id, is_same_title};
@@ -95,8 +97,10 @@ pub async fn show(
         let live = find(&catalogue, id)?;
         fields = fields_of(live);
         fields.set("title", format!("{} (copy)", live.title()));
-        // With the old dates, the copy would at once award points for the old work.
         TIMES.iter().for_each(|name| fields.set(name, ""));
+        // Without an opening time, the copy would at once award points for the old work.
+        let zone = TimeZone::get(fields.get("time-zone")).unwrap_or(TimeZone::UTC);
+        fields.set("opens", as_field(Timestamp::now(), &zone));
     } else {
         let schedules = catalogue
             .assignments

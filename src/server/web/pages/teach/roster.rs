@@ -30,6 +30,7 @@ struct RosterPage<'a> {
     upload: &'a RosterUpload,
     added: Vec<&'a Enrolment>,
     changed: Vec<&'a Enrolment>,
+    staff: Vec<&'a Enrolment>,
     unchanged: usize,
     missing: &'a [User],
 }
@@ -148,6 +149,7 @@ pub async fn preview(
         unchanged: merge.rows.len() - added.len() - changed.len(),
         added,
         changed,
+        staff: merge.rows.iter().filter(|row| row.is_staff()).collect(),
         missing: &merge.missing,
     })
 }

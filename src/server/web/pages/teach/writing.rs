@@ -18,6 +18,13 @@ fn table_of(live: &LiveAssignment) -> toml::Table {
     live.stored.text.parse().unwrap_or_default()
 }
 
+/// Writes a time as a browser's field for a date and a time holds it.
+pub fn as_field(time: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(time)
+        .strftime("%Y-%m-%dT%H:%M")
+        .to_string()
+}
+
 /// Fills in the form from an assignment.
 pub fn fields_of(live: &LiveAssignment) -> Fields {
     let mut fields = Fields::default();
@@ -31,11 +38,7 @@ pub fn fields_of(live: &LiveAssignment) -> Fields {
         .clone()
         .filter(|zone| zone.iana_name().is_some());
     let zone = named_zone.unwrap_or(TimeZone::UTC);
-    let local = |time: Timestamp| {
-        zone.to_datetime(time)
-            .strftime("%Y-%m-%dT%H:%M")
-            .to_string()
-    };
+    let local = |time: Timestamp| as_field(time, &zone);
     let length = |length: SignedDuration| format!("{length:#}");
     let has_own_due = table_of(live).contains_key("due");
     let late = &schedule.late;
@@ -105,7 +108,15 @@ pub fn file_from(
     let mut table = toml::Table::new();
     put(&mut table, "format", Some(FORMAT));
     put(&mut table, "title", Some(fields.get("title")));
-    put(&mut table, "time-zone", text("time-zone"));
+    // A file without a zone reads its extensions in the zone of its due time, so it is not given one.
+    let is_zoneless =
+        old.is_some() && is_unedited("time-zone") && !old_table.contains_key("time-zone");
+    let zone = text("time-zone");
+    put(&mut table, "time-zone", zone.filter(|_| !is_zoneless));
+    let ending = zone
+        .filter(|_| is_zoneless)
+        .map(|zone| format!("[{zone}]"))
+        .unwrap_or_default();
     for name in TIMES {
         if is_unedited(name) && is_unedited("time-zone") {
             put(&mut table, name, old_table.get(name).cloned());
@@ -113,7 +124,7 @@ pub fn file_from(
             put(
                 &mut table,
                 name,
-                text(name).map(|time| time.replace('T', " ")),
+                text(name).map(|time| time.replace('T', " ") + &ending),
             );
         }
     }
