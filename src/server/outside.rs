@@ -214,3 +214,41 @@ pub async fn exchange(
         },
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    /// Calls a server on loopback that answers once with `head`, and then `size` bytes.
+    async fn call_answered_with(head: &'static str, size: u64) -> Result<usize, Failure> {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://{}/", listener.local_addr().unwrap());
+        let address: Address = address.parse().unwrap();
+        std::thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let mut lines = BufReader::new(&stream).lines();
+            lines.find(|line| line.as_ref().unwrap().is_empty());
+            write!(stream, "HTTP/1.1 {head}\r\nContent-Length: {size}\r\n\r\n")?;
+            stream.write_all(&vec![b' '; size as usize])
+        });
+        let unregistered = Call::get(&address).send(&Sites::default()).await;
+        assert!(matches!(unregistered, Err(Failure::Unregistered { .. })));
+        let response = Call::get(&address).send(&Sites::of([&address])).await?;
+        Ok(response.body().len())
+    }
+
+    #[tokio::test]
+    async fn a_call_is_limited_in_size_and_follows_no_redirect() {
+        assert_eq!(call_answered_with("200 OK", 1000).await.unwrap(), 1000);
+        let large = call_answered_with("200 OK", MAX_ANSWER.0 + 1).await;
+        assert!(matches!(large, Err(Failure::Malformed { .. })), "{large:?}");
+        let moved = call_answered_with("302 Found\r\nLocation: /elsewhere", 0).await;
+        assert!(
+            matches!(moved, Err(Failure::Refused { status, .. }) if status == StatusCode::FOUND),
+            "{moved:?}"
+        );
+    }
+}

@@ -212,6 +212,19 @@ fn a_registration_needs_tls_and_the_key_survives_a_restart() {
     site.admin(&["remove-platform", "2"]).exits(2);
     site.admin(&["remove-platform", "1"]).exits(0);
 
+    let teacher = site.instructor();
+    let enter = |token_url: &str| {
+        let own = ["issuer", "auth_url", "jwks_url"].map(|name| (name, &*site.url));
+        let others = [("client_id", "by-hand"), ("token_url", token_url)];
+        teacher.post("/teach/lms/new", &[&own[..], &others].concat())
+    };
+    enter("http://lms.example")
+        .is(400)
+        .shows("The token URL: ")
+        .shows("by-hand");
+    enter(&site.url).is(303);
+    teacher.get("/teach/lms").shows("accept the course");
+
     let keys = site.nobody().get("/lti/jwks").is(200).json();
     assert_eq!(keys["keys"][0]["alg"], "RS256");
     assert!(keys["keys"][0].get("d").is_none());
