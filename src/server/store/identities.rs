@@ -28,6 +28,7 @@ const UNUSED_ACCOUNT: &str = "
     WHERE issuer = ? AND subject = ? AND made_account AND password IS NULL AND NOT is_disabled
       AND (SELECT count(*) FROM identities WHERE user_id = users.id) = 1
       AND NOT EXISTS (SELECT 1 FROM submissions WHERE user_id = users.id)
+      AND NOT EXISTS (SELECT 1 FROM drafts WHERE user_id = users.id)
       AND NOT EXISTS (SELECT 1 FROM arrangements WHERE user_id = users.id)
       AND NOT EXISTS (SELECT 1 FROM adjustments WHERE user_id = users.id)";
 
