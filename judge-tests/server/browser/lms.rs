@@ -42,7 +42,6 @@ fn pick(browser: &Browser, site: &Site, lms: &Lms) {
     browser.open(&link);
     browser.enter_frame(Some(0));
     browser.sees("h1", "Choose an assignment");
-    browser.inspect("lti-pick");
     browser.click("Choose");
     browser.sees("h1", "Added 1");
 
@@ -73,7 +72,6 @@ fn a_course_in_a_frame_gets_its_grades() {
         "",
         "the frame gets cookies"
     );
-    browser.inspect("lti-window");
     browser.click("Open in a new window");
     browser.enter_new_window();
     browser.sees(".me", "a-student-");
