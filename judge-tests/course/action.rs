@@ -249,6 +249,7 @@ fn the_workflows_the_action_and_the_scripts_pass_their_linters() {
         "src/course/pack/setup.sh",
         "src/course/pack/run_autograder",
         ".ci/course",
+        ".ci/run",
     ]
     .map(repository);
     Run::of(workspace.program("shellcheck").args(scripts)).exits(0);

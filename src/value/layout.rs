@@ -443,6 +443,14 @@ impl<'a> Reader<'a> {
                 let items = (0..count).map(|_| self.value(inner, None, false));
                 collect(ty, items.collect::<Result<_, _>>()?)?
             }
+            Type::Int(int) => {
+                // Large inputs are mostly plain integers, which need none of the notation's parser.
+                let word = self.word()?;
+                match word.parse() {
+                    Ok(number) if (int.min()..=int.max()).contains(&number) => Value::Int(number),
+                    _ => notation::parse(ty, word)?,
+                }
+            }
             scalar => notation::parse(scalar, self.word()?)?,
         })
     }
