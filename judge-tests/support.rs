@@ -67,11 +67,14 @@ impl Workspace {
                 "RJUDGE_CACHE_DIR",
                 Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
             )
+            .env("XDG_CONFIG_HOME", self.root().join("config"))
             .env("LANGUAGE", "en");
         for name in [
             "NO_COLOR",
             "CLICOLOR_FORCE",
             "RJUDGE_CACHE_LIMIT",
+            "RJUDGE_SERVER",
+            "RJUDGE_TOKEN",
             "CARGO_TARGET_DIR",
         ] {
             command.env_remove(name);

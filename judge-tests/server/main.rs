@@ -10,6 +10,7 @@ mod forms;
 mod lms;
 mod load;
 mod markup;
+mod own_machine;
 mod rig;
 mod submitting;
 #[path = "../support.rs"]

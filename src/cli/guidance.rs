@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::common::{self, Status};
+use super::origin;
 use super::project::Resolved;
 use super::solved::{Record, State};
 use super::workbook::{self, Exercise, Standing, Workbook};
@@ -14,12 +15,29 @@ const BAR_WIDTH: usize = 22;
 /// With more files to edit than this, their folder is named instead.
 const MAX_NAMED_FILES: usize = 3;
 
+/// What a student must know of a folder from a server. It is empty for any other.
+fn reminder(folder: &Path) -> String {
+    if !origin::is_at(folder) {
+        return String::new();
+    }
+    let mut text =
+        "Only the examples are judged here. Nothing counts until you run `rjudge submit`.\n"
+            .to_owned();
+    let others = origin::without_copies(folder);
+    if !others.is_empty() {
+        let ids = inert_line(&others.join(", "));
+        text += &format!("Also part of this assignment, but judged only on the server: {ids}\n");
+    }
+    text
+}
+
 pub fn progress(workbook: &Workbook, standing: &Standing) -> String {
     let solved = standing.solved();
     let total = workbook.exercises.len();
     let filled = BAR_WIDTH * solved / total;
+    let reminder = reminder(&workbook.folder);
     format!(
-        "{} [{}{}] {solved} of {total} solved\n",
+        "{} [{}{}] {solved} of {total} solved\n{reminder}",
         paint(STRONG, inert_line(&workbook.title)),
         paint(GOOD, "#".repeat(filled)),
         "-".repeat(BAR_WIDTH - filled)

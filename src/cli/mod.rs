@@ -10,6 +10,7 @@ mod keys;
 mod list;
 mod manual;
 mod new;
+mod origin;
 mod output;
 mod project;
 mod run;
@@ -90,8 +91,8 @@ impl Command {
         common.require_format(self.formats())?;
         match self {
             Self::Run(args) => args.perform(common).await,
-            Self::List(args) => args.perform(common),
-            Self::Show(args) => args.perform(common),
+            Self::List(args) => args.perform(common).await,
+            Self::Show(args) => args.perform(common).await,
             Self::Start(args) => args.perform(common).await,
             Self::Try(args) => args.perform(common).await,
             Self::Watch(args) => args.perform(common).await,

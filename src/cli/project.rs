@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::common::Failed;
+use super::origin;
 use super::workbook::{self, Workbook};
 use crate::base::{Bytes, text};
 use crate::problem::{Problem, catalogue};
@@ -73,6 +74,16 @@ fn noted_problem(project: &Path) -> Option<String> {
     )
 }
 
+fn find(name: &Path, base: &Path) -> Result<Problem, Failed> {
+    let file = base.join(name);
+    match origin::of_copy(&file) {
+        Some((_, id)) if !file.exists() => Err(Failed::Usage(format!(
+            "{id} can be judged only on the server; run `rjudge submit`, or `cargo test` for your own tests"
+        ))),
+        _ => Ok(catalogue::find(name, base)?),
+    }
+}
+
 impl Target {
     /// The project or assignment's folder that is meant, unless a problem or a file is named.
     pub fn place(&self) -> Option<PathBuf> {
@@ -127,23 +138,27 @@ impl Target {
     pub fn resolve(&self) -> Result<Resolved, Failed> {
         let (name, base, solution) = self.names()?;
         Ok(Resolved {
-            problem: Arc::new(catalogue::find(&name, &base)?),
+            problem: Arc::new(find(&name, &base)?),
             solution,
         })
     }
 
-    /// The problem alone.
-    pub fn problem(name: Option<&Path>) -> Result<Problem, Failed> {
+    /// The problem that the project at `name` is for, and that project. Without a name, it is the
+    /// project that the user is in.
+    pub fn noted(name: Option<&Path>) -> Result<Option<(PathBuf, PathBuf)>, Failed> {
         // `start` may write a project into the problem's own folder, which then means the problem.
-        let is_problem = |name: &&Path| name.join(catalogue::PROBLEM_FILE).is_file();
-        if let Some(name) = name.filter(is_problem) {
-            return Ok(Problem::find(name)?);
+        if name.is_some_and(|name| name.join(catalogue::PROBLEM_FILE).is_file()) {
+            return Ok(None);
         }
         let place = name.map_or_else(|| enclosing_place(Path::new("")), started_folder);
         let project = place.map(project_at).transpose()?;
-        let noted = project.and_then(|project| Some((noted_problem(&project)?, project)));
-        match (noted, name) {
-            (Some((name, project)), _) => Ok(catalogue::find(Path::new(&name), &project)?),
+        Ok(project.and_then(|project| Some((noted_problem(&project)?.into(), project))))
+    }
+
+    /// The problem alone.
+    pub fn problem(name: Option<&Path>) -> Result<Problem, Failed> {
+        match (Self::noted(name)?, name) {
+            (Some((name, project)), _) => find(&name, &project),
             (None, Some(name)) => Ok(Problem::find(name)?),
             (None, None) => Err(Failed::Usage(
                 "name a problem; `rjudge list` shows the bundled ones".into(),

@@ -6,8 +6,13 @@ use std::path::PathBuf;
 use super::common::{self, Common, Failed, Format, Status};
 use super::output;
 use super::project::Target;
+#[cfg(feature = "server")]
+use super::server::{
+    offers,
+    remote::{self, Offer},
+};
 use crate::base::counted;
-use crate::problem::Problem;
+use crate::problem::{Problem, Text};
 use crate::report::terminal::inert;
 use crate::report::{json, maths, statement};
 
@@ -17,7 +22,9 @@ const EXAMPLES: &str = "\
 Examples:
   rjudge show stone-game
   rjudge show 877 --lang zh
-  rjudge show stone-game --hint 2";
+  rjudge show stone-game --hint 2
+
+After `rjudge login`, it also shows that server's problems and assignments.";
 
 /// Show a problem's statement, a hint or the editorial
 #[derive(clap::Args)]
@@ -34,30 +41,111 @@ pub struct Args {
     /// The language, such as zh [default: your locale's]
     #[arg(long)]
     lang: Option<String>,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    server: remote::Flag,
+}
+
+/// A problem's texts in one language.
+struct Texts {
+    id: String,
+    title: String,
+    signature: Option<String>,
+    statement: String,
+    hints: Vec<String>,
+    /// The editorial, or why there is none.
+    editorial: Result<String, String>,
+}
+
+impl Texts {
+    fn of(problem: &Problem, language: &str) -> Self {
+        let about = &problem.about;
+        let translated = |text: &Text| text.in_language(language).to_owned();
+        let editorial = about.editorial.as_ref().map(translated);
+        Self {
+            id: problem.id().to_owned(),
+            title: translated(&about.title),
+            signature: problem.codec().signature().map(ToString::to_string),
+            statement: statement::markdown(problem, language),
+            hints: about.hints.iter().map(translated).collect(),
+            editorial: editorial.ok_or_else(|| format!("{} has no editorial", problem.id())),
+        }
+    }
+}
+
+#[cfg(feature = "server")]
+impl Args {
+    /// Returns `None` unless something on a server is meant.
+    async fn texts_from_server(&self, language: &str) -> Result<Option<Texts>, Failed> {
+        let name = self.problem.as_deref();
+        let noted = Target::noted(name)?.filter(|_| !self.server.remote || name.is_none());
+        let offer = match (noted, name) {
+            (Some((name, project)), _) => match super::origin::of_copy(&project.join(name)) {
+                Some((root, id)) => {
+                    Offer::Problem(remote::statement_in(&root, &id, language).await?)
+                }
+                None => return Ok(None),
+            },
+            (None, Some(name))
+                if let Some((_, offer)) = self.server.find(name, language).await? =>
+            {
+                offer
+            }
+            (None, _) => return Ok(None),
+        };
+        let editorial = Err("a server shows editorials only on its site".to_owned());
+        Ok(Some(match offer {
+            Offer::Problem(problem) => Texts {
+                id: problem.id,
+                title: problem.title,
+                signature: problem.signature,
+                statement: problem.markdown,
+                hints: problem.hints,
+                editorial,
+            },
+            Offer::Assignment(assignment) => Texts {
+                statement: offers::assignment_markdown(&assignment),
+                id: assignment.id,
+                title: assignment.title,
+                signature: None,
+                hints: Vec::new(),
+                editorial,
+            },
+        }))
+    }
 }
 
 impl Args {
-    pub fn perform(self, common: &Common) -> Result<Status, Failed> {
-        let problem = Target::problem(self.problem.as_deref())?;
-        let language = common::language(self.lang.as_deref());
-        let markdown = self.markdown(&problem, &language)?;
+    async fn texts(&self, language: &str) -> Result<Texts, Failed> {
+        #[cfg(feature = "server")]
+        if let Some(texts) = self.texts_from_server(language).await? {
+            return Ok(texts);
+        }
+        Ok(Texts::of(
+            &Target::problem(self.problem.as_deref())?,
+            language,
+        ))
+    }
+
+    pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
+        let texts = self.texts(&common::language(self.lang.as_deref())).await?;
+        let markdown = self.markdown(&texts)?;
         if common.format == Format::Json {
-            let id = problem.id();
-            let title = problem.about.title.in_language(&language);
-            let signature = problem.codec().signature().map(ToString::to_string);
-            output::print(&json::render(
-                &serde_json::json!({ "id": id, "title": title, "signature": signature, "markdown": markdown }),
-            ))?;
+            output::print(&json::render(&serde_json::json!({
+                "id": texts.id,
+                "title": texts.title,
+                "signature": texts.signature,
+                "markdown": markdown,
+            })))?;
         } else {
             output::print(&rendered(&markdown))?;
         }
-        let hints = problem.about.hints.len();
         match self.hint.unwrap_or(0) {
             _ if self.editorial || common.format == Format::Json => {}
-            shown if shown < hints => {
+            shown if shown < texts.hints.len() => {
                 output::note(&format!("\nStuck? `--hint {}` shows a hint.", shown + 1))
             }
-            1.. if problem.about.editorial.is_some() => {
+            1.. if texts.editorial.is_ok() => {
                 output::note("\nThat was the last hint. `--editorial` shows the solution.")
             }
             _ => {}
@@ -65,33 +153,31 @@ impl Args {
         Ok(Status::Fine)
     }
 
-    fn markdown(&self, problem: &Problem, language: &str) -> Result<String, Failed> {
-        let about = &problem.about;
-        let id = problem.id();
+    fn markdown(&self, texts: &Texts) -> Result<String, Failed> {
+        let Texts {
+            id, title, hints, ..
+        } = texts;
         let (heading, text) = match (self.hint, self.editorial) {
             (Some(number), _) => {
-                let hint = number.checked_sub(1).and_then(|at| about.hints.get(at));
+                let hint = number.checked_sub(1).and_then(|at| hints.get(at));
                 let hint = hint.ok_or_else(|| {
                     Failed::Usage(format!(
                         "there is no hint {number}; {id} has {}",
-                        counted(about.hints.len(), "hint")
+                        counted(hints.len(), "hint")
                     ))
                 })?;
-                (format!("{number}/{}", about.hints.len()), hint)
+                (format!("{number}/{}", hints.len()), hint.clone())
             }
             (None, true) => (
                 String::new(),
-                about
-                    .editorial
-                    .as_ref()
-                    .ok_or_else(|| Failed::Usage(format!("{id} has no editorial")))?,
+                texts.editorial.clone().map_err(Failed::Usage)?,
             ),
-            (None, false) => return Ok(statement::markdown(problem, language)),
+            (None, false) => return Ok(texts.statement.clone()),
         };
         Ok(format!(
             "# {}\n\n{}\n",
-            format!("{} {heading}", about.title.in_language(language)).trim(),
-            text.in_language(language).trim()
+            format!("{title} {heading}").trim(),
+            text.trim()
         ))
     }
 }

@@ -8,9 +8,10 @@ use tokio::sync::OnceCell;
 
 use super::common::{self, Common, Failed, Status};
 use super::output::{self, Progress};
+#[cfg(feature = "server")]
+use super::server::{remote, starting};
 use super::solved::PROGRESS_FILE;
 use super::workbook::{self, MARKER_FILE};
-use crate::base::counted;
 use crate::course::LoadedAssignment;
 use crate::exercise::{self, Prepared, RustSuite, kinds};
 use crate::grading::Assignment;
@@ -27,6 +28,7 @@ Examples:
   rjudge start predict-the-winner --out game && cd game && rjudge watch
   rjudge start rust-by-games                The bundled course
   rjudge start handout --out week1          An assignment from your instructor
+  rjudge start week1                        After `rjudge login`, an assignment or a problem of that server
 
 Nothing is ever overwritten. For an assignment, a second run adds the projects that are missing.";
 
@@ -50,6 +52,13 @@ pub struct Args {
     /// The statement's language, such as zh [default: your locale's]
     #[arg(long)]
     lang: Option<String>,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    server: remote::Flag,
+    /// Start a timed exam's clock without asking
+    #[cfg(feature = "server")]
+    #[arg(long)]
+    start_clock: bool,
 }
 
 /// `target` as seen from `folder`, so that the two can be moved or cloned together.
@@ -106,18 +115,13 @@ impl Maker<'_> {
                 .to_string(),
         };
         let mut examples = problem.examples();
-        let lacks_answers =
-            problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none());
+        let lacks_answers = exercise::lacks_answers(problem, &examples);
         let prepared = Prepared::new(problem.clone());
         let starter = if lacks_answers || !problem.kind.rust_entries().is_empty() {
             let engine = self.engine.get_or_try_init(|| self.common.engine()).await?;
             let exercise = engine.exercise(&prepared);
             if lacks_answers {
-                let public = exercise::cases(exercise)
-                    .await?
-                    .iter()
-                    .filter(|case| case.is_public);
-                examples = public.filter_map(|case| case.as_example(problem)).collect();
+                examples = exercise::answered_examples(problem, exercise::cases(exercise).await?);
             }
             kinds::starter(problem, kinds::rust_suite(exercise).await?, &examples)
         } else {
@@ -152,12 +156,27 @@ impl Maker<'_> {
 }
 
 impl Args {
+    /// Returns whether it was something on a server that was meant.
+    #[cfg(feature = "server")]
+    async fn start_from_server(&self, language: &str) -> Result<bool, Failed> {
+        let choices = starting::Choices {
+            language,
+            out: self.out.as_deref(),
+            may_start_clock: self.start_clock,
+        };
+        starting::start(self.name.as_deref(), &self.server, choices).await
+    }
+
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let maker = Maker {
             common,
             engine: OnceCell::new(),
             language: common::language(self.lang.as_deref()),
         };
+        #[cfg(feature = "server")]
+        if self.start_from_server(&maker.language).await? {
+            return Ok(Status::Fine);
+        }
         let (name, out) = match self.name {
             Some(name) => (name, self.out),
             None => {
@@ -253,31 +272,14 @@ async fn start_assignment(
     );
     output::write_new_files(&folder, &files)?;
 
-    let folder = shown(&folder);
-    let news = match added {
-        _ if is_new => format!("Wrote {folder}, with a Cargo project for each exercise."),
-        0 => format!("{folder} has every exercise already, and your work is unchanged."),
-        _ => format!(
-            "Added {} to {folder}. Your other work is unchanged.",
-            counted(added, "missing exercise")
-        ),
-    };
+    let news = workbook::news(&shown(&folder), is_new, added);
     output::print(&format!("{news} In that folder:\n{COMMANDS}"))
 }
 
 /// A name made of the title. It is never the assignment's own folder, where `check` would take the
 /// problems' files for solutions.
 fn default_folder(loaded: &LoadedAssignment) -> PathBuf {
-    let title = loaded.assignment.title.to_lowercase();
-    let words: Vec<&str> = title
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let name = if words.is_empty() {
-        "exercises".to_owned()
-    } else {
-        words.join("-")
-    };
+    let name = workbook::folder_name(&loaded.assignment.title);
     let real = |path: &str| Path::new(path).canonicalize().ok();
     match (real(&name), real(&loaded.file.name)) {
         (Some(folder), Some(file)) if file != folder && file.starts_with(&folder) => {

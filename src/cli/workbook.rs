@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::solved::{Record, State};
 use super::status::Failed;
-use crate::base::{Bytes, text};
+use crate::base::{Bytes, counted, text};
 use crate::course::LoadedAssignment;
 use crate::problem::{Problem, parse_versioned};
 use crate::submission::{self, Source};
@@ -29,6 +29,32 @@ pub fn marker(assignment: &str) -> String {
          format = {FORMAT}\nassignment = {}\n",
         toml::Value::from(assignment)
     )
+}
+
+/// A name for the folder, made of the assignment's title.
+pub fn folder_name(title: &str) -> String {
+    let title = title.to_lowercase();
+    let words: Vec<&str> = title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() {
+        "exercises".to_owned()
+    } else {
+        words.join("-")
+    }
+}
+
+/// Says what `start` has done to `folder`, in which it wrote `added` projects.
+pub fn news(folder: &str, is_new: bool, added: usize) -> String {
+    match added {
+        _ if is_new => format!("Wrote {folder}, with a Cargo project for each exercise."),
+        0 => format!("{folder} has every exercise already, and your work is unchanged."),
+        _ => format!(
+            "Added {} to {folder}. Your other work is unchanged.",
+            counted(added, "missing exercise")
+        ),
+    }
 }
 
 /// The nearest folder from `start` upwards that passes `is_wanted`, as a path from the current folder.

@@ -37,7 +37,7 @@ pub use library::{PublicFile, public_files};
 pub use reference::{ask_reference, cases, explain, reference};
 pub use rust_suite::{RustSuite, Scope};
 pub use solution::{Runnable, Solution};
-pub use starter::cargo_project;
+pub use starter::{answered_examples, cargo_project, lacks_answers};
 pub use statement::Task;
 pub use test::{Test, tests};
 pub use tools::Tools;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::problem::HELPER_FOLDER;
-use crate::problem::{Dependency, Edition, Problem};
+use crate::problem::{Dependency, Edition, Example, Problem};
 use crate::submission::{Source, tidy_path};
+use crate::suite::Case;
 
 /// The part of a project that depends on the kind of exercise.
 pub struct Starter {
@@ -29,6 +30,23 @@ impl Starter {
             files,
         }
     }
+}
+
+/// Whether only the reference knows the answer to one of `examples`.
+pub fn lacks_answers(problem: &Problem, examples: &[Example]) -> bool {
+    problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none())
+}
+
+/// The examples that students may see. Any answers that the problem leaves out come from `cases`.
+pub fn answered_examples(problem: &Problem, cases: &[Case]) -> Vec<Example> {
+    let written = problem.examples();
+    if !lacks_answers(problem, &written) {
+        return written;
+    }
+    let is_shown =
+        |case: &&Case| case.is_public && !case.written(problem).is_some_and(|it| it.hides_input);
+    let shown = cases.iter().filter(is_shown);
+    shown.filter_map(|case| case.as_example(problem)).collect()
 }
 
 /// The files of `source` by their paths in a project, with the main file first, at `main`.

@@ -5,6 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ureq::http::{Method, Request, StatusCode};
@@ -100,7 +101,38 @@ pub struct Client {
 
 impl Client {
     pub fn new(server: &str, token: Option<&str>) -> Self {
-        let agent = crate::server::agent(is_loopback(server), REQUEST_TIME);
+        Self::with_time_limit(server, token, REQUEST_TIME)
+    }
+
+    /// A client for `server` with `token`. The saved login gives whichever is missing, and without
+    /// a login that fits there is no client.
+    pub fn of_login(server: Option<&str>, token: Option<&str>) -> Result<Option<Self>, Failed> {
+        let token = token.filter(|token| !token.trim().is_empty());
+        if let (Some(server), Some(_)) = (server, token) {
+            return Ok(Some(Self::new(server, token)));
+        }
+        // A saved token goes only to the server that issued it.
+        let login = Login::saved()?.filter(|login| server.is_none_or(|it| it == login.server));
+        Ok(login.map(|login| Self::new(&login.server, token.or(Some(&login.token)))))
+    }
+
+    /// The same, with the server and the token that the environment names.
+    pub fn from_environment() -> Result<Option<Self>, Failed> {
+        let variable = |name| std::env::var(name).ok().filter(|it| !it.is_empty());
+        let server = variable("RJUDGE_SERVER").map(|text| site_url(&text));
+        let server = server
+            .transpose()
+            .map_err(|cure| Failed::Usage(format!("RJUDGE_SERVER is not usable; {cure}")))?;
+        Self::of_login(server.as_deref(), variable("RJUDGE_TOKEN").as_deref())
+    }
+
+    /// The same client, giving each request only `time`.
+    pub fn within(&self, time: Duration) -> Self {
+        Self::with_time_limit(&self.server, self.token.as_deref(), time)
+    }
+
+    fn with_time_limit(server: &str, token: Option<&str>, time: Duration) -> Self {
+        let agent = crate::server::agent(is_loopback(server), time);
         Self {
             server: server.to_owned(),
             token: token.map(|token| token.trim().to_owned()),
@@ -185,6 +217,11 @@ impl Client {
             Trouble::Refused(status, why)
         })
     }
+}
+
+/// `text` as one part of an address.
+pub fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
 pub fn is_loopback(server: &str) -> bool {

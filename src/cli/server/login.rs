@@ -23,7 +23,7 @@ Examples:
 
 CI needs no login: set RJUDGE_SERVER and RJUDGE_TOKEN for `rjudge submit`.";
 
-/// Log in to an online judge, for `submit`
+/// Log in to an online judge, for `list`, `show`, `start` and `submit`
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

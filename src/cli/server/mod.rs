@@ -5,7 +5,11 @@ mod admin_lms;
 mod client;
 mod daemon;
 mod login;
+pub mod offers;
+pub mod remote;
 mod serve;
+pub mod started;
+pub mod starting;
 mod submit;
 mod worker;
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-
 use super::client::site_url;
-use super::client::{Client, Login, Trouble};
+use super::client::{Client, Trouble, escaped};
+use super::started::Note;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
 use crate::cli::run::conclude;
+use crate::cli::{origin, workbook};
 use crate::problem::Verdict;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::report::terminal::inert_line;
@@ -31,7 +31,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const EXAMPLES: &str = "\
 Examples:
   rjudge submit predict-the-winner mine.rs
-  rjudge submit                             (in a project from `rjudge start`)
+  rjudge submit                             (in a folder from `rjudge start`)
   RJUDGE_SERVER=https://judge.example.edu RJUDGE_TOKEN=… rjudge submit sum . --format junit";
 
 /// Have an online judge judge a solution; the output and the exit status are those of `run`
@@ -50,28 +50,56 @@ pub struct Args {
 
 impl Args {
     fn client(&self) -> Result<Client, Failed> {
-        let token = self
-            .token
-            .as_deref()
-            .filter(|token| !token.trim().is_empty());
-        if let (Some(server), Some(_)) = (&self.server, token) {
-            return Ok(Client::new(server, token));
-        }
-        // A saved token goes only to the server that issued it.
-        let login = Login::saved()?.filter(|login| {
-            self.server
-                .as_ref()
-                .is_none_or(|server| *server == login.server)
-        });
         let cure = "you are not logged in there; run `rjudge login URL`, or set RJUDGE_SERVER and RJUDGE_TOKEN";
-        let login = login.ok_or(Failed::Usage(cure.into()))?;
-        Ok(Client::new(&login.server, token.or(Some(&login.token))))
+        Client::of_login(self.server.as_deref(), self.token.as_deref())?
+            .ok_or(Failed::Usage(cure.into()))
+    }
+
+    /// What is meant at the top of an assignment's folder from a server. It is not the current
+    /// exercise, which is the next one as soon as the examples of the last one pass.
+    fn last_edited(&self) -> Result<Option<Target>, Failed> {
+        let root = match &self.target {
+            Target {
+                solution: Some(_), ..
+            } => None,
+            Target {
+                problem: Some(only),
+                ..
+            } => Some(only.clone()),
+            _ => workbook::nearest_folder(Path::new(""), |folder| {
+                origin::is_at(folder) || folder.join("Cargo.toml").is_file()
+            }),
+        };
+        let Some(root) = root.filter(|root| origin::is_at(root)) else {
+            return Ok(None);
+        };
+        let note = Note::read(&root)?;
+        if note.assignment.is_none() {
+            return Ok(None);
+        }
+        let id = note.last_edited(&root).ok_or_else(|| {
+            Failed::Usage(
+                "no exercise has been edited yet; name one, as in `rjudge submit ID`".into(),
+            )
+        })?;
+        output::note(&format!(
+            "Handing in {}, which you saved last.",
+            inert_line(id)
+        ));
+        Ok(Some(Target {
+            problem: Some(root.join(id)),
+            solution: None,
+        }))
     }
 
     /// The problem's name on the server, and the solution's path. The problem need not exist on this machine.
-    fn names(&self) -> Result<(String, PathBuf), Failed> {
-        let (name, base, solution) = self.target.names()?;
+    fn names(&self, client: &Client) -> Result<(String, PathBuf), Failed> {
+        let target = self.last_edited()?.unwrap_or_else(|| self.target.clone());
+        let (name, base, solution) = target.names()?;
         let name = base.join(name);
+        if let Some((root, _)) = origin::of_copy(&name).filter(|_| self.server.is_none()) {
+            Note::read(&root)?.expect_server(Some(client))?;
+        }
         let file = [name.join(PROBLEM_FILE), name.clone()]
             .into_iter()
             .find(|file| file.is_file());
@@ -91,15 +119,11 @@ impl Args {
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         let client = self.client()?;
-        let (name, path) = self.names()?;
+        let (name, path) = self.names(&client)?;
         let mut file = path.display().to_string();
         let judged = async {
-            let problem: ProblemSummary = client
-                .get(&format!(
-                    "problems/{}",
-                    utf8_percent_encode(&name, NON_ALPHANUMERIC)
-                ))
-                .await?;
+            let problem: ProblemSummary =
+                client.get(&format!("problems/{}", escaped(&name))).await?;
             // The signature may name the problem's own types, so only its first name is read.
             let name = problem.signature.as_deref().and_then(|signature| {
                 let (keyword, rest) = signature.split_once(' ')?;

@@ -70,6 +70,17 @@ impl Bundle {
         }));
     }
 
+    /// Reads every file.
+    #[cfg(feature = "server")]
+    pub fn contents(&self) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
+        let read = |member: &Member| {
+            let mut bytes = Vec::new();
+            member.contents.open()?.read_to_end(&mut bytes)?;
+            Ok((PathBuf::from(&member.path), bytes))
+        };
+        self.0.iter().map(read).collect()
+    }
+
     /// A folder must be new or empty, as it could hold the originals. A zip file is replaced.
     pub fn write(&self, path: &Path, as_zip: bool) -> io::Result<()> {
         let path = std::path::absolute(path)?;

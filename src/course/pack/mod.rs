@@ -2,6 +2,8 @@
 
 mod autograder;
 mod bundle;
+#[cfg(feature = "server")]
+mod handout;
 mod problem;
 
 use std::sync::Arc;
@@ -13,6 +15,8 @@ use crate::problem::{Fault, Problem, ProblemError};
 
 pub use autograder::autograder;
 pub use bundle::Bundle;
+#[cfg(feature = "server")]
+pub use handout::Handout;
 
 const PROBLEMS: &str = "problems";
 

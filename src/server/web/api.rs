@@ -15,7 +15,7 @@ use super::messages::{
     Token,
 };
 use super::visitor::{Peer, token_in};
-use super::{Shared, assignments_api};
+use super::{Shared, assignments_api, handouts_api};
 use crate::report::Audience;
 use crate::server::bundle::Unpacked;
 use crate::server::error::{Error, Result};
@@ -26,7 +26,7 @@ use crate::server::store::{CredentialKind, SubmissionId, User};
 #[derive(OpenApi)]
 #[openapi(
     info(title = "rjudge", description = "Submit Rust solutions and read their reports."),
-    paths(submit, submission, problems, problem, assignments_api::assignments, assignments_api::start, assignments_api::grades, me, create_token, revoke_token, health, super::readiness::readiness,
+    paths(submit, submission, problems, problem, handouts_api::statement, handouts_api::handout, assignments_api::assignments, assignments_api::start, assignments_api::grades, me, create_token, revoke_token, health, super::readiness::readiness,
         super::terminal_api::begin_login, super::terminal_api::finish_login),
     security(("token" = []))
 )]
@@ -131,10 +131,20 @@ pub async fn submission(
     }))
 }
 
-fn summary(live: &Unpacked) -> ProblemSummary {
+#[derive(Deserialize)]
+pub struct ProblemsQuery {
+    #[serde(default)]
+    lang: String,
+}
+
+fn summary(live: &Unpacked, language: &str) -> ProblemSummary {
+    let about = &live.problem.about;
     ProblemSummary {
         id: live.problem.id().to_owned(),
-        title: live.problem.about.title.in_language("").to_owned(),
+        title: about.title.in_language(language).to_owned(),
+        aliases: about.aliases.clone(),
+        tags: about.tags.clone(),
+        difficulty: about.difficulty,
         kind: live.problem.kind.name().to_owned(),
         signature: live.problem.codec().signature().map(ToString::to_string),
         version: live.version.to_string(),
@@ -142,16 +152,23 @@ fn summary(live: &Unpacked) -> ProblemSummary {
 }
 
 /// List the open problems
-#[utoipa::path(get, path = "/api/v1/problems", responses(
+#[utoipa::path(get, path = "/api/v1/problems", params(
+    ("lang" = Option<String>, Query, description = "The language of the titles, such as zh"),
+), responses(
     (status = 200, body = Vec<ProblemSummary>, description = "By id"),
     (status = "4XX", body = Refusal, description = "401 no token"),
 ))]
 pub async fn problems(
     State(app): Shared,
     Extension(user): Extension<User>,
+    Query(query): Query<ProblemsQuery>,
 ) -> Result<Json<Vec<ProblemSummary>>> {
     let term = app.term_for(&user).await?;
-    Ok(Json(term.problems().map(|live| summary(live)).collect()))
+    Ok(Json(
+        term.problems()
+            .map(|live| summary(live, &query.lang))
+            .collect(),
+    ))
 }
 
 /// Look up a problem by its id or an alias
@@ -165,7 +182,7 @@ pub async fn problem(
     Path(id): Path<String>,
 ) -> Result<Json<ProblemSummary>> {
     let live = app.term_for(&user).await?.find(&id)?;
-    Ok(Json(summary(&live)))
+    Ok(Json(summary(&live, "")))
 }
 
 /// See whose token this is

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::grading::Lateness;
+use crate::problem::Difficulty;
 use crate::report::Report;
 pub use crate::server::job::Progress;
 pub use crate::server::store::{Role, SubmissionId};
@@ -160,6 +161,40 @@ pub struct ProblemSummary {
     pub signature: Option<String>,
     /// The content hash of the published version.
     pub version: String,
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// "easy", "medium" or "hard".
+    #[schema(value_type = Option<String>)]
+    pub difficulty: Option<Difficulty>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct ProblemStatement {
+    pub id: String,
+    pub title: String,
+    pub signature: Option<String>,
+    /// The statement, with the constraints, the examples and the limits.
+    pub markdown: String,
+    pub hints: Vec<String>,
+}
+
+/// The contents of each file in Base64, by its path.
+pub type Files = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct ProblemHandout {
+    pub statement: ProblemStatement,
+    /// The file of the project in which the solution goes.
+    pub main_file: String,
+    /// The files of a Cargo project, in Base64, by their paths.
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub project: Files,
+    /// The same for a copy of the problem with only its examples. It is null if there are none, or
+    /// if they need a checker, an interactor or a hidden input.
+    #[schema(value_type = Option<BTreeMap<String, String>>)]
+    pub copy: Option<Files>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -6,6 +6,7 @@ mod assets;
 mod assignments_api;
 mod envelope;
 mod guard;
+mod handouts_api;
 mod headers;
 mod limits;
 mod listen;

@@ -15,7 +15,7 @@ use super::pages::teach::{
 };
 use super::pages::{account, assignment, entry, history, home, problems, submissions};
 use super::pages::{drafts, formatting, materials, standing, upload};
-use super::{App, api, assets, assignments_api, envelope, readiness, terminal_api};
+use super::{App, api, assets, assignments_api, envelope, handouts_api, readiness, terminal_api};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
@@ -50,6 +50,11 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/api/v1/tokens/current", delete(api::revoke_token))
         .route("/api/v1/problems", get(api::problems))
         .route("/api/v1/problems/{id}", get(api::problem))
+        .route(
+            "/api/v1/problems/{id}/statement",
+            get(handouts_api::statement),
+        )
+        .route("/api/v1/problems/{id}/handout", get(handouts_api::handout))
         .route("/api/v1/assignments", get(assignments_api::assignments))
         .route(
             "/api/v1/assignments/{id}/start",

@@ -1,0 +1,50 @@
+//! What a server gives a student who works on their own machine.
+
+use std::path::PathBuf;
+
+use super::bundle::Bundle;
+use super::problem::public_copy;
+use crate::exercise::{self, Exercise, kinds};
+use crate::problem::{Fault, Problem};
+use crate::report::statement;
+
+pub struct Handout {
+    /// The path in the project of the file in which the solution goes.
+    pub main_file: String,
+    pub project: Vec<(PathBuf, Vec<u8>)>,
+    /// The problem with only its examples, if those can be judged without a secret.
+    pub copy: Option<Bundle>,
+}
+
+/// An instructor who runs `pack` is told that it gives these away. A server must not decide that
+/// for them, as a checker or an interactor often holds the solution.
+fn needs_secrets(problem: &Problem) -> bool {
+    let mut examples = problem.written.iter().filter(|test| test.is_public);
+    problem.checker.is_some()
+        || problem.kind.interactor().is_some()
+        || examples.any(|test| test.hides_input)
+}
+
+fn has_examples(problem: &Problem) -> bool {
+    problem.written.iter().any(|test| test.is_public)
+        || problem.kind.rust_entries().iter().any(|it| it.is_public)
+}
+
+impl Handout {
+    /// `name` is how `rjudge run` will find the copy from inside the project.
+    pub async fn of(exercise: Exercise<'_>, name: &str, language: &str) -> Result<Self, Fault> {
+        let problem = exercise.problem();
+        let suite = kinds::rust_suite(exercise).await?;
+        let cases = exercise::cases(exercise).await?;
+        let examples = exercise::answered_examples(problem, cases);
+        let starter = kinds::starter(problem, suite, &examples);
+        let readme = statement::markdown(problem, language);
+        let copy = (has_examples(problem) && !needs_secrets(problem))
+            .then(|| public_copy(problem, cases, suite));
+        Ok(Self {
+            main_file: starter.main_file.clone(),
+            project: exercise::cargo_project(problem, name, readme, starter),
+            copy: copy.transpose()?,
+        })
+    }
+}
