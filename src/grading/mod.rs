@@ -31,7 +31,7 @@ pub use graded_at::WorksheetTime;
 pub use mark::{Judged, Mark, Sample, Status};
 pub use note::{Level, Note};
 #[cfg(feature = "server")]
-pub use points::PENDING;
-pub use points::{Percent, Points, shown};
+pub use points::{PENDING, shown};
+pub use points::{Percent, Points};
 pub use schedule::{Days, Extension, LatePolicy, Lateness, Schedule};
 pub use student::{Student, StudentId, folded, tell_apart, unpadded};
