@@ -245,6 +245,10 @@ fn nothing_that_a_student_can_fetch_depends_on_withheld_results() {
         format!("/submissions/{id}?panel"),
         format!("/submissions/{id}?earlier=1"),
         "/trials/1".to_owned(),
+        "/problems/sum/standing".to_owned(),
+        "/problems/sum/draft".to_owned(),
+        "/problems/sum/versions".to_owned(),
+        "/problems/sum/tests".to_owned(),
     ];
     assert_eq!(teacher.totals("exam"), ["student 10.0"]);
     let passing = everything(&student, &own);
@@ -293,7 +297,9 @@ fn nothing_that_a_student_can_fetch_depends_on_withheld_results() {
     assert_eq!(student.report(id)["verdict"], "wrong-answer");
     student
         .get(&format!("/submissions/{id}"))
-        .shows("It fails on large numbers");
+        .shows("It fails on large numbers")
+        .words()
+        .shows("changed the points for this problem to 3: Nearly right");
     student
         .get("/")
         .shows("3 of 10 points")
@@ -345,6 +351,7 @@ fn a_scoreboard_ranks_by_points_and_then_by_time_and_announcements_reach_their_r
     for (text, about) in [
         ("No class on Friday", ""),
         ("No class on Friday", ""),
+        ("The numbers may be negative", "week"),
         ("Mind the overflow", "later"),
     ] {
         teacher
@@ -356,4 +363,9 @@ fn a_scoreboard_ranks_by_points_and_then_by_time_and_announcements_reach_their_r
     }
     let home = quick.get("/").hides("overflow");
     assert_eq!(home.text.matches("No class on Friday").count(), 1);
+    quick
+        .get("/problems/sum")
+        .shows("may be negative")
+        .hides("overflow")
+        .hides("Friday");
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::work::Work;
 use crate::grading::{Candidate, Lateness, Points};
 use crate::server::error::Result;
-use crate::server::store::{AssignmentId, Role, Store, Submission, SubmissionId, UserId};
+use crate::server::store::{
+    AssignmentId, Role, Store, StoredAdjustment, Submission, SubmissionId, UserId,
+};
 use crate::server::term::{Outside, Term};
 
 #[derive(Clone)]
@@ -18,6 +20,8 @@ pub struct Credit {
     pub status: CreditStatus,
     /// This is `None` if there is no limit.
     pub attempts_left: Option<u32>,
+    /// What staff did to the points of the submission that counts, and the points after that.
+    pub adjusted: Option<(StoredAdjustment, Points)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +56,8 @@ fn credits_for(reader: &Term, work: &Work, submission: &Submission) -> Vec<Credi
         let place = sitting.window.place(submission.created);
         let late = place.ok().flatten();
         let points = Candidate { outcome, late }.points(task.points);
-        let best = work.standing(&sitting, task).best.map(|best| best.id);
+        let standing = work.standing(&sitting, task);
+        let best = standing.best.map(|best| best.id);
         let status = match (place, points.zip(best)) {
             (Err(why), _) => CreditStatus::Outside(why),
             _ if reader.withholds(problem) => CreditStatus::Withheld,
@@ -60,13 +65,18 @@ fn credits_for(reader: &Term, work: &Work, submission: &Submission) -> Vec<Credi
             (_, Some((points, by))) => CreditStatus::Superseded { points, by },
             (_, None) => CreditStatus::Unjudged,
         };
+        let adjusted = standing
+            .adjustment
+            .filter(|_| matches!(status, CreditStatus::Counts(_)))
+            .map(|it| (it.clone(), standing.points));
         Some(Credit {
             assignment_id: sitting.id().clone(),
             title: sitting.assignment.title.clone(),
             worth: task.points,
             late,
             status,
-            attempts_left: sitting.attempts_left(attempts),
+            attempts_left: sitting.usable_attempts(attempts),
+            adjusted,
         })
     });
     credits.collect()

@@ -80,6 +80,12 @@ impl<'a> Sitting<'a> {
         self.live.withholds(self.now) || is_still_working
     }
 
+    /// The attempts that are left, for a page to show. Once time is over they are of no use.
+    pub fn usable_attempts(&self, attempts: &[Attempt]) -> Option<u32> {
+        self.attempts_left(attempts)
+            .filter(|_| self.phase() == Phase::Running)
+    }
+
     /// Takes the student's submissions to one problem. It returns `None` if there is no limit.
     ///
     /// One that is not judged yet holds an attempt, and gives it back if it turns out untested.

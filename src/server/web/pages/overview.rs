@@ -39,7 +39,7 @@ impl<'a> Overview<'a> {
                     .iter()
                     .filter(|it| sitting.window.place(it.created).is_ok())
                     .count(),
-                attempts_left: sitting.attempts_left(attempts),
+                attempts_left: sitting.usable_attempts(attempts),
             }
         };
         let tasks = sitting.assignment.tasks.iter();

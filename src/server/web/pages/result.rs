@@ -25,7 +25,8 @@ const SHORT_ANSWER_CHARS: usize = 120;
 #[template(path = "server/templates/result.html")]
 pub struct Panel<'a> {
     pub status: Status,
-    pub progress: Progress,
+    /// This is `None` while results are withheld, because the count of tests could tell of them.
+    pub progress: Option<Progress>,
     pub report: Option<&'a Report>,
     pub attempt: Option<&'a Counterexample>,
 }

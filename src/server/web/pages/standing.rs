@@ -12,7 +12,9 @@ use crate::server::error::Result;
 use crate::server::grades::Work;
 use crate::server::language::say;
 use crate::server::moment::{Elapsed, Moment};
-use crate::server::store::{AssignmentId, Submission, SubmissionFilter, SubmissionId, User};
+use crate::server::store::{
+    Announcement, AssignmentId, Submission, SubmissionFilter, SubmissionId, User,
+};
 use crate::server::term::{Phase, Sitting};
 use crate::server::web::{App, Shared};
 
@@ -23,6 +25,8 @@ const RECENT_SUBMISSIONS: u32 = 3;
 pub struct StandingBar {
     problem_id: String,
     terms: Vec<Terms>,
+    /// The newest one about the work at hand, because a student in an exam stays on this page.
+    announcement: Option<Announcement>,
     /// The newest comes first.
     recent: Vec<Submission>,
 }
@@ -57,9 +61,18 @@ impl Terms {
             clock: end.map(|end| Elapsed::between(work.term.now, end)),
             points: work.shown_standing(&sitting, task).map(|it| it.points),
             worth: task.points,
-            attempts_left: sitting.attempts_left(work.attempts(problem)),
+            attempts_left: sitting.usable_attempts(work.attempts(problem)),
         })
     }
+}
+
+/// An announcement to the whole course belongs to an exam if it was made while the user's clock ran.
+fn is_about(announcement: &Announcement, sitting: &Sitting) -> bool {
+    let is_addressed = match &announcement.assignment_id {
+        Some(id) => id == sitting.id(),
+        None => (sitting.window.started).is_some_and(|start| start <= announcement.created),
+    };
+    is_addressed && sitting.phase() == Phase::Running
 }
 
 impl StandingBar {
@@ -69,7 +82,14 @@ impl StandingBar {
         let term = &work.term;
         // A student must not learn that an exam which they have not begun has this problem.
         let known = term.sittings_on(id).filter(|it| term.may_list(it));
-        let terms = known.filter_map(|it| Terms::of(&work, it, id)).collect();
+        let known: Vec<Sitting> = known.collect();
+        let terms = known
+            .iter()
+            .filter_map(|it| Terms::of(&work, *it, id))
+            .collect();
+        let mut announcements = app.store.announcements().await?.into_iter();
+        let announcement =
+            announcements.find(|it| known.iter().any(|sitting| is_about(it, sitting)));
         let filter = SubmissionFilter {
             users: Some(vec![user.id]),
             problems: Some(vec![id.to_owned()]),
@@ -78,6 +98,7 @@ impl StandingBar {
         Ok(Self {
             problem_id: id.to_owned(),
             terms,
+            announcement,
             recent: app
                 .submissions_for(term, filter, RECENT_SUBMISSIONS)
                 .await?,

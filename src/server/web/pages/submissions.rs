@@ -78,7 +78,7 @@ pub async fn show(
     let (status, progress) = app.progress_of(&submission).await?;
     let waiting = Panel {
         status,
-        progress: progress.unwrap_or_default(),
+        progress,
         report: None,
         attempt: None,
     };
@@ -149,7 +149,6 @@ pub async fn trial(
         Some(Outcome::Attempt(attempt)) => (None, Some(&**attempt)),
         Some(Outcome::Formatted { .. }) | None => (None, None),
     };
-    let progress = progress.unwrap_or_default();
     let panel = Panel {
         status,
         progress,
