@@ -85,7 +85,6 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
             .is(200)
             .shows("Passed 0 of");
     }
-    student.get("/problems/486?lang=zh").shows("预测赢家");
     student
         .send(
             "GET",
@@ -94,6 +93,7 @@ fn every_bundled_problem_has_a_page_and_a_starter_that_compiles() {
             b"",
         )
         .shows("预测赢家");
+    student.get("/problems/486?lang=zh").shows("预测赢家");
 }
 
 #[test]

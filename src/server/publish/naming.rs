@@ -13,12 +13,12 @@ const MAX_SLUG_CHARS: usize = 60;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
     /// A file's name is its id, as in the folder.
-    File,
+    AsInFolder,
     /// The same, except that `assignment.toml`, which says nothing, replaces no assignment with
     /// another title.
-    TellingFile,
+    SparingOthers,
     /// As well as that, a file with a new name replaces the uploaded assignment that has its title.
-    FileOrTitle,
+    AlsoByTitle,
 }
 
 pub fn is_same_title(one: &str, other: &str) -> bool {
@@ -53,7 +53,7 @@ pub fn id_for_file(
     catalogue: &Catalogue,
 ) -> AssignmentId {
     let own = AssignmentId(file_id.to_owned());
-    let Some(title) = title.filter(|_| naming != Naming::File) else {
+    let Some(title) = title.filter(|_| naming != Naming::AsInFolder) else {
         return own;
     };
     let says_nothing = Path::new(ASSIGNMENT_FILE)
@@ -69,7 +69,7 @@ pub fn id_for_file(
         .filter(|it| it.stored.origin == Origin::Upload);
     let twin = uploaded.find(|it| is_same_title(it.title(), title));
     match twin {
-        Some(twin) if says_nothing || naming == Naming::FileOrTitle => twin.stored.id.clone(),
+        Some(twin) if says_nothing || naming == Naming::AlsoByTitle => twin.stored.id.clone(),
         _ if holder.is_some() => fresh_id(title, catalogue),
         _ => own,
     }

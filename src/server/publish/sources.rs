@@ -83,7 +83,9 @@ impl Publisher {
     async fn publish_folder(&self, folder: &Path) -> Result<Vec<Notice>> {
         let verified = self.verify(folder, Origin::Folder).await?;
         let held = self.hold().await?;
-        let (edits, notices) = verified.plan(held.catalogue.clone(), Naming::File).await?;
+        let (edits, notices) = verified
+            .plan(held.catalogue.clone(), Naming::AsInFolder)
+            .await?;
         held.apply(&edits, None).await?;
         for notice in notices.iter().filter(|notice| notice.is_refused) {
             let why = notice.text.lines().next().unwrap_or_default();

@@ -68,15 +68,16 @@ macro_rules! kept_as_json {
     )*};
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Names(pub Vec<String>);
-
 kept_as_text!(
     super::Delivery,
     crate::server::address::Address,
     crate::server::address::Sites
 );
-kept_as_json!(crate::grading::Adjustment, super::Action, Names);
+kept_as_json!(
+    crate::grading::Adjustment,
+    super::Action,
+    super::users::Names
+);
 
 impl Type<Sqlite> for Points {
     fn type_info() -> <Sqlite as Database>::TypeInfo {

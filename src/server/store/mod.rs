@@ -34,6 +34,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{SqlSafeStr, Sqlite, SqlitePool};
 
 use super::error::{Context, Error, Result};
+use crate::base::Bytes;
 
 pub use action::{Action, Difference, Effect};
 pub use adjustments::StoredAdjustment;
@@ -57,7 +58,6 @@ pub use people::{Enrolment, Profile};
 pub use platforms::{
     Course, CourseRequest, Platform, Registration, RosterChanges, check_outside_id,
 };
-pub use quota::Quota;
 pub use sign_in::{Provider, WaysIn};
 pub use submissions::{Judged, Submission, SubmissionFilter};
 pub use users::{Role, User, UserFilter, UserName};
@@ -74,6 +74,10 @@ const READERS: u32 = 8;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 type Transaction = sqlx::Transaction<'static, Sqlite>;
+
+/// The most bytes of one user's submissions, and apart from them of their trial runs.
+#[derive(Clone, Copy)]
+pub struct Quota(pub Bytes);
 
 #[derive(Clone)]
 pub struct Store {

@@ -1,13 +1,9 @@
 //! How much of the database each user may fill.
 
-use super::{SubmissionId, Transaction, UserId};
+use super::{Quota, SubmissionId, Transaction, UserId};
 use crate::base::Bytes;
 use crate::server::error::{Error, Result};
 use crate::server::moment::HOUR;
-
-/// The most bytes of one user's submissions, and apart from them of their trial runs.
-#[derive(Clone, Copy)]
-pub struct Quota(pub Bytes);
 
 impl Quota {
     pub const DEFAULT: Self = Self(Bytes::mib(100));

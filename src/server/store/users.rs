@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::Names;
 use super::{Store, Transaction, UserId};
 use crate::grading::{Student, StudentId, unpadded};
 use crate::report::Audience;
@@ -18,6 +17,9 @@ use crate::server::secret::HashedPassword;
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_SEARCH_WORDS: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Names(pub Vec<String>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

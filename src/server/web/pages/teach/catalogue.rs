@@ -100,7 +100,7 @@ pub async fn upload(
     let upload = Upload::read(form).await?;
     let reading = app
         .publisher
-        .read_upload(upload.name, upload.contents, Naming::TellingFile);
+        .read_upload(upload.name, upload.contents, Naming::SparingOthers);
     let (edits, notices) = reading.await?;
     app.publisher
         .hold()

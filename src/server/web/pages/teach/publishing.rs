@@ -92,7 +92,7 @@ pub async fn propose_upload(
     let title = format!("Publish {}", upload.name);
     let reading = app
         .publisher
-        .read_upload(upload.name, upload.contents, Naming::FileOrTitle);
+        .read_upload(upload.name, upload.contents, Naming::AlsoByTitle);
     let (edits, notices) = reading.await?;
     propose(&app, &user, title, edits, notices)
 }
