@@ -304,3 +304,29 @@ fn a_failure_says_why_and_writes_nothing() {
     let broken = exercise(&[("course/solution/src/lib.rs", "pub fn double(")]);
     refused(&broken, &[], "does not compile");
 }
+
+#[test]
+fn the_pictures_that_a_readme_or_a_hint_shows_are_kept() {
+    let readme = "# Twice\n\n![One](./img/a%20b.svg \"A\") <img src=\"a b.svg\">\n\
+                  ![Far](../outside.svg) ![Web](https://example.org/c.png)\n";
+    let workspace = exercise(&[
+        ("course/README.md", readme),
+        ("course/HINTS.md", "- See ![it][x].\n\n[x]: hint.png\n"),
+        ("course/img/a b.svg", "first"),
+        ("course/a b.svg", "second"),
+        ("course/hint.png", "third"),
+        ("course/unused.png", "MARKER"),
+        ("outside.svg", "MARKER"),
+    ]);
+    import(&workspace, &[]).exits(0);
+    let problem: toml::Table = workspace.read("made/problem.toml").parse().unwrap();
+    assert_eq!(
+        problem["statement"].as_str().unwrap(),
+        "![One](pictures/a-b.svg \"A\") <img src=\"pictures/2-a-b.svg\">\n\
+         ![Far](../outside.svg) ![Web](https://example.org/c.png)\n"
+    );
+    let listed = problem["pictures"].as_array().unwrap().iter();
+    let copies = listed.map(|it| workspace.read(&format!("made/{}", it.as_str().unwrap())));
+    assert_eq!(Vec::from_iter(copies), ["second", "first", "third"]);
+    assert!(!contents(&workspace, "made").contains("MARKER"));
+}

@@ -154,6 +154,8 @@ fn everything(student: &Client, own: &[String]) -> BTreeMap<String, String> {
         "assignments/exam/grades",
         "problems",
         "problems/sum",
+        "problems/sum/statement",
+        "problems/sum/handout",
         "me",
     ];
     let others = [

@@ -213,13 +213,23 @@ pub fn document(folder: &Path, names: &[&str], fence: &Path) -> Result<Option<St
         .map_or(Ok(None), |file| read_text(file, fence))
 }
 
+struct Chapter {
+    text: String,
+    folder: PathBuf,
+    book: PathBuf,
+}
+
 /// The chapter of the course's mdBook that has the same path as the exercise.
-fn chapter(folder: &Path) -> Option<String> {
+fn chapter(folder: &Path) -> Option<Chapter> {
     folder.ancestors().skip(1).take(MAX_DEPTH).find_map(|top| {
         let place = PathBuf::from_iter(folder.strip_prefix(top).ok()?.iter().skip(1));
         let book = top.join("book/src");
         let file = book.join(place).with_added_extension("md");
-        read_text(&file, &book).ok()?
+        Some(Chapter {
+            text: read_text(&file, &book).ok()??,
+            folder: file.with_file_name(""),
+            book,
+        })
     })
 }
 
@@ -229,17 +239,22 @@ fn about(site: &Site, folder: &Path, starter: &Package) -> Result<About, String>
         None => document(home, names, &site.root),
         found => Ok(found),
     };
-    let text = find(&STATEMENTS)?.or_else(|| chapter(folder));
-    let text = text.unwrap_or_default();
-    let (title, body) = texts::split_title(&text);
+    let readme = find(&STATEMENTS)?;
+    let chapter = readme.is_none().then(|| chapter(folder)).flatten();
+    let text = readme.as_ref().or(chapter.as_ref().map(|it| &it.text));
+    let (title, body) = texts::split_title(text.map_or("", String::as_str));
     let comment = texts::opening_comment(&starter.tree.text(&starter.root)?);
     let description = starter.manifest.text(&["package", "description"]);
     let statements = [body, &comment, description.unwrap_or_default()];
     let statement = statements.into_iter().find(|text| !text.is_empty());
-    Ok(About {
+    let about = About {
         title: title.map_or_else(|| name_of(home), str::to_owned),
         statement: statement.unwrap_or_default().to_owned(),
         hints: texts::hints(&find(&HINTS)?.unwrap_or_default()),
         ..About::default()
+    };
+    Ok(match &chapter {
+        Some(chapter) => about.with_pictures(&[&chapter.folder], &chapter.book),
+        None => about.with_pictures(&[folder, home], &site.root),
     })
 }

@@ -213,7 +213,7 @@ fn about(site: &Site, folder: &Path, entry: &Entry, config: &Config) -> Result<A
     let slug = name_of(folder);
     let titles = [entry.name.as_str(), heading.unwrap_or_default(), &slug];
     let title = titles.into_iter().find(|title| !title.is_empty());
-    Ok(About {
+    let about = About {
         title: title.unwrap_or_default().to_owned(),
         statement: texts::joined(statement.into_iter().chain(credit.as_deref())),
         hints: texts::hints(&(text(".docs/hints.md")? + &text("HINTS.md")?)),
@@ -223,5 +223,7 @@ fn about(site: &Site, folder: &Path, entry: &Entry, config: &Config) -> Result<A
             4..=7 => "medium",
             _ => "hard",
         }),
-    })
+        ..About::default()
+    };
+    Ok(about.with_pictures(&[&folder.join(".docs"), folder], &site.root))
 }

@@ -15,6 +15,7 @@ mod layout;
 mod manifest;
 mod needs;
 mod original;
+mod pictures;
 mod rustlings;
 mod solutions;
 mod test_file;

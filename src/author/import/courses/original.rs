@@ -1,5 +1,6 @@
 //! An exercise as its course has it, in the one form that every kind of course is read into.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -46,6 +47,8 @@ pub struct About {
     pub title: String,
     pub statement: String,
     pub hints: Vec<String>,
+    /// The files that those texts show, by the paths of their copies in the problem.
+    pub pictures: BTreeMap<String, PathBuf>,
     pub tags: Vec<String>,
     pub difficulty: Option<&'static str>,
 }

@@ -134,8 +134,9 @@ fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original,
             statement: texts::joined([&comment, task, lesson.as_deref().unwrap_or_default()]),
             hints: Vec::from_iter(hint.filter(|hint| !hint.is_empty())),
             tags: Vec::from_iter(entry.dir.as_deref().map(topic)),
-            difficulty: None,
-        },
+            ..About::default()
+        }
+        .with_pictures(&[&folder], &site.root),
         crate_name: entry.name.replace('-', "_"),
         convention: Convention::Rustlings { has_tests },
         needs_clippy: entry.strict_clippy || mode == Some("clippy"),

@@ -60,6 +60,12 @@ pub fn read_text(path: &Path, fence: &Path) -> Result<Option<String>, String> {
         .map_err(|error| format!("cannot read {}: {error}", name_of(path)))
 }
 
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    File::open(path)
+        .and_then(|file| text::read_limited(file, MAX_FILE))
+        .map_err(|error| format!("cannot read {}: {error}", name_of(path)))
+}
+
 impl Tree {
     /// Lists `folder`. Files that a link takes out of `fence` are left out, as students would get
     /// a copy of them.

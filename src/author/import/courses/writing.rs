@@ -14,7 +14,7 @@ use super::layout::Layout;
 use super::needs::Vocabulary;
 use super::original::{Notes, Original};
 use super::test_file::{Hiding, TestFile, TestKind};
-use super::tree::{beside, name_of};
+use super::tree::{beside, name_of, read_bytes};
 use super::unit_tests::place_of;
 use crate::problem::catalogue::PROBLEM_FILE;
 use crate::problem::folder::stays_below;
@@ -102,6 +102,9 @@ impl Draft<'_> {
         for place in fixtures {
             let bytes = self.original.solution.tree.bytes(place)?;
             contents.insert(place.to_owned(), bytes);
+        }
+        for (place, file) in &self.original.about.pictures {
+            contents.insert(place.clone(), read_bytes(file)?);
         }
         contents.insert(PROBLEM_FILE.to_owned(), document.0.into());
         if folder.exists() {
@@ -211,6 +214,7 @@ impl Draft<'_> {
         }
         document.set("statement", statement);
         document.list("hints", &about.hints);
+        document.list("pictures", about.pictures.keys());
     }
 
     fn add_crate(&self, document: &mut Document) {
