@@ -214,7 +214,9 @@ fn every_link_leads_somewhere_and_every_page_is_listed() {
             name == "README.md" || readme.contains(&format!("(docs/{name})")),
             "{name} is not in the README"
         );
-        let links = text
+        // What looks like a link inside code is an example.
+        let prose: String = text.split('`').step_by(2).collect();
+        let links = prose
             .split("](")
             .skip(1)
             .filter_map(|rest| rest.split(')').next());
