@@ -27,7 +27,11 @@ pub struct Directory<'a> {
 }
 
 fn loose(name: &str) -> String {
-    let name = unpadded(name);
+    sorted_words(&unpadded(name))
+}
+
+/// Makes "Last, First" and "First Last" the same text.
+pub fn sorted_words(name: &str) -> String {
     let mut words: Vec<&str> = name
         .split([' ', ','])
         .filter(|word| !word.is_empty())

@@ -25,6 +25,8 @@ pub use adjustment::Adjustment;
 pub use adjustments::Adjustments;
 pub use assignment::{Assignment, Conditions, Feedback, Task, TaskId};
 pub use candidate::{Candidate, Outcome, counting};
+#[cfg(feature = "server")]
+pub use directory::sorted_words;
 pub use directory::{Directory, Fit};
 pub use failed_tests::{FailedTests, TestName};
 pub use graded_at::WorksheetTime;

@@ -132,6 +132,13 @@ pub struct KnownSolution {
 }
 
 impl Problem {
+    /// Whether any test is public, be it an input or a Rust test.
+    #[cfg(feature = "server")]
+    pub(crate) fn has_examples(&self) -> bool {
+        self.written.iter().any(|test| test.is_public)
+            || self.kind.rust_entries().iter().any(|it| it.is_public)
+    }
+
     /// The folder's name for `problem.toml`, else the file's stem.
     pub fn id(&self) -> &str {
         &self.id

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::store::{Enrolment, Role, User};
-use crate::grading::{Student, StudentId, folded, unpadded};
+use crate::grading::{Student, StudentId, folded, sorted_words, unpadded};
 
 /// Something that a row and an account may have in common.
 type Way = fn(&Student) -> Vec<String>;
@@ -36,13 +36,7 @@ fn handles(student: &Student) -> Vec<String> {
 }
 
 fn name_in_any_order(name: &str) -> String {
-    let name = folded(name);
-    let mut words: Vec<&str> = name
-        .split([' ', ','])
-        .filter(|word| !word.is_empty())
-        .collect();
-    words.sort_unstable();
-    words.join(" ")
+    sorted_words(&folded(name))
 }
 
 fn are_strangers(row: &Student, known: &Student) -> bool {

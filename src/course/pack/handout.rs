@@ -25,11 +25,6 @@ fn needs_secrets(problem: &Problem) -> bool {
         || examples.any(|test| test.hides_input)
 }
 
-fn has_examples(problem: &Problem) -> bool {
-    problem.written.iter().any(|test| test.is_public)
-        || problem.kind.rust_entries().iter().any(|it| it.is_public)
-}
-
 impl Handout {
     /// `name` is how `rjudge run` will find the copy from inside the project.
     pub async fn of(exercise: Exercise<'_>, name: &str, language: &str) -> Result<Self, Fault> {
@@ -39,7 +34,7 @@ impl Handout {
         let examples = exercise::answered_examples(problem, cases);
         let starter = kinds::starter(problem, suite, &examples);
         let readme = statement::markdown(problem, language);
-        let copy = (has_examples(problem) && !needs_secrets(problem))
+        let copy = (problem.has_examples() && !needs_secrets(problem))
             .then(|| public_copy(problem, cases, suite));
         Ok(Self {
             main_file: starter.main_file.clone(),

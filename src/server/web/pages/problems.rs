@@ -209,8 +209,7 @@ pub async fn show(
                 .filter(|_| shows_editorial)
                 .map(html),
             editor,
-            has_examples: problem.written.iter().any(|it| it.is_public)
-                || problem.kind.rust_entries().iter().any(|it| it.is_public),
+            has_examples: problem.has_examples(),
             sample_input: sample_input(problem),
             standing,
         })
