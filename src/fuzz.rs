@@ -272,7 +272,7 @@ fn texts(text: &str) -> Option<()> {
     maths::as_text(text);
     Bytes::parse(text).map(|size| size.to_string());
     problem::parse_duration(text);
-    build::lines::addresses(text);
+    build::backtrace::addresses(text);
     let names = FileNames::of([(Area::Solution, &Source::new("a.rs", ""))]);
     Panic::in_log(text, &names);
     rules::count_in_mir(text, &BTreeSet::from(["Tree".to_owned()]));

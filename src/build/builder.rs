@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio::sync::OnceCell;
 
-use super::toolchain::Toolchain;
+use super::compiler::toolchain::Toolchain;
 use crate::base::cache::{Cache, Key};
 use crate::base::{Bytes, HostError};
 use crate::sandbox::{Access, Cell, RunLimits, Sandbox, SandboxError};

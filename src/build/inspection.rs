@@ -5,18 +5,18 @@ use std::time::Duration;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 
 use super::builder::Builder;
-use super::compile_error::Built;
-use super::diagnostics::code;
-use super::executable::Variant;
-use super::layout::Area;
-use super::own_libraries;
-use super::probe::Probe;
-use super::program::{self, Recipe};
-use super::refusals::explain;
-use super::role::Role;
-use super::rustc::{self, Compiled};
-use super::snippet::Sources;
-use super::unit::{Product, Unit};
+use super::compiler::layout::Area;
+use super::compiler::own_libraries;
+use super::compiler::probe::Probe;
+use super::compiler::rustc::{self, Compiled};
+use super::compiler::unit::{Product, Unit};
+use super::diagnostics::compile_error::Built;
+use super::diagnostics::messages::code;
+use super::diagnostics::refusals::explain;
+use super::diagnostics::snippet::Sources;
+use super::program::executable::Variant;
+use super::program::recipe::{self, Recipe};
+use super::program::role::Role;
 use crate::problem::BuildSettings;
 use crate::submission::{FileId, Source, pieces, tokens};
 
@@ -139,7 +139,7 @@ pub async fn inspect(
                 time,
                 linked: None,
             };
-            match program::compile(builder, recipe, Some(probe)).await? {
+            match recipe::compile(builder, recipe, Some(probe)).await? {
                 Ok(compiled) => inspections.push(compiled.into()),
                 Err(error) => return Ok(Err(error)),
             }

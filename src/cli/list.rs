@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::assignment_folder::{self, Workbook};
 use super::common::{self, Common, Failed, Format, Status};
 #[cfg(feature = "server")]
 use super::server::{offers::Offers, remote};
-use super::workbook::{self, Workbook};
-use super::{guidance, output};
+use super::{next_step, output};
 use crate::course::LoadedAssignment;
 use crate::problem::catalogue::{self, Summary};
 use crate::problem::{Difficulty, Problem};
@@ -121,8 +121,8 @@ impl Args {
             };
             json::render(&wanted.map(with_state).collect::<Vec<_>>())
         } else {
-            guidance::overview(workbook, &standing, wanted.map(|(at, _)| at), &language)
-                + &guidance::progress(workbook, &standing)
+            next_step::overview(workbook, &standing, wanted.map(|(at, _)| at), &language)
+                + &next_step::progress(workbook, &standing)
         })?;
         Ok(Status::Fine)
     }
@@ -136,8 +136,8 @@ impl Args {
             return page.print(common).map(|()| Status::Fine);
         }
         let started = match &self.folder {
-            Some(folder) => workbook::is_at(folder).then(|| folder.clone()),
-            None => workbook::around(Path::new("")),
+            Some(folder) => assignment_folder::is_at(folder).then(|| folder.clone()),
+            None => assignment_folder::around(Path::new("")),
         };
         if let Some(folder) = started {
             return self.list_exercises(common, &Workbook::open(&folder)?);

@@ -1,9 +1,9 @@
 //! The command line. Each command has a file, in which it parses, calls and prints.
 
+mod assignment_folder;
 mod common;
 mod course;
 mod doctor;
-mod guidance;
 mod import;
 mod import_summary;
 mod keys;
@@ -11,6 +11,7 @@ mod list;
 mod manual;
 mod markdown;
 mod new;
+mod next_step;
 mod origin;
 mod output;
 mod project;
@@ -23,11 +24,10 @@ mod signals;
 mod solved;
 mod start;
 mod status;
-mod tour;
 mod r#try;
 mod verify;
 mod watch;
-mod workbook;
+mod watch_assignment;
 
 use std::process::ExitCode;
 

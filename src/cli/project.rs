@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::assignment_folder::{self, Workbook};
 use super::common::Failed;
 use super::origin;
-use super::workbook::{self, Workbook};
 use crate::base::{Bytes, text};
 use crate::problem::{Problem, catalogue};
 use crate::submission::{self, EntryPoint, Source};
@@ -28,14 +28,14 @@ pub struct Resolved {
 
 /// The nearest Cargo project or assignment's folder, from `start` upwards.
 fn enclosing_place(start: &Path) -> Option<PathBuf> {
-    workbook::nearest_folder(start, |folder| {
-        folder.join("Cargo.toml").is_file() || workbook::is_at(folder)
+    assignment_folder::nearest_folder(start, |folder| {
+        folder.join("Cargo.toml").is_file() || assignment_folder::is_at(folder)
     })
 }
 
 /// The project at `place`. For an assignment's folder, it is that of the current exercise.
 fn project_at(place: PathBuf) -> Result<PathBuf, Failed> {
-    if !workbook::is_at(&place) {
+    if !assignment_folder::is_at(&place) {
         return Ok(place);
     }
     let workbook = Workbook::open(&place)?;
@@ -50,10 +50,10 @@ fn project_at(place: PathBuf) -> Result<PathBuf, Failed> {
 /// The folder from `rjudge start` that `name` means. In an assignment's folder, an exercise's id
 /// means its project.
 fn started_folder(name: &Path) -> Option<PathBuf> {
-    if noted_problem(name).is_some() || workbook::is_at(name) {
+    if noted_problem(name).is_some() || assignment_folder::is_at(name) {
         return Some(name.to_owned());
     }
-    let project = workbook::around(Path::new(""))?.join(name);
+    let project = assignment_folder::around(Path::new(""))?.join(name);
     noted_problem(&project).map(|_| project)
 }
 
@@ -110,7 +110,7 @@ impl Target {
                 path.parent().unwrap_or(path)
             }
         });
-        let project = enclosing_place(start).filter(|place| !workbook::is_at(place));
+        let project = enclosing_place(start).filter(|place| !assignment_folder::is_at(place));
         let (name, base) =
             match (problem, &project) {
                 (Some(name), _) => (name.clone(), PathBuf::new()),

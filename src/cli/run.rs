@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::common::{Common, Failed, Format, Status};
-use super::guidance;
+use super::next_step;
 use super::output::{self, Progress};
 use super::project::{Resolved, Target};
 use crate::exercise::Prepared;
@@ -74,7 +74,7 @@ impl Args {
             )?;
         }
         if let (Ok(status), Some(place)) = (&result, self.target.place()) {
-            let step = guidance::after_run(&place, &resolved, &source, *status);
+            let step = next_step::after_run(&place, &resolved, &source, *status);
             if let Some(step) = step.filter(|_| common.format == Format::Human) {
                 output::note(&format!("\n{}", step.trim_end()));
             }

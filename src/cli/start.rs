@@ -6,12 +6,12 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
 
+use super::assignment_folder::{self, MARKER_FILE};
 use super::common::{self, Common, Failed, Status};
 use super::output::{self, Progress, shown};
 #[cfg(feature = "server")]
-use super::server::{remote, starting};
+use super::server::{remote, start};
 use super::solved::PROGRESS_FILE;
-use super::workbook::{self, MARKER_FILE};
 use crate::course::LoadedAssignment;
 use crate::exercise::{self, Prepared, RustSuite, kinds};
 use crate::grading::Assignment;
@@ -158,12 +158,12 @@ impl Args {
     /// Returns whether it was something on a server that was meant.
     #[cfg(feature = "server")]
     async fn start_from_server(&self, language: &str) -> Result<bool, Failed> {
-        let choices = starting::Choices {
+        let choices = start::Choices {
             language,
             out: self.out.as_deref(),
             may_start_clock: self.start_clock,
         };
-        starting::start(self.name.as_deref(), &self.server, choices).await
+        start::start(self.name.as_deref(), &self.server, choices).await
     }
 
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
@@ -179,13 +179,16 @@ impl Args {
         let (name, out) = match self.name {
             Some(name) => (name, self.out),
             None => {
-                let folder = workbook::around(Path::new(".")).ok_or_else(|| {
+                let folder = assignment_folder::around(Path::new(".")).ok_or_else(|| {
                     Failed::Usage(
                         "name a problem or an assignment; `rjudge list` shows the bundled ones"
                             .into(),
                     )
                 })?;
-                (workbook::assignment_of(&folder)?, self.out.or(Some(folder)))
+                (
+                    assignment_folder::assignment_of(&folder)?,
+                    self.out.or(Some(folder)),
+                )
             }
         };
         if LoadedAssignment::is_at(&name) && !name.join(catalogue::PROBLEM_FILE).exists() {
@@ -231,8 +234,8 @@ async fn start_assignment(
     } else {
         loaded.file.name.clone()
     };
-    let is_new = !workbook::is_at(&folder);
-    if !is_new && workbook::noted_assignment(&folder)? != Path::new(&name) {
+    let is_new = !assignment_folder::is_at(&folder);
+    if !is_new && assignment_folder::noted_assignment(&folder)? != Path::new(&name) {
         return Err(Failed::Usage(format!(
             "{} is for another assignment, so nothing was written; choose another folder with --out",
             folder.display()
@@ -257,7 +260,7 @@ async fn start_assignment(
     // Everything is made before anything is written, so that an invalid problem leaves no half folder.
     let mut files = maker.projects(&missing, &folder).await?;
     let own_files = [
-        (MARKER_FILE, workbook::marker(&name)),
+        (MARKER_FILE, assignment_folder::marker(&name)),
         ("README.md", readme(assignment, &maker.language)),
         (".gitignore", format!("/{PROGRESS_FILE}\n")),
     ];
@@ -271,14 +274,14 @@ async fn start_assignment(
     );
     output::write_new_files(&folder, &files)?;
 
-    let news = workbook::news(&shown(&folder), is_new, added);
+    let news = assignment_folder::news(&shown(&folder), is_new, added);
     output::print(&format!("{news} In that folder:\n{COMMANDS}"))
 }
 
 /// A name made of the title. It is never the assignment's own folder, where `check` would take the
 /// problems' files for solutions.
 fn default_folder(loaded: &LoadedAssignment) -> PathBuf {
-    let name = workbook::folder_name(&loaded.assignment.title);
+    let name = assignment_folder::folder_name(&loaded.assignment.title);
     let real = |path: &str| Path::new(path).canonicalize().ok();
     match (real(&name), real(&loaded.file.name)) {
         (Some(folder), Some(file)) if file != folder && file.starts_with(&folder) => {

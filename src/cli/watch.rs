@@ -1,10 +1,10 @@
 //! `rjudge watch`
 
+use super::assignment_folder::{self, Workbook};
 use super::common::{Common, Failed, Format, Status};
 use super::project::Resolved;
 use super::saves::Saves;
-use super::tour::Tour;
-use super::workbook::{self, Workbook};
+use super::watch_assignment::Tour;
 use super::{output, run};
 use crate::report::terminal::{FAINT, paint};
 use crate::submission::Source;
@@ -62,13 +62,13 @@ impl Args {
         let Some(place) = self.run.target.place() else {
             return Ok(None);
         };
-        let Some(folder) = workbook::around(&place) else {
+        let Some(folder) = assignment_folder::around(&place) else {
             return Ok(None);
         };
         let workbook = Workbook::open(&folder)?;
         let first = workbook.exercise_at(&place);
         // A student may keep a project for some other problem in the folder too.
-        let is_meant = first.is_some() || workbook::is_at(&place);
+        let is_meant = first.is_some() || assignment_folder::is_at(&place);
         Ok(is_meant.then_some((workbook, first)))
     }
 }

@@ -19,10 +19,10 @@ pub mod outputs;
 pub mod pack;
 pub mod pages;
 pub mod roster;
+mod sole_match;
 pub mod spreadsheet;
 pub mod times;
 mod timing;
-mod unique;
 mod worded_dates;
 
 pub use assignment::LoadedAssignment;

@@ -1,6 +1,6 @@
 //! What the name of a file or folder tells: its problem, and which version of it this is.
 
-use super::unique::agreed;
+use super::sole_match::agreed;
 use crate::grading::{Assignment, TaskId, folded};
 
 /// Words that come before the number of a version.

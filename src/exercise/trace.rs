@@ -4,7 +4,7 @@ use super::context::Exercise;
 use super::kinds;
 use super::solution::BuildRequest;
 use super::trial::{Reason, Trial};
-use crate::build::{PLATFORM, Variant, lines};
+use crate::build::{PLATFORM, Variant, backtrace};
 use crate::problem::Fault;
 use crate::run::{Blob, Failure, Panic, PanicPlace};
 use crate::submission::Source;
@@ -47,7 +47,7 @@ pub async fn trace(
         )
         .await?;
     let program = Blob::whole(traced.file.try_clone()?)?.bytes()?;
-    if let Some(location) = lines::own_line(&program, &execution.backtrace, &traced.names) {
+    if let Some(location) = backtrace::own_line(&program, &execution.backtrace, &traced.names) {
         *place = PanicPlace::CalledFrom(location);
     }
     Ok(())

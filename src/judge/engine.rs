@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::judgement::{Judgement, Searched, TestResult};
 use super::options::{JudgeOptions, Skipping};
-use super::{ruling, schedule, score};
+use super::{rule_check, schedule, score};
 use crate::base::HostError;
 use crate::base::cache::Cache;
 use crate::build::toolchain::Toolchain;
@@ -89,7 +89,7 @@ impl Engine {
         if options.skipping == Skipping::AfterFailure {
             return Box::pin(self.decide(prepared, source, options)).await;
         }
-        let advising = async { Ok(ruling::advice(exercise, source).await) };
+        let advising = async { Ok(rule_check::advice(exercise, source).await) };
         let (mut judgement, advised) =
             tokio::try_join!(Box::pin(self.decide(prepared, source, options)), advising)?;
         if judgement.compile_error.is_none() {
@@ -124,7 +124,7 @@ impl Engine {
             Ok((compiled, chosen, tests))
         };
         let ((compiled, chosen, tests), mut violations) =
-            tokio::try_join!(testing, ruling::violations(exercise, source))?;
+            tokio::try_join!(testing, rule_check::violations(exercise, source))?;
         if compiled.is_err() {
             violations.clear();
         }

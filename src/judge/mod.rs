@@ -4,7 +4,7 @@
 mod engine;
 mod judgement;
 mod options;
-mod ruling;
+mod rule_check;
 mod schedule;
 mod score;
 #[cfg(test)]

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::error::ProblemError;
-use super::folder::{self, Folder};
-use super::load;
-use super::loader::Loader;
-use super::model::Problem;
-use super::spec::{Difficulty, Spec};
-use super::text::Text;
+use super::files::folder::{self, Folder};
+use super::format::error::ProblemError;
+use super::format::spec::{Difficulty, Spec};
+use super::load::loader::Loader;
+use super::load::problem;
+use super::model::problem::Problem;
+use super::model::text::Text;
 use crate::base::{Bytes, nearest, text};
 use crate::submission::Source;
 
@@ -96,7 +96,7 @@ impl Entry {
     }
 
     pub fn load(&self) -> Result<Problem, ProblemError> {
-        load::load(self.id.clone(), self.read()?, self.folder.clone())
+        problem::load(self.id.clone(), self.read()?, self.folder.clone())
     }
 
     /// Reads the problem file alone, and no file that it names.
@@ -119,7 +119,7 @@ impl Entry {
 
 /// A problem that names no other file.
 pub fn from_text(id: &str, text: &str) -> Result<Problem, ProblemError> {
-    load::load(
+    problem::load(
         id.to_owned(),
         Source::new(&format!("{id}.toml"), text),
         Folder::Bundled(&BUNDLED),

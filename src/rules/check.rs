@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::blame::Blame;
+use super::student_code::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
 use super::violation::{Finding, Rule, Violation};

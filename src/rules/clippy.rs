@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::blame::Blame;
+use super::student_code::Blame;
 use super::subject::Subject;
 use super::violation::{Finding, Rule};
 use crate::base::HostError;

@@ -3,7 +3,7 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::blame::Blame;
+use super::student_code::Blame;
 use super::violation::{Finding, Rule};
 use super::words::{Word, each_word};
 use crate::problem::Rules;

@@ -3,12 +3,12 @@
 //! Nothing in a submission may switch a check off. So `unsafe` and loops are found among the tokens,
 //! whatever a `cfg` says, and the other checks compile the code as the judge's own builds do.
 
-mod blame;
 mod check;
 mod clippy;
 mod keywords;
 mod recursion;
 mod rustfmt;
+mod student_code;
 mod subject;
 mod tool;
 mod violation;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use similar::DiffTag;
 
-use super::blame::Blame;
+use super::student_code::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
 use super::violation::{Finding, Rule};

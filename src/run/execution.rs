@@ -7,7 +7,7 @@ use super::blob::Blob;
 use super::failure::{Failure, idle_limit};
 use super::panic::Panic;
 use crate::base::{Bytes, HostError};
-use crate::build::{Executable, Variant, lines};
+use crate::build::{Executable, Variant, backtrace};
 use crate::problem::{Fault, Limits, Verdict};
 use crate::sandbox::{Ending, MemoryFile, Outcome, RunLimits, SandboxError, Stop};
 
@@ -58,7 +58,7 @@ impl Execution {
         let names = &executable.names;
         let failure = Failure::of(outcome, written, limits, names);
         let backtrace = if executable.variant == Variant::Traced {
-            lines::addresses(&log)
+            backtrace::addresses(&log)
         } else {
             Vec::new()
         };

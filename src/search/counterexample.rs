@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::stream::{self, StreamExt};
 
-use super::supply::Generators;
+use super::input_source::Generators;
 use super::witness::probe;
 use crate::build::Channel;
 use crate::exercise::{self, Exercise, Runnable, Trial};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::exponent::{self, MEASURABLE};
 use super::findings::{Findings, Growth, SearchOptions, Slowness};
-use super::supply::Generators;
+use super::input_source::Generators;
 use super::witness::{self, probe};
 use crate::exercise::{self, Exercise, Runnable, Trial};
 use crate::problem::{Fault, Reference, Verdict};

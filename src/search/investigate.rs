@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::counterexample::Search;
 use super::findings::{Findings, SearchOptions, Slowness, Witness};
 use super::growth::{Study, is_tiny};
-use super::supply::{Generators, drawable_domain};
+use super::input_source::{Generators, drawable_domain};
 use super::witness::witness;
 use crate::exercise::{self, Exercise, Runnable, Trial, kinds};
 use crate::problem::{Fault, Verdict};

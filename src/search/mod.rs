@@ -4,8 +4,8 @@ mod counterexample;
 mod exponent;
 mod findings;
 mod growth;
+mod input_source;
 mod investigate;
-mod supply;
 mod witness;
 
 pub use findings::{Findings, Growth, SearchOptions, Witness};

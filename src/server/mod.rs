@@ -1,45 +1,31 @@
 //! The online judge: web pages, a JSON API, the database, the queue and the workers.
 
-mod address;
-mod bundle;
-mod bundle_cache;
-mod catalogue;
-mod connections;
-mod data;
-mod engine_thread;
+mod common;
+mod data_folder;
 mod error;
-mod expiring;
 mod grades;
-mod health;
-mod job;
-mod judging;
+mod jobs;
 mod language;
 mod lms;
-mod local_workers;
-mod locked;
-mod metrics;
-mod moment;
+mod monitoring;
 mod nats;
-mod outside;
 mod publish;
-mod queue;
+mod published;
+mod remote;
 mod roster;
-mod secret;
 mod serve;
 mod sign_in;
-mod sql;
 mod store;
 mod term;
 mod web;
-mod worker_pool;
 
-pub use address::{Address, Sites};
-pub use data::DataFolder;
-pub use engine_thread::EngineSettings;
+pub use data_folder::DataFolder;
 pub use error::Error;
+pub use jobs::engine_thread::EngineSettings;
 pub use lms::{Services, sync_roster};
 pub use nats::{BrokerSettings, work};
-pub use outside::agent;
+pub use remote::address::{Address, Sites};
+pub use remote::http_client::agent;
 pub use serve::{Greeting, Settings, serve};
 pub use sign_in::oidc;
 pub use store::{

@@ -8,21 +8,20 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use super::bundle_cache::BundleCache;
-use super::connections::Connections;
-use super::data::DataFolder;
-use super::engine_thread::{EngineSettings, EngineThread};
+use super::data_folder::DataFolder;
 use super::error::{Context, Error, Result};
-use super::health::BrokerState;
-use super::local_workers::LocalWorkers;
-use super::metrics::Metrics;
-
+use super::jobs::engine_thread::{EngineSettings, EngineThread};
+use super::jobs::local_workers::LocalWorkers;
+use super::jobs::queue::Queue;
+use super::jobs::worker_pool::{self, Places};
+use super::monitoring::health::BrokerState;
+use super::monitoring::metrics::Metrics;
 use super::nats::{self, BrokerSettings};
 use super::publish::Publisher;
-use super::queue::Queue;
+use super::published::bundle_cache::BundleCache;
+use super::remote::connections::Connections;
 use super::store::{Quota, Store};
 use super::web::{self, App, RateLimits};
-use super::worker_pool::{self, Places};
 
 /// How long the first visitors wait for the folder's problems to be verified.
 const FIRST_READING: Duration = Duration::from_secs(30);

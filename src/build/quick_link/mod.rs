@@ -16,8 +16,8 @@ use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
 
 use super::builder::GENEROUS_TIME;
-use super::layout::Area;
-use super::unit::{Library, Product, Unit};
+use super::compiler::layout::Area;
+use super::compiler::unit::{Library, Product, Unit};
 use crate::base::Bytes;
 use crate::problem::{BuildSettings, Edition};
 use crate::submission::Source;

@@ -12,11 +12,11 @@ use tempfile::TempDir;
 
 use crate::base::Bytes;
 use crate::base::cache::Cache;
-use crate::build::layout::Area;
-use crate::build::rustc_call::{Call, Stage};
-use crate::build::unit::{Product, Unit};
-use crate::build::{Builder, Executable, GENEROUS_TIME, Recipe, Role, Variant};
-use crate::build::{build_program, rustc};
+use crate::build::compiler::layout::Area;
+use crate::build::compiler::rustc;
+use crate::build::compiler::rustc_call::{Call, Stage};
+use crate::build::compiler::unit::{Product, Unit};
+use crate::build::{Builder, Executable, GENEROUS_TIME, Recipe, Role, Variant, build_program};
 use crate::problem::{BuildSettings, Edition};
 use crate::sandbox::{Access, Cell, Command, Ending, MemoryFile, RunLimits, Sandbox, Stream};
 use crate::submission::Source;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::reading::{Reading, load_assignment};
+use super::options::{Reading, load_assignment};
+use crate::cli::assignment_folder;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
-use crate::cli::workbook;
 use crate::course::checking::Checking;
 use crate::course::intake::gradescope::Record;
 use crate::course::intake::{Intake, Submission};
@@ -118,11 +118,11 @@ impl Args {
         let assignment = match &self.assignment {
             Some(named) => named.clone(),
             None => {
-                let folder = workbook::around(&self.dir).ok_or_else(|| {
+                let folder = assignment_folder::around(&self.dir).ok_or_else(|| {
                     Failed::Usage("name the assignment, as in `rjudge check week1.toml`".into())
                 })?;
                 self.dir = folder;
-                workbook::assignment_of(&self.dir)?
+                assignment_folder::assignment_of(&self.dir)?
             }
         };
         let (sheet, most) = match self.grade(common, &assignment).await {

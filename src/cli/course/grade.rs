@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::{Reading, load_assignment};
 use super::progress::ClassProgress;
-use super::reading::{Reading, load_assignment};
 use super::summary::{self, MAX_LISTED};
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};

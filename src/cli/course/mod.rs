@@ -2,9 +2,9 @@
 
 mod check;
 mod grade;
+mod options;
 mod pack;
 mod progress;
-mod reading;
 mod summary;
 
 use super::common::{Common, Failed, Format, Status};

@@ -10,8 +10,8 @@ pub mod offers;
 pub mod remote;
 mod saved_login;
 mod serve;
-pub mod started;
-pub mod starting;
+pub mod start;
+pub mod started_folder;
 mod submit;
 mod worker;
 

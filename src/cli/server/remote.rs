@@ -7,7 +7,7 @@ use ureq::http::StatusCode;
 
 use super::address::escaped;
 use super::client::{Client, Trouble};
-use super::started::{self, Note};
+use super::started_folder::{self, Note};
 use crate::cli::common::Failed;
 use crate::cli::output;
 use crate::course::LoadedAssignment;
@@ -150,7 +150,7 @@ pub async fn statement_in(
         Ok(statement) => return Ok(statement),
         Err(failed) => failed,
     };
-    let Some(kept) = started::kept_statement(root, id) else {
+    let Some(kept) = started_folder::kept_statement(root, id) else {
         return Err(failed);
     };
     do_without(&failed, "This is the statement that `rjudge start` kept");

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::address::{escaped, site_url};
 use super::client::{Client, Trouble};
-use super::started::Note;
+use super::started_folder::Note;
 use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
 use crate::cli::run::conclude;
-use crate::cli::{origin, workbook};
+use crate::cli::{assignment_folder, origin};
 use crate::problem::Verdict;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::report::terminal::inert_line;
@@ -63,7 +63,7 @@ impl Args {
         let is_project =
             |folder: &Path| origin::is_at(folder) || folder.join("Cargo.toml").is_file();
         let named = self.target.problem.clone();
-        let root = named.or_else(|| workbook::nearest_folder(Path::new(""), is_project));
+        let root = named.or_else(|| assignment_folder::nearest_folder(Path::new(""), is_project));
         let Some(root) = root.filter(|root| origin::is_at(root)) else {
             return Ok(None);
         };

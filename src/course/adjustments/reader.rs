@@ -9,8 +9,8 @@ use super::table::{Column, HEADER, MAX_QUOTED_CHARS, Table};
 use crate::base::{shorten, suggest};
 use crate::course::error::InputError;
 use crate::course::names::{self, ProblemNames};
+use crate::course::sole_match::only;
 use crate::course::spreadsheet::{self, Record};
-use crate::course::unique::only;
 use crate::grading::results::Results;
 use crate::grading::{Adjustment, Adjustments, Assignment, Directory, Fit, Student, Task};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::earlier::EarlierSolution;
+use super::earlier_term::EarlierSolution;
 use super::settings::{Grading, Stage};
 use super::spool::{Spool, Spooled};
 use crate::base::cache::Key;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::comparing::CountedSource;
-use super::earlier::{EarlierSolution, EarlierTerm};
+use super::earlier_term::{EarlierSolution, EarlierTerm};
 use super::jobs::Faults;
 use super::planning::{Plan, Workload};
 use super::settings::{Grading, Stage};

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::course::intake::Submission;
 use crate::course::roster::Row;
-use crate::course::unique::agreed;
+use crate::course::sole_match::agreed;
 use crate::grading::{Student, StudentId, unpadded};
 
 type Column = fn(&Student) -> Option<&String>;

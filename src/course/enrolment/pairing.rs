@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::identity::{Agreement, agreement, name_orders, name_words};
 use crate::course::intake::Submission;
 use crate::course::roster::Row;
-use crate::course::unique::agreed;
+use crate::course::sole_match::agreed;
 use crate::grading::{Note, Student, folded, unpadded};
 
 /// Something that a hand-in and a row may have in common.

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use crate::course::error::InputError;
 use crate::course::roster::Row;
+use crate::course::sole_match::only;
 use crate::course::times::{Edge, parse_time, respelled};
-use crate::course::unique::only;
 use crate::grading::{Schedule, WorksheetTime};
 
 const SLASHED_DATES: [&str; 2] = ["%d/%m/%Y", "%m/%d/%Y"];

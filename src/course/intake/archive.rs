@@ -8,8 +8,8 @@ use lzma_rust2::XzReader;
 
 use super::listing::{Contents, Opening};
 use super::node::{Kind, Node, has_ending};
+use super::read_error::Trouble;
 use super::streams::{self, MAX_DICTIONARY};
-use super::trouble::Trouble;
 use super::zips;
 
 /// The first bytes tell the format, because students often give an archive the wrong ending.

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use super::archive;
 use super::listing::Opening;
 use super::node::{Kind, Node};
-use super::trouble::{Owner, Trouble};
+use super::read_error::{Owner, Trouble};
 use crate::base::Bytes;
 
 const TEXT: &[u8] = b"fn main() {} // fn main() {} // fn main() {}";

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::collector::Sorting;
 use super::context::{INSTRUCTORS, Intake};
 use super::downloads::{export_metadata, lms_of};
 use super::node::{Kind, LITTER, Node, has_ending, joined};
 use super::pasted;
-use super::sorting::Sorting;
+use super::read_error::{Trouble, unreadable};
 use super::submission::{Attempt, Class, Part};
-use super::trouble::{Trouble, unreadable};
 use super::wrappers::MAX_CLASS_ARCHIVE;
 use crate::course::error::InputError;
 use crate::course::names;

@@ -1,12 +1,12 @@
 //! Gives the files in an LMS's download to their students.
 
+use super::collector::Sorting;
 use super::context::Intake;
 use super::gradescope;
 use super::lms::{self, ANONYMOUS, Lms, Upload};
 use super::node::{Node, joined};
-use super::sorting::Sorting;
+use super::read_error::Trouble;
 use super::submission::{Attempt, Part};
-use super::trouble::Trouble;
 use crate::base::{Bytes, text};
 use crate::course::names;
 use crate::grading::{Note, Student, folded};

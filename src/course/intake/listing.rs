@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use encoding_rs::Encoding;
 
 use super::node::{Kind, MAX_FOLDER_DEPTH, Node, TOO_DEEP, decoded};
-use super::trouble::Owner;
+use super::read_error::Owner;
 use crate::base::Bytes;
 
 const MAX_PATH_BYTES: usize = 1024;

@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::trouble::{Owner, Trouble};
+use super::read_error::{Owner, Trouble};
 use crate::base::{Bytes, text};
 use crate::compare::visible;
 

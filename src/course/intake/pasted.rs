@@ -1,7 +1,7 @@
 //! Finds Rust in a text file, in a file with no extension, or in an LMS's text box.
 
 use super::node::{Node, has_ending};
-use super::trouble::Trouble;
+use super::read_error::Trouble;
 use crate::base::text;
 use crate::submission::MAX_SOURCE;
 

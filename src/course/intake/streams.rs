@@ -15,7 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::gradescope::EXPORT_METADATA;
 use super::listing::{Contents, LINK, Listing, Opening};
 use super::node::{Kind, NOT_A_FILE, is_archive_name};
-use super::trouble::{Owner, Trouble};
+use super::read_error::{Owner, Trouble};
 use crate::base::Bytes;
 use crate::compare::visible;
 use crate::submission::MAX_SOURCE;

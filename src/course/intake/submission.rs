@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::node::Node;
-use super::trouble::unreadable;
+use super::read_error::unreadable;
 use crate::course::error::InputError;
 use crate::grading::results::MoodleWords;
 use crate::grading::{Note, Student, WorksheetTime};

@@ -4,15 +4,14 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::archive;
 use super::context::{INSTRUCTORS, Intake};
 use super::downloads::is_whole_class;
 use super::files::{Checkout, File, Files, OtherFile};
 use super::listing::Opening;
 use super::node::{Kind, LITTER, MAX_FOLDER_DEPTH, Node, TOO_DEEP, has_ending, joined};
-use super::pasted;
+use super::read_error::{Owner, Trouble};
 use super::submission::{Part, Submission};
-use super::trouble::{Owner, Trouble};
+use super::{archive, pasted};
 use crate::base::Bytes;
 use crate::course::names;
 use crate::grading::Note;

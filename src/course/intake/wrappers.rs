@@ -8,7 +8,7 @@ use super::downloads::{is_download, lms_of, uploads};
 use super::listing::Opening;
 use super::lms::{ANONYMOUS, Lms};
 use super::node::{Kind, MAX_CLASS_ENTRIES, Node, has_ending, joined};
-use super::trouble::{Owner, Trouble};
+use super::read_error::{Owner, Trouble};
 use crate::base::Bytes;
 use crate::course::names;
 use crate::grading::{Note, folded};

@@ -10,7 +10,7 @@ use zip::unstable::read::ZipIterable;
 
 use super::listing::{Contents, DUPLICATE_NAMES, LINK, Listing, Opening};
 use super::node::{Kind, Zip, zip_trouble};
-use super::trouble::Trouble;
+use super::read_error::Trouble;
 use crate::base::Bytes;
 use crate::compare::visible;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::crates::FileId;
 use super::matcher::{Matcher, Rival, Solution, Tie};
-use super::settling::MAX_RIVALS;
+use super::tie_break::MAX_RIVALS;
 use crate::course::names;
 use crate::grading::{Lateness, Level, Percent, TaskId};
 

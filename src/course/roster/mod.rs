@@ -3,7 +3,7 @@
 mod columns;
 mod reading;
 mod row;
-mod strays;
+mod stray_rows;
 #[cfg(test)]
 mod tests;
 mod worksheet;

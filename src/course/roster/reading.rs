@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 
 use super::columns::{Column, Columns};
 use super::row::{self, Row};
-use super::strays::Shape;
+use super::stray_rows::Shape;
 use super::worksheet;
 use crate::course::error::InputError;
 use crate::course::spreadsheet::{self, Record};

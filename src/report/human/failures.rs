@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::particulars::particulars;
 use super::phrases::words;
+use super::test_detail::particulars;
 use crate::base::counted;
 use crate::problem::Verdict;
 use crate::report::model::{Report, TestReport};

@@ -2,9 +2,9 @@
 
 mod failures;
 mod overview;
-mod particulars;
 mod phrases;
 mod search;
+mod test_detail;
 mod warnings;
 
 pub(super) use failures::failure_as_text;

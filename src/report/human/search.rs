@@ -1,7 +1,7 @@
 //! What the search found: a counterexample, or how the time grows.
 
-use super::particulars::particulars;
 use super::phrases::{duration, painted, words};
+use super::test_detail::particulars;
 use crate::base::counted;
 use crate::problem::Verdict;
 use crate::report::model::{Counterexample, Report, Search, Timing};

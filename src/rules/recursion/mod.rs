@@ -11,7 +11,7 @@ mod names;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::bodies::Position;
-use super::blame::Blame;
+use super::student_code::Blame;
 use super::subject::Subject;
 use super::violation::{Finding, Rule};
 use super::words::each_word;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::standing::Total;
 use super::work::Work;
 use crate::grading::Points;
-use crate::server::catalogue::{Catalogue, LiveAssignment};
 use crate::server::error::Result;
+use crate::server::published::catalogue::{Catalogue, LiveAssignment};
 use crate::server::store::{
     GradeState, LedgerEntry, NewMove, Role, Settlement, StaleGrade, Store, User, UserId,
 };

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::work::Work;
 use crate::grading::Points;
-use crate::server::catalogue::{Catalogue, LiveAssignment};
+use crate::server::common::moment::Moment;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
+use crate::server::published::catalogue::{Catalogue, LiveAssignment};
 use crate::server::store::{Store, User};
 
 pub struct ReleasedTotal {

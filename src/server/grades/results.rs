@@ -10,8 +10,8 @@ use crate::course::exhibits::{Exhibit, Exhibits};
 use crate::grading::results::{Results, StudentResult};
 use crate::grading::{Adjusted, Mark, Note, Task, TaskId};
 use crate::report::Audience;
-use crate::server::catalogue::{Catalogue, LiveAssignment};
 use crate::server::error::{Error, Result, blocking};
+use crate::server::published::catalogue::{Catalogue, LiveAssignment};
 use crate::server::store::{GradeState, Store, User};
 
 /// How much of each counted submission to read.

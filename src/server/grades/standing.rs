@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::grading::{Candidate, Lateness, Points, Task, counting};
 use crate::problem::Verdict;
-use crate::server::moment::Elapsed;
+use crate::server::common::moment::Elapsed;
 use crate::server::store::{Attempt, GradeState, StoredAdjustment};
 use crate::server::term::Window;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::standing::{Standing, Total};
 use crate::grading::Task;
-use crate::server::catalogue::Catalogue;
 use crate::server::error::Result;
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{Attempt, Store, StoredAdjustment, User, UserId};
 use crate::server::term::{Sitting, Term};
 

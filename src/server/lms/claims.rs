@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::server::address::Address;
+use crate::server::remote::address::Address;
 use crate::server::sign_in::accounts::{Admission, Person};
 use crate::server::store::{AssignmentId, Identity, PlatformId, Role};
 

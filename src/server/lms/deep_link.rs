@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::claims::LaunchClaims;
 use super::registration::LAUNCH_PATH;
 use crate::grading::Assignment;
-use crate::server::address::Address;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::secret::Secret;
+use crate::server::remote::address::Address;
 use crate::server::sign_in::ToolKey;
 use crate::server::store::{Platform, Role};
 

@@ -7,11 +7,11 @@ use super::deep_link::Picker;
 use super::registration::{LAUNCH_PATH, PICK_PATH};
 use super::roles::course_role;
 use crate::base::shorten;
-use crate::server::address::Address;
+use crate::server::common::expiring_map::Expiring;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::expiring::Expiring;
 use crate::server::language::say;
-use crate::server::secret::Secret;
+use crate::server::remote::address::Address;
 use crate::server::sign_in::accounts::{Person, one_line};
 use crate::server::sign_in::{Expected, IdTokens};
 use crate::server::store::{

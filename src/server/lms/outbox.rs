@@ -14,11 +14,11 @@ use jiff::Timestamp;
 use super::scores::{self, Remedy, Score};
 use super::services::Services;
 use crate::grading::Points;
-use crate::server::catalogue::Catalogue;
+use crate::server::common::moment::{HOUR, Moment};
 use crate::server::error::Result;
 use crate::server::grades::{ReleasedTotal, released_totals};
-use crate::server::moment::{HOUR, Moment};
 use crate::server::publish::Publisher;
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{
     Column, Delivery, Grade, OutboxEntry, Platform, PlatformId, Store, User, UserId,
 };

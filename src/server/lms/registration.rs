@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::services::Scope;
-use crate::server::address::{Address, Sites};
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::outside::{Call, Failure, JSON};
-use crate::server::secret::Secret;
+use crate::server::remote::address::{Address, Sites};
+use crate::server::remote::http_client::{Call, Failure, JSON};
 use crate::server::store::{Registration, Store};
 
 pub const LOGIN_PATH: &str = "/lti/login";

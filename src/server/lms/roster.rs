@@ -7,9 +7,9 @@ use ureq::http::HeaderMap;
 use super::claims::{ListedMember, RosterPage};
 use super::roles::course_role;
 use super::services::{Scope, Services};
-use crate::server::address::Address;
 use crate::server::error::{Error, Result};
-use crate::server::outside::{self, Call, Failure};
+use crate::server::remote::address::Address;
+use crate::server::remote::http_client::{self, Call, Failure};
 use crate::server::sign_in::accounts::{self, Found, Person, RosterIndex};
 use crate::server::store::{
     Identity, Platform, Profile, Role, RosterChanges, Store, UserId, check_outside_id,
@@ -52,7 +52,7 @@ async fn fetch(services: &Services, platform: &Platform) -> Result<Vec<ListedMem
     while seen.insert(address.to_string()) && seen.len() <= MAX_PAGES {
         let call = || Call::get(&address).accepting(MEMBERS);
         let response = services.call(platform, Scope::Roster, call).await?;
-        members.extend(outside::parse::<RosterPage>(&address, response.body())?.members);
+        members.extend(http_client::parse::<RosterPage>(&address, response.body())?.members);
         if members.len() > MAX_MEMBERS {
             break;
         }

@@ -9,9 +9,9 @@ use ureq::http::StatusCode;
 
 use super::services::{Scope, ServiceError, Services};
 use crate::grading::Assignment;
-use crate::server::address::Address;
 use crate::server::error::{Error, Result};
-use crate::server::outside::{self, Call, Failure};
+use crate::server::remote::address::Address;
+use crate::server::remote::http_client::{self, Call, Failure};
 use crate::server::store::{AssignmentId, Column, Grade, Platform, Store};
 
 const SCORE: &str = "application/vnd.ims.lis.v1.score+json";
@@ -114,7 +114,7 @@ pub async fn create_column(
     let search = columns_url.with_query(&[("resource_id", id)]);
     let list = || Call::get(&search).accepting(LINE_ITEMS);
     let listed = services.call(platform, Scope::Columns, list).await?;
-    let mut items: Vec<LineItem> = outside::parse(columns_url, listed.body())?;
+    let mut items: Vec<LineItem> = http_client::parse(columns_url, listed.body())?;
     items.retain(|item| item.resource_id.as_deref() == Some(&**id));
     if items.is_empty() {
         let body = json!({
@@ -124,7 +124,7 @@ pub async fn create_column(
         });
         let create = || Call::post(columns_url, LINE_ITEM, body.to_string()).accepting(LINE_ITEM);
         let created = services.call(platform, Scope::Columns, create).await?;
-        items.push(outside::parse(columns_url, created.body())?);
+        items.push(http_client::parse(columns_url, created.body())?);
     }
     for item in items {
         store

@@ -8,10 +8,10 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use ureq::http::{Response, StatusCode};
 
+use crate::server::common::locked::Locked;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::locked::Locked;
-use crate::server::outside::{Call, Failure};
-use crate::server::secret::Secret;
+use crate::server::remote::http_client::{Call, Failure};
 use crate::server::sign_in::ToolKey;
 use crate::server::store::{Platform, PlatformId, Store};
 

@@ -12,11 +12,11 @@ use tokio::sync::watch;
 use super::active_workers::ActiveWorkers;
 use super::broker::{Broker, Channel, Heartbeat, ticket_in};
 use crate::server::error::{Context, Error, Result};
-use crate::server::health::BrokerState;
-use crate::server::job::{Outcome, Ticket};
-use crate::server::queue::Queue;
+use crate::server::jobs::job::{Outcome, Ticket};
+use crate::server::jobs::queue::Queue;
+use crate::server::jobs::worker_pool::RETRY_PAUSE;
+use crate::server::monitoring::health::BrokerState;
 use crate::server::store::{Claimed, JobState};
-use crate::server::worker_pool::RETRY_PAUSE;
 
 /// The broker hands out jobs in order of arrival, so it gets only this many. The rest stay in the
 /// database, where users take turns.

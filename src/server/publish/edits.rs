@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem, parse_assignment};
+use crate::server::common::moment::Moment;
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
+use crate::server::published::catalogue::{
+    Catalogue, LiveAssignment, LiveProblem, parse_assignment,
+};
 use crate::server::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem};
 
 #[derive(Clone)]

@@ -2,8 +2,8 @@
 
 use super::edits::Edit;
 use crate::grading::{Assignment, Feedback};
-use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem};
-use crate::server::moment::Moment;
+use crate::server::common::moment::Moment;
+use crate::server::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
 use crate::server::store::{Difference, Effect};
 
 /// Who can read a problem, from the fewest to the most.

@@ -11,13 +11,13 @@ mod verifying;
 
 use std::sync::Arc;
 
-use super::bundle::{Bundle, Unpacked};
-use super::bundle_cache::BundleCache;
-use super::catalogue::{Catalogue, LiveProblem};
-use super::engine_thread::EngineThread;
+use super::common::locked::Locked;
 use super::error::{Result, blocking};
 use super::grades::ledger;
-use super::locked::Locked;
+use super::jobs::engine_thread::EngineThread;
+use super::published::bundle::{Bundle, Unpacked};
+use super::published::bundle_cache::BundleCache;
+use super::published::catalogue::{Catalogue, LiveProblem};
 use super::store::{Change, ChangeId, Effect, Origin, Store, User};
 use crate::problem::catalogue;
 

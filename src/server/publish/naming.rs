@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::grading::folded;
 use crate::problem::catalogue::Entry;
-use crate::server::catalogue::Catalogue;
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{AssignmentId, Origin};
 
 const MAX_SLUG_CHARS: usize = 60;

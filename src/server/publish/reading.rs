@@ -10,11 +10,11 @@ use super::effects::effects;
 use super::naming::{self, Naming};
 use super::scan::{AssignmentFile, Found};
 use crate::problem::catalogue::simplified;
-use crate::server::bundle::check_id;
-use crate::server::catalogue::{
+use crate::server::error::{Error, Result};
+use crate::server::published::bundle::check_id;
+use crate::server::published::catalogue::{
     Catalogue, LiveAssignment, LiveProblem, Problems, id_for, parse_assignment,
 };
-use crate::server::error::{Error, Result};
 use crate::server::store::{Effect, Origin, StoredAssignment};
 
 /// What became of one problem or assignment. It is for instructors, and may quote hidden tests.

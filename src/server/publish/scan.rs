@@ -9,9 +9,9 @@ use crate::base::{Bytes, text};
 use crate::course::LoadedAssignment;
 use crate::course::assignment::ASSIGNMENT_FILE;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::server::data::DATABASE;
+use crate::server::common::moment::Moment;
+use crate::server::data_folder::DATABASE;
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
 
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 200_000;

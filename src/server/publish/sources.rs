@@ -11,8 +11,8 @@ use super::{Edit, Notice, Publisher, scan};
 use crate::base::Bytes;
 use crate::problem::archive::{self, ArchiveLimits};
 use crate::problem::catalogue::PROBLEM_FILE;
-use crate::server::bundle::{MAX_BUNDLE, check_id};
 use crate::server::error::{Context, Error, Result, blocking};
+use crate::server::published::bundle::{MAX_BUNDLE, check_id};
 use crate::server::store::Origin;
 
 pub const MAX_UPLOAD: Bytes = Bytes::mib(128);

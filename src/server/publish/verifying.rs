@@ -13,9 +13,9 @@ use crate::exercise::Prepared;
 use crate::judge::Engine;
 use crate::problem::Fault;
 use crate::problem::catalogue::Entry;
-use crate::server::bundle::{Bundle, Unpacked};
-use crate::server::catalogue::{Catalogue, LiveProblem, Problems};
 use crate::server::error::{Error, Result, blocking};
+use crate::server::published::bundle::{Bundle, Unpacked};
+use crate::server::published::catalogue::{Catalogue, LiveProblem, Problems};
 use crate::server::store::Origin;
 
 impl Publisher {

@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 
 use crate::grading::{Student, folded, unpadded};
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::job::is_unprintable;
+use crate::server::jobs::job::is_unprintable;
 use crate::server::language::say;
-use crate::server::secret::Secret;
 use crate::server::store::{Identity, PlatformId, Profile, Role, Store, User, UserId, UserName};
 
 /// This leaves room in a name for the part that makes it unique.

@@ -13,12 +13,12 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::signatures;
-use crate::server::address::{Address, Sites};
+use crate::server::common::locked::Locked;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
 use crate::server::language::{Phrase, say};
-use crate::server::locked::Locked;
-use crate::server::outside::{Call, Failure};
-use crate::server::secret::Secret;
+use crate::server::remote::address::{Address, Sites};
+use crate::server::remote::http_client::{Call, Failure};
 use crate::server::store::{Identity, check_outside_id};
 
 /// A key that its owner has withdrawn is trusted for at most this long.

@@ -20,12 +20,12 @@ use tokio::sync::Mutex;
 
 use super::accounts::{Admission, Person, one_line};
 use super::id_token::{Expected, IdTokens};
-use crate::server::address::{Address, Sites};
+use crate::server::common::expiring_map::Expiring;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::expiring::Expiring;
 use crate::server::language::say;
-use crate::server::outside::{self, Call, Failure};
-use crate::server::secret::Secret;
+use crate::server::remote::address::{Address, Sites};
+use crate::server::remote::http_client::{self, Call, Failure};
 use crate::server::store::{Identity, Provider, Store, check_outside_id};
 
 pub const CALLBACK_PATH: &str = "/login/sso/callback";
@@ -79,7 +79,7 @@ impl<'c> AsyncHttpClient<'c> for TokenEndpoint {
     type Future = BoxFuture<'c, Result<HttpResponse, Failure>>;
 
     fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async { outside::exchange(&self.0, request, &Sites::of([&self.0])).await })
+        Box::pin(async { http_client::exchange(&self.0, request, &Sites::of([&self.0])).await })
     }
 }
 

@@ -8,8 +8,8 @@ use rsa::pkcs1::EncodeRsaPrivateKey;
 use serde_json::Value;
 
 use super::signatures;
+use crate::server::common::moment::Moment;
 use crate::server::error::{Context, Result, blocking};
-use crate::server::moment::Moment;
 use crate::server::store::Store;
 
 const KEY_BITS: usize = 2048;

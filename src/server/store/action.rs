@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::SubmissionId;
 use crate::base::counted;
 use crate::grading::Adjustment;
-use crate::server::moment::Moment;
+use crate::server::common::moment::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]

@@ -4,9 +4,9 @@ use super::action::Action;
 use super::changes::{self, Stale};
 use super::{AssignmentId, Store, User, UserId};
 use crate::grading::Adjustment;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
 
 #[derive(Clone, Debug)]
 pub struct StoredAdjustment {

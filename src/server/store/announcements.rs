@@ -2,9 +2,9 @@
 
 use super::action::Action;
 use super::{AnnouncementId, AssignmentId, Store, User, changes};
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
 
 const MAX_ANNOUNCEMENTS: u32 = 500;
 

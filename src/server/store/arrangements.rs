@@ -5,9 +5,9 @@ use jiff::SignedDuration;
 use super::action::Action;
 use super::changes::{self, Stale};
 use super::{AssignmentId, ChangeId, Store, User, UserId};
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
 
 #[derive(Clone, Debug)]
 pub struct Arrangement {

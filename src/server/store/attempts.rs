@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::{Store, SubmissionId, UserId};
 use crate::grading::Outcome;
 use crate::problem::Verdict;
-use crate::server::bundle::Version;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
+use crate::server::published::bundle::Version;
 
 #[derive(Clone, Debug)]
 pub struct Attempt {

@@ -9,10 +9,10 @@ use sqlx::sqlite::SqliteRow;
 
 use super::changes::{self, Stale};
 use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
-use crate::server::bundle::Version;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
+use crate::server::published::bundle::Version;
 
 /// Where a problem or an assignment came from. If two have the same id, the one whose origin is
 /// listed later here is used.

@@ -3,9 +3,9 @@
 use super::action::Action;
 use super::{AssignmentId, ChangeId, Store, SubmissionId, Transaction, User, UserId};
 use crate::grading::Points;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
 
 macro_rules! select_changes {
     () => {

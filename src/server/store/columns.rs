@@ -1,7 +1,7 @@
 //! Stores enums, records and points in columns.
 
 use crate::grading::Points;
-use crate::server::sql::kept_as;
+use crate::server::common::sql::kept_as;
 
 /// Keeps values as the strings that they are in JSON, without the quotes.
 macro_rules! kept_as_text {
@@ -28,8 +28,8 @@ macro_rules! kept_as_json {
 
 kept_as_text!(
     crate::problem::Verdict,
-    crate::server::address::Address,
-    crate::server::address::Sites,
+    crate::server::remote::address::Address,
+    crate::server::remote::address::Sites,
     super::CredentialKind,
     super::Delivery,
     super::GradeState,

@@ -2,9 +2,9 @@
 
 use super::action::Action;
 use super::{CommentId, Store, Submission, SubmissionId, User, UserId, changes};
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
 
 pub struct Comment {
     pub id: CommentId,

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{CredentialId, Store, Transaction, User, UserId};
+use crate::server::common::moment::{DAY, Moment};
+use crate::server::common::secret::{HashedPassword, Secret};
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::job::is_unprintable;
+use crate::server::jobs::job::is_unprintable;
 use crate::server::language::say;
-use crate::server::moment::{DAY, Moment};
-use crate::server::secret::{HashedPassword, Secret};
-use crate::server::sql::from_row;
 
 /// One user may have this many credentials of each kind.
 const MAX_CREDENTIALS: u32 = 100;

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::{DraftId, Store, Transaction, UserId};
 use crate::base::Bytes;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::job::Code;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
+use crate::server::jobs::job::Code;
 
 /// One tab's changes within this time make one version.
 const VERSION_TIME: Duration = Duration::from_secs(3 * 60);

@@ -2,8 +2,8 @@
 
 use super::{PlatformId, Role, RosterChanges, Store, User, UserId, UserName, users};
 use crate::grading::Student;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::sql::from_row;
 
 /// An issuer never gives one subject to two people, which is not true of names or emails.
 #[derive(Clone)]

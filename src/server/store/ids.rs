@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::server::sql::kept_as_inner;
+use crate::server::common::sql::kept_as_inner;
 
 macro_rules! ids {
     ($($name:ident),*) => {$(

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::credentials::spent_link;
 use super::{InvitationId, Role, Store, User, UserFilter, UserId, UserName, users};
+use crate::server::common::moment::{DAY, Moment};
+use crate::server::common::secret::{HashedPassword, Secret};
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::{DAY, Moment};
-use crate::server::secret::{HashedPassword, Secret};
-use crate::server::sql::from_row;
 
 pub struct Invitation {
     pub id: InvitationId,

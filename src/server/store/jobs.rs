@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::packed::PackedReport;
+use super::compressed_report::PackedReport;
 use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota};
 use crate::run::Party;
-use crate::server::bundle::Version;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::job::{Code, Job, Outcome, Task, Ticket, Tries};
+use crate::server::jobs::job::{Code, Job, Outcome, Task, Ticket, Tries};
+use crate::server::jobs::worker_pool::Places;
 use crate::server::language::say;
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
-use crate::server::worker_pool::Places;
+use crate::server::published::bundle::Version;
 
 /// The most unfinished jobs of one user.
 const MAX_BACKLOG: u32 = 500;

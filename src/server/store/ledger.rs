@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::ids::StaleMarkId;
 use super::{AssignmentId, ChangeId, Store, UserId};
 use crate::grading::Points;
+use crate::server::common::moment::Elapsed;
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::moment::Elapsed;
-use crate::server::sql::from_row;
 
 /// These complete the moves of one student and problem whose rejudge has ended, and drop those that
 /// came to nothing.

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{AssignmentId, ColumnId, PlatformId, Store, UserId};
 use crate::base::shorten;
 use crate::grading::Points;
-use crate::server::address::Address;
+use crate::server::common::moment::Moment;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
-use crate::server::sql::from_row;
+use crate::server::remote::address::Address;
 
 const MAX_COLUMNS: u32 = 1000;
 

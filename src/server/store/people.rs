@@ -5,8 +5,8 @@ use super::changes::{self, Stale};
 use super::credentials::{self, CredentialKind};
 use super::{ChangeId, Role, Store, Transaction, User, UserId, UserName, users};
 use crate::grading::Student;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::secret::Secret;
 
 /// What an instructor may set for one account.
 #[derive(Clone, PartialEq)]

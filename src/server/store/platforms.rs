@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CourseRequestId, PlatformId, Store};
-use crate::server::address::{Address, Sites};
+use crate::server::common::moment::{DAY, Moment};
+use crate::server::common::secret::Secret;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::job::is_unprintable;
-use crate::server::moment::{DAY, Moment};
-use crate::server::secret::Secret;
-use crate::server::sql::from_row;
+use crate::server::jobs::job::is_unprintable;
+use crate::server::remote::address::{Address, Sites};
 
 const MAX_PLATFORMS: u32 = 20;
 const MAX_COURSE_REQUESTS: u32 = 20;

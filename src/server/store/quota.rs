@@ -2,8 +2,8 @@
 
 use super::{Quota, SubmissionId, Transaction, UserId};
 use crate::base::Bytes;
+use crate::server::common::moment::HOUR;
 use crate::server::error::{Error, Result};
-use crate::server::moment::HOUR;
 
 impl Quota {
     pub const DEFAULT: Self = Self(Bytes::mib(100));

@@ -2,15 +2,15 @@
 
 use sqlx::QueryBuilder;
 
-use super::packed::PackedReport;
+use super::compressed_report::PackedReport;
 use super::{Role, Store, SubmissionId, TrialId, UserId};
 use crate::problem::Verdict;
 use crate::report::{Audience, Report};
-use crate::server::bundle::Version;
+use crate::server::common::moment::{HOUR, Moment};
+use crate::server::common::sql::from_row;
 use crate::server::error::Result;
-use crate::server::job::{Code, Outcome};
-use crate::server::moment::{HOUR, Moment};
-use crate::server::sql::from_row;
+use crate::server::jobs::job::{Code, Outcome};
+use crate::server::published::bundle::Version;
 
 const SELECT_SUBMISSIONS: &str = "\
     SELECT submissions.*, users.name AS user_name, users.role AS user_role, users.section AS user_section,

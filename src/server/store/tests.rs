@@ -5,10 +5,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{JobState, Role, Store, UserName};
 use crate::report::Audience;
+use crate::server::common::moment::Moment;
 use crate::server::error::Result;
-use crate::server::job::{Code, Outcome};
-use crate::server::moment::Moment;
-use crate::server::worker_pool::Places;
+use crate::server::jobs::job::{Code, Outcome};
+use crate::server::jobs::worker_pool::Places;
 
 const USERS: usize = 4;
 

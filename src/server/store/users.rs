@@ -9,12 +9,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Store, Transaction, UserId};
 use crate::grading::{Student, StudentId, unpadded};
 use crate::report::Audience;
+use crate::server::common::moment::Moment;
+use crate::server::common::secret::HashedPassword;
+use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
-use crate::server::job::is_unprintable;
+use crate::server::jobs::job::is_unprintable;
 use crate::server::language::say;
-use crate::server::moment::Moment;
-use crate::server::secret::HashedPassword;
-use crate::server::sql::from_row;
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_SEARCH_WORDS: usize = 10;

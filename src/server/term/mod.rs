@@ -8,11 +8,11 @@ mod window;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::bundle::Unpacked;
-use super::catalogue::{Catalogue, LiveAssignment, id_for};
+use super::common::moment::Moment;
 use super::error::{Error, Result};
 use super::language::say;
-use super::moment::Moment;
+use super::published::bundle::Unpacked;
+use super::published::catalogue::{Catalogue, LiveAssignment, id_for};
 use super::store::{Arrangement, Attempt, Role, Store, Submission, User, UserId};
 use crate::base::{nearest, shorten};
 

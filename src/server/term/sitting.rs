@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::window::{Outside, Window};
 use crate::grading::{Assignment, Feedback, Task};
-use crate::server::catalogue::LiveAssignment;
-use crate::server::moment::Moment;
+use crate::server::common::moment::Moment;
+use crate::server::published::catalogue::LiveAssignment;
 use crate::server::store::{AssignmentId, Attempt};
 
 #[derive(Clone, Copy)]

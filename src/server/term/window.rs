@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::grading::{Assignment, Extension, Lateness, Schedule};
-use crate::server::moment::{Elapsed, Moment};
+use crate::server::common::moment::{Elapsed, Moment};
 use crate::server::store::Arrangement;
 
 #[derive(Clone, Copy)]

@@ -17,10 +17,10 @@ use super::messages::{
 use super::visitor::{Peer, token_in};
 use super::{Shared, assignments_api, handouts_api};
 use crate::report::Audience;
-use crate::server::bundle::Unpacked;
 use crate::server::error::{Error, Result};
 use crate::server::grades;
-use crate::server::job::Code;
+use crate::server::jobs::job::Code;
+use crate::server::published::bundle::Unpacked;
 use crate::server::store::{CredentialKind, SubmissionId, User};
 
 #[derive(OpenApi)]

@@ -5,24 +5,24 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::idempotency::Replies;
 use super::limits::RateLimits;
 use super::messages::Status;
-use super::once::Replies;
 use super::proposals::OpenProposals;
 use crate::report::Audience;
-use crate::server::bundle::Unpacked;
-use crate::server::connections::Connections;
-use crate::server::engine_thread::EngineThread;
+use crate::server::common::locked::Locked;
+use crate::server::common::secret::Password;
 use crate::server::error::{Error, Result};
 use crate::server::grades::Work;
-use crate::server::health::Health;
-use crate::server::job::{Code, Progress};
+use crate::server::jobs::engine_thread::EngineThread;
+use crate::server::jobs::job::{Code, Progress};
+use crate::server::jobs::queue::Queue;
 use crate::server::language::say;
-use crate::server::locked::Locked;
-use crate::server::metrics::Metrics;
+use crate::server::monitoring::health::Health;
+use crate::server::monitoring::metrics::Metrics;
 use crate::server::publish::Publisher;
-use crate::server::queue::Queue;
-use crate::server::secret::Password;
+use crate::server::published::bundle::Unpacked;
+use crate::server::remote::connections::Connections;
 use crate::server::store::{
     JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, Trial, TrialId,
     User, UserId,

@@ -10,9 +10,9 @@ use super::messages::{
 };
 use super::{App, Shared};
 use crate::grading::Task;
+use crate::server::common::moment::Moment;
 use crate::server::error::{Error, Result};
 use crate::server::grades::{Credit, CreditStatus, Total, Work};
-use crate::server::moment::Moment;
 use crate::server::store::{User, UserFilter};
 use crate::server::term::{Outside, Sitting};
 

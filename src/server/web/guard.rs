@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::App;
 use super::headers::header;
-use super::once::FormKey;
+use super::idempotency::FormKey;
 use super::pages::encoded;
 use super::visitor::{Peer, Visitor};
 use crate::base::Bytes;

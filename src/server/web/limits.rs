@@ -6,9 +6,9 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
+use crate::server::common::locked::Locked;
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
-use crate::server::locked::Locked;
 use crate::server::store::{UserId, UserName};
 
 const MINUTE: Duration = Duration::from_secs(60);

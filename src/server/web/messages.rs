@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use crate::grading::Lateness;
 use crate::problem::Difficulty;
 use crate::report::Report;
-pub use crate::server::job::Progress;
+pub use crate::server::jobs::job::Progress;
 pub use crate::server::store::{Role, SubmissionId};
 pub use crate::server::term::Phase;
 

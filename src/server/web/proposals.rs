@@ -8,11 +8,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::course::roster::Roster;
+use crate::server::common::locked::Locked;
+use crate::server::common::moment::{HOUR, Moment};
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
-use crate::server::locked::Locked;
-use crate::server::moment::{HOUR, Moment};
 use crate::server::publish::{Edit, Notice};
-use crate::server::secret::Secret;
 use crate::server::store::UserId;
 
 const MAX_PROPOSALS: usize = 20;

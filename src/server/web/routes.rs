@@ -14,10 +14,10 @@ use super::pages::teach::{
     marking, people, publishing, roster, settings, single_sign_on,
 };
 use super::pages::{
-    account, assignment, drafts, entry, formatting, history, home, materials, problems, scoreboard,
+    account, assignment, drafts, formatting, history, home, login, materials, problems, scoreboard,
     standing, submissions, upload,
 };
-use super::{App, api, assets, assignments_api, envelope, handouts_api, readiness, terminal_api};
+use super::{App, api, assets, assignments_api, handouts_api, middleware, readiness, terminal_api};
 use crate::base::Bytes;
 use crate::server::publish::MAX_UPLOAD;
 
@@ -72,10 +72,10 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/api/v1/submissions", post(api::submit))
         .route("/api/v1/submissions/{id}", get(api::submission));
     let entry = Router::new()
-        .route("/login", get(entry::login_form).post(entry::log_in))
-        .route("/logout", post(entry::log_out))
-        .route("/join/{secret}", get(entry::join_form).post(entry::join))
-        .route("/reset/{secret}", get(entry::reset_form).post(entry::reset))
+        .route("/login", get(login::login_form).post(login::log_in))
+        .route("/logout", post(login::log_out))
+        .route("/join/{secret}", get(login::join_form).post(login::join))
+        .route("/reset/{secret}", get(login::reset_form).post(login::reset))
         .route("/login/sso", get(sso::begin))
         .route("/login/sso/callback", get(sso::callback))
         .route(
@@ -235,6 +235,6 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(gated(Caller::Instructor, MAX_UPLOAD, uploads))
         // Each gate limits the size of the body itself.
         .layer(DefaultBodyLimit::disable())
-        .layer(from_fn_with_state(app.clone(), envelope::wrap))
+        .layer(from_fn_with_state(app.clone(), middleware::wrap))
         .with_state(app)
 }

@@ -9,9 +9,9 @@ use axum::http::{HeaderMap, HeaderName, request};
 use super::App;
 use super::headers::{cookie_in, header, site_cookie};
 use super::locale::Locale;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
 use crate::server::language::{self, Language, Phrase};
-use crate::server::secret::Secret;
 use crate::server::store::{CredentialKind, User};
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::promise::{Edge, Promises};
 use crate::value::Rng;
-use crate::value::pattern::Pattern;
+use crate::value::generate::pattern::Pattern;
 
 #[derive(Clone, Copy)]
 pub struct Plan {

@@ -1,7 +1,7 @@
 //! How the items of a sequence stand for a graph.
 
 use super::promise::{Edge, Promises};
-use crate::value::bounds::Bounds;
+use crate::value::constraints::bounds::Bounds;
 use crate::value::{IntType, Value};
 
 /// The promise that a sequence describes a graph.

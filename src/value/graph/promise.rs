@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::suggest;
-use crate::value::one_or_many::one_or_many;
+use crate::value::constraints::one_or_many::one_or_many;
 
 pub type Edge = (usize, usize);
 

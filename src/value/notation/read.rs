@@ -2,8 +2,8 @@
 
 use super::untyped::{Entry, Parser, skip_blanks};
 use crate::base::{shorten, suggest};
-use crate::value::syntax::is_invisible;
 use crate::value::tree::Tree;
+use crate::value::types::syntax::is_invisible;
 use crate::value::{Fields, Input, Method, Named, NamedKind, Param, Signature, Type, Value};
 
 /// Reads `nums = [1,5,2], k = 3`. Names may be left out where the values come in order.

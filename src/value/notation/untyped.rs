@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::shorten;
-use crate::value::syntax::is_invisible;
+use crate::value::types::syntax::is_invisible;
 use crate::value::{Fields, Label, Value};
 
 const MAX_DEPTH: usize = 32;

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
-use super::division::module_name;
-use super::fitting::{Fitted, Job};
 use super::layout::Layout;
 use super::original::{Convention, Notes};
+use super::repair::{Fitted, Job};
+use super::split_tests::module_name;
 use super::test_file::{Hiding, TestKind};
 use crate::author::import::conversion::ImportError;
 use crate::exercise::{self, Prepared};

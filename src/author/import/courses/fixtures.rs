@@ -1,7 +1,7 @@
 //! Finds the files that tests read, and keeps those of hidden tests from students.
 
-use super::needs::{Vocabulary, data_files};
 use super::original::Original;
+use super::requirements::{Vocabulary, data_files};
 use super::test_file::{Hiding, TestFile};
 use super::unit_tests::without_tests;
 use crate::submission::Source;

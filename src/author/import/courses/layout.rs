@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::choices::{Choices, Doctests};
-use super::division::{self, Division};
 use super::manifest::strings;
-use super::needs::{self, Vocabulary};
 use super::original::{Convention, Notes, Original, Package};
+use super::requirements::{self, Vocabulary};
+use super::split_tests::{self, Division};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::unit_tests::{place_of, plain_code};
 use crate::problem::has_doctests;
@@ -37,7 +37,7 @@ impl Layout {
             unused,
             tests_to_write,
             notes,
-        } = division::divide(original, choices, hiding)?;
+        } = split_tests::divide(original, choices, hiding)?;
         let mut layout = Self {
             had_tests: false,
             starter,
@@ -99,7 +99,7 @@ impl Layout {
             if key("harness") == Some(&false.into()) {
                 source.text += TEST_OF_MAIN;
             }
-            let gone = needs::remove_program_tests(&mut source);
+            let gone = requirements::remove_program_tests(&mut source);
             if !gone.is_empty() {
                 self.had_tests = true;
                 self.notes.warnings.push(format!(

@@ -6,23 +6,23 @@
 mod cargo;
 mod choices;
 mod dependencies;
-mod division;
 mod exercise;
 mod exercism;
-mod fitting;
 mod fixtures;
 mod layout;
 mod manifest;
-mod needs;
 mod original;
 mod pictures;
+mod problem_writer;
+mod repair;
+mod requirements;
 mod rustlings;
 mod solutions;
+mod split_tests;
 mod test_file;
 mod texts;
 mod tree;
 mod unit_tests;
-mod writing;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -30,6 +30,8 @@ use std::path::{Path, PathBuf};
 
 use futures_util::stream::{self, StreamExt};
 use glob::Pattern;
+use problem_writer::Document;
+use repair::Job;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -38,11 +40,9 @@ use crate::base::Bytes;
 use crate::judge::{Engine, Progress};
 use crate::problem::Fault;
 use crate::problem::archive::{self, ArchiveLimits};
-use fitting::Job;
 use original::{Course, Listed, Site};
 use test_file::Hiding;
 use tree::MANIFEST;
-use writing::Document;
 
 pub use exercise::ImportedExercise;
 

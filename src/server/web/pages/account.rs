@@ -6,10 +6,10 @@ use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use super::{SecretPage, entry, page, refused};
+use super::{SecretPage, login, page, refused};
+use crate::server::common::secret::{MIN_PASSWORD_CHARS, Password};
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
-use crate::server::secret::{MIN_PASSWORD_CHARS, Password};
 use crate::server::store::{Credential, CredentialId, CredentialKind, User};
 use crate::server::web::Shared;
 use crate::server::web::visitor::{Frame, Peer, Visitor};
@@ -79,7 +79,7 @@ pub async fn change_password(
             .await
     };
     let Err(error) = changed.await else {
-        return entry::start_session(&app, &visitor, &user, "/account?changed").await;
+        return login::start_session(&app, &visitor, &user, "/account?changed").await;
     };
     let frame = &visitor.frame;
     let site = &visitor.site;

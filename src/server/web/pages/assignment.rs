@@ -7,9 +7,9 @@ use axum::response::{Redirect, Response};
 
 use super::overview::{Overview, length};
 use super::{encoded, page, wording};
+use crate::server::common::moment::Moment;
 use crate::server::error::Result;
 use crate::server::grades::Work;
-use crate::server::moment::Moment;
 use crate::server::store::{Action, Announcement, GradeMove, GradeState, User};
 use crate::server::term::Phase;
 use crate::server::web::Shared;

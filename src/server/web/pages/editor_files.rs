@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::exercise::kinds;
 use crate::problem::Problem;
 use crate::server::error::Result;
-use crate::server::job::Code;
+use crate::server::jobs::job::Code;
 use crate::submission::{FileId, Source};
 
 const MAIN_FIELD: &str = "source";

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::editor_files::{EditorFile, editor_files};
 use crate::server::error::Result;
-use crate::server::job::Outcome;
+use crate::server::jobs::job::Outcome;
 use crate::server::language::say;
 use crate::server::store::{TrialId, User};
 use crate::server::web::Shared;

@@ -7,10 +7,10 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use super::{cut_to_page, encoded, is_problem_named, page, wording};
-use crate::server::catalogue::id_for;
 use crate::server::error::Result;
 use crate::server::grades::{self, Credit, CreditStatus};
 use crate::server::language::say;
+use crate::server::published::catalogue::id_for;
 use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User, UserFilter, UserId};
 use crate::server::term::Term;
 use crate::server::web::visitor::{Frame, Visitor};

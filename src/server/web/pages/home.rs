@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::overview::{Overview, length};
 use super::{encoded, is_problem_named, page, wording};
-use crate::server::catalogue::LiveAssignment;
+use crate::server::common::moment::Moment;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
+use crate::server::published::catalogue::LiveAssignment;
 use crate::server::store::{Announcement, GradeState, Role, User};
 use crate::server::term::Phase;
 use crate::server::web::Shared;

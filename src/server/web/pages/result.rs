@@ -9,7 +9,7 @@ use crate::compare::visible;
 use crate::exercise::Cause;
 use crate::problem::Verdict;
 use crate::report::{Counterexample, Detail, Report, Search, TestReport, Timing};
-use crate::server::job::Progress;
+use crate::server::jobs::job::Progress;
 use crate::server::language::{Phrase, say};
 use crate::server::web::messages::Status;
 

@@ -10,9 +10,9 @@ use axum::response::Response;
 
 use super::{encoded, page};
 use crate::grading::Points;
+use crate::server::common::moment::Elapsed;
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
-use crate::server::moment::Elapsed;
 use crate::server::store::{Role, User, UserFilter, UserId};
 use crate::server::term::Sitting;
 use crate::server::web::visitor::{Frame, Visitor};

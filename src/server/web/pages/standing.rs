@@ -8,10 +8,10 @@ use axum::response::Response;
 use super::{encoded, page, wording};
 use crate::grading::Points;
 use crate::problem::Problem;
+use crate::server::common::moment::{Elapsed, Moment};
 use crate::server::error::Result;
 use crate::server::grades::Work;
 use crate::server::language::say;
-use crate::server::moment::{Elapsed, Moment};
 use crate::server::store::{
     Announcement, AssignmentId, Submission, SubmissionFilter, SubmissionId, User,
 };

@@ -12,7 +12,7 @@ use crate::base::{Bytes, shorten, text};
 use crate::problem::Problem;
 use crate::problem::archive::{self, ArchiveLimits};
 use crate::server::error::{Context, Error, Result, blocking};
-use crate::server::job::Code;
+use crate::server::jobs::job::Code;
 use crate::server::language::say;
 use crate::server::store::User;
 use crate::server::web::Shared;

@@ -8,13 +8,13 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::browser;
-use crate::server::connections::Arrival;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
-use crate::server::secret::Secret;
+use crate::server::remote::connections::Arrival;
 use crate::server::sign_in::accounts::{self, Admission, one_line};
 use crate::server::store::{CredentialKind, User};
-use crate::server::web::pages::entry::start_session;
+use crate::server::web::pages::login::start_session;
 use crate::server::web::pages::page;
 use crate::server::web::visitor::{Frame, Visitor};
 use crate::server::web::{App, Shared};

@@ -7,9 +7,9 @@ use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::{AppendHeaders, IntoResponseParts};
 
+use crate::server::common::expiring_map::LIFETIME;
+use crate::server::common::secret::Secret;
 use crate::server::error::Result;
-use crate::server::expiring::LIFETIME;
-use crate::server::secret::Secret;
 use crate::server::web::App;
 use crate::server::web::headers::{cookie_in, site_cookie};
 

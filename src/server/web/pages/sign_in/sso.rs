@@ -9,10 +9,10 @@ use serde::Deserialize;
 
 use super::{arrival, browser};
 use crate::base::shorten;
-use crate::server::connections::Arrival;
+use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
-use crate::server::secret::Secret;
+use crate::server::remote::connections::Arrival;
 use crate::server::store::{Provider, User};
 use crate::server::web::pages::page;
 use crate::server::web::visitor::{Frame, Peer, Visitor};

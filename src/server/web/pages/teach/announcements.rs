@@ -7,8 +7,8 @@ use axum::{Extension, Form};
 
 use super::assignment_form::find;
 use super::fields::{Fields, prose};
-use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result};
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{Announcement, AnnouncementId, User};
 use crate::server::web::Shared;
 use crate::server::web::pages::{MAX_TEXT_CHARS, page};

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
+use super::assignment_fields::{TIMES, as_field, fields_of, file_from};
 use super::fields::Fields;
 use super::publishing::{outcome, propose};
-use super::writing::{TIMES, as_field, fields_of, file_from};
-use crate::server::catalogue::{Catalogue, LiveAssignment, LiveProblem};
 use crate::server::error::{Error, Result};
 use crate::server::publish::{Edit, fresh_id, is_same_title};
+use crate::server::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
 use crate::server::store::{Effect, Origin, StoredAssignment, User};
 use crate::server::web::pages::{page, refused};
 use crate::server::web::visitor::{Frame, Visitor};

@@ -14,10 +14,10 @@ use super::fields::Upload;
 use super::publishing::propose;
 use crate::base::counted;
 use crate::grading::Assignment;
-use crate::server::catalogue::{Catalogue, LiveProblem};
+use crate::server::common::moment::Moment;
 use crate::server::error::{Error, Result};
-use crate::server::moment::Moment;
 use crate::server::publish::{Access, Edit, MAX_UPLOAD, Naming, Notice};
+use crate::server::published::catalogue::{Catalogue, LiveProblem};
 use crate::server::store::{
     Action, ChangeId, JobState, Origin, Rejudging, Stale, SubmissionId, User,
 };

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::base::counted;
 use crate::grading::shown;
-use crate::server::catalogue::Catalogue;
 use crate::server::error::{Error, Result};
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{Action, ChangeId, Effect, GradeMove, LoggedChange};
 use crate::server::web::Shared;
 use crate::server::web::pages::{count_of, cut_to_page, encoded, page};

@@ -4,7 +4,7 @@ use axum::extract::Multipart;
 use serde::Deserialize;
 
 use crate::server::error::{Error, Result};
-use crate::server::job::{is_unprintable, normalised};
+use crate::server::jobs::job::{is_unprintable, normalised};
 use crate::server::language::say;
 use crate::server::web::pages::MAX_TEXT_CHARS;
 

@@ -8,10 +8,10 @@ use serde::Deserialize;
 
 use crate::base::counted;
 use crate::grading::Assignment;
-use crate::server::catalogue::Catalogue;
+use crate::server::common::moment::Moment;
 use crate::server::error::{Error, Result};
 use crate::server::lms;
-use crate::server::moment::Moment;
+use crate::server::published::catalogue::Catalogue;
 use crate::server::store::{
     AssignmentId, Column, ColumnId, CourseRequest, CourseRequestId, Delivery, DeliveryCounts,
     OutboxEntry, Platform, PlatformId, Store, User,

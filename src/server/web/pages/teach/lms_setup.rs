@@ -6,9 +6,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use crate::server::address::Address;
 use crate::server::error::{Error, Result};
 use crate::server::lms::registration::{JWKS_PATH, LAUNCH_PATH, LOGIN_PATH, PICK_PATH, canvas_key};
+use crate::server::remote::address::Address;
 use crate::server::store::Registration;
 use crate::server::web::Shared;
 use crate::server::web::pages::{SecretPage, page, refused};

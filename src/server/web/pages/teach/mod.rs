@@ -1,6 +1,7 @@
 //! The pages for instructors and assistants. They are in English only.
 
 pub mod announcements;
+mod assignment_fields;
 pub mod assignment_form;
 pub mod catalogue;
 pub mod changes;
@@ -19,4 +20,3 @@ pub mod roster;
 mod selection;
 pub mod settings;
 pub mod single_sign_on;
-mod writing;

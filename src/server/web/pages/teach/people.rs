@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::fields::Fields;
 use super::paging::Paging;
 use crate::base::counted;
+use crate::server::common::moment::DAY;
 use crate::server::error::{Error, Result};
-use crate::server::moment::DAY;
 use crate::server::store::{
     Action, CredentialKind, Invitation, InvitationId, Profile, Role, User, UserFilter, UserId,
     UserName,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::server::catalogue::LiveAssignment;
 use crate::server::error::{Error, Result};
+use crate::server::published::catalogue::LiveAssignment;
 use crate::server::store::{User, UserFilter};
 use crate::server::term::Term;
 use crate::server::web::pages::encoded;

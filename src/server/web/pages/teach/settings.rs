@@ -12,11 +12,11 @@ use super::assignment_form::find;
 use super::downloads::attachment;
 use super::extensions::{Holders, all_students, grant, holders};
 use super::fields::Fields;
-use super::{publishing, writing};
-use crate::server::catalogue::LiveAssignment;
+use super::{assignment_fields, publishing};
+use crate::server::common::moment::Moment;
 use crate::server::error::Result;
-use crate::server::moment::Moment;
 use crate::server::publish::{Edit, settings};
+use crate::server::published::catalogue::LiveAssignment;
 use crate::server::store::{Arrangement, Origin, User};
 use crate::server::web::pages::{complaint, encoded, page, refused_with};
 use crate::server::web::visitor::{Frame, Visitor};
@@ -123,7 +123,7 @@ pub async fn propose(
     let mut stored = live.stored.clone();
     let verb = match request.step {
         Step::Release => {
-            stored.text = writing::released_at(live, jiff::Timestamp::now());
+            stored.text = assignment_fields::released_at(live, jiff::Timestamp::now());
             "Release the results of"
         }
         Step::Retire => {

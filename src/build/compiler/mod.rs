@@ -1,0 +1,14 @@
+//! Finds the compiler, and calls it in the sandbox.
+
+pub mod crates;
+pub mod editions;
+#[cfg(test)]
+mod editions_tests;
+pub mod layout;
+pub mod own_libraries;
+pub mod platform;
+pub mod probe;
+pub mod rustc;
+pub mod rustc_call;
+pub mod toolchain;
+pub mod unit;

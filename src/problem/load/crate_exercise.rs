@@ -1,0 +1,370 @@
+//! Checks a problem's `[crate]` table, and its tests that are written in Rust.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glob::Pattern;
+
+use super::code;
+use super::doctests::doctests;
+use super::loader::{Loaded, Loader};
+use crate::base::suggest;
+use crate::problem::files::owned_files::Purpose;
+use crate::problem::format::spec::{self, At, OneOrMany, Spec, Switch};
+use crate::problem::model::codec::Calls;
+use crate::problem::model::crate_exercise::{
+    Check, CrateExercise, Driver, Placement, RustEntry, Selection,
+};
+use crate::problem::model::group::GroupId;
+use crate::problem::model::settings::Surroundings;
+use crate::submission::{LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces};
+
+const MAX_LANDMARKS: usize = 20;
+
+fn is_identifier(name: &str) -> bool {
+    syn::parse_str::<syn::Ident>(name).is_ok()
+}
+
+/// The exercise without its tests.
+pub fn exercise(
+    loader: &Loader,
+    spec: &Spec,
+    table: &At<spec::CrateTable>,
+    id: &str,
+    calls: Option<Calls>,
+    starter: Option<&Source>,
+) -> Loaded<CrateExercise> {
+    let name = match &table.name {
+        Some(name) if !is_identifier(&name.replace('-', "_")) => {
+            return Err(loader.error(
+                name,
+                "this cannot be a crate's name; use letters, digits and `_`",
+            ));
+        }
+        Some(name) => name.replace('-', "_"),
+        None => default_name(id),
+    };
+    if let Some(other) = spec.inputs.as_ref().or(spec.layout.as_ref()) {
+        let message = "a crate takes typed inputs through a driver; write a `signature` and `crate.driver` instead";
+        return Err(loader.error(other, message));
+    }
+    let driver = match (&table.driver, calls, &spec.signature) {
+        (Some(_), Some(calls), Some(signature)) if calls.signature.design.is_some() => {
+            return Err(loader.error(
+                signature,
+                "a driver is one function; write `fn name(…) -> T`",
+            ));
+        }
+        (Some(code), Some(calls), _) => Some(Driver {
+            source: code::rust(loader, code)?,
+            calls,
+        }),
+        (Some(code), None, _) => {
+            return Err(loader.error(code, "a driver needs a `signature`; add the driver's own"));
+        }
+        (None, _, Some(signature)) => {
+            let message =
+                "in a crate problem, the signature is that of a driver; add `driver` under [crate]";
+            return Err(loader.error(signature, message));
+        }
+        (None, ..) => None,
+    };
+    let fixed = table
+        .fixed
+        .iter()
+        .map(|path| fixed_file(loader, path, starter))
+        .collect::<Loaded<_>>()?;
+    Ok(CrateExercise {
+        name,
+        driver,
+        fixed,
+        entries: Vec::new(),
+        landmarks: Vec::new(),
+    })
+}
+
+fn default_name(id: &str) -> String {
+    let name = id.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if is_identifier(&name) {
+        name
+    } else {
+        format!("exercise_{name}")
+    }
+}
+
+fn fixed_file(
+    loader: &Loader,
+    written: &At<String>,
+    starter: Option<&Source>,
+) -> Loaded<Option<String>> {
+    let starter = starter.ok_or_else(|| {
+        loader.error(
+            written,
+            "a fixed file is taken from the starter; add `starter`",
+        )
+    })?;
+    let path = written.replace('\\', "/");
+    let path = path.strip_prefix("src/").unwrap_or(&path);
+    if ROOT_FILES.contains(&path) {
+        return Ok(None);
+    }
+    if starter.file_at(path).is_none() {
+        let known = starter
+            .modules
+            .iter()
+            .map(|(path, _)| path.as_str())
+            .chain([LIBRARY_FILE]);
+        return Err(loader.error(
+            written,
+            &format!("the starter has no file `{path}`; {}", suggest(path, known)),
+        ));
+    }
+    Ok(Some(path.to_owned()))
+}
+
+/// The names of the types, traits and free functions that `model` defines. Public ones come first.
+pub fn landmarks(model: &Source) -> Vec<String> {
+    let outline = Outline::of(model);
+    let is_landmark = |it: &&Placed| {
+        (it.is_type() || it.is_trait() || it.is_function_of(None)) && it.item.name != "main"
+    };
+    let mut found: Vec<&Placed> = outline.items.iter().filter(is_landmark).collect();
+    if found.iter().any(|it| it.item.is_public) {
+        found.retain(|it| it.item.is_public);
+    }
+    found
+        .iter()
+        .take(MAX_LANDMARKS)
+        .map(|it| it.item.name.clone())
+        .collect()
+}
+
+/// Whether an entry is one for this file, rather than an input with an answer.
+pub fn is_rust(test: &spec::Test) -> bool {
+    test.rust.is_some() || test.own_tests || test.doctests || test.runs
+}
+
+pub fn has_keys_for_rust(test: &spec::Test) -> bool {
+    test.only.is_some()
+        || test.except.is_some()
+        || test.names.is_some()
+        || test.inside.is_some()
+        || test.compile_fail.is_some()
+}
+
+/// The checks that one entry stands for. Doctests may be several.
+pub fn checks(
+    loader: &Loader,
+    written: &At<spec::Test>,
+    reference: Option<&Source>,
+) -> Loaded<Vec<Check>> {
+    let has_data = written.input.is_some()
+        || written.output.is_some()
+        || written.files.is_some()
+        || written.compare.is_some();
+    let ways = [
+        written.rust.is_some() || written.doctests,
+        written.own_tests,
+        written.runs,
+        has_data,
+    ];
+    let rejects = written
+        .compile_fail
+        .as_ref()
+        .filter(|it| ***it != Switch::Flag(false));
+    if ways.iter().filter(|is_used| **is_used).count() > 1
+        || (rejects.is_some() && (written.rust.is_none() || written.doctests))
+    {
+        let message = "these keys describe different tests; give `rust`, `own-tests`, `runs` and `input` an entry each";
+        return Err(loader.error(written, message));
+    }
+    if written.runs {
+        return Ok(vec![Check::Runs]);
+    }
+    if written.own_tests {
+        return Ok(vec![Check::OwnTests {
+            selection: selection(loader, written)?,
+        }]);
+    }
+    let source = match (&written.rust, reference) {
+        (Some(code), _) => test_source(loader, code)?,
+        (None, Some(reference)) => reference.clone(),
+        (None, None) => {
+            return Err(loader.error(
+                written,
+                "doctests come from a file; add `rust`, or a [reference]",
+            ));
+        }
+    };
+    if written.doctests {
+        return doctest_checks(loader, written, &source);
+    }
+    let placement = placement(loader, written)?;
+    let Some(rejects) = rejects else {
+        return Ok(vec![Check::Tests {
+            source,
+            placement,
+            selection: selection(loader, written)?,
+        }]);
+    };
+    let code = match &**rejects {
+        Switch::Named(code) => {
+            let upper = code.trim().to_uppercase();
+            Some(if upper.starts_with("E0") {
+                upper
+            } else {
+                code.clone()
+            })
+        }
+        Switch::Flag(_) => None,
+    };
+    let name = written
+        .names
+        .iter()
+        .flatten()
+        .next()
+        .cloned()
+        .unwrap_or_else(|| rejected_name(&source));
+    Ok(vec![Check::CompileFail {
+        name,
+        source,
+        placement,
+        code,
+    }])
+}
+
+/// Code that must not compile is named after its first function.
+fn rejected_name(source: &Source) -> String {
+    let pieces = pieces::pieces(source, &[]);
+    let is_function = |piece: &&pieces::Piece| {
+        piece
+            .name
+            .as_ref()
+            .is_some_and(|name| name != "main" && source.text.contains(&format!("fn {name}")))
+    };
+    let function = pieces
+        .iter()
+        .find(is_function)
+        .and_then(|piece| piece.name.as_deref());
+    function.map_or("must_not_compile".to_owned(), |name| {
+        format!("{name} must not compile")
+    })
+}
+
+fn test_source(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
+    // In a file of tests this attribute always holds. Without it, the modules behind it are found.
+    const ALWAYS: &str = "#[cfg(test)]";
+    let prepare = |text: &str| text.replace(ALWAYS, &" ".repeat(ALWAYS.len()));
+    match &code.file {
+        Some(written) if code.source.is_none() => code::source_in_file(
+            loader,
+            written,
+            Path::new(&loader.path(written)),
+            Purpose::Judging,
+            prepare,
+        ),
+        _ => code::rust(loader, code),
+    }
+}
+
+fn doctest_checks(
+    loader: &Loader,
+    written: &At<spec::Test>,
+    source: &Source,
+) -> Loaded<Vec<Check>> {
+    let mut checks = Vec::new();
+    for file in source.rust_files() {
+        let name = source.name_of(file);
+        let found = doctests(source.text_of(file));
+        if let Some(tests) = found.tests {
+            let source = Source::new(&name, tests);
+            checks.push(Check::Tests {
+                source,
+                placement: Placement::Beside,
+                selection: Selection::default(),
+            });
+        }
+        checks.extend(found.rejected.into_iter().map(|block| Check::CompileFail {
+            name: format!("{} must not compile", block.name),
+            source: Source::new(&name, block.text),
+            placement: Placement::Beside,
+            code: block.code,
+        }));
+    }
+    if checks.is_empty() {
+        return Err(loader.error(
+            written,
+            &format!("{} has no doctests; remove this entry", source.name),
+        ));
+    }
+    Ok(checks)
+}
+
+fn placement(loader: &Loader, written: &spec::Test) -> Loaded<Placement> {
+    let Some(inside) = &written.inside else {
+        return Ok(Placement::Beside);
+    };
+    match &**inside {
+        Switch::Flag(false) => Ok(Placement::Beside),
+        Switch::Flag(true) => Ok(Placement::Inside(Vec::new())),
+        Switch::Named(path) => {
+            let modules = path
+                .split("::")
+                .map(str::trim)
+                .skip_while(|part| *part == "crate");
+            let modules: Vec<String> = modules.map(str::to_owned).collect();
+            if !modules.iter().all(|name| is_identifier(name)) {
+                return Err(loader.error(
+                    inside,
+                    "this is not a module's path; write `true`, or one like \"game::board\"",
+                ));
+            }
+            Ok(Placement::Inside(modules))
+        }
+    }
+}
+
+fn selection(loader: &Loader, written: &spec::Test) -> Loaded<Selection> {
+    let patterns = |key: &Option<At<OneOrMany>>| {
+        let Some(key) = key else {
+            return Ok(Vec::new());
+        };
+        let invalid = |_| {
+            loader.error(
+                key,
+                "this is not a pattern; write a test's name, with `*` for any letters",
+            )
+        };
+        key.all()
+            .iter()
+            .map(|text| Pattern::new(text).map_err(invalid))
+            .collect::<Loaded<Vec<Pattern>>>()
+    };
+    Ok(Selection {
+        only: patterns(&written.only)?,
+        except: patterns(&written.except)?,
+        names: written.names.clone(),
+    })
+}
+
+/// The one test of a crate problem that lists none: it must compile, and run if `model` has a
+/// `main`.
+pub fn default_entry(
+    table: &At<spec::CrateTable>,
+    model: Option<&Source>,
+    surroundings: Arc<Surroundings>,
+) -> RustEntry {
+    let has_main = model.is_some_and(|source| Outline::of(source).mains().next().is_some());
+    RustEntry {
+        place: table.place(),
+        is_public: true,
+        group: Some(GroupId(0)),
+        shows_names: true,
+        surroundings,
+        check: if has_main {
+            Check::Runs
+        } else {
+            Check::Compiles
+        },
+    }
+}

@@ -1,0 +1,15 @@
+//! Reads a problem file and checks it, with a file for each part of the format.
+
+pub mod code;
+pub mod crate_exercise;
+pub mod doctests;
+pub mod generated;
+pub mod groups;
+pub mod kind;
+pub mod loader;
+pub mod problem;
+pub mod settings;
+pub mod suite;
+pub mod surroundings;
+pub mod test_files;
+pub mod written;

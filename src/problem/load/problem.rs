@@ -1,0 +1,117 @@
+//! Checks a problem file from start to end.
+
+use super::loader::{Loaded, Loader};
+use super::{code, groups, kind, settings, suite, surroundings};
+use crate::problem::files::folder::Folder;
+use crate::problem::files::owned_files::OwnedFiles;
+use crate::problem::format::spec::{self, Spec};
+use crate::problem::model::helper::Helper;
+use crate::problem::model::pictures;
+use crate::problem::model::problem::{About, Problem};
+use crate::problem::model::rules::{self, Rules};
+use crate::submission::Source;
+
+pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
+    let loader = &Loader::new(&file, &folder);
+    let spec = loader.parse()?;
+    let starter = spec
+        .starter
+        .as_ref()
+        .map(|code| code::starter(loader, code))
+        .transpose()?;
+    let kind = kind::kind(loader, &spec, &id, starter.as_ref())?;
+    let codec = kind.codec();
+    let domain = spec
+        .constraints
+        .as_ref()
+        .map(|written| groups::domain(loader, codec, None, written))
+        .transpose()?;
+    let reference = spec
+        .reference
+        .as_ref()
+        .map(|written| code::reference(loader, written, codec))
+        .transpose()?;
+    let groups = groups::groups(loader, &spec, codec, domain.as_ref())?;
+    let explainer = spec
+        .reference
+        .as_ref()
+        .and_then(|reference| reference.explain.as_ref());
+    let checker = spec
+        .compare
+        .as_ref()
+        .and_then(|compare| compare.checker.as_ref());
+    if let (Some(checker), Some(Helper::Rust(_))) = (checker, kind.interactor()) {
+        return Err(loader.error(
+            checker,
+            "an interactor gives the verdict itself; remove the checker",
+        ));
+    }
+    let comparison = spec
+        .compare
+        .as_ref()
+        .map(|written| settings::comparison(loader, written));
+    let solutions = spec
+        .solutions
+        .iter()
+        .map(|written| code::solution(loader, written));
+    let mut problem = Problem {
+        id,
+        about: about(&spec),
+        limits: settings::limits(
+            loader,
+            spec.limits
+                .as_ref()
+                .unwrap_or(&spec::LimitsTable::default()),
+        )?,
+        build: settings::build(loader, &spec)?,
+        surroundings: surroundings::shared(loader, &spec)?,
+        starter,
+        explainer: explainer
+            .map(|code| code::function(loader, code, codec))
+            .transpose()?,
+        comparison: comparison.transpose()?.unwrap_or_default(),
+        checker: checker
+            .map(|code| code::checker(loader, code, codec))
+            .transpose()?,
+        solutions: solutions.collect::<Loaded<_>>()?,
+        has_constant_answer: spec.constant_answer,
+        allows_counterexamples: spec.counterexamples.unwrap_or(true),
+        is_examples_only: spec.examples_only,
+        rules: Rules::default(),
+        written: Vec::new(),
+        generated: Vec::new(),
+        owned_files: OwnedFiles::default(),
+        kind,
+        domain,
+        reference,
+        groups,
+        folder: folder.clone(),
+        file: file.clone(),
+    };
+    problem.rules = rules::load(loader, spec.rules.as_ref(), &problem.build)?;
+    suite::add_tests(loader, &spec, &mut problem)?;
+    if let Some(interactor) = &spec.interactor
+        && problem.has_surroundings()
+    {
+        let message = "an interactive solution gets no files and no arguments; \
+                       remove `fixtures`, `scratch` and `arguments`";
+        return Err(loader.error(interactor, message));
+    }
+    let fixtures: Vec<_> = problem.public_fixtures().map(|it| &*it.path).collect();
+    problem.about.pictures = pictures::load(loader, &spec, &fixtures)?;
+    problem.owned_files = loader.take_owned_files();
+    Ok(problem)
+}
+
+fn about(spec: &Spec) -> About {
+    About {
+        title: spec.title.clone(),
+        statement: spec.statement.clone(),
+        editorial: spec.editorial.clone(),
+        hints: spec.hints.clone(),
+        pictures: Vec::new(),
+        aliases: spec.aliases.clone(),
+        tags: spec.tags.clone(),
+        difficulty: spec.difficulty,
+    }
+}

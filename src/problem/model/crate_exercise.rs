@@ -1,0 +1,146 @@
+//! An exercise whose solution is a crate, and whose tests are Rust.
+
+use std::sync::Arc;
+
+use glob::Pattern;
+
+use super::codec::{Calls, Codec, Stdin};
+use super::group::GroupId;
+use super::settings::Surroundings;
+use crate::problem::format::place::Place;
+use crate::submission::Source;
+
+#[derive(Debug)]
+pub struct CrateExercise {
+    /// The name by which tests import the crate.
+    pub name: String,
+    pub driver: Option<Driver>,
+    /// The starter's files that replace the student's, by their paths from the main file's folder.
+    /// `None` stands for the main file.
+    pub fixed: Vec<Option<String>>,
+    pub entries: Vec<RustEntry>,
+    /// Names that a solution is likely to define, by which `grade` tells it from other files.
+    pub landmarks: Vec<String>,
+}
+
+/// A function of the problem's signature that is written against the crate.
+#[derive(Debug)]
+pub struct Driver {
+    pub source: Source,
+    pub calls: Calls,
+}
+
+/// One `[[examples]]` or `[[tests]]` entry that is not an input with an answer.
+#[derive(Debug)]
+pub struct RustEntry {
+    pub place: Place,
+    pub is_public: bool,
+    pub group: Option<GroupId>,
+    /// Whether students see the names of its tests even if they are hidden.
+    pub shows_names: bool,
+    pub surroundings: Arc<Surroundings>,
+    pub check: Check,
+}
+
+#[derive(Debug)]
+pub enum Check {
+    /// Each selected `#[test]` of `source` is a test.
+    Tests {
+        source: Source,
+        placement: Placement,
+        selection: Selection,
+    },
+    /// The solution's own `#[test]` functions are run. It must have those that the reference has.
+    OwnTests {
+        selection: Selection,
+    },
+    /// The compiler must refuse `source`, with the error `code` if one is given.
+    CompileFail {
+        name: String,
+        source: Source,
+        placement: Placement,
+        code: Option<String>,
+    },
+    /// The crate's `main` must run and succeed.
+    Runs,
+    Compiles,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// The tests are a crate of their own, as those in Cargo's `tests` folder are.
+    Beside,
+    /// The tests are a child of the module at this path, so they reach its private items.
+    Inside(Vec<String>),
+}
+
+/// Which of a file's tests an entry means.
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// With no pattern here, it means every test that `except` leaves.
+    pub only: Vec<Pattern>,
+    pub except: Vec<Pattern>,
+    /// The names of the tests, for a problem that has no reference to list them with.
+    pub names: Option<Vec<String>>,
+}
+
+impl Selection {
+    /// A pattern may match the test's whole path, or its name without the modules.
+    pub fn includes(&self, test: &str) -> bool {
+        let name = test.rsplit("::").next().unwrap_or(test);
+        let matches = |patterns: &[Pattern]| {
+            patterns
+                .iter()
+                .any(|it| it.matches(test) || it.matches(name))
+        };
+        (self.only.is_empty() || matches(&self.only))
+            && !matches(&self.except)
+            && self
+                .names
+                .as_ref()
+                .is_none_or(|names| names.iter().any(|listed| listed == test))
+    }
+}
+
+impl Check {
+    /// The problem's code that this compiles, and where that goes.
+    pub fn code(&self) -> Option<(&Source, &Placement)> {
+        match self {
+            Self::Tests {
+                source, placement, ..
+            }
+            | Self::CompileFail {
+                source, placement, ..
+            } => Some((source, placement)),
+            Self::OwnTests { .. } | Self::Runs | Self::Compiles => None,
+        }
+    }
+
+    /// The problem's code that this compiles.
+    pub fn source(&self) -> Option<&Source> {
+        self.code().map(|(source, _)| source)
+    }
+}
+
+impl CrateExercise {
+    /// Without a driver, a test's input goes to the crate's `main` as text.
+    pub fn codec(&self) -> Codec<'_> {
+        static PLAIN: Stdin = Stdin::Plain;
+        self.driver
+            .as_ref()
+            .map_or(Codec::Text(&PLAIN), |driver| Codec::Values(&driver.calls))
+    }
+
+    pub fn has_tests_inside(&self) -> bool {
+        self.entries.iter().any(|entry| {
+            matches!(entry.check, Check::OwnTests { .. })
+                || matches!(entry.check.code(), Some((_, Placement::Inside(_))))
+        })
+    }
+
+    /// The problem's code that decides a result.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let tests = self.entries.iter().filter_map(|entry| entry.check.source());
+        tests.chain(self.driver.iter().map(|driver| &driver.source))
+    }
+}

@@ -1,0 +1,146 @@
+//! How a solution is built, and what it may use as it runs.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::base::Bytes;
+use crate::problem::format::spec::Edition;
+
+/// The folder that holds the problem's own crates, in every project that the judge writes.
+pub const HELPER_FOLDER: &str = "helpers";
+
+/// What a solution may use on one test, and how long it may take to compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: Bytes,
+    pub output: Bytes,
+    pub compile_time: Duration,
+}
+
+/// Its `Debug` form is a part of cache keys, so that covers all that can change a build.
+#[derive(Clone, Debug)]
+pub struct BuildSettings {
+    /// Without an edition, 2024 and then 2021 are tried.
+    pub edition: Option<Edition>,
+    pub optimize: bool,
+    pub overflow_checks: bool,
+    pub debug_assertions: bool,
+    /// The Cargo features that are on.
+    pub features: Vec<String>,
+    pub crates: BTreeMap<String, Dependency>,
+    /// The crates that only tests may use.
+    pub dev_crates: BTreeMap<String, Dependency>,
+}
+
+impl Default for BuildSettings {
+    fn default() -> Self {
+        Self {
+            edition: None,
+            optimize: true,
+            overflow_checks: true,
+            debug_assertions: false,
+            features: Vec::new(),
+            crates: BTreeMap::new(),
+            dev_crates: BTreeMap::new(),
+        }
+    }
+}
+
+impl BuildSettings {
+    pub fn all_crates(&self) -> impl Iterator<Item = (&String, &Dependency)> {
+        self.crates.iter().chain(&self.dev_crates)
+    }
+}
+
+/// A crate that a problem allows.
+#[derive(Clone, Debug)]
+pub struct Dependency {
+    pub origin: Origin,
+    pub features: Vec<String>,
+    pub has_default_features: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// It comes from the registry, in exactly this version.
+    Registry(String),
+    /// It is the problem's own. Its folder has this name, and holds these files.
+    Folder { name: PathBuf, files: Vec<DataFile> },
+}
+
+/// A file of the problem's, held in memory.
+#[derive(Clone)]
+pub struct DataFile {
+    pub path: PathBuf,
+    pub bytes: Arc<[u8]>,
+}
+
+impl fmt::Debug for DataFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}", self.path, blake3::hash(&self.bytes))
+    }
+}
+
+impl Dependency {
+    /// The value of this crate's line under `[dependencies]`.
+    pub fn as_toml(&self) -> toml::Value {
+        let mut table = toml::Table::new();
+        match &self.origin {
+            Origin::Registry(version) if self.features.is_empty() && self.has_default_features => {
+                return format!("={version}").into();
+            }
+            Origin::Registry(version) => {
+                table.insert("version".into(), format!("={version}").into())
+            }
+            Origin::Folder { name, .. } => table.insert(
+                "path".into(),
+                format!("{HELPER_FOLDER}/{}", name.display()).into(),
+            ),
+        };
+        if !self.features.is_empty() {
+            table.insert("features".into(), self.features.clone().into());
+        }
+        if !self.has_default_features {
+            table.insert("default-features".into(), false.into());
+        }
+        table.into()
+    }
+
+    /// The files of one of the problem's own crates, where [`Self::as_toml`] expects them.
+    pub fn files(&self) -> impl Iterator<Item = (PathBuf, &[u8])> {
+        let (folder, files) = match &self.origin {
+            Origin::Registry(_) => (PathBuf::new(), &[][..]),
+            Origin::Folder { name, files } => (Path::new(HELPER_FOLDER).join(name), &files[..]),
+        };
+        files
+            .iter()
+            .map(move |file| (folder.join(&file.path), &*file.bytes))
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Registry(version) => Some(version),
+            Origin::Folder { .. } => None,
+        }
+    }
+}
+
+/// What a test's process gets besides its input.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub arguments: Vec<String>,
+    /// Files that it may read, by their paths from its working folder.
+    pub fixtures: Vec<DataFile>,
+    /// How much it may write in its working folder.
+    pub scratch: Option<Bytes>,
+}
+
+impl Surroundings {
+    pub fn has_folder(&self) -> bool {
+        !self.fixtures.is_empty() || self.scratch.is_some()
+    }
+}

@@ -1,0 +1,220 @@
+//! Carries out one job with the engine.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use super::engine_thread::EngineThread;
+use super::job::{Code, Outcome, Progress, Task};
+use crate::exercise::{Cause, Scope, kinds};
+use crate::judge::{Engine, JudgeOptions};
+use crate::problem::{Fault, Problem, ProblemError, Verdict};
+use crate::report::{Audience, Counterexample, Detail, Report};
+use crate::rules::{self, Tool};
+use crate::run::Party;
+use crate::search::SearchOptions;
+use crate::server::error::{Error, Result};
+use crate::server::language::say;
+use crate::server::published::bundle::Unpacked;
+use crate::value::Input;
+
+const MAX_SUGGESTED_BYTES: usize = 400;
+const BROKEN_PROBLEM: &str = "The problem's own code failed.";
+
+impl EngineThread {
+    /// An error is a fault of this host, so another try may succeed.
+    pub async fn perform(
+        &self,
+        unpacked: Arc<Unpacked>,
+        task: Task,
+        party: Party,
+        progress: watch::Sender<Progress>,
+    ) -> Result<Outcome> {
+        let problem = unpacked.problem.id().to_owned();
+        let work = async move |engine: &Engine| match &task {
+            Task::Judge(code) => judge(engine, &unpacked, code, &progress).await,
+            Task::Examples(code) => run_examples(engine, &unpacked, code).await,
+            Task::Input(code, input) => run_input(engine, &unpacked, code, input).await,
+            Task::Format(code) => format(engine, &unpacked, code).await,
+        };
+        let counted = async move |engine: &Engine| party.account_for(work(engine)).await;
+        match self.call(counted).await? {
+            Ok(outcome) => Ok(outcome),
+            Err(Fault::Problem(error)) => Ok(Outcome::judge_error(
+                &problem,
+                BROKEN_PROBLEM,
+                error.revealed(),
+            )),
+            Err(Fault::Host(error)) => Err(Error::Host(error.0)),
+        }
+    }
+}
+
+async fn judge(
+    engine: &Engine,
+    unpacked: &Unpacked,
+    code: &Code,
+    progress: &watch::Sender<Progress>,
+) -> Result<Outcome, Fault> {
+    let tell = |done, total| {
+        progress.send_replace(Progress { done, total });
+    };
+    let options = JudgeOptions {
+        search: Some(SearchOptions::default()),
+        progress: Some(&tell),
+        ..JudgeOptions::default()
+    };
+    let judgement = engine
+        .judge(&unpacked.prepared, &code.source(), options)
+        .await?;
+    let redacted = Report::new(&judgement, Audience::Student);
+    let revealed = judgement
+        .tests
+        .iter()
+        .any(|test| !test.is_public && test.detail.is_some())
+        .then(|| Report::new(&judgement, Audience::Instructor));
+    Ok(Outcome::Report {
+        redacted: redacted.into(),
+        revealed: revealed.map(Box::new),
+    })
+}
+
+async fn run_examples(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
+    let options = JudgeOptions {
+        scope: Scope::Examples,
+        ..JudgeOptions::default()
+    };
+    let judgement = engine
+        .judge(&unpacked.prepared, &code.source(), options)
+        .await?;
+    let report = Report::new(&judgement, Audience::Student);
+    Ok(Outcome::Report {
+        redacted: report.into(),
+        revealed: None,
+    })
+}
+
+async fn format(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
+    let mut subject = kinds::subject(&unpacked.problem, &code.source());
+    let Some(failed) = rules::reformat(engine.builder(), &mut subject).await? else {
+        tracing::warn!("cannot format code; {}", Tool::Rustfmt.cure());
+        return Ok(Outcome::judge_error(
+            unpacked.problem.id(),
+            "The judge has no rustfmt.",
+            "",
+        ));
+    };
+    let source = subject.source;
+    let failed = failed.into_iter().map(|it| source.name_of(it)).collect();
+    let code = Code {
+        file_name: source.name,
+        text: source.text,
+        modules: source.modules.into_iter().collect(),
+        is_lossy: source.is_lossy,
+    };
+    Ok(Outcome::Formatted { code, failed })
+}
+
+/// The refusal of an input, with an example that can be typed just as it stands.
+fn unreadable_input(problem: &Problem, why: &str) -> Error {
+    let examples = problem.examples();
+    let mut inputs = examples.iter().map(|it| it.input.trim_end());
+    let phrase = match inputs.find(|it| it.len() <= MAX_SUGGESTED_BYTES) {
+        Some(input) if input.contains('\n') => {
+            say("error-input-like-lines").with("example", format!("\n{input}\n"))
+        }
+        Some(input) => say("error-input-like").with("example", input),
+        None => say("error-input"),
+    };
+    Error::Invalid(phrase.with("why", why).into())
+}
+
+/// A student's own input, which must keep the constraints.
+pub fn read_input(problem: &Problem, text: &str) -> Result<Input> {
+    let input = problem
+        .codec()
+        .parse_input(problem.domain.as_ref(), text)
+        .map_err(|why| unreadable_input(problem, &why))?;
+    if let Some(domain) = &problem.domain
+        && let Err(breach) = domain.check(&input)
+    {
+        return Err(Error::Invalid(
+            say("error-constraint").with("why", breach).into(),
+        ));
+    }
+    Ok(input)
+}
+
+async fn run_input(
+    engine: &Engine,
+    unpacked: &Unpacked,
+    code: &Code,
+    text: &str,
+) -> Result<Outcome, Fault> {
+    let problem = &unpacked.problem;
+    let input =
+        read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
+    let mut attempt = match engine
+        .attempt(&unpacked.prepared, &code.source(), input)
+        .await?
+    {
+        Ok(witness) => Counterexample::new(problem, &witness),
+        Err(error) => {
+            let redacted = Report::compile_error(problem.id(), &error).into();
+            return Ok(Outcome::Report {
+                redacted,
+                revealed: None,
+            });
+        }
+    };
+    if !problem.allows_counterexamples {
+        attempt = without_reference(attempt, "this problem keeps its answers to itself");
+    }
+    Ok(Outcome::Attempt(attempt.into()))
+}
+
+/// Takes the reference's answer out of a trial run, for an exam whose results are withheld.
+pub fn without_answers(outcome: Outcome) -> Outcome {
+    match outcome {
+        Outcome::Attempt(attempt) => {
+            let why = "the reference's answers are withheld until the results are released";
+            Outcome::Attempt(without_reference(*attempt, why).into())
+        }
+        other => other,
+    }
+}
+
+/// A problem that gives no counterexamples must not answer for inputs of one's own either.
+fn without_reference(attempt: Counterexample, why: &str) -> Counterexample {
+    let was_compared = matches!(
+        attempt.verdict,
+        Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped
+    );
+    let reason = if was_compared {
+        why.into()
+    } else {
+        attempt.detail.reason
+    };
+    Counterexample {
+        verdict: if was_compared {
+            Verdict::Skipped
+        } else {
+            attempt.verdict
+        },
+        expected: serde_json::Value::Null,
+        explanation: None,
+        opening: None,
+        test: None,
+        detail: Detail {
+            expected: None,
+            diff: None,
+            reason,
+            restates_answers: false,
+            cause: was_compared
+                .then_some(Cause::Unanswered)
+                .or(attempt.detail.cause),
+            ..attempt.detail
+        },
+        ..attempt
+    }
+}

@@ -1,0 +1,97 @@
+//! Whether the server can take submissions and have them judged.
+
+use std::fmt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::base::Bytes;
+use crate::server::error::{Context, Result};
+
+/// A dead worker or a lost member of a cluster is replaced sooner than this.
+const MAX_STALL: Duration = Duration::from_secs(30);
+/// Below this, the next few large submissions may not fit.
+const MIN_FREE_DISK: Bytes = Bytes::mib(64);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum BrokerState {
+    /// The server has workers of its own.
+    #[default]
+    Unused,
+    Away,
+    /// `replicas` is the fewest copies that any of the streams has.
+    Answering {
+        replicas: usize,
+    },
+}
+
+/// What the queue notes as it runs.
+#[derive(Clone, Copy, Default)]
+pub struct Vitals {
+    /// Since when there have been jobs, but no worker at work on any.
+    pub stalled_since: Option<Instant>,
+    pub broker: BrokerState,
+    /// Whether the database refused the latest result.
+    pub has_failed_to_store: bool,
+}
+
+/// The state of the server at one moment.
+pub struct Health {
+    /// The room that is left on the data folder's disk.
+    pub free_disk: Bytes,
+    pub whole_disk: Bytes,
+    pub stalled_for: Duration,
+    pub broker: BrokerState,
+    pub can_store_results: bool,
+}
+
+pub enum Trouble {
+    FullDisk,
+    UnstoredResults,
+    NoBroker,
+    Stalled(Duration),
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FullDisk => write!(f, "the data folder's disk has under {MIN_FREE_DISK} free"),
+            Self::UnstoredResults => write!(f, "results cannot be written to the database"),
+            Self::NoBroker => write!(f, "the broker's work queue does not answer"),
+            Self::Stalled(time) => {
+                write!(
+                    f,
+                    "no worker has worked on the queue for {} s",
+                    time.as_secs()
+                )
+            }
+        }
+    }
+}
+
+impl Health {
+    pub fn of(vitals: Vitals, data: &Path) -> Result<Self> {
+        let disk = rustix::fs::statvfs(data).doing("measure the data folder's disk")?;
+        Ok(Self {
+            free_disk: Bytes(disk.f_bavail.saturating_mul(disk.f_frsize)),
+            whole_disk: Bytes(disk.f_blocks.saturating_mul(disk.f_frsize)),
+            stalled_for: vitals
+                .stalled_since
+                .map_or(Duration::ZERO, |it| it.elapsed()),
+            broker: vitals.broker,
+            can_store_results: !vitals.has_failed_to_store,
+        })
+    }
+
+    /// The server is ready if there are none.
+    pub fn troubles(&self) -> Vec<Trouble> {
+        [
+            (self.free_disk < MIN_FREE_DISK).then_some(Trouble::FullDisk),
+            (!self.can_store_results).then_some(Trouble::UnstoredResults),
+            (self.broker == BrokerState::Away).then_some(Trouble::NoBroker),
+            (self.stalled_for > MAX_STALL).then_some(Trouble::Stalled(self.stalled_for)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+}

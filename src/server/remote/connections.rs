@@ -1,0 +1,41 @@
+//! What a running server keeps in memory about its LMSs and its provider.
+
+use crate::server::common::expiring_map::Expiring;
+use crate::server::common::secret::Secret;
+use crate::server::lms::{Launches, Outbox, Services};
+use crate::server::sign_in::accounts::Person;
+use crate::server::sign_in::oidc::SingleSignOn;
+use crate::server::sign_in::terminal::TerminalLogins;
+use crate::server::store::Store;
+
+/// A person whom an LMS or a provider has vouched for, and who has no session yet.
+#[derive(Clone)]
+pub struct Arrival {
+    pub person: Person,
+    /// The `state` of their sign-in, which ties it to the browser that began it.
+    pub state: Secret,
+    /// The page to open.
+    pub next: String,
+}
+
+pub struct Connections {
+    pub launches: Launches,
+    pub services: Services,
+    pub outbox: Outbox,
+    pub single_sign_on: SingleSignOn,
+    pub terminal_logins: TerminalLogins,
+    pub arrivals: Expiring<Arrival>,
+}
+
+impl Connections {
+    pub fn new(store: Store) -> Self {
+        Self {
+            launches: Launches::default(),
+            services: Services::new(store),
+            outbox: Outbox::default(),
+            single_sign_on: SingleSignOn::default(),
+            terminal_logins: TerminalLogins::default(),
+            arrivals: Expiring::default(),
+        }
+    }
+}

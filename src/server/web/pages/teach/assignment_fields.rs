@@ -1,0 +1,199 @@
+//! Turns an assignment into the fields of its form, and the fields back into an assignment file.
+
+use std::collections::BTreeMap;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use super::fields::{Fields, number};
+use crate::course::assignment::FORMAT;
+use crate::grading::Feedback;
+use crate::server::error::{Error, Result};
+use crate::server::published::catalogue::LiveAssignment;
+
+/// These fields have the names of their keys in the file.
+pub const TIMES: [&str; 4] = ["opens", "due", "closes", "release"];
+
+fn table_of(live: &LiveAssignment) -> toml::Table {
+    live.stored.text.parse().unwrap_or_default()
+}
+
+/// Writes a time as a browser's field for a date and a time holds it.
+pub fn as_field(time: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(time)
+        .strftime("%Y-%m-%dT%H:%M")
+        .to_string()
+}
+
+/// Fills in the form from an assignment.
+pub fn fields_of(live: &LiveAssignment) -> Fields {
+    let mut fields = Fields::default();
+    let Some(assignment) = &live.assignment else {
+        return fields;
+    };
+    let schedule = &assignment.schedule;
+    let conditions = &assignment.conditions;
+    let named_zone = schedule
+        .zone
+        .clone()
+        .filter(|zone| zone.iana_name().is_some());
+    let zone = named_zone.unwrap_or(TimeZone::UTC);
+    let local = |time: Timestamp| as_field(time, &zone);
+    let length = |length: SignedDuration| format!("{length:#}");
+    let has_own_due = table_of(live).contains_key("due");
+    let late = &schedule.late;
+    let values = [
+        ("title", Some(assignment.title.clone())),
+        ("time-zone", zone.iana_name().map(str::to_owned)),
+        ("opens", schedule.opens.map(local)),
+        ("due", schedule.due.filter(|_| has_own_due).map(local)),
+        ("closes", schedule.closes.map(local)),
+        ("release", conditions.release.map(local)),
+        (
+            "grace",
+            Some(late.grace)
+                .filter(|grace| !grace.is_zero())
+                .map(length),
+        ),
+        (
+            "percent-per-day",
+            (late.per_day.0 > 0.0).then(|| late.per_day.0.to_string()),
+        ),
+        ("max-days", late.max_days.map(|days| days.0.to_string())),
+        ("duration", conditions.duration.map(length)),
+        ("attempts", conditions.attempts.map(|it| it.to_string())),
+        (
+            "withholds",
+            (conditions.feedback == Feedback::Examples).then(|| "on".into()),
+        ),
+        ("scoreboard", conditions.has_scoreboard.then(|| "on".into())),
+    ];
+    for (name, value) in values {
+        fields.set(name, value.unwrap_or_default());
+    }
+    for task in &assignment.tasks {
+        fields.0.push(("problem".into(), task.problem.id().into()));
+        fields.0.push(("points".into(), task.points.to_string()));
+    }
+    fields
+}
+
+/// A whole number is written as one, so that the loader can tell where one is needed.
+fn toml_number(what: &str, text: &str) -> Result<Option<toml::Value>> {
+    Ok(number(what, text)?.map(|number| {
+        if number.fract() == 0.0 {
+            toml::Value::Integer(number as i64)
+        } else {
+            toml::Value::Float(number)
+        }
+    }))
+}
+
+fn put(table: &mut toml::Table, key: &str, value: Option<impl Into<toml::Value>>) {
+    table.extend(value.map(|value| (key.to_owned(), value.into())));
+}
+
+/// Writes the file, and lists the problems that it names. The loader checks the values.
+///
+/// What the form does not show stays as it is in `old`: its extensions, and the seconds of a time
+/// that was not edited.
+pub fn file_from(
+    fields: &Fields,
+    old: Option<&LiveAssignment>,
+) -> Result<(String, BTreeMap<String, String>)> {
+    let old_table = old.map(table_of).unwrap_or_default();
+    let old_fields = old.map(fields_of).unwrap_or_default();
+    let is_unedited = |name: &str| fields.get(name) == old_fields.get(name);
+    let text = |name: &str| Some(fields.get(name)).filter(|text| !text.is_empty());
+    let mut table = toml::Table::new();
+    put(&mut table, "format", Some(FORMAT));
+    put(&mut table, "title", Some(fields.get("title")));
+    // A file without a zone reads its extensions in the zone of its due time, so it is not given one.
+    let is_zoneless =
+        old.is_some() && is_unedited("time-zone") && !old_table.contains_key("time-zone");
+    let zone = text("time-zone");
+    put(&mut table, "time-zone", zone.filter(|_| !is_zoneless));
+    let ending = zone
+        .filter(|_| is_zoneless)
+        .map(|zone| format!("[{zone}]"))
+        .unwrap_or_default();
+    for name in TIMES {
+        if is_unedited(name) && is_unedited("time-zone") {
+            put(&mut table, name, old_table.get(name).cloned());
+        } else {
+            put(
+                &mut table,
+                name,
+                text(name).map(|time| time.replace('T', " ") + &ending),
+            );
+        }
+    }
+    put(&mut table, "duration", text("duration"));
+    put(
+        &mut table,
+        "attempts",
+        toml_number("the number of attempts", fields.get("attempts"))?,
+    );
+    if fields.has("withholds") {
+        put(&mut table, "feedback", Some("examples"));
+    } else if fields.has("release") {
+        let cure = "tick the box that withholds results, or clear the time of the release";
+        return Err(Error::Invalid(format!(
+            "nothing is withheld until the release; {cure}"
+        )));
+    }
+    put(
+        &mut table,
+        "scoreboard",
+        fields.has("scoreboard").then_some(true),
+    );
+
+    let mut late = toml::Table::new();
+    put(&mut late, "grace", text("grace"));
+    put(
+        &mut late,
+        "percent-per-day",
+        toml_number("the penalty", fields.get("percent-per-day"))?,
+    );
+    put(
+        &mut late,
+        "max-days",
+        toml_number("the number of late days", fields.get("max-days"))?,
+    );
+    put(
+        &mut table,
+        "late",
+        Some(late).filter(|late| !late.is_empty()),
+    );
+    for key in ["extensions", "extra-time"] {
+        put(&mut table, key, old_table.get(key).cloned());
+    }
+
+    let mut problems = Vec::new();
+    let mut ids = BTreeMap::new();
+    let rows = fields.all("problem").zip(fields.all("points"));
+    for (id, points) in rows.filter(|(id, _)| !id.is_empty()) {
+        let points = toml_number("points", points)?;
+        let points = points
+            .ok_or_else(|| Error::Invalid(format!("{id} has no points; say what it is worth")))?;
+        problems.push(toml::Table::from_iter([
+            ("problem".into(), id.into()),
+            ("points".into(), points),
+        ]));
+        ids.insert(id.to_owned(), id.to_owned());
+    }
+    if problems.is_empty() {
+        return Err(Error::Invalid(
+            "the assignment has no problems; choose at least one".into(),
+        ));
+    }
+    put(&mut table, "problems", Some(problems));
+    Ok((table.to_string(), ids))
+}
+
+/// Returns the assignment's file with its results released from `time` on.
+pub fn released_at(live: &LiveAssignment, time: Timestamp) -> String {
+    let mut table = table_of(live);
+    put(&mut table, "release", Some(format!("{time:.0}")));
+    table.to_string()
+}
