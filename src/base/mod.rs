@@ -3,13 +3,11 @@
 mod bytes;
 pub mod cache;
 mod host_error;
-mod line_diff;
 mod location;
 pub mod text;
 mod words;
 
 pub use bytes::Bytes;
 pub use host_error::HostError;
-pub use line_diff::line_diff;
 pub use location::Location;
 pub use words::{counted, nearest, shorten, suggest};

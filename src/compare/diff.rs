@@ -1,9 +1,7 @@
 //! Shows where two texts first differ.
 
-use similar::ChangeTag;
+use similar::{ChangeTag, TextDiff};
 use unicode_width::UnicodeWidthChar;
-
-use crate::base::line_diff;
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 3;
@@ -102,9 +100,8 @@ pub fn diff(expected: &Excerpt, actual: &Excerpt) -> String {
         ChangeTag::Delete => format!("- {}", change.value()),
         ChangeTag::Insert => format!("+ {}", change.value()),
     };
-    line_diff(&expected, &actual, None)
-        .iter()
-        .flat_map(|step| step.iter_changes(&expected, &actual))
+    TextDiff::from_slices(&expected, &actual)
+        .iter_all_changes()
         .map(line)
         .collect::<Vec<_>>()
         .join("\n")

@@ -4,13 +4,13 @@ use std::io::{Read, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use similar::DiffTag;
+use similar::{DiffTag, TextDiff};
 
 use super::student_code::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
 use super::violation::{Finding, Rule};
-use crate::base::{HostError, line_diff};
+use crate::base::HostError;
 use crate::build::{Builder, tool_limits, write_file};
 use crate::problem::Edition;
 use crate::sandbox::{Cell, Command, Ending, MemoryFile, Program, Stop, Stream};
@@ -89,7 +89,7 @@ pub async fn reformat(
     write_file(cell.folder(), SETTINGS_FILE, "")?;
     let edition = subject.settings().edition.unwrap_or(Edition::Rust2024);
     let time = subject.compile_time();
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     let files = subject.source.rust_files();
     let files: Vec<FileId> = files.filter(|it| !subject.fixed.contains(it)).collect();
     let mut failed = Vec::new();
@@ -162,8 +162,10 @@ fn changes(text: &str, formatted: &str) -> Vec<usize> {
     let old: Vec<&str> = text.trim_end().lines().collect();
     let new: Vec<&str> = formatted.trim_end().lines().collect();
     let offset_of = |line: &str| line.trim_start().as_ptr().addr() - text.as_ptr().addr();
-    let diff = line_diff(&old, &new, Some(Instant::now() + DIFF_TIME));
-    let changed = diff.iter().filter(|it| it.tag() != DiffTag::Equal);
+    let diff = TextDiff::configure()
+        .timeout(DIFF_TIME)
+        .diff_slices(&old, &new);
+    let changed = diff.ops().iter().filter(|it| it.tag() != DiffTag::Equal);
     changed
         .map(|it| old.get(it.old_range().start).or(old.last()))
         .map(|line| line.map_or(0, |line| offset_of(line)))

@@ -4,4 +4,3 @@ pub mod expiring_map;
 pub mod locked;
 pub mod moment;
 pub mod secret;
-pub mod sql;

@@ -6,22 +6,18 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::sql::kept_as_inner;
-
 pub const HOUR: Duration = Duration::from_secs(3600);
 pub const DAY: Duration = HOUR.saturating_mul(24);
 
 /// Milliseconds since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct Moment(i64);
 
-kept_as_inner!(Moment(i64));
-
 /// A length of time in milliseconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct Elapsed(i64);
-
-kept_as_inner!(Elapsed(i64));
 
 impl Elapsed {
     pub fn between(start: Moment, end: Moment) -> Self {

@@ -5,7 +5,6 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
 
-use super::sql::kept_as_inner;
 use crate::server::error::{Context, Error, Result, blocking};
 use crate::server::language::say;
 
@@ -54,10 +53,9 @@ impl Secret {
 #[derive(Clone, serde::Deserialize)]
 pub struct Password(String);
 
-#[derive(Clone)]
+#[derive(Clone, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct HashedPassword(String);
-
-kept_as_inner!(HashedPassword(String));
 
 impl Password {
     /// Checks a newly chosen password, and hashes it.

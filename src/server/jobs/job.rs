@@ -8,7 +8,6 @@ use crate::base::Bytes;
 use crate::report::terminal::is_unsafe;
 use crate::report::{Counterexample, Report};
 use crate::run::Party;
-use crate::server::common::sql::kept_as_inner;
 use crate::server::error::{Error, Result};
 use crate::server::language::say;
 use crate::server::published::bundle::Version;
@@ -20,10 +19,9 @@ const MAX_PATH_BYTES: usize = 200;
 const DEFAULT_FILE_NAME: &str = "solution.rs";
 
 /// How often a job has been started.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct Tries(pub i64);
-
-kept_as_inner!(Tries(i64));
 
 impl Tries {
     /// From this try on a job runs alone, so that if it kills its worker it takes no other job's
@@ -33,10 +31,9 @@ impl Tries {
 }
 
 /// Names a job outside the database.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct Ticket(pub String);
-
-kept_as_inner!(Ticket(String));
 
 /// A solution as it was handed in.
 #[derive(Clone, Debug, Serialize, Deserialize)]

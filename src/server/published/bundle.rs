@@ -14,7 +14,6 @@ use crate::exercise::Prepared;
 use crate::problem::catalogue::{Entry, PROBLEM_FILE};
 use crate::problem::folder::stays_below;
 use crate::problem::{Problem, ProblemError};
-use crate::server::common::sql::kept_as_inner;
 use crate::server::error::{Context, Error, Result};
 use crate::submission::tidy_path;
 
@@ -22,10 +21,9 @@ pub const MAX_BUNDLE: Bytes = Bytes::mib(512);
 const MAX_ID_CHARS: usize = 100;
 
 /// The hash of a bundle's paths and contents.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct Version(String);
-
-kept_as_inner!(Version(String));
 
 impl Version {
     pub fn short(&self) -> &str {

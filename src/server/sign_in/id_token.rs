@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{DecodingKey, Header, Validation};
+use jsonwebtoken::{Algorithm, DecodingKey, DecodingKeyKind, Header, Validation};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::signatures;
 use crate::server::common::locked::Locked;
 use crate::server::common::secret::Secret;
 use crate::server::error::{Error, Result};
@@ -21,6 +20,16 @@ use crate::server::remote::address::{Address, Sites};
 use crate::server::remote::http_client::{Call, Failure};
 use crate::server::store::{Identity, check_outside_id};
 
+/// What another server may sign with. None has a shared secret, so a public key cannot sign.
+const ALGORITHMS: [Algorithm; 5] = [
+    Algorithm::RS256,
+    Algorithm::RS384,
+    Algorithm::RS512,
+    Algorithm::PS256,
+    Algorithm::ES256,
+];
+/// A shorter RSA key could be broken, so nothing that it signs is trusted.
+const MIN_MODULUS_BYTES: usize = 2048 / 8;
 /// A key that its owner has withdrawn is trusted for at most this long.
 const KEY_LIFETIME: Duration = Duration::from_secs(300);
 /// Forged tokens can make the server fetch one set of keys only this often.
@@ -108,6 +117,10 @@ impl KeySet {
     }
 }
 
+fn is_strong(key: &DecodingKey) -> bool {
+    !matches!(key.kind(), DecodingKeyKind::RsaModulusExponent { n, .. } if n.len() < MIN_MODULUS_BYTES)
+}
+
 fn decode(token: &str, header: &Header, keys: &[Jwk], expected: &Expected) -> Result<Value, Flaw> {
     let mut validation = Validation::new(header.alg);
     validation.set_issuer(&[expected.issuer]);
@@ -119,7 +132,8 @@ fn decode(token: &str, header: &Header, keys: &[Jwk], expected: &Expected) -> Re
         .iter()
         .filter(|key| header.kid.is_none() || key.common.key_id == header.kid)
         .filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption))
-        .flat_map(DecodingKey::from_jwk);
+        .flat_map(DecodingKey::from_jwk)
+        .filter(is_strong);
     for key in candidates {
         let error = match jsonwebtoken::decode(token, &key, &validation) {
             Ok(decoded) => return Ok(decoded.claims),
@@ -161,14 +175,13 @@ impl IdTokens {
         token: &Secret,
         expected: Expected<'_>,
     ) -> Result<(Identity, Value)> {
-        signatures::install();
         let refused = |flaw: Flaw| {
             tracing::warn!(issuer = expected.issuer, ?flaw, "refused an ID token");
             Error::Unauthorized(say("error-token").with("flaw", flaw.words()).into())
         };
         let token = token.expose();
         let header = jsonwebtoken::decode_header(token).map_err(|_| refused(Flaw::Malformed))?;
-        if !signatures::ALGORITHMS.contains(&header.alg) {
+        if !ALGORITHMS.contains(&header.alg) {
             return Err(refused(Flaw::Signature));
         }
         let key_set = self
@@ -189,5 +202,43 @@ impl IdTokens {
         check_outside_id("user's id", &subject)?;
         let issuer = expected.issuer.to_owned();
         Ok((Identity { issuer, subject }, claims))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+    use jsonwebtoken::EncodingKey;
+    use jsonwebtoken::jwk::AlgorithmParameters;
+    use rsa::pkcs1::EncodeRsaPrivateKey;
+
+    use super::*;
+
+    /// Signs a token with a new key, and checks it with `padding` before the key's modulus.
+    fn check(bits: usize, padding: &[u8]) -> Result<Value, Flaw> {
+        let key = rsa::PrivateKey::new(&mut getrandom::SysRng, bits).unwrap();
+        let key = EncodingKey::from_rsa_der(key.to_pkcs1_der().unwrap().as_bytes());
+        let header = Header::new(Algorithm::RS256);
+        let claims = serde_json::json!({ "iss": "i", "aud": "c", "sub": "s", "exp": 1_u64 << 40 });
+        let token = jsonwebtoken::encode(&header, &claims, &key).unwrap();
+        let mut public = Jwk::from_encoding_key(&key, Algorithm::RS256).unwrap();
+        if let AlgorithmParameters::RSA(parts) = &mut public.algorithm {
+            let modulus = BASE64_URL_SAFE_NO_PAD.decode(&parts.n).unwrap();
+            parts.n = BASE64_URL_SAFE_NO_PAD.encode([padding, &modulus].concat());
+        }
+        let expected = Expected {
+            issuer: "i",
+            client_id: "c",
+            jwks_url: &"https://lms.example.edu/keys".parse().unwrap(),
+            nonce: "",
+        };
+        decode(&token, &header, &[public], &expected)
+    }
+
+    /// Some Java libraries put a zero byte before the modulus.
+    #[test]
+    fn a_padded_key_is_read_and_a_short_one_is_refused() {
+        assert_eq!(check(2048, &[0]).unwrap()["sub"], "s");
+        assert_eq!(check(1024, &[]), Err(Flaw::Signature));
     }
 }

@@ -3,7 +3,6 @@
 pub mod accounts;
 mod id_token;
 pub mod oidc;
-mod signatures;
 pub mod terminal;
 mod tool_key;
 

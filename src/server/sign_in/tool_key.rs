@@ -7,7 +7,6 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use rsa::pkcs1::EncodeRsaPrivateKey;
 use serde_json::Value;
 
-use super::signatures;
 use crate::server::common::moment::Moment;
 use crate::server::error::{Context, Result, blocking};
 use crate::server::store::Store;
@@ -30,7 +29,6 @@ fn generate() -> Result<Vec<u8>> {
 impl ToolKey {
     /// Reads the key from the database, or makes it if there is none yet.
     pub async fn load(store: &Store) -> Result<Self> {
-        signatures::install();
         let der = match store.tool_key().await? {
             Some(der) => der,
             None => store.keep_tool_key(&blocking(generate).await?).await?,

@@ -5,21 +5,19 @@ use super::changes::{self, Stale};
 use super::{AssignmentId, Store, User, UserId};
 use crate::grading::Adjustment;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct StoredAdjustment {
     pub user_id: UserId,
     pub assignment_id: AssignmentId,
     pub problem_id: String,
+    #[sqlx(json)]
     pub adjustment: Adjustment,
     /// The name by which people know the author.
     pub author: String,
     pub created: Moment,
 }
-
-from_row!(StoredAdjustment: user_id, assignment_id, problem_id, adjustment, author, created);
 
 impl Store {
     pub async fn adjustments_of(&self, users: &[UserId]) -> Result<Vec<StoredAdjustment>> {
@@ -45,7 +43,7 @@ impl Store {
                 "INSERT INTO adjustments VALUES (?4, ?5, ?6, ?1, ?2, ?3)
                  ON CONFLICT DO UPDATE SET adjustment = ?1, author = ?2, created = ?3 WHERE adjustment <> ?1",
             )
-            .bind(adjustment)
+            .bind(sqlx::types::Json(adjustment))
             .bind(author.known_as())
             .bind(Moment::now()),
             None => sqlx::query(

@@ -3,11 +3,11 @@
 use super::action::Action;
 use super::{AnnouncementId, AssignmentId, Store, User, changes};
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 
 const MAX_ANNOUNCEMENTS: u32 = 500;
 
+#[derive(sqlx::FromRow)]
 pub struct Announcement {
     pub id: AnnouncementId,
     /// This is `None` for the whole course.
@@ -15,8 +15,6 @@ pub struct Announcement {
     pub text: String,
     pub created: Moment,
 }
-
-from_row!(Announcement: id, assignment_id, text, created);
 
 impl Store {
     /// Returns all announcements, with the newest first.

@@ -6,10 +6,9 @@ use super::action::Action;
 use super::changes::{self, Stale};
 use super::{AssignmentId, ChangeId, Store, User, UserId};
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Arrangement {
     pub user_id: UserId,
     pub assignment_id: AssignmentId,
@@ -20,8 +19,6 @@ pub struct Arrangement {
     /// Only staff read this.
     pub reason: String,
 }
-
-from_row!(Arrangement: user_id, assignment_id, started, extension, extra_seconds, reason);
 
 /// What an instructor allows one student on the site.
 pub struct Allowance {

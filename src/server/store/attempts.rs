@@ -2,21 +2,22 @@
 
 use std::collections::HashMap;
 
+use super::columns::VerdictColumn;
 use super::{Store, SubmissionId, UserId};
 use crate::grading::Outcome;
 use crate::problem::Verdict;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 use crate::server::published::bundle::Version;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Attempt {
     pub id: SubmissionId,
     pub user_id: UserId,
     pub problem_id: String,
     pub created: Moment,
     /// This is `None` until the submission is first judged.
+    #[sqlx(try_from = "VerdictColumn")]
     pub verdict: Option<Verdict>,
     /// The share of the problem's points, from 0 to 1.
     pub credit: f64,
@@ -27,10 +28,6 @@ pub struct Attempt {
     /// Whether it is waiting for a result, be it the first or a later one.
     pub is_queued: bool,
 }
-
-from_row!(
-    Attempt: id, user_id, problem_id, created, verdict, credit, version, is_untested, is_queued
-);
 
 impl Attempt {
     /// Returns `None` if it is not judged yet, or if the judge failed on it.

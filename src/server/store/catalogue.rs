@@ -3,21 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+
+use serde::Serialize;
 
 use super::changes::{self, Stale};
 use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 use crate::server::published::bundle::Version;
 
 /// Where a problem or an assignment came from. If two have the same id, the one whose origin is
 /// listed later here is used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, sqlx::Type)]
 #[serde(rename_all = "lowercase")]
+#[sqlx(rename_all = "lowercase")]
 pub enum Origin {
     Bundled,
     Upload,
@@ -30,7 +31,7 @@ impl fmt::Display for Origin {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct StoredProblem {
     pub id: String,
     pub origin: Origin,
@@ -38,8 +39,6 @@ pub struct StoredProblem {
     /// Whether it is closed while no assignment lists it.
     pub is_reserved: bool,
 }
-
-from_row!(StoredProblem: id, origin, version, is_reserved);
 
 #[derive(Clone, PartialEq)]
 pub struct StoredAssignment {

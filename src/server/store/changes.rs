@@ -1,10 +1,10 @@
 //! The log of who changed what, and the grades that each change moved.
 
 use super::action::Action;
+use super::columns::PointsColumn;
 use super::{AssignmentId, ChangeId, Store, SubmissionId, Transaction, User, UserId};
 use crate::grading::Points;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
 macro_rules! select_changes {
@@ -24,10 +24,12 @@ macro_rules! select_moves {
     };
 }
 
+#[derive(sqlx::FromRow)]
 pub struct LoggedChange {
     pub id: ChangeId,
     /// This is `None` for the folder and the server.
     pub author: Option<String>,
+    #[sqlx(json)]
     pub action: Action,
     pub created: Moment,
     /// How many grades it has moved so far.
@@ -36,8 +38,7 @@ pub struct LoggedChange {
     pub pending: u32,
 }
 
-from_row!(LoggedChange: id, author, action, created, moved, pending);
-
+#[derive(sqlx::FromRow)]
 pub struct GradeMove {
     pub user_id: UserId,
     pub name: String,
@@ -45,16 +46,15 @@ pub struct GradeMove {
     pub assignment_id: AssignmentId,
     pub problem_id: String,
     /// This field and the next are `None` for a grade that is ungraded.
+    #[sqlx(try_from = "PointsColumn")]
     pub before: Option<Points>,
+    #[sqlx(try_from = "PointsColumn")]
     pub after: Option<Points>,
     pub created: Moment,
     /// It may name other students, so a student must be told only its kind.
+    #[sqlx(json)]
     pub action: Action,
 }
-
-from_row!(
-    GradeMove: user_id, name, full_name, assignment_id, problem_id, before, after, created, action
-);
 
 /// The grades that a change may move.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ pub(super) async fn record(
     );
     let insert = insert
         .bind(author.map(|author| &author.name))
-        .bind(action)
+        .bind(sqlx::types::Json(action))
         .bind(Moment::now());
     Ok(insert.fetch_one(&mut **transaction).await?)
 }

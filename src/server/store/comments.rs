@@ -3,9 +3,9 @@
 use super::action::Action;
 use super::{CommentId, Store, Submission, SubmissionId, User, UserId, changes};
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
+#[derive(sqlx::FromRow)]
 pub struct Comment {
     pub id: CommentId,
     pub author_id: Option<UserId>,
@@ -17,8 +17,6 @@ pub struct Comment {
     pub text: String,
     pub created: Moment,
 }
-
-from_row!(Comment: id, author_id, author, file, line, text, created);
 
 impl Store {
     /// Returns the comments on the whole submission, and then the others by their place.

@@ -8,12 +8,11 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
 use crate::report::Report;
-use crate::server::common::sql::kept_as_inner;
 use crate::server::error::{Context, Result};
 
+#[derive(sqlx::Type)]
+#[sqlx(transparent)]
 pub struct PackedReport(Vec<u8>);
-
-kept_as_inner!(PackedReport(Vec<u8>));
 
 impl PackedReport {
     pub fn of(report: &Report) -> Result<Self> {

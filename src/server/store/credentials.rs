@@ -2,12 +2,9 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::{CredentialId, Store, Transaction, User, UserId};
 use crate::server::common::moment::{DAY, Moment};
 use crate::server::common::secret::{HashedPassword, Secret};
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 use crate::server::jobs::job::is_unprintable;
 use crate::server::language::say;
@@ -16,8 +13,8 @@ use crate::server::language::say;
 const MAX_CREDENTIALS: u32 = 100;
 const MAX_LABEL_CHARS: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "kebab-case")]
 pub enum CredentialKind {
     Session,
     Token,
@@ -33,13 +30,12 @@ impl CredentialKind {
     }
 }
 
+#[derive(sqlx::FromRow)]
 pub struct Credential {
     pub id: CredentialId,
     pub label: String,
     pub created: Moment,
 }
-
-from_row!(Credential: id, label, created);
 
 pub(super) fn spent_link() -> Error {
     Error::NotFound(say("error-spent-link").into())

@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::{DraftId, Store, Transaction, UserId};
 use crate::base::Bytes;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 use crate::server::jobs::job::Code;
 
@@ -38,7 +37,7 @@ pub struct DraftChange<'a> {
     pub is_replacement: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, sqlx::FromRow)]
 pub struct DraftVersion {
     pub id: DraftId,
     pub is_aside: bool,
@@ -54,8 +53,6 @@ pub struct DraftVersion {
     #[serde(skip)]
     bytes: u32,
 }
-
-from_row!(DraftVersion: id, is_aside, lines, saved, writer, sequence, started, bytes);
 
 fn as_text<S: serde::Serializer>(moment: &Moment, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(moment)

@@ -2,7 +2,6 @@
 
 use super::{PlatformId, Role, RosterChanges, Store, User, UserId, UserName, users};
 use crate::grading::Student;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 
 /// An issuer never gives one subject to two people, which is not true of names or emails.
@@ -12,12 +11,12 @@ pub struct Identity {
     pub subject: String,
 }
 
+#[derive(sqlx::FromRow)]
 pub struct Member {
     pub subject: String,
+    #[sqlx(flatten)]
     pub user: User,
 }
-
-from_row!(Member: subject; nested: user);
 
 const OWNER: &str = "SELECT users.* FROM identities JOIN users ON users.id = user_id
                      WHERE issuer = ? AND subject = ?";

@@ -2,14 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::server::common::sql::kept_as_inner;
-
 macro_rules! ids {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, sqlx::Type)]
+        #[sqlx(transparent)]
         pub struct $name(i64);
-
-        kept_as_inner!($name(i64));
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -36,10 +33,11 @@ ids!(
 );
 
 /// The name of an assignment's file or folder, or a form of its title if it was made on the site.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, sqlx::Type,
+)]
+#[sqlx(transparent)]
 pub struct AssignmentId(pub String);
-
-kept_as_inner!(AssignmentId(String));
 
 impl std::ops::Deref for AssignmentId {
     type Target = str;

@@ -6,17 +6,15 @@ use super::credentials::spent_link;
 use super::{InvitationId, Role, Store, User, UserFilter, UserId, UserName, users};
 use crate::server::common::moment::{DAY, Moment};
 use crate::server::common::secret::{HashedPassword, Secret};
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
+#[derive(sqlx::FromRow)]
 pub struct Invitation {
     pub id: InvitationId,
     pub role: Role,
     pub uses_left: u32,
     pub expires: Moment,
 }
-
-from_row!(Invitation: id, role, uses_left, expires);
 
 impl Store {
     pub async fn invite(

@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+use super::columns::VerdictColumn;
 use super::compressed_report::PackedReport;
 use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota};
 use crate::run::Party;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 use crate::server::jobs::job::{Code, Job, Outcome, Task, Ticket, Tries};
 use crate::server::jobs::worker_pool::Places;
@@ -34,8 +32,8 @@ macro_rules! next_turn {
     };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
 pub enum JobState {
     Waiting,
     /// The job is at the broker, and no worker has taken it yet.
@@ -43,12 +41,11 @@ pub enum JobState {
     Running,
 }
 
+#[derive(sqlx::FromRow)]
 pub struct Pending {
     pub ticket: Ticket,
     pub state: JobState,
 }
-
-from_row!(Pending: ticket, state);
 
 pub struct Claimed {
     pub job: Job,
@@ -281,7 +278,7 @@ impl Store {
                 );
                 let update = update
                     .bind(job)
-                    .bind(redacted.verdict)
+                    .bind(VerdictColumn::of(redacted.verdict)?)
                     .bind(redacted.score)
                     .bind(redacted.max_score)
                     .bind(&version)

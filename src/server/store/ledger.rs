@@ -1,12 +1,10 @@
 //! The stored copy of every grade, and the list of those that must be worked out again.
 
-use serde::{Deserialize, Serialize};
-
+use super::columns::PointsColumn;
 use super::ids::StaleMarkId;
 use super::{AssignmentId, ChangeId, Store, UserId};
 use crate::grading::Points;
 use crate::server::common::moment::Elapsed;
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 
 /// These complete the moves of one student and problem whose rejudge has ended, and drop those that
@@ -21,8 +19,8 @@ const FINISH_MOVES: [&str; 2] = [
 
 /// Whether a grade can still change without anyone doing anything. Later states take precedence in
 /// a total.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
 pub enum GradeState {
     Final,
     /// A submission that could raise it has not been judged yet.
@@ -38,19 +36,19 @@ impl GradeState {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, sqlx::FromRow)]
 pub struct LedgerEntry {
     pub user_id: UserId,
     pub assignment_id: AssignmentId,
     /// During a rejudge these are the points from before it. `None` means ungraded.
+    #[sqlx(try_from = "PointsColumn")]
     pub points: Option<Points>,
     pub state: GradeState,
     pub elapsed: Option<Elapsed>,
 }
 
-from_row!(LedgerEntry: user_id, assignment_id, points, state, elapsed);
-
 /// One student's grade on one problem, which must be worked out again.
+#[derive(sqlx::FromRow)]
 pub struct StaleGrade {
     pub user_id: UserId,
     /// Marks that are made after this one stay when it is settled.
@@ -59,8 +57,6 @@ pub struct StaleGrade {
     pub change_id: Option<ChangeId>,
     pub counted_early_work: bool,
 }
-
-from_row!(StaleGrade: user_id, last_mark, change_id, counted_early_work);
 
 pub struct NewMove {
     pub change: ChangeId,
@@ -151,7 +147,7 @@ impl Store {
                     .bind(user)
                     .bind(&entry.assignment_id)
                     .bind(problem)
-                    .bind(entry.points)
+                    .bind(PointsColumn::of(entry.points))
                     .bind(entry.state)
                     .bind(entry.elapsed)
             }));
@@ -161,8 +157,8 @@ impl Store {
                     .bind(user)
                     .bind(&moved.assignment)
                     .bind(problem)
-                    .bind(moved.before)
-                    .bind(moved.after)
+                    .bind(PointsColumn::of(moved.before))
+                    .bind(PointsColumn::of(moved.after))
                     .bind(moved.is_pending)
             }));
             statements.extend(

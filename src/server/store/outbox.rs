@@ -2,19 +2,17 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
+use super::columns::PointsColumn;
 use super::{AssignmentId, ColumnId, PlatformId, Store, UserId};
 use crate::base::shorten;
 use crate::grading::Points;
 use crate::server::common::moment::Moment;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 use crate::server::remote::address::Address;
 
 const MAX_COLUMNS: u32 = 1000;
 
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Column {
     pub id: ColumnId,
     pub url: Address,
@@ -23,10 +21,8 @@ pub struct Column {
     pub assignment_id: Option<AssignmentId>,
 }
 
-from_row!(Column: id, url, title, assignment_id);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[sqlx(rename_all = "lowercase")]
 pub enum Delivery {
     Waiting,
     /// The grade was waiting when it became withheld or pending. It is queued again afterwards.
@@ -35,17 +31,19 @@ pub enum Delivery {
     Refused,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::FromRow)]
 pub struct Grade {
+    #[sqlx(try_from = "PointsColumn")]
     pub points: Points,
+    #[sqlx(try_from = "PointsColumn")]
     pub maximum: Points,
 }
 
-from_row!(Grade: points, maximum);
-
+#[derive(sqlx::FromRow)]
 pub struct OutboxEntry {
     pub column_id: ColumnId,
     pub user_id: UserId,
+    #[sqlx(flatten)]
     pub grade: Grade,
     pub state: Delivery,
     pub tries: u32,
@@ -54,18 +52,12 @@ pub struct OutboxEntry {
     pub failure: Option<String>,
 }
 
-from_row!(
-    OutboxEntry: column_id, user_id, state, tries, refusals, next_try, failure; nested: grade
-);
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, sqlx::FromRow)]
 pub struct DeliveryCounts {
     pub sent: u32,
     pub waiting: u32,
     pub refused: u32,
 }
-
-from_row!(DeliveryCounts: sent, waiting, refused);
 
 impl Column {
     /// Returns the title, or the address if the LMS gives none.
@@ -197,8 +189,8 @@ impl Store {
             )
             .bind(id)
             .bind(user)
-            .bind(grade.points)
-            .bind(grade.maximum)
+            .bind(PointsColumn::of(grade.points))
+            .bind(PointsColumn::of(grade.maximum))
             .bind(Moment::now())
             .execute(&mut *transaction)
             .await?;

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::{CourseRequestId, PlatformId, Store};
 use crate::server::common::moment::{DAY, Moment};
 use crate::server::common::secret::Secret;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 use crate::server::jobs::job::is_unprintable;
 use crate::server::remote::address::{Address, Sites};
@@ -16,7 +15,7 @@ const MAX_COURSE_REQUESTS: u32 = 20;
 const MAX_ID_BYTES: usize = 255;
 
 /// What an LMS's administrator tells the judge.
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Registration {
     /// This is compared letter by letter with the issuer of a launch.
     pub issuer: String,
@@ -32,14 +31,10 @@ pub struct Registration {
     pub needs_approval: bool,
 }
 
-from_row!(
-    Registration: issuer, client_id, auth_url, token_url, jwks_url, service_urls, deployment_id,
-    context_id, needs_approval
-);
-
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Platform {
     pub id: PlatformId,
+    #[sqlx(flatten)]
     pub registration: Registration,
     pub context_title: String,
     pub members_url: Option<Address>,
@@ -47,24 +42,21 @@ pub struct Platform {
     last_sync: Option<String>,
 }
 
-from_row!(Platform: id, context_title, members_url, columns_url, last_sync; nested: registration);
-
 /// The course that a launch comes from. The id is empty if the LMS names none.
+#[derive(sqlx::FromRow)]
 pub struct Course {
     pub deployment_id: String,
     pub context_id: String,
     pub context_title: String,
 }
 
-from_row!(Course: deployment_id, context_id, context_title);
-
+#[derive(sqlx::FromRow)]
 pub struct CourseRequest {
     pub id: CourseRequestId,
+    #[sqlx(flatten)]
     pub course: Course,
     pub asked_by: String,
 }
-
-from_row!(CourseRequest: id, asked_by; nested: course);
 
 /// What one reading of an LMS's roster changed. The lists hold the names of accounts.
 #[derive(Default, Serialize, Deserialize)]

@@ -2,12 +2,12 @@
 
 use sqlx::QueryBuilder;
 
+use super::columns::VerdictColumn;
 use super::compressed_report::PackedReport;
 use super::{Role, Store, SubmissionId, TrialId, UserId};
 use crate::problem::Verdict;
 use crate::report::{Audience, Report};
 use crate::server::common::moment::{HOUR, Moment};
-use crate::server::common::sql::from_row;
 use crate::server::error::Result;
 use crate::server::jobs::job::{Code, Outcome};
 use crate::server::published::bundle::Version;
@@ -18,7 +18,7 @@ const SELECT_SUBMISSIONS: &str = "\
            false AS is_withheld
     FROM submissions CROSS JOIN users ON users.id = user_id";
 
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Submission {
     pub id: SubmissionId,
     pub user_id: UserId,
@@ -28,6 +28,7 @@ pub struct Submission {
     pub problem_id: String,
     pub created: Moment,
     /// This field and the next two come from the newest result.
+    #[sqlx(try_from = "VerdictColumn")]
     pub verdict: Option<Verdict>,
     score: Option<f64>,
     max_score: Option<f64>,
@@ -36,11 +37,6 @@ pub struct Submission {
     /// Whether the reader may learn no more than the results of the examples.
     pub is_withheld: bool,
 }
-
-from_row!(
-    Submission: id, user_id, user_name, user_role, user_section, problem_id, created, verdict,
-    score, max_score, is_untested, comments, is_withheld
-);
 
 impl Submission {
     /// Forgets all that the reader may not know yet.

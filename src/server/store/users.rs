@@ -11,7 +11,6 @@ use crate::grading::{Student, StudentId, unpadded};
 use crate::report::Audience;
 use crate::server::common::moment::Moment;
 use crate::server::common::secret::HashedPassword;
-use crate::server::common::sql::from_row;
 use crate::server::error::{Error, Result};
 use crate::server::jobs::job::is_unprintable;
 use crate::server::language::say;
@@ -22,8 +21,11 @@ const MAX_SEARCH_WORDS: usize = 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names(pub Vec<String>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, sqlx::Type,
+)]
 #[serde(rename_all = "lowercase")]
+#[sqlx(rename_all = "lowercase")]
 pub enum Role {
     Student,
     /// A teaching assistant, who reads, comments on and adjusts the work of their sections.
@@ -72,7 +74,7 @@ impl UserName {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct User {
     pub id: UserId,
     pub name: String,
@@ -90,11 +92,6 @@ pub struct User {
     /// Grades and statistics leave out a student who has left the course.
     pub has_left: bool,
 }
-
-from_row!(
-    User: id, name, full_name, roster_row, role, password, is_disabled, section, assisted_sections,
-    former_names, is_name_chosen, has_left
-);
 
 /// Which accounts to list. By default it is all of them.
 #[derive(Clone, Default)]
