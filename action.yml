@@ -36,7 +36,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        sources=$(find Cargo.toml Cargo.lock askama.toml build.rs src problems -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum)
+        sources=$(find Cargo.toml Cargo.lock build.rs src problems -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum)
         hash=$({ echo "$sources"; uname -m; cat /etc/os-release; } | sha256sum | cut -c 1-32)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
 

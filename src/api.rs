@@ -4,13 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions};
-use crate::problem::{self, Fault};
-use crate::report::{Audience, Report};
-use crate::sandbox::Sandbox;
-use crate::search::SearchOptions;
-use crate::submission::Source;
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::{Engine, JudgeOptions};
+use rjudge_engine::report::{Audience, Report};
+use rjudge_engine::search::SearchOptions;
+use rjudge_problem::submission::Source;
+use rjudge_problem::{self, Fault};
+use rjudge_sandbox::Sandbox;
+
+use crate::bundled::BUNDLED;
 
 /// Why there is no verdict. Neither kind says anything of the solution, or shows a hidden test.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -33,13 +35,14 @@ fn public(fault: impl Into<Fault>) -> Error {
 
 /// A problem that has been read and checked.
 #[derive(Clone)]
-pub struct Problem(Arc<problem::Problem>);
+pub struct Problem(Arc<rjudge_problem::Problem>);
 
 impl Problem {
     /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or
     /// alias.
     pub fn load(name: impl AsRef<Path>) -> Result<Self, Error> {
-        problem::Problem::find(name.as_ref())
+        BUNDLED
+            .find(name.as_ref())
             .map(Arc::new)
             .map(Self)
             .map_err(public)
@@ -85,7 +88,7 @@ impl Judge {
         Ok(Self {
             engine: Engine::new(options.sandbox, options.jobs)
                 .await
-                .map_err(public)?,
+                .map_err(|error| Error::Host(error.to_string()))?,
             options,
         })
     }

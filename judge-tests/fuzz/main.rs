@@ -8,7 +8,19 @@ use std::sync::LazyLock;
 use std::{env, fs, process};
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use rjudge::fuzz::{TARGETS, Target};
+
+use targets::{TARGETS, Target};
+
+#[path = "../judge/fuzz_targets.rs"]
+mod targets;
+
+mod support {
+    use std::path::{Path, PathBuf};
+
+    pub fn repository(path: &str) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    }
+}
 
 /// Values at the edges of types, and characters that are longer than a byte.
 const EDGES: &str = "0 1 -1 255 9999 100000 4294967296 9223372036854775807 18446744073709551615 \
@@ -21,7 +33,7 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
         process::exit(0);
     };
     let target = TARGETS.iter().find(|target| target.name == name);
-    target.expect("there is no such target in src/fuzz.rs")
+    target.expect("there is no such target in fuzz_targets.rs")
 });
 static SEEDS: LazyLock<Vec<String>> = LazyLock::new(|| (TARGET.seeds)());
 static SEED_WORDS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {

@@ -4,6 +4,7 @@ mod authoring;
 mod cases;
 mod catalogue;
 mod docs;
+mod fuzz_targets;
 mod host;
 mod import;
 mod import_courses;

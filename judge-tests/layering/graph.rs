@@ -25,16 +25,13 @@ impl Crate {
         }
     }
 
-    /// Describes each use of a module that comes later in `layers`, or that is not in it.
-    /// The root, and any file beside it that is not a layer, may use every module.
+    /// Describes each use, by one of `layers`, of a module that comes later or is not among them.
+    /// The crate's other modules may use every module.
     pub fn layer_violations(&self, layers: &[&str]) -> BTreeSet<String> {
         let rank = |name: &str| layers.iter().position(|layer| *layer == name);
         let mut violations = BTreeSet::new();
         for (path, module) in &self.modules {
             let Some(own_rank) = path.first().and_then(|name| rank(name)) else {
-                if module.file.components().count() > 1 {
-                    violations.insert(format!("{} is not in the table", path[0]));
-                }
                 continue;
             };
             for mention in &module.mentions {
@@ -53,7 +50,7 @@ impl Crate {
         violations
     }
 
-    /// Describes the shortest cycle through each file, among the files of one top-level module.
+    /// Describes the shortest cycle through each file.
     pub fn cycles(&self) -> BTreeSet<String> {
         let edges = self.edges();
         let describe = |mut cycle: Vec<&Path>| {
@@ -73,7 +70,8 @@ impl Crate {
     }
 
     fn edges(&self) -> Edges<'_> {
-        let is_index = |module: &Module| module.file.ends_with("mod.rs");
+        let is_index =
+            |module: &Module| module.file.ends_with("mod.rs") || module.file.ends_with("lib.rs");
         let mut edges = Edges::new();
         for (path, module) in &self.modules {
             for mention in &module.mentions {
@@ -87,7 +85,7 @@ impl Crate {
                     _ => continue,
                 };
                 let used_file = &self.modules[&used].file;
-                if used.first() == path.first() && *used_file != module.file {
+                if *used_file != module.file {
                     let used_files = edges.entry(&module.file).or_default();
                     used_files
                         .entry(used_file)

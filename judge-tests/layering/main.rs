@@ -1,4 +1,4 @@
-//! The source keeps the structure that docs/architecture.md describes.
+//! Cargo keeps the crates in their order. These tests check the structure inside each crate.
 
 mod graph;
 mod parse;
@@ -12,9 +12,13 @@ use graph::Crate;
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
-fn rjudge() -> Crate {
-    let source = Path::new(REPOSITORY).join("src");
-    Crate::read(&|file| fs::read_to_string(source.join(file)).ok())
+const CRATES: [&str; 8] = [
+    "base", "sandbox", "problem", "engine", "author", "course", "server", ".",
+];
+
+fn read(name: &str) -> Crate {
+    let folder = Path::new(REPOSITORY).join("src").join(name);
+    Crate::read(&|file| fs::read_to_string(folder.join(file)).ok())
 }
 
 #[track_caller]
@@ -26,17 +30,20 @@ fn assert_none(findings: BTreeSet<String>) {
 #[test]
 fn a_module_uses_only_those_above_it() {
     let page = fs::read_to_string(Path::new(REPOSITORY).join("docs/architecture.md")).unwrap();
-    let layers: Vec<&str> = page
-        .lines()
-        .skip_while(|line| *line != "## Modules")
-        .skip(1)
-        .take_while(|line| !line.starts_with("## "))
-        .filter_map(|row| row.strip_prefix("| `")?.split('`').next())
-        .collect();
-    assert_none(rjudge().layer_violations(&layers));
+    for name in ["problem", "engine", "course"] {
+        let start = format!("| `{name}::");
+        let layers: Vec<&str> = page
+            .lines()
+            .filter_map(|row| row.strip_prefix(&start)?.split('`').next())
+            .collect();
+        assert!(!layers.is_empty(), "the page lists no module of {name}");
+        assert_none(read(name).layer_violations(&layers));
+    }
 }
 
 #[test]
-fn the_files_of_a_module_form_no_cycle() {
-    assert_none(rjudge().cycles());
+fn the_files_of_a_crate_form_no_cycle() {
+    for name in CRATES {
+        assert_none(read(name).cycles());
+    }
 }

@@ -9,7 +9,9 @@ use syn::visit::{self, Visit};
 /// The segments of a Rust path. That of a module starts below the crate root.
 pub type Segments = Vec<String>;
 
-/// Returns the text of a file below `src`, if it exists.
+const TEMPLATES: &str = "templates";
+
+/// Returns the text of a file in the crate's folder, if it exists.
 pub type Reader<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 #[derive(Default)]
@@ -156,7 +158,7 @@ impl Collector<'_> {
                 let keyword = code.split_whitespace().next();
                 if matches!(keyword, Some("extends" | "include" | "import")) {
                     for (_, file) in strings(tokens.clone()) {
-                        self.read_template(&self.text_of(Path::new(&file)));
+                        self.read_template(&self.text_of(&Path::new(TEMPLATES).join(file)));
                     }
                 }
                 self.read_tokens(tokens);
@@ -212,7 +214,7 @@ impl<'ast> Visit<'ast> for Collector<'_> {
         let is_template = list.path.is_ident("template");
         for (key, text) in strings(list.tokens.clone()) {
             if is_template && key == "path" {
-                self.read_template(&self.text_of(Path::new(&text)));
+                self.read_template(&self.text_of(&Path::new(TEMPLATES).join(text)));
             } else if is_template && key == "source" {
                 self.read_template(&text);
             } else if let Ok(path) = syn::parse_str(&text) {

@@ -22,10 +22,16 @@ fn violations(code: &str) -> Vec<String> {
             "cli/mod.rs",
             "pub use crate::base::Size; pub struct Command;",
         ),
-        ("direct.html", "<p>{{ crate::cli::run(1) }}</p>"),
-        ("outer.html", r#"{% extends "inner.html" %}"#),
-        ("inner.html", "{%- if super::super::cli::is_on() -%}"),
-        ("prose.html", "<p>crate::cli::run isn't code {{ cli }}</p>"),
+        ("templates/direct.html", "<p>{{ crate::cli::run(1) }}</p>"),
+        ("templates/outer.html", r#"{% extends "inner.html" %}"#),
+        (
+            "templates/inner.html",
+            "{%- if super::super::cli::is_on() -%}",
+        ),
+        (
+            "templates/prose.html",
+            "<p>crate::cli::run isn't code {{ cli }}</p>",
+        ),
     ];
     Vec::from_iter(sample(&files).layer_violations(&["base", "cli"]))
 }
@@ -69,12 +75,6 @@ fn text_that_only_looks_like_a_use_is_allowed() {
     ] {
         assert_eq!(violations(code), [""; 0], "{code}");
     }
-}
-
-#[test]
-fn a_folder_must_be_in_the_table() {
-    let found = sample(&[("lib.rs", "mod new;"), ("new/mod.rs", "")]).layer_violations(&[]);
-    assert_eq!(Vec::from_iter(found), ["new is not in the table"]);
 }
 
 /// The cycles when `a.rs` uses `b.rs`, and `changes` replaces some of the files.

@@ -1,13 +1,13 @@
 //! Checks that the tests, the constraints and the right solutions describe the same inputs.
 
-use crate::base::shorten;
-use crate::exercise::{Prepared, Scope, kinds};
-use crate::judge::Engine;
-use crate::problem::{Fault, GroupId, KnownSolution, Problem};
-use crate::report::human::words;
-use crate::search;
-use crate::suite::Case;
-use crate::value::Reach;
+use rjudge_base::shorten;
+use rjudge_engine::exercise::{Prepared, Scope, kinds};
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::human::words;
+use rjudge_engine::search;
+use rjudge_engine::suite::Case;
+use rjudge_problem::value::Reach;
+use rjudge_problem::{Fault, GroupId, KnownSolution, Problem};
 
 const MAX_INPUT_CHARS: usize = 300;
 

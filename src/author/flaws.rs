@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::io::Read;
 
-use crate::base::Bytes;
-use crate::exercise::{self, Exercise};
-use crate::problem::{Fault, Problem, Text};
-use crate::suite::Case;
+use rjudge_base::Bytes;
+use rjudge_engine::exercise::{self, Exercise};
+use rjudge_engine::suite::Case;
+use rjudge_problem::{Fault, Problem, Text};
 
 const EXPLAINED_TESTS: usize = 20;
 /// How much of each answer is looked at for whole numbers.

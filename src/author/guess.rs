@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::base::{Bytes, shorten};
-use crate::exercise::{self, Exercise};
-use crate::problem::{Fault, GroupId};
-use crate::suite::Case;
+use rjudge_base::{Bytes, shorten};
+use rjudge_engine::exercise::{self, Exercise};
+use rjudge_engine::suite::Case;
+use rjudge_problem::{Fault, GroupId};
 
 /// Nobody guesses a longer answer.
 const MAX_GUESS: Bytes = Bytes::kib(4);

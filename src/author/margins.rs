@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::base::Bytes;
-use crate::judge::{Judgement, TestResult};
-use crate::problem::Verdict;
-use crate::report::human::duration;
+use rjudge_base::Bytes;
+use rjudge_engine::judge::{Judgement, TestResult};
+use rjudge_engine::report::human::duration;
+use rjudge_problem::Verdict;
 
 /// A right solution should use no more than this share of a limit.
 const SAFE_SHARE: f64 = 0.5;

@@ -1,16 +1,15 @@
 //! Tries the tests on small changes to the right solutions, and looks for inputs that catch those that pass.
 
 use futures_util::stream::{self, StreamExt};
+use rjudge_engine::exercise::{Prepared, kinds};
+use rjudge_engine::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
+use rjudge_engine::search::SearchOptions;
+use rjudge_problem::submission::{FileId, Source};
+use rjudge_problem::value::Value;
+use rjudge_problem::{Fault, Problem, Verdict};
 use serde::Serialize;
 
 use super::mutants::{self, Change};
-use crate::exercise::Prepared;
-use crate::exercise::kinds;
-use crate::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
-use crate::problem::{Fault, Problem, Verdict};
-use crate::search::SearchOptions;
-use crate::submission::{FileId, Source};
-use crate::value::Value;
 
 /// For each solution. A long one has its changes thinned evenly.
 const MAX_MUTANTS: usize = 300;

@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
-use super::mutate::{Mutation, Survivor};
-use super::verify::{Checked, Verification};
-use crate::base::{Bytes, counted};
-use crate::report::human::{duration, painted, points, words};
-use crate::report::terminal::{
+use rjudge_base::{Bytes, counted};
+use rjudge_engine::report::human::{duration, painted, points, words};
+use rjudge_engine::report::terminal::{
     BAD, FAINT, GOOD, STRONG, WARNING, indent, inert, inert_line, paint, table,
 };
+
+use super::mutate::{Mutation, Survivor};
+use super::verify::{Checked, Verification};
 
 pub fn render(verification: &Verification) -> String {
     let Verification {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::spec::Spec;
-use crate::report::json;
+use rjudge_engine::report::json;
+use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::spec::Spec;
 
 const SCHEMA_FILE: &str = "problem.schema.json";
 

@@ -1,18 +1,18 @@
 //! Checks that a problem is sound, and that its tests are strong.
 
+use rjudge_base::counted;
+use rjudge_engine::exercise::{self, Exercise, Prepared};
+use rjudge_engine::judge::{Engine, JudgeOptions, Judgement, Progress};
+use rjudge_engine::report::human::{points, words};
+use rjudge_engine::report::{Audience, GroupReport, Report};
+use rjudge_engine::suite::Case;
+use rjudge_problem::submission::Source;
+use rjudge_problem::{Fault, KnownSolution, Problem, Reference, Verdict};
 use serde::Serialize;
 
 use super::margins::{barely_caught, largest, near_a_limit, slowest, suggested_limit};
 use super::mutate::{self, Mutation};
 use super::{coverage, flaws, guess};
-use crate::base::counted;
-use crate::exercise::{self, Exercise, Prepared};
-use crate::judge::{Engine, JudgeOptions, Judgement, Progress};
-use crate::problem::{Fault, KnownSolution, Problem, Reference, Verdict};
-use crate::report::human::{points, words};
-use crate::report::{Audience, GroupReport, Report};
-use crate::submission::Source;
-use crate::suite::Case;
 
 /// How often the reference is run again on every test.
 const RERUNS: usize = 2;

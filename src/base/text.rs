@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::base::Bytes;
+use crate::Bytes;
 
 /// Text that is in neither UTF-8 nor UTF-16.
 #[derive(Debug)]

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rjudge_base::{Bytes, counted, text};
+use rjudge_course::LoadedAssignment;
+use rjudge_problem::submission::{self, Source};
+use rjudge_problem::{Problem, parse_versioned};
 use serde::Deserialize;
 
 use super::solved::{Record, State};
 use super::status::Failed;
-use crate::base::{Bytes, counted, text};
-use crate::course::LoadedAssignment;
-use crate::problem::{Problem, parse_versioned};
-use crate::submission::{self, Source};
+use crate::bundled::BUNDLED;
 
 /// The file that marks the folder, and names its assignment.
 pub const MARKER_FILE: &str = "rjudge.toml";
@@ -150,7 +151,7 @@ pub struct Workbook {
 
 impl Workbook {
     pub fn open(folder: &Path) -> Result<Self, Failed> {
-        let assignment = LoadedAssignment::load(&assignment_of(folder)?, None)?.assignment;
+        let assignment = LoadedAssignment::load(&assignment_of(folder)?, None, BUNDLED)?.assignment;
         let exercises = assignment.tasks.iter().map(|task| Exercise {
             problem: task.problem.clone(),
             project: folder.join(task.problem.id()),

@@ -7,12 +7,13 @@ use clap::ValueEnum;
 
 use super::output;
 pub use super::status::{Failed, Status};
-use crate::base::HostError;
-use crate::judge::Engine;
-use crate::report::ci::{self, Sheet};
-use crate::report::terminal::{BAD, inert, paint};
-use crate::report::{Audience, json};
-use crate::sandbox::Sandbox;
+use rjudge_base::HostError;
+use rjudge_engine::build::StartError;
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::ci::{self, Sheet};
+use rjudge_engine::report::terminal::{BAD, inert, paint};
+use rjudge_engine::report::{Audience, json};
+use rjudge_sandbox::Sandbox;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -133,8 +134,18 @@ impl Common {
         }
     }
 
+    async fn engine_in(&self, sandbox: Option<Sandbox>) -> Result<Engine, HostError> {
+        let started = Engine::new(sandbox, self.jobs).await;
+        started.map_err(|error| match error {
+            StartError::NoSandbox(why) => HostError(format!(
+                "{why}\n  For code that you trust, `--sandbox none` judges without one."
+            )),
+            StartError::Host(error) => error,
+        })
+    }
+
     pub async fn engine(&self) -> Result<Engine, HostError> {
-        Engine::new(self.sandbox(), self.jobs).await
+        self.engine_in(self.sandbox()).await
     }
 
     /// An engine for the user's own code. On a system that has no sandbox, it says so and goes on.
@@ -146,7 +157,7 @@ impl Common {
             "This system has no sandbox, so code runs with limits only. \
              Run only problems and solutions that you trust.",
         );
-        Engine::new(Some(Sandbox::None), self.jobs).await
+        self.engine_in(Some(Sandbox::None)).await
     }
 
     pub fn audience(&self) -> Audience {

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use rjudge_engine::build::prove_toolchain;
+use rjudge_engine::build::toolchain::Toolchain;
+use rjudge_engine::cache::Cache;
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::{Engine, JudgeOptions};
+use rjudge_engine::report::terminal::{BAD, GOOD, WARNING, indent, inert, paint};
+use rjudge_engine::report::{Audience, Report, json};
+use rjudge_engine::rules::Tool;
+use rjudge_problem::submission::Source;
+use rjudge_problem::{Verdict, catalogue};
+use rjudge_sandbox::Sandbox;
 use serde::Serialize;
 
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
-use crate::base::cache::Cache;
-use crate::build::prove_toolchain;
-use crate::build::toolchain::Toolchain;
-use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions};
-use crate::problem::{Verdict, catalogue};
-use crate::report::terminal::{BAD, GOOD, WARNING, indent, inert, paint};
-use crate::report::{Audience, Report, json};
-use crate::rules::Tool;
-use crate::sandbox::Sandbox;
-use crate::submission::Source;
 
 const PROBLEM: &str = r#"
 format = 1
@@ -149,7 +149,7 @@ fn look_for(tool: Tool, toolchain: &Toolchain) -> Check {
 async fn prove(route: Sandbox, common: &Common) -> Result<String, String> {
     let engine = Engine::with_cache(Some(route), common.jobs, Cache::disabled())
         .await
-        .map_err(|error| error.0)?;
+        .map_err(|error| error.to_string())?;
     prove_toolchain(engine.builder())
         .await
         .map_err(|error| error.0)?;

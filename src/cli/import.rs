@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rjudge_author::import::courses::{self, Opened, Request};
+use rjudge_author::import::{ImportError, import};
+use rjudge_engine::report::json;
+
 use super::common::{Common, Failed, Format, Status};
 use super::import_summary;
 use super::output::{self, Progress};
-use crate::author::import::courses::{self, Opened, Request};
-use crate::author::import::{ImportError, import};
-use crate::report::json;
 
 /// Turn Rust exercises, or an ICPC or Kattis package, into problems
 #[derive(clap::Args)]

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use rjudge_author::import::Imported;
+use rjudge_author::import::courses::{ImportedCourse, ImportedExercise};
+use rjudge_base::counted;
+use rjudge_engine::report::human;
+use rjudge_engine::report::terminal::{WARNING, indent, inert, inert_line, paint};
+
 use super::output::shown;
-use crate::author::import::Imported;
-use crate::author::import::courses::{ImportedCourse, ImportedExercise};
-use crate::base::counted;
-use crate::report::human;
-use crate::report::terminal::{WARNING, indent, inert, inert_line, paint};
 
 pub fn of_package(imported: &Imported, out: &Path) -> String {
     let out = shown(out);

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_course::LoadedAssignment;
+use rjudge_engine::report::json;
+use rjudge_engine::report::terminal::{FAINT, inert_line, paint, table};
+use rjudge_problem::catalogue::{self, Summary};
+use rjudge_problem::{Difficulty, Problem};
+
 use super::assignment_folder::{self, Workbook};
 use super::common::{self, Common, Failed, Format, Status};
 #[cfg(feature = "server")]
 use super::server::{offers::Offers, remote};
 use super::{next_step, output};
-use crate::course::LoadedAssignment;
-use crate::problem::catalogue::{self, Summary};
-use crate::problem::{Difficulty, Problem};
-use crate::report::json;
-use crate::report::terminal::{FAINT, inert_line, paint, table};
+use crate::bundled::BUNDLED;
 
 const COURSE_TAG: &str = "course";
 
@@ -60,8 +62,8 @@ fn describe(problem: &Problem) -> Listed {
 
 /// The bundled problems. The exercises of the course come last, in their order.
 fn bundled() -> Result<Vec<catalogue::Entry>, Failed> {
-    let tasks = LoadedAssignment::bundled()?.assignment.tasks;
-    let mut entries = catalogue::bundled();
+    let tasks = LoadedAssignment::bundled(BUNDLED)?.assignment.tasks;
+    let mut entries = BUNDLED.entries();
     entries.sort_by_key(|entry| tasks.iter().position(|task| task.problem.id() == entry.id));
     Ok(entries)
 }
@@ -84,7 +86,9 @@ impl Args {
     fn problems(&self, common: &Common) -> Result<(Vec<Listed>, Status), Failed> {
         let entries = match self.folder.as_deref() {
             Some(path) if !path.is_dir() && LoadedAssignment::is_at(path) => {
-                let tasks = LoadedAssignment::load(path, None)?.assignment.tasks;
+                let tasks = LoadedAssignment::load(path, None, BUNDLED)?
+                    .assignment
+                    .tasks;
                 let listed = tasks.iter().map(|task| describe(&task.problem));
                 return Ok((listed.collect(), Status::Fine));
             }

@@ -55,6 +55,6 @@ pub struct SchemaArgs {}
 
 impl SchemaArgs {
     pub fn perform(self) -> Result<Status, Failed> {
-        output::print(&crate::author::template::schema()).map(|()| Status::Fine)
+        output::print(&rjudge_author::template::schema()).map(|()| Status::Fine)
     }
 }

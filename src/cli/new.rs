@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use rjudge_author::template::{self, Kind};
+
 use super::common::{Failed, Status};
 use super::output;
-use crate::author::template::{self, Kind};
 
 /// Write a working, commented problem to make your own
 #[derive(clap::Args)]

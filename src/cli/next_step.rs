@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::counted;
+use rjudge_engine::report::terminal::{FAINT, GOOD, STRONG, inert_line, paint, table};
+use rjudge_problem::submission::Source;
+
 use super::assignment_folder::{self, Exercise, Standing, Workbook};
 use super::common::{self, Status};
 use super::origin;
 use super::output::shown;
 use super::project::Resolved;
 use super::solved::{Record, State};
-use crate::base::counted;
-use crate::report::terminal::{FAINT, GOOD, STRONG, inert_line, paint, table};
-use crate::submission::Source;
 
 const BAR_WIDTH: usize = 22;
 /// With more files to edit than this, their folder is named instead.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::catalogue::PROBLEM_FILE;
 
 /// Everything in this folder is the judge's own, and `start` may write it again.
 pub const FOLDER: &str = ".rjudge";

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rjudge_engine::report::terminal::inert_line;
 
 use super::status::Failed;
-use crate::report::terminal::inert_line;
 
 /// A reader that has seen enough, such as `head`, is not an error.
 pub fn print(text: &str) -> Result<(), Failed> {

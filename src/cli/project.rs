@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rjudge_base::{Bytes, text};
+use rjudge_problem::submission::{self, EntryPoint, Source};
+use rjudge_problem::{Problem, catalogue};
+
 use super::assignment_folder::{self, Workbook};
 use super::common::Failed;
 use super::origin;
-use crate::base::{Bytes, text};
-use crate::problem::{Problem, catalogue};
-use crate::submission::{self, EntryPoint, Source};
+use crate::bundled::BUNDLED;
 
 const MAX_MANIFEST: Bytes = Bytes::mib(1);
 
@@ -80,7 +82,7 @@ fn find(name: &Path, base: &Path) -> Result<Problem, Failed> {
         Some((_, id)) if !file.exists() => Err(Failed::Usage(format!(
             "{id} can be judged only on the server; run `rjudge submit`, or `cargo test` for your own tests"
         ))),
-        _ => Ok(catalogue::find(name, base)?),
+        _ => Ok(BUNDLED.find_from(name, base)?),
     }
 }
 
@@ -159,7 +161,7 @@ impl Target {
     pub fn problem(name: Option<&Path>) -> Result<Problem, Failed> {
         match (Self::noted(name)?, name) {
             (Some((name, project)), _) => find(&name, &project),
-            (None, Some(name)) => Ok(Problem::find(name)?),
+            (None, Some(name)) => Ok(BUNDLED.find(name)?),
             (None, None) => Err(Failed::Usage(
                 "name a problem; `rjudge list` shows the bundled ones".into(),
             )),

@@ -3,19 +3,20 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::{Engine, JudgeOptions, Judgement, Searched, Skipping};
+use rjudge_engine::report::ci::Sheet;
+use rjudge_engine::report::terminal::inert;
+use rjudge_engine::report::{Report, human, json};
+use rjudge_engine::search::SearchOptions;
+use rjudge_problem::submission::Source;
+use rjudge_problem::value::Seed;
+use rjudge_problem::{Verdict, parse_duration};
+
 use super::common::{Common, Failed, Format, Status};
 use super::next_step;
 use super::output::{self, Progress};
 use super::project::{Resolved, Target};
-use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions, Judgement, Searched, Skipping};
-use crate::problem::{Verdict, parse_duration};
-use crate::report::ci::Sheet;
-use crate::report::terminal::inert;
-use crate::report::{Report, human, json};
-use crate::search::SearchOptions;
-use crate::submission::Source;
-use crate::value::Seed;
 
 const STRESS_TIME: Duration = Duration::from_secs(10);
 const MAX_SEARCH_TIME: Duration = Duration::from_secs(3600);

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use rjudge_problem::submission::Source;
 use tokio::sync::mpsc;
 
 use super::status::Failed;
-use crate::submission::Source;
 
 /// An editor's save is often several steps, such as a write and two renames.
 const SETTLING: Duration = Duration::from_millis(50);

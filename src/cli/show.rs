@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 
+use rjudge_base::counted;
+use rjudge_engine::report::{json, statement};
+use rjudge_problem::{Problem, Text};
+
 use super::common::{self, Common, Failed, Format, Status};
 use super::project::Target;
 #[cfg(feature = "server")]
@@ -10,9 +14,6 @@ use super::server::{
     remote::{self, Offer},
 };
 use super::{markdown, output};
-use crate::base::counted;
-use crate::problem::{Problem, Text};
-use crate::report::{json, statement};
 
 const EXAMPLES: &str = "\
 Examples:

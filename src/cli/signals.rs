@@ -1,8 +1,7 @@
 //! The signals that ask rjudge to stop.
 
+use rjudge_sandbox::signal::is_ignored;
 use tokio::signal::unix::{SignalKind, signal};
-
-use crate::sandbox::signal::is_ignored;
 
 /// The signals that ask the judge to stop. A hang-up that `nohup` has switched off stays off.
 pub fn stop_signals() -> Vec<SignalKind> {

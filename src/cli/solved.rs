@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
+use rjudge_base::{Bytes, text};
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::Problem;
+use rjudge_problem::submission::Source;
 use serde::{Deserialize, Serialize};
 
 use super::output;
-use crate::base::{Bytes, text};
-use crate::problem::Problem;
-use crate::report::terminal::inert_line;
-use crate::submission::Source;
 
 pub const PROGRESS_FILE: &str = ".rjudge-progress.json";
 const MAX_FILE: Bytes = Bytes::mib(1);

@@ -4,6 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
+use rjudge_course::LoadedAssignment;
+use rjudge_course::grading::Assignment;
+use rjudge_engine::exercise::{self, Prepared, RustSuite, kinds};
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::statement;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::{Folder, Problem, catalogue};
 use tokio::sync::OnceCell;
 
 use super::assignment_folder::{self, MARKER_FILE};
@@ -12,13 +19,7 @@ use super::output::{self, Progress, shown};
 #[cfg(feature = "server")]
 use super::server::{remote, start};
 use super::solved::PROGRESS_FILE;
-use crate::course::LoadedAssignment;
-use crate::exercise::{self, Prepared, RustSuite, kinds};
-use crate::grading::Assignment;
-use crate::judge::Engine;
-use crate::problem::{Folder, Problem, catalogue};
-use crate::report::statement;
-use crate::report::terminal::inert_line;
+use crate::bundled::BUNDLED;
 
 /// The engine limits the compilers that run, so this only has to keep it busy.
 const PROJECTS_AT_ONCE: usize = 8;
@@ -192,9 +193,9 @@ impl Args {
             }
         };
         if LoadedAssignment::is_at(&name) && !name.join(catalogue::PROBLEM_FILE).exists() {
-            start_assignment(&maker, &LoadedAssignment::load(&name, None)?, out).await?;
+            start_assignment(&maker, &LoadedAssignment::load(&name, None, BUNDLED)?, out).await?;
         } else {
-            start_problem(&maker, &Arc::new(Problem::find(&name)?), out).await?;
+            start_problem(&maker, &Arc::new(BUNDLED.find(&name)?), out).await?;
         }
         Ok(Status::Fine)
     }

@@ -1,7 +1,7 @@
 //! How a command ends: its exit status, or why it failed.
 
-use crate::base::HostError;
-use crate::problem::{Fault, ProblemError};
+use rjudge_base::HostError;
+use rjudge_problem::{Fault, ProblemError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {

@@ -3,15 +3,16 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use rjudge_base::{Bytes, text};
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::report::terminal::{inert, inert_line};
+use rjudge_engine::report::{Counterexample, human, json};
+use rjudge_problem::value::Input;
+use rjudge_problem::{Problem, Verdict};
+
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
 use super::project::Target;
-use crate::base::{Bytes, text};
-use crate::exercise::Prepared;
-use crate::problem::{Problem, Verdict};
-use crate::report::terminal::{inert, inert_line};
-use crate::report::{Counterexample, human, json};
-use crate::value::Input;
 
 const MAX_INPUT: Bytes = Bytes::mib(64);
 
@@ -94,7 +95,7 @@ fn model(problem: &Problem) -> String {
         Some(example) if !problem.codec().is_text() => {
             format!(
                 "write it like `{}`",
-                crate::base::shorten(&example.input, 80)
+                rjudge_base::shorten(&example.input, 80)
             )
         }
         _ => "`rjudge show` describes it".to_owned(),

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rjudge_author::summary;
+use rjudge_author::verify::Verification;
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::json;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::{Fault, Problem, ProblemError, catalogue};
+
 use super::common::{Common, Failed, Format, Status};
 use super::output::{self, Progress};
-use crate::author::summary;
-use crate::author::verify::Verification;
-use crate::exercise::Prepared;
-use crate::judge::Engine;
-use crate::problem::{Fault, Problem, ProblemError, catalogue};
-use crate::report::json;
-use crate::report::terminal::inert_line;
+use crate::bundled::BUNDLED;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +41,7 @@ impl Args {
     fn problems(&self) -> Result<Vec<Named>, ProblemError> {
         let load = |entry: catalogue::Entry| (entry.id.clone(), entry.load());
         if self.problems.is_empty() {
-            return Ok(catalogue::bundled().into_iter().map(load).collect());
+            return Ok(BUNDLED.entries().into_iter().map(load).collect());
         }
         let mut problems = Vec::new();
         for name in &self.problems {
@@ -50,7 +52,7 @@ impl Args {
                 Vec::new()
             };
             if entries.is_empty() {
-                problems.push((name.display().to_string(), Problem::find(name)));
+                problems.push((name.display().to_string(), BUNDLED.find(name)));
             } else {
                 problems.extend(entries.into_iter().map(load));
             }

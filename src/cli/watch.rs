@@ -1,13 +1,14 @@
 //! `rjudge watch`
 
+use rjudge_engine::report::terminal::{FAINT, paint};
+use rjudge_problem::submission::Source;
+
 use super::assignment_folder::{self, Workbook};
 use super::common::{Common, Failed, Format, Status};
 use super::project::Resolved;
 use super::saves::Saves;
 use super::watch_assignment::Tour;
 use super::{output, run};
-use crate::report::terminal::{FAINT, paint};
-use crate::submission::Source;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,6 +2,12 @@
 
 use std::cell::Cell;
 
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::{Engine, JudgeOptions, Skipping};
+use rjudge_engine::report::statement;
+use rjudge_engine::report::terminal::{BAD, FAINT, GOOD, inert_line, paint};
+use rjudge_problem::Verdict;
+
 use super::assignment_folder::{Solutions, Workbook};
 use super::common::{self, Common, Failed, Format, Status};
 use super::keys::{self, Key};
@@ -10,11 +16,6 @@ use super::project::Resolved;
 use super::saves::Saves;
 use super::solved::{Record, State};
 use super::{markdown, next_step, run};
-use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions, Skipping};
-use crate::problem::Verdict;
-use crate::report::statement;
-use crate::report::terminal::{BAD, FAINT, GOOD, inert_line, paint};
 
 pub struct Tour<'a> {
     common: &'a Common,

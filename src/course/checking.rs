@@ -3,16 +3,17 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use rjudge_base::HostError;
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::ci::{Item, Sheet};
+use rjudge_engine::report::{Audience, Report};
+use rjudge_problem::submission::{EntryPoint, Source};
+use rjudge_problem::{Fault, ProblemError};
+
 use super::intake::{Intake, Submission};
 use super::judging;
 use super::matching::{Solution, match_files};
-use crate::base::HostError;
 use crate::grading::{Candidate, Lateness, Mark, Outcome, Task, counting};
-use crate::judge::Engine;
-use crate::problem::{Fault, ProblemError};
-use crate::report::ci::{Item, Sheet};
-use crate::report::{Audience, Report};
-use crate::submission::{EntryPoint, Source};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,

@@ -6,18 +6,18 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt;
 
+use rjudge_base::Bytes;
+use rjudge_engine::cache::Key;
+use rjudge_engine::exercise::{RustSuite, kinds};
+use rjudge_engine::report::Advice;
+use rjudge_problem::Problem;
+use rjudge_problem::submission::Source;
 use serde::Serialize;
 
 use super::listing;
-use crate::base::Bytes;
-use crate::base::cache::Key;
-use crate::exercise::{RustSuite, kinds};
 use crate::grading::TaskId;
 use crate::grading::results::Results;
 use crate::grading::similarity::{Findings, Line, Pair, Score, WorkId};
-use crate::problem::Problem;
-use crate::report::Advice;
-use crate::submission::Source;
 
 /// The class report holds this much highlighted source. The rest is only on the feedback pages.
 const MAX_LISTINGS: Bytes = Bytes::mib(24);
@@ -126,7 +126,6 @@ impl Exhibits {
         Ok(())
     }
 
-    #[cfg(feature = "server")]
     pub fn link(&mut self, student: usize, task: TaskId, address: String) {
         self.links.insert((student, task), address);
     }

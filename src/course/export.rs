@@ -5,8 +5,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::report::terminal::inert_line;
-use crate::submission::Source;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::submission::Source;
 
 pub const FOLDER: &str = "sources";
 const STARTER_ENDING: &str = ".starter.rs";

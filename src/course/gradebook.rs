@@ -1,10 +1,11 @@
 //! Results as CSV, for a spreadsheet or an LMS.
 
+use rjudge_engine::report::terminal::is_unsafe;
+
 use super::exhibits::SimilarPair;
 use crate::grading::Mark;
 use crate::grading::changes::Change;
 use crate::grading::results::{MoodleWords, ProblemSummary, Results, StudentResult};
-use crate::report::terminal::is_unsafe;
 
 /// Guards `cell` so that no spreadsheet takes it for a formula, even one that splits the line at
 /// semicolons.

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rjudge_problem::Verdict;
+
 use crate::grading::results::{Results, StudentResult};
 use crate::grading::{FailedTests, Judged, Points, Sample, TaskId, TestName};
-use crate::problem::Verdict;
 
 const BINS: usize = 10;
 const MOST_FAILED: usize = 8;

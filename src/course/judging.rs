@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::{Engine, JudgeOptions, Judgement};
+use rjudge_engine::report::{Audience, Report};
+use rjudge_engine::search::SearchOptions;
+use rjudge_problem::submission::{Outline, Source};
+use rjudge_problem::{Fault, Verdict};
 use serde::{Deserialize, Serialize};
-
-use crate::exercise::Prepared;
-use crate::judge::{Engine, JudgeOptions, Judgement};
-use crate::problem::{Fault, Verdict};
-use crate::report::{Audience, Report};
-use crate::search::SearchOptions;
-use crate::submission::{Outline, Source};
 
 /// The compiler's codes for an import, a crate and a module's file that are not there.
 const MISSING_CODE_ERRORS: [&str; 3] = ["E0432", "E0463", "E0583"];

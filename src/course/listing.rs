@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use html_escape::encode_text;
-
-use crate::base::Bytes;
-use crate::report::Advice;
-use crate::report::terminal::{inert_line, is_unsafe};
-use crate::submission::lexemes::{Lexeme, LexemeKind, lexemes};
-use crate::submission::{Source, tidy_path};
+use rjudge_base::Bytes;
+use rjudge_engine::report::Advice;
+use rjudge_engine::report::terminal::{inert_line, is_unsafe};
+use rjudge_problem::submission::lexemes::{Lexeme, LexemeKind, lexemes};
+use rjudge_problem::submission::{Source, tidy_path};
 
 /// Only this much of a solution is shown, which is several thousand lines.
 const MAX_SHOWN: Bytes = Bytes::kib(200);

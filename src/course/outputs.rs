@@ -6,6 +6,9 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Component, Path, PathBuf};
 
+use rjudge_base::HostError;
+use rjudge_engine::cache::Key;
+use rjudge_engine::report::json;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -13,12 +16,9 @@ use super::error::InputError;
 use super::exhibits::{Exhibits, SimilarPair};
 use super::judging::Assessed;
 use super::{export, gradebook, pages};
-use crate::base::HostError;
-use crate::base::cache::Key;
 use crate::grading::changes::{self, Change};
 use crate::grading::results::{FORMAT, Results};
 use crate::grading::{StudentId, folded};
-use crate::report::json;
 
 pub const GRADES: &str = "grades.csv";
 pub const REPORT: &str = "report.html";

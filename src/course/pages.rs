@@ -1,24 +1,24 @@
 //! The class report and a student's feedback, as HTML that needs no other file.
 
 use askama::Template;
+use rjudge_base::counted;
+use rjudge_engine::report::terminal::{inert, inert_line};
+use rjudge_engine::report::{Report, ci, human};
+use rjudge_problem::Verdict;
+use rjudge_problem::submission::Source;
 
 use super::exhibits::{Exhibits, ListingId, Similarity};
 use super::insight::{self, Pattern};
 use super::listing;
-use crate::base::counted;
 use crate::grading::results::{ProblemSummary, Results, RevealedTest, StudentResult};
 use crate::grading::similarity::{Line, WorkId};
 use crate::grading::{Mark, Note, Points, Status, StudentId, TaskId, TestName};
-use crate::problem::Verdict;
-use crate::report::terminal::{inert, inert_line};
-use crate::report::{Report, ci, human};
-use crate::submission::Source;
 
 /// Rarer patterns than the first few are folded away.
 const OPEN_PATTERNS: usize = 5;
 
 #[derive(Template)]
-#[template(path = "course/templates/class.html")]
+#[template(path = "class.html")]
 struct ClassPage<'a> {
     results: &'a Results,
     exhibits: &'a Exhibits,
@@ -52,7 +52,7 @@ struct TestView<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "course/templates/feedback.html")]
+#[template(path = "feedback.html")]
 struct FeedbackPage<'a> {
     results: &'a Results,
     result: &'a StudentResult,

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::path::Path;
 
 use encoding_rs::Encoding;
+use rjudge_base::{Bytes, text};
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::InputError;
-use crate::base::{Bytes, text};
 
 pub const MAX_FILE: Bytes = Bytes::mib(32);
 /// The header may come after this many rows of titles.

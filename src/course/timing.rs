@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rjudge_base::{Bytes, shorten};
+use rjudge_engine::build::toolchain::{on_path, paths_for};
+use rjudge_sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
 use super::intake::Submission;
 use super::intake::files::{Checkout, File};
 use super::matching::Solution;
-use crate::base::{Bytes, shorten};
-use crate::build::toolchain::{on_path, paths_for};
 use crate::grading::{Lateness, Level, Note, Schedule};
-use crate::sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
 /// A note quotes this much of git's error.
 const MAX_QUOTED_CHARS: usize = 200;

@@ -2,25 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
+use include_dir::Dir;
+use rjudge_base::{Bytes, nearest, text};
 
 use super::files::folder::{self, Folder};
 use super::format::error::ProblemError;
 use super::format::spec::{Difficulty, Spec};
+use super::load;
 use super::load::loader::Loader;
-use super::load::problem;
 use super::model::problem::Problem;
 use super::model::text::Text;
-use crate::base::{Bytes, nearest, text};
 use crate::submission::Source;
 
-static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
-
 pub const PROBLEM_FILE: &str = "problem.toml";
-/// The name of the bundled assignment, and its file.
+/// The name of the bundled assignment.
 pub const COURSE: &str = "rust-by-games";
-pub const COURSE_TEXT: &str = include_str!("../../problems/assignment.toml");
 const MAX_PROBLEM_FILE: Bytes = Bytes::mib(64);
+
+/// The problems and the course that come with the judge. Only the command's own crate has their
+/// files, so it hands them to whatever needs them.
+#[derive(Clone, Copy)]
+pub struct Bundled {
+    /// A folder for each problem.
+    pub problems: &'static Dir<'static>,
+    /// The text of the course's assignment file.
+    pub course: &'static str,
+}
 
 /// A problem file that has been found but not read.
 #[derive(Clone, Debug)]
@@ -60,10 +67,6 @@ impl Entry {
     }
 
     /// The same problem, refused if it names a file outside its own folder.
-    #[cfg_attr(
-        not(feature = "server"),
-        expect(dead_code, reason = "only uploads need it")
-    )]
     pub fn confined(self) -> Self {
         match self.folder {
             Folder::Disk(root) => Self {
@@ -96,7 +99,7 @@ impl Entry {
     }
 
     pub fn load(&self) -> Result<Problem, ProblemError> {
-        problem::load(self.id.clone(), self.read()?, self.folder.clone())
+        load::problem::load(self.id.clone(), self.read()?, self.folder.clone())
     }
 
     /// Reads the problem file alone, and no file that it names.
@@ -119,20 +122,14 @@ impl Entry {
 
 /// A problem that names no other file.
 pub fn from_text(id: &str, text: &str) -> Result<Problem, ProblemError> {
-    problem::load(
-        id.to_owned(),
-        Source::new(&format!("{id}.toml"), text),
-        Folder::Bundled(&BUNDLED),
-    )
+    static NO_FILES: Dir<'static> = Dir::new("", &[]);
+    from_text_in(Folder::Bundled(&NO_FILES), id, text)
 }
 
-pub fn bundled() -> Vec<Entry> {
-    let entry = |dir: &'static Dir| Entry {
-        id: dir.path().display().to_string(),
-        folder: Folder::Bundled(dir),
-        file: PROBLEM_FILE.into(),
-    };
-    BUNDLED.dirs().map(entry).collect()
+/// A problem whose text is at hand, and whose other files are in `folder`.
+pub fn from_text_in(folder: Folder, id: &str, text: &str) -> Result<Problem, ProblemError> {
+    let file = Source::new(&format!("{id}.toml"), text);
+    load::problem::load(id.to_owned(), file, folder)
 }
 
 /// The problems directly inside `folder`: its TOML files, and its folders that hold `problem.toml`.
@@ -199,79 +196,90 @@ pub fn simplified(name: &str) -> String {
         .collect()
 }
 
-/// The problem at the path `name` from `base`, or else the bundled one with that id or alias.
-pub fn find(name: &Path, base: &Path) -> Result<Problem, ProblemError> {
-    let path = base.join(name);
-    let text = name.to_string_lossy();
-    if text.ends_with(".rs") {
-        return Err(ProblemError::plain(format!(
-            "{text} is Rust source, not a problem; name the problem first, then the solution"
-        )));
-    }
-    if let Some(file) = [path.join(PROBLEM_FILE), path.clone()]
-        .iter()
-        .find(|file| file.is_file())
-    {
-        return Entry::on_disk(file).load();
-    }
-    if text.trim_end_matches('/').contains('/') || text.ends_with(".toml") {
-        let missing = if path.is_dir() {
-            path.join(PROBLEM_FILE)
-        } else {
-            path
+impl Bundled {
+    pub fn entries(self) -> Vec<Entry> {
+        let entry = |dir: &'static Dir| Entry {
+            id: dir.path().display().to_string(),
+            folder: Folder::Bundled(dir),
+            file: PROBLEM_FILE.into(),
         };
-        return Err(ProblemError::plain(format!(
-            "there is no problem file {}; check the path",
-            missing.display()
-        )));
+        self.problems.dirs().map(entry).collect()
     }
-    find_bundled(&text)
-}
 
-fn find_bundled(text: &str) -> Result<Problem, ProblemError> {
-    let entries = bundled();
-    let wanted = simplified(text);
-    let has_alias = |entry: &&Entry| {
-        entry.summary().is_ok_and(|about| {
-            about
-                .aliases
-                .iter()
-                .any(|alias| simplified(alias) == wanted)
-        })
-    };
-    if let Some(entry) = entries
-        .iter()
-        .find(|entry| simplified(&entry.id) == wanted)
-        .or_else(|| entries.iter().find(has_alias))
-    {
-        return entry.load();
+    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or
+    /// alias.
+    pub fn find(self, name: &Path) -> Result<Problem, ProblemError> {
+        self.find_from(name, Path::new(""))
     }
-    if wanted == simplified(COURSE) {
-        return Err(ProblemError::plain(format!(
-            "{COURSE} is a course, not one problem; `rjudge list {COURSE}` shows its exercises, \
-             and `rjudge start {COURSE}` starts it"
-        )));
-    }
-    let ids = || {
-        entries
+
+    /// The problem at the path `name` from `base`, or else the bundled one with that id or alias.
+    pub fn find_from(self, name: &Path, base: &Path) -> Result<Problem, ProblemError> {
+        let path = base.join(name);
+        let text = name.to_string_lossy();
+        if text.ends_with(".rs") {
+            return Err(ProblemError::plain(format!(
+                "{text} is Rust source, not a problem; name the problem first, then the solution"
+            )));
+        }
+        if let Some(file) = [path.join(PROBLEM_FILE), path.clone()]
             .iter()
-            .map(|entry| entry.id.as_str())
-            .chain([COURSE])
-    };
-    let guess = nearest(text, ids())
-        .or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
-    let cure = guess.map_or_else(
-        || "`rjudge list` shows the bundled ones".to_owned(),
-        |id| format!("did you mean `{id}`?"),
-    );
-    Err(ProblemError::plain(format!(
-        "there is no problem `{text}`; {cure}"
-    )))
-}
+            .find(|file| file.is_file())
+        {
+            return Entry::on_disk(file).load();
+        }
+        if text.trim_end_matches('/').contains('/') || text.ends_with(".toml") {
+            let missing = if path.is_dir() {
+                path.join(PROBLEM_FILE)
+            } else {
+                path
+            };
+            return Err(ProblemError::plain(format!(
+                "there is no problem file {}; check the path",
+                missing.display()
+            )));
+        }
+        self.named(&text)
+    }
 
-impl Problem {
-    /// Opens a problem file, a folder that holds `problem.toml`, or a bundled problem by its id or alias.
-    pub(crate) fn find(name: &Path) -> Result<Self, ProblemError> {
-        find(name, Path::new(""))
+    /// The bundled problem with this id or alias, whatever files there are on disk.
+    pub fn named(self, text: &str) -> Result<Problem, ProblemError> {
+        let entries = self.entries();
+        let wanted = simplified(text);
+        let has_alias = |entry: &&Entry| {
+            entry.summary().is_ok_and(|about| {
+                about
+                    .aliases
+                    .iter()
+                    .any(|alias| simplified(alias) == wanted)
+            })
+        };
+        if let Some(entry) = entries
+            .iter()
+            .find(|entry| simplified(&entry.id) == wanted)
+            .or_else(|| entries.iter().find(has_alias))
+        {
+            return entry.load();
+        }
+        if wanted == simplified(COURSE) {
+            return Err(ProblemError::plain(format!(
+                "{COURSE} is a course, not one problem; `rjudge list {COURSE}` shows its exercises, \
+             and `rjudge start {COURSE}` starts it"
+            )));
+        }
+        let ids = || {
+            entries
+                .iter()
+                .map(|entry| entry.id.as_str())
+                .chain([COURSE])
+        };
+        let guess = nearest(text, ids())
+            .or_else(|| ids().find(|id| !wanted.is_empty() && simplified(id).contains(&wanted)));
+        let cure = guess.map_or_else(
+            || "`rjudge list` shows the bundled ones".to_owned(),
+            |id| format!("did you mean `{id}`?"),
+        );
+        Err(ProblemError::plain(format!(
+            "there is no problem `{text}`; {cure}"
+        )))
     }
 }

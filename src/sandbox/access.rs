@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use rjudge_base::Bytes;
 use serde::{Deserialize, Serialize};
-
-use crate::base::Bytes;
 
 /// What the commands in a cell may do.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use rjudge_base::HostError;
+
 use super::access::Access;
 use super::command::Command;
-use super::error::SandboxError;
 #[cfg(target_os = "linux")]
 use super::linux;
 use super::outcome::Outcome;
@@ -22,13 +23,13 @@ pub enum Cell {
 
 impl Cell {
     /// On a system that has no sandbox, only [`Sandbox::None`] opens.
-    pub fn open(route: Sandbox, access: Access) -> Result<Self, SandboxError> {
+    pub fn open(route: Sandbox, access: Access) -> Result<Self, HostError> {
         #[cfg(target_os = "linux")]
         if Sandbox::is_offered() {
             return linux::Cell::open(route, access).map(Self::Linux);
         }
         if route != Sandbox::None {
-            return Err(SandboxError("this system has no sandbox".into()));
+            return Err(HostError("this system has no sandbox".into()));
         }
         portable::Cell::open(access).map(Self::Portable)
     }
@@ -43,7 +44,7 @@ impl Cell {
     }
 
     /// Runs a command to its end. If this future is dropped early, the cell cannot be used again.
-    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, SandboxError> {
+    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, HostError> {
         match self {
             #[cfg(target_os = "linux")]
             Self::Linux(cell) => cell.run(command).await,

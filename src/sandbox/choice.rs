@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
+use rjudge_base::HostError;
+
 use super::access::Access;
 use super::cell::Cell;
-use super::error::SandboxError;
 #[cfg(target_os = "linux")]
 use super::linux::{self, KernelFeatures};
 use super::route::Sandbox;
 
 impl Sandbox {
     /// Sets this route up for a tool, and tries the file operations that a build needs.
-    pub(crate) async fn probe(self) -> Result<(), SandboxError> {
+    #[doc(hidden)]
+    pub async fn probe(self) -> Result<(), HostError> {
         #[cfg(target_os = "linux")]
         if Self::is_offered() {
             return linux::probe(self, &[], KernelFeatures::ALL).await.map(drop);
@@ -23,10 +25,11 @@ impl Sandbox {
     /// It never falls back to running without a sandbox.
     ///
     /// It also returns the cell of its trial, which is empty again. A tool in it may read `readable`.
-    pub(crate) async fn choose(
+    #[doc(hidden)]
+    pub async fn choose(
         wanted: Option<Self>,
         readable: &[PathBuf],
-    ) -> Result<(Self, Cell), SandboxError> {
+    ) -> Result<(Self, Cell), HostError> {
         #[cfg(target_os = "linux")]
         if Self::is_offered() {
             let (route, cell) = linux::choose(wanted, readable, KernelFeatures::ALL).await?;
@@ -36,9 +39,8 @@ impl Sandbox {
             let cell = Cell::open(Self::None, Access::Tool(readable.to_vec()))?;
             return Ok((Self::None, cell));
         }
-        Err(SandboxError(
-            "this system has no sandbox; use Linux, in a container or a virtual machine if need be\n  \
-             For code that you trust, `--sandbox none` judges without one."
+        Err(HostError(
+            "this system has no sandbox; use Linux, in a container or a virtual machine if need be"
                 .into(),
         ))
     }

@@ -65,8 +65,9 @@ impl Clock {
 
 #[cfg(test)]
 mod tests {
+    use rjudge_base::Bytes;
+
     use super::*;
-    use crate::base::Bytes;
 
     /// Samples a command every 10 ms. It is runnable in one of `runnable_every` samples, and gets
     /// one part in `share` of a processor. Returns why and after how many seconds it is stopped.

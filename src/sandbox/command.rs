@@ -5,9 +5,9 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use rjudge_base::{Context, HostError};
 use serde::{Deserialize, Serialize};
 
-use super::error::{Context, SandboxError};
 use super::limits::RunLimits;
 
 pub enum Program<'a> {
@@ -40,7 +40,7 @@ pub enum Stream {
 
 impl Stream {
     /// Hands over a copy, which shares its position with `file`.
-    pub fn shared(file: &impl AsFd) -> Result<Self, SandboxError> {
+    pub fn shared(file: &impl AsFd) -> Result<Self, HostError> {
         file.as_fd()
             .try_clone_to_owned()
             .map(Self::File)

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use serde::{Deserialize, Serialize};
-
-use crate::base::Bytes;
 
 /// The most threads that a command may have at once.
 pub const MAX_THREADS: u32 = 256;

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use serde::{Deserialize, Serialize};
-
-use crate::base::Bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {

@@ -4,12 +4,11 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use rjudge_base::{Context, HostError};
 use tempfile::TempDir;
 
-use super::error::{Context, SandboxError};
-
 /// Returns a guard that removes the folder when it is dropped, and the folder's real path.
-pub fn private_folder() -> Result<(TempDir, PathBuf), SandboxError> {
+pub fn private_folder() -> Result<(TempDir, PathBuf), HostError> {
     let action = format!(
         "make a folder in {} (set TMPDIR to a writable one)",
         std::env::temp_dir().display()

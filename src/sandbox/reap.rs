@@ -3,11 +3,10 @@
 use std::io;
 use std::time::Duration;
 
+use rjudge_base::{Bytes, Context, HostError};
 use rustix::process::Pid;
 
-use super::error::{Context, SandboxError};
 use super::outcome::Ending;
-use crate::base::Bytes;
 
 const PEAK_MEMORY_UNIT: Bytes = if cfg!(target_os = "macos") {
     Bytes(1)
@@ -23,7 +22,7 @@ pub struct Reaped {
 }
 
 /// Waits for a child to end. After this, its id may pass to another process.
-pub fn reap(pid: Pid) -> Result<Reaped, SandboxError> {
+pub fn reap(pid: Pid) -> Result<Reaped, HostError> {
     let mut status = 0;
     // SAFETY: `rusage` holds only integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };

@@ -23,12 +23,14 @@ const PORTABLE_VARIABLE: &str = "RJUDGE_PORTABLE";
 
 impl Sandbox {
     /// Whether this kind of system has a sandbox. If not, [`Self::None`] is the portable runner.
-    pub(crate) fn is_offered() -> bool {
+    #[doc(hidden)]
+    pub fn is_offered() -> bool {
         cfg!(target_os = "linux") && std::env::var_os(PORTABLE_VARIABLE).is_none_or(|it| it != "1")
     }
 
     /// Says what a host must offer for this route to work.
-    pub(crate) fn cure(self) -> &'static str {
+    #[doc(hidden)]
+    pub fn cure(self) -> &'static str {
         match self {
             Self::None if !Self::is_offered() => "It needs a writable TMPDIR.",
             Self::Landlock => {

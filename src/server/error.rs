@@ -48,8 +48,8 @@ impl From<sqlx::Error> for Error {
 }
 
 /// Only instructors hand in problems, so the message may quote a hidden test.
-impl From<crate::problem::ProblemError> for Error {
-    fn from(error: crate::problem::ProblemError) -> Self {
+impl From<rjudge_problem::ProblemError> for Error {
+    fn from(error: rjudge_problem::ProblemError) -> Self {
         Self::Invalid(error.revealed().to_owned())
     }
 }

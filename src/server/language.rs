@@ -165,7 +165,7 @@ mod tests {
     fn the_keys_in_use_are_those_of_the_catalogue() {
         let mut used = BTreeSet::new();
         for pattern in ["**/*.rs", "templates/*.html", "assets/*.js"] {
-            let pattern = format!("{}/src/server/{pattern}", env!("CARGO_MANIFEST_DIR"));
+            let pattern = format!("{}/{pattern}", env!("CARGO_MANIFEST_DIR"));
             for file in glob::glob(&pattern).unwrap() {
                 let text = std::fs::read_to_string(file.unwrap()).unwrap();
                 let calls = text.split("say(\"").skip(1);

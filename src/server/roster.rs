@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use rjudge_course::grading::{Student, StudentId, folded, sorted_words, unpadded};
+
 use super::store::{Enrolment, Role, User};
-use crate::grading::{Student, StudentId, folded, sorted_words, unpadded};
 
 /// Something that a row and an account may have in common.
 type Way = fn(&Student) -> Vec<String>;

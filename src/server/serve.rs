@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use rjudge_problem::catalogue::Entry;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -34,6 +35,8 @@ pub struct Settings {
     /// The address at which users reach the site, without a slash at the end.
     pub public_url: Option<String>,
     pub problems: Option<PathBuf>,
+    /// The problems that come with the judge.
+    pub bundled: Vec<Entry>,
     pub offers_bundled: bool,
     pub submissions_per_minute: NonZeroU32,
     pub quota: Quota,
@@ -127,6 +130,7 @@ pub async fn serve(
         store.clone(),
         bundle_cache.clone(),
         running.engine.clone(),
+        &settings.bundled,
         settings.offers_bundled,
     )
     .await?;

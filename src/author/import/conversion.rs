@@ -3,13 +3,14 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use rjudge_base::{HostError, text};
+use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::spec::FORMAT;
+use rjudge_problem::{Fault, Problem};
+
 use super::data::Data;
 use super::package::{self, Package};
 use super::settings::Settings;
-use crate::base::{HostError, text};
-use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::problem::spec::FORMAT;
-use crate::problem::{Fault, Problem};
 
 pub const SETTINGS_FILE: &str = "problem.yaml";
 const CURRENT_VERSIONS: [&str; 3] = ["2023-07", "2023-07-draft", "2025-09"];

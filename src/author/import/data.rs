@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_problem::folder::natural_key;
+
 use super::package::{Package, split};
 use super::settings::{Settings, scalars};
-use crate::problem::folder::natural_key;
 
 pub const SAMPLE: &str = "data/sample";
 pub const SECRET: &str = "data/secret";

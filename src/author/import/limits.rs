@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rjudge_engine::judge::{Engine, JudgeOptions};
+use rjudge_problem::{Problem, Verdict};
+
 use super::{Import, ImportError};
-use crate::judge::{Engine, JudgeOptions};
-use crate::problem::{Problem, Verdict};
 
 /// The time limit while submissions are being timed.
 const TIMING_LIMIT: Duration = Duration::from_secs(20);

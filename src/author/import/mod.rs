@@ -19,17 +19,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::Engine;
 use serde::Serialize;
 
-use crate::exercise::Prepared;
-use crate::judge::Engine;
 use conversion::{Import, SETTINGS_FILE};
 use data::Data;
 use package::Package;
 use settings::{Settings, scalars};
 
 pub use conversion::ImportError;
-#[cfg(any(test, fuzzing))]
 pub use tex::{title as tex_title, to_markdown};
 
 #[derive(Serialize)]

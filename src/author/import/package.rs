@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::base::{Bytes, counted, text};
-use crate::problem::MAX_TESTS;
-use crate::problem::folder::is_inside;
+use rjudge_base::{Bytes, counted, text};
+use rjudge_problem::MAX_TESTS;
+use rjudge_problem::folder::is_inside;
 
 pub const MAX_FILES: usize = 3 * MAX_TESTS;
 const MAX_DEPTH: usize = 32;

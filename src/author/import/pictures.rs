@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
+use rjudge_problem::Picture;
+
 use super::Import;
 use super::links::relink;
-use crate::problem::Picture;
 
 impl Import<'_> {
     /// Copies and lists each picture in `folder` that `markdown` names. Returns the text in which

@@ -1,10 +1,11 @@
 //! Converts a package's test groups and their scores to a problem's groups.
 
+use rjudge_problem::Scoring;
+
 use super::Import;
 use super::data::{SAMPLE, SECRET, is_within};
 use super::package::split;
 use super::settings::Settings;
-use crate::problem::Scoring;
 
 const DEFAULT_POINTS: f64 = 100.0;
 const EXAMPLES: &str = "examples";

@@ -1,9 +1,10 @@
 //! A package's Rust submissions, with the verdicts that it expects of them.
 
+use rjudge_problem::Verdict;
+
 use super::Import;
 use super::package::split;
 use super::settings::{Settings, scalars};
-use crate::problem::Verdict;
 
 /// Each verdict of the package format, with the verdicts of rjudge that count as it.
 const VERDICTS: [(&str, &[Verdict]); 4] = [

@@ -5,13 +5,14 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use rjudge_base::{HostError, shorten};
+use rjudge_engine::build::tool_limits;
+use rjudge_engine::judge::Engine;
+use rjudge_problem::{Helper, Protocol};
+use rjudge_sandbox::{Command, Ending, Stream};
+
 use super::Import;
 use super::package::split;
-use crate::base::{HostError, shorten};
-use crate::build::tool_limits;
-use crate::judge::Engine;
-use crate::problem::{Helper, Protocol};
-use crate::sandbox::{Command, Ending, Stream};
 
 const SOURCE_ENDINGS: [&str; 8] = ["c", "C", "cc", "cpp", "cxx", "c++", "py", "rs"];
 const SCRIPTS: [&str; 2] = ["build", "run"];
@@ -256,15 +257,16 @@ impl<'a> Import<'a> {
             args: Vec::new(),
         }
         .hash();
-        let program = match crate::build::build_foreign(engine.builder(), &files, hash).await? {
-            Ok(program) => program,
-            Err(error) => {
-                return Ok(Err(format!(
-                    "{name} does not compile\n{}",
-                    shorten(error.to_string().trim(), 500)
-                )));
-            }
-        };
+        let program =
+            match rjudge_engine::build::build_foreign(engine.builder(), &files, hash).await? {
+                Ok(program) => program,
+                Err(error) => {
+                    return Ok(Err(format!(
+                        "{name} does not compile\n{}",
+                        shorten(error.to_string().trim(), 500)
+                    )));
+                }
+            };
         let accepted = Ending::Exited(if protocol == Protocol::Icpc {
             ICPC_ACCEPTS
         } else {

@@ -4,17 +4,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use rjudge_course::checking::Checking;
+use rjudge_course::grading::{Assignment, Percent, Points, Student};
+use rjudge_course::intake::gradescope::Record;
+use rjudge_course::intake::{Intake, Submission};
+use rjudge_course::times::{Edge, parse_time};
+use rjudge_engine::report::ci::{self, Sheet};
 
 use super::options::{Reading, load_assignment};
 use crate::cli::assignment_folder;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
-use crate::course::checking::Checking;
-use crate::course::intake::gradescope::Record;
-use crate::course::intake::{Intake, Submission};
-use crate::course::times::{Edge, parse_time};
-use crate::grading::{Assignment, Percent, Points, Student};
-use crate::report::ci::{self, Sheet};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,7 +89,7 @@ impl MinScore {
             Self::Points(points) => points,
             Self::Share(Percent(percent)) => f64::from(most) * percent / 100.0,
         };
-        score >= crate::problem::rounded(least)
+        score >= rjudge_problem::rounded(least)
     }
 }
 

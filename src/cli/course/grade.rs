@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::counted;
+use rjudge_course::adjustments::AdjustmentReader;
+use rjudge_course::class::{EarlierTerm, Grading};
+use rjudge_course::enrolment::enrol;
+use rjudge_course::grading::results::Results;
+use rjudge_course::grading::{Adjustments, Assignment};
+use rjudge_course::intake::{Class, Intake};
+use rjudge_course::outputs::Outputs;
+use rjudge_course::roster::Roster;
+
 use super::options::{Reading, load_assignment};
 use super::progress::ClassProgress;
 use super::summary::{self, MAX_LISTED};
-use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
-use crate::course::adjustments::AdjustmentReader;
-use crate::course::class::{EarlierTerm, Grading};
-use crate::course::enrolment::enrol;
-use crate::course::intake::{Class, Intake};
-use crate::course::outputs::Outputs;
-use crate::course::roster::Roster;
-use crate::grading::results::Results;
-use crate::grading::{Adjustments, Assignment};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
+use rjudge_course::grading::Assignment;
+use rjudge_course::{InputError, LoadedAssignment};
+use rjudge_engine::report::terminal::inert_line;
 
+use crate::bundled::BUNDLED;
 use crate::cli::common::Failed;
 use crate::cli::output;
 use crate::cli::run::search_time;
-use crate::course::{InputError, LoadedAssignment};
-use crate::grading::Assignment;
-use crate::report::terminal::inert_line;
 
 /// The options of both `grade` and `check`.
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct Reading {
 
 /// Loads the assignment, for grading what lies in `students_work`.
 pub fn load_assignment(path: &Path, students_work: &Path) -> Result<Assignment, Failed> {
-    let loaded = LoadedAssignment::load(path, Some(students_work))?;
+    let loaded = LoadedAssignment::load(path, Some(students_work), BUNDLED)?;
     for path in loaded.passed_over() {
         output::note(&inert_line(&format!(
             "The bundled problem is used, not {}. \

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::counted;
+use rjudge_base::counted;
+use rjudge_course::{LoadedAssignment, pack};
+use rjudge_engine::report::json;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::Problem;
+
+use crate::bundled::BUNDLED;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
-use crate::course::{LoadedAssignment, pack};
-use crate::problem::Problem;
-use crate::report::json;
-use crate::report::terminal::inert_line;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +58,7 @@ impl Args {
                     "an assignment is packed alone; name one assignment, or only problems",
                 );
             };
-            let loaded = LoadedAssignment::load(only, None)?;
+            let loaded = LoadedAssignment::load(only, None, BUNDLED)?;
             let tasks = loaded.assignment.tasks.iter();
             let problems = tasks.map(|task| task.problem.clone()).collect();
             return Ok((Some(loaded), problems));
@@ -64,7 +66,7 @@ impl Args {
         let problems = self
             .sources
             .iter()
-            .map(|name| Problem::find(name).map(Arc::new));
+            .map(|name| BUNDLED.find(name).map(Arc::new));
         let problems: Vec<Arc<Problem>> = problems.collect::<Result<_, _>>()?;
         if self.gradescope {
             return usage("an autograder needs points; list the problems in an assignment file");

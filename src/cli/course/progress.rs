@@ -5,9 +5,9 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish};
+use rjudge_course::class::Stage;
 
 use crate::cli::output;
-use crate::course::class::Stage;
 
 /// The first line with an estimate comes soon, and later ones ever more rarely.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::base::counted;
-use crate::cli::output::shown;
-use crate::course::class::Graded;
-use crate::course::exhibits::SimilarPair;
-use crate::course::{insight, outputs};
-use crate::grading::changes::{Cell, Change};
-use crate::grading::results::Results;
-use crate::grading::{self, Points};
-use crate::problem::Verdict;
-use crate::report::terminal::{
+use rjudge_base::counted;
+use rjudge_course::class::Graded;
+use rjudge_course::exhibits::SimilarPair;
+use rjudge_course::grading::changes::{Cell, Change};
+use rjudge_course::grading::results::Results;
+use rjudge_course::grading::{self, Points};
+use rjudge_course::{insight, outputs};
+use rjudge_engine::report::terminal::{
     BAD, FAINT, STRONG, WARNING, indent, inert, inert_line, paint, table,
 };
-use crate::report::{human, json};
+use rjudge_engine::report::{human, json};
+use rjudge_problem::Verdict;
+
+use crate::cli::output::shown;
 
 /// The rest of a longer list is in a file.
 pub const MAX_LISTED: usize = 30;
@@ -55,7 +56,7 @@ pub fn faults(results: &Results) -> String {
     let causes = hit.iter().take(MAX_LISTED).map(|(fault, who)| {
         format!(
             "\n{}:\n{}",
-            inert_line(&crate::base::shorten(&who.join(", "), 300)),
+            inert_line(&rjudge_base::shorten(&who.join(", "), 300)),
             indent(&inert(fault), 2)
         )
     });

@@ -9,10 +9,10 @@ use std::mem;
 
 use anstyle::{AnsiColor, Style};
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use rjudge_engine::report::maths;
+use rjudge_engine::report::terminal::{FAINT, inert, paint};
 use unicode_width::UnicodeWidthStr;
 
-use crate::report::maths;
-use crate::report::terminal::{FAINT, inert, paint};
 use table::Table;
 use text::Text;
 

@@ -1,9 +1,9 @@
 //! Draws a table, and wraps its widest columns if it does not fit.
 
 use pulldown_cmark::Alignment;
+use rjudge_engine::report::terminal::{FAINT, paint};
 
 use super::text::{Line, Text};
-use crate::report::terminal::{FAINT, paint};
 
 /// A column is not narrowed beyond this, even if the table then overflows.
 const MIN_COLUMN_WIDTH: usize = 4;

@@ -1,9 +1,8 @@
 //! Styled text, and how it is broken into lines.
 
 use anstyle::Style;
+use rjudge_engine::report::terminal::{is_unsafe, paint};
 use unicode_width::UnicodeWidthChar;
-
-use crate::report::terminal::{is_unsafe, paint};
 
 /// Chinese text may break between any two characters, but not before or after these.
 const NEVER_FIRST: &str = "，。、；：？！）》」』】”’…,.;:?!)]";

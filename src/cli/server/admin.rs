@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
+use rjudge_base::counted;
+use rjudge_engine::report::json;
+use rjudge_engine::report::terminal::{inert_line, table};
+use rjudge_server::{CredentialKind, DataFolder, Role, Store, User, UserName};
 use serde_json::json;
 
 use super::address::site_url;
 use super::admin_lms::{self, Answer};
 use super::daemon::DEFAULT_DATA;
-use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
-use crate::report::json;
-use crate::report::terminal::{inert_line, table};
-use crate::server::{CredentialKind, DataFolder, Role, Store, User, UserName};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-
-use crate::base::{Bytes, counted, text};
-use crate::cli::common::Failed;
-use crate::cli::output;
-use crate::report::terminal::{inert_line, table};
-use crate::server::{
+use rjudge_base::{Bytes, counted, text};
+use rjudge_engine::report::terminal::{inert_line, table};
+use rjudge_server::{
     Address, DataFolder, Platform, Provider, Registration, Services, Sites, Store, oidc,
     sync_roster,
 };
+use serde_json::{Value, json};
+
+use crate::cli::common::Failed;
+use crate::cli::output;
 
 const MAX_SECRET_FILE: Bytes = Bytes::kib(16);
 

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use rjudge_base::Bytes;
+use rjudge_server::messages::Refusal;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode};
 
 use super::address::{is_loopback, site_url};
 use super::saved_login::Login;
-use crate::base::Bytes;
 use crate::cli::common::Failed;
-use crate::server::messages::Refusal;
 
 const REQUEST_TIME: Duration = Duration::from_secs(60);
 const MAX_ANSWER: Bytes = Bytes::mib(64);
@@ -73,7 +73,7 @@ impl Client {
     }
 
     fn with_time_limit(server: &str, token: Option<&str>, time: Duration) -> Self {
-        let agent = crate::server::agent(is_loopback(server), time);
+        let agent = rjudge_server::agent(is_loopback(server), time);
         Self {
             server: server.to_owned(),
             token: token.map(|token| token.trim().to_owned()),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rjudge_server::{BrokerSettings, EngineSettings, Error};
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::signal;
 use tokio_util::sync::CancellationToken;
@@ -12,7 +13,6 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::signals::stop_signals;
-use crate::server::{BrokerSettings, EngineSettings, Error};
 
 pub const DEFAULT_DATA: &str = "rjudge-data";
 

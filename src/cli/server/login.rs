@@ -3,13 +3,14 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::time::Duration;
 
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_server::messages::{Account, BrowserLogin, NewToken, Token};
+
 use super::address::{is_loopback, site_url};
 use super::client::{Client, Trouble};
 use super::saved_login::Login;
 use crate::cli::common::{Failed, Status};
 use crate::cli::output;
-use crate::report::terminal::inert_line;
-use crate::server::messages::{Account, BrowserLogin, NewToken, Token};
 
 const MAX_LINE_BYTES: u64 = 4096;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);

@@ -15,8 +15,9 @@ pub mod started_folder;
 mod submit;
 mod worker;
 
+use rjudge_server::Error;
+
 use super::common::{Common, Failed, Format, Status};
-use crate::server::Error;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

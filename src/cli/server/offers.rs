@@ -4,17 +4,17 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use rjudge_base::counted;
+use rjudge_engine::report::human;
+use rjudge_engine::report::terminal::{FAINT, inert_line, paint, table};
+use rjudge_problem::Text;
+use rjudge_problem::catalogue::Summary;
+use rjudge_server::messages::{AssignmentState, Phase, ProblemSummary};
 
 use super::address::escaped;
 use super::client::Client;
 use super::remote::{self, Flag, Offer, SHORT_WAIT};
-use crate::base::counted;
 use crate::cli::common::Failed;
-use crate::problem::Text;
-use crate::problem::catalogue::Summary;
-use crate::report::human;
-use crate::report::terminal::{FAINT, inert_line, paint, table};
-use crate::server::messages::{AssignmentState, Phase, ProblemSummary};
 
 pub struct Offers {
     pub server: String,

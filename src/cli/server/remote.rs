@@ -3,18 +3,19 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rjudge_course::LoadedAssignment;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::ProblemError;
+use rjudge_problem::catalogue::{PROBLEM_FILE, simplified};
+use rjudge_server::messages::{AssignmentState, ProblemStatement};
 use ureq::http::StatusCode;
 
 use super::address::escaped;
 use super::client::{Client, Trouble};
 use super::started_folder::{self, Note};
+use crate::bundled::BUNDLED;
 use crate::cli::common::Failed;
 use crate::cli::output;
-use crate::course::LoadedAssignment;
-use crate::problem::catalogue::{PROBLEM_FILE, simplified};
-use crate::problem::{Problem, ProblemError};
-use crate::report::terminal::inert_line;
-use crate::server::messages::{AssignmentState, ProblemStatement};
 
 /// How long to wait for a server that the command can do without.
 pub const SHORT_WAIT: Duration = Duration::from_secs(2);
@@ -101,7 +102,7 @@ fn unknown_here(name: &Path) -> Option<ProblemError> {
     if is_path || LoadedAssignment::is_at(name) {
         return None;
     }
-    Problem::find(name).err()
+    BUNDLED.find(name).err()
 }
 
 impl Flag {

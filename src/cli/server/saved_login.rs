@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
+use rjudge_base::{Bytes, text};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Bytes, text};
 use crate::cli::common::Failed;
 
 const MAX_LOGIN_FILE: Bytes = Bytes::kib(64);

@@ -3,12 +3,14 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
+use rjudge_base::Bytes;
+use rjudge_server::{self, Greeting, Quota, Settings};
+
 use super::address::site_url;
 use super::daemon::{self, DEFAULT_DATA};
-use crate::base::Bytes;
+use crate::bundled::BUNDLED;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output;
-use crate::server::{self, Greeting, Quota, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,6 +76,7 @@ impl Args {
             listen: self.listen,
             public_url: self.public_url,
             problems: self.problems,
+            bundled: BUNDLED.entries(),
             offers_bundled: !self.no_bundled,
             submissions_per_minute: self.submissions_per_minute,
             quota: Quota(self.storage_per_user),
@@ -81,7 +84,7 @@ impl Args {
             broker: self.daemon.broker(),
         };
         self.daemon.run(common, async |stop| {
-            server::serve(settings, stop, |greeting| greet(greeting, common.format)).await
+            rjudge_server::serve(settings, stop, |greeting| greet(greeting, common.format)).await
         })
     }
 }

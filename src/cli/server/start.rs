@@ -5,6 +5,11 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use rjudge_course::assignment::{self, ASSIGNMENT_FILE};
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::folder::stays_below;
+use rjudge_server::messages::{AssignmentState, Files, Phase, ProblemHandout, ProblemStatement};
 use serde::de::IgnoredAny;
 
 use super::address::escaped;
@@ -16,11 +21,6 @@ use crate::cli::common::Failed;
 use crate::cli::output::{self, Progress};
 use crate::cli::solved::PROGRESS_FILE;
 use crate::cli::{assignment_folder, origin};
-use crate::course::assignment::{self, ASSIGNMENT_FILE};
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::folder::stays_below;
-use crate::report::terminal::inert_line;
-use crate::server::messages::{AssignmentState, Files, Phase, ProblemHandout, ProblemStatement};
 
 const SUBMIT: &str = "  rjudge submit   hands in, and judges with the hidden tests\n";
 const CARGO_TEST: &str = "  cargo test      runs the examples\n";

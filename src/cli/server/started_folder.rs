@@ -5,15 +5,15 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use rjudge_base::{Bytes, text};
+use rjudge_problem::parse_versioned;
+use rjudge_problem::submission::Source;
+use rjudge_server::messages::ProblemStatement;
 use serde::{Deserialize, Serialize};
 
 use super::client::Client;
-use crate::base::{Bytes, text};
 use crate::cli::common::Failed;
 use crate::cli::origin;
-use crate::problem::parse_versioned;
-use crate::server::messages::ProblemStatement;
-use crate::submission::Source;
 
 const FORMAT: i64 = 1;
 const MAX_FILE: Bytes = Bytes::mib(64);

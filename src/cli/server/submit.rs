@@ -4,23 +4,24 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rjudge_base::counted;
+use rjudge_engine::report::terminal::inert_line;
+use rjudge_engine::report::{Report, human};
+use rjudge_problem::Verdict;
+use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::submission::{EntryPoint, Source};
+use rjudge_server::messages::{
+    self, NewSubmission, ProblemSummary, Receipt, SubmissionCredit, SubmissionId, SubmissionState,
+};
+
 use super::address::{escaped, site_url};
 use super::client::{Client, Trouble};
 use super::started_folder::Note;
-use crate::base::counted;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
 use crate::cli::run::conclude;
 use crate::cli::{assignment_folder, origin};
-use crate::problem::Verdict;
-use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::report::terminal::inert_line;
-use crate::report::{Report, human};
-use crate::server::messages::{
-    self, NewSubmission, ProblemSummary, Receipt, SubmissionCredit, SubmissionId, SubmissionState,
-};
-use crate::submission::{EntryPoint, Source};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);

@@ -1,8 +1,9 @@
 //! `rjudge worker`
 
+use rjudge_server;
+
 use super::daemon;
 use crate::cli::common::{Common, Failed, Status};
-use crate::server;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +24,7 @@ impl Args {
             || Failed::Usage("name the server's broker, as in `--queue nats://HOST:4222`".into());
         let broker = self.daemon.broker().ok_or_else(missing)?;
         self.daemon.run(common, async |stop| {
-            server::work(&broker, daemon::engine_settings(common), stop).await
+            rjudge_server::work(&broker, daemon::engine_settings(common), stop).await
         })
     }
 }

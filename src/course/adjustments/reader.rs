@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use encoding_rs::Encoding;
+use rjudge_base::{shorten, suggest};
 
 use super::table::{Column, HEADER, MAX_QUOTED_CHARS, Table};
-use crate::base::{shorten, suggest};
-use crate::course::error::InputError;
-use crate::course::names::{self, ProblemNames};
-use crate::course::sole_match::only;
-use crate::course::spreadsheet::{self, Record};
+use crate::error::InputError;
 use crate::grading::results::Results;
 use crate::grading::{Adjustment, Adjustments, Assignment, Directory, Fit, Student, Task};
+use crate::names::{self, ProblemNames};
+use crate::sole_match::only;
+use crate::spreadsheet::{self, Record};
 
 /// Finds the students and the problems that adjustments name.
 pub struct AdjustmentReader<'a> {

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::base::shorten;
-use crate::course::spreadsheet::{self, Header, Record};
+use rjudge_base::shorten;
+use rjudge_problem::catalogue;
+
 use crate::grading::{Adjustment, Points, folded};
-use crate::problem::catalogue;
+use crate::spreadsheet::{self, Header, Record};
 
 pub const HEADER: &str = "student,problem,points,change,comment";
 /// A message quotes this much of a cell.

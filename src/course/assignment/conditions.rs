@@ -3,11 +3,11 @@
 use std::num::NonZeroU32;
 
 use jiff::{SignedDuration, Timestamp};
+use rjudge_problem::spec::At;
 
 use super::spec::{Loaded, Loader, Spec};
-use crate::course::times::Edge;
 use crate::grading::{Conditions, Feedback, Schedule};
-use crate::problem::spec::At;
+use crate::times::Edge;
 
 impl Loader<'_> {
     pub(super) fn conditions(&self, spec: &Spec, schedule: &Schedule) -> Loaded<Conditions> {

@@ -7,10 +7,12 @@ mod spec;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::{Bytes, text};
+use rjudge_base::{Bytes, text};
+use rjudge_problem::catalogue::{self, Bundled};
+use rjudge_problem::submission::Source;
+use rjudge_problem::{Folder, Place, Problem, ProblemError, parse_versioned};
+
 use crate::grading::{Assignment, Points, Task};
-use crate::problem::{Folder, Place, Problem, ProblemError, catalogue, parse_versioned};
-use crate::submission::Source;
 use spec::{Loaded, Loader, Spec, TaskSpec};
 
 /// The newest format that this judge reads.
@@ -19,8 +21,6 @@ pub const ASSIGNMENT_FILE: &str = "assignment.toml";
 const MAX_FILE: Bytes = Bytes::mib(4);
 const MAX_PROBLEMS: usize = 200;
 const MAX_POINTS: f64 = 1e6;
-/// No file lies under this path, so a search from it finds bundled problems only.
-const NOWHERE: &str = "/dev/null";
 
 /// An assignment, and the file that it was read from. It has at least one problem.
 pub struct LoadedAssignment {
@@ -33,7 +33,7 @@ impl LoadedAssignment {
     ///
     /// Paths in the file start at its own folder. Nothing under `students_work` can stand in for a
     /// bundled problem or the bundled course, even if the assignment file lies there too.
-    pub fn load(path: &Path, students_work: Option<&Path>) -> Loaded<Self> {
+    pub fn load(path: &Path, students_work: Option<&Path>, bundled: Bundled) -> Loaded<Self> {
         let students_work = students_work.and_then(|folder| folder.canonicalize().ok());
         // A link that a student made may lead anywhere, so the name's own place decides.
         let is_students = |folder: &Path, name: &Path| {
@@ -45,7 +45,7 @@ impl LoadedAssignment {
         if Self::is_bundled(path)
             && (is_students(Path::new(""), path) || !Self::file_at(path).is_file())
         {
-            return Self::bundled();
+            return Self::bundled(bundled);
         }
         let path = Self::file_at(path);
         let text = text::read_file(&path, MAX_FILE).map_err(|error| {
@@ -59,20 +59,18 @@ impl LoadedAssignment {
             let name = PathBuf::from(name.replace('\\', "/"));
             if name.components().count() == 1
                 && is_students(base, &name)
-                && let Ok(bundled) = catalogue::find(&name, Path::new(NOWHERE))
+                && let Ok(problem) = bundled.named(&name.to_string_lossy())
             {
-                return Ok(bundled);
+                return Ok(problem);
             }
-            catalogue::find(&name, base)
+            bundled.find_from(&name, base)
         })
     }
 
     /// The course that comes with the judge.
-    pub fn bundled() -> Loaded<Self> {
-        let file = Source::new(catalogue::COURSE, catalogue::COURSE_TEXT);
-        Self::parse(file, |id| {
-            catalogue::find(Path::new(id), Path::new(NOWHERE))
-        })
+    pub fn bundled(bundled: Bundled) -> Loaded<Self> {
+        let file = Source::new(catalogue::COURSE, bundled.course);
+        Self::parse(file, |id| bundled.named(id))
     }
 
     /// Whether `name` is that of the bundled course. A file of that name may still come first.

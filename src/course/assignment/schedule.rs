@@ -2,12 +2,12 @@
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, ZonedDateTime};
+use rjudge_base::nearest;
+use rjudge_problem::spec::At;
 
 use super::spec::{LateSpec, Loaded, Loader, Spec};
-use crate::base::nearest;
-use crate::course::times::{Edge, parse_extension, parse_length, parse_time};
 use crate::grading::{Days, Extension, LatePolicy, Percent, Schedule};
-use crate::problem::spec::At;
+use crate::times::{Edge, parse_extension, parse_length, parse_time};
 
 const NEEDS_DUE: &str = "this needs a due time; add `due` at the top";
 /// These would pass for an extension if they were written below its table's header.

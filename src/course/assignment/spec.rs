@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_problem::ProblemError;
+use rjudge_problem::spec::At;
+use rjudge_problem::submission::Source;
 use serde::Deserialize;
-
-use crate::problem::ProblemError;
-use crate::problem::spec::At;
-use crate::submission::Source;
 
 pub type Loaded<T> = Result<T, ProblemError>;
 

@@ -2,19 +2,20 @@
 
 use std::collections::HashMap;
 
+use rjudge_engine::cache::Key;
+use rjudge_engine::report::Advice;
+use rjudge_problem::Fault;
+use rjudge_problem::submission::Source;
+
 use super::earlier_term::EarlierSolution;
 use super::settings::{Grading, Stage};
 use super::spool::{Spool, Spooled};
-use crate::base::cache::Key;
-use crate::course::exhibits::{Exhibit, Exhibits, starter};
-use crate::course::export;
-use crate::course::outputs::Outputs;
+use crate::exhibits::{Exhibit, Exhibits, starter};
+use crate::export;
 use crate::grading::results::Results;
 use crate::grading::similarity::{Author, Comparison};
 use crate::grading::{TaskId, folded};
-use crate::problem::Fault;
-use crate::report::Advice;
-use crate::submission::Source;
+use crate::outputs::Outputs;
 
 /// The solution that counted for one student and one problem.
 pub struct CountedSource {

@@ -3,16 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rjudge_base::{Bytes, text};
+use rjudge_problem::Fault;
+use rjudge_problem::submission::{MAX_SOURCE, Source};
+
 use super::spool::{Spool, Spooled};
-use crate::base::{Bytes, text};
-use crate::course::error::InputError;
-use crate::course::export;
-use crate::course::intake::{Intake, Submission};
-use crate::course::matching::match_files;
-use crate::course::roster::MAX_STUDENTS;
+use crate::error::InputError;
+use crate::export;
 use crate::grading::TaskId;
-use crate::problem::Fault;
-use crate::submission::{MAX_SOURCE, Source};
+use crate::intake::{Intake, Submission};
+use crate::matching::match_files;
+use crate::roster::MAX_STUDENTS;
 
 pub struct EarlierTerm {
     /// The path as the instructor gave it.

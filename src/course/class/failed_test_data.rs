@@ -1,13 +1,14 @@
 //! Fetches the data of the tests that fail most, for an instructor who asks to see hidden tests.
 
+use rjudge_base::shorten;
+use rjudge_engine::exercise::{self, Prepared, Test};
+use rjudge_engine::judge::Engine;
+use rjudge_problem::Problem;
+
 use super::settings::Grading;
-use crate::base::shorten;
-use crate::course::insight;
-use crate::exercise::{self, Prepared, Test};
 use crate::grading::results::{Results, RevealedTest};
 use crate::grading::{TaskId, TestName};
-use crate::judge::Engine;
-use crate::problem::Problem;
+use crate::insight;
 
 const MAX_REVEALED_CHARS: usize = 600;
 

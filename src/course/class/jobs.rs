@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures_util::stream::{self, StreamExt};
+use rjudge_engine::cache::Key;
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::report::Audience;
+use rjudge_problem::Fault;
 
 use super::planning::{Job, Workload};
 use super::settings::{Grading, Stage};
-use crate::base::cache::Key;
-use crate::course::judging;
-use crate::course::outputs::Outputs;
-use crate::exercise::Prepared;
 use crate::grading::TaskId;
-use crate::problem::Fault;
-use crate::report::Audience;
+use crate::judging;
+use crate::outputs::Outputs;
 
 /// Why each solution that has no report has none.
 pub type Faults = HashMap<Key, String>;

@@ -1,14 +1,15 @@
 //! Turns one student's reports into marks.
 
+use rjudge_engine::report::Report;
+use rjudge_problem::Verdict;
+
 use super::jobs::Faults;
 use super::planning::{Entry, Plan};
 use super::settings::Grading;
-use crate::course::judging::Assessed;
-use crate::course::outputs::Outputs;
 use crate::grading::results::StudentResult;
 use crate::grading::{Candidate, Mark, Note, Outcome, Points, Task, counting};
-use crate::problem::Verdict;
-use crate::report::Report;
+use crate::judging::Assessed;
+use crate::outputs::Outputs;
 
 /// The solution that counts for one problem.
 pub struct Counted {

@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
+use rjudge_engine::cache::Key;
+use rjudge_problem::Fault;
+use rjudge_problem::submission::Source;
+
 use super::settings::Grading;
 use super::spool::{Spool, Spooled};
-use crate::base::cache::Key;
-use crate::course::intake::Submission;
-use crate::course::judging::Obstacle;
-use crate::course::matching::{Matched, Solution, match_files};
-use crate::course::outputs::Outputs;
-use crate::course::timing::{Clock, Timing};
 use crate::grading::results::Results;
 use crate::grading::{Lateness, Note, Percent, Student, TaskId, WorksheetTime};
-use crate::problem::Fault;
-use crate::submission::Source;
+use crate::intake::Submission;
+use crate::judging::Obstacle;
+use crate::matching::{Matched, Solution, match_files};
+use crate::outputs::Outputs;
+use crate::timing::{Clock, Timing};
 
 /// What may count for one student.
 pub struct Plan {

@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use rjudge_base::counted;
+use rjudge_engine::report::Audience;
+use rjudge_problem::Fault;
 
 use super::comparing::CountedSource;
 use super::earlier_term::{EarlierSolution, EarlierTerm};
@@ -10,16 +13,13 @@ use super::jobs::Faults;
 use super::planning::{Plan, Workload};
 use super::settings::{Grading, Stage};
 use super::spool::Spool;
-use crate::base::counted;
-use crate::course::exhibits::{self, SimilarPair};
-use crate::course::intake::Class;
-use crate::course::outputs::Outputs;
-use crate::course::pages::{self, Shown};
+use crate::exhibits::{self, SimilarPair};
 use crate::grading::Note;
 use crate::grading::changes::Change;
 use crate::grading::results::Results;
-use crate::problem::Fault;
-use crate::report::Audience;
+use crate::intake::Class;
+use crate::outputs::Outputs;
+use crate::pages::{self, Shown};
 
 pub struct Graded {
     pub results: Results,

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use crate::base::HostError;
-use crate::course::intake::Intake;
+use rjudge_base::HostError;
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::Audience;
+use rjudge_sandbox::Sandbox;
+
 use crate::grading::{Adjustments, Task, TaskId};
-use crate::judge::Engine;
-use crate::report::Audience;
-use crate::sandbox::Sandbox;
+use crate::intake::Intake;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {

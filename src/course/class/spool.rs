@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use crate::submission::Source;
+use rjudge_problem::submission::Source;
 
 pub struct Spool(pub File);
 

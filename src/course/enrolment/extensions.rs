@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::course::intake::{Class, Submission};
 use crate::grading::{Directory, Fit, Note, Schedule, folded};
+use crate::intake::{Class, Submission};
 
 /// Finding the nearest names reads the whole class, so it is done only for the first few mistakes.
 const MAX_SUGGESTED: usize = 50;

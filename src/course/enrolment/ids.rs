@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::course::intake::Submission;
-use crate::course::roster::Row;
-use crate::course::sole_match::agreed;
 use crate::grading::{Student, StudentId, unpadded};
+use crate::intake::Submission;
+use crate::roster::Row;
+use crate::sole_match::agreed;
 
 type Column = fn(&Student) -> Option<&String>;
 

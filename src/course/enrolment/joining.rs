@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rjudge_base::shorten;
+use rjudge_problem::folder::natural_key;
+
 use super::identity::{Agreement, agreement, looks_like_a_team};
 use super::{extensions, ids, pairing, stated_times, teams};
-use crate::base::shorten;
-use crate::course::error::InputError;
-use crate::course::intake::{Class, Submission};
-use crate::course::roster::Roster;
+use crate::error::InputError;
 use crate::grading::{Note, Schedule, Student, folded, tell_apart};
-use crate::problem::folder::natural_key;
+use crate::intake::{Class, Submission};
+use crate::roster::Roster;
 
 const TEAM_CURE: &str = "if it is a team's work, give a roster with a `group` column";
 const MAX_QUOTED_CHARS: usize = 60;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::identity::{Agreement, agreement, name_orders, name_words};
-use crate::course::intake::Submission;
-use crate::course::roster::Row;
-use crate::course::sole_match::agreed;
 use crate::grading::{Note, Student, folded, unpadded};
+use crate::intake::Submission;
+use crate::roster::Row;
+use crate::sole_match::agreed;
 
 /// Something that a hand-in and a row may have in common.
 struct Way {

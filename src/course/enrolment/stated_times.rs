@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use crate::course::error::InputError;
-use crate::course::roster::Row;
-use crate::course::sole_match::only;
-use crate::course::times::{Edge, parse_time, respelled};
+use crate::error::InputError;
 use crate::grading::{Schedule, WorksheetTime};
+use crate::roster::Row;
+use crate::sole_match::only;
+use crate::times::{Edge, parse_time, respelled};
 
 const SLASHED_DATES: [&str; 2] = ["%d/%m/%Y", "%m/%d/%Y"];
 

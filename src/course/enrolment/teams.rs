@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::identity::words;
 use super::pairing::{endings, repository, short_handles};
-use crate::course::intake::Submission;
-use crate::course::roster::Row;
 use crate::grading::{Note, folded};
+use crate::intake::Submission;
+use crate::roster::Row;
 
 /// A larger group whose members hand in one by one is a tutorial group, and not a team.
 const MAX_TEAM: usize = 8;

@@ -4,13 +4,13 @@ use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use rjudge_base::Bytes;
 use zip::write::SimpleFileOptions;
 
 use super::archive;
 use super::listing::Opening;
 use super::node::{Kind, Node};
 use super::read_error::{Owner, Trouble};
-use crate::base::Bytes;
 
 const TEXT: &[u8] = b"fn main() {} // fn main() {} // fn main() {}";
 const LIMIT: Bytes = Bytes::kib(4);

@@ -11,10 +11,10 @@ use super::pasted;
 use super::read_error::{Trouble, unreadable};
 use super::submission::{Attempt, Class, Part};
 use super::wrappers::MAX_CLASS_ARCHIVE;
-use crate::course::error::InputError;
-use crate::course::names;
-use crate::course::roster::MAX_STUDENTS;
+use crate::error::InputError;
 use crate::grading::{Note, Student};
+use crate::names;
+use crate::roster::MAX_STUDENTS;
 
 /// A folder's name, or an archive's name without its ending.
 fn own_name(node: &Node) -> &str {

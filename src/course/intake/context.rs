@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
+use rjudge_problem::{Folder, catalogue};
 
 use super::node::Node;
-use crate::course::names::ProblemNames;
 use crate::grading::Assignment;
-use crate::problem::{Folder, catalogue};
+use crate::names::ProblemNames;
 
 pub const INSTRUCTORS: &str = "it is the instructor's, not a student's";
 

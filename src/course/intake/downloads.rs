@@ -1,5 +1,7 @@
 //! Gives the files in an LMS's download to their students.
 
+use rjudge_base::{Bytes, text};
+
 use super::collector::Sorting;
 use super::context::Intake;
 use super::gradescope;
@@ -7,9 +9,8 @@ use super::lms::{self, ANONYMOUS, Lms, Upload};
 use super::node::{Node, joined};
 use super::read_error::Trouble;
 use super::submission::{Attempt, Part};
-use crate::base::{Bytes, text};
-use crate::course::names;
 use crate::grading::{Note, Student, folded};
+use crate::names;
 
 const MAX_RECEIPT: Bytes = Bytes::mib(1);
 

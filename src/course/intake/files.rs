@@ -4,10 +4,11 @@ use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use rjudge_problem::submission::{MAX_SOURCE, Source};
+
 use super::node::Node;
 use super::submission::Attempt;
 use crate::grading::Note;
-use crate::submission::{MAX_SOURCE, Source};
 
 pub struct File {
     /// It is named by its path in the student's folder, and does not have its modules yet.

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
+use rjudge_base::{Bytes, text};
 use serde::Deserialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::{Bytes, text};
-use crate::course::error::InputError;
-use crate::course::times::{Edge, parse_time};
+use crate::error::InputError;
 use crate::grading::Student;
+use crate::times::{Edge, parse_time};
 
 /// This file lies beside the folders of an export.
 pub const EXPORT_METADATA: &str = "submission_metadata.yml";

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use encoding_rs::Encoding;
+use rjudge_base::Bytes;
 
 use super::node::{Kind, MAX_FOLDER_DEPTH, Node, TOO_DEEP, decoded};
 use super::read_error::Owner;
-use crate::base::Bytes;
 
 const MAX_PATH_BYTES: usize = 1024;
 

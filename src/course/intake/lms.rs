@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 
-use crate::course::worded_dates;
+use crate::worded_dates;
 
 /// With anonymous marking, Canvas writes this in place of the name.
 pub const ANONYMOUS: &str = "anon";

@@ -22,5 +22,4 @@ mod zips;
 
 pub use context::Intake;
 pub use submission::{Attempt, Class, Submission};
-#[cfg(any(test, fuzzing))]
 pub use {lms::Lms, lms::receipt, node::Node, pasted::rust_in};

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
+use rjudge_base::{Bytes, text};
+use rjudge_problem::compare::visible;
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::read_error::{Owner, Trouble};
-use crate::base::{Bytes, text};
-use crate::compare::visible;
 
 /// The most entries in one folder on disk, and in the archive of a whole class.
 pub const MAX_CLASS_ENTRIES: usize = 200_000;

@@ -1,9 +1,10 @@
 //! Finds Rust in a text file, in a file with no extension, or in an LMS's text box.
 
+use rjudge_base::text;
+use rjudge_problem::submission::MAX_SOURCE;
+
 use super::node::{Node, has_ending};
 use super::read_error::Trouble;
-use crate::base::text;
-use crate::submission::MAX_SOURCE;
 
 /// A line that begins a Rust file starts with one of these.
 const OPENINGS: [&str; 17] = [

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use crate::course::error::InputError;
+use crate::error::InputError;
 
 /// Who made an archive, and so whose loss it is if the archive is damaged.
 #[derive(Clone, Copy, PartialEq, Eq)]

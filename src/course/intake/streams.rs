@@ -8,6 +8,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::rc::Rc;
 
+use rjudge_base::Bytes;
+use rjudge_problem::compare::visible;
+use rjudge_problem::submission::MAX_SOURCE;
 use sevenz_rust2::{ArchiveEntry, ArchiveReader, EntryDecision, Password};
 use tar::EntryType;
 use unicode_normalization::UnicodeNormalization;
@@ -16,9 +19,6 @@ use super::gradescope::EXPORT_METADATA;
 use super::listing::{Contents, LINK, Listing, Opening};
 use super::node::{Kind, NOT_A_FILE, is_archive_name};
 use super::read_error::{Owner, Trouble};
-use crate::base::Bytes;
-use crate::compare::visible;
-use crate::submission::MAX_SOURCE;
 
 /// The most memory that a decompressor may ask for. The strongest presets of xz and 7-Zip fit.
 pub const MAX_DICTIONARY: Bytes = Bytes::mib(288);

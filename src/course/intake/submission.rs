@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 
 use super::node::Node;
 use super::read_error::unreadable;
-use crate::course::error::InputError;
+use crate::error::InputError;
 use crate::grading::results::MoodleWords;
 use crate::grading::{Note, Student, WorksheetTime};
 

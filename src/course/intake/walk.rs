@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use rjudge_base::Bytes;
+use rjudge_problem::submission::{MAX_SOURCE, Source};
+
 use super::context::{INSTRUCTORS, Intake};
 use super::downloads::is_whole_class;
 use super::files::{Checkout, File, Files, OtherFile};
@@ -12,10 +15,8 @@ use super::node::{Kind, LITTER, MAX_FOLDER_DEPTH, Node, TOO_DEEP, has_ending, jo
 use super::read_error::{Owner, Trouble};
 use super::submission::{Part, Submission};
 use super::{archive, pasted};
-use crate::base::Bytes;
-use crate::course::names;
 use crate::grading::Note;
-use crate::submission::{MAX_SOURCE, Source};
+use crate::names;
 
 // Each of these limits is for one student.
 const MAX_ENTRIES: usize = 20_000;

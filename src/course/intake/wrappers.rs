@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use rjudge_base::Bytes;
+
 use super::archive;
 use super::context::Intake;
 use super::downloads::{is_download, lms_of, uploads};
@@ -9,9 +11,8 @@ use super::listing::Opening;
 use super::lms::{ANONYMOUS, Lms};
 use super::node::{Kind, MAX_CLASS_ENTRIES, Node, has_ending, joined};
 use super::read_error::{Owner, Trouble};
-use crate::base::Bytes;
-use crate::course::names;
 use crate::grading::{Note, folded};
+use crate::names;
 
 /// How many folders and archives may wrap a class.
 const MAX_WRAPPERS: usize = 8;

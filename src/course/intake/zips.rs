@@ -5,14 +5,14 @@ use std::fs::File;
 use std::io::BufReader;
 use std::rc::Rc;
 
+use rjudge_base::Bytes;
+use rjudge_problem::compare::visible;
 use zip::ZipArchive;
 use zip::unstable::read::ZipIterable;
 
 use super::listing::{Contents, DUPLICATE_NAMES, LINK, Listing, Opening};
 use super::node::{Kind, Zip, zip_trouble};
 use super::read_error::Trouble;
-use crate::base::Bytes;
-use crate::compare::visible;
 
 pub fn open(mut reader: BufReader<File>, how: Opening) -> Result<Contents, Trouble> {
     let damaged = |error| zip_trouble(how.owner, error);

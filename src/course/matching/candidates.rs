@@ -1,11 +1,12 @@
 //! Finds the problems that each file may be a solution to.
 
+use rjudge_problem::submission::Outline;
+
 use super::crates::FileId;
 use super::matcher::{Matcher, Rival, Tie};
-use crate::course::names;
-use crate::course::sole_match::only;
 use crate::grading::{Level, Note, TaskId};
-use crate::submission::Outline;
+use crate::names;
+use crate::sole_match::only;
 
 /// A file, and several problems that it fits equally well.
 struct Undecided {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::crates::FileId;
 use super::matcher::{Matcher, Rival, Solution, Tie};
 use super::tie_break::MAX_RIVALS;
-use crate::course::names;
 use crate::grading::{Lateness, Level, Percent, TaskId};
+use crate::names;
 
 /// The most files of one attempt that are weighed against each other for one problem.
 const MAX_COMPARED: usize = 100;

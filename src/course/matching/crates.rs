@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::base::Bytes;
-use crate::course::intake::Attempt;
-use crate::course::intake::files::{File, Files, OtherFile};
-use crate::course::names;
-use crate::submission::{
+use rjudge_base::Bytes;
+use rjudge_problem::submission::{
     self, LIBRARY_FILE, MANIFEST, MAX_SOURCE, Source, helper_crates, tidy_path,
 };
+
+use crate::intake::Attempt;
+use crate::intake::files::{File, Files, OtherFile};
+use crate::names;
 
 /// Many files may declare the same large module, so a student's crates have a limit together.
 const MAX_MODULE_BYTES: Bytes = Bytes::mib(16);

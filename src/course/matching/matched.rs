@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::crates;
 use super::matcher::{Matcher, Solution};
-use crate::course::intake::files::{File, Files};
-use crate::course::intake::{Intake, Submission};
 use crate::grading::{Level, Note, TaskId};
+use crate::intake::files::{File, Files};
+use crate::intake::{Intake, Submission};
 
 /// A longer list of notes on one student ends in a count.
 const MAX_NOTES: usize = 100;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use rjudge_problem::submission::{EntryPoint, Source};
+
 use super::crates::{Crate, FileId};
-use crate::course::intake::files::File;
-use crate::course::intake::{Intake, Submission};
 use crate::grading::{Level, Note, Task, TaskId};
-use crate::submission::{EntryPoint, Source};
+use crate::intake::files::File;
+use crate::intake::{Intake, Submission};
 
 /// What ties a file to a problem, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,10 @@
 //! Turns the files that nothing tells apart into the solutions that are judged.
 
+use rjudge_problem::submission::Outline;
+
 use super::crates::{Crate, FileId};
 use super::matcher::{Matcher, Rival, Solution, Tie};
 use crate::grading::{Level, Note, TaskId};
-use crate::submission::Outline;
 
 /// The most files that are judged for one problem when nothing tells which is meant.
 pub const MAX_RIVALS: usize = 4;

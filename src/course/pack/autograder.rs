@@ -4,15 +4,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::ci::gradescope;
+use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::submission::Source;
+use rjudge_problem::{Fault, Folder, Problem, ProblemError};
+
 use super::bundle::{Bundle, Contents};
 use super::tables::{PROBLEMS, assignment_table, table_of};
-use crate::course::LoadedAssignment;
-use crate::course::assignment::ASSIGNMENT_FILE;
-use crate::judge::Engine;
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::{Fault, Folder, Problem, ProblemError};
-use crate::report::ci::gradescope;
-use crate::submission::Source;
+use crate::LoadedAssignment;
+use crate::assignment::ASSIGNMENT_FILE;
 
 /// `binary` is the rjudge that is to run there.
 pub async fn autograder(

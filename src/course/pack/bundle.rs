@@ -5,10 +5,9 @@ use std::io::{self, Cursor, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use rjudge_problem::{Folder, Problem};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-
-use crate::problem::{Folder, Problem};
 
 #[derive(Default)]
 pub struct Bundle(Vec<Member>);
@@ -76,7 +75,6 @@ impl Bundle {
     }
 
     /// Reads every file.
-    #[cfg(feature = "server")]
     pub fn contents(&self) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
         let read = |member: &Member| {
             let mut bytes = Vec::new();

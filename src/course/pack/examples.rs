@@ -1,12 +1,12 @@
 //! The examples in a student's copy of a problem.
 
+use rjudge_engine::exercise::{RustSuite, public_tests};
+use rjudge_engine::suite::Case;
+use rjudge_problem::{Check, Fault, Placement, Problem, TestData, WrittenTest};
 use toml::{Table, Value};
 
 use super::bundle::{Bundle, Contents};
 use super::tables::add_code;
-use crate::exercise::{RustSuite, public_tests};
-use crate::problem::{Check, Fault, Placement, Problem, TestData, WrittenTest};
-use crate::suite::Case;
 
 /// An example's entry keeps only these of its keys.
 const PUBLIC_KEYS: &[&str] = &[

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use rjudge_engine::exercise::{self, Exercise, kinds};
+use rjudge_engine::report::statement;
+use rjudge_problem::{Fault, Problem};
+
 use super::bundle::Bundle;
 use super::public_copy::public_copy;
-use crate::exercise::{self, Exercise, kinds};
-use crate::problem::{Fault, Problem};
-use crate::report::statement;
 
 pub struct Handout {
     /// The path in the project of the file in which the solution goes.

@@ -3,23 +3,22 @@
 mod autograder;
 mod bundle;
 mod examples;
-#[cfg(feature = "server")]
 mod handout;
 mod public_copy;
 mod tables;
 
 use std::sync::Arc;
 
+use rjudge_engine::exercise::{self, Prepared};
+use rjudge_engine::judge::Engine;
+use rjudge_problem::{Fault, Problem};
+
 use super::assignment::{ASSIGNMENT_FILE, LoadedAssignment};
-use crate::exercise::{self, Prepared};
-use crate::judge::Engine;
-use crate::problem::{Fault, Problem};
 use public_copy::public_copy;
 use tables::{PROBLEMS, assignment_table};
 
 pub use autograder::autograder;
 pub use bundle::Bundle;
-#[cfg(feature = "server")]
 pub use handout::Handout;
 
 /// Copies each problem's statement and examples to a folder named by its id.

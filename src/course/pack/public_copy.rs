@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use rjudge_engine::exercise::RustSuite;
+use rjudge_engine::report::human;
+use rjudge_engine::suite::Case;
+use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::{Fault, Helper, Problem, ProblemError};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
 use super::examples;
 use super::tables::{add_code, table_of};
-use crate::exercise::RustSuite;
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::{Fault, Helper, Problem, ProblemError};
-use crate::report::human;
-use crate::suite::Case;
 
 /// A student's copy keeps only these keys, so a new key stays with the instructor by default.
 const PUBLIC_KEYS: &[&str] = &[

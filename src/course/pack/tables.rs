@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use rjudge_problem::ProblemError;
+use rjudge_problem::submission::{Source, tidy_path};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
-use crate::course::LoadedAssignment;
-use crate::problem::ProblemError;
-use crate::submission::{Source, tidy_path};
+use crate::LoadedAssignment;
 
 /// An assignment's problems go in this folder.
 pub const PROBLEMS: &str = "problems";

@@ -1,6 +1,6 @@
 //! What each column of a roster holds, as told by its heading.
 
-use crate::problem::catalogue;
+use rjudge_problem::catalogue;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Column {

@@ -10,10 +10,10 @@ use super::columns::{Column, Columns};
 use super::row::{self, Row};
 use super::stray_rows::Shape;
 use super::worksheet;
-use crate::course::error::InputError;
-use crate::course::spreadsheet::{self, Record};
+use crate::error::InputError;
 use crate::grading::results::MoodleWords;
 use crate::grading::{folded, tell_apart};
+use crate::spreadsheet::{self, Record};
 
 pub const MAX_STUDENTS: usize = 20_000;
 /// A student may be listed several times, as for each of their sections.

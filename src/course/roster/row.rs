@@ -1,8 +1,8 @@
 //! One row of a roster.
 
 use super::columns::{Column, Columns};
-use crate::course::spreadsheet::{self, Record};
 use crate::grading::{Student, StudentId};
+use crate::spreadsheet::{self, Record};
 
 const MAX_CELL_BYTES: usize = 1000;
 

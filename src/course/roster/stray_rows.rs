@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::row::Row;
-use crate::course::spreadsheet::{self, Record, is_email};
+use crate::spreadsheet::{self, Record, is_email};
 
 /// A lone cell with more words than this is a sentence, and not a name.
 const MAX_NAME_WORDS: usize = 5;

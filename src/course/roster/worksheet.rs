@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use super::columns::{Column, Columns};
 use super::row::split_identifier;
-use crate::course::spreadsheet::{Header, Record, is_email, is_number};
 use crate::grading::folded;
 use crate::grading::results::MoodleWords;
+use crate::spreadsheet::{Header, Record, is_email, is_number};
 
 /// This many rows are enough to tell what the columns hold.
 const SAMPLE_ROWS: usize = 500;

@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use rjudge_base::{Bytes, shorten, text};
+
 use super::folder::{is_inside, stays_below};
-use crate::base::{Bytes, shorten, text};
 
 const MAX_DEPTH: usize = 32;
 const MAX_LINK: Bytes = Bytes::kib(4);

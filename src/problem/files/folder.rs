@@ -6,8 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use include_dir::{Dir, DirEntry};
-
-use crate::base::{Bytes, text};
+use rjudge_base::{Bytes, text};
 
 const MAX_FILE: Bytes = Bytes::mib(1024);
 

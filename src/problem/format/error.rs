@@ -1,9 +1,9 @@
 //! Mistakes in a problem, shown with their place.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use rjudge_base::HostError;
 
 use super::place::Place;
-use crate::base::HostError;
 use crate::submission::Source;
 
 const MAX_MARKED_BYTES: usize = 200;

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
+use rjudge_base::Location;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::error::ProblemError;
 use super::place::Place;
-use crate::base::Location;
 use crate::submission::Source;
 
 /// The paths of the values that students may see. `*` stands for any one key. A path covers only
@@ -144,13 +144,13 @@ pub fn error(file: &Source, place: &Place, vague: &str, message: &str) -> Proble
 
 #[cfg(test)]
 mod tests {
-    use crate::problem::catalogue::from_text;
+    use crate::catalogue::from_text;
 
     const START: &str =
         "format = 1\ntitle = 'T'\nstatement = 'S'\nsignature = 'fn f(n: u8) -> u8'\n";
     const MARKER: &str = "987654";
 
-    fn error(lines: &str) -> crate::problem::ProblemError {
+    fn error(lines: &str) -> crate::ProblemError {
         from_text("p", &format!("{START}{lines}\n")).unwrap_err()
     }
 

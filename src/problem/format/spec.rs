@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::place::Place;
 use crate::compare::{Mode, Order, Tolerance};
-use crate::problem::model::text::Text;
-use crate::problem::model::verdict::Verdict;
+use crate::model::text::Text;
+use crate::model::verdict::Verdict;
 
 /// The newest format that this judge reads.
 pub const FORMAT: i64 = 1;
@@ -55,10 +55,6 @@ impl<T: JsonSchema> JsonSchema for At<T> {
 pub struct Spec {
     /// The version of this file's format.
     #[schemars(range(min = 1, max = 1))]
-    #[expect(
-        dead_code,
-        reason = "it is checked before the rest of the file is read"
-    )]
     pub format: i64,
     pub title: Text,
     /// Markdown, with maths between dollar signs.

@@ -1,5 +1,6 @@
 //! Reads a TOML file that states its format, and explains the mistakes in it.
 
+use rjudge_base::suggest;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, Deserializer};
@@ -7,7 +8,6 @@ use toml::de::{DeTable, Deserializer};
 use super::error::ProblemError;
 use super::place::Place;
 use super::spec::At;
-use crate::base::suggest;
 use crate::submission::Source;
 
 /// Keys that people write below a table's header, which makes them that table's.
@@ -160,7 +160,7 @@ fn cure(message: &str, line: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::problem::catalogue::from_text;
+    use crate::catalogue::from_text;
 
     #[test]
     fn a_common_slip_gets_its_cure() {

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::suggest;
 use serde::Deserialize;
 
 use super::loader::{Loaded, Loader, MAX_CODE_FILE};
-use crate::base::suggest;
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::{self, At};
-use crate::problem::format::versioned::with_suggestion;
-use crate::problem::model::codec::Codec;
-use crate::problem::model::helper::Helper;
-use crate::problem::model::problem::{KnownSolution, Reference};
-use crate::problem::model::verdict::Verdict;
+use crate::files::owned_files::Purpose;
+use crate::format::spec::{self, At};
+use crate::format::versioned::with_suggestion;
+use crate::model::codec::Codec;
+use crate::model::helper::Helper;
+use crate::model::problem::{KnownSolution, Reference};
+use crate::model::verdict::Verdict;
 use crate::solvers::Builtin;
 use crate::submission::{self, MANIFEST, Source, tidy_path};
 use crate::value::Type;

@@ -4,19 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glob::Pattern;
+use rjudge_base::suggest;
 
 use super::code;
 use super::doctests::doctests;
 use super::loader::{Loaded, Loader};
-use crate::base::suggest;
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::{self, At, OneOrMany, Spec, Switch};
-use crate::problem::model::codec::Calls;
-use crate::problem::model::crate_exercise::{
-    Check, CrateExercise, Driver, Placement, RustEntry, Selection,
-};
-use crate::problem::model::group::GroupId;
-use crate::problem::model::settings::Surroundings;
+use crate::files::owned_files::Purpose;
+use crate::format::spec::{self, At, OneOrMany, Spec, Switch};
+use crate::model::codec::Calls;
+use crate::model::crate_exercise::{Check, CrateExercise, Driver, Placement, RustEntry, Selection};
+use crate::model::group::GroupId;
+use crate::model::settings::Surroundings;
 use crate::submission::{LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces};
 
 const MAX_LANDMARKS: usize = 20;

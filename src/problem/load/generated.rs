@@ -2,9 +2,9 @@
 
 use super::loader::{Loaded, Loader};
 use super::{code, groups};
-use crate::problem::format::spec::{self, At, Spec};
-use crate::problem::model::group::GroupId;
-use crate::problem::model::problem::{GeneratedBlock, MAX_TESTS, Problem};
+use crate::format::spec::{self, At, Spec};
+use crate::model::group::GroupId;
+use crate::model::problem::{GeneratedBlock, MAX_TESTS, Problem};
 use crate::value::{Seed, range_of_sizes};
 
 const DEFAULT_COUNT: usize = 100;

@@ -1,11 +1,12 @@
 //! Checks a problem file's groups, and the constraints that they narrow.
 
+use rjudge_base::suggest;
+
 use super::loader::{Loaded, Loader};
-use crate::base::suggest;
-use crate::problem::format::secrecy;
-use crate::problem::format::spec::{self, At, Scoring, Spec};
-use crate::problem::model::codec::Codec;
-use crate::problem::model::group::{Group, GroupId};
+use crate::format::secrecy;
+use crate::format::spec::{self, At, Scoring, Spec};
+use crate::model::codec::Codec;
+use crate::model::group::{Group, GroupId};
 use crate::value::{ConstraintError, Domain};
 
 const MAX_GROUPS: usize = 1000;

@@ -2,9 +2,9 @@
 
 use super::loader::{Loaded, Loader};
 use super::{code, crate_exercise};
-use crate::problem::format::spec::{At, Spec};
-use crate::problem::model::codec::{Calls, Stdin};
-use crate::problem::model::kind::Kind;
+use crate::format::spec::{At, Spec};
+use crate::model::codec::{Calls, Stdin};
+use crate::model::kind::Kind;
 use crate::submission::Source;
 use crate::value::{Cases, Layout, OwnTypes, Param, Signature, Type};
 

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use crate::base::Bytes;
-use crate::problem::files::folder::Folder;
-use crate::problem::files::owned_files::{OwnedFiles, Purpose};
-use crate::problem::format::error::ProblemError;
-use crate::problem::format::spec::{At, FORMAT, Spec};
-use crate::problem::format::{secrecy, versioned};
+use rjudge_base::Bytes;
+
+use crate::files::folder::Folder;
+use crate::files::owned_files::{OwnedFiles, Purpose};
+use crate::format::error::ProblemError;
+use crate::format::spec::{At, FORMAT, Spec};
+use crate::format::{secrecy, versioned};
 use crate::submission::{Source, tidy_path};
 
 pub const MAX_CODE_FILE: Bytes = Bytes::mib(4);

@@ -2,13 +2,13 @@
 
 use super::loader::{Loaded, Loader};
 use super::{code, groups, kind, settings, suite, surroundings};
-use crate::problem::files::folder::Folder;
-use crate::problem::files::owned_files::OwnedFiles;
-use crate::problem::format::spec::{self, Spec};
-use crate::problem::model::helper::Helper;
-use crate::problem::model::pictures;
-use crate::problem::model::problem::{About, Problem};
-use crate::problem::model::rules::{self, Rules};
+use crate::files::folder::Folder;
+use crate::files::owned_files::OwnedFiles;
+use crate::format::spec::{self, Spec};
+use crate::model::helper::Helper;
+use crate::model::pictures;
+use crate::model::problem::{About, Problem};
+use crate::model::rules::{self, Rules};
 use crate::submission::Source;
 
 pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {

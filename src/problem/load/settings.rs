@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rjudge_base::Bytes;
+
 use super::loader::{Loaded, Loader};
-use crate::base::Bytes;
 use crate::compare::{Comparison, Tolerance};
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::{self, At, Edition, WrittenTolerance};
-use crate::problem::model::settings::{BuildSettings, DataFile, Dependency, Limits, Origin};
+use crate::files::owned_files::Purpose;
+use crate::format::spec::{self, At, Edition, WrittenTolerance};
+use crate::model::settings::{BuildSettings, DataFile, Dependency, Limits, Origin};
 use crate::submission::tidy_path;
 
 const MAX_HELPER_CRATE_FILES: usize = 500;

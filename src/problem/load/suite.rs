@@ -2,13 +2,13 @@
 
 use super::loader::{Loaded, Loader};
 use super::{crate_exercise, generated, groups, surroundings, written};
-use crate::problem::format::place::Place;
-use crate::problem::format::secrecy;
-use crate::problem::format::spec::Spec;
-use crate::problem::model::crate_exercise::RustEntry;
-use crate::problem::model::group::GroupId;
-use crate::problem::model::kind::Kind;
-use crate::problem::model::problem::{MAX_TESTS, Problem};
+use crate::format::place::Place;
+use crate::format::secrecy;
+use crate::format::spec::Spec;
+use crate::model::crate_exercise::RustEntry;
+use crate::model::group::GroupId;
+use crate::model::kind::Kind;
+use crate::model::problem::{MAX_TESTS, Problem};
 
 pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<()> {
     let mut entries = Vec::new();

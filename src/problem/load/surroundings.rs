@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use rjudge_base::Bytes;
+
 use super::loader::{Loaded, Loader};
-use crate::base::Bytes;
-use crate::problem::files::folder::stays_below;
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::{self, At, Spec};
-use crate::problem::model::settings::{DataFile, Surroundings};
+use crate::files::folder::stays_below;
+use crate::files::owned_files::Purpose;
+use crate::format::spec::{self, At, Spec};
+use crate::model::settings::{DataFile, Surroundings};
 use crate::submission::tidy_path;
 
 const MAX_FIXTURES: usize = 1000;

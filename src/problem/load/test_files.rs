@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::loader::{Loaded, Loader};
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::At;
-use crate::problem::model::problem::TestData;
+use crate::files::owned_files::Purpose;
+use crate::format::spec::At;
+use crate::model::problem::TestData;
 use crate::submission::tidy_path;
 
 const ANSWER_ENDINGS: [&str; 4] = ["ans", "out", "ANS", "OUT"];

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::loader::{Loaded, Loader};
 use super::{settings, test_files};
 use crate::compare::Comparison;
-use crate::problem::format::secrecy;
-use crate::problem::format::spec::{self, At};
-use crate::problem::model::group::GroupId;
-use crate::problem::model::problem::{Problem, TestData, WrittenTest};
-use crate::problem::model::settings::Surroundings;
+use crate::format::secrecy;
+use crate::format::spec::{self, At};
+use crate::model::group::GroupId;
+use crate::model::problem::{Problem, TestData, WrittenTest};
+use crate::model::settings::Surroundings;
 use crate::value::{Input, notation, wire};
 
 /// The tests that one entry stands for. A `files` pattern may give many.

@@ -7,7 +7,7 @@ use glob::Pattern;
 use super::codec::{Calls, Codec, Stdin};
 use super::group::GroupId;
 use super::settings::Surroundings;
-use crate::problem::format::place::Place;
+use crate::format::place::Place;
 use crate::submission::Source;
 
 #[derive(Debug)]

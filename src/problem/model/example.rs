@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use rjudge_base::{Bytes, text};
+
 use super::problem::{Problem, TestData, WrittenTest};
 use super::text::Text;
-use crate::base::{Bytes, text};
 use crate::value::{Input, Value, notation, wire};
 
 /// A larger example is still a test, but is of no use in a statement.
@@ -22,7 +23,7 @@ pub struct Example {
 
 impl Problem {
     /// The examples as they are written. Nothing is compiled.
-    pub(crate) fn examples(&self) -> Vec<Example> {
+    pub fn examples(&self) -> Vec<Example> {
         let shown = |test: &WrittenTest| {
             let example = match &test.data {
                 TestData::Inline { input, output } => self.example(input, output.as_deref()),
@@ -43,7 +44,7 @@ impl Problem {
     }
 
     /// An example from its stored input and answer.
-    pub(crate) fn example(&self, input: &[u8], answer: Option<&[u8]>) -> Option<Example> {
+    pub fn example(&self, input: &[u8], answer: Option<&[u8]>) -> Option<Example> {
         let codec = self.codec();
         let values = codec
             .load_input(self.domain.as_ref(), input)

@@ -1,6 +1,6 @@
 //! Tests that earn points together.
 
-use crate::problem::format::spec::Scoring;
+use crate::format::spec::Scoring;
 use crate::value::Domain;
 
 /// A position in the problem's groups.

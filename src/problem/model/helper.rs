@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::problem::format::spec::Protocol;
+use crate::format::spec::Protocol;
 use crate::submission::Source;
 
 /// A checker or an interactor.

@@ -59,7 +59,6 @@ impl Kind {
     }
 
     /// The kind's name in the server's API.
-    #[cfg(feature = "server")]
     pub fn name(&self) -> &'static str {
         match self {
             Self::Function(_) => "function",

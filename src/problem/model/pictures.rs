@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rjudge_base::Bytes;
+
 use super::text::Text;
-use crate::base::Bytes;
-use crate::problem::files::folder::stays_below;
-use crate::problem::files::owned_files::Purpose;
-use crate::problem::format::spec::{At, Spec};
-use crate::problem::load::loader::{Loaded, Loader};
+use crate::files::folder::stays_below;
+use crate::files::owned_files::Purpose;
+use crate::format::spec::{At, Spec};
+use crate::load::loader::{Loaded, Loader};
 use crate::submission::tidy_path;
 
 const MAX_PICTURES: usize = 100;

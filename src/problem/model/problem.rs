@@ -15,12 +15,12 @@ use super::settings::{BuildSettings, DataFile, Limits, Surroundings};
 use super::text::Text;
 use super::verdict::Verdict;
 use crate::compare::Comparison;
-use crate::problem::files::folder::Folder;
-use crate::problem::files::owned_files::OwnedFiles;
-use crate::problem::format::error::{Fault, ProblemError};
-use crate::problem::format::place::Place;
-use crate::problem::format::secrecy;
-use crate::problem::format::spec::Difficulty;
+use crate::files::folder::Folder;
+use crate::files::owned_files::OwnedFiles;
+use crate::format::error::{Fault, ProblemError};
+use crate::format::place::Place;
+use crate::format::secrecy;
+use crate::format::spec::Difficulty;
 use crate::solvers::Builtin;
 use crate::submission::Source;
 use crate::value::{Domain, Seed};
@@ -31,36 +31,36 @@ pub const MAX_TESTS: usize = 100_000;
 /// A problem that has been read and checked.
 #[derive(Debug)]
 pub struct Problem {
-    pub(crate) id: String,
-    pub(crate) about: About,
-    pub(crate) kind: Kind,
+    pub id: String,
+    pub about: About,
+    pub kind: Kind,
     /// The valid inputs, if the problem declares constraints.
-    pub(crate) domain: Option<Domain>,
-    pub(crate) limits: Limits,
-    pub(crate) build: BuildSettings,
-    pub(crate) rules: Rules,
-    pub(crate) reference: Option<Reference>,
+    pub domain: Option<Domain>,
+    pub limits: Limits,
+    pub build: BuildSettings,
+    pub rules: Rules,
+    pub reference: Option<Reference>,
     /// The code that a student starts from, if the author wrote any.
-    pub(crate) starter: Option<Source>,
+    pub starter: Option<Source>,
     /// What a test gets unless its entry says otherwise.
-    pub(crate) surroundings: Arc<Surroundings>,
-    pub(crate) explainer: Option<Source>,
-    pub(crate) comparison: Comparison,
-    pub(crate) checker: Option<Helper>,
+    pub surroundings: Arc<Surroundings>,
+    pub explainer: Option<Source>,
+    pub comparison: Comparison,
+    pub checker: Option<Helper>,
 
     /// This is never empty: a problem that declares no groups has one with no name.
-    pub(crate) groups: Vec<Group>,
-    pub(crate) written: Vec<WrittenTest>,
-    pub(crate) generated: Vec<GeneratedBlock>,
-    pub(crate) solutions: Vec<KnownSolution>,
-    pub(crate) has_constant_answer: bool,
-    pub(crate) allows_counterexamples: bool,
+    pub groups: Vec<Group>,
+    pub written: Vec<WrittenTest>,
+    pub generated: Vec<GeneratedBlock>,
+    pub solutions: Vec<KnownSolution>,
+    pub has_constant_answer: bool,
+    pub allows_counterexamples: bool,
     /// Whether this is a student's copy, from which the hidden tests were left out.
-    pub(crate) is_examples_only: bool,
-    pub(crate) owned_files: OwnedFiles,
-    pub(crate) folder: Folder,
+    pub is_examples_only: bool,
+    pub owned_files: OwnedFiles,
+    pub folder: Folder,
     /// The problem file's name in messages, and its text.
-    pub(crate) file: Source,
+    pub file: Source,
 }
 
 #[derive(Debug)]
@@ -135,8 +135,7 @@ pub struct KnownSolution {
 
 impl Problem {
     /// Whether any test is public, be it an input or a Rust test.
-    #[cfg(feature = "server")]
-    pub(crate) fn has_examples(&self) -> bool {
+    pub fn has_examples(&self) -> bool {
         self.written.iter().any(|test| test.is_public)
             || self.kind.rust_entries().iter().any(|it| it.is_public)
     }
@@ -146,12 +145,12 @@ impl Problem {
         &self.id
     }
 
-    pub(crate) fn codec(&self) -> Codec<'_> {
+    pub fn codec(&self) -> Codec<'_> {
         self.kind.codec()
     }
 
     /// The reference, unless it is built in or there is none.
-    pub(crate) fn reference_source(&self) -> Option<&Source> {
+    pub fn reference_source(&self) -> Option<&Source> {
         match &self.reference {
             Some(Reference::Source(source)) => Some(source),
             Some(Reference::Builtin(_)) | None => None,
@@ -186,43 +185,43 @@ impl Problem {
     }
 
     /// The fixtures that a public test gets. One may come more than once.
-    pub(crate) fn public_fixtures(&self) -> impl Iterator<Item = &DataFile> {
+    pub fn public_fixtures(&self) -> impl Iterator<Item = &DataFile> {
         self.all_surroundings()
             .filter(|(_, is_public)| *is_public)
             .flat_map(|(it, _)| &it.fixtures)
     }
 
     /// The real paths of the files on this disk that a submission must not reach.
-    pub(crate) fn secret_files(&self) -> HashSet<PathBuf> {
+    pub fn secret_files(&self) -> HashSet<PathBuf> {
         self.owned_files
             .secret()
             .filter_map(|path| self.folder.real_path(path))
             .collect()
     }
 
-    pub(crate) fn max_score(&self) -> f64 {
+    pub fn max_score(&self) -> f64 {
         rounded(self.groups.iter().map(|group| group.points).sum())
     }
 
-    pub(crate) fn has_groups(&self) -> bool {
+    pub fn has_groups(&self) -> bool {
         !self.groups[0].name.is_empty()
     }
 
     /// A mistake in the problem file. `message` is shown to everyone, so it must hold no data of a
     /// test.
-    pub(crate) fn error_at(&self, place: &Place, message: &str) -> ProblemError {
+    pub fn error_at(&self, place: &Place, message: &str) -> ProblemError {
         secrecy::error(&self.file, place, message, message)
     }
 
     /// A failure of the problem's own code. Only instructors see `details`, unless it `is_public`.
-    pub(crate) fn fault(&self, what: &str, details: &str, is_public: bool) -> Fault {
+    pub fn fault(&self, what: &str, details: &str, is_public: bool) -> Fault {
         ProblemError::plain(format!("{}: {what}", self.file.name))
             .and(details, !is_public)
             .into()
     }
 
     /// The constraints that a test in `group` must keep.
-    pub(crate) fn domain_of(&self, group: Option<GroupId>) -> Option<&Domain> {
+    pub fn domain_of(&self, group: Option<GroupId>) -> Option<&Domain> {
         group
             .and_then(|group| self.groups[group.0].domain.as_ref())
             .or(self.domain.as_ref())
@@ -230,7 +229,7 @@ impl Problem {
 
     /// A hash of the problem file and of everything else that its tests depend on. Results store it,
     /// so it must stay the same in every release.
-    pub(crate) fn fingerprint(&self) -> Result<blake3::Hash, ProblemError> {
+    pub fn fingerprint(&self) -> Result<blake3::Hash, ProblemError> {
         let mut hasher = blake3::Hasher::new();
         let reference = self.reference_source().into_iter();
         let generators = self

@@ -1,10 +1,11 @@
 //! What a solution may not use, and which tools have a say in its style.
 
+use rjudge_base::nearest;
+
 use super::settings::BuildSettings;
-use crate::base::nearest;
-use crate::problem::format::place::Place;
-use crate::problem::format::spec::{At, RulesTable, Strictness};
-use crate::problem::load::loader::{Loaded, Loader};
+use crate::format::place::Place;
+use crate::format::spec::{At, RulesTable, Strictness};
+use crate::load::loader::{Loaded, Loader};
 
 const MAX_FORBIDDEN: usize = 200;
 const MAX_PATH_CHARS: usize = 200;

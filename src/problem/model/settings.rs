@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::base::Bytes;
-use crate::problem::format::spec::Edition;
+use rjudge_base::Bytes;
+
+use crate::format::spec::Edition;
 
 /// The folder that holds the problem's own crates, in every project that the judge writes.
 pub const HELPER_FOLDER: &str = "helpers";

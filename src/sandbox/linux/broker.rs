@@ -6,6 +6,7 @@
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::path::Path;
 
+use rjudge_base::HostError;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal};
@@ -17,7 +18,6 @@ use super::process::check;
 use super::procfs::ProcFs;
 use super::protocol::Setup;
 use super::tool_rename;
-use crate::sandbox::error::SandboxError;
 
 /// The names of descriptors 0, 1 and 2. Descriptors 3 and 4 carry the harness's cases and answers.
 /// They must never get a name, because safe code could then forge an answer.
@@ -93,13 +93,13 @@ impl<'a> Session<'a> {
         self.refused_file
     }
 
-    pub fn answer_one_call(&mut self) -> Result<(), SandboxError> {
+    pub fn answer_one_call(&mut self) -> Result<(), HostError> {
         if let Some(call) = self.broker.listener.receive() {
             let result = self.carry_out(&call);
             self.broker.listener.answer(&call, result);
         }
         if self.cannot_give_files && self.broker.folder.is_readable {
-            return Err(SandboxError(
+            return Err(HostError(
                 "cannot give files to a test: it needs Linux 5.9 or later".into(),
             ));
         }

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use rjudge_base::{Context, HostError};
 use rustix::net::{self, AddressFamily, Shutdown, SocketFlags, SocketType};
 use tempfile::TempDir;
 use tokio::io::Interest;
@@ -15,12 +16,11 @@ use super::cleanup::empty_folder;
 use super::protocol::{
     self, KernelFeatures, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot, Target,
 };
-use crate::sandbox::access::Access;
-use crate::sandbox::command::{Command, Program, Stream};
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::outcome::Outcome;
-use crate::sandbox::private_folder::private_folder;
-use crate::sandbox::route::Sandbox;
+use crate::access::Access;
+use crate::command::{Command, Program, Stream};
+use crate::outcome::Outcome;
+use crate::private_folder::private_folder;
+use crate::route::Sandbox;
 
 /// A private folder, and a launcher that runs one command at a time in it.
 ///
@@ -35,7 +35,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn open(route: Sandbox, access: Access) -> Result<Self, SandboxError> {
+    pub fn open(route: Sandbox, access: Access) -> Result<Self, HostError> {
         Self::open_with(route, access, KernelFeatures::ALL)
     }
 
@@ -43,7 +43,7 @@ impl Cell {
         route: Sandbox,
         access: Access,
         features: KernelFeatures,
-    ) -> Result<Self, SandboxError> {
+    ) -> Result<Self, HostError> {
         let has_scratch = access.scratch().is_some();
         let (guard, folder) = private_folder()?;
         let (ours, theirs) = net::socketpair(
@@ -98,9 +98,9 @@ impl Cell {
     }
 
     /// Runs a command to its end. If this future is dropped early, the cell cannot be used again.
-    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, SandboxError> {
+    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, HostError> {
         if std::mem::replace(&mut self.is_running, true) {
-            return Err(SandboxError(
+            return Err(HostError(
                 "a launcher was used again after its command was abandoned".into(),
             ));
         }

@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::{fs, io};
 
+use rjudge_base::{Bytes, Context, HostError};
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
@@ -14,11 +15,9 @@ use super::fork_server_terms::{FILTER_VARIABLE, LANDLOCK_VARIABLE};
 use super::landlock::Ruleset;
 use super::process::{self, check};
 use super::protocol::{Request, Target};
-use crate::base::Bytes;
-use crate::sandbox::access::Access;
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::limits::RunLimits;
-use crate::sandbox::outcome::Ending;
+use crate::access::Access;
+use crate::limits::RunLimits;
+use crate::outcome::Ending;
 
 /// The exit status of a child that could not start its command.
 const SETUP_FAILED: i32 = 127;
@@ -47,7 +46,7 @@ impl Spawner {
         ruleset: Option<Ruleset>,
         filter: Option<ChildFilter>,
         exec_key: ExecKey,
-    ) -> Result<Self, SandboxError> {
+    ) -> Result<Self, HostError> {
         let (error_reader, error_writer) =
             pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).context("open a pipe")?;
         Ok(Self {
@@ -66,7 +65,7 @@ impl Spawner {
         request: &Request,
         streams: &[BorrowedFd],
         program: Option<BorrowedFd>,
-    ) -> Result<Pid, SandboxError> {
+    ) -> Result<Pid, HostError> {
         if let Some(pid) = process::fork()? {
             return Ok(pid);
         }
@@ -86,7 +85,7 @@ impl Spawner {
         control: BorrowedFd,
         program: BorrowedFd,
         null: BorrowedFd,
-    ) -> Result<Pid, SandboxError> {
+    ) -> Result<Pid, HostError> {
         let filter = self.filter.as_ref().map(ChildFilter::as_words);
         let ruleset = self.ruleset.as_ref().map(AsFd::as_fd);
         let mut env = vec![format!("{FILTER_VARIABLE}={}", filter.unwrap_or_default())];
@@ -112,13 +111,13 @@ impl Spawner {
         self.exit_with(&error)
     }
 
-    fn exit_with(&self, error: &SandboxError) -> ! {
+    fn exit_with(&self, error: &HostError) -> ! {
         let _ = rustix::io::write(&self.error_writer, error.0.as_bytes());
         process::exit(SETUP_FAILED)
     }
 
     /// Returns the child's own error if it ended before it could start its command.
-    pub fn check_started(&self, ending: Ending) -> Result<(), SandboxError> {
+    pub fn check_started(&self, ending: Ending) -> Result<(), HostError> {
         if ending == Ending::Exited(SETUP_FAILED)
             && let Some(error) = self.take_error()
         {
@@ -128,14 +127,14 @@ impl Spawner {
     }
 
     /// Takes the error that a child has left, so that it is not blamed on a later one.
-    pub fn take_error(&self) -> Option<SandboxError> {
+    pub fn take_error(&self) -> Option<HostError> {
         let mut message = [0; 512];
         let length = rustix::io::read(&self.error_reader, &mut message).ok()?;
         let message = String::from_utf8_lossy(&message[..length]);
-        Some(SandboxError(message.into_owned()))
+        Some(HostError(message.into_owned()))
     }
 
-    fn set_up(&self, limits: &RunLimits, streams: &[BorrowedFd]) -> Result<(), SandboxError> {
+    fn set_up(&self, limits: &RunLimits, streams: &[BorrowedFd]) -> Result<(), HostError> {
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))
             .context("tie a process to its launcher")?;
         rustix::process::setpgid(None, None).context("start a process group")?;
@@ -156,7 +155,7 @@ impl Spawner {
         request: &Request,
         env: &[CString],
         program: Option<BorrowedFd>,
-    ) -> Result<Infallible, SandboxError> {
+    ) -> Result<Infallible, HostError> {
         let (start, path, flags) = match &request.target {
             Target::Nothing => {
                 if self.access.is_tool() {
@@ -195,7 +194,7 @@ impl Spawner {
 }
 
 /// rustc writes a library in a temporary folder and then moves it out, which some hosts refuse.
-fn try_what_a_build_needs() -> Result<(), SandboxError> {
+fn try_what_a_build_needs() -> Result<(), HostError> {
     fs::create_dir("trial")
         .and_then(|()| fs::File::create("trial/file"))
         .context("write in the working folder (is TMPDIR full?)")?;

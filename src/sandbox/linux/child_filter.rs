@@ -5,10 +5,10 @@
 //! check the architecture, because the launcher's filters do that.
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long};
+use rjudge_base::{Context, HostError};
 use seccompiler::{BpfProgram, SeccompAction, sock_filter};
 
 use super::fork_server_terms::OWN_PID;
-use crate::sandbox::error::{Context, SandboxError};
 
 /// These are offsets in `struct seccomp_data`. On a little-endian machine, the low half of an
 /// argument comes first, and that half is all of an `int`.
@@ -89,7 +89,7 @@ impl ChildFilter {
         self.0.iter().map(words).collect()
     }
 
-    pub fn apply(&mut self) -> Result<(), SandboxError> {
+    pub fn apply(&mut self) -> Result<(), HostError> {
         self.0
             .iter_mut()
             .filter(|instruction| instruction.k == OWN_PID)

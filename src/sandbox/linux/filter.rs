@@ -9,21 +9,20 @@
 use std::hash::{BuildHasher, RandomState};
 
 use libc::*;
+use rjudge_base::HostError;
 use seccompiler::SeccompAction;
 use seccompiler::SeccompCmpArgLen::{Dword, Qword};
 use seccompiler::SeccompCmpOp::{Eq, Le, MaskedEq, Ne};
 
-use super::calls;
 use super::child_filter::{ChildFilter, FirstArgument};
 use super::fork_server_terms::CHILD_SOCKET;
 use super::landlock::Version;
 use super::listener::Listener;
-use super::procfs;
 use super::protocol::Setup;
 use super::rules::{Rules, failing};
-use crate::sandbox::access::Access;
-use crate::sandbox::error::SandboxError;
-use crate::sandbox::route::Sandbox;
+use super::{calls, procfs};
+use crate::access::Access;
+use crate::route::Sandbox;
 
 /// The part of a socket's type that holds no flags.
 const SOCKET_KIND_MASK: u64 = 0xf;
@@ -64,7 +63,7 @@ pub fn install(
     landlock: Option<Version>,
     may_listen: bool,
     exec_key: ExecKey,
-) -> Result<Installed, SandboxError> {
+) -> Result<Installed, HostError> {
     if setup.access.is_tool() {
         install_for_tools(landlock, may_listen)
     } else {
@@ -72,10 +71,7 @@ pub fn install(
     }
 }
 
-fn install_for_tools(
-    landlock: Option<Version>,
-    may_listen: bool,
-) -> Result<Installed, SandboxError> {
+fn install_for_tools(landlock: Option<Version>, may_listen: bool) -> Result<Installed, HostError> {
     const LEAVES_SANDBOX: c_int =
         CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
     allowed_for_all()
@@ -107,7 +103,7 @@ fn install_for_solutions(
     setup: &Setup,
     may_listen: bool,
     exec_key: ExecKey,
-) -> Result<Installed, SandboxError> {
+) -> Result<Installed, HostError> {
     let launchers_file_calls: &[c_long] = if setup.access.is_folder() {
         &[
             SYS_openat,
@@ -165,7 +161,7 @@ fn install_for_solutions(
         // Landlock alone would let a solution learn which of the host's files exist.
         (None, _, Access::Nothing) => file_calls.apply(failing(ENOENT))?,
         (None, _, _) => {
-            return Err(SandboxError(
+            return Err(HostError(
                 "cannot give files to a test: with Landlock it needs seccomp user notification, \
                  which this host does not offer; try `--sandbox namespaces`"
                     .into(),

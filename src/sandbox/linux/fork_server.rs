@@ -20,9 +20,9 @@ use rustix::process::{Pid, Signal};
 
 use super::child::Spawner;
 use super::protocol::{self, Request};
-use crate::sandbox::command::ForkableId;
-use crate::sandbox::limits::RunLimits;
-use crate::sandbox::reap::reap;
+use crate::command::ForkableId;
+use crate::limits::RunLimits;
+use crate::reap::reap;
 
 /// A solution may take turns with a checker and a reference.
 const MAX_SERVERS: usize = 3;

@@ -6,11 +6,11 @@ use ::landlock::{
     ABI, Access as _, AccessFs, AccessNet, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
     path_beneath_rules,
 };
+use rjudge_base::{Context, HostError};
 
 use super::process::check;
 use super::protocol::Setup;
-use crate::sandbox::access::Access;
-use crate::sandbox::error::{Context, SandboxError};
+use crate::access::Access;
 
 /// The flag that makes `landlock_create_ruleset` return the kernel's version of Landlock.
 const ASK_FOR_VERSION: u32 = 1;
@@ -42,7 +42,7 @@ impl AsFd for Ruleset {
 }
 
 impl Ruleset {
-    pub fn new(setup: &Setup) -> Result<Self, SandboxError> {
+    pub fn new(setup: &Setup) -> Result<Self, HostError> {
         let no_attributes = std::ptr::null::<u8>();
         // SAFETY: With this flag, the kernel reads no memory and creates nothing.
         let offered = unsafe {
@@ -67,7 +67,7 @@ impl Ruleset {
     }
 
     /// Puts this process under the rules for good.
-    pub fn apply(&self) -> Result<(), SandboxError> {
+    pub fn apply(&self) -> Result<(), HostError> {
         let descriptor = self.descriptor.as_raw_fd();
         // SAFETY: The call takes no pointer.
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, descriptor, 0) })

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 
+use rjudge_base::{Context, HostError};
 use rustix::pipe::{PipeFlags, pipe_with};
 
 use super::broker::Broker;
@@ -15,9 +16,8 @@ use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup
 use super::scratch::{Contents, ScratchLimit};
 use super::watchdog::{Watchdog, Watched};
 use super::{namespaces, process};
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::outcome::Outcome;
-use crate::sandbox::route::Sandbox;
+use crate::outcome::Outcome;
+use crate::route::Sandbox;
 
 /// This runs before `main`, so any program that links the library can be its own launcher.
 // SAFETY: The C runtime calls each pointer in `.init_array` once, as a C function that may ignore
@@ -64,7 +64,7 @@ struct Launcher {
 }
 
 impl Launcher {
-    fn new(setup: Setup) -> Result<Self, SandboxError> {
+    fn new(setup: Setup) -> Result<Self, HostError> {
         close_inherited_descriptors()?;
         let null = [open_null()?, open_null()?];
         let proc = ProcFs::new()?;
@@ -106,7 +106,7 @@ impl Launcher {
         request: &Request,
         descriptors: Vec<OwnedFd>,
         judge: BorrowedFd,
-    ) -> Result<Outcome, SandboxError> {
+    ) -> Result<Outcome, HostError> {
         let scratch = self.check_folder()?;
         let (log_reader, log_writer) = pipe_with(PipeFlags::CLOEXEC).context("open a pipe")?;
         let null = self.null[0].as_fd();
@@ -146,7 +146,7 @@ impl Launcher {
     }
 
     /// Makes sure that a solution's folder leads nowhere else, and returns its limit if it has one.
-    fn check_folder(&mut self) -> Result<Option<ScratchLimit>, SandboxError> {
+    fn check_folder(&mut self) -> Result<Option<ScratchLimit>, HostError> {
         let Setup { access, folder, .. } = &self.setup;
         if access.is_folder() && self.fixtures.is_none() {
             let fixtures = Contents::measure(self.proc, folder).context("read a test's files")?;
@@ -161,13 +161,13 @@ impl Launcher {
     }
 }
 
-fn open_null() -> Result<File, SandboxError> {
+fn open_null() -> Result<File, HostError> {
     let file = File::options().read(true).write(true).open("/dev/null");
     file.context("open /dev/null")
 }
 
 /// Closes what the judge's own parent may have left open, so that no command inherits it.
-fn close_inherited_descriptors() -> Result<(), SandboxError> {
+fn close_inherited_descriptors() -> Result<(), HostError> {
     let entries = std::fs::read_dir("/proc/self/fd").context("read /proc (is it mounted?)")?;
     let inherited: Vec<RawFd> = entries
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())

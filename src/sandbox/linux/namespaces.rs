@@ -9,6 +9,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use rjudge_base::{Context, HostError};
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{DumpableBehavior, Signal};
@@ -16,14 +17,13 @@ use rustix::thread::UnshareFlags;
 
 use super::process;
 use super::protocol::Setup;
-use crate::sandbox::access::Access;
-use crate::sandbox::error::{Context, SandboxError};
+use crate::access::Access;
 
 /// The user and group that commands see themselves as.
 const INSIDE_ID: u32 = 1000;
 
 /// Moves the launcher into new namespaces and a new root.
-pub fn enter(setup: &Setup) -> Result<(), SandboxError> {
+pub fn enter(setup: &Setup) -> Result<(), HostError> {
     let user = rustix::process::geteuid().as_raw();
     let group = rustix::process::getegid().as_raw();
     let kinds = UnshareFlags::NEWUSER
@@ -90,7 +90,7 @@ fn inside(root: &Path, path: &Path) -> PathBuf {
     root.join(path.strip_prefix("/").unwrap_or(path))
 }
 
-fn share_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), SandboxError> {
+fn share_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), HostError> {
     let mut targets: Vec<PathBuf> = paths
         .iter()
         .filter_map(|path| path.canonicalize().ok())
@@ -157,7 +157,7 @@ fn make_read_only(place: &Path) -> io::Result<()> {
 
 /// Starts process 1 of the new namespace. It dies with the launcher, and the kernel then kills
 /// every other process in the namespace.
-fn start_init(proc: Option<&Path>) -> Result<(), SandboxError> {
+fn start_init(proc: Option<&Path>) -> Result<(), HostError> {
     let (ready_reader, ready) = pipe_with(PipeFlags::CLOEXEC).context("open a pipe")?;
     if process::fork()?.is_none() {
         drop(ready_reader);
@@ -169,7 +169,7 @@ fn start_init(proc: Option<&Path>) -> Result<(), SandboxError> {
         .as_str()
     {
         "ready" => Ok(()),
-        reason => Err(SandboxError(format!("the first process failed: {reason}"))),
+        reason => Err(HostError(format!("the first process failed: {reason}"))),
     }
 }
 

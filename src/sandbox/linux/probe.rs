@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use rjudge_base::{Bytes, HostError};
+
 use super::cell::Cell;
 use super::protocol::KernelFeatures;
-use crate::base::Bytes;
-use crate::sandbox::access::Access;
-use crate::sandbox::command::{Command, Program};
-use crate::sandbox::error::SandboxError;
-use crate::sandbox::limits::RunLimits;
-use crate::sandbox::outcome::Ending;
-use crate::sandbox::route::Sandbox;
+use crate::access::Access;
+use crate::command::{Command, Program};
+use crate::limits::RunLimits;
+use crate::outcome::Ending;
+use crate::route::Sandbox;
 
 const TRIAL_LIMITS: RunLimits = RunLimits {
     cpu: Duration::from_secs(1),
@@ -24,14 +24,12 @@ pub async fn probe(
     route: Sandbox,
     readable: &[PathBuf],
     features: KernelFeatures,
-) -> Result<Cell, SandboxError> {
+) -> Result<Cell, HostError> {
     let mut cell = Cell::open_with(route, Access::Tool(readable.to_vec()), features)?;
     let trial = Command::new(Program::Nothing, TRIAL_LIMITS);
     match cell.run(trial).await?.ending {
         Ending::Exited(0) => Ok(cell),
-        other => Err(SandboxError(format!(
-            "a trial process ended with {other:?}"
-        ))),
+        other => Err(HostError(format!("a trial process ended with {other:?}"))),
     }
 }
 
@@ -39,7 +37,7 @@ pub async fn choose(
     wanted: Option<Sandbox>,
     readable: &[PathBuf],
     features: KernelFeatures,
-) -> Result<(Sandbox, Cell), SandboxError> {
+) -> Result<(Sandbox, Cell), HostError> {
     let routes = match wanted {
         Some(route) => vec![route],
         None => vec![Sandbox::Landlock, Sandbox::Namespaces],
@@ -51,8 +49,5 @@ pub async fn choose(
             Err(error) => reasons += &format!("\n  {route}: {error}\n    {}", route.cure()),
         }
     }
-    Err(SandboxError(format!(
-        "the sandbox cannot start{reasons}\n  \
-         For code that you trust, `--sandbox none` judges without one."
-    )))
+    Err(HostError(format!("the sandbox cannot start{reasons}")))
 }

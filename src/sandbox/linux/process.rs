@@ -2,10 +2,9 @@
 
 use std::io;
 
+use rjudge_base::{Context, HostError};
 use rustix::process::Pid;
 use rustix::thread::{CapabilitySet, CapabilitySets};
-
-use crate::sandbox::error::{Context, SandboxError};
 
 /// Turns the result of a raw system call into an error if it is negative.
 pub fn check(status: impl Into<i64>) -> io::Result<i64> {
@@ -22,7 +21,7 @@ pub fn exit(status: i32) -> ! {
 }
 
 /// Returns the child's id in the parent, and `None` in the child.
-pub fn fork() -> Result<Option<Pid>, SandboxError> {
+pub fn fork() -> Result<Option<Pid>, HostError> {
     // SAFETY: Only the launcher calls this. It has one thread, so the child inherits no held lock.
     let pid = unsafe { libc::fork() };
     check(pid).context("start a process")?;
@@ -30,7 +29,7 @@ pub fn fork() -> Result<Option<Pid>, SandboxError> {
 }
 
 /// Gives up all capabilities for good. Not even root gets them back by running a program.
-pub fn drop_privileges() -> Result<(), SandboxError> {
+pub fn drop_privileges() -> Result<(), HostError> {
     let none = CapabilitySets {
         effective: CapabilitySet::empty(),
         permitted: CapabilitySet::empty(),

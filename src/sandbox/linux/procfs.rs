@@ -13,13 +13,12 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rjudge_base::{Bytes, Context, HostError};
 use rustix::fs::{Dir, Mode, OFlags};
 use rustix::io::Result;
 use rustix::process::Pid;
 
 use super::process::check;
-use crate::base::Bytes;
-use crate::sandbox::error::{Context, SandboxError};
 
 /// The launcher has no use for standard error, and a command never has a folder under this number.
 pub const DESCRIPTOR: RawFd = libc::STDERR_FILENO;
@@ -56,7 +55,7 @@ impl AsFd for ProcFs {
 
 impl ProcFs {
     /// Opens `/proc` as [`DESCRIPTOR`]. Call this before the sandbox is set up.
-    pub fn new() -> std::result::Result<Self, SandboxError> {
+    pub fn new() -> std::result::Result<Self, HostError> {
         let proc = rustix::fs::open("/proc", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             .context("open /proc")?;
         // SAFETY: Nothing in the launcher owns the replaced descriptor or depends on its contents.

@@ -14,10 +14,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::fork_server_terms::MAX_STREAMS;
-use crate::sandbox::access::Access;
-use crate::sandbox::command::ForkableId;
-use crate::sandbox::limits::RunLimits;
-use crate::sandbox::route::Sandbox;
+use crate::access::Access;
+use crate::command::ForkableId;
+use crate::limits::RunLimits;
+use crate::route::Sandbox;
 
 /// This variable is set in a launcher's environment, and nowhere else.
 pub const LAUNCHER_VARIABLE: &str = "RJUDGE_INTERNAL_LAUNCHER";

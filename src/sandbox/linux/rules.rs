@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use libc::{c_int, c_long};
+use rjudge_base::{Context, HostError};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule,
@@ -11,7 +12,6 @@ use seccompiler::{
 use super::calls::Group;
 use super::listener::Listener;
 use super::procfs;
-use crate::sandbox::error::{Context, SandboxError};
 
 /// The position of an argument, its width, a comparison, and the value to compare it with.
 ///
@@ -66,19 +66,19 @@ impl Rules {
     }
 
     /// Takes `action` on the calls that match, and leaves the rest to other filters.
-    pub fn apply(self, action: SeccompAction) -> Result<(), SandboxError> {
+    pub fn apply(self, action: SeccompAction) -> Result<(), HostError> {
         let program = self.compile(action, SeccompAction::Allow)?;
         seccompiler::apply_filter(&program).context("apply seccomp")
     }
 
     /// Reports every other call as unknown to the kernel, which libraries are built to survive.
-    pub fn allow_only_these(self) -> Result<(), SandboxError> {
+    pub fn allow_only_these(self) -> Result<(), HostError> {
         let program = self.compile(SeccompAction::Allow, failing(libc::ENOSYS))?;
         seccompiler::apply_filter(&program).context("apply seccomp")
     }
 
     /// Sends the calls that match to a listener. If the host offers none, it applies no filter.
-    pub fn listen(self) -> Result<Option<Listener>, SandboxError> {
+    pub fn listen(self) -> Result<Option<Listener>, HostError> {
         // `seccompiler` has no action for this, so another action holds its place.
         let placeholder = SeccompAction::Trace(0);
         let mut program = self.compile(placeholder.clone(), SeccompAction::Allow)?;
@@ -95,7 +95,7 @@ impl Rules {
         self,
         matched: SeccompAction,
         otherwise: SeccompAction,
-    ) -> Result<BpfProgram, SandboxError> {
+    ) -> Result<BpfProgram, HostError> {
         let build = || -> Result<BpfProgram, BackendError> {
             let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
             for (call, conditions) in self.0 {

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Bytes;
 use rustix::fs::{FileType, OFlags, Stat};
 use rustix::io::{Errno, Result};
 use rustix::process::Pid;
 
 use super::procfs::ProcFs;
-use crate::base::Bytes;
-use crate::sandbox::limits::MAX_SCRATCH_ENTRIES;
+use crate::limits::MAX_SCRATCH_ENTRIES;
 
 #[derive(Default)]
 pub struct Contents {

@@ -3,6 +3,7 @@
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::time::{Duration, Instant};
 
+use rjudge_base::{Bytes, Context, HostError};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
@@ -10,13 +11,11 @@ use super::broker::Session;
 use super::process::check;
 use super::procfs::{ProcFs, TreeState};
 use super::scratch::ScratchLimit;
-use crate::base::Bytes;
-use crate::sandbox::clock::Clock;
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::limits::{MAX_THREADS, RunLimits};
-use crate::sandbox::log::Log;
-use crate::sandbox::outcome::{Ending, Outcome, Stop};
-use crate::sandbox::reap::reap;
+use crate::clock::Clock;
+use crate::limits::{MAX_THREADS, RunLimits};
+use crate::log::Log;
+use crate::outcome::{Ending, Outcome, Stop};
+use crate::reap::reap;
 
 /// The time between two samples of the child's own process.
 const TICK: Duration = Duration::from_millis(5);
@@ -52,7 +51,7 @@ struct Progress {
 }
 
 impl Watchdog {
-    pub fn new(proc: ProcFs) -> Result<Self, SandboxError> {
+    pub fn new(proc: ProcFs) -> Result<Self, HostError> {
         Ok(Self {
             proc,
             child_exits: child_exits().context("watch for children")?,
@@ -61,7 +60,7 @@ impl Watchdog {
     }
 
     /// Returns once the child has ended, and all that it started has been killed.
-    pub fn watch(&mut self, mut child: Watched) -> Result<Outcome, SandboxError> {
+    pub fn watch(&mut self, mut child: Watched) -> Result<Outcome, HostError> {
         let now = Instant::now();
         let mut progress = Progress {
             started: now,
@@ -102,7 +101,7 @@ impl Watchdog {
         &mut self,
         child: &mut Watched,
         progress: &mut Progress,
-    ) -> Result<Option<Stop>, SandboxError> {
+    ) -> Result<Option<Stop>, HostError> {
         let mut is_log_open = true;
         loop {
             let [has_signal, has_judge_gone, has_log, has_call] = wait_for_any([
@@ -112,7 +111,7 @@ impl Watchdog {
                 child.session.as_ref().map(AsFd::as_fd),
             ])?;
             if has_judge_gone {
-                return Err(SandboxError("the judge has gone".into()));
+                return Err(HostError("the judge has gone".into()));
             }
             if has_log {
                 let log_reader = child.log_reader.as_fd();
@@ -133,7 +132,7 @@ impl Watchdog {
     }
 
     /// Takes the pending signal, and checks for the child's end without reaping it.
-    fn has_ended(&mut self, pid: Pid) -> Result<bool, SandboxError> {
+    fn has_ended(&mut self, pid: Pid) -> Result<bool, HostError> {
         let _ = rustix::io::read(&self.child_exits, &mut self.buffer[..]);
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let status =
@@ -148,11 +147,7 @@ impl Watchdog {
     }
 
     /// Measures the child, and returns the limit that it has passed, if any.
-    fn sample(
-        &self,
-        child: &Watched,
-        progress: &mut Progress,
-    ) -> Result<Option<Stop>, SandboxError> {
+    fn sample(&self, child: &Watched, progress: &mut Progress) -> Result<Option<Stop>, HostError> {
         let state = self
             .proc
             .process_state(child.pid)
@@ -187,7 +182,7 @@ impl Watchdog {
 /// Waits for one tick at most, and returns which of the descriptors are ready to be read.
 fn wait_for_any<const N: usize>(
     descriptors: [Option<BorrowedFd>; N],
-) -> Result<[bool; N], SandboxError> {
+) -> Result<[bool; N], HostError> {
     let mut polled: Vec<PollFd> = descriptors
         .iter()
         .flatten()

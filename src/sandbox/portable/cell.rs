@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use rjudge_base::{Context, HostError};
 use tempfile::TempDir;
 use tokio::sync::oneshot;
 
@@ -11,11 +12,10 @@ use super::child::Child;
 use super::programs::Programs;
 use super::scratch::ScratchLimit;
 use super::watchdog::Watchdog;
-use crate::sandbox::access::Access;
-use crate::sandbox::command::{Command, Program};
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::outcome::Outcome;
-use crate::sandbox::private_folder::private_folder;
+use crate::access::Access;
+use crate::command::{Command, Program};
+use crate::outcome::Outcome;
+use crate::private_folder::private_folder;
 
 pub struct Cell {
     access: Access,
@@ -29,7 +29,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn open(access: Access) -> Result<Self, SandboxError> {
+    pub fn open(access: Access) -> Result<Self, HostError> {
         let (guard, folder) = private_folder()?;
         Ok(Self {
             access,
@@ -45,7 +45,7 @@ impl Cell {
         &self.folder
     }
 
-    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, SandboxError> {
+    pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, HostError> {
         if let (None, Some(allowance)) = (&self.scratch, self.access.scratch()) {
             self.scratch = Some(ScratchLimit::new(&self.folder, allowance));
         }

@@ -7,13 +7,13 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Stdio};
 
+use rjudge_base::{Context, HostError};
 use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
-use crate::sandbox::access::Access;
-use crate::sandbox::command::{Command, Stream};
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::limits::RunLimits;
-use crate::sandbox::reap::{Reaped, reap};
+use crate::access::Access;
+use crate::command::{Command, Stream};
+use crate::limits::RunLimits;
+use crate::reap::{Reaped, reap};
 
 pub const SHELL: &str = "/bin/sh";
 
@@ -66,14 +66,14 @@ impl Child {
         })
     }
 
-    pub fn has_ended(&self) -> Result<bool, SandboxError> {
+    pub fn has_ended(&self) -> Result<bool, HostError> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let status = rustix::process::waitid(WaitId::Pid(self.pid), options);
         Ok(status.context("wait for a process")?.is_some())
     }
 
     /// Kills whatever still runs. Call it once, because the child's id is free afterwards.
-    pub fn end(&self) -> Result<Reaped, SandboxError> {
+    pub fn end(&self) -> Result<Reaped, HostError> {
         let _ = rustix::process::kill_process(self.pid, Signal::KILL);
         self.group.kill();
         reap(self.pid)

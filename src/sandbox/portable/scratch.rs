@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::Bytes;
-use crate::sandbox::limits::MAX_SCRATCH_ENTRIES;
+use rjudge_base::Bytes;
+
+use crate::limits::MAX_SCRATCH_ENTRIES;
 
 /// The most that a scratch folder may hold.
 #[derive(Clone)]

@@ -3,16 +3,16 @@
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
+use rjudge_base::{Context, HostError};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::child::Child;
 use super::sample::{resident_stack, sample};
 use super::scratch::ScratchLimit;
-use crate::sandbox::clock::Clock;
-use crate::sandbox::error::{Context, SandboxError};
-use crate::sandbox::limits::{MAX_THREADS, RunLimits};
-use crate::sandbox::log::Log;
-use crate::sandbox::outcome::{Ending, Outcome, Stop};
+use crate::clock::Clock;
+use crate::limits::{MAX_THREADS, RunLimits};
+use crate::log::Log;
+use crate::outcome::{Ending, Outcome, Stop};
 
 /// The time between two samples of the child.
 const TICK: Duration = Duration::from_millis(5);
@@ -45,7 +45,7 @@ impl Watchdog {
     }
 
     /// Returns once the child has ended, and all that it started has been killed.
-    pub fn watch(mut self, is_abandoned: impl Fn() -> bool) -> Result<Outcome, SandboxError> {
+    pub fn watch(mut self, is_abandoned: impl Fn() -> bool) -> Result<Outcome, HostError> {
         let stop = self.wait_for_end(is_abandoned);
         let reaped = self.child.end()?;
         let stop = stop?.or_else(|| self.check_scratch());
@@ -61,17 +61,14 @@ impl Watchdog {
     }
 
     /// Returns `None` if the child ends by itself, or else the reason to stop it.
-    fn wait_for_end(
-        &mut self,
-        is_abandoned: impl Fn() -> bool,
-    ) -> Result<Option<Stop>, SandboxError> {
+    fn wait_for_end(&mut self, is_abandoned: impl Fn() -> bool) -> Result<Option<Stop>, HostError> {
         let started = Instant::now();
         let mut sampled = started;
         let mut sampled_slowly = started;
         loop {
             self.wait_for_log()?;
             if is_abandoned() {
-                return Err(SandboxError("the command was abandoned".into()));
+                return Err(HostError("the command was abandoned".into()));
             }
             if self.child.has_ended()? {
                 return Ok(None);
@@ -92,7 +89,7 @@ impl Watchdog {
     }
 
     /// Waits for one tick at most, and takes what the child has printed.
-    fn wait_for_log(&mut self) -> Result<(), SandboxError> {
+    fn wait_for_log(&mut self) -> Result<(), HostError> {
         if !self.is_log_open {
             std::thread::sleep(ENDING_TICK);
             return Ok(());

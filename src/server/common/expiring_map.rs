@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::locked::Locked;
 use super::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
+use crate::error::{Error, Result};
+use crate::language::say;
 
 pub const LIFETIME: Duration = Duration::from_secs(600);
 const MAX_ENTRIES: usize = 100_000;

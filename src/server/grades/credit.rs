@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use rjudge_course::grading::{Candidate, Lateness, Points};
+
 use super::work::Work;
-use crate::grading::{Candidate, Lateness, Points};
-use crate::server::error::Result;
-use crate::server::store::{
-    AssignmentId, Role, Store, StoredAdjustment, Submission, SubmissionId, UserId,
-};
-use crate::server::term::{Outside, Term};
+use crate::error::Result;
+use crate::store::{AssignmentId, Role, Store, StoredAdjustment, Submission, SubmissionId, UserId};
+use crate::term::{Outside, Term};
 
 #[derive(Clone)]
 pub struct Credit {

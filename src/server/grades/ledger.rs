@@ -5,15 +5,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rjudge_course::grading::Points;
+
 use super::standing::Total;
 use super::work::Work;
-use crate::grading::Points;
-use crate::server::error::Result;
-use crate::server::published::catalogue::{Catalogue, LiveAssignment};
-use crate::server::store::{
+use crate::error::Result;
+use crate::published::catalogue::{Catalogue, LiveAssignment};
+use crate::store::{
     GradeState, LedgerEntry, NewMove, Role, Settlement, StaleGrade, Store, User, UserId,
 };
-use crate::server::term::Sitting;
+use crate::term::Sitting;
 
 /// This many grades are written in one transaction, so that a submission never waits long behind it.
 const BATCH: u32 = 200;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use rjudge_course::grading::Points;
+
 use super::work::Work;
-use crate::grading::Points;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::published::catalogue::{Catalogue, LiveAssignment};
-use crate::server::store::{Store, User};
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::published::catalogue::{Catalogue, LiveAssignment};
+use crate::store::{Store, User};
 
 pub struct ReleasedTotal {
     pub points: Points,

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use rjudge_course::exhibits::{Exhibit, Exhibits};
+use rjudge_course::grading::results::{Results, StudentResult};
+use rjudge_course::grading::{Adjusted, Mark, Note, Task, TaskId};
+use rjudge_engine::cache::Key;
+use rjudge_engine::report::Audience;
+
 use super::similarity::{self, Counted};
 use super::standing::Standing;
 use super::work::Work;
-use crate::base::cache::Key;
-use crate::course::exhibits::{Exhibit, Exhibits};
-use crate::grading::results::{Results, StudentResult};
-use crate::grading::{Adjusted, Mark, Note, Task, TaskId};
-use crate::report::Audience;
-use crate::server::error::{Error, Result, blocking};
-use crate::server::published::catalogue::{Catalogue, LiveAssignment};
-use crate::server::store::{GradeState, Store, User};
+use crate::error::{Error, Result, blocking};
+use crate::published::catalogue::{Catalogue, LiveAssignment};
+use crate::store::{GradeState, Store, User};
 
 /// How much of each counted submission to read.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 
-use crate::course::exhibits::{Exhibit, Exhibits, starter};
-use crate::grading::results::Results;
-use crate::grading::similarity::{Author, Comparison};
-use crate::problem::Problem;
+use rjudge_course::exhibits::{Exhibit, Exhibits, starter};
+use rjudge_course::grading::results::Results;
+use rjudge_course::grading::similarity::{Author, Comparison};
+use rjudge_problem::Problem;
 
 /// The submission that counts for one student.
 pub struct Counted {

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use crate::grading::{Candidate, Lateness, Points, Task, counting};
-use crate::problem::Verdict;
-use crate::server::common::moment::Elapsed;
-use crate::server::store::{Attempt, GradeState, StoredAdjustment};
-use crate::server::term::Window;
+use rjudge_course::grading::{Candidate, Lateness, Points, Task, counting};
+use rjudge_problem::Verdict;
+
+use crate::common::moment::Elapsed;
+use crate::store::{Attempt, GradeState, StoredAdjustment};
+use crate::term::Window;
 
 #[derive(Clone, Copy)]
 pub struct Standing<'a> {
@@ -119,9 +120,9 @@ impl std::iter::Sum for Total {
 impl std::fmt::Display for Total {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.state.is_pending() {
-            f.write_str(crate::grading::PENDING)
+            f.write_str(rjudge_course::grading::PENDING)
         } else {
-            f.write_str(&crate::grading::shown(self.grade()))
+            f.write_str(&rjudge_course::grading::shown(self.grade()))
         }
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rjudge_course::grading::Task;
+
 use super::standing::{Standing, Total};
-use crate::grading::Task;
-use crate::server::error::Result;
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{Attempt, Store, StoredAdjustment, User, UserId};
-use crate::server::term::{Sitting, Term};
+use crate::error::Result;
+use crate::published::catalogue::Catalogue;
+use crate::store::{Attempt, Store, StoredAdjustment, User, UserId};
+use crate::term::{Sitting, Term};
 
 /// It knows only of the problems that it was loaded for.
 pub struct Work {

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
+use rjudge_engine::build::toolchain;
+use rjudge_engine::judge::Engine;
+use rjudge_sandbox::Sandbox;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::LocalSet;
 
-use crate::build::toolchain;
-use crate::judge::Engine;
-use crate::sandbox::Sandbox;
-use crate::server::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result};
 
 /// This is no less than the main thread of `rjudge run` has.
 const STACK_BYTES: usize = 16 << 20;
@@ -83,17 +83,7 @@ async fn open(settings: EngineSettings, private: &[PathBuf]) -> Result<Engine> {
     }
     let engine = Engine::new(settings.sandbox, settings.jobs)
         .await
-        .map_err(|error| {
-            let is_out_of_place = |line: &&str| line.contains("--sandbox none");
-            Error::Host(
-                error
-                    .0
-                    .lines()
-                    .filter(|line| !is_out_of_place(line))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
-        })?;
+        .map_err(|error| Error::Host(error.to_string()))?;
     check_out_of_reach(&engine, private)?;
     Ok(engine)
 }

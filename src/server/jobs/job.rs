@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_base::Bytes;
+use rjudge_engine::report::terminal::is_unsafe;
+use rjudge_engine::report::{Counterexample, Report};
+use rjudge_engine::run::Party;
+use rjudge_problem::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
 use serde::{Deserialize, Serialize};
 
-use crate::base::Bytes;
-use crate::report::terminal::is_unsafe;
-use crate::report::{Counterexample, Report};
-use crate::run::Party;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::published::bundle::Version;
-use crate::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::published::bundle::Version;
 
 pub const MAX_CODE: Bytes = MAX_SOURCE;
 pub const MAX_INPUT: Bytes = Bytes::kib(256);
@@ -68,7 +68,7 @@ impl Code {
             )));
         }
         if let Some(path) = modules.keys().find(|path| !is_module_path(path)) {
-            let path = format!("{:?}", crate::base::shorten(path, MAX_PATH_BYTES));
+            let path = format!("{:?}", rjudge_base::shorten(path, MAX_PATH_BYTES));
             return Err(Error::Invalid(
                 say("error-module-path").with("path", path).into(),
             ));
@@ -119,7 +119,7 @@ pub fn is_unprintable(letter: char) -> bool {
 
 /// Removes a byte order mark, and replaces the `\r\n` that browsers send.
 pub fn normalised(text: &str) -> String {
-    crate::base::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
+    rjudge_base::text::decode(text.as_bytes()).unwrap_or_else(|lossy| lossy.text)
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
+use rjudge_engine::exercise::{Scope, kinds};
+use rjudge_engine::judge::{Engine, JudgeOptions};
+use rjudge_engine::report::{Audience, Counterexample, Report};
+use rjudge_engine::rules::{self, Tool};
+use rjudge_engine::run::Party;
+use rjudge_engine::search::SearchOptions;
+use rjudge_problem::value::Input;
+use rjudge_problem::{Fault, Problem, ProblemError};
 use tokio::sync::watch;
 
 use super::engine_thread::EngineThread;
 use super::job::{Code, Outcome, Progress, Task};
-use crate::exercise::{Cause, Scope, kinds};
-use crate::judge::{Engine, JudgeOptions};
-use crate::problem::{Fault, Problem, ProblemError, Verdict};
-use crate::report::{Audience, Counterexample, Detail, Report};
-use crate::rules::{self, Tool};
-use crate::run::Party;
-use crate::search::SearchOptions;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::published::bundle::Unpacked;
-use crate::value::Input;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::published::bundle::Unpacked;
 
 const MAX_SUGGESTED_BYTES: usize = 400;
 const BROKEN_PROBLEM: &str = "The problem's own code failed.";
@@ -167,8 +167,9 @@ async fn run_input(
             });
         }
     };
+    // A problem that gives no counterexamples must not answer for inputs of one's own either.
     if !problem.allows_counterexamples {
-        attempt = without_reference(attempt, "this problem keeps its answers to itself");
+        attempt = attempt.without_reference("this problem keeps its answers to itself");
     }
     Ok(Outcome::Attempt(attempt.into()))
 }
@@ -178,43 +179,8 @@ pub fn without_answers(outcome: Outcome) -> Outcome {
     match outcome {
         Outcome::Attempt(attempt) => {
             let why = "the reference's answers are withheld until the results are released";
-            Outcome::Attempt(without_reference(*attempt, why).into())
+            Outcome::Attempt(attempt.without_reference(why).into())
         }
         other => other,
-    }
-}
-
-/// A problem that gives no counterexamples must not answer for inputs of one's own either.
-fn without_reference(attempt: Counterexample, why: &str) -> Counterexample {
-    let was_compared = matches!(
-        attempt.verdict,
-        Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped
-    );
-    let reason = if was_compared {
-        why.into()
-    } else {
-        attempt.detail.reason
-    };
-    Counterexample {
-        verdict: if was_compared {
-            Verdict::Skipped
-        } else {
-            attempt.verdict
-        },
-        expected: serde_json::Value::Null,
-        explanation: None,
-        opening: None,
-        test: None,
-        detail: Detail {
-            expected: None,
-            diff: None,
-            reason,
-            restates_answers: false,
-            cause: was_compared
-                .then_some(Cause::Unanswered)
-                .or(attempt.detail.cause),
-            ..attempt.detail
-        },
-        ..attempt
     }
 }

@@ -9,9 +9,9 @@ use super::engine_thread::EngineThread;
 use super::job::{Job, Outcome, Ticket, Tries};
 use super::queue::Queue;
 use super::worker_pool::{JobSource, Places, RETRY_PAUSE, rest_after};
-use crate::server::error::{Error, Result};
-use crate::server::published::bundle_cache::BundleCache;
-use crate::server::store::{Claimed, JobState};
+use crate::error::{Error, Result};
+use crate::published::bundle_cache::BundleCache;
+use crate::store::{Claimed, JobState};
 
 pub struct LocalWorkers {
     pub queue: Arc<Queue>,

@@ -8,11 +8,11 @@ use tokio::sync::{Notify, watch};
 
 use super::job::{Outcome, Progress, Ticket};
 use super::worker_pool::{Places, RETRY_PAUSE};
-use crate::server::common::locked::Locked;
-use crate::server::error::{Error, Result};
-use crate::server::monitoring::health::{BrokerState, Vitals};
-use crate::server::monitoring::metrics::Metrics;
-use crate::server::store::{Claimed, JobState, Store};
+use crate::common::locked::Locked;
+use crate::error::{Error, Result};
+use crate::monitoring::health::{BrokerState, Vitals};
+use crate::monitoring::metrics::Metrics;
+use crate::store::{Claimed, JobState, Store};
 
 pub struct Queue {
     pub store: Store,

@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::job::Tries;
-use crate::server::error::Result;
+use crate::error::Result;
 
 /// How long running jobs get to finish after a request to stop.
 const GRACE: Duration = Duration::from_secs(10);

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::server::remote::address::Address;
-use crate::server::sign_in::accounts::{Admission, Person};
-use crate::server::store::{AssignmentId, Identity, PlatformId, Role};
+use crate::remote::address::Address;
+use crate::sign_in::accounts::{Admission, Person};
+use crate::store::{AssignmentId, Identity, PlatformId, Role};
 
 /// Reads an id that an LMS may write as a string or as a number.
 fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
+use rjudge_course::grading::Assignment;
 use serde_json::{Value, json};
 
 use super::claims::LaunchClaims;
 use super::registration::LAUNCH_PATH;
-use crate::grading::Assignment;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::remote::address::Address;
-use crate::server::sign_in::ToolKey;
-use crate::server::store::{Platform, Role};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::remote::address::Address;
+use crate::sign_in::ToolKey;
+use crate::store::{Platform, Role};
 
 /// How long an instructor has to choose.
 const ANSWER_LIFETIME: Duration = Duration::from_secs(1800);

@@ -1,22 +1,20 @@
 //! The two requests of a launch: the LMS asks for a login, then posts a signed token.
 
+use rjudge_base::shorten;
 use serde::Deserialize;
 
 use super::claims::{LaunchClaims, MessageType};
 use super::deep_link::Picker;
 use super::registration::{LAUNCH_PATH, PICK_PATH};
 use super::roles::course_role;
-use crate::base::shorten;
-use crate::server::common::expiring_map::Expiring;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::remote::address::Address;
-use crate::server::sign_in::accounts::{Person, one_line};
-use crate::server::sign_in::{Expected, IdTokens};
-use crate::server::store::{
-    AssignmentId, Course, Platform, PlatformId, Role, Store, check_outside_id,
-};
+use crate::common::expiring_map::Expiring;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::remote::address::Address;
+use crate::sign_in::accounts::{Person, one_line};
+use crate::sign_in::{Expected, IdTokens};
+use crate::store::{AssignmentId, Course, Platform, PlatformId, Role, Store, check_outside_id};
 
 /// Anyone can send this request, so nothing in it is believed.
 #[derive(Deserialize)]

@@ -10,16 +10,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use rjudge_course::grading::Points;
 
 use super::scores::{self, Remedy, Score};
 use super::services::Services;
-use crate::grading::Points;
-use crate::server::common::moment::{HOUR, Moment};
-use crate::server::error::Result;
-use crate::server::grades::{ReleasedTotal, released_totals};
-use crate::server::publish::Publisher;
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{
+use crate::common::moment::{HOUR, Moment};
+use crate::error::Result;
+use crate::grades::{ReleasedTotal, released_totals};
+use crate::publish::Publisher;
+use crate::published::catalogue::Catalogue;
+use crate::store::{
     Column, Delivery, Grade, OutboxEntry, Platform, PlatformId, Store, User, UserId,
 };
 

@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::services::Scope;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::remote::address::{Address, Sites};
-use crate::server::remote::http_client::{Call, Failure, JSON};
-use crate::server::store::{Registration, Store};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::remote::address::{Address, Sites};
+use crate::remote::http_client::{Call, Failure, JSON};
+use crate::store::{Registration, Store};
 
 pub const LOGIN_PATH: &str = "/lti/login";
 pub const LAUNCH_PATH: &str = "/lti/launch";

@@ -1,6 +1,6 @@
 //! Turns an LMS's roles into the judge's.
 
-use crate::server::store::Role;
+use crate::store::Role;
 
 const MEMBERSHIP: &str = "http://purl.imsglobal.org/vocab/lis/v2/membership";
 

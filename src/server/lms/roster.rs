@@ -7,11 +7,11 @@ use ureq::http::HeaderMap;
 use super::claims::{ListedMember, RosterPage};
 use super::roles::course_role;
 use super::services::{Scope, Services};
-use crate::server::error::{Error, Result};
-use crate::server::remote::address::Address;
-use crate::server::remote::http_client::{self, Call, Failure};
-use crate::server::sign_in::accounts::{self, Found, Person, RosterIndex};
-use crate::server::store::{
+use crate::error::{Error, Result};
+use crate::remote::address::Address;
+use crate::remote::http_client::{self, Call, Failure};
+use crate::sign_in::accounts::{self, Found, Person, RosterIndex};
+use crate::store::{
     Identity, Platform, Profile, Role, RosterChanges, Store, UserId, check_outside_id,
 };
 

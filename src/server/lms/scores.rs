@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 use serde_json::json;
 use ureq::http::StatusCode;
 
 use super::services::{Scope, ServiceError, Services};
-use crate::grading::Assignment;
-use crate::server::error::{Error, Result};
-use crate::server::remote::address::Address;
-use crate::server::remote::http_client::{self, Call, Failure};
-use crate::server::store::{AssignmentId, Column, Grade, Platform, Store};
+use crate::error::{Error, Result};
+use crate::remote::address::Address;
+use crate::remote::http_client::{self, Call, Failure};
+use crate::store::{AssignmentId, Column, Grade, Platform, Store};
 
 const SCORE: &str = "application/vnd.ims.lis.v1.score+json";
 const LINE_ITEM: &str = "application/vnd.ims.lis.v2.lineitem+json";

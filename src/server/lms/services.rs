@@ -8,12 +8,12 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use ureq::http::{Response, StatusCode};
 
-use crate::server::common::locked::Locked;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::remote::http_client::{Call, Failure};
-use crate::server::sign_in::ToolKey;
-use crate::server::store::{Platform, PlatformId, Store};
+use crate::common::locked::Locked;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::remote::http_client::{Call, Failure};
+use crate::sign_in::ToolKey;
+use crate::store::{Platform, PlatformId, Store};
 
 const ASSERTION_LIFETIME: Duration = Duration::from_secs(300);
 const MAX_TOKEN_LIFETIME: Duration = Duration::from_secs(3600);

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::base::Bytes;
-use crate::server::error::{Context, Result};
+use rjudge_base::Bytes;
+
+use crate::error::{Context, Result};
 
 /// A dead worker or a lost member of a cluster is replaced sooner than this.
 const MAX_STALL: Duration = Duration::from_secs(30);

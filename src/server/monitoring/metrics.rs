@@ -8,12 +8,12 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use rjudge_problem::Verdict;
 
 use super::health::{BrokerState, Health};
-use crate::problem::Verdict;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Context, Result};
-use crate::server::store::{JobState, Store};
+use crate::common::moment::Moment;
+use crate::error::{Context, Result};
+use crate::store::{JobState, Store};
 
 type Labelled<M, const COUNT: usize> = Family<[(&'static str, String); COUNT], M>;
 

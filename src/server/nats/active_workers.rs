@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use super::broker::{HEARTBEAT, WorkerCard};
-use crate::server::common::locked::Locked;
-use crate::server::jobs::worker_pool::Places;
+use crate::common::locked::Locked;
+use crate::jobs::worker_pool::Places;
 
 /// An idle worker says nothing, so there are always a few jobs on offer beyond the known places.
 const SPARE_PLACES: u32 = 2;

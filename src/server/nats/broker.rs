@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncReadExt;
 
 use super::replicas;
-use crate::server::common::moment::DAY;
-use crate::server::error::{Context, Error, Result};
-use crate::server::jobs::job::{Progress, Ticket};
-use crate::server::jobs::worker_pool::Places;
-use crate::server::published::bundle::Version;
+use crate::common::moment::DAY;
+use crate::error::{Context, Error, Result};
+use crate::jobs::job::{Progress, Ticket};
+use crate::jobs::worker_pool::Places;
+use crate::published::bundle::Version;
 
 /// A message that nobody has answered for this long is delivered again.
 const ACK_WAIT: Duration = Duration::from_secs(10);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_nats::{Client, ConnectErrorKind, ConnectOptions, ServerAddr};
 use percent_encoding::percent_decode_str;
 
-use crate::server::error::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_NAME_BYTES: usize = 32;
 /// A broker that misses a few pings is left for another member of its cluster.

@@ -11,12 +11,12 @@ use tokio::sync::watch;
 
 use super::active_workers::ActiveWorkers;
 use super::broker::{Broker, Channel, Heartbeat, ticket_in};
-use crate::server::error::{Context, Error, Result};
-use crate::server::jobs::job::{Outcome, Ticket};
-use crate::server::jobs::queue::Queue;
-use crate::server::jobs::worker_pool::RETRY_PAUSE;
-use crate::server::monitoring::health::BrokerState;
-use crate::server::store::{Claimed, JobState};
+use crate::error::{Context, Error, Result};
+use crate::jobs::job::{Outcome, Ticket};
+use crate::jobs::queue::Queue;
+use crate::jobs::worker_pool::RETRY_PAUSE;
+use crate::monitoring::health::BrokerState;
+use crate::store::{Claimed, JobState};
 
 /// The broker hands out jobs in order of arrival, so it gets only this many. The rest stay in the
 /// database, where users take turns.

@@ -5,7 +5,7 @@ use async_nats::jetstream::{Context as JetStream, stream};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::server::error::{Context, Result};
+use crate::error::{Context, Result};
 
 /// The fewest copies of which a majority is left when one member is lost.
 const ON_A_CLUSTER: usize = 3;

@@ -11,12 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::BrokerSettings;
 use super::broker::{Broker, Channel, HEARTBEAT, Heartbeat, WorkerCard, ticket_in};
-use crate::server::common::locked::Locked;
-use crate::server::error::{Error, Result};
-use crate::server::jobs::engine_thread::{EngineSettings, EngineThread};
-use crate::server::jobs::job::{Job, Outcome, Progress, Tries};
-use crate::server::jobs::worker_pool::{self, JobSource, Places, RETRY_PAUSE, rest_after};
-use crate::server::published::bundle_cache::BundleCache;
+use crate::common::locked::Locked;
+use crate::error::{Error, Result};
+use crate::jobs::engine_thread::{EngineSettings, EngineThread};
+use crate::jobs::job::{Job, Outcome, Progress, Tries};
+use crate::jobs::worker_pool::{self, JobSource, Places, RETRY_PAUSE, rest_after};
+use crate::published::bundle_cache::BundleCache;
 
 /// Progress is sent no more often than this.
 const MIN_PROGRESS_INTERVAL: Duration = Duration::from_millis(200);

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::published::catalogue::{
-    Catalogue, LiveAssignment, LiveProblem, parse_assignment,
-};
-use crate::server::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem};
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem, parse_assignment};
+use crate::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem};
 
 #[derive(Clone)]
 pub enum Edit {

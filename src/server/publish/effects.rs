@@ -1,10 +1,11 @@
 //! Works out what a change to the catalogue means for students, so that it can be shown first.
 
+use rjudge_course::grading::{Assignment, Feedback};
+
 use super::edits::Edit;
-use crate::grading::{Assignment, Feedback};
-use crate::server::common::moment::Moment;
-use crate::server::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
-use crate::server::store::{Difference, Effect};
+use crate::common::moment::Moment;
+use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
+use crate::store::{Difference, Effect};
 
 /// Who can read a problem, from the fewest to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,6 +11,8 @@ mod verifying;
 
 use std::sync::Arc;
 
+use rjudge_problem::catalogue;
+
 use super::common::locked::Locked;
 use super::error::{Result, blocking};
 use super::grades::ledger;
@@ -19,7 +21,6 @@ use super::published::bundle::{Bundle, Unpacked};
 use super::published::bundle_cache::BundleCache;
 use super::published::catalogue::{Catalogue, LiveProblem};
 use super::store::{Change, ChangeId, Effect, Origin, Store, User};
-use crate::problem::catalogue;
 
 pub use edits::Edit;
 pub use effects::{Access, settings};
@@ -52,11 +53,12 @@ impl Publisher {
         store: Store,
         bundle_cache: Arc<BundleCache>,
         engine: EngineThread,
+        entries: &[catalogue::Entry],
         offers_bundled: bool,
     ) -> Result<Self> {
         let mut bundled = Vec::new();
         // These were verified when the release was built.
-        for entry in catalogue::bundled() {
+        for entry in entries {
             let bundle = Bundle::of(&entry.load()?)?;
             let unpacked = Arc::new(bundle.unpack(bundle_cache.scratch())?);
             if !store.has_bundle(&unpacked.version).await? {

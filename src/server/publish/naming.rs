@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use crate::course::assignment::ASSIGNMENT_FILE;
-use crate::grading::folded;
-use crate::problem::catalogue::Entry;
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{AssignmentId, Origin};
+use rjudge_course::assignment::ASSIGNMENT_FILE;
+use rjudge_course::grading::folded;
+use rjudge_problem::catalogue::Entry;
+
+use crate::published::catalogue::Catalogue;
+use crate::store::{AssignmentId, Origin};
 
 const MAX_SLUG_CHARS: usize = 60;
 

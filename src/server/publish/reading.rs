@@ -5,17 +5,18 @@
 
 use std::collections::BTreeSet;
 
+use rjudge_problem::catalogue::simplified;
+
 use super::edits::{Edit, belongs_to_folder};
 use super::effects::effects;
 use super::naming::{self, Naming};
 use super::scan::{AssignmentFile, Found};
-use crate::problem::catalogue::simplified;
-use crate::server::error::{Error, Result};
-use crate::server::published::bundle::check_id;
-use crate::server::published::catalogue::{
+use crate::error::{Error, Result};
+use crate::published::bundle::check_id;
+use crate::published::catalogue::{
     Catalogue, LiveAssignment, LiveProblem, Problems, id_for, parse_assignment,
 };
-use crate::server::store::{Effect, Origin, StoredAssignment};
+use crate::store::{Effect, Origin, StoredAssignment};
 
 /// What became of one problem or assignment. It is for instructors, and may quote hidden tests.
 #[derive(Clone)]

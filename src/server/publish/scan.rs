@@ -5,13 +5,14 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::base::{Bytes, text};
-use crate::course::LoadedAssignment;
-use crate::course::assignment::ASSIGNMENT_FILE;
-use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::server::common::moment::Moment;
-use crate::server::data_folder::DATABASE;
-use crate::server::error::{Error, Result};
+use rjudge_base::{Bytes, text};
+use rjudge_course::LoadedAssignment;
+use rjudge_course::assignment::ASSIGNMENT_FILE;
+use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+
+use crate::common::moment::Moment;
+use crate::data_folder::DATABASE;
+use crate::error::{Error, Result};
 
 const MAX_DEPTH: usize = 8;
 const MAX_FILES: usize = 200_000;

@@ -4,16 +4,16 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rjudge_base::Bytes;
+use rjudge_problem::archive::{self, ArchiveLimits};
+use rjudge_problem::catalogue::PROBLEM_FILE;
 use tokio_util::sync::CancellationToken;
 
 use super::naming::{Naming, without_copy_number};
 use super::{Edit, Notice, Publisher, scan};
-use crate::base::Bytes;
-use crate::problem::archive::{self, ArchiveLimits};
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::server::error::{Context, Error, Result, blocking};
-use crate::server::published::bundle::{MAX_BUNDLE, check_id};
-use crate::server::store::Origin;
+use crate::error::{Context, Error, Result, blocking};
+use crate::published::bundle::{MAX_BUNDLE, check_id};
+use crate::store::Origin;
 
 pub const MAX_UPLOAD: Bytes = Bytes::mib(128);
 const UPLOAD_LIMITS: ArchiveLimits = ArchiveLimits {

@@ -3,20 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rjudge_author::verify::Verification;
+use rjudge_engine::exercise::Prepared;
+use rjudge_engine::judge::Engine;
+use rjudge_problem::Fault;
+use rjudge_problem::catalogue::Entry;
+
 use super::Publisher;
 use super::edits::{Edit, belongs_to_folder};
 use super::naming::Naming;
 use super::reading::{Notice, Reading};
 use super::scan::Found;
-use crate::author::verify::Verification;
-use crate::exercise::Prepared;
-use crate::judge::Engine;
-use crate::problem::Fault;
-use crate::problem::catalogue::Entry;
-use crate::server::error::{Error, Result, blocking};
-use crate::server::published::bundle::{Bundle, Unpacked};
-use crate::server::published::catalogue::{Catalogue, LiveProblem, Problems};
-use crate::server::store::Origin;
+use crate::error::{Error, Result, blocking};
+use crate::published::bundle::{Bundle, Unpacked};
+use crate::published::catalogue::{Catalogue, LiveProblem, Problems};
+use crate::store::Origin;
 
 impl Publisher {
     /// Loads and verifies a problem, and stores its bundle. The returned text holds any warnings.

@@ -6,16 +6,16 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rjudge_base::{Bytes, text};
+use rjudge_engine::exercise::Prepared;
+use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::folder::stays_below;
+use rjudge_problem::submission::tidy_path;
+use rjudge_problem::{Problem, ProblemError};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use crate::base::{Bytes, text};
-use crate::exercise::Prepared;
-use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::problem::folder::stays_below;
-use crate::problem::{Problem, ProblemError};
-use crate::server::error::{Context, Error, Result};
-use crate::submission::tidy_path;
+use crate::error::{Context, Error, Result};
 
 pub const MAX_BUNDLE: Bytes = Bytes::mib(512);
 const MAX_ID_CHARS: usize = 100;
@@ -199,8 +199,9 @@ impl Bundle {
 
 #[cfg(test)]
 mod tests {
+    use rjudge_problem::catalogue;
+
     use super::*;
-    use crate::problem::catalogue;
 
     fn assert_survives(problem: &Problem) {
         let bundle = Bundle::of(problem).unwrap();
@@ -215,7 +216,10 @@ mod tests {
 
     #[test]
     fn every_bundled_problem_survives_packing_and_unpacking() {
-        catalogue::bundled()
+        let problems = concat!(env!("CARGO_MANIFEST_DIR"), "/../../problems");
+        let entries = catalogue::in_folder(Path::new(problems)).unwrap();
+        assert!(!entries.is_empty());
+        entries
             .iter()
             .for_each(|entry| assert_survives(&entry.load().unwrap()));
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 use super::bundle::{Bundle, Unpacked, Version};
-use crate::server::common::locked::Locked;
-use crate::server::error::{Result, blocking};
+use crate::common::locked::Locked;
+use crate::error::{Result, blocking};
 
 /// When there are more versions than this, those that nothing uses are dropped.
 const CAPACITY: usize = 64;

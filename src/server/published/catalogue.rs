@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use rjudge_course::LoadedAssignment;
+use rjudge_course::grading::{
+    Assignment, Conditions, Extension, Feedback, Schedule, Task, unpadded,
+};
+use rjudge_problem::ProblemError;
+use rjudge_problem::catalogue::simplified;
+use rjudge_problem::folder::natural_key;
+use rjudge_problem::submission::Source;
+
 use super::bundle::Unpacked;
 use super::bundle_cache::BundleCache;
-use crate::course::LoadedAssignment;
-use crate::grading::{Assignment, Conditions, Extension, Feedback, Schedule, Task, unpadded};
-use crate::problem::ProblemError;
-use crate::problem::catalogue::simplified;
-use crate::problem::folder::natural_key;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result, blocking};
-use crate::server::store::{AssignmentId, Attempt, Origin, Store, StoredAssignment};
-use crate::submission::Source;
+use crate::common::moment::Moment;
+use crate::error::{Error, Result, blocking};
+use crate::store::{AssignmentId, Attempt, Origin, Store, StoredAssignment};
 
 #[derive(Clone)]
 pub struct LiveProblem {

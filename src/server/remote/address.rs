@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rjudge_base::shorten;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use crate::base::shorten;
-use crate::server::error::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_ADDRESS_BYTES: usize = 2000;
 const MAX_SITES: usize = 20;

@@ -1,12 +1,12 @@
 //! What a running server keeps in memory about its LMSs and its provider.
 
-use crate::server::common::expiring_map::Expiring;
-use crate::server::common::secret::Secret;
-use crate::server::lms::{Launches, Outbox, Services};
-use crate::server::sign_in::accounts::Person;
-use crate::server::sign_in::oidc::SingleSignOn;
-use crate::server::sign_in::terminal::TerminalLogins;
-use crate::server::store::Store;
+use crate::common::expiring_map::Expiring;
+use crate::common::secret::Secret;
+use crate::lms::{Launches, Outbox, Services};
+use crate::sign_in::accounts::Person;
+use crate::sign_in::oidc::SingleSignOn;
+use crate::sign_in::terminal::TerminalLogins;
+use crate::store::Store;
 
 /// A person whom an LMS or a provider has vouched for, and who has no session yet.
 #[derive(Clone)]

@@ -3,15 +3,15 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use rjudge_base::{Bytes, shorten};
 use serde::de::DeserializeOwned;
 use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use ureq::http::{Method, Request, Response, StatusCode, request};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::address::{Address, Sites};
-use crate::base::{Bytes, shorten};
-use crate::server::common::secret::Secret;
-use crate::server::error::Error;
+use crate::common::secret::Secret;
+use crate::error::Error;
 
 const CALL_TIME: Duration = Duration::from_secs(15);
 /// This fits a roster of about 10,000 people on one page, which is how Moodle sends it.

@@ -5,12 +5,13 @@
 
 use std::collections::HashMap;
 
-use crate::grading::{Student, folded, unpadded};
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::is_unprintable;
-use crate::server::language::say;
-use crate::server::store::{Identity, PlatformId, Profile, Role, Store, User, UserId, UserName};
+use rjudge_course::grading::{Student, folded, unpadded};
+
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::jobs::job::is_unprintable;
+use crate::language::say;
+use crate::store::{Identity, PlatformId, Profile, Role, Store, User, UserId, UserName};
 
 /// This leaves room in a name for the part that makes it unique.
 const MAX_NAME_CHARS: usize = 80;

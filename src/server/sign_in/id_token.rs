@@ -12,13 +12,13 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use crate::server::common::locked::Locked;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::{Phrase, say};
-use crate::server::remote::address::{Address, Sites};
-use crate::server::remote::http_client::{Call, Failure};
-use crate::server::store::{Identity, check_outside_id};
+use crate::common::locked::Locked;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::{Phrase, say};
+use crate::remote::address::{Address, Sites};
+use crate::remote::http_client::{Call, Failure};
+use crate::store::{Identity, check_outside_id};
 
 /// What another server may sign with. None has a shared secret, so a public key cannot sign.
 const ALGORITHMS: [Algorithm; 5] = [

@@ -20,13 +20,13 @@ use tokio::sync::Mutex;
 
 use super::accounts::{Admission, Person, one_line};
 use super::id_token::{Expected, IdTokens};
-use crate::server::common::expiring_map::Expiring;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::remote::address::{Address, Sites};
-use crate::server::remote::http_client::{self, Call, Failure};
-use crate::server::store::{Identity, Provider, Store, check_outside_id};
+use crate::common::expiring_map::Expiring;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::remote::address::{Address, Sites};
+use crate::remote::http_client::{self, Call, Failure};
+use crate::store::{Identity, Provider, Store, check_outside_id};
 
 pub const CALLBACK_PATH: &str = "/login/sso/callback";
 const DISCOVERY_LIFETIME: Duration = Duration::from_secs(3600);

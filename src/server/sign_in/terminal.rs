@@ -3,10 +3,10 @@
 //! The terminal shows a short code and keeps a long secret. The user types the code on the site,
 //! and the terminal then trades the secret for a token.
 
-use crate::server::common::expiring_map::Expiring;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::store::UserId;
+use crate::common::expiring_map::Expiring;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::store::UserId;
 
 /// There are 16 letters, so each stands for one hexadecimal digit. None is easy to misread.
 const LETTERS: &[u8; 16] = b"BCDFGHJKLMNPRSTX";

@@ -7,9 +7,9 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use rsa::pkcs1::EncodeRsaPrivateKey;
 use serde_json::Value;
 
-use crate::server::common::moment::Moment;
-use crate::server::error::{Context, Result, blocking};
-use crate::server::store::Store;
+use crate::common::moment::Moment;
+use crate::error::{Context, Result, blocking};
+use crate::store::Store;
 
 const KEY_BITS: usize = 2048;
 /// A token is dated this much earlier, because an LMS whose clock is behind refuses it otherwise.

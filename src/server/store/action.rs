@@ -5,12 +5,12 @@
 use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
+use rjudge_base::counted;
+use rjudge_course::grading::Adjustment;
 use serde::{Deserialize, Serialize};
 
 use super::SubmissionId;
-use crate::base::counted;
-use crate::grading::Adjustment;
-use crate::server::common::moment::Moment;
+use crate::common::moment::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]

@@ -1,11 +1,12 @@
 //! The points that staff have changed by hand.
 
+use rjudge_course::grading::Adjustment;
+
 use super::action::Action;
 use super::changes::{self, Stale};
 use super::{AssignmentId, Store, User, UserId};
-use crate::grading::Adjustment;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
+use crate::common::moment::Moment;
+use crate::error::Result;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct StoredAdjustment {

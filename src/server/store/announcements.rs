@@ -2,8 +2,8 @@
 
 use super::action::Action;
 use super::{AnnouncementId, AssignmentId, Store, User, changes};
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
 
 const MAX_ANNOUNCEMENTS: u32 = 500;
 

@@ -5,8 +5,8 @@ use jiff::SignedDuration;
 use super::action::Action;
 use super::changes::{self, Stale};
 use super::{AssignmentId, ChangeId, Store, User, UserId};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
+use crate::common::moment::Moment;
+use crate::error::Result;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Arrangement {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use rjudge_course::grading::Outcome;
+use rjudge_problem::Verdict;
+
 use super::columns::VerdictColumn;
 use super::{Store, SubmissionId, UserId};
-use crate::grading::Outcome;
-use crate::problem::Verdict;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::published::bundle::Version;
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::published::bundle::Version;
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Attempt {

@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use serde::Serialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use serde::Serialize;
-
 use super::changes::{self, Stale};
 use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::published::bundle::Version;
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::published::bundle::Version;
 
 /// Where a problem or an assignment came from. If two have the same id, the one whose origin is
 /// listed later here is used.

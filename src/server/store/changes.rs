@@ -1,11 +1,12 @@
 //! The log of who changed what, and the grades that each change moved.
 
+use rjudge_course::grading::Points;
+
 use super::action::Action;
 use super::columns::PointsColumn;
 use super::{AssignmentId, ChangeId, Store, SubmissionId, Transaction, User, UserId};
-use crate::grading::Points;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
+use crate::common::moment::Moment;
+use crate::error::Result;
 
 macro_rules! select_changes {
     () => {

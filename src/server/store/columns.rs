@@ -1,14 +1,14 @@
 //! The forms in which columns hold the values that sqlx cannot derive a form for.
 
+use rjudge_course::grading::Points;
+use rjudge_problem::Verdict;
 use sqlx::encode::IsNull;
 use sqlx::error::{BoxDynError, UnexpectedNullError};
 use sqlx::sqlite::{SqliteTypeInfo, SqliteValueRef};
 use sqlx::{Database, Decode, Encode, Sqlite, Type};
 
 use super::users::Names;
-use crate::grading::Points;
-use crate::problem::Verdict;
-use crate::server::remote::address::{Address, Sites};
+use crate::remote::address::{Address, Sites};
 
 /// Points as a number of hundredths, or null for a grade that is ungraded.
 #[derive(Type)]

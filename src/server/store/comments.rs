@@ -2,8 +2,8 @@
 
 use super::action::Action;
 use super::{CommentId, Store, Submission, SubmissionId, User, UserId, changes};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
+use crate::common::moment::Moment;
+use crate::error::Result;
 
 #[derive(sqlx::FromRow)]
 pub struct Comment {

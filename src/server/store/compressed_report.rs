@@ -6,9 +6,9 @@ use std::io::{Read, Write};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use rjudge_engine::report::Report;
 
-use crate::report::Report;
-use crate::server::error::{Context, Result};
+use crate::error::{Context, Result};
 
 #[derive(sqlx::Type)]
 #[sqlx(transparent)]

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::{CredentialId, Store, Transaction, User, UserId};
-use crate::server::common::moment::{DAY, Moment};
-use crate::server::common::secret::{HashedPassword, Secret};
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::is_unprintable;
-use crate::server::language::say;
+use crate::common::moment::{DAY, Moment};
+use crate::common::secret::{HashedPassword, Secret};
+use crate::error::{Error, Result};
+use crate::jobs::job::is_unprintable;
+use crate::language::say;
 
 /// One user may have this many credentials of each kind.
 const MAX_CREDENTIALS: u32 = 100;

@@ -5,13 +5,13 @@
 
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use serde::Serialize;
 
 use super::{DraftId, Store, Transaction, UserId};
-use crate::base::Bytes;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::jobs::job::Code;
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::jobs::job::Code;
 
 /// One tab's changes within this time make one version.
 const VERSION_TIME: Duration = Duration::from_secs(3 * 60);

@@ -1,8 +1,9 @@
 //! Who each account is to an LMS or a provider, and who is in an LMS's course.
 
+use rjudge_course::grading::Student;
+
 use super::{PlatformId, Role, RosterChanges, Store, User, UserId, UserName, users};
-use crate::grading::Student;
-use crate::server::error::{Error, Result};
+use crate::error::{Error, Result};
 
 /// An issuer never gives one subject to two people, which is not true of names or emails.
 #[derive(Clone)]

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::credentials::spent_link;
 use super::{InvitationId, Role, Store, User, UserFilter, UserId, UserName, users};
-use crate::server::common::moment::{DAY, Moment};
-use crate::server::common::secret::{HashedPassword, Secret};
-use crate::server::error::Result;
+use crate::common::moment::{DAY, Moment};
+use crate::common::secret::{HashedPassword, Secret};
+use crate::error::Result;
 
 #[derive(sqlx::FromRow)]
 pub struct Invitation {

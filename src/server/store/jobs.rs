@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+use rjudge_engine::run::Party;
+
 use super::columns::VerdictColumn;
 use super::compressed_report::PackedReport;
 use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota};
-use crate::run::Party;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::{Code, Job, Outcome, Task, Ticket, Tries};
-use crate::server::jobs::worker_pool::Places;
-use crate::server::language::say;
-use crate::server::published::bundle::Version;
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::jobs::job::{Code, Job, Outcome, Task, Ticket, Tries};
+use crate::jobs::worker_pool::Places;
+use crate::language::say;
+use crate::published::bundle::Version;
 
 /// The most unfinished jobs of one user.
 const MAX_BACKLOG: u32 = 500;

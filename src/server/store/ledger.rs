@@ -1,11 +1,12 @@
 //! The stored copy of every grade, and the list of those that must be worked out again.
 
+use rjudge_course::grading::Points;
+
 use super::columns::PointsColumn;
 use super::ids::StaleMarkId;
 use super::{AssignmentId, ChangeId, Store, UserId};
-use crate::grading::Points;
-use crate::server::common::moment::Elapsed;
-use crate::server::error::Result;
+use crate::common::moment::Elapsed;
+use crate::error::Result;
 
 /// These complete the moves of one student and problem whose rejudge has ended, and drop those that
 /// came to nothing.

@@ -5,11 +5,11 @@ use std::path::Path;
 use sqlx::SqlitePool;
 use sqlx::migrate::{MigrateError, Migrator};
 
-use crate::server::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result};
 
 /// Every database holds the checksums of the migrations that it has run, so a released one never
 /// changes.
-static MIGRATOR: Migrator = sqlx::migrate!("src/server/migrations");
+static MIGRATOR: Migrator = sqlx::migrate!();
 
 /// `file` names the database in an error.
 pub async fn run(writer: &SqlitePool, file: &Path) -> Result<()> {

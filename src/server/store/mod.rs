@@ -31,11 +31,11 @@ mod users;
 use std::path::Path;
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool};
 
 use super::error::{Context, Result};
-use crate::base::Bytes;
 
 pub use action::{Action, Difference, Effect};
 pub use adjustments::StoredAdjustment;

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use rjudge_base::shorten;
+use rjudge_course::grading::Points;
+
 use super::columns::PointsColumn;
 use super::{AssignmentId, ColumnId, PlatformId, Store, UserId};
-use crate::base::shorten;
-use crate::grading::Points;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::remote::address::Address;
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::remote::address::Address;
 
 const MAX_COLUMNS: u32 = 1000;
 

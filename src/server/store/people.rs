@@ -1,12 +1,13 @@
 //! What instructors change about accounts: by a roster, or one at a time.
 
+use rjudge_course::grading::Student;
+
 use super::action::{Action, Difference};
 use super::changes::{self, Stale};
 use super::credentials::{self, CredentialKind};
 use super::{ChangeId, Role, Store, Transaction, User, UserId, UserName, users};
-use crate::grading::Student;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
 
 /// What an instructor may set for one account.
 #[derive(Clone, PartialEq)]

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CourseRequestId, PlatformId, Store};
-use crate::server::common::moment::{DAY, Moment};
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::is_unprintable;
-use crate::server::remote::address::{Address, Sites};
+use crate::common::moment::{DAY, Moment};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::jobs::job::is_unprintable;
+use crate::remote::address::{Address, Sites};
 
 const MAX_PLATFORMS: u32 = 20;
 const MAX_COURSE_REQUESTS: u32 = 20;

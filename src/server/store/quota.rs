@@ -1,9 +1,10 @@
 //! How much of the database each user may fill.
 
+use rjudge_base::Bytes;
+
 use super::{Quota, SubmissionId, Transaction, UserId};
-use crate::base::Bytes;
-use crate::server::common::moment::HOUR;
-use crate::server::error::{Error, Result};
+use crate::common::moment::HOUR;
+use crate::error::{Error, Result};
 
 impl Quota {
     pub const DEFAULT: Self = Self(Bytes::mib(100));

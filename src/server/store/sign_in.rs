@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Role, Store};
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
+use crate::error::{Error, Result};
+use crate::language::say;
 
 /// A university's OpenID Connect provider. It has no `Debug`, because it holds a secret.
 #[derive(Clone, Serialize, Deserialize)]

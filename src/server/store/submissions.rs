@@ -1,16 +1,16 @@
 //! Submissions with their results, and trial runs.
 
+use rjudge_engine::report::{Audience, Report};
+use rjudge_problem::Verdict;
 use sqlx::QueryBuilder;
 
 use super::columns::VerdictColumn;
 use super::compressed_report::PackedReport;
 use super::{Role, Store, SubmissionId, TrialId, UserId};
-use crate::problem::Verdict;
-use crate::report::{Audience, Report};
-use crate::server::common::moment::{HOUR, Moment};
-use crate::server::error::Result;
-use crate::server::jobs::job::{Code, Outcome};
-use crate::server::published::bundle::Version;
+use crate::common::moment::{HOUR, Moment};
+use crate::error::Result;
+use crate::jobs::job::{Code, Outcome};
+use crate::published::bundle::Version;
 
 const SELECT_SUBMISSIONS: &str = "\
     SELECT submissions.*, users.name AS user_name, users.role AS user_role, users.section AS user_section,

@@ -2,13 +2,13 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use rjudge_engine::report::Audience;
 
 use super::{JobState, Role, Store, UserName};
-use crate::report::Audience;
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::jobs::job::{Code, Outcome};
-use crate::server::jobs::worker_pool::Places;
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::jobs::job::{Code, Outcome};
+use crate::jobs::worker_pool::Places;
 
 const USERS: usize = 4;
 
@@ -16,9 +16,7 @@ const USERS: usize = 4;
 /// worker that takes a job and answers twice.
 async fn play(steps: &[usize]) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
-    let store = crate::server::DataFolder::create(folder.path())?
-        .store()
-        .await?;
+    let store = crate::DataFolder::create(folder.path())?.store().await?;
     let version = serde_json::from_str("\"v\"")?;
     let code = Code::new(None, "", Default::default())?;
     store.add_bundle(&version, Vec::new()).await?;

@@ -2,18 +2,18 @@
 
 use std::fmt;
 
+use rjudge_course::grading::{Student, StudentId, unpadded};
+use rjudge_engine::report::Audience;
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Store, Transaction, UserId};
-use crate::grading::{Student, StudentId, unpadded};
-use crate::report::Audience;
-use crate::server::common::moment::Moment;
-use crate::server::common::secret::HashedPassword;
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::is_unprintable;
-use crate::server::language::say;
+use crate::common::moment::Moment;
+use crate::common::secret::HashedPassword;
+use crate::error::{Error, Result};
+use crate::jobs::job::is_unprintable;
+use crate::language::say;
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_SEARCH_WORDS: usize = 10;

@@ -8,13 +8,14 @@ mod window;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rjudge_base::{nearest, shorten};
+
 use super::common::moment::Moment;
 use super::error::{Error, Result};
 use super::language::say;
 use super::published::bundle::Unpacked;
 use super::published::catalogue::{Catalogue, LiveAssignment, id_for};
 use super::store::{Arrangement, Attempt, Role, Store, Submission, User, UserId};
-use crate::base::{nearest, shorten};
 
 pub use sitting::{Phase, Sitting};
 pub use window::{Outside, Window};

@@ -1,12 +1,12 @@
 //! One assignment, as it stands for one user at one moment.
 
+use rjudge_course::grading::{Assignment, Feedback, Task};
 use serde::{Deserialize, Serialize};
 
 use super::window::{Outside, Window};
-use crate::grading::{Assignment, Feedback, Task};
-use crate::server::common::moment::Moment;
-use crate::server::published::catalogue::LiveAssignment;
-use crate::server::store::{AssignmentId, Attempt};
+use crate::common::moment::Moment;
+use crate::published::catalogue::LiveAssignment;
+use crate::store::{AssignmentId, Attempt};
 
 #[derive(Clone, Copy)]
 pub struct Sitting<'a> {

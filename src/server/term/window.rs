@@ -1,10 +1,10 @@
 //! When one student may work on one assignment.
 
 use jiff::{SignedDuration, Timestamp};
+use rjudge_course::grading::{Assignment, Extension, Lateness, Schedule};
 
-use crate::grading::{Assignment, Extension, Lateness, Schedule};
-use crate::server::common::moment::{Elapsed, Moment};
-use crate::server::store::Arrangement;
+use crate::common::moment::{Elapsed, Moment};
+use crate::store::Arrangement;
 
 #[derive(Clone, Copy)]
 pub struct Window<'a> {

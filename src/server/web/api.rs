@@ -5,6 +5,7 @@ use axum::http::header::{CONTENT_TYPE, LOCATION};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::{Extension, Json, body};
+use rjudge_engine::report::Audience;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::OpenApi;
@@ -16,12 +17,11 @@ use super::messages::{
 };
 use super::visitor::{Peer, token_in};
 use super::{Shared, assignments_api, handouts_api};
-use crate::report::Audience;
-use crate::server::error::{Error, Result};
-use crate::server::grades;
-use crate::server::jobs::job::Code;
-use crate::server::published::bundle::Unpacked;
-use crate::server::store::{CredentialKind, SubmissionId, User};
+use crate::error::{Error, Result};
+use crate::grades;
+use crate::jobs::job::Code;
+use crate::published::bundle::Unpacked;
+use crate::store::{CredentialKind, SubmissionId, User};
 
 #[derive(OpenApi)]
 #[openapi(

@@ -5,29 +5,30 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rjudge_engine::report::Audience;
+
 use super::idempotency::Replies;
 use super::limits::RateLimits;
 use super::messages::Status;
 use super::proposals::OpenProposals;
-use crate::report::Audience;
-use crate::server::common::locked::Locked;
-use crate::server::common::secret::Password;
-use crate::server::error::{Error, Result};
-use crate::server::grades::Work;
-use crate::server::jobs::engine_thread::EngineThread;
-use crate::server::jobs::job::{Code, Progress};
-use crate::server::jobs::queue::Queue;
-use crate::server::language::say;
-use crate::server::monitoring::health::Health;
-use crate::server::monitoring::metrics::Metrics;
-use crate::server::publish::Publisher;
-use crate::server::published::bundle::Unpacked;
-use crate::server::remote::connections::Connections;
-use crate::server::store::{
+use crate::common::locked::Locked;
+use crate::common::secret::Password;
+use crate::error::{Error, Result};
+use crate::grades::Work;
+use crate::jobs::engine_thread::EngineThread;
+use crate::jobs::job::{Code, Progress};
+use crate::jobs::queue::Queue;
+use crate::language::say;
+use crate::monitoring::health::Health;
+use crate::monitoring::metrics::Metrics;
+use crate::publish::Publisher;
+use crate::published::bundle::Unpacked;
+use crate::remote::connections::Connections;
+use crate::store::{
     JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, Trial, TrialId,
     User, UserId,
 };
-use crate::server::term::Term;
+use crate::term::Term;
 
 pub struct App {
     pub store: Store,

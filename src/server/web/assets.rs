@@ -9,9 +9,9 @@ use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, include_dir};
 
 use super::headers::header;
-use crate::server::language::script_words;
+use crate::language::script_words;
 
-static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/src/server/assets");
+static ASSETS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
 /// This script is made from the catalogues.
 const WORDS_FILE: &str = "words.js";

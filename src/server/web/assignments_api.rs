@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use axum::extract::{Path, State};
 use axum::{Extension, Json};
+use rjudge_course::grading::Task;
 
 use super::messages::{
     AssignedProblem, AssignmentState, ClassGrades, Refusal, StudentGrade, SubmissionCredit,
 };
 use super::{App, Shared};
-use crate::grading::Task;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::grades::{Credit, CreditStatus, Total, Work};
-use crate::server::store::{User, UserFilter};
-use crate::server::term::{Outside, Sitting};
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::grades::{Credit, CreditStatus, Total, Work};
+use crate::store::{User, UserFilter};
+use crate::term::{Outside, Sitting};
 
 fn state(work: &Work, sitting: &Sitting) -> AssignmentState {
     let term = &work.term;

@@ -11,6 +11,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Form, body};
 use futures_util::StreamExt;
+use rjudge_base::Bytes;
 use serde::Deserialize;
 
 use super::App;
@@ -18,9 +19,8 @@ use super::headers::header;
 use super::idempotency::FormKey;
 use super::pages::encoded;
 use super::visitor::{Peer, Visitor};
-use crate::base::Bytes;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
+use crate::error::{Error, Result};
+use crate::language::say;
 
 /// A body may take this long to arrive, plus the same again for each MiB of the route's limit.
 const BODY_TIME: Duration = Duration::from_secs(15);

@@ -6,17 +6,17 @@ use axum::extract::{Path, Query, State};
 use axum::{Extension, Json};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use rjudge_base::Bytes;
+use rjudge_course::pack::Handout;
+use rjudge_engine::judge::Engine;
+use rjudge_engine::report::statement;
+use rjudge_problem::Problem;
 use serde::Deserialize;
 
 use super::Shared;
 use super::messages::{Files, ProblemHandout, ProblemStatement, Refusal};
-use crate::base::Bytes;
-use crate::course::pack::Handout;
-use crate::judge::Engine;
-use crate::problem::Problem;
-use crate::report::statement;
-use crate::server::error::{Context, Error, Result, blocking};
-use crate::server::store::User;
+use crate::error::{Context, Error, Result, blocking};
+use crate::store::User;
 
 const MAX_HANDOUT: Bytes = Bytes::mib(32);
 

@@ -13,13 +13,13 @@ use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
 use axum::http::{request, response};
 use axum::response::{IntoResponse, Response};
 use cookie::Cookie;
+use rjudge_base::Bytes;
 use tokio::sync::OnceCell;
 
 use super::headers::header;
-use crate::base::Bytes;
-use crate::server::common::locked::Locked;
-use crate::server::common::secret::Secret;
-use crate::server::error::Context;
+use crate::common::locked::Locked;
+use crate::common::secret::Secret;
+use crate::error::Context;
 
 const FIELD: &str = "once";
 /// A reply may hold a new token, so it stays in memory only, and not for long.

@@ -6,10 +6,10 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
-use crate::server::common::locked::Locked;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::store::{UserId, UserName};
+use crate::common::locked::Locked;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::store::{UserId, UserName};
 
 const MINUTE: Duration = Duration::from_secs(60);
 

@@ -8,7 +8,7 @@ use axum::http::{HeaderValue, request};
 use serde::Deserialize;
 
 use super::headers::{cookie_in, header, site_cookie};
-use crate::server::language::Language;
+use crate::language::Language;
 
 const COOKIE_NAME: &str = "rjudge-language";
 /// Browsers keep no cookie for longer.

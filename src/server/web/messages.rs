@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
+pub use crate::jobs::job::Progress;
+pub use crate::store::{Role, SubmissionId};
+pub use crate::term::Phase;
 use jiff::Timestamp;
+use rjudge_course::grading::Lateness;
+use rjudge_engine::report::Report;
+use rjudge_problem::Difficulty;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-use crate::grading::Lateness;
-use crate::problem::Difficulty;
-use crate::report::Report;
-pub use crate::server::jobs::job::Progress;
-pub use crate::server::store::{Role, SubmissionId};
-pub use crate::server::term::Phase;
 
 /// The body of every answer with a status of 400 or more.
 #[derive(Serialize, Deserialize, ToSchema)]

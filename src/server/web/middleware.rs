@@ -13,15 +13,15 @@ use axum::http::header::{
 use axum::http::{HeaderValue, Method, StatusCode, request};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
+use rjudge_base::shorten;
 
 use super::headers::header;
 use super::locale::Locale;
 use super::messages::Refusal;
 use super::visitor::{FormTarget, Frame};
 use super::{App, Shared, pages};
-use crate::base::shorten;
-use crate::server::error::Error;
-use crate::server::language::say;
+use crate::error::Error;
+use crate::language::say;
 
 const MAX_MESSAGE_CHARS: usize = 4000;
 

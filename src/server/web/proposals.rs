@@ -5,15 +5,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rjudge_course::roster::Roster;
 use serde::Deserialize;
 
-use crate::course::roster::Roster;
-use crate::server::common::locked::Locked;
-use crate::server::common::moment::{HOUR, Moment};
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::publish::{Edit, Notice};
-use crate::server::store::UserId;
+use crate::common::locked::Locked;
+use crate::common::moment::{HOUR, Moment};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::publish::{Edit, Notice};
+use crate::store::UserId;
 
 const MAX_PROPOSALS: usize = 20;
 

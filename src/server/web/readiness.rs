@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::Shared;
 use super::messages::Refusal;
-use crate::server::error::Result;
+use crate::error::Result;
 
 /// See that submissions can be stored, and are being judged
 #[utoipa::path(get, path = "/readyz", tag = "readiness", security(()), responses(

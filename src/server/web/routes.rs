@@ -6,6 +6,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{delete, get, post};
+use rjudge_base::Bytes;
 
 use super::guard::{self, Caller, Gate};
 use super::pages::sign_in::{arrival, lti, sso, terminal};
@@ -18,8 +19,7 @@ use super::pages::{
     standing, submissions, upload,
 };
 use super::{App, api, assets, assignments_api, handouts_api, middleware, readiness, terminal_api};
-use crate::base::Bytes;
-use crate::server::publish::MAX_UPLOAD;
+use crate::publish::MAX_UPLOAD;
 
 const MAX_FORM: Bytes = Bytes::kib(16);
 /// This is enough for a long comment, or an assignment with the most problems.

@@ -8,8 +8,8 @@ use axum::{Extension, Json};
 use super::Shared;
 use super::messages::{BrowserLogin, Refusal, Token};
 use super::visitor::{Peer, token_in};
-use crate::server::error::{Error, Result};
-use crate::server::store::CredentialKind;
+use crate::error::{Error, Result};
+use crate::store::CredentialKind;
 
 /// Begin a login that the user approves in a browser
 #[utoipa::path(post, path = "/api/v1/logins", tag = "logins", security(()), responses(

@@ -9,10 +9,10 @@ use axum::http::{HeaderMap, HeaderName, request};
 use super::App;
 use super::headers::{cookie_in, header, site_cookie};
 use super::locale::Locale;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::{self, Language, Phrase};
-use crate::server::store::{CredentialKind, User};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::{self, Language, Phrase};
+use crate::store::{CredentialKind, User};
 
 #[derive(Clone, Copy)]
 pub struct Peer {

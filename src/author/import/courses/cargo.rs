@@ -164,7 +164,7 @@ pub fn starters(site: &Site, folder: &Path) -> Result<Vec<Package>, String> {
             listed.contains(place) || name.is_some_and(|name| !name.contains('/'))
         };
         roots.extend(tree.places().filter(is_program).map(str::to_owned));
-        roots.sort_by_cached_key(|root| crate::problem::folder::natural_key(root));
+        roots.sort_by_cached_key(|root| rjudge_problem::folder::natural_key(root));
     }
     if roots.is_empty() {
         return Err("it has neither src/lib.rs nor src/main.rs; add the starter there".into());

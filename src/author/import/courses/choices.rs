@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use rjudge_base::Bytes;
+
 use super::original::Notes;
-use crate::base::Bytes;
 
 pub const BASE_TIME: Duration = Duration::from_secs(2);
 pub const BASE_MEMORY: Bytes = Bytes::mib(256);

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use cargo_metadata::semver::{Version, VersionReq};
+use rjudge_engine::build::toolchain::Toolchain;
 use toml::{Table, Value};
 
 use super::manifest::{BUILD_DEPENDENCIES, DEPENDENCIES, DEV_DEPENDENCIES, Manifest, strings};
 use super::original::{Notes, Original};
 use super::texts::id_from;
 use super::tree::{MANIFEST, Tree};
-use crate::build::toolchain::Toolchain;
 
 const HELPER_FOLDER: &str = "helpers";
 const MAX_HELPERS: usize = 32;

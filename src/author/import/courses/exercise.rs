@@ -1,5 +1,9 @@
 //! Imports one exercise, and proves that its solution passes and its starter does not.
 
+use rjudge_engine::exercise::{self, Prepared};
+use rjudge_engine::judge::{JudgeOptions, Skipping};
+use rjudge_problem::Verdict;
+use rjudge_problem::submission::Source;
 use serde::Serialize;
 
 use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
@@ -8,11 +12,7 @@ use super::original::{Convention, Notes};
 use super::repair::{Fitted, Job};
 use super::split_tests::module_name;
 use super::test_file::{Hiding, TestKind};
-use crate::author::import::conversion::ImportError;
-use crate::exercise::{self, Prepared};
-use crate::judge::{JudgeOptions, Skipping};
-use crate::problem::Verdict;
-use crate::submission::Source;
+use crate::import::conversion::ImportError;
 
 #[derive(Serialize)]
 pub struct ImportedExercise {

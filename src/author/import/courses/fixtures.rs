@@ -1,10 +1,11 @@
 //! Finds the files that tests read, and keeps those of hidden tests from students.
 
+use rjudge_problem::submission::Source;
+
 use super::original::Original;
 use super::requirements::{Vocabulary, data_files};
 use super::test_file::{Hiding, TestFile};
 use super::unit_tests::without_tests;
-use crate::submission::Source;
 
 /// A fixture keeps its path, so it cannot have one that the problem uses for itself.
 const RESERVED: [&str; 4] = ["problem.toml", "starter/", "solution/", "helpers/"];

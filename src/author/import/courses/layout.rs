@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use rjudge_problem::has_doctests;
+use rjudge_problem::submission::{Outline, Source, pieces};
+
 use super::choices::{Choices, Doctests};
 use super::manifest::strings;
 use super::original::{Convention, Notes, Original, Package};
@@ -9,8 +12,6 @@ use super::requirements::{self, Vocabulary};
 use super::split_tests::{self, Division};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::unit_tests::{place_of, plain_code};
-use crate::problem::has_doctests;
-use crate::submission::{Outline, Source, pieces};
 
 const PROGRAM: &str = "src/main.rs";
 const LIBRARY: &str = "src/lib.rs";

@@ -30,17 +30,17 @@ use std::path::{Path, PathBuf};
 
 use futures_util::stream::{self, StreamExt};
 use glob::Pattern;
-use problem_writer::Document;
-use repair::Job;
+use rjudge_base::Bytes;
+use rjudge_engine::judge::{Engine, Progress};
+use rjudge_problem::Fault;
+use rjudge_problem::archive::{self, ArchiveLimits};
 use serde::Serialize;
 use tempfile::TempDir;
 
 use super::conversion::{ImportError, SETTINGS_FILE};
-use crate::base::Bytes;
-use crate::judge::{Engine, Progress};
-use crate::problem::Fault;
-use crate::problem::archive::{self, ArchiveLimits};
 use original::{Course, Listed, Site};
+use problem_writer::Document;
+use repair::Job;
 use test_file::Hiding;
 use tree::MANIFEST;
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rjudge_problem::Picture;
+
 use super::original::About;
 use super::tree::{is_within, name_of};
-use crate::author::import::links::relink;
-use crate::problem::Picture;
+use crate::import::links::relink;
 
 /// The copies get a folder of their own, because a text may reach outside its exercise for one.
 const FOLDER: &str = "pictures";

@@ -5,6 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use glob::Pattern;
+use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::folder::stays_below;
+use rjudge_problem::spec::FORMAT;
+use rjudge_problem::submission::{Outline, Source};
 use toml::Value;
 
 use super::choices::{BASE_MEMORY, Choices};
@@ -16,10 +20,6 @@ use super::requirements::Vocabulary;
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::tree::{beside, name_of, read_bytes};
 use super::unit_tests::place_of;
-use crate::problem::catalogue::PROBLEM_FILE;
-use crate::problem::folder::stays_below;
-use crate::problem::spec::FORMAT;
-use crate::submission::{Outline, Source};
 
 const GROUP: &str = "tests";
 const SCRATCH: &str = "64MiB";

@@ -4,6 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rjudge_base::{Bytes, shorten};
+use rjudge_engine::exercise::{self, Prepared, SurveyedEntry, SurveyedTest};
+use rjudge_engine::judge::Engine;
+use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::{Fault, Verdict};
+
 use super::choices::{BASE_MEMORY, Choices, Doctests};
 use super::dependencies::{self, Crates};
 use super::layout::Layout;
@@ -11,12 +17,7 @@ use super::original::{Convention, Notes, Original};
 use super::problem_writer::Draft;
 use super::requirements::{self, Vocabulary};
 use super::test_file::{Hiding, TestFile, TestKind};
-use crate::author::import::conversion::ImportError;
-use crate::base::{Bytes, shorten};
-use crate::exercise::{self, Prepared, SurveyedEntry, SurveyedTest};
-use crate::judge::Engine;
-use crate::problem::catalogue::{Entry, PROBLEM_FILE};
-use crate::problem::{Fault, Verdict};
+use crate::import::conversion::ImportError;
 
 const MAX_TIME: Duration = Duration::from_secs(128);
 const MAX_MEMORY: Bytes = Bytes::mib(4096);

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
+use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
+use rjudge_problem::submission::{Source, tokens};
+
 use super::tree::Tree;
 use super::unit_tests::cut;
-use crate::submission::pieces::{self, Piece, PieceRole};
-use crate::submission::{Source, tokens};
 
 const NETWORK: [&str; 10] = [
     "TcpListener",

@@ -93,7 +93,7 @@ fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original,
             "the set has no file {place}; correct its entry in info.toml"
         ));
     }
-    let file = crate::submission::tidy_path(&file);
+    let file = rjudge_problem::submission::tidy_path(&file);
     let root = file.strip_prefix(&site.root).unwrap_or(&file);
     let root = root.to_string_lossy().into_owned();
     let folder = file.with_file_name("");

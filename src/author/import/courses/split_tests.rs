@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rjudge_problem::submission::{FileId, Source};
+
 use super::choices::Choices;
 use super::original::{Convention, Notes, Original, Package};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::tree::stem_of;
 use super::unit_tests::{self, TestModule, WrittenTest, cut, place_of, plain_code};
-use crate::submission::{FileId, Source};
 
 /// It is as deep as `src`, so that `include_str!("../…")` finds the same files from there.
 const FOLDER: &str = "unit-tests";

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use glob::Pattern;
+use rjudge_problem::submission::Source;
 
 use super::tree::{name_of, stem_of};
-use crate::submission::Source;
 
 /// The patterns of `--hide`.
 #[derive(Clone, Copy)]

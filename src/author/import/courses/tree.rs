@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::base::{Bytes, text};
-use crate::problem::folder::natural_key;
-use crate::submission::{self, MAX_SOURCE, Source, tidy_path};
+use rjudge_base::{Bytes, text};
+use rjudge_problem::folder::natural_key;
+use rjudge_problem::submission::{self, MAX_SOURCE, Source, tidy_path};
 
 pub const MANIFEST: &str = "Cargo.toml";
 const MAX_FILES: usize = 10_000;

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenTree};
+use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
+use rjudge_problem::submission::{FileId, MAX_FILES, Outline, Source, tokens};
 
 use super::tree::{Tree, beside};
-use crate::submission::pieces::{self, Piece, PieceRole};
-use crate::submission::{FileId, MAX_FILES, Outline, Source, tokens};
 
 /// A `#[cfg(test)]` module, or the `#[test]` functions that stand directly in another module.
 #[derive(Clone)]

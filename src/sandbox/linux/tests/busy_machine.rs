@@ -6,8 +6,8 @@ use std::time::Duration;
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
 use super::support::{LIMITS, assert_succeeded, command, guest, guest_bytes, routes};
-use crate::sandbox::linux::Cell;
-use crate::sandbox::{Access, Ending, Outcome, RunLimits, Sandbox, Stop};
+use crate::linux::Cell;
+use crate::{Access, Ending, Outcome, RunLimits, Sandbox, Stop};
 
 const SHORT_IDLE: RunLimits = RunLimits {
     idle: Duration::from_millis(300),

@@ -3,11 +3,12 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use rjudge_base::Bytes;
+
 use super::support::{assert_succeeded, command, guest, routes, run, text};
-use crate::base::Bytes;
-use crate::sandbox::linux::Cell;
-use crate::sandbox::linux::protocol::KernelFeatures;
-use crate::sandbox::{Access, Ending, MAX_SCRATCH_ENTRIES, Sandbox, Stop};
+use crate::linux::Cell;
+use crate::linux::protocol::KernelFeatures;
+use crate::{Access, Ending, MAX_SCRATCH_ENTRIES, Sandbox, Stop};
 
 const SCRATCH: Option<Bytes> = Some(Bytes(1000));
 const TOO_FULL: Ending = Ending::Stopped(Stop::Scratch);

@@ -5,10 +5,10 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use super::support::{LIMITS, assert_succeeded, command, guest, routes, run, text};
-use crate::sandbox::linux::Cell;
-use crate::sandbox::linux::probe::choose;
-use crate::sandbox::linux::protocol::KernelFeatures;
-use crate::sandbox::{Access, Command, Program, Sandbox};
+use crate::linux::Cell;
+use crate::linux::probe::choose;
+use crate::linux::protocol::KernelFeatures;
+use crate::{Access, Command, Program, Sandbox};
 
 const NO_BROKER: KernelFeatures = KernelFeatures {
     user_notification: false,

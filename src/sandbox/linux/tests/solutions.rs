@@ -3,15 +3,15 @@
 use std::io::Write;
 
 use super::support::{assert_succeeded, command, contents, guest, input, routes, run, text};
-use crate::sandbox::linux::Cell;
-use crate::sandbox::linux::calls::FORK;
-use crate::sandbox::{Access, Command, Ending, MemoryFile, Stream};
+use crate::linux::Cell;
+use crate::linux::calls::FORK;
+use crate::{Access, Command, Ending, MemoryFile, Stream};
 
 const FORBIDDEN: Ending = Ending::Signalled(libc::SIGSYS);
 
 /// Returns a cell for each route and each kind of access that a solution can have.
 async fn cells() -> Vec<Cell> {
-    let scratch = Some(crate::base::Bytes::kib(1));
+    let scratch = Some(rjudge_base::Bytes::kib(1));
     let mut cells = Vec::new();
     for route in routes().await {
         for access in [Access::Nothing, Access::Folder { scratch }] {

@@ -7,9 +7,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::base::Bytes;
-use crate::sandbox::linux::Cell;
-use crate::sandbox::{Command, MemoryFile, Outcome, Program, RunLimits, Sandbox, Stream};
+use rjudge_base::Bytes;
+
+use crate::linux::Cell;
+use crate::{Command, MemoryFile, Outcome, Program, RunLimits, Sandbox, Stream};
 
 pub const LIMITS: RunLimits = RunLimits {
     cpu: Duration::from_secs(20),

@@ -3,10 +3,10 @@
 use std::fs;
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use rustix::process::Pid;
 
 use super::Sample;
-use crate::base::Bytes;
 
 pub fn sample(pid: Pid) -> Option<Sample> {
     let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;

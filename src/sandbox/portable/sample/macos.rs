@@ -4,10 +4,10 @@ use std::ffi::c_int;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use rjudge_base::Bytes;
 use rustix::process::Pid;
 
 use super::Sample;
-use crate::base::Bytes;
 
 /// macOS holds a new program before its first instruction while it inspects the file. That is not
 /// the program's own sleep. One that has loaded the system's libraries is larger than this.

@@ -12,7 +12,7 @@ pub use macos::{resident_stack, sample};
 
 use std::time::Duration;
 
-use crate::base::Bytes;
+use rjudge_base::Bytes;
 
 #[derive(Default)]
 pub struct Sample {

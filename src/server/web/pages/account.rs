@@ -7,15 +7,15 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::{SecretPage, login, page, refused};
-use crate::server::common::secret::{MIN_PASSWORD_CHARS, Password};
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::store::{Credential, CredentialId, CredentialKind, User};
-use crate::server::web::Shared;
-use crate::server::web::visitor::{Frame, Peer, Visitor};
+use crate::common::secret::{MIN_PASSWORD_CHARS, Password};
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::store::{Credential, CredentialId, CredentialKind, User};
+use crate::web::Shared;
+use crate::web::visitor::{Frame, Peer, Visitor};
 
 #[derive(Template)]
-#[template(path = "server/templates/account.html")]
+#[template(path = "account.html")]
 struct AccountPage<'a> {
     frame: &'a Frame,
     user: &'a User,

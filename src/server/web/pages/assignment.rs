@@ -7,16 +7,16 @@ use axum::response::{Redirect, Response};
 
 use super::overview::{Overview, length};
 use super::{encoded, page, wording};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::grades::Work;
-use crate::server::store::{Action, Announcement, GradeMove, GradeState, User};
-use crate::server::term::Phase;
-use crate::server::web::Shared;
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::grades::Work;
+use crate::store::{Action, Announcement, GradeMove, GradeState, User};
+use crate::term::Phase;
+use crate::web::Shared;
+use crate::web::visitor::{Frame, Visitor};
 
 #[derive(Template)]
-#[template(path = "server/templates/assignment.html")]
+#[template(path = "assignment.html")]
 struct AssignmentPage<'a> {
     frame: Frame,
     user: &'a User,

@@ -2,15 +2,15 @@
 
 use axum::extract::{Path, Query, State};
 use axum::{Extension, Form, Json};
+use rjudge_problem::Problem;
 use serde::{Deserialize, Serialize};
 
 use super::editor_files::{EditorFile, SolutionFields, editor_files};
-use crate::problem::Problem;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::store::{Desk, DraftChange, DraftId, DraftVersion, SavedDraft, User, UserId};
-use crate::server::web::Shared;
-use crate::server::web::visitor::Visitor;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::store::{Desk, DraftChange, DraftId, DraftVersion, SavedDraft, User, UserId};
+use crate::web::Shared;
+use crate::web::visitor::Visitor;
 
 const MAX_WRITER_BYTES: usize = 64;
 

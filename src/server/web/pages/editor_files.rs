@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_engine::exercise::kinds;
+use rjudge_problem::Problem;
+use rjudge_problem::submission::{FileId, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::exercise::kinds;
-use crate::problem::Problem;
-use crate::server::error::Result;
-use crate::server::jobs::job::Code;
-use crate::submission::{FileId, Source};
+use crate::error::Result;
+use crate::jobs::job::Code;
 
 const MAIN_FIELD: &str = "source";
 /// A form has a field for each module, whose name is this and then the module's path.

@@ -5,11 +5,11 @@ use axum::{Extension, Json};
 use serde::Serialize;
 
 use super::editor_files::{EditorFile, editor_files};
-use crate::server::error::Result;
-use crate::server::jobs::job::Outcome;
-use crate::server::language::say;
-use crate::server::store::{TrialId, User};
-use crate::server::web::Shared;
+use crate::error::Result;
+use crate::jobs::job::Outcome;
+use crate::language::say;
+use crate::store::{TrialId, User};
+use crate::web::Shared;
 
 #[derive(Default, Serialize)]
 pub struct Formatting {

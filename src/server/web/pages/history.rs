@@ -7,19 +7,19 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use super::{cut_to_page, encoded, is_problem_named, page, wording};
-use crate::server::error::Result;
-use crate::server::grades::{self, Credit, CreditStatus};
-use crate::server::language::say;
-use crate::server::published::catalogue::id_for;
-use crate::server::store::{Submission, SubmissionFilter, SubmissionId, User, UserFilter, UserId};
-use crate::server::term::Term;
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::Result;
+use crate::grades::{self, Credit, CreditStatus};
+use crate::language::say;
+use crate::published::catalogue::id_for;
+use crate::store::{Submission, SubmissionFilter, SubmissionId, User, UserFilter, UserId};
+use crate::term::Term;
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 const LISTED: u32 = 50;
 
 #[derive(Template)]
-#[template(path = "server/templates/history.html")]
+#[template(path = "history.html")]
 struct HistoryPage<'a> {
     frame: Frame,
     term: &'a Term,

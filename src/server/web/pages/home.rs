@@ -8,18 +8,18 @@ use serde::Deserialize;
 
 use super::overview::{Overview, length};
 use super::{encoded, is_problem_named, page, wording};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::published::catalogue::LiveAssignment;
-use crate::server::store::{Announcement, GradeState, Role, User};
-use crate::server::term::Phase;
-use crate::server::web::Shared;
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::published::catalogue::LiveAssignment;
+use crate::store::{Announcement, GradeState, Role, User};
+use crate::term::Phase;
+use crate::web::Shared;
+use crate::web::visitor::{Frame, Visitor};
 
 const MAX_ANNOUNCEMENTS_SHOWN: usize = 5;
 
 #[derive(Template)]
-#[template(path = "server/templates/home.html")]
+#[template(path = "home.html")]
 struct HomePage<'a> {
     frame: Frame,
     find: &'a str,

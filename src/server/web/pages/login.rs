@@ -7,14 +7,14 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::{encoded, page, refused};
-use crate::server::common::secret::{MIN_PASSWORD_CHARS, Password, Secret};
-use crate::server::error::Result;
-use crate::server::store::{CredentialKind, Role, User, UserName, WaysIn};
-use crate::server::web::visitor::{Frame, Peer, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::secret::{MIN_PASSWORD_CHARS, Password, Secret};
+use crate::error::Result;
+use crate::store::{CredentialKind, Role, User, UserName, WaysIn};
+use crate::web::visitor::{Frame, Peer, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/login.html")]
+#[template(path = "login.html")]
 struct LoginPage<'a> {
     frame: &'a Frame,
     name: &'a str,
@@ -24,7 +24,7 @@ struct LoginPage<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/join.html")]
+#[template(path = "join.html")]
 struct JoinPage<'a> {
     frame: &'a Frame,
     role: Role,
@@ -34,7 +34,7 @@ struct JoinPage<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/reset.html")]
+#[template(path = "reset.html")]
 struct ResetPage<'a> {
     frame: &'a Frame,
     name: &'a str,

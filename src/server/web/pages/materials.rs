@@ -8,18 +8,18 @@ use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
+use rjudge_engine::build::ErrorCode;
+use rjudge_engine::exercise::{PublicFile, kinds, public_files};
+use rjudge_engine::judge::Engine;
+use rjudge_problem::{Fault, Picture};
 
 use super::{page, problems};
-use crate::build::ErrorCode;
-use crate::exercise::{PublicFile, kinds, public_files};
-use crate::judge::Engine;
-use crate::problem::{Fault, Picture};
-use crate::server::common::locked::Locked;
-use crate::server::error::{Context, Error, Result};
-use crate::server::language::say;
-use crate::server::store::User;
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{Shared, markdown};
+use crate::common::locked::Locked;
+use crate::error::{Context, Error, Result};
+use crate::language::say;
+use crate::store::User;
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{Shared, markdown};
 
 /// An SVG file may hold scripts, which must not run if it is opened as a page.
 const PICTURE_POLICY: &str =
@@ -29,7 +29,7 @@ const PICTURE_POLICY: &str =
 static EXPLANATIONS: LazyLock<Locked<BTreeMap<ErrorCode, String>>> = LazyLock::new(Locked::default);
 
 #[derive(Template)]
-#[template(path = "server/templates/explanation.html")]
+#[template(path = "explanation.html")]
 struct ExplanationPage {
     frame: Frame,
     code: ErrorCode,

@@ -25,12 +25,12 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rjudge_problem::catalogue::simplified;
+use rjudge_problem::{Problem, Text};
 
 use super::visitor::Frame;
-use crate::problem::catalogue::simplified;
-use crate::problem::{Problem, Text};
-use crate::server::error::{Context, Error, Result};
-use crate::server::language::{Phrase, say};
+use crate::error::{Context, Error, Result};
+use crate::language::{Phrase, say};
 
 /// The longest comment, reason or announcement.
 const MAX_TEXT_CHARS: usize = 4000;
@@ -93,7 +93,7 @@ fn cut_to_page<T>(rows: &mut Vec<T>, most: u32) -> bool {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/error.html")]
+#[template(path = "error.html")]
 struct ErrorPage<'a> {
     frame: Frame,
     title: Phrase,
@@ -127,7 +127,7 @@ pub fn error_page(
 
 /// A link or a token that is shown once.
 #[derive(Template)]
-#[template(path = "server/templates/secret.html")]
+#[template(path = "secret.html")]
 struct SecretPage<'a> {
     frame: Frame,
     title: &'a str,
@@ -138,7 +138,7 @@ struct SecretPage<'a> {
 
 /// Writes, for example, "3 attempts", for the pages of the staff.
 fn count_of(count: &u32, noun: &str) -> String {
-    crate::base::counted(*count as usize, noun)
+    rjudge_base::counted(*count as usize, noun)
 }
 
 /// Whether `words` are part of a problem's id, of an alias, or of its title in any language.

@@ -1,11 +1,12 @@
 //! One assignment with a user's own times and points, as their pages show it.
 
-use crate::grading::{Conditions, LatePolicy, Task};
-use crate::report::human;
-use crate::server::grades::{Standing, Total, Work};
-use crate::server::language::say;
-use crate::server::store::Announcement;
-use crate::server::term::{Phase, Sitting, Term};
+use rjudge_course::grading::{Conditions, LatePolicy, Task};
+use rjudge_engine::report::human;
+
+use crate::grades::{Standing, Total, Work};
+use crate::language::say;
+use crate::store::Announcement;
+use crate::term::{Phase, Sitting, Term};
 
 pub struct Overview<'a> {
     pub sitting: Sitting<'a>,

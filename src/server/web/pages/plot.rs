@@ -1,7 +1,7 @@
 //! Lays out how the time grows with the size, on logarithmic axes.
 
-use crate::report::human::duration;
-use crate::report::{Search, Timing};
+use rjudge_engine::report::human::duration;
+use rjudge_engine::report::{Search, Timing};
 
 /// The edges of the area inside the axes, in the units of the picture.
 pub const LEFT: f64 = 62.0;

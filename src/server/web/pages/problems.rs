@@ -4,26 +4,26 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
+use rjudge_engine::exercise::kinds;
+use rjudge_engine::report::statement;
+use rjudge_problem::{Problem, Text};
 use serde::{Deserialize, Serialize};
 
 use super::drafts::desk;
 use super::editor_files::{EditorFile, SolutionFields, editor_files};
 use super::standing::StandingBar;
 use super::{encoded, page};
-use crate::exercise::kinds;
-use crate::problem::{Problem, Text};
-use crate::report::statement;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result, blocking};
-use crate::server::jobs::job::{Code, MAX_INPUT, Task, normalised};
-use crate::server::jobs::judging::read_input;
-use crate::server::language::{Language, say};
-use crate::server::store::{Desk, DraftChange, DraftId, SubmissionId, User, UserId};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared, markdown};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result, blocking};
+use crate::jobs::job::{Code, MAX_INPUT, Task, normalised};
+use crate::jobs::judging::read_input;
+use crate::language::{Language, say};
+use crate::store::{Desk, DraftChange, DraftId, SubmissionId, User, UserId};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared, markdown};
 
 #[derive(Template)]
-#[template(path = "server/templates/problem.html")]
+#[template(path = "problem.html")]
 struct ProblemPage<'a> {
     frame: &'a Frame,
     id: &'a str,

@@ -1,17 +1,17 @@
 //! The panel that shows a job's progress, and then its report.
 
 use askama::Template;
+use rjudge_engine::build::ErrorCode;
+use rjudge_engine::exercise::Cause;
+use rjudge_engine::report::{Counterexample, Detail, Report, Search, TestReport, Timing};
+use rjudge_problem::Verdict;
+use rjudge_problem::compare::visible;
 
 use super::plot::{self, Plot};
 use super::wording;
-use crate::build::ErrorCode;
-use crate::compare::visible;
-use crate::exercise::Cause;
-use crate::problem::Verdict;
-use crate::report::{Counterexample, Detail, Report, Search, TestReport, Timing};
-use crate::server::jobs::job::Progress;
-use crate::server::language::{Phrase, say};
-use crate::server::web::messages::Status;
+use crate::jobs::job::Progress;
+use crate::language::{Phrase, say};
+use crate::web::messages::Status;
 
 /// A page lists no more tests than this; the API has them all.
 const MAX_LISTED_TESTS: usize = 1000;
@@ -22,7 +22,7 @@ const SHORT_ANSWER_LINES: usize = 4;
 const SHORT_ANSWER_CHARS: usize = 120;
 
 #[derive(Template)]
-#[template(path = "server/templates/result.html")]
+#[template(path = "result.html")]
 pub struct Panel<'a> {
     pub status: Status,
     /// This is `None` while results are withheld, because the count of tests could tell of them.

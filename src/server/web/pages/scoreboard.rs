@@ -7,22 +7,22 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::Response;
+use rjudge_course::grading::Points;
 
 use super::{encoded, page};
-use crate::grading::Points;
-use crate::server::common::moment::Elapsed;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::store::{Role, User, UserFilter, UserId};
-use crate::server::term::Sitting;
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::moment::Elapsed;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::store::{Role, User, UserFilter, UserId};
+use crate::term::Sitting;
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 /// A scoreboard lists this many students, and the reader.
 const MAX_PLACES: usize = 200;
 
 #[derive(Template)]
-#[template(path = "server/templates/scoreboard.html")]
+#[template(path = "scoreboard.html")]
 struct ScoreboardPage<'a> {
     frame: Frame,
     sitting: Sitting<'a>,

@@ -4,24 +4,22 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::Response;
+use rjudge_course::grading::Points;
+use rjudge_problem::Problem;
 
 use super::{encoded, page, wording};
-use crate::grading::Points;
-use crate::problem::Problem;
-use crate::server::common::moment::{Elapsed, Moment};
-use crate::server::error::Result;
-use crate::server::grades::Work;
-use crate::server::language::say;
-use crate::server::store::{
-    Announcement, AssignmentId, Submission, SubmissionFilter, SubmissionId, User,
-};
-use crate::server::term::{Phase, Sitting};
-use crate::server::web::{App, Shared};
+use crate::common::moment::{Elapsed, Moment};
+use crate::error::Result;
+use crate::grades::Work;
+use crate::language::say;
+use crate::store::{Announcement, AssignmentId, Submission, SubmissionFilter, SubmissionId, User};
+use crate::term::{Phase, Sitting};
+use crate::web::{App, Shared};
 
 const RECENT_SUBMISSIONS: u32 = 3;
 
 #[derive(Template)]
-#[template(path = "server/templates/standing.html")]
+#[template(path = "standing.html")]
 pub struct StandingBar {
     problem_id: String,
     terms: Vec<Terms>,

@@ -8,22 +8,22 @@ use serde::Deserialize;
 
 use super::result::Panel;
 use super::{MAX_TEXT_CHARS, encoded, page, wording};
-use crate::server::error::Result;
-use crate::server::grades::{self, Credit, CreditStatus};
-use crate::server::jobs::job::{Code, Outcome};
-use crate::server::jobs::judging::without_answers;
-use crate::server::language::say;
-use crate::server::store::{Comment, Judged, Submission, SubmissionId, TrialId, User};
-use crate::server::term::Outside;
-use crate::server::web::Shared;
-use crate::server::web::messages::Status;
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::error::Result;
+use crate::grades::{self, Credit, CreditStatus};
+use crate::jobs::job::{Code, Outcome};
+use crate::jobs::judging::without_answers;
+use crate::language::say;
+use crate::store::{Comment, Judged, Submission, SubmissionId, TrialId, User};
+use crate::term::Outside;
+use crate::web::Shared;
+use crate::web::messages::Status;
+use crate::web::visitor::{Frame, Visitor};
 
 const MAX_RESULTS_SHOWN: u32 = 20;
 
 /// What a submission is worth. It stands above the result, wherever that is shown.
 #[derive(Template)]
-#[template(path = "server/templates/credits.html")]
+#[template(path = "credits.html")]
 struct Credits {
     credits: Vec<Credit>,
 }
@@ -31,7 +31,7 @@ struct Credits {
 impl askama::filters::HtmlSafe for Credits {}
 
 #[derive(Template)]
-#[template(path = "server/templates/submission.html")]
+#[template(path = "submission.html")]
 struct SubmissionPage<'a> {
     frame: Frame,
     user: &'a User,
@@ -50,7 +50,7 @@ struct SubmissionPage<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/trial.html")]
+#[template(path = "trial.html")]
 struct TrialPage<'a> {
     frame: Frame,
     problem: &'a str,

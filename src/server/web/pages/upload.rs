@@ -4,19 +4,18 @@ use std::io::Cursor;
 
 use axum::extract::{Multipart, Path, State};
 use axum::{Extension, Json};
+use rjudge_base::{Bytes, shorten, text};
+use rjudge_problem::archive::{self, ArchiveLimits};
+use rjudge_problem::{Problem, submission};
 use serde::Serialize;
 
 use super::editor_files::{EditorFile, editor_files};
 use super::teach::fields::Upload;
-use crate::base::{Bytes, shorten, text};
-use crate::problem::Problem;
-use crate::problem::archive::{self, ArchiveLimits};
-use crate::server::error::{Context, Error, Result, blocking};
-use crate::server::jobs::job::Code;
-use crate::server::language::say;
-use crate::server::store::User;
-use crate::server::web::Shared;
-use crate::submission;
+use crate::error::{Context, Error, Result, blocking};
+use crate::jobs::job::Code;
+use crate::language::say;
+use crate::store::User;
+use crate::web::Shared;
 
 const LIMITS: ArchiveLimits = ArchiveLimits {
     unpacked: Bytes::mib(32),

@@ -3,14 +3,15 @@
 //! Each message gets the typed facts, and as `$english` the sentence that a terminal shows. The
 //! words of the compiler, of a checker and of a problem's author are shown as they are.
 
-use crate::exercise::{Cause, Detail};
-use crate::grading::{Lateness, Points};
-use crate::problem::Verdict;
-use crate::report::{Counterexample, Report, human, slowness, violations};
-use crate::rules::Violation;
-use crate::run::{Failure, PanicPlace};
-use crate::server::language::{Phrase, say};
-use crate::solvers::play::{Ending, Move};
+use rjudge_course::grading::{Lateness, Points};
+use rjudge_engine::exercise::{Cause, Detail};
+use rjudge_engine::report::{Counterexample, Report, human, slowness, violations};
+use rjudge_engine::rules::Violation;
+use rjudge_engine::run::{Failure, PanicPlace};
+use rjudge_problem::Verdict;
+use rjudge_problem::solvers::play::{Ending, Move};
+
+use crate::language::{Phrase, say};
 
 /// The name of an enum's variant, as it is stored.
 fn variant(value: impl serde::Serialize) -> String {

@@ -8,19 +8,19 @@ use axum::{Extension, Form};
 use serde::Deserialize;
 
 use super::browser;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::remote::connections::Arrival;
-use crate::server::sign_in::accounts::{self, Admission, one_line};
-use crate::server::store::{CredentialKind, User};
-use crate::server::web::pages::login::start_session;
-use crate::server::web::pages::page;
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::remote::connections::Arrival;
+use crate::sign_in::accounts::{self, Admission, one_line};
+use crate::store::{CredentialKind, User};
+use crate::web::pages::login::start_session;
+use crate::web::pages::page;
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/connect.html")]
+#[template(path = "connect.html")]
 struct ConnectPage<'a> {
     frame: &'a Frame,
     account: &'a str,

@@ -7,11 +7,11 @@ use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::{AppendHeaders, IntoResponseParts};
 
-use crate::server::common::expiring_map::LIFETIME;
-use crate::server::common::secret::Secret;
-use crate::server::error::Result;
-use crate::server::web::App;
-use crate::server::web::headers::{cookie_in, site_cookie};
+use crate::common::expiring_map::LIFETIME;
+use crate::common::secret::Secret;
+use crate::error::Result;
+use crate::web::App;
+use crate::web::headers::{cookie_in, site_cookie};
 
 fn cookie_name(app: &App, state: &Secret) -> String {
     format!("{}-{}", app.cookie_name(), &state.hash()[..12])

@@ -6,33 +6,33 @@ use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form, Json};
+use rjudge_base::shorten;
+use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
 use super::{arrival, browser};
-use crate::base::shorten;
-use crate::grading::Assignment;
-use crate::server::common::moment::Moment;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::lms::deep_link::{self, Picker};
-use crate::server::lms::registration::Offer;
-use crate::server::lms::{Launched, LoginRequest};
-use crate::server::remote::connections::Arrival;
-use crate::server::web::headers::header;
-use crate::server::web::pages::{assignment, page};
-use crate::server::web::visitor::{FormTarget, Frame, Peer, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::moment::Moment;
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::lms::deep_link::{self, Picker};
+use crate::lms::registration::Offer;
+use crate::lms::{Launched, LoginRequest};
+use crate::remote::connections::Arrival;
+use crate::web::headers::header;
+use crate::web::pages::{assignment, page};
+use crate::web::visitor::{FormTarget, Frame, Peer, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/lti_window.html")]
+#[template(path = "lti_window.html")]
 struct WindowPage {
     frame: Frame,
     query: String,
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/lti_pick.html")]
+#[template(path = "lti_pick.html")]
 struct PickPage<'a> {
     frame: &'a Frame,
     return_url: String,
@@ -48,7 +48,7 @@ struct PickOption<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/lti_registered.html")]
+#[template(path = "lti_registered.html")]
 struct RegisteredPage {
     frame: Frame,
 }

@@ -5,23 +5,23 @@ use axum::Extension;
 use axum::extract::{Query, State};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
+use rjudge_base::shorten;
 use serde::Deserialize;
 
 use super::{arrival, browser};
-use crate::base::shorten;
-use crate::server::common::secret::Secret;
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::remote::connections::Arrival;
-use crate::server::store::{Provider, User};
-use crate::server::web::pages::page;
-use crate::server::web::visitor::{Frame, Peer, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::secret::Secret;
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::remote::connections::Arrival;
+use crate::store::{Provider, User};
+use crate::web::pages::page;
+use crate::web::visitor::{Frame, Peer, Visitor};
+use crate::web::{App, Shared};
 
 const MAX_NEXT_BYTES: usize = 1000;
 
 #[derive(Template)]
-#[template(path = "server/templates/connections.html")]
+#[template(path = "connections.html")]
 struct ConnectionsPage {
     frame: Frame,
     /// The provider's label, and whether the user is connected to it.

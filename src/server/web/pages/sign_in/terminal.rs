@@ -6,15 +6,15 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use crate::server::error::{Error, Result};
-use crate::server::language::say;
-use crate::server::store::User;
-use crate::server::web::Shared;
-use crate::server::web::pages::{page, refused};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::error::{Error, Result};
+use crate::language::say;
+use crate::store::User;
+use crate::web::Shared;
+use crate::web::pages::{page, refused};
+use crate::web::visitor::{Frame, Visitor};
 
 #[derive(Template)]
-#[template(path = "server/templates/terminal.html")]
+#[template(path = "terminal.html")]
 struct TerminalPage<'a> {
     frame: &'a Frame,
     is_done: bool,

@@ -7,17 +7,17 @@ use axum::{Extension, Form};
 
 use super::assignment_form::find;
 use super::fields::{Fields, prose};
-use crate::server::error::{Error, Result};
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{Announcement, AnnouncementId, User};
-use crate::server::web::Shared;
-use crate::server::web::pages::{MAX_TEXT_CHARS, page};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::error::{Error, Result};
+use crate::published::catalogue::Catalogue;
+use crate::store::{Announcement, AnnouncementId, User};
+use crate::web::Shared;
+use crate::web::pages::{MAX_TEXT_CHARS, page};
+use crate::web::visitor::{Frame, Visitor};
 
 const HOME: &str = "/teach/announcements";
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/announcements.html")]
+#[template(path = "teach/announcements.html")]
 struct AnnouncementsPage<'a> {
     frame: Frame,
     catalogue: &'a Catalogue,

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
+use rjudge_course::assignment::FORMAT;
+use rjudge_course::grading::Feedback;
 
 use super::fields::{Fields, number};
-use crate::course::assignment::FORMAT;
-use crate::grading::Feedback;
-use crate::server::error::{Error, Result};
-use crate::server::published::catalogue::LiveAssignment;
+use crate::error::{Error, Result};
+use crate::published::catalogue::LiveAssignment;
 
 /// These fields have the names of their keys in the file.
 pub const TIMES: [&str; 4] = ["opens", "due", "closes", "release"];

@@ -11,19 +11,19 @@ use serde::Deserialize;
 use super::assignment_fields::{TIMES, as_field, fields_of, file_from};
 use super::fields::Fields;
 use super::publishing::{outcome, propose};
-use crate::server::error::{Error, Result};
-use crate::server::publish::{Edit, fresh_id, is_same_title};
-use crate::server::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
-use crate::server::store::{Effect, Origin, StoredAssignment, User};
-use crate::server::web::pages::{page, refused};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::{Error, Result};
+use crate::publish::{Edit, fresh_id, is_same_title};
+use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
+use crate::store::{Effect, Origin, StoredAssignment, User};
+use crate::web::pages::{page, refused};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 /// The form has this many empty rows for problems.
 const SPARE_ROWS: usize = 4;
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/assignment_form.html")]
+#[template(path = "teach/assignment_form.html")]
 struct FormPage<'a> {
     frame: Frame,
     fields: &'a Fields,

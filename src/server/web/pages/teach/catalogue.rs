@@ -7,28 +7,26 @@ use axum::extract::{Multipart, Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use rjudge_base::counted;
+use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
 use super::changes;
 use super::fields::Upload;
 use super::publishing::propose;
-use crate::base::counted;
-use crate::grading::Assignment;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::publish::{Access, Edit, MAX_UPLOAD, Naming, Notice};
-use crate::server::published::catalogue::{Catalogue, LiveProblem};
-use crate::server::store::{
-    Action, ChangeId, JobState, Origin, Rejudging, Stale, SubmissionId, User,
-};
-use crate::server::web::pages::{count_of, encoded, is_problem_named, page};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::publish::{Access, Edit, MAX_UPLOAD, Naming, Notice};
+use crate::published::catalogue::{Catalogue, LiveProblem};
+use crate::store::{Action, ChangeId, JobState, Origin, Rejudging, Stale, SubmissionId, User};
+use crate::web::pages::{count_of, encoded, is_problem_named, page};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 const HOME: &str = "/teach/catalogue";
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/catalogue.html")]
+#[template(path = "teach/catalogue.html")]
 struct CataloguePage<'a> {
     frame: Frame,
     catalogue: &'a Catalogue,

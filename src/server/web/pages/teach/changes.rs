@@ -4,22 +4,22 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
+use rjudge_base::counted;
+use rjudge_course::grading::shown;
 use serde::Deserialize;
 
-use crate::base::counted;
-use crate::grading::shown;
-use crate::server::error::{Error, Result};
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{Action, ChangeId, Effect, GradeMove, LoggedChange};
-use crate::server::web::Shared;
-use crate::server::web::pages::{count_of, cut_to_page, encoded, page};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::error::{Error, Result};
+use crate::published::catalogue::Catalogue;
+use crate::store::{Action, ChangeId, Effect, GradeMove, LoggedChange};
+use crate::web::Shared;
+use crate::web::pages::{count_of, cut_to_page, encoded, page};
+use crate::web::visitor::{Frame, Visitor};
 
 const LISTED: u32 = 100;
 const MAX_MOVES_SHOWN: u32 = 20_000;
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/log.html")]
+#[template(path = "teach/log.html")]
 struct LogPage {
     frame: Frame,
     changes: Vec<LoggedChange>,
@@ -27,7 +27,7 @@ struct LogPage {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/change.html")]
+#[template(path = "teach/change.html")]
 struct ChangePage<'a> {
     frame: Frame,
     catalogue: &'a Catalogue,

@@ -3,7 +3,7 @@
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 
-use crate::server::web::pages::encoded;
+use crate::web::pages::encoded;
 
 pub const CSV: &str = "text/csv; charset=utf-8";
 

@@ -4,18 +4,18 @@ use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
+use rjudge_course::exhibits::{Exhibits, ranked_pairs};
+use rjudge_course::grading::results::Results;
+use rjudge_course::{gradebook, pages};
+use rjudge_engine::report::json;
 
 use super::downloads::{attachment, spreadsheet};
 use super::selection::Selection;
-use crate::course::exhibits::{Exhibits, ranked_pairs};
-use crate::course::{gradebook, pages};
-use crate::grading::results::Results;
-use crate::report::json;
-use crate::server::error::{Error, Result, blocking};
-use crate::server::grades::{self, Depth, Total};
-use crate::server::store::User;
-use crate::server::term::Term;
-use crate::server::web::{App, Shared};
+use crate::error::{Error, Result, blocking};
+use crate::grades::{self, Depth, Total};
+use crate::store::User;
+use crate::term::Term;
+use crate::web::{App, Shared};
 
 const TERM_FILE: &str = "term.csv";
 /// The class report has its own style and script, so the browser must treat it as another site.

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use axum::response::Redirect;
 use jiff::SignedDuration;
+use rjudge_course::grading::{Assignment, Extension, folded, unpadded};
+use rjudge_course::times::{parse_extension, parse_length};
 
 use super::assignment_form::find;
 use super::changes;
 use super::fields::{Fields, prose};
-use crate::course::times::{parse_extension, parse_length};
-use crate::grading::{Assignment, Extension, folded, unpadded};
-use crate::server::error::{Error, Result};
-use crate::server::store::{Allowance, Role, User, UserFilter};
-use crate::server::web::App;
-use crate::server::web::pages::encoded;
+use crate::error::{Error, Result};
+use crate::store::{Allowance, Role, User, UserFilter};
+use crate::web::App;
+use crate::web::pages::encoded;
 
 pub struct Holders<'a> {
     pub extension: &'a Extension,

@@ -3,10 +3,10 @@
 use axum::extract::Multipart;
 use serde::Deserialize;
 
-use crate::server::error::{Error, Result};
-use crate::server::jobs::job::{is_unprintable, normalised};
-use crate::server::language::say;
-use crate::server::web::pages::MAX_TEXT_CHARS;
+use crate::error::{Error, Result};
+use crate::jobs::job::{is_unprintable, normalised};
+use crate::language::say;
+use crate::web::pages::MAX_TEXT_CHARS;
 
 /// The fields of a form in their order. A name may come several times.
 #[derive(Default, Deserialize)]

@@ -7,23 +7,23 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use rjudge_course::grading::{Points, unpadded};
 
 use super::exports::EXPORTS;
 use super::extensions::all_students;
 use super::paging::Paging;
 use super::selection::Selection;
-use crate::grading::{Points, unpadded};
-use crate::server::error::Result;
-use crate::server::grades::{self, Standing, Total, Work};
-use crate::server::published::catalogue::LiveAssignment;
-use crate::server::store::{GradeState, User};
-use crate::server::term::Term;
-use crate::server::web::pages::{count_of, encoded, page};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::Result;
+use crate::grades::{self, Standing, Total, Work};
+use crate::published::catalogue::LiveAssignment;
+use crate::store::{GradeState, User};
+use crate::term::Term;
+use crate::web::pages::{count_of, encoded, page};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/gradebook.html")]
+#[template(path = "teach/gradebook.html")]
 struct GradebookPage<'a> {
     frame: Frame,
     term: &'a Term,

@@ -4,28 +4,28 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
+use rjudge_base::counted;
+use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
-use crate::base::counted;
-use crate::grading::Assignment;
-use crate::server::common::moment::Moment;
-use crate::server::error::{Error, Result};
-use crate::server::lms;
-use crate::server::published::catalogue::Catalogue;
-use crate::server::store::{
+use crate::common::moment::Moment;
+use crate::error::{Error, Result};
+use crate::lms;
+use crate::published::catalogue::Catalogue;
+use crate::store::{
     AssignmentId, Column, ColumnId, CourseRequest, CourseRequestId, Delivery, DeliveryCounts,
     OutboxEntry, Platform, PlatformId, Store, User,
 };
-use crate::server::web::Shared;
-use crate::server::web::pages::{encoded, page};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::web::Shared;
+use crate::web::pages::{encoded, page};
+use crate::web::visitor::{Frame, Visitor};
 
 const HOME: &str = "/teach/lms";
 const MAX_LISTED_GRADES: u32 = 100;
 const MAX_LISTED_NAMES: usize = 30;
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/lms.html")]
+#[template(path = "teach/lms.html")]
 struct LmsPage<'a> {
     frame: Frame,
     assignments: &'a [(&'a str, &'a Assignment)],

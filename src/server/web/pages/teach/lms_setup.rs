@@ -6,16 +6,16 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use crate::server::error::{Error, Result};
-use crate::server::lms::registration::{JWKS_PATH, LAUNCH_PATH, LOGIN_PATH, PICK_PATH, canvas_key};
-use crate::server::remote::address::Address;
-use crate::server::store::Registration;
-use crate::server::web::Shared;
-use crate::server::web::pages::{SecretPage, page, refused};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::error::{Error, Result};
+use crate::lms::registration::{JWKS_PATH, LAUNCH_PATH, LOGIN_PATH, PICK_PATH, canvas_key};
+use crate::remote::address::Address;
+use crate::store::Registration;
+use crate::web::Shared;
+use crate::web::pages::{SecretPage, page, refused};
+use crate::web::visitor::{Frame, Visitor};
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/lms_setup.html")]
+#[template(path = "teach/lms_setup.html")]
 struct SetupPage<'a> {
     frame: &'a Frame,
     site: &'a str,

@@ -4,23 +4,23 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use rjudge_course::grading::{Adjustment, Points, Task};
 use serde::Deserialize;
 
 use super::fields::{Fields, number, prose};
-use crate::grading::{Adjustment, Points, Task};
-use crate::server::error::{Error, Result};
-use crate::server::grades::{Standing, Total, Work};
-use crate::server::store::{CommentId, Submission, SubmissionId, User, UserId};
-use crate::server::term::{Sitting, Term};
-use crate::server::web::pages::{MAX_TEXT_CHARS, complaint, encoded, page, refused_with};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::{Error, Result};
+use crate::grades::{Standing, Total, Work};
+use crate::store::{CommentId, Submission, SubmissionId, User, UserId};
+use crate::term::{Sitting, Term};
+use crate::web::pages::{MAX_TEXT_CHARS, complaint, encoded, page, refused_with};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 /// An adjustment may give up to this many times a problem's points, or 100 if that is more.
 const MAX_BONUS_FACTOR: f64 = 10.0;
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/student.html")]
+#[template(path = "teach/student.html")]
 struct StudentPage<'a> {
     frame: Frame,
     reader: &'a User,

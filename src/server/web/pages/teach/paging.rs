@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::server::web::pages::cut_to_page;
+use crate::web::pages::cut_to_page;
 
 const PAGE_ROWS: u32 = 100;
 

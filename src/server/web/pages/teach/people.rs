@@ -5,20 +5,20 @@ use axum::extract::{Path, Query, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use clap::ValueEnum;
+use rjudge_base::counted;
 use serde::Deserialize;
 
 use super::fields::Fields;
 use super::paging::Paging;
-use crate::base::counted;
-use crate::server::common::moment::DAY;
-use crate::server::error::{Error, Result};
-use crate::server::store::{
+use crate::common::moment::DAY;
+use crate::error::{Error, Result};
+use crate::store::{
     Action, CredentialKind, Invitation, InvitationId, Profile, Role, User, UserFilter, UserId,
     UserName,
 };
-use crate::server::web::Shared;
-use crate::server::web::pages::{SecretPage, encoded, page};
-use crate::server::web::visitor::{Frame, Visitor};
+use crate::web::Shared;
+use crate::web::pages::{SecretPage, encoded, page};
+use crate::web::visitor::{Frame, Visitor};
 
 const HOME: &str = "/teach/people";
 const MAX_USES: u32 = 20_000;
@@ -37,7 +37,7 @@ const ENCODINGS: [(&str, &str); 9] = [
 ];
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/people.html")]
+#[template(path = "teach/people.html")]
 struct PeoplePage {
     frame: Frame,
     me: UserId,
@@ -48,7 +48,7 @@ struct PeoplePage {
 }
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/person.html")]
+#[template(path = "teach/person.html")]
 struct PersonPage {
     frame: Frame,
     person: User,

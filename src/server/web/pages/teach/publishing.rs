@@ -9,16 +9,16 @@ use serde::Deserialize;
 
 use super::changes;
 use super::fields::Upload;
-use crate::server::error::Result;
-use crate::server::publish::{Edit, Naming, Notice};
-use crate::server::store::{ChangeId, Effect, User};
-use crate::server::web::pages::page;
-use crate::server::web::proposals::{ProposalId, Publication};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::Result;
+use crate::publish::{Edit, Naming, Notice};
+use crate::store::{ChangeId, Effect, User};
+use crate::web::pages::page;
+use crate::web::proposals::{ProposalId, Publication};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/preview.html")]
+#[template(path = "teach/preview.html")]
 struct PreviewPage<'a> {
     frame: Frame,
     publication: &'a Publication,

@@ -5,25 +5,25 @@ use axum::extract::{Multipart, Path, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use encoding_rs::Encoding;
+use rjudge_base::{counted, shorten, text};
+use rjudge_course::gradebook::csv;
+use rjudge_course::roster::Roster;
+use rjudge_course::spreadsheet::{MAX_FILE, decode};
 
 use super::downloads::{CSV, attachment, spreadsheet};
 use super::fields::{Fields, Upload};
-use crate::base::{counted, shorten, text};
-use crate::course::gradebook::csv;
-use crate::course::roster::Roster;
-use crate::course::spreadsheet::{MAX_FILE, decode};
-use crate::server::error::{Error, Result, blocking};
-use crate::server::roster::{Merge, merge};
-use crate::server::store::{Enrolment, User, UserFilter};
-use crate::server::web::pages::page;
-use crate::server::web::proposals::{ProposalId, RosterUpload};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::{Error, Result, blocking};
+use crate::roster::{Merge, merge};
+use crate::store::{Enrolment, User, UserFilter};
+use crate::web::pages::page;
+use crate::web::proposals::{ProposalId, RosterUpload};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 const LINKS_FILE: &str = "links.csv";
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/roster.html")]
+#[template(path = "teach/roster.html")]
 struct RosterPage<'a> {
     frame: Frame,
     id: &'a ProposalId,

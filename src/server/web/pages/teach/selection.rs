@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::server::error::{Error, Result};
-use crate::server::published::catalogue::LiveAssignment;
-use crate::server::store::{User, UserFilter};
-use crate::server::term::Term;
-use crate::server::web::pages::encoded;
+use crate::error::{Error, Result};
+use crate::published::catalogue::LiveAssignment;
+use crate::store::{User, UserFilter};
+use crate::term::Term;
+use crate::web::pages::encoded;
 
 #[derive(Deserialize)]
 pub struct Selection {

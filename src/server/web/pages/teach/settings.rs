@@ -13,17 +13,17 @@ use super::downloads::attachment;
 use super::extensions::{Holders, all_students, grant, holders};
 use super::fields::Fields;
 use super::{assignment_fields, publishing};
-use crate::server::common::moment::Moment;
-use crate::server::error::Result;
-use crate::server::publish::{Edit, settings};
-use crate::server::published::catalogue::LiveAssignment;
-use crate::server::store::{Arrangement, Origin, User};
-use crate::server::web::pages::{complaint, encoded, page, refused_with};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::common::moment::Moment;
+use crate::error::Result;
+use crate::publish::{Edit, settings};
+use crate::published::catalogue::LiveAssignment;
+use crate::store::{Arrangement, Origin, User};
+use crate::web::pages::{complaint, encoded, page, refused_with};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/settings.html")]
+#[template(path = "teach/settings.html")]
 struct SettingsPage<'a> {
     frame: Frame,
     live: &'a LiveAssignment,

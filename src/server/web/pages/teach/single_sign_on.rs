@@ -6,17 +6,17 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use crate::server::error::Result;
-use crate::server::sign_in::oidc::{self, CALLBACK_PATH};
-use crate::server::store::{Provider, WaysIn};
-use crate::server::web::pages::{page, refused};
-use crate::server::web::visitor::{Frame, Visitor};
-use crate::server::web::{App, Shared};
+use crate::error::Result;
+use crate::sign_in::oidc::{self, CALLBACK_PATH};
+use crate::store::{Provider, WaysIn};
+use crate::web::pages::{page, refused};
+use crate::web::visitor::{Frame, Visitor};
+use crate::web::{App, Shared};
 
 const HOME: &str = "/teach/sign-in";
 
 #[derive(Template)]
-#[template(path = "server/templates/teach/single_sign_on.html")]
+#[template(path = "teach/single_sign_on.html")]
 struct SettingsPage<'a> {
     frame: &'a Frame,
     site: &'a str,

@@ -1,0 +1,63 @@
+//! A set of problems, what each is worth, and when they are due.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use rjudge_problem::Problem;
+
+use super::points::Points;
+use super::schedule::Schedule;
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub title: String,
+    /// No two tasks have the same problem id.
+    pub tasks: Vec<Task>,
+    pub schedule: Schedule,
+    pub conditions: Conditions,
+}
+
+/// The conditions of an exam. By default there are none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conditions {
+    /// How long each student has, from when they start.
+    pub duration: Option<SignedDuration>,
+    /// How many graded submissions a student may make to each problem.
+    pub attempts: Option<NonZeroU32>,
+    pub feedback: Feedback,
+    /// From this time on, students get full feedback.
+    pub release: Option<Timestamp>,
+    pub has_scoreboard: bool,
+}
+
+/// How much students learn about their submissions before the release.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Feedback {
+    #[default]
+    Full,
+    Examples,
+}
+
+/// A problem, and what it is worth in an assignment.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub problem: Arc<Problem>,
+    pub points: Points,
+}
+
+/// A position in [`Assignment::tasks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(pub usize);
+
+impl Assignment {
+    pub fn points(&self) -> Points {
+        self.tasks.iter().map(|task| task.points).sum()
+    }
+}
+
+impl Task {
+    pub fn title(&self) -> &str {
+        self.problem.about.title.in_language("")
+    }
+}

@@ -1,0 +1,227 @@
+//! The crates that a problem allows. They are fetched once, built once in the sandbox, and kept as
+//! one cache entry.
+
+use std::collections::BTreeMap;
+use std::env::consts::DLL_EXTENSION;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{BufReader, Seek};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use cargo_metadata::{Artifact, Message};
+use rjudge_base::HostError;
+use rjudge_problem::{BuildSettings, Dependency, HELPER_FOLDER};
+use rjudge_sandbox::{Command, MemoryFile, Program, Stream};
+use serde::{Deserialize, Serialize};
+
+use super::platform::PLATFORM;
+use super::unit::Unit;
+use crate::build::builder::{Builder, tool_limits, write_file};
+
+const BUILD_TIME: Duration = Duration::from_secs(3600);
+const LIBRARY_FOLDER: &str = "crates";
+
+/// A cache entry starts with this, and then holds the contents of the files in their order.
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    /// This maps each allowed package to the name that source uses for it, and to its file.
+    externs: BTreeMap<String, (String, String)>,
+    files: Vec<(String, usize)>,
+}
+
+/// Puts the allowed crates in `folder` if the unit uses any, and returns the compiler's arguments.
+pub async fn install(
+    builder: &Builder,
+    unit: &Unit<'_>,
+    folder: &Path,
+) -> Result<Vec<OsString>, HostError> {
+    let settings = unit.settings;
+    if unit.crates().next().is_none() || !may_use_a_crate(unit) {
+        return Ok(Vec::new());
+    }
+    let key = builder.key(
+        "crates",
+        &[format!("{:?} {:?}", settings.crates, settings.dev_crates).as_bytes()],
+    );
+    let entry = builder
+        .shared(key, Box::pin(build(builder, settings)))
+        .await?;
+    let (index, mut contents) =
+        postcard::take_from_bytes::<Index>(&entry).map_err(std::io::Error::other)?;
+    for (name, length) in &index.files {
+        let (file, rest) = contents.split_at(*length);
+        write_file(&folder.join(LIBRARY_FOLDER), name, file)?;
+        contents = rest;
+    }
+    let externs = index
+        .externs
+        .iter()
+        .filter(|(package, _)| unit.crates().any(|allowed| allowed == *package));
+    let externs =
+        externs.map(|(_, (name, file))| format!("--extern={name}={LIBRARY_FOLDER}/{file}"));
+    Ok(externs
+        .chain([format!("-Ldependency={LIBRARY_FOLDER}")])
+        .map(OsString::from)
+        .collect())
+}
+
+/// A solution that needs only `std` is judged without fetching anything. If this guess misses a
+/// library that has another name than its package, the compiler says so and the build is repeated.
+pub fn may_use_a_crate(unit: &Unit) -> bool {
+    let is_named = |name: &String| unit.mentions(&name.replace('-', "_"));
+    unit.needs_crates || unit.crates().any(is_named)
+}
+
+async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, HostError> {
+    let toolchain = builder.toolchain();
+    let mut cell = builder.tool_cell()?;
+    let folder = cell.folder().to_owned();
+    // A crate that is listed for tests too gets the features of both lines.
+    let mut allowed: BTreeMap<&str, Dependency> = BTreeMap::new();
+    for (name, wanted) in settings.all_crates() {
+        let merged = allowed.entry(name).or_insert_with(|| Dependency {
+            features: Vec::new(),
+            ..wanted.clone()
+        });
+        merged.features.extend(wanted.features.iter().cloned());
+        merged.has_default_features |= wanted.has_default_features;
+        for (path, bytes) in wanted.files() {
+            write_file(&folder, path, bytes)?;
+        }
+    }
+    let dependencies = allowed
+        .iter()
+        .map(|(name, wanted)| format!("{name} = {}\n", wanted.as_toml()));
+    let manifest = format!(
+        "[package]\nname = \"allowed\"\nedition = \"2024\"\n\
+         [workspace]\nexclude = [\"{HELPER_FOLDER}\"]\n[dependencies]\n{}",
+        dependencies.collect::<String>()
+    );
+    write_file(&folder, "Cargo.toml", manifest)?;
+    write_file(&folder, "src/lib.rs", "")?;
+    fs::create_dir(folder.join("vendor"))?;
+    fetch(builder, &folder).await?;
+
+    let cargo = toolchain.program("cargo");
+    let mut messages = MemoryFile::empty()?;
+    let args = [
+        "build",
+        "--release",
+        "--frozen",
+        "--message-format=json-render-diagnostics",
+        "--config=source.crates-io.replace-with='fetched'",
+        "--config=source.fetched.directory='vendor'",
+    ];
+    let mut env = toolchain.environment(&folder);
+    env.extend([
+        ("CARGO_HOME", folder.join("home").into()),
+        ("RUSTC", toolchain.program("rustc").into()),
+        ("CARGO_ENCODED_RUSTFLAGS", PLATFORM.crate_flags.into()),
+    ]);
+    let command = Command {
+        args: args.map(OsString::from).to_vec(),
+        env,
+        streams: vec![Stream::Null, Stream::shared(&messages)?, Stream::Log],
+        ..Command::new(Program::Path(&cargo), tool_limits(BUILD_TIME))
+    };
+    let outcome = cell.run(command).await?;
+    if !outcome.succeeded() {
+        return Err(HostError(format!(
+            "cannot build the problem's crates; choose versions that this toolchain builds\n{}",
+            outcome.log_text()
+        )));
+    }
+    messages.rewind()?;
+    let artifacts =
+        Message::parse_stream(BufReader::new(messages)).filter_map(|message| match message {
+            Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+            _ => None,
+        });
+    Ok(pack(artifacts, &allowed, &folder)?)
+}
+
+/// Downloading needs the network and the user's registry settings, but runs none of the crates'
+/// code.
+async fn fetch(builder: &Builder, folder: &Path) -> Result<(), HostError> {
+    let failed = |why: &dyn std::fmt::Display| {
+        HostError(format!(
+            "cannot fetch the problem's crates; go online once, and check their versions\n{why}"
+        ))
+    };
+    let output = tokio::process::Command::new(builder.toolchain().program("cargo"))
+        .args([
+            "vendor",
+            "--quiet",
+            "--respect-source-config",
+            "--manifest-path",
+        ])
+        .arg(folder.join("Cargo.toml"))
+        .arg(folder.join("vendor"))
+        .env("RUSTC", builder.toolchain().program("rustc"))
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .kill_on_drop(true)
+        .output()
+        .await
+        .map_err(|error| failed(&error))?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(failed(&String::from_utf8_lossy(&output.stderr).trim()))
+    }
+}
+
+fn pack(
+    artifacts: impl Iterator<Item = Artifact>,
+    allowed: &BTreeMap<&str, Dependency>,
+    folder: &Path,
+) -> std::io::Result<Vec<u8>> {
+    let mut index = Index::default();
+    let mut contents = Vec::new();
+    for artifact in artifacts {
+        let is_it = |name: &str, wanted: &Dependency| match wanted.version() {
+            Some(version) => artifact
+                .package_id
+                .repr
+                .contains(&format!("#{name}@{version}")),
+            None => wanted
+                .files()
+                .any(|(path, _)| folder.join(path) == artifact.manifest_path),
+        };
+        let package = allowed
+            .iter()
+            .find(|(name, wanted)| is_it(name, wanted))
+            .map(|(name, _)| *name);
+        for path in artifact
+            .filenames
+            .iter()
+            .filter(|path| matches!(path.extension(), Some("rlib" | DLL_EXTENSION)))
+        {
+            // A build script could have put a link here, to a file that only the judge can read.
+            if !fs::canonicalize(path)?.starts_with(folder) {
+                continue;
+            }
+            let file = path.file_name().unwrap_or_default().to_owned();
+            let name = artifact.target.name.replace('-', "_");
+            // A crate that a macro also uses is built twice, and the optimised one is the
+            // solution's.
+            if let Some(package) = package
+                && (artifact.profile.opt_level != "0" || !index.externs.contains_key(package))
+            {
+                index
+                    .externs
+                    .insert(package.to_owned(), (name, file.clone()));
+            }
+            let bytes = fs::read(path)?;
+            index.files.push((file, bytes.len()));
+            contents.extend(bytes);
+        }
+    }
+    Ok([
+        postcard::to_stdvec(&index).map_err(std::io::Error::other)?,
+        contents,
+    ]
+    .concat())
+}

@@ -1,0 +1,295 @@
+//! Runs the compiler once in the sandbox, and says what came of it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{Read, Seek};
+use std::time::Duration;
+
+use rjudge_base::{Bytes, HostError, shorten};
+use rjudge_problem::Edition;
+use rjudge_sandbox::{Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
+
+use super::crates;
+use super::platform::PLATFORM;
+use super::probe::Probe;
+use super::unit::{Product, Unit};
+use crate::build::builder::{
+    Builder, COMPILER_FILE_SIZE, COMPILER_MEMORY, tool_limits, write_file,
+};
+use crate::build::diagnostics::messages::Diagnostics;
+use crate::build::program::executable::Link;
+
+const MAX_DIAGNOSTICS: Bytes = Bytes::mib(8);
+const INDIRECT_FOLDER: &str = "__indirect";
+const OUTPUT_FILE: &str = "__output";
+
+pub struct Compiled {
+    /// What the compiler or a probe made. A program's bytes must go through `rustc::load` to run.
+    pub bytes: Vec<u8>,
+    pub diagnostics: Diagnostics,
+    /// The diagnostics as the compiler wrote them, for the cache.
+    pub stderr: String,
+    pub edition: Edition,
+    /// Whether the allowed crates were there, so that whatever links this needs them too.
+    pub uses_crates: bool,
+    pub link: Link,
+}
+
+pub enum Refusal {
+    Errors(Diagnostics),
+    TooCostly(Cost),
+}
+
+/// A limit that the compiler passed.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Cost {
+    #[error("{0:?}")]
+    Time(Duration),
+    #[error("{COMPILER_MEMORY} of memory")]
+    Memory,
+    #[error("{COMPILER_FILE_SIZE} for a file")]
+    FileSize,
+    #[error("the compiler's stack; nest less deeply")]
+    Stack,
+    #[error("{MAX_DIAGNOSTICS} of warnings")]
+    Warnings,
+    #[error("about 200 bytes for the path of a function; use shorter names")]
+    PathLength,
+}
+
+pub type Attempt = Result<Compiled, Refusal>;
+
+/// How far the compiler takes a unit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// It stops before the link, with an object file.
+    Object,
+    Finished,
+}
+
+/// A folder that holds a unit's files, and the arguments that compile them.
+pub struct Call<'a> {
+    builder: &'a Builder,
+    unit: &'a Unit<'a>,
+    stage: Stage,
+    cell: Cell,
+    args: Vec<OsString>,
+}
+
+impl<'a> Call<'a> {
+    pub async fn prepare(
+        builder: &'a Builder,
+        unit: &'a Unit<'a>,
+        stage: Stage,
+    ) -> Result<Self, HostError> {
+        let cell = builder.tool_cell()?;
+        let folder = cell.folder().to_owned();
+        let mut args = arguments(builder, unit);
+        for (path, text) in &unit.files {
+            write_file(&folder, path, text)?;
+        }
+        for library in &unit.libraries {
+            let file = format!("lib{}.rlib", library.name);
+            write_file(&folder, &file, &*library.bytes)?;
+            args.push(format!("--extern={}={file}", library.name).into());
+        }
+        for library in &unit.indirect_libraries {
+            write_file(
+                &folder.join(INDIRECT_FOLDER),
+                format!("lib{}.rlib", library.name),
+                &*library.bytes,
+            )?;
+        }
+        // The compiler looks for a library's own dependencies on its search path alone.
+        args.extend([".", INDIRECT_FOLDER].map(|path| format!("-Ldependency={path}").into()));
+        args.extend(crates::install(builder, unit, &folder).await?);
+        Ok(Self {
+            builder,
+            unit,
+            stage,
+            cell,
+            args,
+        })
+    }
+
+    pub async fn run(&mut self, edition: Edition) -> Result<Attempt, HostError> {
+        let Self {
+            builder,
+            unit,
+            stage,
+            cell,
+            args,
+        } = self;
+        let mut messages = MemoryFile::empty()?;
+        let mut object = MemoryFile::empty()?;
+        let mut args = args.clone();
+        // The compiler cannot copy an object file to its final name, as the sandbox lacks `fchmod`.
+        let stdout = if *stage == Stage::Object {
+            args.push("--emit=obj=-".into());
+            Stream::shared(&object)?
+        } else {
+            Stream::Log
+        };
+        args.push(format!("--edition={}", edition.year()).into());
+        let mut rustc = builder.toolchain().program("rustc");
+        let mut env = builder.toolchain().environment(cell.folder());
+        // Tests often build the paths of their fixtures from these.
+        env.extend([
+            ("CARGO_MANIFEST_DIR", ".".into()),
+            ("CARGO_PKG_NAME", (&unit.name).into()),
+            ("CARGO_CRATE_NAME", (&unit.name).into()),
+            ("CARGO_PKG_VERSION", "0.1.0".into()),
+        ]);
+        // With one arena for all its threads, the compiler's allocator touches fewer pages.
+        env.push(("MALLOC_CONF", "narenas:1".into()));
+        env.extend(unit.is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
+        if let Some(probe) = &unit.probe {
+            rustc = probe.program(builder.toolchain());
+            args.extend(probe.prepare(cell.folder())?);
+            env.extend(Probe::environment());
+        }
+        let command = Command {
+            args,
+            env,
+            streams: vec![Stream::Null, stdout, Stream::shared(&messages)?],
+            ..Command::new(Program::Path(&rustc), tool_limits(unit.time))
+        };
+        let outcome = cell.run(command).await?;
+        let mut stderr = Vec::new();
+        messages.rewind()?;
+        messages.take(MAX_DIAGNOSTICS.0).read_to_end(&mut stderr)?;
+        // A flood of warnings must not push the one that breaks a rule past the limit.
+        if unit.probe.is_some() && stderr.len() as u64 == MAX_DIAGNOSTICS.0 {
+            return Ok(Err(Refusal::TooCostly(Cost::Warnings)));
+        }
+        let stderr = String::from_utf8_lossy(&stderr);
+        let diagnostics = Diagnostics::parse(&stderr);
+        if !outcome.succeeded() {
+            return refusal(&outcome, &stderr, diagnostics, unit.time).map(Err);
+        }
+        let bytes = match &unit.probe {
+            Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
+            None if *stage == Stage::Object => {
+                let mut bytes = Vec::new();
+                object.rewind()?;
+                object.read_to_end(&mut bytes)?;
+                Some(bytes)
+            }
+            None => Some(fs::read(cell.folder().join(OUTPUT_FILE))?),
+        };
+        let Some(bytes) = bytes else {
+            return Ok(Err(Refusal::TooCostly(Cost::PathLength)));
+        };
+        Ok(Ok(Compiled {
+            bytes,
+            diagnostics,
+            stderr: stderr.into_owned(),
+            edition,
+            uses_crates: crates::may_use_a_crate(unit),
+            link: Link::Ordinary,
+        }))
+    }
+}
+
+fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
+    let settings = unit.settings;
+    let product: &[&str] = match unit.product {
+        Product::Program => &["--crate-type=bin", PLATFORM.link_flag],
+        Product::Tests => &["--test", PLATFORM.link_flag],
+        Product::Library => &["--crate-type=rlib", "-Cembed-bitcode=no"],
+    };
+    let fixed = [
+        unit.root.as_str(),
+        "--crate-name",
+        &unit.name,
+        "-o",
+        OUTPUT_FILE,
+        "--error-format=json",
+        "--cfg=ONLINE_JUDGE",
+        if settings.debug_assertions {
+            "-Cdebug-assertions=yes"
+        } else {
+            "-Cdebug-assertions=no"
+        },
+        "-Ccodegen-units=1",
+        if settings.optimize {
+            "-Copt-level=3"
+        } else {
+            "-Copt-level=0"
+        },
+        if settings.overflow_checks {
+            "-Coverflow-checks=yes"
+        } else {
+            "-Coverflow-checks=no"
+        },
+    ];
+    let mut linker = OsString::from("-Clinker=");
+    linker.push(&builder.toolchain().linker);
+    let args = fixed
+        .iter()
+        .chain(PLATFORM.rust_flags)
+        .chain(product)
+        .map(OsString::from)
+        .chain([linker]);
+    let features = settings
+        .features
+        .iter()
+        .map(|feature| format!("--cfg=feature=\"{feature}\"").into());
+    let line_tables = ["-Cdebuginfo=line-tables-only", "-Cstrip=none"];
+    let line_tables = line_tables.iter().filter(|_| unit.has_line_tables);
+    args.chain(features)
+        .chain(line_tables.map(OsString::from))
+        .chain(unit.flags.iter().map(OsString::from))
+        .collect()
+}
+
+/// Why the compiler failed. What the host did to it is never the source's fault.
+fn refusal(
+    outcome: &Outcome,
+    stderr: &str,
+    diagnostics: Diagnostics,
+    time: Duration,
+) -> Result<Refusal, HostError> {
+    let says = |signs: &[&str]| {
+        !diagnostics.blame_code() && signs.iter().any(|sign| stderr.contains(sign))
+    };
+    let cost = match outcome.ending {
+        Ending::Stopped(Stop::Starved) => {
+            return Err(HostError(
+                "the machine is too busy to compile; judge again, with fewer --jobs".into(),
+            ));
+        }
+        Ending::Stopped(Stop::Cpu | Stop::Idle) => Cost::Time(time),
+        Ending::Stopped(Stop::Memory { .. }) => Cost::Memory,
+        _ if says(&["memory allocation of", "out of memory"]) => Cost::Memory,
+        Ending::Signalled(libc::SIGXFSZ) => Cost::FileSize,
+        _ if says(&["overflowed its stack", "RUST_MIN_STACK"]) => Cost::Stack,
+        _ if says(&["No space left", "quota exceeded", "Bus error"]) => {
+            return Err(HostError(
+                "the disk is full; free some space in TMPDIR".into(),
+            ));
+        }
+        _ if says(&[
+            "Too many open files",
+            "temporarily unavailable",
+            "SIGKILL",
+            "signal 9",
+        ]) =>
+        {
+            return Err(HostError(format!(
+                "the compiler ran short of descriptors, processes or memory; check `ulimit -a`\n{}",
+                diagnostics.summary()
+            )));
+        }
+        Ending::Exited(_) if !diagnostics.errors.is_empty() => {
+            return Ok(Refusal::Errors(diagnostics));
+        }
+        ending => {
+            let said = shorten(stderr.trim(), 1000);
+            return Err(HostError(format!(
+                "the compiler failed ({ending:?}); run `rjudge doctor`\n{said}"
+            )));
+        }
+    };
+    Ok(Refusal::TooCostly(cost))
+}

@@ -1,0 +1,187 @@
+//! Describes one call of the compiler.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rjudge_problem::submission::Source;
+use rjudge_problem::{BuildSettings, Edition};
+
+use super::layout::Area;
+use super::probe::Probe;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    /// A static executable.
+    Program,
+    Library,
+    /// A static executable of `#[test]` functions, which may also use the crates for tests.
+    Tests,
+}
+
+/// A compiled crate that another one links.
+#[derive(Clone)]
+pub struct Library {
+    pub name: String,
+    pub bytes: Arc<Vec<u8>>,
+    pub is_the_judges: bool,
+    /// Whether it may ask for a library of the system; see [`Unit::may_name_foreign_code`].
+    pub may_name_foreign_code: bool,
+}
+
+impl Library {
+    pub fn of_the_judge(name: &str, bytes: Arc<Vec<u8>>) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes,
+            is_the_judges: true,
+            may_name_foreign_code: false,
+        }
+    }
+
+    pub fn compiled_from(unit: &Unit, bytes: Vec<u8>) -> Self {
+        Self {
+            name: unit.name.clone(),
+            bytes: bytes.into(),
+            is_the_judges: false,
+            may_name_foreign_code: unit.may_name_foreign_code(),
+        }
+    }
+}
+
+/// One crate to compile.
+#[derive(Clone)]
+pub struct Unit<'a> {
+    pub name: String,
+    pub product: Product,
+    /// The path of the crate's root among `files`.
+    pub root: String,
+    /// Everything that the compiler can read besides the libraries, by path in its folder.
+    pub files: Vec<(String, String)>,
+    pub libraries: Vec<Library>,
+    /// What `libraries` depend on. The unit cannot name these.
+    pub indirect_libraries: Vec<Library>,
+    /// Whether to link the allowed crates even if no file mentions one of them.
+    pub needs_crates: bool,
+    pub settings: &'a BuildSettings,
+    /// Without an edition, 2024 and then 2021 are tried.
+    pub edition: Option<Edition>,
+    /// Whether it may use the compiler's unstable features. A build of tests always does.
+    pub is_unstable: bool,
+    /// Whether a backtrace can be matched to its source lines.
+    pub has_line_tables: bool,
+    pub flags: Vec<String>,
+    /// With a probe, nothing is built.
+    pub probe: Option<Probe>,
+    pub time: Duration,
+}
+
+impl<'a> Unit<'a> {
+    /// A crate whose root is the main file of `source`.
+    pub fn new(
+        name: &str,
+        product: Product,
+        area: Area,
+        source: &Source,
+        settings: &'a BuildSettings,
+        time: Duration,
+    ) -> Self {
+        let mut unit = Self {
+            name: name.to_owned(),
+            product,
+            root: area.main_path(),
+            files: Vec::new(),
+            libraries: Vec::new(),
+            indirect_libraries: Vec::new(),
+            needs_crates: false,
+            settings,
+            edition: settings.edition,
+            is_unstable: product == Product::Tests,
+            has_line_tables: false,
+            flags: Vec::new(),
+            probe: None,
+            time,
+        };
+        unit.add(area, source);
+        unit
+    }
+
+    pub fn add(&mut self, area: Area, source: &Source) {
+        let files = source
+            .files()
+            .map(|file| (area.path_of(source, file), source.text_of(file).to_owned()));
+        self.files.extend(files);
+    }
+
+    /// A hash of everything that the compiler is given.
+    pub fn hash(&self) -> blake3::Hash {
+        let Self {
+            name,
+            product,
+            root,
+            files,
+            libraries,
+            indirect_libraries,
+            needs_crates,
+            settings,
+            edition,
+            is_unstable,
+            has_line_tables,
+            flags,
+            probe,
+            time,
+        } = self;
+        let mut hasher = blake3::Hasher::new();
+        let options = (
+            name,
+            product,
+            root,
+            needs_crates,
+            settings,
+            edition,
+            is_unstable,
+            has_line_tables,
+            flags,
+            probe,
+            time,
+        );
+        hasher.update(format!("{options:?}").as_bytes());
+        let files = files.iter().map(|(path, text)| (path, text.as_bytes()));
+        let libraries = libraries.iter().chain(indirect_libraries);
+        let libraries = libraries.map(|library| (&library.name, &library.bytes[..]));
+        for (name, bytes) in files.chain(libraries) {
+            hasher
+                .update(blake3::hash(name.as_bytes()).as_bytes())
+                .update(blake3::hash(bytes).as_bytes());
+        }
+        hasher.finalize()
+    }
+
+    /// The crates that it may use.
+    pub fn crates(&self) -> impl Iterator<Item = &String> {
+        let for_tests = self
+            .settings
+            .dev_crates
+            .keys()
+            .filter(|_| self.product == Product::Tests);
+        self.settings.crates.keys().chain(for_tests)
+    }
+
+    pub fn all_libraries(&self) -> impl Iterator<Item = &Library> {
+        self.libraries.iter().chain(&self.indirect_libraries)
+    }
+
+    /// Whether it may have an `extern` block, whose `#[link]` only the system's linker can satisfy.
+    pub fn may_name_foreign_code(&self) -> bool {
+        let has_block = |text: &str| {
+            text.split("extern")
+                .skip(1)
+                .any(|rest| !rest.starts_with(" crate "))
+        };
+        self.files.iter().any(|(_, text)| has_block(text))
+            || self.all_libraries().any(|it| it.may_name_foreign_code)
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.files.iter().any(|(_, text)| text.contains(word))
+    }
+}

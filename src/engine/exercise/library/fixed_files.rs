@@ -1,0 +1,98 @@
+//! Puts a problem's fixed files in place of the student's. Pure.
+
+use std::path::Path;
+
+use rjudge_problem::submission::{FileId, LIBRARY_FILE, ROOT_FILES, Source};
+use rjudge_problem::{CrateExercise, Problem};
+
+/// The starter's files that a student may change.
+pub fn open_files(starter: &Source, exercise: &CrateExercise) -> Vec<FileId> {
+    let is_fixed = |file: &FileId| {
+        exercise
+            .fixed
+            .iter()
+            .any(|path| path.as_deref() == starter.path_of(*file))
+    };
+    starter.files().filter(|file| !is_fixed(file)).collect()
+}
+
+/// `source` with the starter's copy of each fixed file.
+pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &Source) -> Source {
+    let Some(starter) = problem
+        .starter
+        .as_ref()
+        .filter(|_| !exercise.fixed.is_empty())
+    else {
+        return source.clone();
+    };
+    let mut source = match place_as_module(starter, exercise, source) {
+        Some(path) => as_module(source, path),
+        None => source.clone(),
+    };
+    for path in &exercise.fixed {
+        let Some(path) = path else {
+            source.text.clone_from(&starter.text);
+            continue;
+        };
+        source.modules.retain(|(own, _)| own != path);
+        source.modules.extend(
+            starter
+                .modules
+                .iter()
+                .find(|(fixed, _)| fixed == path)
+                .cloned(),
+        );
+    }
+    source
+}
+
+/// Where the crate's root is fixed, a student may hand in just the module that they wrote. Returns
+/// that module's path in the starter.
+fn place_as_module<'a>(
+    starter: &'a Source,
+    exercise: &CrateExercise,
+    source: &Source,
+) -> Option<&'a str> {
+    let name = Path::new(&source.name).file_name()?;
+    let declares_modules = starter
+        .modules
+        .iter()
+        .any(|(path, _)| source.file_at(path).is_some());
+    if !exercise.fixed.contains(&None)
+        || declares_modules
+        || ROOT_FILES.iter().any(|root| name == *root)
+    {
+        return None;
+    }
+    let open: Vec<&str> = open_files(starter, exercise)
+        .into_iter()
+        .filter_map(|file| starter.path_of(file))
+        .collect();
+    match open[..] {
+        [only] => Some(only),
+        _ => open
+            .into_iter()
+            .find(|path| Path::new(path).file_name() == Some(name)),
+    }
+}
+
+/// A crate with an empty root, in which `module` lies at `path`.
+fn as_module(module: &Source, path: &str) -> Source {
+    let moved = module.modules.iter().map(|(own, text)| {
+        (
+            Path::new(path).with_file_name(own).display().to_string(),
+            text.clone(),
+        )
+    });
+    Source {
+        name: Path::new(&module.name)
+            .with_file_name(LIBRARY_FILE)
+            .display()
+            .to_string(),
+        text: String::new(),
+        is_lossy: module.is_lossy,
+        modules: moved
+            .chain([(path.to_owned(), module.text.clone())])
+            .collect(),
+    }
+}

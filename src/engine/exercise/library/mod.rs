@@ -1,0 +1,26 @@
+//! A crate that is judged by `#[test]` functions, and by a driver if the problem has one.
+//!
+//! Hidden tests run in the same process as the student's code, which no other kind does. So the
+//! student's crate is first compiled where no test is, public and hidden tests go in separate
+//! executables, and a hidden test's output and compile errors reach only instructors.
+
+mod batching;
+mod building;
+mod editor;
+mod fixed_files;
+mod listing;
+mod outcome;
+mod preparing;
+mod project;
+mod proving;
+mod running;
+mod subject;
+pub mod survey;
+
+pub use building::{build, compile};
+pub use editor::{PublicFile, public_files, root_file};
+pub use outcome::{detail, hint};
+pub use preparing::suite;
+pub use project::{counterexample, public_tests, starter, task};
+pub use running::trial;
+pub use subject::subject;

@@ -1,0 +1,43 @@
+//! A file for each kind of exercise, which says how it is built, tested, described and started.
+//!
+//! [`kinds`] holds every `match` that leads to those files. The other files are what kinds share.
+
+mod assess;
+mod context;
+mod design;
+mod detail;
+mod dialogue;
+mod foreign;
+mod function;
+mod interactive;
+pub mod kinds;
+mod library;
+mod printing;
+mod program;
+mod reference;
+mod rust_suite;
+mod solution;
+mod starter;
+mod statement;
+mod test;
+mod tools;
+mod trace;
+mod trial;
+mod unit_test;
+
+pub use assess::assess;
+pub use context::{Exercise, Prepared};
+pub use detail::Cause;
+pub use detail::Detail;
+pub use library::public_tests;
+pub use library::survey::{SurveyedEntry, SurveyedTest, survey};
+pub use library::{PublicFile, public_files};
+pub use reference::{ask_reference, cases, explain, reference};
+pub use rust_suite::{RustSuite, Scope};
+pub use solution::{Runnable, Solution};
+pub use starter::{answered_examples, cargo_project, lacks_answers};
+pub use statement::Task;
+pub use test::{Test, tests};
+pub use tools::Tools;
+pub use trace::trace;
+pub use trial::{Assessment, Trial};

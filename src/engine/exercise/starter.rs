@@ -1,0 +1,144 @@
+//! The Cargo project that a student starts from. It is made of a problem's public parts only.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rjudge_problem::submission::{Source, tidy_path};
+use rjudge_problem::{Dependency, Edition, Example, HELPER_FOLDER, Problem};
+
+use crate::suite::Case;
+
+/// The part of a project that depends on the kind of exercise.
+pub struct Starter {
+    pub package: String,
+    /// The path in the project of the file in which the solution goes.
+    pub main_file: String,
+    /// Each file by its path in the project.
+    pub files: Vec<(String, String)>,
+}
+
+impl Starter {
+    /// A project whose `main_file` is the problem's own starter, or else `stub`.
+    pub fn new(problem: &Problem, main_file: &str, stub: &str) -> Self {
+        let files = match &problem.starter {
+            Some(starter) => files_of(starter, main_file),
+            None => vec![(main_file.to_owned(), stub.to_owned())],
+        };
+        Self {
+            package: "solution".to_owned(),
+            main_file: main_file.to_owned(),
+            files,
+        }
+    }
+}
+
+/// Whether only the reference knows the answer to one of `examples`.
+pub fn lacks_answers(problem: &Problem, examples: &[Example]) -> bool {
+    problem.kind.has_answers() && examples.iter().any(|example| example.output.is_none())
+}
+
+/// The examples that students may see. Any answers that the problem leaves out come from `cases`.
+pub fn answered_examples(problem: &Problem, cases: &[Case]) -> Vec<Example> {
+    let written = problem.examples();
+    if !lacks_answers(problem, &written) {
+        return written;
+    }
+    let is_shown =
+        |case: &&Case| case.is_public && !case.written(problem).is_some_and(|it| it.hides_input);
+    let shown = cases.iter().filter(is_shown);
+    shown.filter_map(|case| case.as_example(problem)).collect()
+}
+
+/// The files of `source` by their paths in a project, with the main file first, at `main`.
+pub fn files_of(source: &Source, main: &str) -> Vec<(String, String)> {
+    let beside = |path: &str| {
+        tidy_path(&Path::new(main).with_file_name(path))
+            .display()
+            .to_string()
+    };
+    let modules = source
+        .modules
+        .iter()
+        .map(|(path, text)| (beside(path), text.clone()));
+    let inside_project = modules.filter(|(path, _)| !path.starts_with(".."));
+    std::iter::once((main.to_owned(), source.text.trim().to_owned() + "\n"))
+        .chain(inside_project)
+        .collect()
+}
+
+/// Every file of the project. `name` is how `rjudge run` finds the problem from inside it.
+pub fn cargo_project(
+    problem: &Problem,
+    name: &str,
+    readme: String,
+    starter: Starter,
+) -> Vec<(PathBuf, Vec<u8>)> {
+    let common = [
+        (
+            "Cargo.toml".to_owned(),
+            manifest(problem, &starter.package, name),
+        ),
+        ("README.md".to_owned(), readme),
+        (".gitignore".to_owned(), "/target\n".to_owned()),
+    ];
+    let texts = starter
+        .files
+        .into_iter()
+        .chain(common)
+        .map(|(path, text)| (PathBuf::from(path), text.into_bytes()));
+    let helpers = problem
+        .build
+        .all_crates()
+        .flat_map(|(_, dependency)| dependency.files());
+    let helpers = helpers.map(|(path, bytes)| (path, bytes.to_vec()));
+    let fixtures = problem
+        .public_fixtures()
+        .map(|fixture| (fixture.path.clone(), fixture.bytes.to_vec()));
+    let pictures = problem.about.pictures.iter().filter(|it| it.is_public);
+    let pictures = pictures.map(|it| (PathBuf::from(&it.path), it.bytes.to_vec()));
+    // Two files of tests may share a module.
+    let files: BTreeMap<PathBuf, Vec<u8>> = fixtures
+        .chain(pictures)
+        .chain(helpers)
+        .chain(texts)
+        .collect();
+    files.into_iter().collect()
+}
+
+fn manifest(problem: &Problem, package: &str, name: &str) -> String {
+    let build = &problem.build;
+    let edition = build.edition.unwrap_or(Edition::Rust2024).year();
+    let lines = |crates: &BTreeMap<String, Dependency>| -> String {
+        crates
+            .iter()
+            .map(|(name, wanted)| format!("{name} = {}\n", wanted.as_toml()))
+            .collect()
+    };
+    let mut text = format!(
+        "[package]\nname = \"{package}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n\n\
+         [package.metadata.rjudge]\nproblem = {}\n\n\
+         # The judge allows the standard library and what is listed here now; it ignores additions.\n\
+         [dependencies]\n{}\n",
+        toml::Value::from(name),
+        lines(&build.crates)
+    );
+    if !build.dev_crates.is_empty() {
+        text += &format!("[dev-dependencies]\n{}\n", lines(&build.dev_crates));
+    }
+    if !build.features.is_empty() {
+        let declared: String = build
+            .features
+            .iter()
+            .map(|feature| format!("{feature:?} = []\n"))
+            .collect();
+        text += &format!("[features]\ndefault = {:?}\n{declared}\n", build.features);
+    }
+    text += "# This keeps the project out of any workspace around it.\n[workspace]\n";
+    if build
+        .all_crates()
+        .any(|(_, dependency)| dependency.files().next().is_some())
+    {
+        text += &format!("exclude = [\"{HELPER_FOLDER}\"]\n");
+    }
+    text
+}

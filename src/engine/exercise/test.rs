@@ -1,0 +1,115 @@
+//! A test of any kind, as the judge schedules it.
+
+use rjudge_problem::{Fault, GroupId, Problem, RustEntry};
+
+use super::context::Exercise;
+use super::detail::Detail;
+use super::printing::trial_apart_from_prints;
+use super::rust_suite::RustTest;
+use super::solution::Solution;
+use super::trace::trace;
+use super::trial::{Reason, Trial};
+use super::{kinds, library, reference};
+use crate::build::Refused;
+use crate::suite::Case;
+
+#[derive(Clone, Copy)]
+pub enum Test<'a> {
+    /// An input with its expected answer.
+    Case(&'a Case),
+    /// A check that is written in Rust.
+    Rust(&'a RustTest, &'a RustEntry),
+}
+
+/// The problem's tests in their order, which has the public ones first.
+pub async fn tests(exercise: Exercise<'_>) -> Result<Vec<Test<'_>>, Fault> {
+    let (suite, cases) = tokio::try_join!(kinds::rust_suite(exercise), reference::cases(exercise))?;
+    let entries = exercise.problem().kind.rust_entries();
+    let in_rust = suite
+        .tests
+        .iter()
+        .map(|test| Test::Rust(test, &entries[test.entry]));
+    let mut tests: Vec<Test> = in_rust.chain(cases.iter().map(Test::Case)).collect();
+    tests.sort_by_key(|test| !test.is_public());
+    Ok(tests)
+}
+
+impl<'a> Test<'a> {
+    pub fn is_public(self) -> bool {
+        match self {
+            Self::Case(case) => case.is_public,
+            Self::Rust(_, entry) => entry.is_public,
+        }
+    }
+
+    pub fn group(self) -> Option<GroupId> {
+        match self {
+            Self::Case(case) => case.group,
+            Self::Rust(_, entry) => entry.group,
+        }
+    }
+
+    pub fn case(self) -> Option<&'a Case> {
+        match self {
+            Self::Case(case) => Some(case),
+            Self::Rust(..) => None,
+        }
+    }
+
+    /// Its own name if it has one, and whether students may see that.
+    pub fn name(self) -> Option<(&'a str, bool)> {
+        match self {
+            Self::Case(_) => None,
+            Self::Rust(test, entry) => Some((&test.name, entry.is_public || entry.shows_names)),
+        }
+    }
+
+    pub async fn run(self, exercise: Exercise<'_>, solution: &Solution) -> Result<Trial, Fault> {
+        match (self, &solution.runnable) {
+            (Self::Case(case), Ok(runnable)) => {
+                trial_apart_from_prints(exercise, runnable, case).await
+            }
+            (Self::Case(_), Err(error)) => Ok(Trial::does_not_compile(Refused {
+                error: error.clone(),
+                word: None,
+            })),
+            (Self::Rust(test, entry), _) => {
+                library::trial(exercise, solution.batches[test.batch].as_ref(), test, entry).await
+            }
+        }
+    }
+
+    /// What a student may be told of a failed hidden test, beyond its verdict.
+    pub fn hint(self, problem: &Problem, trial: &Trial) -> Option<String> {
+        match (self, &trial.reason) {
+            (Self::Rust(..), Reason::DoesNotCompile(refused)) => {
+                Some(library::hint(problem, refused))
+            }
+            // What a case runs holds nothing hidden: it is the student's code and a public driver.
+            (Self::Case(_), Reason::DoesNotCompile(refused)) => Some(refused.error.to_string()),
+            _ => None,
+        }
+    }
+
+    /// Finds the student's own line for a panic inside a library, at the cost of another build.
+    pub async fn trace(
+        self,
+        exercise: Exercise<'_>,
+        solution: &Solution,
+        trial: &mut Trial,
+    ) -> Result<(), Fault> {
+        match (self, &solution.runnable) {
+            (Self::Case(case), Ok(runnable)) => {
+                trace(exercise, &runnable.source, case, trial).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn detail(self, problem: &Problem, trial: &Trial) -> Result<Detail, Fault> {
+        match self {
+            Self::Case(case) => Ok(Detail::of(problem, case, trial)?),
+            Self::Rust(test, entry) => library::detail(problem, test, entry, trial),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Checks a submission against a problem's `[rules]`, and collects the advice of Clippy and rustfmt.
+//!
+//! Nothing in a submission may switch a check off. So `unsafe` and loops are found among the tokens,
+//! whatever a `cfg` says, and the other checks compile the code as the judge's own builds do.
+
+mod check;
+mod clippy;
+mod keywords;
+mod recursion;
+mod rustfmt;
+mod student_code;
+mod subject;
+mod tool;
+mod violation;
+mod words;
+
+pub use check::{Advised, advise, check, validate};
+pub use rustfmt::reformat;
+pub use subject::Subject;
+pub use tool::Tool;
+pub use violation::{Rule, Violation};
+pub use {recursion::count_in_mir, words::each_word};

@@ -1,0 +1,25 @@
+//! A student's files: modules, included files, Cargo projects and tokens.
+//!
+//! A problem's own code is read in the same way, which is why this module comes before `problem`.
+
+mod disk;
+mod entry_point;
+pub mod helper_crates;
+pub mod lexemes;
+mod modules;
+mod outline;
+pub mod pieces;
+pub mod scan;
+mod source;
+pub mod tokens;
+mod workspace;
+
+pub use disk::read;
+pub use entry_point::{EntryPoint, SOLUTION_TYPE};
+pub use modules::is_module_path;
+pub use modules::{
+    LIBRARY_CRATE, LIBRARY_FILE, MANIFEST, MAX_CLIMBS, MAX_FILES, MAX_SOURCE, ROOT_FILES,
+    has_library, tidy_path, with_modules,
+};
+pub use outline::{Outline, Placed};
+pub use source::{FileId, Source};
