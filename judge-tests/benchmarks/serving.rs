@@ -75,9 +75,7 @@ fn publish_a_term(teacher: &Client) {
         for id in ids.iter().skip(week - 1).step_by(ASSIGNMENTS - 1) {
             text += &format!("[[problems]]\nproblem = '{id}'\npoints = 10\n");
         }
-        teacher
-            .upload("/teach/upload", &format!("week{week}.toml"), text)
-            .is(200);
+        teacher.publish(&format!("week{week}.toml"), text);
     }
 }
 
@@ -98,9 +96,7 @@ impl Class {
             .collect();
         let teacher = site.instructor();
         let first = students[0].submit(PROBLEM, &solution(3).0);
-        teacher
-            .upload("/teach/upload", "week.toml", assignment(PROBLEM, ""))
-            .is(200);
+        teacher.publish("week.toml", assignment(PROBLEM, ""));
         publish_a_term(&teacher);
         // This also fills the caches, for `grade` too.
         students[0].report(first);
@@ -215,9 +211,7 @@ impl Class {
         let roster: String = (self.students.len()..LARGE_CLASS)
             .map(|number| format!("student-{number}\n"))
             .collect();
-        self.teacher
-            .upload("/teach/roster", "class.csv", format!("id\n{roster}"))
-            .is(200);
+        self.teacher.enrol(format!("id\n{roster}"));
         let mut database = self.site.database();
         let real = database.number("SELECT max(id) FROM submissions");
         database.execute(&format!(
@@ -247,9 +241,7 @@ impl Class {
 
     /// How many jobs the server and the broker pass on when each is compiled already and has two tests.
     fn print_ceiling(&self) {
-        self.teacher
-            .upload("/teach/upload", "sum.toml", SUM)
-            .is(200);
+        self.teacher.publish("sum.toml", SUM);
         self.teacher.judged("sum", RIGHT);
         let took = time(|| {
             (0..PER_ACCOUNT).for_each(|_| {

@@ -73,8 +73,6 @@ const ROUTES: &[(&str, &str, &str, [u16; 6])] = &[
     ("POST", "/account/tokens", "", [401, 200, 200, 200, 200, 200]),
     ("POST", "/account/tokens/{id}/revoke", "SPARE", [401, 404, 303, 404, 404, 404]),
     ("GET", "/teach/catalogue", "", [303, 403, 403, 403, 403, 200]),
-    ("POST", "/teach/upload", "", [401, 403, 403, 403, 403, 200]),
-    ("POST", "/teach/roster", "", [401, 403, 403, 403, 403, 200]),
     ("POST", "/teach/problems/{id}/rejudge", "sum", [401, 403, 403, 403, 403, 303]),
     ("POST", "/teach/submissions/{id}/rejudge", "1", [401, 403, 403, 403, 403, 303]),
     ("GET", "/teach/students/{id}", "1", [303, 403, 403, 404, 200, 200]),
@@ -181,10 +179,10 @@ fn path_for(pattern: &str, value: &str) -> String {
 fn ask(client: &Client, method: &str, path: &str, form_token: &str) -> Reply {
     let proxied = [("x-forwarded-for", "192.0.2.1")];
     match (method, path) {
-        ("POST", "/teach/upload" | "/teach/previews") => {
+        ("POST", "/teach/previews") => {
             client.upload_with(form_token, path, "another.toml", SUM.as_bytes())
         }
-        ("POST", "/teach/roster" | "/teach/rosters") => {
+        ("POST", "/teach/rosters") => {
             client.upload_with(form_token, path, "class.csv", b"id\nnewcomer\n")
         }
         // The failed logins of all routes together would exceed the limit for one name.
@@ -237,13 +235,10 @@ fn every_route_checks_the_role_and_the_owner() {
     let sections = [("role", "assistant"), ("assists", "B")];
     teacher.post("/teach/people/5", &sections).is(303);
     let later = assignment("closed", "opens = 2999-01-01T00:00:00Z\nscoreboard = true");
-    teacher
-        .upload(
-            "/teach/upload",
-            "week.zip",
-            crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]),
-        )
-        .is(200);
+    teacher.publish(
+        "week.zip",
+        crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]),
+    );
     owner.judged("sum", RIGHT);
     owner.trial("sum", RIGHT, None).is(200);
     owner.post("/account/tokens", &[("label", "spare")]).is(200);

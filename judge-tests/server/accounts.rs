@@ -74,7 +74,7 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
     let site = Site::start(Workspace::new(), &[]);
     let teacher = site.instructor();
     let roster = "id,name,email\ns1,Émile One,one@example.edu\ns2,=Two,two@example.edu\n";
-    let links = teacher.upload("/teach/roster", "class.csv", roster).is(200);
+    let links = teacher.enrol(roster);
     assert!(
         links
             .text
@@ -93,7 +93,7 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
         .hides(">s2<");
 
     let again = teacher
-        .upload("/teach/roster", "class.csv", roster)
+        .enrol(roster)
         .shows("one@example.edu,has an account")
         .text;
     let windows = format!(
@@ -109,29 +109,25 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
         .flat_map(u16::to_le_bytes)
         .collect();
     for contents in [windows.into_bytes(), utf16] {
-        let reply = teacher
-            .upload("/teach/roster", "class.csv", contents)
-            .is(200);
+        let reply = teacher.enrol(contents);
         assert_eq!(
             reply.between("s1,", "\n"),
             "Émile One,one@example.edu,has an account",
             "{again}"
         );
     }
+    teacher.enrol("id,name\ns2,\"Two\tParts\"\n");
     teacher
-        .upload("/teach/roster", "class.csv", "id,name\ns2,\"Two\tParts\"\n")
-        .is(200);
-    teacher
-        .upload("/teach/roster", "class.csv", "a,b\n1,2\n")
+        .upload("/teach/rosters", "class.csv", "a,b\n1,2\n")
         .is(400)
         .shows(">class.csv has no header");
     teacher
-        .upload("/teach/roster", "class.xlsx", b"PK\x03\x04\xff")
+        .upload("/teach/rosters", "class.xlsx", b"PK\x03\x04\xff")
         .is(400)
         .shows("workbook");
     teacher
         .upload(
-            "/teach/roster",
+            "/teach/rosters",
             "class.csv",
             format!("id\ns3\n{}\n", "x".repeat(200)),
         )
@@ -147,12 +143,35 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
 }
 
 #[test]
+fn a_script_enrols_a_roster_while_the_server_runs() {
+    let site = Site::start(Workspace::new(), &[]);
+    let teacher = site.instructor();
+    let roster = "ID;Name\r\ns1;Student One\r\ns2;Student Two\r\n";
+    site.workspace.write("class.csv", roster);
+    let links = site
+        .admin(&["roster", "class.csv", "--format", "json"])
+        .json();
+    let link = links[0]["link"].as_str().unwrap();
+    let path = &link[link.find("/reset/").unwrap()..];
+    site.nobody().post(path, &[("password", PASSWORD)]).is(303);
+    teacher.get("/teach/people").shows("Student Two");
+
+    site.workspace.write("class.csv", "id\ns1\n");
+    let again = site.admin(&["roster", "class.csv", "--mark-leavers"]);
+    assert_eq!(
+        again.stdout,
+        "student,name,email,link\ns1,Student One,,has an account\n"
+    );
+    assert_eq!(site.count("users WHERE has_left"), 1);
+}
+
+#[test]
 fn a_roster_sent_again_leaves_the_links_that_were_sent() {
     let site = Site::start(Workspace::new(), &[]);
     let teacher = site.instructor();
     let enrol = || {
         teacher
-            .upload("/teach/roster", "class.csv", "id\ns1\nteacher\n")
+            .enrol("id\ns1\nteacher\n")
             .shows("teacher,,,has an account")
     };
     let [sent, spare] = [enrol(), enrol()].map(|links| links.between("s1,,,", "\n"));

@@ -56,7 +56,7 @@ fn a_form_that_is_sent_again_acts_once_and_reports_the_truth() {
     teacher.post_as_is("/account/tokens", &fields, &[]).is(403);
     for (form, page) in [
         ("/account/tokens", "/account"),
-        ("/teach/upload", "/teach/catalogue"),
+        ("/teach/previews", "/teach/catalogue"),
         ("/teach/people/1/reset", "/teach/people"),
         ("/logout", "/"),
     ] {

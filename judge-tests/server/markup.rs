@@ -79,10 +79,10 @@ fn in_accounts_and_searches() {
 
     let quoted = |field: &str| format!("\"{}\"", markup(field).replace('"', "\"\""));
     let roster = format!("id,name\n{},{}\n", quoted("id"), quoted("listed"));
-    teacher.upload("/teach/roster", "class.csv", roster).is(200);
+    teacher.enrol(roster);
     assert_inert(
         teacher
-            .upload("/teach/roster", &markup("file"), "a,b\n1,2")
+            .upload("/teach/rosters", &markup("file"), "a,b\n1,2")
             .is(400),
         &["file"],
     );
@@ -193,9 +193,9 @@ fn in_problems_and_assignments() {
         text("hidden"),
         group = text("group"),
     );
-    teacher.upload("/teach/upload", "odd.toml", problem).is(200);
+    teacher.publish("odd.toml", problem);
     let week = assignment("odd", "").replace("\"Week 1\"", &text("week").to_string());
-    teacher.upload("/teach/upload", "week.toml", week).is(200);
+    teacher.publish("week.toml", week);
     let id = student.submit("odd", "fn main() {}");
     student.report(id);
     assert_inert(teacher.get("/problems/odd"), &["title", "input", "output"]);
@@ -214,19 +214,8 @@ fn in_problems_and_assignments() {
         &["title", "week"],
     );
     assert_inert(
-        teacher
-            .upload(
-                "/teach/upload",
-                "bad.toml",
-                format!("{SUM}{}", markup("line")),
-            )
-            .is(400),
+        teacher.refusal("bad.toml", format!("{SUM}{}", markup("line"))),
         &["line"],
     );
-    assert_inert(
-        teacher
-            .upload("/teach/upload", "<script>name().toml", SUM)
-            .is(400),
-        &["name"],
-    );
+    assert_inert(teacher.refusal("<script>name().toml", SUM), &["name"]);
 }

@@ -79,25 +79,21 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
     let site = Site::with_sum();
     let student = site.student("student");
     let teacher = site.instructor();
-    let upload = |name: &str, contents: &[u8]| teacher.upload("/teach/upload", name, contents);
     let echo = "format = 1\ntitle = 'Echo'\nstatement = 'S'\n[[tests]]\nfiles = 'data/*.in'\n";
     let files = [
         ("echo/problem.toml", echo),
         ("echo/data/1.in", "one\r\n"),
         ("echo/data/1.ans", "one\r\n"),
     ];
-    upload("Echo (1).ZIP", &zip(&files))
-        .is(200)
-        .shows("is published");
+    teacher.publish("Echo (1).ZIP", &zip(&files));
     assert_eq!(
         student.judged("echo", "fn main() { println!(\"one\") }")["verdict"],
         "accepted"
     );
-    upload(
+    teacher.publish(
         "C:\\week\\plus.toml",
         format!("\u{feff}{}", SUM.replace('\n', "\r\n")).as_bytes(),
-    )
-    .is(200);
+    );
     assert_eq!(student.judged("plus", RIGHT)["verdict"], "accepted");
 
     let outside = site.workspace.write("outside.rs", RIGHT).path("outside.rs");
@@ -105,28 +101,26 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
         &format!("source = \"{RIGHT}\""),
         &format!("file = {outside:?}"),
     );
-    upload("prying.toml", prying.as_bytes())
-        .is(400)
+    teacher
+        .refusal("prying.toml", prying.as_bytes())
         .shows("inside the problem");
-    upload(
+    teacher.refusal(
         "plus.toml",
         SUM.replace("{ a + b }", "{ panic!() }").as_bytes(),
-    )
-    .is(400)
-    .shows("was refused");
-    upload("sum.toml", SUM.as_bytes())
-        .is(400)
+    );
+    teacher
+        .refusal("sum.toml", SUM.as_bytes())
         .shows("change it there");
-    upload("a.zip", &zip(&[("../a.toml", SUM)]))
-        .is(400)
+    teacher
+        .refusal("a.zip", &zip(&[("../a.toml", SUM)]))
         .shows("leads out");
-    upload("a.zip", b"no zip").is(400).shows("not a whole zip");
-    upload("a.zip", &zip(&[("notes.txt", "")]))
-        .is(400)
+    teacher.refusal("a.zip", b"no zip").shows("not a whole zip");
+    teacher
+        .refusal("a.zip", &zip(&[("notes.txt", "")]))
         .shows("holds no problem");
-    upload("a.pdf", b"").is(400).shows(".toml file");
-    upload("week.toml", assignment("nowhere", "").as_bytes())
-        .is(400)
+    teacher.refusal("a.pdf", b"").shows(".toml file");
+    teacher
+        .refusal("week.toml", assignment("nowhere", "").as_bytes())
         .shows("no published problem `nowhere`");
     let ids = student
         .get("/api/v1/problems")
@@ -271,7 +265,7 @@ fn the_exports_are_those_of_grade() {
         site.token_holder(name, "student").judged("sum", source);
         class.write(&format!("in/{name}/sum.rs"), source);
     }
-    teacher.upload("/teach/roster", "class.csv", roster).is(200);
+    teacher.enrol(roster);
     let mut grade = class.write("class.csv", roster).command(&["grade"]);
     Run::of(grade.arg(site.workspace.path("course/week.toml")).args([
         "in",

@@ -120,8 +120,7 @@ fn only_declared_pictures_and_public_tests_are_served() {
         ("leaky/hidden.svg", ""),
     ];
     teacher
-        .upload("/teach/upload", "leaky.zip", zip(&upload))
-        .is(400)
+        .refusal("leaky.zip", zip(&upload))
         .shows("belongs to the tests");
     site.edit(
         "later.toml",

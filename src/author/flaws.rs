@@ -44,7 +44,10 @@ pub fn invalid_input(problem: &Problem, cases: &[Case]) -> Option<String> {
     cases.iter().find_map(|case| {
         let domain = problem.domain_of(case.group);
         let stored = case.input.bytes().map_err(|error| error.to_string());
-        let flaw = match stored.and_then(|stored| problem.codec().load_input(domain, &stored)) {
+        let flaw = match stored
+            .map_err(rjudge_base::Mistake::from)
+            .and_then(|stored| problem.codec().load_input(domain, &stored))
+        {
             Ok(values) => format!("breaks a constraint: {}", domain?.check(&values).err()?),
             Err(why) => format!("cannot be read back by its layout: {why}"),
         };

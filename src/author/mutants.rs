@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rjudge_base::Mistake;
 use rjudge_problem::value::syntax;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
@@ -61,7 +62,7 @@ impl Change {
 }
 
 /// Every change to `text`, in the order of the text. Some will not compile.
-pub fn changes(text: &str) -> Result<Vec<Change>, String> {
+pub fn changes(text: &str) -> Result<Vec<Change>, Mistake> {
     syntax::parse_file(text, |file| {
         let mut finder = Finder {
             text,
@@ -215,6 +216,11 @@ mod tests {
         let nested =
             |depth: usize| format!("fn f() {{ {}1{} }}", "(".repeat(depth), ")".repeat(depth));
         assert_eq!(changes(&nested(4900)).unwrap().len(), 2);
-        assert!(changes(&nested(100_000)).unwrap_err().contains("limit"));
+        assert!(
+            changes(&nested(100_000))
+                .unwrap_err()
+                .to_string()
+                .contains("limit")
+        );
     }
 }

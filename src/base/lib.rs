@@ -5,10 +5,12 @@
 mod bytes;
 mod host_error;
 mod location;
+mod mistake;
 pub mod text;
 mod words;
 
 pub use bytes::Bytes;
 pub use host_error::{Context, HostError};
 pub use location::Location;
+pub use mistake::Mistake;
 pub use words::{counted, nearest, shorten, suggest};

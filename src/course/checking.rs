@@ -69,7 +69,8 @@ impl Checking<'_> {
                     self.judge(engine, task, &matched.solutions[at], &folder)
                         .await?
                 }
-                (Err(why), _) | (_, Err(HostError(why))) => Some(Attempt::ungraded(task, why)),
+                (Err(why), _) => Some(Attempt::ungraded(task, &why.to_string())),
+                (_, Err(HostError(why))) => Some(Attempt::ungraded(task, why)),
             };
             items.push(item(task, best, late));
         }

@@ -14,18 +14,15 @@ use serde::de::DeserializeOwned;
 
 use super::error::InputError;
 use super::exhibits::{Exhibits, SimilarPair};
+use super::exports::{EXPORTS, RESULTS};
 use super::judging::Assessed;
-use super::{export, gradebook, pages};
+use super::{gradebook, pages, source_export};
 use crate::grading::changes::{self, Change};
 use crate::grading::results::{FORMAT, Results};
 use crate::grading::{StudentId, folded};
 
-pub const GRADES: &str = "grades.csv";
-pub const REPORT: &str = "report.html";
 pub const NOTES: &str = "notes.csv";
 pub const CHANGES: &str = "changes.csv";
-pub const SIMILARITY: &str = "similarity.csv";
-const RESULTS: &str = "results.json";
 const FEEDBACK: &str = "feedback";
 const JUDGED: &str = ".rjudge/judged";
 const LOCK: &str = ".rjudge/lock";
@@ -33,29 +30,6 @@ const STAGING: &str = ".rjudge/staging";
 /// This file lists the sources that the last run exported.
 const EXPORTED: &str = ".rjudge/exported.json";
 const MAX_NAME_BYTES: usize = 120;
-
-/// What the files of a run are made from.
-struct Run<'a> {
-    results: &'a Results,
-    exhibits: &'a Exhibits,
-    similar: &'a [SimilarPair],
-    changes: &'a [Change],
-}
-
-type Render = fn(&Run) -> String;
-
-/// `results.json` is last, because the next run takes it to mean that the others are in place.
-const FILES: [(&str, Render); 9] = [
-    (GRADES, |run| gradebook::grades(run.results)),
-    ("canvas.csv", |run| gradebook::canvas(run.results)),
-    ("moodle.csv", |run| gradebook::moodle(run.results)),
-    ("brightspace.csv", |run| gradebook::brightspace(run.results)),
-    (NOTES, |run| gradebook::notes(run.results)),
-    (CHANGES, |run| gradebook::changes(run.changes)),
-    (SIMILARITY, |run| gradebook::similarity(run.similar)),
-    (REPORT, |run| pages::class_report(run.results, run.exhibits)),
-    (RESULTS, |run| json::render(run.results)),
-];
 
 /// Only one run at a time can hold a folder.
 pub struct Outputs {
@@ -74,7 +48,11 @@ impl Outputs {
         let Ok(real) = path.canonicalize() else {
             return false;
         };
-        let names = FILES.iter().map(|(name, _)| *name).chain([export::FOLDER]);
+        let names =
+            EXPORTS
+                .iter()
+                .map(|export| export.file)
+                .chain([NOTES, CHANGES, source_export::FOLDER]);
         let mut outputs = names.filter_map(|name| folder.join(name).canonicalize().ok());
         outputs.any(|output| real.starts_with(output))
     }
@@ -217,8 +195,8 @@ impl Outputs {
         student: &str,
         text: &str,
     ) -> Result<(), HostError> {
-        let name = self.file_name(&format!("{}/{problem}", export::FOLDER), student);
-        self.stage_export(export::source_path(problem, &name), text)
+        let name = self.file_name(&format!("{}/{problem}", source_export::FOLDER), student);
+        self.stage_export(source_export::source_path(problem, &name), text)
     }
 
     pub fn stage_export(&mut self, path: String, text: &str) -> Result<(), HostError> {
@@ -251,7 +229,7 @@ impl Outputs {
                 path.components()
                     .all(|part| matches!(part, Component::Normal(_)))
             })
-            .filter(|path| path.starts_with(FEEDBACK) || path.starts_with(export::FOLDER))
+            .filter(|path| path.starts_with(FEEDBACK) || path.starts_with(source_export::FOLDER))
             .collect()
     }
 
@@ -262,21 +240,16 @@ impl Outputs {
         mut self,
         results: &Results,
         exhibits: &Exhibits,
-        similar: &[SimilarPair],
         previous: Option<Results>,
         in_use: impl Iterator<Item = &'a Key>,
     ) -> Result<Vec<Change>, HostError> {
         let changes = changes::between(previous.as_ref(), results);
         let stale = self.stale(results, previous);
         self.stage(EXPORTED, &json::render(&self.exported), false)?;
-        let run = Run {
-            results,
-            exhibits,
-            similar,
-            changes: &changes,
-        };
-        for (name, render) in FILES {
-            self.stage(name, &render(&run), true)?;
+        self.stage(NOTES, &gradebook::notes(results), true)?;
+        self.stage(CHANGES, &gradebook::changes(&changes), true)?;
+        for export in EXPORTS {
+            self.stage(export.file, &(export.render)(results, exhibits), true)?;
         }
         self.move_into_place(&stale)
             .map_err(|error| self.failed(error))?;

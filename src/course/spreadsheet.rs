@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use rjudge_base::{Bytes, text};
+use rjudge_base::{Bytes, Mistake, text};
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::InputError;
@@ -84,17 +84,17 @@ impl Record {
         self.filled().next().is_some_and(starts_like_a_footer)
     }
 
-    pub fn check_quotes(&self) -> Result<(), String> {
+    pub fn check_quotes(&self) -> Result<(), Mistake> {
         if self.has_open_quote {
             return Err("a cell runs on past its line; look for a quote that is not closed".into());
         }
         Ok(())
     }
 
-    pub fn check_width(&self, columns: usize) -> Result<(), String> {
+    pub fn check_width(&self, columns: usize) -> Result<(), Mistake> {
         if self.cells.iter().skip(columns).any(|cell| !cell.is_empty()) {
             let cure = "put quotes around a cell that holds a separator";
-            return Err(format!("it has more cells than the header; {cure}"));
+            return Err(format!("it has more cells than the header; {cure}").into());
         }
         Ok(())
     }
@@ -122,9 +122,9 @@ pub fn read(
     path: &Path,
     encoding: Option<&'static Encoding>,
 ) -> Result<String, InputError> {
-    let failed = |why: String| InputError(format!("cannot read {what} {}: {why}", path.display()));
+    let failed = |why: Mistake| InputError(format!("cannot read {what} {}: {why}", path.display()));
     let bytes = File::open(path).and_then(|file| text::read_limited(file, MAX_FILE));
-    let bytes = bytes.map_err(|error| failed(error.to_string()))?;
+    let bytes = bytes.map_err(|error| failed(error.to_string().into()))?;
     decode(
         &bytes,
         encoding,
@@ -138,7 +138,7 @@ pub fn decode(
     bytes: &[u8],
     encoding: Option<&'static Encoding>,
     cure: &str,
-) -> Result<String, String> {
+) -> Result<String, Mistake> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err("it is a workbook; save it as \"CSV UTF-8\"".into());
     }
@@ -146,7 +146,7 @@ pub fn decode(
         (Err(_), Some(encoding)) => text::decode(encoding.decode(bytes).0.as_bytes()),
         (decoded, _) => decoded,
     };
-    text.map_err(|why| format!("{why}, or {cure}"))
+    text.map_err(|why| format!("{why}, or {cure}").into())
 }
 
 /// Takes off the marks with which a spreadsheet keeps a cell as text, such as `'007` and `="007"`.
@@ -216,10 +216,10 @@ pub fn possible_headers(text: &str) -> impl Iterator<Item = Header> {
 }
 
 /// Refuses a long number that a spreadsheet has rounded, such as `2.02E+11`.
-pub fn check_not_rounded(id: &str) -> Result<(), String> {
+pub fn check_not_rounded(id: &str) -> Result<(), Mistake> {
     if id.contains("E+") && is_number(id) {
         let cure = "format the column as text and save again";
-        return Err(format!("the spreadsheet has rounded an id to {id}; {cure}"));
+        return Err(format!("the spreadsheet has rounded an id to {id}; {cure}").into());
     }
     Ok(())
 }

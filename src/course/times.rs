@@ -4,6 +4,7 @@ use jiff::civil::{self, Date, DateTime};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime};
+use rjudge_base::Mistake;
 
 use super::worded_dates;
 use crate::grading::Schedule;
@@ -50,7 +51,7 @@ pub fn parse_time(
     written: &str,
     zone: Option<&TimeZone>,
     edge: Edge,
-) -> Result<ZonedDateTime, String> {
+) -> Result<ZonedDateTime, Mistake> {
     let plain = CLEAR_DATES
         .iter()
         .find_map(|pattern| respelled(written, pattern));
@@ -78,17 +79,17 @@ pub fn parse_time(
         (Some(time), Edge::End) => last_moment(time, written),
         (None, Edge::End) => civil::Time::MAX,
         (None, Edge::Start) => {
-            return zone
+            return Ok(zone
                 .to_zoned_datetime(DateTime::from(pieces.date()))
-                .map_err(|error| error.to_string());
+                .map_err(|error| error.to_string())?);
         }
     };
     let time = zone.into_ambiguous_zoned_datetime(pieces.date().to_datetime(time));
-    time.unambiguous().map_err(|_| {
+    Ok(time.unambiguous().map_err(|_| {
         "the clocks change then, so this time happens twice or never; \
          add its offset, such as +01:00"
             .to_owned()
-    })
+    })?)
 }
 
 fn span(text: &str) -> Option<Span> {
@@ -96,15 +97,15 @@ fn span(text: &str) -> Option<Span> {
 }
 
 /// Reads a length of time such as "90m" or "2h 30m".
-pub fn parse_length(text: &str) -> Result<SignedDuration, String> {
-    span(text)
+pub fn parse_length(text: &str) -> Result<SignedDuration, Mistake> {
+    Ok(span(text)
         .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok())
         .filter(|length| !length.is_negative())
-        .ok_or_else(|| "this is not a length of time; write it as \"15m\" or \"2h\"".to_owned())
+        .ok_or_else(|| "this is not a length of time; write it as \"15m\" or \"2h\"".to_owned())?)
 }
 
 /// Reads a student's new due time, or a length that is added to the assignment's.
-pub fn parse_extension(text: &str, schedule: &Schedule) -> Result<Timestamp, String> {
+pub fn parse_extension(text: &str, schedule: &Schedule) -> Result<Timestamp, Mistake> {
     let due = schedule
         .due
         .ok_or("the assignment has no due time to extend; give it one first")?;
@@ -187,12 +188,20 @@ mod tests {
         let refusal = |text, zone: Option<TimeZone>| {
             parse_time(text, zone.as_ref(), Edge::Start).unwrap_err()
         };
-        assert!(refusal("2026-11-01 01:30", Some(zone())).contains("twice or never"));
+        assert!(
+            refusal("2026-11-01 01:30", Some(zone()))
+                .to_string()
+                .contains("twice or never")
+        );
         assert!(
             ["01/02/2027", "01/02/27", "1.2.27"]
                 .iter()
-                .all(|text| refusal(text, None).contains("year first"))
+                .all(|text| refusal(text, None).to_string().contains("year first"))
         );
-        assert!(refusal("2027-01-17 23:59", None).contains("no time zone"));
+        assert!(
+            refusal("2027-01-17 23:59", None)
+                .to_string()
+                .contains("no time zone")
+        );
     }
 }

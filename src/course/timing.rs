@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rjudge_base::{Bytes, shorten};
+use rjudge_base::{Bytes, Mistake, shorten};
 use rjudge_engine::build::toolchain::{on_path, paths_for};
 use rjudge_sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
 
@@ -37,7 +37,7 @@ pub struct Clock<'a> {
     submission: &'a Submission,
     sandbox: Option<Sandbox>,
     /// The checkout asked about last, and the time of its last commit.
-    head: Option<(PathBuf, Result<Timestamp, String>)>,
+    head: Option<(PathBuf, Result<Timestamp, Mistake>)>,
     pub notes: Vec<Note>,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Clock<'a> {
         &mut self,
         checkout: &Checkout,
         parts: Vec<&File>,
-    ) -> Result<Timestamp, String> {
+    ) -> Result<Timestamp, Mistake> {
         let sandbox = self.sandbox.ok_or("the judge could not start")?;
         let head = match &self.head {
             Some((folder, time)) if *folder == checkout.git_folder => time.clone(),
@@ -161,7 +161,7 @@ async fn last_commit(
     sandbox: Sandbox,
     git_folder: &Path,
     paths: Vec<OsString>,
-) -> Result<Timestamp, String> {
+) -> Result<Timestamp, Mistake> {
     let git = on_path("git").next().ok_or("git is not on PATH")?;
     let readable = [paths_for(&git), vec![git_folder.to_owned()]].concat();
     let mut cell = Cell::open(sandbox, Access::Tool(readable)).map_err(|error| error.0)?;
@@ -197,7 +197,7 @@ async fn last_commit(
                 shorten(line, MAX_QUOTED_CHARS)
             })
     };
-    seconds
+    Ok(seconds
         .and_then(|seconds| Timestamp::from_second(seconds).ok())
-        .ok_or_else(why)
+        .ok_or_else(why)?)
 }

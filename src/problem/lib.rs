@@ -13,7 +13,7 @@ pub mod submission;
 pub mod value;
 
 pub use files::folder::Folder;
-pub use files::{archive, folder};
+pub use files::{archive, folder, unpack};
 pub use format::error::{Fault, ProblemError};
 pub use format::place::Place;
 pub use format::spec::{self, Difficulty, Edition, Protocol, Scoring, Strictness};

@@ -54,6 +54,12 @@ impl From<rjudge_problem::ProblemError> for Error {
     }
 }
 
+impl From<rjudge_base::Mistake> for Error {
+    fn from(mistake: rjudge_base::Mistake) -> Self {
+        Self::Invalid(mistake.to_string())
+    }
+}
+
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Host(format!("cannot convert a stored record: {error}"))

@@ -28,6 +28,7 @@ pub use lms::{Services, sync_roster};
 pub use nats::{BrokerSettings, work};
 pub use remote::address::{Address, Sites};
 pub use remote::http_client::agent;
+pub use roster::enrol;
 pub use serve::{Greeting, Settings, serve};
 pub use sign_in::oidc;
 pub use store::{

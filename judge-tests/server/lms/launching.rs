@@ -251,7 +251,7 @@ fn a_launch_finds_the_account_and_opens_the_assignment() {
     let teacher = site.instructor();
     site.student("chosen");
     let roster = "id,name,email\n1001,Listed One,one@example.edu\n";
-    teacher.upload("/teach/roster", "class.csv", roster).is(200);
+    teacher.enrol(roster);
     a_name_or_an_email_joins_nothing(&site, &lms);
     the_rosters_id_joins_once(&site, &lms);
     a_logged_in_user_is_asked(&site, &lms);

@@ -120,9 +120,7 @@ fn member(id: &str, role: &str, extra: Value) -> Value {
 
 fn sync_the_roster(site: &Site, lms: &Lms, teacher: &Client) {
     let sync = || teacher.post("/teach/lms/platforms/1/sync", &[]);
-    teacher
-        .upload("/teach/roster", "class.csv", "id\n1002\n")
-        .is(200);
+    teacher.enrol("id\n1002\n");
     lms.change(json!({ "denied_scope": "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly" }));
     sync().is(502).shows("does not grant");
     lms.change(json!({ "denied_scope": null }));

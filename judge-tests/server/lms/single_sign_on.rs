@@ -64,7 +64,7 @@ fn a_provider_lets_in_the_roster_or_a_domain() {
     let (_provider, issuer) = peers::start(&site, "node", "provider.mjs");
     let teacher = site.instructor();
     let roster = "id,name,email\n1001,One,one@example.edu\n1002,Two,two@example.edu\n";
-    teacher.upload("/teach/roster", "class.csv", roster).is(200);
+    teacher.enrol(roster);
     let save = |issuer: &str, secret: &str| {
         let fields = [
             ("label", "Example University"),

@@ -9,6 +9,7 @@ mod client;
 mod course;
 mod daemon;
 mod fleet;
+mod forms;
 mod site;
 
 pub use client::{Client, PASSWORD, Reply, SubmissionId};

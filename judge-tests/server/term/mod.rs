@@ -20,36 +20,6 @@ fn in_hours(hours: i64) -> String {
 }
 
 impl Client {
-    /// Opens the page that a form leads to.
-    #[track_caller]
-    fn follow(&self, reply: Reply) -> Reply {
-        self.get(reply.is(303).header("location")).is(200)
-    }
-
-    /// Uploads a file through the site's form, and returns the preview's address and page.
-    #[track_caller]
-    fn preview(&self, name: &str, contents: impl AsRef<[u8]>) -> (String, Reply) {
-        self.preview_of(self.upload("/teach/previews", name, contents))
-    }
-
-    #[track_caller]
-    fn preview_of(&self, reply: Reply) -> (String, Reply) {
-        let reply = reply.is(303);
-        (reply.header("location").to_owned(), self.follow(reply))
-    }
-
-    /// Confirms a preview, and returns the page that tells what came of it.
-    #[track_caller]
-    fn confirm(&self, (address, page): &(String, Reply), more: &[(&str, &str)]) -> Reply {
-        let seal = page.field("seal");
-        self.follow(self.post(address, &[more, &[("seal", &seal)]].concat()))
-    }
-
-    #[track_caller]
-    fn publish(&self, name: &str, contents: impl AsRef<[u8]>) -> Reply {
-        self.confirm(&self.preview(name, contents), &[])
-    }
-
     /// Each student's total on an assignment, as "name total".
     #[track_caller]
     fn totals(&self, assignment: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use rjudge_base::{HostError, text};
+use rjudge_base::{HostError, Mistake, text};
 use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
 use rjudge_problem::spec::FORMAT;
 use rjudge_problem::{Fault, Problem};
@@ -16,20 +16,26 @@ pub const SETTINGS_FILE: &str = "problem.yaml";
 const CURRENT_VERSIONS: [&str; 3] = ["2023-07", "2023-07-draft", "2025-09"];
 
 pub enum ImportError {
-    Package(String),
+    Package(Mistake),
     Host(HostError),
 }
 
 impl From<String> for ImportError {
     fn from(why: String) -> Self {
-        Self::Package(why)
+        Self::Package(why.into())
+    }
+}
+
+impl From<Mistake> for ImportError {
+    fn from(mistake: Mistake) -> Self {
+        Self::Package(mistake)
     }
 }
 
 impl From<Fault> for ImportError {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Problem(error) => Self::Package(error.revealed().to_owned()),
+            Fault::Problem(error) => Self::Package(error.revealed().into()),
             Fault::Host(error) => Self::Host(error),
         }
     }
@@ -58,7 +64,7 @@ impl<'a> Import<'a> {
         settings: &'a Settings,
         data: &'a Data,
         out: &'a Path,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Mistake> {
         let version = settings
             .words("problem_format_version")
             .map_or("legacy".into(), |words| words.concat());
@@ -66,7 +72,7 @@ impl<'a> Import<'a> {
         if !is_legacy && !CURRENT_VERSIONS.contains(&version.as_str()) {
             return Err(format!(
                 "{SETTINGS_FILE}: format {version} is unknown; rjudge reads legacy, 2023-07 and 2025-09"
-            ));
+            ).into());
         }
         let validation = settings.words("validation").unwrap_or_default();
         let kinds = [
@@ -86,7 +92,7 @@ impl<'a> Import<'a> {
         if let Some(kind) = kinds.iter().find(|kind| !known.contains(&kind.as_str())) {
             return Err(format!(
                 "{SETTINGS_FILE}: a {kind} problem cannot be judged here, where a solution runs once for each test"
-            ));
+            ).into());
         }
         Ok(Self {
             package,
@@ -134,20 +140,20 @@ impl<'a> Import<'a> {
         &self,
         path: &str,
         fill: impl FnOnce(&mut File) -> std::io::Result<()>,
-    ) -> Result<(), String> {
+    ) -> Result<(), Mistake> {
         let file = fs::create_dir_all(self.out.join(package::split(path).0))
             .and_then(|()| File::create(self.out.join(path)));
         file.and_then(|mut file| fill(&mut file))
-            .map_err(|error| format!("cannot write {path}: {error}"))
+            .map_err(|error| format!("cannot write {path}: {error}").into())
     }
 
-    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> Result<(), String> {
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> Result<(), Mistake> {
         self.create(path, |file| {
             std::io::Write::write_all(file, contents.as_ref())
         })
     }
 
-    pub fn copy(&self, path: &str) -> Result<(), String> {
+    pub fn copy(&self, path: &str) -> Result<(), Mistake> {
         self.create(path, |file| {
             text::copy_normalised(File::open(self.package.take(path))?, file)
         })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_base::Mistake;
 use rjudge_problem::folder::natural_key;
 
 use super::package::{Package, split};
@@ -24,7 +25,7 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 }
 
 impl Data {
-    pub fn read(package: &Package) -> Result<Self, String> {
+    pub fn read(package: &Package) -> Result<Self, Mistake> {
         let inputs = [SAMPLE, SECRET]
             .into_iter()
             .flat_map(|folder| package.under(folder));
@@ -34,9 +35,9 @@ impl Data {
         let mut cases: Vec<String> = inputs.map(str::to_owned).collect();
         cases.sort_by_cached_key(|case| (natural_key(split(case).0), natural_key(case)));
         if cases.is_empty() {
-            return Err(format!(
-                "there are no tests; put `.in` and `.ans` files in {SECRET}"
-            ));
+            return Err(
+                format!("there are no tests; put `.in` and `.ans` files in {SECRET}").into(),
+            );
         }
         let mut settings = BTreeMap::new();
         for path in package.under("data") {

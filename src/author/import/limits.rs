@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rjudge_base::Mistake;
 use rjudge_engine::judge::{Engine, JudgeOptions};
 use rjudge_problem::{Problem, Verdict};
 
@@ -15,7 +16,7 @@ const GUESSED_LIMIT: Duration = Duration::from_secs(2);
 impl Import<'_> {
     /// Sets every limit except the time limit. Returns the time limit that the package states, if
     /// any.
-    pub(super) fn set_limits(&mut self) -> Result<Option<Duration>, String> {
+    pub(super) fn set_limits(&mut self) -> Result<Option<Duration>, Mistake> {
         let mut limits =
             toml::Table::from_iter([("time".into(), format!("{TIMING_LIMIT:?}").into())]);
         let stated = [
@@ -55,9 +56,9 @@ impl Import<'_> {
             .or(in_file(".timelimit", ""))
             .or(in_file("domjudge-problem.ini", "timelimit"));
         let invalid = |_| "the time limit is not a number of seconds; correct it".to_owned();
-        seconds
+        Ok(seconds
             .map(|seconds| Duration::try_from_secs_f64(seconds).map_err(invalid))
-            .transpose()
+            .transpose()?)
     }
 
     pub(super) fn set_time_limit(&mut self, time: Duration) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rjudge_base::{Bytes, counted, text};
+use rjudge_base::{Bytes, Mistake, counted, text};
 use rjudge_problem::MAX_TESTS;
 use rjudge_problem::folder::is_inside;
 
@@ -30,7 +30,7 @@ pub fn split(path: &str) -> (&str, &str) {
 
 impl Package {
     /// A link may lead to a place inside the package, or inside one of the `shared` folders.
-    pub fn open(root: &Path, shared: &[PathBuf]) -> Result<Self, String> {
+    pub fn open(root: &Path, shared: &[PathBuf]) -> Result<Self, Mistake> {
         let real = |folder: &PathBuf| {
             folder.canonicalize().map_err(|error| {
                 format!(
@@ -61,13 +61,15 @@ impl Package {
                     return Err(format!(
                         "{path} is not a file inside the package; replace the link with a copy, \
                          or name the folder that it leads into with --links-into"
-                    ));
+                    )
+                    .into());
                 }
                 visited += 1;
                 if visited > MAX_FILES || path.matches('/').count() > MAX_DEPTH {
                     return Err(format!(
                         "{path} is past the limit of {MAX_FILES} files, {MAX_DEPTH} folders deep"
-                    ));
+                    )
+                    .into());
                 }
                 if entry.path().is_dir() {
                     pending.push(path + "/");
@@ -121,7 +123,7 @@ impl Package {
     }
 
     /// Returns a file's text, with the package's constants filled in.
-    pub fn text(&self, path: &str) -> Result<String, String> {
+    pub fn text(&self, path: &str) -> Result<String, Mistake> {
         let bytes =
             fs::File::open(self.take(path)).and_then(|file| text::read_limited(file, MAX_TEXT));
         // Older packages have Latin-1 in comments and names, which is no reason to refuse them.
@@ -134,9 +136,10 @@ impl Package {
                 .then_some(filled)
                 .ok_or_else(|| format!("{path}: {}", text::too_large(MAX_TEXT)))
         };
-        self.constants
+        Ok(self
+            .constants
             .iter()
-            .try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)
+            .try_fold(text.unwrap_or_else(|lossy| lossy.text), fill)?)
     }
 
     /// Describes the unused files, with one line for each folder.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 
+use rjudge_base::Mistake;
 use rjudge_problem::Picture;
 
 use super::Import;
@@ -10,7 +11,11 @@ use super::links::relink;
 impl Import<'_> {
     /// Copies and lists each picture in `folder` that `markdown` names. Returns the text in which
     /// each has its file's ending, which LaTeX lets an author leave out.
-    pub(super) fn keep_pictures(&mut self, folder: &str, markdown: &str) -> Result<String, String> {
+    pub(super) fn keep_pictures(
+        &mut self,
+        folder: &str,
+        markdown: &str,
+    ) -> Result<String, Mistake> {
         let prefix = format!("{folder}/");
         let paths = self.package.under(folder).into_iter();
         let names = paths.filter_map(|path| path.strip_prefix(&prefix));
@@ -37,7 +42,7 @@ impl Import<'_> {
         Ok(markdown)
     }
 
-    fn copy_picture(&mut self, path: &str, name: &str) -> Result<(), String> {
+    fn copy_picture(&mut self, path: &str, name: &str) -> Result<(), Mistake> {
         let listed = self.problem.get("pictures").and_then(toml::Value::as_array);
         let mut listed = listed.cloned().unwrap_or_default();
         // A second picture of the same name stays unused, and so is named as left out.

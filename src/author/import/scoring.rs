@@ -1,5 +1,6 @@
 //! Converts a package's test groups and their scores to a problem's groups.
 
+use rjudge_base::Mistake;
 use rjudge_problem::Scoring;
 
 use super::Import;
@@ -68,7 +69,7 @@ struct Grading {
 
 impl<'a> Import<'a> {
     /// Returns the groups. A pass-fail problem has none.
-    pub(super) fn groups(&mut self) -> Result<Vec<Group>, String> {
+    pub(super) fn groups(&mut self) -> Result<Vec<Group>, Mistake> {
         let mut groups = Vec::new();
         if self.is_scored && self.is_legacy {
             self.legacy_groups("data", Vec::new(), &mut groups)?;
@@ -104,7 +105,7 @@ impl<'a> Import<'a> {
             .collect()
     }
 
-    fn current_groups(&mut self) -> Result<Vec<Group>, String> {
+    fn current_groups(&mut self) -> Result<Vec<Group>, Mistake> {
         let whole = self.current_group(SECRET, DEFAULT_POINTS, Scoring::PerTest)?;
         let mut folders = self.folders_with_cases(SECRET);
         folders.retain(|folder| self.data.settings.contains_key(*folder));
@@ -169,7 +170,7 @@ impl<'a> Import<'a> {
     }
 
     /// Reads a group in the current format. Drafts of that format had these keys under `scoring`.
-    fn current_group(&self, folder: &str, points: f64, scoring: Scoring) -> Result<Group, String> {
+    fn current_group(&self, folder: &str, points: f64, scoring: Scoring) -> Result<Group, Mistake> {
         let none = Settings::default();
         let settings = self.data.settings.get(folder).unwrap_or(&none);
         let words = |keys: [&str; 2]| {
@@ -189,7 +190,8 @@ impl<'a> Import<'a> {
                 return Err(format!(
                     "{}: unknown aggregation `{other}`; use pass-fail, sum or min",
                     settings.file
-                ));
+                )
+                .into());
             }
         };
         let required = |name: &String| {
@@ -236,7 +238,7 @@ impl<'a> Import<'a> {
         folder: &str,
         mut requires: Vec<String>,
         groups: &mut Vec<Group>,
-    ) -> Result<(), String> {
+    ) -> Result<(), Mistake> {
         let grading = self.grading(folder);
         let inner = self.folders_with_cases(folder);
         let is_split = folder == "data" || (folder != SAMPLE && grading.combine == "sum");
@@ -297,7 +299,7 @@ impl<'a> Import<'a> {
         count: usize,
         grading: &Grading,
         requires: Vec<String>,
-    ) -> Result<Group, String> {
+    ) -> Result<Group, Mistake> {
         let number = |key: &str| {
             self.data
                 .inherited(folder, key)

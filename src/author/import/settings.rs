@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use rjudge_base::Mistake;
 use serde_json::{Map, Value};
 
 use super::package::Package;
@@ -27,7 +28,7 @@ pub fn scalars(value: &Value) -> Vec<String> {
 
 impl Settings {
     /// Reads the settings in `file`. They are empty if there is no such file.
-    pub fn read(package: &Package, file: &str) -> Result<Self, String> {
+    pub fn read(package: &Package, file: &str) -> Result<Self, Mistake> {
         let text = if package.has(file) {
             package.text(file)?
         } else {
@@ -37,11 +38,13 @@ impl Settings {
             Ok(Some(Value::Object(values))) => values,
             Ok(None | Some(Value::Null)) => Map::new(),
             Ok(_) => {
-                return Err(format!(
-                    "{file} is not a map; write lines such as `key: value`"
-                ));
+                return Err(
+                    format!("{file} is not a map; write lines such as `key: value`").into(),
+                );
             }
-            Err(error) => return Err(format!("{file} is not valid YAML; correct it\n{error}")),
+            Err(error) => {
+                return Err(format!("{file} is not valid YAML; correct it\n{error}").into());
+            }
         };
         Ok(Self {
             file: file.to_owned(),
@@ -80,7 +83,7 @@ impl Settings {
     }
 
     /// Reads a number. The word `unbounded` gives infinity.
-    pub fn number(&self, key: &str) -> Result<Option<f64>, String> {
+    pub fn number(&self, key: &str) -> Result<Option<f64>, Mistake> {
         let parse = |value: &Value| match &scalars(value)[..] {
             [word] if word == "unbounded" => Ok(f64::INFINITY),
             [word]
@@ -91,7 +94,7 @@ impl Settings {
             }
             _ => Err(format!("{}: `{key}` is {value}; write a number", self.file)),
         };
-        self.get(key).map(parse).transpose()
+        Ok(self.get(key).map(parse).transpose()?)
     }
 
     pub fn unread(&self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rjudge_base::Mistake;
 use serde_json::Value;
 
 use super::data::SAMPLE;
@@ -29,7 +30,7 @@ fn written(texts: Translations) -> toml::Value {
 }
 
 impl Import<'_> {
-    pub(super) fn describe(&mut self, id: &str) -> Result<(), String> {
+    pub(super) fn describe(&mut self, id: &str) -> Result<(), Mistake> {
         let mut titles = Translations::new();
         let mut statements =
             self.texts(&["statement", "problem_statement"], "problem", &mut titles)?;
@@ -81,7 +82,7 @@ impl Import<'_> {
         folders: &[&str],
         stem: &str,
         titles: &mut Translations,
-    ) -> Result<Translations, String> {
+    ) -> Result<Translations, Mistake> {
         let mut texts = Translations::new();
         for path in folders
             .iter()
@@ -119,7 +120,7 @@ impl Import<'_> {
         Ok(texts)
     }
 
-    fn sample_dialogues(&self) -> Result<String, String> {
+    fn sample_dialogues(&self) -> Result<String, Mistake> {
         let logs = self
             .package
             .under(SAMPLE)

@@ -1,5 +1,6 @@
 //! A package's Rust submissions, with the verdicts that it expects of them.
 
+use rjudge_base::Mistake;
 use rjudge_problem::Verdict;
 
 use super::Import;
@@ -69,7 +70,7 @@ fn matches(pattern: &str, submission: &str) -> bool {
 }
 
 impl Import<'_> {
-    pub(super) fn add_solutions(&mut self) -> Result<(), String> {
+    pub(super) fn add_solutions(&mut self) -> Result<(), Mistake> {
         let rules = Settings::read(self.package, "submissions/submissions.yaml")?;
         let folders = self.package.children("submissions");
         for submission in folders

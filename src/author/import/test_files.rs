@@ -1,12 +1,14 @@
 //! Copies a package's tests, and lists them in the problem.
 
+use rjudge_base::Mistake;
+
 use super::Import;
 use super::data::{SAMPLE, is_within};
 use super::package::split;
 
 impl Import<'_> {
     /// `extras` holds the keys of each case's entry other than `files`.
-    pub(super) fn add_tests(&mut self, extras: &[toml::Table]) -> Result<(), String> {
+    pub(super) fn add_tests(&mut self, extras: &[toml::Table]) -> Result<(), Mistake> {
         let cases: Vec<(&String, &toml::Table)> = self.data.cases.iter().zip(extras).collect();
         for (case, _) in &cases {
             let input = format!("{case}.in");
@@ -14,7 +16,7 @@ impl Import<'_> {
             if self.package.has(&answer) {
                 self.copy(&answer)?;
             } else if !self.is_interactive {
-                return Err(format!("{input} has no answer; add {answer}"));
+                return Err(format!("{input} has no answer; add {answer}").into());
             }
             self.copy(&input)?;
             let shown = format!("{case}.out");

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rjudge_base::{HostError, shorten};
+use rjudge_base::{HostError, Mistake, shorten};
 use rjudge_engine::build::tool_limits;
 use rjudge_engine::judge::Engine;
 use rjudge_problem::{Helper, Protocol};
@@ -45,7 +45,7 @@ fn protocol_of(files: &[(PathBuf, Vec<u8>)]) -> Protocol {
 }
 
 /// Returns the `[compare]` table that does what the default validator does with these flags.
-fn comparison(flags: &[String]) -> Result<toml::Table, String> {
+fn comparison(flags: &[String]) -> Result<toml::Table, Mistake> {
     let mut table = toml::Table::from_iter([("ignore-case".into(), true.into())]);
     let mut tolerance = toml::Table::new();
     let mut flags = flags.iter();
@@ -65,7 +65,8 @@ fn comparison(flags: &[String]) -> Result<toml::Table, String> {
             _ => {
                 return Err(format!(
                     "the default output validator has no flag `{flag}`; correct it or remove it"
-                ));
+                )
+                .into());
             }
         };
         let bound = flags
@@ -93,7 +94,7 @@ impl<'a> Import<'a> {
 
     /// Returns a program's files, by their paths within it. A single file comes with the headers
     /// beside it. The list is empty if the language is not supported.
-    fn files_of(&self, program: &str) -> Result<Vec<(PathBuf, Vec<u8>)>, String> {
+    fn files_of(&self, program: &str) -> Result<Vec<(PathBuf, Vec<u8>)>, Mistake> {
         let mut paths = self.package.under(program);
         let mut base = program;
         if !paths.iter().any(|path| is_source(path)) {
@@ -122,7 +123,7 @@ impl<'a> Import<'a> {
 
     /// Sets how output is judged. Returns the extra keys for each case, which it needs if its flags
     /// differ from the usual ones.
-    pub(super) fn judge_output(&mut self) -> Result<Vec<toml::Table>, String> {
+    pub(super) fn judge_output(&mut self) -> Result<Vec<toml::Table>, Mistake> {
         let shared = self.settings.words("validator_flags").unwrap_or_default();
         let programs = self.output_validators();
         let name = programs.first().map_or("", |program| split(program).1);
@@ -182,7 +183,7 @@ impl<'a> Import<'a> {
         &mut self,
         programs: &[&str],
         args: &[String],
-    ) -> Result<Option<toml::Table>, String> {
+    ) -> Result<Option<toml::Table>, Mistake> {
         let Some((program, others)) = programs.split_first() else {
             return if self.is_custom() {
                 Err("`validation` is custom, but output_validators is empty".into())
@@ -199,7 +200,7 @@ impl<'a> Import<'a> {
         if files.is_empty() {
             return Err(format!(
                 "{program} is not in C, C++, Python or Rust, so no answer could be judged; rewrite it"
-            ));
+            ).into());
         }
         let scripts = SCRIPTS.map(|name| format!("{program}/{name}"));
         for script in scripts.iter().filter(|it| self.package.has(it)) {
@@ -238,7 +239,7 @@ impl<'a> Import<'a> {
                 Ok(()) => self.left_out.push(format!(
                     "{program}, which was run now and accepts every test"
                 )),
-                Err(why) => self.warnings.push(why),
+                Err(why) => self.warnings.push(why.to_string()),
             }
         }
         Ok(())
@@ -249,7 +250,7 @@ impl<'a> Import<'a> {
         engine: &Engine,
         name: &str,
         files: Vec<(PathBuf, Vec<u8>)>,
-    ) -> Result<Result<(), String>, HostError> {
+    ) -> Result<Result<(), Mistake>, HostError> {
         let protocol = protocol_of(&files);
         let hash = Helper::Foreign {
             protocol,
@@ -264,7 +265,8 @@ impl<'a> Import<'a> {
                     return Ok(Err(format!(
                         "{name} does not compile\n{}",
                         shorten(error.to_string().trim(), 500)
-                    )));
+                    )
+                    .into()));
                 }
             };
         let accepted = Ending::Exited(if protocol == Protocol::Icpc {
@@ -292,7 +294,8 @@ impl<'a> Import<'a> {
                 return Ok(Err(format!(
                     "{name} rejects {case}.in\n{}",
                     shorten(outcome.log_text().trim(), 500)
-                )));
+                )
+                .into()));
             }
         }
         Ok(Ok(()))

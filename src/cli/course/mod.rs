@@ -7,6 +7,9 @@ mod pack;
 mod progress;
 mod summary;
 
+#[cfg(feature = "server")]
+pub use options::parse_encoding;
+
 use super::common::{Common, Failed, Format, Status};
 
 #[derive(clap::Subcommand)]

@@ -21,7 +21,7 @@ pub struct Reading {
     pub search: Duration,
     /// The encoding of a roster, or of names in an archive, that are not in Unicode; such as
     /// windows-1252 or gbk
-    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
 }
 
@@ -38,7 +38,7 @@ pub fn load_assignment(path: &Path, students_work: &Path) -> Result<Assignment, 
     Ok(loaded.assignment)
 }
 
-fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+pub fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or("use a name such as windows-1252, gbk or shift_jis")
 }

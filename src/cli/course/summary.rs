@@ -6,6 +6,7 @@ use std::path::Path;
 use rjudge_base::counted;
 use rjudge_course::class::Graded;
 use rjudge_course::exhibits::SimilarPair;
+use rjudge_course::exports;
 use rjudge_course::grading::changes::{Cell, Change};
 use rjudge_course::grading::results::Results;
 use rjudge_course::grading::{self, Points};
@@ -194,13 +195,13 @@ pub fn as_text(graded: &Graded, out: &Path) -> String {
     let path = |name: &str| shown(&out.join(name));
     text += &format!(
         "\nThe grades are in {}, and the class report is {}.\n",
-        path(outputs::GRADES),
-        path(outputs::REPORT)
+        path(exports::GRADES),
+        path(exports::REPORT)
     );
     if !graded.similar.is_empty() {
         text += &format!(
             "{} has {} of similar solutions, which the class report shows side by side.\n",
-            path(outputs::SIMILARITY),
+            path(exports::SIMILARITY),
             counted(graded.similar.len(), "pair")
         );
     }

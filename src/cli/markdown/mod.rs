@@ -24,9 +24,9 @@ const CODE_INDENT: &str = "    ";
 
 /// Markdown for stdout. It is laid out only for a terminal.
 pub fn for_stdout(markdown: &str) -> String {
-    let text = maths::as_text(&inert(markdown));
+    let text = inert(markdown);
     if !io::stdout().is_terminal() {
-        return text;
+        return maths::as_text(&text);
     }
     let width = match rustix::termios::tcgetwinsize(io::stdout()) {
         Ok(size) if size.ws_col > 0 => usize::from(size.ws_col),
@@ -40,8 +40,7 @@ fn laid_out(markdown: &str, width: usize) -> String {
         width,
         ..Page::default()
     };
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    for (event, place) in Parser::new_ext(markdown, options).into_offset_iter() {
+    for (event, place) in Parser::new_ext(markdown, maths::MARKDOWN).into_offset_iter() {
         // A label such as "Input:" stays next to its block.
         if matches!(event, Event::Start(Tag::CodeBlock(_)))
             && markdown[..place.start].ends_with(":\n")
@@ -101,6 +100,9 @@ impl Page {
             Event::Code(code) => {
                 let coloured = style.fg_color(Some(AnsiColor::Cyan.into()));
                 self.text.push(&code, coloured);
+            }
+            Event::InlineMath(tex) | Event::DisplayMath(tex) => {
+                self.text.push(&maths::formula_as_text(&tex), style);
             }
             Event::SoftBreak => self.text.join_line(style),
             Event::HardBreak => self.text.push("\n", style),

@@ -2,21 +2,26 @@
 
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use rjudge_base::counted;
+use rjudge_course::roster::Roster;
 use rjudge_engine::report::json;
 use rjudge_engine::report::terminal::{inert_line, table};
-use rjudge_server::{CredentialKind, DataFolder, Role, Store, User, UserName};
+use rjudge_server::{CredentialKind, DataFolder, Role, Store, User, UserName, enrol};
 use serde_json::json;
 
 use super::address::site_url;
 use super::admin_lms::{self, Answer};
 use super::daemon::DEFAULT_DATA;
 use crate::cli::common::{Common, Failed, Format, Status};
+use crate::cli::course::parse_encoding;
 use crate::cli::output;
 
+const DEFAULT_URL: &str = "http://127.0.0.1:8080";
 const EXAMPLES: &str = "\
 Examples:
   rjudge admin add-user student-1 --role student
+  rjudge admin roster class.csv --public-url https://judge.example.edu > links.csv
   rjudge admin reset-password instructor-1 --public-url https://judge.example.edu
   rjudge admin --data /var/lib/rjudge backup monday.db";
 
@@ -39,13 +44,26 @@ enum Action {
         #[arg(long, default_value = "student", ignore_case = true)]
         role: Role,
     },
+    /// Create and update accounts from a roster, and print a CSV of links for choosing passwords
+    Roster {
+        file: PathBuf,
+        /// The server's address, for the start of each link
+        #[arg(long, value_name = "URL", value_parser = site_url, default_value = DEFAULT_URL)]
+        public_url: String,
+        /// Mark the students who are no longer on the roster as having left
+        #[arg(long)]
+        mark_leavers: bool,
+        /// The file's encoding, if it is not UTF-8 or UTF-16
+        #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+        encoding: Option<&'static Encoding>,
+    },
     /// List the accounts
     Users,
     /// Print a link with which a user chooses a password
     ResetPassword {
         name: String,
         /// The server's address, for the start of the link
-        #[arg(long, value_name = "URL", value_parser = site_url, default_value = "http://127.0.0.1:8080")]
+        #[arg(long, value_name = "URL", value_parser = site_url, default_value = DEFAULT_URL)]
         public_url: String,
     },
     /// Print another API token for an account
@@ -126,6 +144,26 @@ impl Args {
                 let name = UserName::new(name, "")?;
                 let store = DataFolder::create(&self.data)?.store().await?;
                 new_token(&store, &store.add_user(&name, *role).await?).await
+            }
+            Action::Roster {
+                file,
+                public_url,
+                mark_leavers,
+                encoding,
+            } => {
+                let roster = Roster::read(file, *encoding)?;
+                for row in &roster.strays {
+                    let (line, id) = (row.line, inert_line(&row.student.id.0));
+                    output::note(&format!(
+                        "Line {line} is left out, as `{id}` does not look like a student."
+                    ));
+                }
+                let store = DataFolder::create(&self.data)?.store().await?;
+                let enrolled = enrol(&store, None, &roster, *mark_leavers).await?;
+                let records = enrolled.students(public_url).map(|(student, link)| {
+    json!({ "student": student.id, "name": student.name, "email": student.email, "link": link })
+});
+                Ok((enrolled.links_file(public_url), records.collect()))
             }
             Action::Users => list(&open().await?).await,
             Action::ResetPassword { name, public_url } => {

@@ -45,11 +45,7 @@ pub fn required_client() -> Result<Client, Failed> {
 }
 
 pub async fn assignments(client: &Client) -> Result<Vec<AssignmentState>, Trouble> {
-    match client.get("assignments").await {
-        // A server of the first release has no such route.
-        Err(Trouble::Refused(StatusCode::NOT_FOUND, _)) => Ok(Vec::new()),
-        other => other,
-    }
+    client.get("assignments").await
 }
 
 async fn statement(

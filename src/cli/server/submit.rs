@@ -105,7 +105,7 @@ impl Args {
         let judged = async {
             let problem: ProblemSummary =
                 client.get(&format!("problems/{}", escaped(&name))).await?;
-            let source = read_solution(&path, &entry_point(&problem), &HashSet::new)?;
+            let source = read_solution(&path, &problem.entry_point, &HashSet::new)?;
             file.clone_from(&source.name);
             let id = send(&client, problem.id, &source).await?;
             output::note(&format!("Submitted: {}/submissions/{id}", client.server));
@@ -152,27 +152,6 @@ fn problem_id(name: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// The signature may name the problem's own types, so only its first name is read.
-fn entry_point(problem: &ProblemSummary) -> EntryPoint {
-    if problem.kind == "crate" {
-        return EntryPoint::Crate(Vec::new());
-    }
-    let signature = problem.signature.as_deref().unwrap_or_default();
-    let Some((keyword, rest)) = signature.split_once(' ') else {
-        return EntryPoint::Main;
-    };
-    let name = rest
-        .split(['(', '<', ' '])
-        .next()
-        .unwrap_or_default()
-        .to_owned();
-    if keyword == "impl" {
-        EntryPoint::Type(name)
-    } else {
-        EntryPoint::Function(name)
-    }
 }
 
 /// Writes a line such as "Week 1: 3.6 of 4 points, 1 day late, 10% off; this submission counts."

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use rjudge_base::{shorten, suggest};
+use rjudge_base::{Mistake, shorten, suggest};
 
 use super::table::{Column, HEADER, MAX_QUOTED_CHARS, Table};
 use crate::error::InputError;
@@ -33,7 +33,7 @@ impl<'a> AdjustmentReader<'a> {
     }
 
     /// Returns several students only for the name of a group.
-    fn students(&self, name: &str) -> Result<Vec<&'a Student>, String> {
+    fn students(&self, name: &str) -> Result<Vec<&'a Student>, Mistake> {
         let short = shorten(name, MAX_QUOTED_CHARS);
         if name.is_empty() {
             return Err("it names no student; fill in the `student` column".into());
@@ -43,13 +43,14 @@ impl<'a> AdjustmentReader<'a> {
             return Err(format!(
                 "there is no student `{short}`; {}",
                 self.directory.suggest(&short)
-            ));
+            )
+            .into());
         };
         if positions.len() > 1 && fit != Fit::Group {
             let count = positions.len();
-            return Err(format!(
-                "`{short}` fits {count} students; use an id from grades.csv"
-            ));
+            return Err(
+                format!("`{short}` fits {count} students; use an id from grades.csv").into(),
+            );
         }
         Ok(positions
             .iter()
@@ -57,7 +58,7 @@ impl<'a> AdjustmentReader<'a> {
             .collect())
     }
 
-    fn task(&self, name: &str) -> Result<&'a Task, String> {
+    fn task(&self, name: &str) -> Result<&'a Task, Mistake> {
         let tasks = &self.assignment.tasks;
         if name.is_empty() && tasks.len() == 1 {
             return Ok(&tasks[0]);
@@ -69,7 +70,7 @@ impl<'a> AdjustmentReader<'a> {
         let titled = tasks
             .iter()
             .filter(|task| names::key(task.title()) == wanted);
-        only(titled).ok_or_else(|| {
+        Ok(only(titled).ok_or_else(|| {
             let name = shorten(name, MAX_QUOTED_CHARS);
             let cure = suggest(&name, tasks.iter().map(|task| task.problem.id()));
             if name.is_empty() {
@@ -77,7 +78,7 @@ impl<'a> AdjustmentReader<'a> {
             } else {
                 format!("the assignment has no problem `{name}`; {cure}")
             }
-        })
+        })?)
     }
 
     /// `encoding` is for a file that is in neither UTF-8 nor UTF-16.
@@ -88,12 +89,12 @@ impl<'a> AdjustmentReader<'a> {
     ) -> Result<Adjustments, InputError> {
         let text = spreadsheet::read("the adjustments", path, encoding)?;
         let file = path.display();
-        let table = Table::of(&text).map_err(|why| InputError(format!("{file}: {why}")))?;
+        let table = Table::of(&text).map_err(|why| InputError(why.at(&file).to_string()))?;
         let mut adjustments = Adjustments::default();
         // Setting points twice is a contradiction, and the same change twice is likely a slip.
         let mut first_lines = HashMap::new();
         for record in table.header.records(&text) {
-            let failed = |why: String| InputError(format!("{file}:{}: {why}", record.line));
+            let failed = |why: Mistake| InputError(format!("{file}:{}: {why}", record.line));
             record.check_quotes().map_err(failed)?;
             if table.is_repeated_header(&record) || self.is_footer(&table, &record) {
                 continue;
@@ -120,7 +121,7 @@ impl<'a> AdjustmentReader<'a> {
                         "line {line} adjusts {problem} for {} in the same way, or sets its points \
                          too; join the two lines, or remove one",
                         student.id
-                    )));
+                    ).into()));
                 }
                 adjustments.add(&student.id, problem, adjustment.clone());
             }
@@ -147,7 +148,7 @@ impl<'a> AdjustmentReader<'a> {
                 let Some(adjustment) = mark.adjustment() else {
                     continue;
                 };
-                let failed = |why: String| {
+                let failed = |why: Mistake| {
                     InputError(format!(
                         "an adjustment from the last run no longer fits: {why}\n\
                          Give --adjustments with all that should apply now. \

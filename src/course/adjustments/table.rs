@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rjudge_base::shorten;
+use rjudge_base::{Mistake, shorten};
 use rjudge_problem::catalogue;
 
 use crate::grading::{Adjustment, Points, folded};
@@ -43,7 +43,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn of(text: &str) -> Result<Self, String> {
+    pub fn of(text: &str) -> Result<Self, Mistake> {
         let tables = spreadsheet::possible_headers(text).map(|header| Self {
             columns: header
                 .headings
@@ -67,13 +67,11 @@ impl Table {
         self.columns.contains(&Some(column))
     }
 
-    fn check_headings(&self) -> Result<(), String> {
+    fn check_headings(&self) -> Result<(), Mistake> {
         for (at, heading) in self.header.headings.iter().enumerate() {
             let column = self.columns[at];
             if column.is_some() && self.columns[..at].contains(&column) {
-                return Err(format!(
-                    "two columns mean `{heading}`; remove or rename one"
-                ));
+                return Err(format!("two columns mean `{heading}`; remove or rename one").into());
             }
             // A misspelt heading would lose its whole column without a word.
             let may_be_meant = |known: &&str| {
@@ -83,9 +81,9 @@ impl Table {
             if column.is_none()
                 && let Some(known) = HEADER.split(',').find(may_be_meant)
             {
-                return Err(format!(
-                    "the heading `{heading}` is unknown; did you mean `{known}`?"
-                ));
+                return Err(
+                    format!("the heading `{heading}` is unknown; did you mean `{known}`?").into(),
+                );
             }
         }
         Ok(())
@@ -104,7 +102,7 @@ impl Table {
             .eq(self.columns.iter().copied())
     }
 
-    pub fn adjustment(&self, record: &Record) -> Result<Adjustment, String> {
+    pub fn adjustment(&self, record: &Record) -> Result<Adjustment, Mistake> {
         let points = number(self.cell(record, Column::Points))?;
         if points.is_some_and(|points| points < Points::ZERO) {
             return Err("`points` cannot be negative; put a deduction under `change`".into());
@@ -113,7 +111,8 @@ impl Table {
         if comment.chars().count() > MAX_COMMENT_CHARS {
             return Err(format!(
                 "the comment is longer than the limit of {MAX_COMMENT_CHARS} characters; shorten it"
-            ));
+            )
+            .into());
         }
         Ok(Adjustment {
             points,
@@ -124,7 +123,7 @@ impl Table {
 }
 
 /// Reads a number as a spreadsheet writes it, such as `-1.5`, `−1,5` or `(1.5)`.
-fn number(cell: &str) -> Result<Option<Points>, String> {
+fn number(cell: &str) -> Result<Option<Points>, Mistake> {
     let plain = folded(cell).replace(['−', '–'], "-").replace(' ', "");
     if ["", "-"].contains(&plain.as_str()) {
         return Ok(None);
@@ -143,13 +142,12 @@ fn number(cell: &str) -> Result<Option<Points>, String> {
     {
         return Err(format!(
             "`{cell}` could have thousands or decimals; write it with a point, as in 7.25"
-        ));
+        )
+        .into());
     }
     match plain.replace(',', ".").parse::<f64>() {
         Ok(value) if value.abs() <= MAX_POINTS => Ok(Some(Points::from(value))),
-        _ => Err(format!(
-            "`{cell}` is not a number of points; write one such as 7 or -1.5"
-        )),
+        _ => Err(format!("`{cell}` is not a number of points; write one such as 7 or -1.5").into()),
     }
 }
 

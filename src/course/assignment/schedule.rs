@@ -79,7 +79,7 @@ impl Loader<'_> {
             let due = parse_extension(&text(written), schedule);
             extensions.push(Extension {
                 student: student.clone(),
-                due: Some(due.map_err(|why| self.error(written, &why))?),
+                due: Some(due.map_err(|why| self.error(written, &why.to_string()))?),
                 extra_time: SignedDuration::ZERO,
             });
         }
@@ -121,13 +121,14 @@ impl Loader<'_> {
         edge: Edge,
     ) -> Loaded<Option<ZonedDateTime>> {
         let read = |written: &At<toml::Value>| {
-            parse_time(&text(written), zone, edge).map_err(|why| self.error(written, &why))
+            parse_time(&text(written), zone, edge)
+                .map_err(|why| self.error(written, &why.to_string()))
         };
         written.as_ref().map(read).transpose()
     }
 
     pub(super) fn length(&self, written: &At<toml::Value>) -> Loaded<SignedDuration> {
-        parse_length(&text(written)).map_err(|why| self.error(written, &why))
+        parse_length(&text(written)).map_err(|why| self.error(written, &why.to_string()))
     }
 
     fn late(&self, written: &LateSpec) -> Loaded<LatePolicy> {

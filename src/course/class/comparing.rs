@@ -11,11 +11,11 @@ use super::earlier_term::EarlierSolution;
 use super::settings::{Grading, Stage};
 use super::spool::{Spool, Spooled};
 use crate::exhibits::{Exhibit, Exhibits, starter};
-use crate::export;
 use crate::grading::results::Results;
 use crate::grading::similarity::{Author, Comparison};
 use crate::grading::{TaskId, folded};
 use crate::outputs::Outputs;
+use crate::source_export;
 
 /// The solution that counted for one student and one problem.
 pub struct CountedSource {
@@ -80,9 +80,12 @@ impl Grading<'_> {
             let problem = &self.task(task).problem;
             let starter = starter(problem);
             let mut works = works_of_class(results, counted, task);
-            outputs.stage_export(export::starter_path(problem.id()), &export::text(&starter))?;
+            outputs.stage_export(
+                source_export::starter_path(problem.id()),
+                &source_export::text(&starter),
+            )?;
             for work in &works {
-                let text = export::text(&spool.get(work.source)?);
+                let text = source_export::text(&spool.get(work.source)?);
                 outputs.stage_source(problem.id(), &work.names[0], &text)?;
             }
             if self.compares {

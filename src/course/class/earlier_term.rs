@@ -9,11 +9,11 @@ use rjudge_problem::submission::{MAX_SOURCE, Source};
 
 use super::spool::{Spool, Spooled};
 use crate::error::InputError;
-use crate::export;
 use crate::grading::TaskId;
 use crate::intake::{Intake, Submission};
 use crate::matching::match_files;
 use crate::roster::MAX_STUDENTS;
+use crate::source_export;
 
 pub struct EarlierTerm {
     /// The path as the instructor gave it.
@@ -37,9 +37,9 @@ pub struct EarlierSolution {
 impl EarlierTerm {
     /// `path` is what `grade` was given then, or the folder that it wrote.
     pub fn open(intake: &Intake, path: &Path) -> Result<Self, InputError> {
-        let export = [path.join(export::FOLDER), path.to_owned()]
+        let export = [path.join(source_export::FOLDER), path.to_owned()]
             .into_iter()
-            .find(|folder| export::is_at(folder));
+            .find(|folder| source_export::is_at(folder));
         let contents = match export {
             Some(folder) => Contents::Export(folder),
             None => Contents::HandIns(intake.class(path)?.submissions),

@@ -102,7 +102,9 @@ impl Grading<'_> {
                 .zip(entries)
                 .map(|(task, entries)| mark_one(task, entries, outputs, faults, &mut notes))
                 .unzip(),
-            Err(why) => tasks.map(|task| (Mark::ungraded(task, &why), None)).unzip(),
+            Err(why) => tasks
+                .map(|task| (Mark::ungraded(task, &why.to_string()), None))
+                .unzip(),
         };
         let result = StudentResult {
             notes,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use rjudge_base::Mistake;
 use rjudge_engine::cache::Key;
 use rjudge_problem::Fault;
 use rjudge_problem::submission::Source;
@@ -22,7 +23,7 @@ pub struct Plan {
     pub notes: Vec<Note>,
     pub graded_in_moodle: Option<WorksheetTime>,
     /// The solutions to each problem, or why the student's files could not be read.
-    pub entries: Result<Vec<Vec<Entry>>, String>,
+    pub entries: Result<Vec<Vec<Entry>>, Mistake>,
 }
 
 impl Plan {

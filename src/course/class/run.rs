@@ -96,13 +96,7 @@ impl Grading<'_> {
             .await?;
         let similar = exhibits::ranked_pairs(&results, &exhibits);
         let is_first_run = previous.is_none();
-        let changes = outputs.publish(
-            &results,
-            &exhibits,
-            &similar,
-            previous,
-            work.solutions.keys(),
-        )?;
+        let changes = outputs.publish(&results, &exhibits, previous, work.solutions.keys())?;
         Ok(Graded {
             results,
             changes,

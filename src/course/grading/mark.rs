@@ -80,6 +80,9 @@ pub struct Sample {
     pub expected: Option<String>,
     pub actual: Option<String>,
     pub reason: String,
+    /// Whether `reason` says no more than `expected` and `actual` do.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restates_answers: bool,
     /// The compiler's code for its error, such as `E0308`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
@@ -216,16 +219,20 @@ impl Sample {
                 ..Self::default()
             });
         }
-        let mut examples = report.tests.iter().filter(|test| !test.hidden);
         let detail = match &report.counterexample {
             Some(found) => &found.detail,
-            None => examples.find_map(|test| test.detail.as_ref())?,
+            None => report
+                .distinct_failures()
+                .find(|test| !test.hidden)?
+                .detail
+                .as_ref()?,
         };
         Some(Self {
             input: Some(short(&detail.input)),
             expected: detail.expected.as_deref().map(short),
             actual: detail.actual.as_deref().map(short),
             reason: short(&detail.reason),
+            restates_answers: detail.restates_answers,
             code: None,
         })
     }

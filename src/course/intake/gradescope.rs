@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use jiff::Timestamp;
-use rjudge_base::{Bytes, text};
+use rjudge_base::{Bytes, Mistake, text};
 use serde::Deserialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
@@ -90,7 +90,7 @@ impl Record {
 }
 
 /// Reads the records of an export, by the name of each one's folder.
-pub fn records(bytes: &[u8]) -> Result<BTreeMap<String, Record>, String> {
+pub fn records(bytes: &[u8]) -> Result<BTreeMap<String, Record>, Mistake> {
     let most = bytes.len().max(1 << 20);
     let options = serde_saphyr::options! {
         with_snippet: false,
@@ -104,5 +104,5 @@ pub fn records(bytes: &[u8]) -> Result<BTreeMap<String, Record>, String> {
         },
     };
     let text = text::decode(bytes).map_err(|error| error.to_string())?;
-    serde_saphyr::from_str_with_options(&text, options).map_err(|error| error.to_string())
+    Ok(serde_saphyr::from_str_with_options(&text, options).map_err(|error| error.to_string())?)
 }

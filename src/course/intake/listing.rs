@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use encoding_rs::Encoding;
 use rjudge_base::Bytes;
+use rjudge_problem::archive::{
+    BadPath, MAX_FOLDER_DEPTH, MAX_PATH_BYTES, check_path, decoded_name, is_absolute, path_parts,
+};
 
-use super::node::{Kind, MAX_FOLDER_DEPTH, Node, TOO_DEEP, decoded};
+use super::node::{Kind, Node, TOO_DEEP};
 use super::read_error::Owner;
-
-const MAX_PATH_BYTES: usize = 1024;
 
 pub const LINK: &str = "a link in an archive is not followed";
 pub const DUPLICATE_NAMES: &str =
     "it holds several files of the same name, of which only the last is read";
 const LEAVES_FOLDER: &str = "its path leaves the student's folder";
-const OLD_ENCODING: &str =
+pub const OLD_ENCODING: &str =
     "some names in it are not in UTF-8; if they look wrong, name their encoding with --encoding";
 
 /// How to open an archive.
@@ -57,7 +58,7 @@ impl Listing {
         encoding: Option<&'static Encoding>,
         guess: impl FnOnce() -> String,
     ) -> String {
-        decoded(raw, encoding).unwrap_or_else(|| {
+        decoded_name(raw, encoding).unwrap_or_else(|| {
             self.doubt(OLD_ENCODING);
             guess()
         })
@@ -65,13 +66,7 @@ impl Listing {
 
     /// Adds an entry. A path that ends in a slash is a folder, whatever `kind` says.
     pub fn add(&mut self, path: &str, kind: Kind) {
-        let kind = if path.len() > MAX_PATH_BYTES {
-            Kind::Refused("its path is too long")
-        } else {
-            kind
-        };
-        let path = path[..path.floor_char_boundary(MAX_PATH_BYTES)].replace('\\', "/");
-        if self.root.insert(&path, kind).is_some() {
+        if self.root.insert(path, kind).is_some() {
             self.doubt(DUPLICATE_NAMES);
         }
     }
@@ -95,25 +90,31 @@ struct Branch {
 impl Branch {
     /// Returns the file that had the same path before, if there was one.
     fn insert(&mut self, path: &str, kind: Kind) -> Option<Kind> {
-        let parts: Vec<&str> = path
-            .split('/')
-            .filter(|part| !["", "."].contains(part))
-            .collect();
+        let checked = check_path(path);
+        let path = &path[..path.floor_char_boundary(MAX_PATH_BYTES)];
+        let parts: Vec<&str> = path_parts(path).collect();
         if parts.is_empty() {
             return None;
         }
-        if path.starts_with('/') || path.get(1..3) == Some(":/") {
-            return self
-                .files
-                .insert(path.to_owned(), Kind::Refused(LEAVES_FOLDER));
-        }
-        let (depth, kind) = match parts.iter().position(|part| *part == "..") {
-            Some(at) => (at.min(MAX_FOLDER_DEPTH), Kind::Refused(LEAVES_FOLDER)),
-            None if parts.len() > MAX_FOLDER_DEPTH => {
-                (MAX_FOLDER_DEPTH - 1, Kind::Refused(TOO_DEEP))
+        // A refused entry stays in the folder of the student who made it, so that a note can name them.
+        let last = parts.len().min(MAX_FOLDER_DEPTH) - 1;
+        let (depth, kind) = match checked {
+            Err(BadPath::Outside) if is_absolute(path) => {
+                return self
+                    .files
+                    .insert(path.to_owned(), Kind::Refused(LEAVES_FOLDER));
             }
-            None if path.ends_with('/') => (parts.len(), kind),
-            None => (parts.len() - 1, kind),
+            Err(BadPath::Outside) => {
+                let climb = parts.iter().position(|part| *part == "..");
+                (
+                    climb.unwrap_or(last).min(last),
+                    Kind::Refused(LEAVES_FOLDER),
+                )
+            }
+            Err(BadPath::TooDeep) => (last, Kind::Refused(TOO_DEEP)),
+            Err(BadPath::TooLong) => (last, Kind::Refused("its path is too long")),
+            Ok(()) if path.ends_with(['/', '\\']) => (parts.len(), kind),
+            Ok(()) => (last, kind),
         };
         let folder = parts[..depth].iter().fold(self, |folder, name| {
             folder.folders.entry((*name).to_owned()).or_default()

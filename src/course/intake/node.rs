@@ -10,16 +10,14 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 use rjudge_base::{Bytes, text};
+use rjudge_problem::archive::{ZipFile, ZipReader, decoded_name};
 use rjudge_problem::compare::visible;
 use unicode_normalization::UnicodeNormalization;
-use zip::ZipArchive;
-use zip::result::ZipError;
 
 use super::read_error::{Owner, Trouble};
 
 /// The most entries in one folder on disk, and in the archive of a whole class.
 pub const MAX_CLASS_ENTRIES: usize = 200_000;
-pub const MAX_FOLDER_DEPTH: usize = 32;
 
 pub const TOO_DEEP: &str = "it lies deeper than the limit of 32 folders";
 pub const NOT_A_FILE: &str = "it is not an ordinary file";
@@ -43,8 +41,7 @@ pub enum Kind {
     ArchiveFolder(Rc<[Node]>),
     ZipFile {
         zip: Rc<Zip>,
-        index: usize,
-        size: Bytes,
+        file: ZipFile,
     },
     /// A file of a tar or 7z archive, which has been copied to a range of a temporary file.
     Stored {
@@ -60,15 +57,8 @@ pub enum Kind {
 }
 
 pub struct Zip {
-    pub archive: RefCell<ZipArchive<BufReader<File>>>,
+    pub reader: RefCell<ZipReader<BufReader<File>>>,
     pub owner: Owner,
-}
-
-pub fn zip_trouble(owner: Owner, error: ZipError) -> Trouble {
-    match error {
-        ZipError::Io(error) => owner.blame(error),
-        error => owner.damaged(error),
-    }
 }
 
 /// Joins two parts of a path, either of which may be empty.
@@ -87,15 +77,6 @@ pub fn has_ending(name: &str, endings: &[&str]) -> bool {
 
 pub fn is_archive_name(name: &str) -> bool {
     has_ending(name, &ARCHIVE_ENDINGS)
-}
-
-/// Decodes a file name so that it looks the same whichever system wrote it.
-pub fn decoded(name: &[u8], encoding: Option<&'static Encoding>) -> Option<String> {
-    let text: Cow<str> = match str::from_utf8(name) {
-        Ok(text) => text.into(),
-        Err(_) => encoding?.decode_without_bom_handling(name).0,
-    };
-    Some(text.nfc().collect())
 }
 
 impl Node {
@@ -167,7 +148,7 @@ impl Node {
         let node = |entry: io::Result<fs::DirEntry>| {
             let entry = entry?;
             let raw = entry.file_name().into_encoded_bytes();
-            let name = decoded(&raw, encoding).unwrap_or_else(|| visible(&raw));
+            let name = decoded_name(&raw, encoding).unwrap_or_else(|| visible(&raw));
             Ok(Self {
                 name,
                 kind: Kind::on_disk(entry.file_type()?, entry.path()),
@@ -192,9 +173,8 @@ impl Node {
     pub fn size(&self) -> Bytes {
         match &self.kind {
             Kind::File(path) => Bytes(fs::metadata(path).map_or(0, |it| it.len())),
-            Kind::ZipFile { size, .. } | Kind::Stored { size, .. } | Kind::Skipped { size } => {
-                *size
-            }
+            Kind::ZipFile { file, .. } => file.size,
+            Kind::Stored { size, .. } | Kind::Skipped { size } => *size,
             _ => Bytes(0),
         }
     }
@@ -210,17 +190,9 @@ impl Node {
                 io::copy(&mut File::open(path)?.take(size.0), writer)?;
                 Ok(())
             }
-            Kind::ZipFile { zip, index, .. } => {
-                let mut archive = zip.archive.borrow_mut();
-                let member = archive
-                    .by_index(*index)
-                    .map_err(|error| zip_trouble(zip.owner, error))?;
-                let copied = io::copy(&mut member.take(size.0 + 1), writer)
-                    .map_err(|error| zip.owner.blame(error))?;
-                if copied > size.0 {
-                    return Err(zip.owner.damaged("a file is larger than it says"));
-                }
-                Ok(())
+            Kind::ZipFile { zip, file } => {
+                let copied = zip.reader.borrow_mut().copy(*file, writer);
+                copied.map_err(|error| zip.owner.blame_zip(error))
             }
             Kind::Stored { store, start, .. } => {
                 let mut file: &File = store;

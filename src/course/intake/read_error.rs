@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+use rjudge_problem::archive::ArchiveError;
+
 use crate::error::InputError;
 
 /// Who made an archive, and so whose loss it is if the archive is damaged.
@@ -53,6 +55,14 @@ impl Owner {
             error.into()
         } else {
             self.damaged(error)
+        }
+    }
+
+    pub fn blame_zip(self, error: ArchiveError) -> Trouble {
+        match error {
+            ArchiveError::Io(error) => self.blame(error),
+            ArchiveError::TooManyEntries(limit) => Trouble::too_many_entries(limit),
+            ArchiveError::Damaged(_) | ArchiveError::FalseSize => self.damaged(error),
         }
     }
 

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rjudge_base::Bytes;
+use rjudge_base::{Bytes, Mistake};
+use rjudge_problem::archive::MAX_FOLDER_DEPTH;
 use rjudge_problem::submission::{MAX_SOURCE, Source};
 
 use super::context::{INSTRUCTORS, Intake};
 use super::downloads::is_whole_class;
 use super::files::{Checkout, File, Files, OtherFile};
 use super::listing::Opening;
-use super::node::{Kind, LITTER, MAX_FOLDER_DEPTH, Node, TOO_DEEP, has_ending, joined};
+use super::node::{Kind, LITTER, Node, TOO_DEEP, has_ending, joined};
 use super::read_error::{Owner, Trouble};
 use super::submission::{Part, Submission};
 use super::{archive, pasted};
@@ -70,7 +71,7 @@ struct Walk<'a> {
 
 impl Intake<'_> {
     /// Fails, with the reason, only when the host or the download is at fault.
-    pub fn files(&self, submission: &Submission) -> Result<Files, String> {
+    pub fn files(&self, submission: &Submission) -> Result<Files, Mistake> {
         let queue = submission.parts.iter().map(Pending::of).collect();
         let mut walk = Walk {
             intake: self,
@@ -92,7 +93,7 @@ impl Intake<'_> {
                 Ok(()) => {}
                 Err(Trouble::Refused(why)) => walk.files.notes.push(Note::review(shown, why)),
                 Err(why @ (Trouble::Host(_) | Trouble::Download { .. })) => {
-                    return Err(format!("cannot read {shown}: {why}"));
+                    return Err(format!("cannot read {shown}: {why}").into());
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use encoding_rs::Encoding;
+use rjudge_base::Mistake;
 
 use super::columns::{Column, Columns};
 use super::row::{self, Row};
@@ -104,7 +105,7 @@ impl Roster {
         };
         let mut seen = HashMap::new();
         for record in &records {
-            let failed = |why: String| InputError(format!("{name}:{}: {why}", record.line));
+            let failed = |why: Mistake| InputError(format!("{name}:{}: {why}", record.line));
             record.check_quotes().map_err(failed)?;
             let Some(row) = Row::of(record, &table.columns) else {
                 continue;
@@ -139,12 +140,13 @@ impl Roster {
     }
 
     /// Adds a student, unless the row at `position` is theirs already.
-    fn add(&mut self, row: Row, position: usize) -> Result<(), String> {
+    fn add(&mut self, row: Row, position: usize) -> Result<(), Mistake> {
         let Some(earlier) = self.rows.get(position) else {
             if position == MAX_STUDENTS {
                 return Err(format!(
                     "there are more students than the limit of {MAX_STUDENTS}; split the class"
-                ));
+                )
+                .into());
             }
             self.rows.push(row);
             return Ok(());
@@ -159,6 +161,7 @@ impl Roster {
         Err(format!(
             "`{}` is also on line {}, with another {difference}; correct one of them",
             row.student.id, earlier.line
-        ))
+        )
+        .into())
     }
 }

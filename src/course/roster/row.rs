@@ -1,5 +1,7 @@
 //! One row of a roster.
 
+use rjudge_base::Mistake;
+
 use super::columns::{Column, Columns};
 use crate::grading::{Student, StudentId};
 use crate::spreadsheet::{self, Record};
@@ -29,13 +31,14 @@ pub fn split_identifier(identifier: &str) -> Option<(&str, &str)> {
 }
 
 /// Refuses a row that cannot be trusted to mean what it seems to.
-pub fn check(record: &Record, columns: &Columns) -> Result<(), String> {
+pub fn check(record: &Record, columns: &Columns) -> Result<(), Mistake> {
     record.check_width(columns.0.len())?;
     for (at, _) in columns.known() {
         if record.cell(at).len() > MAX_CELL_BYTES {
             return Err(format!(
                 "a cell is longer than the limit of {MAX_CELL_BYTES} bytes; shorten it"
-            ));
+            )
+            .into());
         }
         spreadsheet::check_not_rounded(record.cell(at))?;
     }

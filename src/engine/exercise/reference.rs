@@ -69,10 +69,10 @@ pub async fn ask_reference(
         let answer = problem
             .codec()
             .load_input(None, &input.bytes()?)
-            .and_then(|input| builtin.solve(&input));
+            .and_then(|input| Ok(builtin.solve(&input)?));
         return Ok(answer
             .map(|answer| wire::encode_value(&Type::Bool, &answer).into())
-            .map_err(failed));
+            .map_err(|mistake| failed(mistake.to_string())));
     }
     let Some(reference) = reference(exercise).await? else {
         return Ok(Err(failed("the problem has none".into())));

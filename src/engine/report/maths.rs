@@ -1,5 +1,7 @@
 //! Turns the TeX between dollar signs into plain text, for a terminal.
 
+use pulldown_cmark::{Event, Options, Parser};
+
 #[rustfmt::skip]
 const SYMBOLS: [(&str, &str); 31] = [
     ("le", "≤"), ("leq", "≤"), ("ge", "≥"), ("geq", "≥"), ("ne", "≠"),
@@ -26,45 +28,30 @@ const RAISED: (&str, &str) = ("0123456789+-ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺�
 const LOWERED: (&str, &str) = ("0123456789+-nijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖ");
 const MAX_DEPTH: usize = 16;
 
-/// Code is left alone, and so is a dollar sign that opens nothing.
+/// The Markdown that every page and terminal understands.
+pub const MARKDOWN: Options = Options::ENABLE_MATH
+    .union(Options::ENABLE_TABLES)
+    .union(Options::ENABLE_STRIKETHROUGH);
+
+/// One formula, without its dollar signs, as text.
+pub fn formula_as_text(tex: &str) -> String {
+    convert(&mut tex.chars().peekable(), 0).trim().to_owned()
+}
+
+/// The same Markdown, with each formula replaced by its text.
 pub fn as_text(markdown: &str) -> String {
     let mut text = String::new();
-    let mut rest = markdown;
-    while let Some(at) = rest.find(['`', '$', '\\']) {
-        let (before, from) = rest.split_at(at);
-        text += before;
-        let mark = from.chars().next().unwrap_or('\\');
-        let (opening, inside) = from.split_at(if mark == '\\' {
-            1
-        } else {
-            from.len() - from.trim_start_matches(mark).len()
-        });
-        let is_formula = |formula: &str| {
-            opening == "$$"
-                || (formula.trim() == formula
-                    && !formula.contains("\n\n")
-                    && !formula.ends_with('\\'))
-        };
-        rest = match (mark, inside.split_once(opening)) {
-            ('\\', _) if inside.starts_with('$') => {
-                text.push('$');
-                &inside[1..]
-            }
-            ('`', Some((code, after))) => {
-                text += &format!("{opening}{code}{opening}");
-                after
-            }
-            ('$', Some((formula, after))) if is_formula(formula) => {
-                text += convert(&mut formula.chars().peekable(), 0).trim();
-                after
-            }
-            _ => {
-                text += opening;
-                inside
-            }
-        };
+    let mut copied = 0;
+    for (event, place) in Parser::new_ext(markdown, MARKDOWN).into_offset_iter() {
+        if let Event::InlineMath(tex) | Event::DisplayMath(tex) = event
+            && place.start >= copied
+        {
+            text += &markdown[copied..place.start];
+            text += &formula_as_text(&tex);
+            copied = place.end;
+        }
     }
-    text + rest
+    text + &markdown[copied..]
 }
 
 type Letters<'a> = std::iter::Peekable<std::str::Chars<'a>>;
@@ -130,7 +117,19 @@ mod tests {
         let markdown = r"$1 \le a_i < 2^{16}$, $\frac{n+1}{2} \cdot x^y$; `$a^2$` costs $5 or \$6";
         assert_eq!(
             super::as_text(markdown),
-            "1 ≤ aᵢ < 2¹⁶, (n+1)/2 · x^y; `$a^2$` costs $5 or $6"
+            r"1 ≤ aᵢ < 2¹⁶, (n+1)/2 · x^y; `$a^2$` costs $5 or \$6"
         );
+    }
+
+    #[test]
+    fn every_kind_of_code_block_keeps_its_dollars() {
+        for block in [
+            "    ($($x:expr),*) => {$x$}",
+            "~~~\n$a+$b\n~~~",
+            "- a\n\n  ```\n  $a+$b\n  ```",
+        ] {
+            let markdown = format!("Write this macro:\n\n{block}\n");
+            assert_eq!(super::as_text(&markdown), markdown);
+        }
     }
 }

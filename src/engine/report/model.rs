@@ -1,5 +1,7 @@
 //! What a report holds. Its JSON form is a promise: fields are added, and never changed.
 
+use std::collections::HashSet;
+
 use rjudge_base::Location;
 use rjudge_problem::Verdict;
 use rjudge_problem::solvers::Opening;
@@ -13,6 +15,7 @@ use crate::rules::Violation;
 
 /// The version of the report's JSON form.
 pub const FORMAT: u32 = 1;
+const MAX_FAILURES_SHOWN: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
@@ -238,6 +241,25 @@ impl Report {
     pub fn is_untested(&self) -> bool {
         matches!(self.verdict, Verdict::CompileError | Verdict::JudgeError)
             && !self.tests.iter().any(TestReport::has_failed)
+    }
+
+    /// The failed tests whose details the reader may see. One missing item fails many tests with
+    /// the same errors, so only the first test with each compile error is among them.
+    #[doc(hidden)]
+    pub fn distinct_failures(&self) -> impl Iterator<Item = &TestReport> {
+        let mut errors = HashSet::new();
+        self.tests.iter().filter(move |test| {
+            let is_new = |detail: &Detail| {
+                test.verdict != Verdict::CompileError || errors.insert(detail.reason.clone())
+            };
+            test.has_failed() && test.detail.as_ref().is_some_and(is_new)
+        })
+    }
+
+    /// The failures that every format shows in full.
+    #[doc(hidden)]
+    pub fn shown_failures(&self) -> Vec<&TestReport> {
+        self.distinct_failures().take(MAX_FAILURES_SHOWN).collect()
     }
 
     /// The first place in the solution that the report blames.

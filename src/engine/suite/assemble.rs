@@ -151,7 +151,7 @@ fn load_files(
     };
     let values: Vec<Value> = codec
         .parse_input(domain, &text(input, &input_text)?)
-        .map_err(|why| invalid(input, "does not have the declared types", &why))?;
+        .map_err(|why| invalid(input, "does not have the declared types", &why.to_string()))?;
     if let Some(breach) = domain.and_then(|domain| domain.check(&values).err()) {
         return Err(invalid(
             input,
@@ -166,7 +166,7 @@ fn load_files(
     let ty = codec.answer_type(&values);
     let answer = output.zip(output_text).map(|(path, blob)| {
         let answer = notation::parse(&ty, &text(path, &blob)?)
-            .map_err(|why| invalid(path, "does not have the declared type", &why))?;
+            .map_err(|why| invalid(path, "does not have the declared type", &why.to_string()))?;
         Ok::<Blob, Fault>(pack.add(&wire::encode_value(&ty, &answer)[..])?)
     });
     Ok((

@@ -1,194 +1,220 @@
-//! Unpacks a zip of problem files within limits, and keeps everything inside the folder that it
-//! goes to.
+//! The one reader of zip files, and the rules for the names in any archive.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 
-use rjudge_base::{Bytes, shorten, text};
+use encoding_rs::Encoding;
+use rjudge_base::{Bytes, text};
+use unicode_normalization::UnicodeNormalization;
+use zip::ZipArchive;
+use zip::result::ZipError;
+use zip::unstable::read::ZipIterable;
 
-use super::folder::{is_inside, stays_below};
+use crate::submission::tidy_path;
 
-const MAX_DEPTH: usize = 32;
-const MAX_LINK: Bytes = Bytes::kib(4);
+pub const MAX_FOLDER_DEPTH: usize = 32;
+pub const MAX_PATH_BYTES: usize = 1024;
 
-#[derive(Clone, Copy, Debug)]
-pub struct ArchiveLimits {
-    pub unpacked: Bytes,
-    pub entries: usize,
+#[derive(Debug, thiserror::Error)]
+pub enum ArchiveError {
+    /// This is also how a file that is cut short may fail.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{0}")]
+    Damaged(ZipError),
+    #[error("a file is larger than it says")]
+    FalseSize,
+    #[error("it has more entries than the limit of {0}")]
+    TooManyEntries(usize),
 }
 
-/// Unpacks into the empty folder `into`. Returns it, or the one folder inside it that wraps all the
-/// rest.
-pub fn unpack(
-    zip: impl Read + Seek,
-    into: &Path,
-    limits: ArchiveLimits,
-) -> Result<PathBuf, String> {
-    let mut archive = zip::ZipArchive::new(zip)
-        .map_err(|error| format!("it is not a whole zip file ({error})"))?;
-    if archive.len() > limits.entries {
-        return Err(format!(
-            "it has more than the limit of {} entries",
-            limits.entries
-        ));
-    }
-    let too_large = || format!("unpacked, {}", text::too_large(limits.unpacked));
-    if archive
-        .decompressed_size()
-        .is_some_and(|stated| stated > limits.unpacked.0.into())
-    {
-        return Err(too_large());
-    }
-    let mut room = limits.unpacked.0;
-    let mut links = Vec::new();
-    for position in 0..archive.len() {
-        let mut entry = archive
-            .by_index(position)
-            .map_err(|error| format!("entry {}: {error}", position + 1))?;
-        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
-        let failed = |why: &dyn std::fmt::Display| format!("{}: {why}", shorten(&name, 200));
-        let Some(path) = entry_path(&name).map_err(|why| failed(&why))? else {
-            continue;
-        };
-        fs::create_dir_all(into.join(&path).with_file_name("")).map_err(|error| failed(&error))?;
-        if entry.is_symlink() {
-            let target =
-                text::read_limited(&mut entry, MAX_LINK).map_err(|error| failed(&error))?;
-            links.push((path, String::from_utf8_lossy(&target).into_owned()));
-            continue;
+impl From<ZipError> for ArchiveError {
+    fn from(error: ZipError) -> Self {
+        match error {
+            ZipError::Io(error) => Self::Io(error),
+            error => Self::Damaged(error),
         }
-        // The stated sizes may be false, so what is written is counted too.
-        let written = File::create_new(into.join(&path))
-            .and_then(|mut file| io::copy(&mut entry.by_ref().take(room + 1), &mut file));
-        room = room
-            .checked_sub(written.map_err(|error| failed(&error))?)
-            .ok_or_else(too_large)?;
-    }
-    // Links come last, so that nothing is written through one.
-    for (path, target) in &links {
-        std::os::unix::fs::symlink(target, into.join(path))
-            .map_err(|error| format!("{}: {error}", path.display()))?;
-    }
-    match links.iter().find(|(path, _)| !is_inside(into, path)) {
-        Some((path, _)) => Err(format!(
-            "{} is a link to something outside the archive",
-            path.display()
-        )),
-        None => Ok(unwrapped(into)),
     }
 }
 
-/// Where a file goes, or `None` for a folder or an archiver's own clutter.
-fn entry_path(name: &str) -> Result<Option<PathBuf>, String> {
-    let path = Path::new(name);
-    if !stays_below(path) {
-        return Err("the path leads out of the archive".to_owned());
-    }
-    if path.components().count() > MAX_DEPTH {
-        return Err(format!(
-            "it lies deeper than the limit of {MAX_DEPTH} folders"
-        ));
-    }
-    let is_clutter = path
-        .iter()
-        .any(|part| part == "__MACOSX" || part == ".DS_Store");
-    Ok(
-        (!is_clutter && !name.ends_with('/') && path.file_name().is_some())
-            .then(|| path.to_owned()),
-    )
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadPath {
+    #[error("the path leads out of the archive")]
+    Outside,
+    #[error("it lies deeper than the limit of {MAX_FOLDER_DEPTH} folders")]
+    TooDeep,
+    #[error("its path is too long")]
+    TooLong,
 }
 
-fn unwrapped(folder: &Path) -> PathBuf {
-    let items: Vec<fs::DirEntry> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect();
-    match &items[..] {
-        [only] if only.file_type().is_ok_and(|kind| kind.is_dir()) => only.path(),
-        _ => folder.to_owned(),
+/// Decodes a file name so that it looks the same whichever system wrote it. `encoding` is for a
+/// name that is not in UTF-8.
+pub fn decoded_name(name: &[u8], encoding: Option<&'static Encoding>) -> Option<String> {
+    let text: Cow<str> = match str::from_utf8(name) {
+        Ok(text) => text.into(),
+        Err(_) => encoding?.decode_without_bom_handling(name).0,
+    };
+    Some(text.nfc().collect())
+}
+
+/// The names of the folders and the file in an entry's path, with either kind of slash.
+pub fn path_parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '\\'])
+        .filter(|part| !["", "."].contains(part))
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || matches!(path.get(1..3), Some(":/" | ":\\"))
+}
+
+pub fn check_path(path: &str) -> Result<(), BadPath> {
+    if is_absolute(path) || path_parts(path).any(|part| part == "..") {
+        Err(BadPath::Outside)
+    } else if path.len() > MAX_PATH_BYTES {
+        Err(BadPath::TooLong)
+    } else if path_parts(path).count() > MAX_FOLDER_DEPTH {
+        Err(BadPath::TooDeep)
+    } else {
+        Ok(())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::io::{Cursor, Write};
+/// What becomes of a link to a file or a folder in the same archive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Links {
+    /// It reads as a copy. This is for an archive that one person made.
+    Follow,
+    /// This is for an archive of many people's work, where a link could reach a classmate's.
+    Refuse,
+}
 
-    use zip::write::SimpleFileOptions;
+#[derive(Clone, Copy)]
+pub struct ZipFile {
+    index: usize,
+    pub size: Bytes,
+}
 
-    use super::*;
+pub struct ZipEntry {
+    /// It has forward slashes, and ends in one for a folder. It is not checked yet.
+    pub path: String,
+    /// This is `None` for a link that is not followed.
+    pub file: Option<ZipFile>,
+}
 
-    /// Contents that start with `->` make a link.
-    fn unpacked(entries: &[(&str, &str)]) -> Result<String, String> {
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, contents) in entries {
-            match contents.strip_prefix("->") {
-                Some(target) => zip
-                    .add_symlink(*name, target, SimpleFileOptions::default())
-                    .unwrap(),
-                None => {
-                    zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-                    zip.write_all(contents.as_bytes()).unwrap();
-                }
+pub struct ZipListing {
+    pub entries: Vec<ZipEntry>,
+    /// Whether some name is neither in UTF-8 nor in the given encoding.
+    pub has_guessed_names: bool,
+    /// Whether several files have one name. Only the last of them is listed.
+    pub has_duplicate_names: bool,
+}
+
+pub struct ZipReader<R> {
+    archive: ZipArchive<R>,
+    max_entries: usize,
+}
+
+impl<R: Read + Seek> ZipReader<R> {
+    pub fn open(mut reader: R, max_entries: usize) -> Result<Self, ArchiveError> {
+        // The count is at the end of the file, so a huge index is refused before it is loaded.
+        if ZipIterable::try_new(&mut reader, Default::default())?.len() > max_entries {
+            return Err(ArchiveError::TooManyEntries(max_entries));
+        }
+        Ok(Self {
+            archive: ZipArchive::new(reader)?,
+            max_entries,
+        })
+    }
+
+    pub fn list(
+        &mut self,
+        encoding: Option<&'static Encoding>,
+        links: Links,
+    ) -> Result<ZipListing, ArchiveError> {
+        let metadata = self.archive.metadata();
+        let mut has_guessed_names = false;
+        let mut entries = Vec::new();
+        let mut targets = Vec::new();
+        for index in 0..self.archive.len() {
+            let entry = metadata.entry(index)?;
+            let raw = entry.name_raw();
+            let path = decoded_name(raw, encoding).unwrap_or_else(|| {
+                has_guessed_names = true;
+                let guess = entry.name().map(String::from);
+                guess.unwrap_or_else(|_| String::from_utf8_lossy(raw).into_owned())
+            });
+            let path = path.replace('\\', "/");
+            let size = Bytes(entry.size());
+            let file = Some(ZipFile { index, size }).filter(|_| !entry.is_symlink());
+            if file.is_none() && links == Links::Follow {
+                let target = self.archive.by_index(index)?;
+                let target = text::read_limited(target, Bytes(MAX_PATH_BYTES as u64)).ok();
+                targets.push((path, target.and_then(|it| decoded_name(&it, encoding))));
+            } else {
+                entries.push(ZipEntry { path, file });
             }
         }
-        let into = tempfile::tempdir().unwrap();
-        let root = unpack(
-            zip.finish().unwrap(),
-            into.path(),
-            ArchiveLimits {
-                unpacked: Bytes(20),
-                entries: 3,
-            },
-        )?;
-        Ok(fs::read_to_string(root.join("a")).unwrap())
+        self.follow(targets, &mut entries)?;
+        Ok(ZipListing {
+            entries,
+            has_guessed_names,
+            has_duplicate_names: self.archive.has_duplicate_names(),
+        })
     }
 
-    #[test]
-    fn a_wrapping_folder_and_inner_links_are_followed() {
-        assert_eq!(
-            unpacked(&[
-                ("p/a", "->d/b"),
-                ("p\\d\\b", "text"),
-                ("__MACOSX/p/._a", "")
-            ])
-            .unwrap(),
-            "text"
-        );
-    }
-
-    #[test]
-    fn every_name_made_of_odd_parts_is_refused_or_stays_below() {
-        const PARTS: [&str; 8] = ["a", "..", ".", "/", "//", "", "\0", "__MACOSX"];
-        for choice in 0..PARTS.len().pow(5) {
-            let name: String = (0..5)
-                .map(|at| PARTS[choice / PARTS.len().pow(at) % PARTS.len()])
+    /// Adds an entry for each file that a link leads to. `links` has each link's path and target.
+    fn follow(
+        &self,
+        mut links: Vec<(String, Option<String>)>,
+        entries: &mut Vec<ZipEntry>,
+    ) -> Result<(), ArchiveError> {
+        const MAX_LINKS_IN_A_ROW: usize = 8;
+        let tidy = |path: &Path| tidy_path(path).to_string_lossy().into_owned();
+        for _ in 0..MAX_LINKS_IN_A_ROW {
+            if links.is_empty() {
+                break;
+            }
+            let named = entries.iter().filter(|entry| !entry.path.ends_with('/'));
+            let files: BTreeMap<String, ZipFile> = named
+                .filter_map(|entry| Some((tidy(Path::new(&entry.path)), entry.file?)))
                 .collect();
-            if let Ok(Some(path)) = entry_path(&name) {
-                assert!(
-                    path.is_relative() && path.iter().all(|part| part != ".."),
-                    "{name}"
-                );
+            links.retain(|(path, target)| {
+                let Some(target) = target
+                    .as_ref()
+                    .filter(|_| entries.len() <= self.max_entries)
+                else {
+                    return true;
+                };
+                let target = tidy(&Path::new(path).with_file_name(target));
+                let folder = format!("{target}/");
+                let below = files.range(folder.clone()..);
+                let below = below.take_while(|(name, _)| name.starts_with(&folder));
+                let before = entries.len();
+                for (name, file) in files.get_key_value(&target).into_iter().chain(below) {
+                    entries.push(ZipEntry {
+                        path: format!("{path}{}", &name[target.len()..]),
+                        file: Some(*file),
+                    });
+                }
+                entries.len() == before
+            });
+            if entries.len() > self.max_entries {
+                return Err(ArchiveError::TooManyEntries(self.max_entries));
             }
         }
+        let unfollowed = links.into_iter();
+        entries.extend(unfollowed.map(|(path, _)| ZipEntry { path, file: None }));
+        Ok(())
     }
 
-    #[test]
-    fn nothing_leaves_the_folder_or_passes_a_limit() {
-        let refused = |entries: &[(&str, &str)], why: &str| {
-            let error = unpacked(entries).unwrap_err();
-            assert!(error.contains(why), "{error}");
-        };
-        refused(&[("../a", "")], "leads out");
-        refused(&[("/a", "")], "leads out");
-        refused(&[("a", "->..")], "link to something outside");
-        refused(&[("d", "->.."), ("d/a", "text")], "exists");
-        refused(&[("a", &"x".repeat(21))], "limit of 20");
-        refused(
-            &[("a", ""), ("b", ""), ("c", ""), ("d", "")],
-            "limit of 3 entries",
-        );
-        refused(&[(&("d/".repeat(40) + "a"), "")], "deeper");
+    /// Copies no more than the size that the archive states, whatever it really holds.
+    pub fn copy(&mut self, file: ZipFile, writer: &mut impl Write) -> Result<(), ArchiveError> {
+        let contents = self.archive.by_index(file.index)?;
+        if io::copy(&mut contents.take(file.size.0 + 1), writer)? > file.size.0 {
+            return Err(ArchiveError::FalseSize);
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use include_dir::{Dir, DirEntry};
-use rjudge_base::{Bytes, text};
+use rjudge_base::{Bytes, Mistake, text};
 
 const MAX_FILE: Bytes = Bytes::mib(1024);
 
@@ -71,7 +71,7 @@ impl Folder {
 
     /// The files that match `pattern` in any letter case, with `2.in` before `10.in`. Names that
     /// start with a dot are left out.
-    pub fn glob(&self, pattern: &str) -> Result<Vec<PathBuf>, String> {
+    pub fn glob(&self, pattern: &str) -> Result<Vec<PathBuf>, Mistake> {
         let pattern = pattern.replace('\\', "/");
         let options = MatchOptions {
             case_sensitive: false,
@@ -97,7 +97,7 @@ impl Folder {
                     .collect()
             }
             Self::Confined(_) if !stays_below(Path::new(&pattern)) => {
-                return Err("it leads out of the problem's folder".to_owned());
+                return Err("it leads out of the problem's folder".into());
             }
             Self::Confined(root) => Self::Disk(root.clone())
                 .glob(&pattern)?

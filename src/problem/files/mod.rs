@@ -3,3 +3,4 @@
 pub mod archive;
 pub mod folder;
 pub mod owned_files;
+pub mod unpack;

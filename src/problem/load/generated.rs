@@ -64,7 +64,7 @@ fn block(
         ));
     }
     let sizes = written.size.as_ref().map(|size| match generator {
-        Some(_) => range_of_sizes(size).map_err(|why| loader.error(size, &why)),
+        Some(_) => range_of_sizes(size).map_err(|why| loader.error(size, &why.to_string())),
         None => Err(loader.error(
             size,
             "`size` is for a `generator`; add one, or narrow `constraints` instead",

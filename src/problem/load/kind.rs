@@ -117,7 +117,7 @@ fn stdin(loader: &Loader, spec: &Spec) -> Loaded<Stdin> {
         None => Layout::default_text(&params),
     };
     let layout = Layout::parse(&params, &text)
-        .map_err(|why| loader.error(spec.layout.as_ref().unwrap_or(inputs), &why))?;
+        .map_err(|why| loader.error(spec.layout.as_ref().unwrap_or(inputs), &why.to_string()))?;
     let cases = spec.cases.as_ref().map(|cases| {
         Cases::parse(&params, &cases.count, &cases.total)
             .map_err(|why| loader.error(cases, &format!("`cases` cannot be used: {why}")))

@@ -120,7 +120,7 @@ fn inline(
         (None, Some(signature)) => notation::input_from_toml(signature, input),
         (None, None) => Err("a program's input is its stdin; put it in quotes".into()),
     }
-    .map_err(|why| invalid(input, "input", why))?;
+    .map_err(|why| invalid(input, "input", why.to_string()))?;
     if let Some(breach) = domain.and_then(|domain| domain.check(&values).err()) {
         let message = |how: &dyn std::fmt::Display| {
             format!("this input breaks a constraint: {how}; correct one of them")
@@ -137,7 +137,7 @@ fn inline(
             let ty = codec.answer_type(&values);
             notation::answer_from_toml(&ty, input, written)
                 .map(|value| wire::encode_value(&ty, &value))
-                .map_err(|why| invalid(output, "output", why))
+                .map_err(|why| invalid(output, "output", why.to_string()))
         }
         (None, toml::Value::String(text)) => Ok(text.clone().into_bytes()),
         (None, number @ toml::Value::Integer(_)) => Ok(format!("{number}\n").into_bytes()),

@@ -3,6 +3,8 @@
 //! They are kept in their *stored* form, which is the bytes that the solution's process reads and
 //! writes: the wire form for values, and the text itself for a program.
 
+use rjudge_base::Mistake;
+
 use crate::value::{
     ConstraintError, Domain, Input, Layout, Param, Signature, Type, Value, notation, wire,
 };
@@ -90,10 +92,13 @@ impl<'a> Codec<'a> {
 
     /// The values of a stored input. The constraints may be needed to tell how long a program's
     /// vectors are.
-    pub fn load_input(self, domain: Option<&Domain>, stored: &[u8]) -> Result<Input, String> {
+    pub fn load_input(self, domain: Option<&Domain>, stored: &[u8]) -> Result<Input, Mistake> {
         match self {
-            Self::Values(calls) => wire::decode_input(&calls.signature.inputs, stored)
-                .map_err(|_| format!("it has more than the limit of {} parts", wire::MAX_PARTS)),
+            Self::Values(calls) => {
+                wire::decode_input(&calls.signature.inputs, stored).map_err(|_| {
+                    format!("it has more than the limit of {} parts", wire::MAX_PARTS).into()
+                })
+            }
             Self::Text(Stdin::Typed {
                 layout,
                 unconstrained,
@@ -126,7 +131,7 @@ impl<'a> Codec<'a> {
     }
 
     /// The reverse of [`Self::show_input`].
-    pub fn parse_input(self, domain: Option<&Domain>, text: &str) -> Result<Input, String> {
+    pub fn parse_input(self, domain: Option<&Domain>, text: &str) -> Result<Input, Mistake> {
         match self {
             Self::Values(calls) => notation::parse_input(&calls.signature, text),
             Self::Text(_) => self.load_input(domain, text.as_bytes()),

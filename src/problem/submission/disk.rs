@@ -17,6 +17,16 @@ use super::outline::Outline;
 use super::source::Source;
 use super::{helper_crates, workspace};
 
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("both {} and {} could be the solution; name one of them", .0.display(), .1.display())]
+    Ambiguous(PathBuf, PathBuf),
+    #[error("it holds no Rust file of its own; name a .rs file or a Cargo project")]
+    NoRustFile,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
 /// Reads the submission at `path`, which is a Rust file, a folder or a `Cargo.toml`.
 ///
 /// `secret` gives the real paths of files that the submission may not reach through `mod` or
@@ -25,7 +35,7 @@ pub fn read(
     path: &Path,
     entry: &EntryPoint,
     secret: &dyn Fn() -> HashSet<PathBuf>,
-) -> io::Result<Source> {
+) -> Result<Source, ReadError> {
     let path = if path.ends_with("Cargo.toml") {
         path.parent().unwrap_or(path)
     } else {
@@ -36,7 +46,7 @@ pub fn read(
             Some(project) => project.to_owned(),
             None => path.with_file_name(".").canonicalize()?,
         };
-        return read_with_modules(path, &root, secret);
+        return Ok(read_with_modules(path, &root, secret)?);
     }
     let root = path.join(".").canonicalize()?;
     let mut first = None;
@@ -61,18 +71,16 @@ pub fn read(
         match &sources[..] {
             [] => {}
             [one, other, ..] if !is_library_of(one, other) => {
-                return Err(io::Error::other(format!(
-                    "both {} and {} could be the solution; name one of them",
-                    one.name, other.name
-                )));
+                return Err(ReadError::Ambiguous(
+                    (&one.name).into(),
+                    (&other.name).into(),
+                ));
             }
             _ => return Ok(sources.remove(0)),
         }
     }
     // Compiling the first file gives the most useful account of what is missing.
-    first.ok_or_else(|| {
-        io::Error::other("it holds no Rust file of its own; name a .rs file or a Cargo project")
-    })
+    first.ok_or(ReadError::NoRustFile)
 }
 
 /// The files that may be the solution in the folder `path`, whose real path is `root`. A list is

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::outline::{Outline, Placed};
 use super::source::Source;
 
@@ -9,7 +11,8 @@ use super::source::Source;
 pub const SOLUTION_TYPE: &str = "Solution";
 
 /// What a solution must define.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum EntryPoint {
     Main,
     /// A function of this name, on its own or in `impl Solution`.

@@ -14,7 +14,7 @@ mod source;
 pub mod tokens;
 mod workspace;
 
-pub use disk::read;
+pub use disk::{ReadError, read};
 pub use entry_point::{EntryPoint, SOLUTION_TYPE};
 pub use modules::is_module_path;
 pub use modules::{

@@ -3,8 +3,11 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Domain, Input, OwnTypes, Param, Rng, Seed, Signature, Style};
-use super::{notation, simpler_inputs, wire};
+use rjudge_base::Mistake;
+
+use super::{
+    Domain, Input, OwnTypes, Param, Rng, Seed, Signature, Style, notation, simpler_inputs, wire,
+};
 
 /// Signatures with their constraints, which together use every feature of both.
 pub const SAMPLES: [(&str, &str); 21] = [
@@ -100,7 +103,7 @@ pub const TYPES: &str = "struct Point { x: i8, y: i8 } struct Id(u8); \
     enum Shape { Square(u8), Oblong { wide: u8, high: u8 }, Dot, Infinity }";
 
 /// Parses a signature that may name the types of the samples.
-pub fn signature(text: &str) -> Result<Signature, String> {
+pub fn signature(text: &str) -> Result<Signature, Mistake> {
     static PARSED: LazyLock<OwnTypes> = LazyLock::new(|| OwnTypes::parse(TYPES).unwrap());
     Signature::parse_with(text, PARSED.clone())
 }

@@ -10,6 +10,6 @@ mod work;
 
 pub use credit::{Credit, CreditStatus, credits};
 pub use released::{ReleasedTotal, released_totals};
-pub use results::{Depth, class_results};
+pub use results::class_results;
 pub use standing::{Standing, Total};
 pub use work::Work;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rjudge_course::exhibits::{Exhibit, Exhibits};
+use rjudge_course::exports::Depth;
 use rjudge_course::grading::results::{Results, StudentResult};
 use rjudge_course::grading::{Adjusted, Mark, Note, Task, TaskId};
 use rjudge_engine::cache::Key;
@@ -14,17 +15,6 @@ use super::work::Work;
 use crate::error::{Error, Result, blocking};
 use crate::published::catalogue::{Catalogue, LiveAssignment};
 use crate::store::{GradeState, Store, User};
-
-/// How much of each counted submission to read.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// The verdict and the points, which cost no further query.
-    Points,
-    /// The failed tests and the source's hash too.
-    Reports,
-    /// The sources too, and which of them are alike.
-    Sources,
-}
 
 struct Reading<'a> {
     store: &'a Store,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rjudge_base::Mistake;
 use rjudge_engine::exercise::{Scope, kinds};
 use rjudge_engine::judge::{Engine, JudgeOptions};
 use rjudge_engine::report::{Audience, Counterexample, Report};
@@ -116,7 +117,7 @@ async fn format(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Out
 }
 
 /// The refusal of an input, with an example that can be typed just as it stands.
-fn unreadable_input(problem: &Problem, why: &str) -> Error {
+fn unreadable_input(problem: &Problem, why: &Mistake) -> Error {
     let examples = problem.examples();
     let mut inputs = examples.iter().map(|it| it.input.trim_end());
     let phrase = match inputs.find(|it| it.len() <= MAX_SUGGESTED_BYTES) {
@@ -126,7 +127,7 @@ fn unreadable_input(problem: &Problem, why: &str) -> Error {
         Some(input) => say("error-input-like").with("example", input),
         None => say("error-input"),
     };
-    Error::Invalid(phrase.with("why", why).into())
+    Error::Invalid(phrase.with("why", why.to_string()).into())
 }
 
 /// A student's own input, which must keep the constraints.

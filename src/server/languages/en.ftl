@@ -149,6 +149,12 @@ error-input-like = cannot read the input: { $why }; write it like `{ $example }`
 error-input-like-lines = cannot read the input: { $why }; write it like this:{ $example }
 error-constraint = the input breaks a constraint: { $why }
 error-upload-zip = cannot use { $file }: { $why }. Zip a Cargo project or its `src` folder, without `target`.
+upload-damaged = it is not a whole zip file
+upload-entries = it has more than the limit of { $limit } entries
+upload-size = unpacked, it is larger than the limit of { $limit }
+upload-outside = { $path } leads out of the archive
+upload-ambiguous = both { $one } and { $other } could be the solution
+upload-no-rust = it holds no Rust file of its own
 error-upload-text = cannot use { $file }, as it is not text in UTF-8; choose a Rust file or a zip
 
 ## The problem page

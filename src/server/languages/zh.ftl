@@ -169,6 +169,12 @@ error-input-like = 无法读取这个输入（{ $why }）。请仿照 `{ $exampl
 error-input-like-lines = 无法读取这个输入（{ $why }）。请仿照下面的格式：{ $example }
 error-constraint = 这个输入不符合数据范围（{ $why }）。
 error-upload-zip = 无法使用 { $file }（{ $why }）。请压缩 Cargo 项目或其中的 `src` 文件夹，不要包含 `target`。
+upload-damaged = 它不是完整的 zip 文件
+upload-entries = 其中的条目超过了 { $limit } 个的上限
+upload-size = 解压后超过了 { $limit } 的上限
+upload-outside = { $path } 指向压缩包之外
+upload-ambiguous = { $one } 和 { $other } 都可能是解答
+upload-no-rust = 其中没有 Rust 文件
 error-upload-text = 无法使用 { $file }，因为它不是 UTF-8 文本。请选择 Rust 文件或 zip 压缩包。
 
 ## The problem page

@@ -24,7 +24,7 @@ use super::store::{Change, ChangeId, Effect, Origin, Store, User};
 
 pub use edits::Edit;
 pub use effects::{Access, settings};
-pub use naming::{Naming, fresh_id, is_same_title};
+pub use naming::{fresh_id, is_same_title};
 pub use reading::Notice;
 pub use sources::MAX_UPLOAD;
 

@@ -11,17 +11,6 @@ use crate::store::{AssignmentId, Origin};
 
 const MAX_SLUG_CHARS: usize = 60;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Naming {
-    /// A file's name is its id, as in the folder.
-    AsInFolder,
-    /// The same, except that `assignment.toml`, which says nothing, replaces no assignment with
-    /// another title.
-    SparingOthers,
-    /// As well as that, a file with a new name replaces the uploaded assignment that has its title.
-    AlsoByTitle,
-}
-
 pub fn is_same_title(one: &str, other: &str) -> bool {
     folded(one) == folded(other)
 }
@@ -47,14 +36,16 @@ pub fn fresh_id(title: &str, catalogue: &Catalogue) -> AssignmentId {
     AssignmentId(id)
 }
 
+/// In the folder, a file's name is its id. An upload with a new name replaces the uploaded assignment
+/// that has its title, and `assignment.toml` replaces none with another title.
 pub fn id_for_file(
-    naming: Naming,
+    origin: Origin,
     file_id: &str,
     title: Option<&str>,
     catalogue: &Catalogue,
 ) -> AssignmentId {
     let own = AssignmentId(file_id.to_owned());
-    let Some(title) = title.filter(|_| naming != Naming::AsInFolder) else {
+    let Some(title) = title.filter(|_| origin == Origin::Upload) else {
         return own;
     };
     let says_nothing = Path::new(ASSIGNMENT_FILE)
@@ -70,9 +61,9 @@ pub fn id_for_file(
         .filter(|it| it.stored.origin == Origin::Upload);
     let twin = uploaded.find(|it| is_same_title(it.title(), title));
     match twin {
-        Some(twin) if says_nothing || naming == Naming::AlsoByTitle => twin.stored.id.clone(),
-        _ if holder.is_some() => fresh_id(title, catalogue),
-        _ => own,
+        Some(twin) => twin.stored.id.clone(),
+        None if holder.is_some() => fresh_id(title, catalogue),
+        None => own,
     }
 }
 

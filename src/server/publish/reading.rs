@@ -9,7 +9,7 @@ use rjudge_problem::catalogue::simplified;
 
 use super::edits::{Edit, belongs_to_folder};
 use super::effects::effects;
-use super::naming::{self, Naming};
+use super::naming;
 use super::scan::{AssignmentFile, Found};
 use crate::error::{Error, Result};
 use crate::published::bundle::check_id;
@@ -46,7 +46,6 @@ impl Notice {
 
 pub struct Reading<'a> {
     origin: Origin,
-    naming: Naming,
     before: &'a Catalogue,
     found: &'a Found,
     /// The problems that have passed verification, and are not held back.
@@ -62,7 +61,6 @@ impl<'a> Reading<'a> {
     /// `notices` tell what became of each problem.
     pub fn new(
         origin: Origin,
-        naming: Naming,
         before: &'a Catalogue,
         found: &'a Found,
         admitted: Problems,
@@ -88,7 +86,6 @@ impl<'a> Reading<'a> {
         Self {
             is_unclear: found.unrecognised.iter().any(is_refused),
             origin,
-            naming,
             before,
             found,
             admitted,
@@ -179,7 +176,7 @@ impl<'a> Reading<'a> {
                 "two assignments share this id; rename one".into(),
             ));
         };
-        let id = naming::id_for_file(self.naming, file_id, file.title.as_deref(), self.before);
+        let id = naming::id_for_file(self.origin, file_id, file.title.as_deref(), self.before);
         let old = self.before.assignment(&id).map(|live| &live.stored);
         if old.is_some_and(|old| old.origin > self.origin) {
             return Err(belongs_to_folder());

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rjudge_base::Bytes;
-use rjudge_problem::archive::{self, ArchiveLimits};
 use rjudge_problem::catalogue::PROBLEM_FILE;
+use rjudge_problem::unpack::{UnpackLimits, unpack};
 use tokio_util::sync::CancellationToken;
 
-use super::naming::{Naming, without_copy_number};
+use super::naming::without_copy_number;
 use super::{Edit, Notice, Publisher, scan};
 use crate::error::{Context, Error, Result, blocking};
 use crate::published::bundle::{MAX_BUNDLE, check_id};
 use crate::store::Origin;
 
 pub const MAX_UPLOAD: Bytes = Bytes::mib(128);
-const UPLOAD_LIMITS: ArchiveLimits = ArchiveLimits {
+const UPLOAD_LIMITS: UnpackLimits = UnpackLimits {
     unpacked: MAX_BUNDLE,
     entries: 50_000,
 };
@@ -53,7 +53,7 @@ fn write_upload(name: &str, contents: &[u8], into: &Path) -> Result<PathBuf> {
         std::fs::write(folder.join(format!("{stem}.toml")), contents).doing("store an upload")?;
         return Ok(folder);
     }
-    archive::unpack(Cursor::new(contents), &folder, UPLOAD_LIMITS)
+    unpack(Cursor::new(contents), &folder, UPLOAD_LIMITS)
         .map_err(|why| Error::Invalid(format!("{name}: {why}")))
 }
 
@@ -63,14 +63,13 @@ impl Publisher {
         &self,
         name: String,
         contents: Vec<u8>,
-        naming: Naming,
     ) -> Result<(Vec<Edit>, Vec<Notice>)> {
         let folder = tempfile::tempdir_in(self.bundle_cache.scratch()).doing("store an upload")?;
         let (root, folder) =
             blocking(move || Ok((write_upload(&name, &contents, folder.path())?, folder))).await?;
         let verified = self.verify(&root, Origin::Upload).await;
         blocking(move || folder.close().doing("remove an upload")).await?;
-        let (edits, notices) = verified?.plan(self.catalogue(), naming).await?;
+        let (edits, notices) = verified?.plan(self.catalogue()).await?;
         if notices.is_empty() {
             return Err(Error::Invalid(
                 "the upload holds no problem or assignment".into(),
@@ -82,9 +81,7 @@ impl Publisher {
     async fn publish_folder(&self, folder: &Path) -> Result<Vec<Notice>> {
         let verified = self.verify(folder, Origin::Folder).await?;
         let held = self.hold().await?;
-        let (edits, notices) = verified
-            .plan(held.catalogue.clone(), Naming::AsInFolder)
-            .await?;
+        let (edits, notices) = verified.plan(held.catalogue.clone()).await?;
         held.apply(&edits, None).await?;
         for notice in notices.iter().filter(|notice| notice.is_refused) {
             let why = notice.text.lines().next().unwrap_or_default();

@@ -11,7 +11,6 @@ use rjudge_problem::catalogue::Entry;
 
 use super::Publisher;
 use super::edits::{Edit, belongs_to_folder};
-use super::naming::Naming;
 use super::reading::{Notice, Reading};
 use super::scan::Found;
 use crate::error::{Error, Result, blocking};
@@ -107,11 +106,7 @@ pub(super) struct Verified {
 }
 
 impl Verified {
-    pub async fn plan(
-        mut self,
-        before: Arc<Catalogue>,
-        naming: Naming,
-    ) -> Result<(Vec<Edit>, Vec<Notice>)> {
+    pub async fn plan(mut self, before: Arc<Catalogue>) -> Result<(Vec<Edit>, Vec<Notice>)> {
         blocking(move || {
             for (id, live) in &mut self.admitted {
                 live.is_reserved = before.reserved.contains(id);
@@ -125,7 +120,6 @@ impl Verified {
             }
             let reading = Reading::new(
                 self.origin,
-                naming,
                 &before,
                 &self.found,
                 self.admitted,

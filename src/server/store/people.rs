@@ -160,7 +160,7 @@ impl Store {
     /// working.
     pub async fn enrol(
         &self,
-        author: &User,
+        author: Option<&User>,
         file: &str,
         rows: &[Enrolment],
         leavers: &[UserId],
@@ -173,7 +173,7 @@ impl Store {
             left: leavers.len(),
         };
         let mut transaction = self.begin().await?;
-        let change = changes::record(&mut transaction, Some(author), &action).await?;
+        let change = changes::record(&mut transaction, author, &action).await?;
         let mut links = Vec::new();
         for row in rows {
             let user = row.store(&mut transaction, change).await?;

@@ -6,6 +6,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::{Extension, Json, body};
 use rjudge_engine::report::Audience;
+use rjudge_problem::submission::EntryPoint;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::OpenApi;
@@ -150,6 +151,11 @@ fn summary(live: &Unpacked, language: &str) -> ProblemSummary {
         tags: about.tags.clone(),
         difficulty: about.difficulty,
         kind: live.problem.kind.name().to_owned(),
+        entry_point: match live.problem.kind.entry_point() {
+            // A crate's names may come from its reference, which is secret.
+            EntryPoint::Crate(_) => EntryPoint::Crate(Vec::new()),
+            other => other,
+        },
         signature: live.problem.codec().signature().map(ToString::to_string),
         version: live.version.to_string(),
     }

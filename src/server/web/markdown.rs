@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use math_core::{LatexToMathML, MathDisplay};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{CowStr, Event, Options, Parser};
+use pulldown_cmark::{CowStr, Event, Parser};
+use rjudge_engine::report::maths::MARKDOWN;
 
 const MAX_FORMULA_BYTES: usize = 2000;
 /// Formulas are limited, because the converter recurses on them and could overflow the stack.
@@ -68,8 +69,7 @@ pub fn to_html(markdown: &str) -> String {
 
 /// `pictures` gives the address of each picture by the path that the text has for it.
 pub fn to_html_with(markdown: &str, pictures: BTreeMap<String, String>) -> String {
-    let options = Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let events = Parser::new_ext(markdown, options).map(|event| match event {
+    let events = Parser::new_ext(markdown, MARKDOWN).map(|event| match event {
         Event::InlineMath(latex) => formula(latex, MathDisplay::Inline),
         Event::DisplayMath(latex) => formula(latex, MathDisplay::Block),
         Event::InlineHtml(tag) if !is_known_tag(&tag) => Event::Text(tag),

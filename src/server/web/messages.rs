@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use rjudge_course::grading::Lateness;
 use rjudge_engine::report::Report;
 use rjudge_problem::Difficulty;
+use rjudge_problem::submission::EntryPoint;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -65,7 +66,6 @@ pub struct SubmissionState {
     #[schema(value_type = Option<Object>)]
     pub report: Option<Report>,
     /// Once it is done: what it is worth in each assignment that has its problem.
-    #[serde(default)]
     pub assignments: Vec<SubmissionCredit>,
 }
 
@@ -154,15 +154,15 @@ pub struct ProblemSummary {
     pub id: String,
     pub title: String,
     /// "function", "design", "program", "interactive" or "crate".
-    #[serde(default)]
     pub kind: String,
+    /// How `rjudge submit` tells the solution from the other files of a folder.
+    #[schema(value_type = Value)]
+    pub entry_point: EntryPoint,
     /// What to write, unless it is a program.
     pub signature: Option<String>,
     /// The content hash of the published version.
     pub version: String,
-    #[serde(default)]
     pub aliases: Vec<String>,
-    #[serde(default)]
     pub tags: Vec<String>,
     /// "easy", "medium" or "hard".
     #[schema(value_type = Option<String>)]

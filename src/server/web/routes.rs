@@ -179,12 +179,9 @@ pub fn router(app: Arc<App>) -> Router {
             "/teach/invitations/{id}/revoke",
             post(people::revoke_invitation),
         );
-    // The site's own forms ask first. `/teach/upload` and `/teach/roster` act at once, for scripts.
     let uploads = Router::new()
         .route("/teach/previews", post(publishing::propose_upload))
-        .route("/teach/rosters", post(roster::propose))
-        .route("/teach/upload", post(catalogue::upload))
-        .route("/teach/roster", post(roster::enrol));
+        .route("/teach/rosters", post(roster::propose));
     let launches = Router::new()
         .route("/lti/login", get(lti::login).post(lti::login))
         .route("/lti/launch", post(lti::launch))

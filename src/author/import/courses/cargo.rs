@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Mistake;
+
 use super::manifest::{self, DEPENDENCIES, DEV_DEPENDENCIES, Manifest};
 use super::original::{About, Course, Listed, Original, Package, Site};
 use super::tree::{self, MANIFEST, Tree, name_of, read_text, stem_of};
@@ -151,7 +153,7 @@ fn program_name(root: &str) -> String {
 }
 
 /// The package in `folder`. If it has only several programs, each of them is an exercise.
-pub fn starters(site: &Site, folder: &Path) -> Result<Vec<Package>, String> {
+pub fn starters(site: &Site, folder: &Path) -> Result<Vec<Package>, Mistake> {
     let manifest = Manifest::read(&folder.join(MANIFEST), folder, &site.fence)?;
     let tree = Tree::of(folder, &site.root)?;
     let mut roots = Vec::from_iter(solutions::main_file(&tree, &manifest));
@@ -183,7 +185,7 @@ fn exercise(
     mut starter: Package,
     program: Option<String>,
     is_alone: bool,
-) -> Result<Original, String> {
+) -> Result<Original, Mistake> {
     let path = solutions::find(site, folder, is_alone).ok_or(solutions::NOT_FOUND)?;
     // A solution that lies inside the exercise must not reach students as a module or a fixture.
     if !folder.starts_with(&path) {
@@ -204,7 +206,7 @@ fn exercise(
 }
 
 /// The text of the first of `names` that `folder` has, in any letter case.
-pub fn document(folder: &Path, names: &[&str], fence: &Path) -> Result<Option<String>, String> {
+pub fn document(folder: &Path, names: &[&str], fence: &Path) -> Result<Option<String>, Mistake> {
     let files = tree::children(folder);
     let named = |name: &&str| files.iter().find(|it| name_of(it).to_lowercase() == *name);
     names
@@ -233,7 +235,7 @@ fn chapter(folder: &Path) -> Option<Chapter> {
     })
 }
 
-fn about(site: &Site, folder: &Path, starter: &Package) -> Result<About, String> {
+fn about(site: &Site, folder: &Path, starter: &Package) -> Result<About, Mistake> {
     let home = home_of(folder);
     let find = |names: &[&str]| match document(folder, names, &site.root)? {
         None => document(home, names, &site.root),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use cargo_metadata::semver::{Version, VersionReq};
+use rjudge_base::Mistake;
 use rjudge_engine::build::toolchain::Toolchain;
 use toml::{Table, Value};
 
@@ -42,7 +43,7 @@ pub async fn resolve(
     fence: &Path,
     original: &Original,
     wanted: &[String],
-) -> Result<Crates, String> {
+) -> Result<Crates, Mistake> {
     let mut resolver = Resolver {
         toolchain,
         fence,
@@ -107,7 +108,7 @@ fn locked(lock: &str, name: &str, requirement: &VersionReq) -> Option<Version> {
 }
 
 impl Resolver<'_> {
-    async fn allow(&mut self, name: &str, entry: &Table, is_for_all: bool) -> Result<(), String> {
+    async fn allow(&mut self, name: &str, entry: &Table, is_for_all: bool) -> Result<(), Mistake> {
         let package = text(entry, "package").unwrap_or(name);
         let mut allowed = Table::new();
         if let Some(path) = text(entry, "path") {
@@ -148,7 +149,7 @@ impl Resolver<'_> {
     }
 
     /// Puts a helper crate on the list to copy, and returns the name of its new folder.
-    fn meet_helper(&mut self, name: &str, path: &str, is_for_all: bool) -> Result<String, String> {
+    fn meet_helper(&mut self, name: &str, path: &str, is_for_all: bool) -> Result<String, Mistake> {
         let folder = Path::new(path).canonicalize().ok();
         let folder = folder.filter(|folder| folder.starts_with(self.fence));
         let folder = folder.ok_or_else(|| {
@@ -161,13 +162,14 @@ impl Resolver<'_> {
             return Err(format!(
                 "it depends on its own solution as `{name}`, of which students would get a copy; \
                  remove that dependency"
-            ));
+            )
+            .into());
         }
         if self.helpers.iter().all(|(known, _)| *known != folder) {
             if self.helpers.len() == MAX_HELPERS {
-                return Err(format!(
-                    "it has more than the limit of {MAX_HELPERS} helper crates"
-                ));
+                return Err(
+                    format!("it has more than the limit of {MAX_HELPERS} helper crates").into(),
+                );
             }
             self.helpers.push((folder, is_for_all));
         }
@@ -175,7 +177,7 @@ impl Resolver<'_> {
     }
 
     /// Copies a helper crate, with a manifest that needs no workspace.
-    async fn copy_helper(&mut self, folder: &Path, is_for_all: bool) -> Result<(), String> {
+    async fn copy_helper(&mut self, folder: &Path, is_for_all: bool) -> Result<(), Mistake> {
         let manifest = Manifest::read(&folder.join(MANIFEST), folder, self.fence)?;
         let name = id_from(manifest.text(&["package", "name"]).unwrap_or_default());
         let mut table = manifest.table.clone();
@@ -215,7 +217,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    async fn exact_version(&self, name: &str, entry: &Table) -> Result<Version, String> {
+    async fn exact_version(&self, name: &str, entry: &Table) -> Result<Version, Mistake> {
         let written = text(entry, "version").unwrap_or("*");
         let requirement = VersionReq::parse(written)
             .map_err(|error| format!("{MANIFEST}: the version of `{name}`: {error}"))?;
@@ -231,7 +233,7 @@ impl Resolver<'_> {
         };
         let lock = self.new_lock(name, written).await;
         let lock = lock.map_err(|error| failed(&error))?;
-        locked(&lock, name, &requirement).ok_or_else(|| failed(&""))
+        Ok(locked(&lock, name, &requirement).ok_or_else(|| failed(&""))?)
     }
 
     /// Lets Cargo choose, in a package of our own, with the user's registry settings.

@@ -1,5 +1,6 @@
 //! Imports one exercise, and proves that its solution passes and its starter does not.
 
+use rjudge_base::Mistake;
 use rjudge_engine::exercise::{self, Prepared};
 use rjudge_engine::judge::{JudgeOptions, Skipping};
 use rjudge_problem::Verdict;
@@ -80,7 +81,7 @@ impl Job<'_> {
         })
     }
 
-    fn first_choices(&self) -> Result<Choices, String> {
+    fn first_choices(&self) -> Result<Choices, Mistake> {
         let original = self.original;
         let manifest = &original.starter.manifest;
         let level = manifest.profile("opt-level");

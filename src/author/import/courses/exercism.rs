@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Mistake;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -77,14 +78,14 @@ pub fn is_at(site: &Site) -> bool {
     cargo::packages(site).iter().any(|it| is_exercise(it))
 }
 
-fn json<T: DeserializeOwned>(file: &Path, site: &Site) -> Result<Option<T>, String> {
+fn json<T: DeserializeOwned>(file: &Path, site: &Site) -> Result<Option<T>, Mistake> {
     let parse = |text: String| {
         serde_json::from_str(&text).map_err(|error| format!("{}: {error}", name_of(file)))
     };
-    read_text(file, &site.fence)?.map(parse).transpose()
+    Ok(read_text(file, &site.fence)?.map(parse).transpose()?)
 }
 
-pub fn read(site: &Site) -> Result<Course, String> {
+pub fn read(site: &Site) -> Result<Course, Mistake> {
     let is_top = |folder: &&Path| folder.join(TRACK_FILE).is_file();
     let top = site.root.ancestors().take(4).find(is_top);
     let top = top.unwrap_or(&site.root);
@@ -121,7 +122,12 @@ pub fn read(site: &Site) -> Result<Course, String> {
     })
 }
 
-fn exercise(site: &Site, folder: &Path, entry: &Entry, is_alone: bool) -> Result<Original, String> {
+fn exercise(
+    site: &Site,
+    folder: &Path,
+    entry: &Entry,
+    is_alone: bool,
+) -> Result<Original, Mistake> {
     let mut config = Config::default();
     for file in EXERCISE_FILES {
         config = json(&folder.join(file), site)?.unwrap_or(config);
@@ -161,7 +167,7 @@ fn example(
     folder: &Path,
     files: &Files,
     starter: &Package,
-) -> Result<Option<Package>, String> {
+) -> Result<Option<Package>, Mistake> {
     let listed = files.example.iter().chain(&files.exemplar);
     let mut paths: Vec<PathBuf> = listed.map(|file| folder.join(file)).collect();
     paths.extend(EXAMPLES.map(|file| folder.join(file)));
@@ -190,7 +196,7 @@ fn example(
     Ok(Some(solution))
 }
 
-fn about(site: &Site, folder: &Path, entry: &Entry, config: &Config) -> Result<About, String> {
+fn about(site: &Site, folder: &Path, entry: &Entry, config: &Config) -> Result<About, Mistake> {
     let text =
         |name: &str| read_text(&folder.join(name), &site.root).map(Option::unwrap_or_default);
     let mut parts = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rjudge_base::Mistake;
 use rjudge_problem::has_doctests;
 use rjudge_problem::submission::{Outline, Source, pieces};
 
@@ -30,7 +31,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Self, String> {
+    pub fn of(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Self, Mistake> {
         let Division {
             starter,
             reference,
@@ -74,7 +75,7 @@ impl Layout {
         named.into_iter().collect()
     }
 
-    fn add_test_folder(&mut self, original: &Original, choices: &Choices) -> Result<(), String> {
+    fn add_test_folder(&mut self, original: &Original, choices: &Choices) -> Result<(), Mistake> {
         let Original {
             starter, solution, ..
         } = original;
@@ -177,7 +178,7 @@ impl Layout {
         }
     }
 
-    fn add_program(&mut self, original: &Original) -> Result<(), String> {
+    fn add_program(&mut self, original: &Original) -> Result<(), Mistake> {
         let solution = &original.solution;
         let is_untested = self.files.is_empty() && !self.had_tests;
         if Outline::of(&self.reference).mains().next().is_some() {
@@ -250,7 +251,7 @@ fn with_test_modules(
     source: Source,
     solution: &Package,
     starter: &Package,
-) -> Result<Source, String> {
+) -> Result<Source, Mistake> {
     let declares_one = |piece: &pieces::Piece| {
         piece.role == pieces::PieceRole::TestModule
             && source.text_of(piece.file)[piece.range.clone()].ends_with(';')

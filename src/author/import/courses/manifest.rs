@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Mistake;
 use toml::{Table, Value};
 
 use super::tree::{MANIFEST, name_of, read_text};
@@ -25,12 +26,12 @@ pub const DEPENDENCIES: &str = "dependencies";
 pub const DEV_DEPENDENCIES: &str = "dev-dependencies";
 pub const BUILD_DEPENDENCIES: &str = "build-dependencies";
 
-pub fn read_table(path: &Path, fence: &Path) -> Result<Option<Table>, String> {
+pub fn read_table(path: &Path, fence: &Path) -> Result<Option<Table>, Mistake> {
     let parse = |text: String| {
         text.parse()
             .map_err(|error| format!("{}: {error}", name_of(path)))
     };
-    read_text(path, fence)?.map(parse).transpose()
+    Ok(read_text(path, fence)?.map(parse).transpose()?)
 }
 
 /// The value at a path of keys.
@@ -65,7 +66,7 @@ fn detailed(value: &Value, folder: &Path) -> Table {
 
 impl Manifest {
     /// Reads `file` as the manifest of the package in `folder`. Nothing outside `fence` is read.
-    pub fn read(file: &Path, folder: &Path, fence: &Path) -> Result<Self, String> {
+    pub fn read(file: &Path, folder: &Path, fence: &Path) -> Result<Self, Mistake> {
         let table = read_table(file, fence)?;
         let table = table.ok_or_else(|| format!("{} has no {MANIFEST}", name_of(folder)))?;
         let mut root = (folder, table.clone());
@@ -115,7 +116,7 @@ impl Manifest {
         kind: &str,
         root: &Table,
         root_folder: &Path,
-    ) -> Result<(), String> {
+    ) -> Result<(), Mistake> {
         let is_for_linux = |target: &str| {
             let names_it = target.contains("unix") || target.contains("linux");
             names_it != target.starts_with("cfg(not(")

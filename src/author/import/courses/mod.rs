@@ -30,10 +30,10 @@ use std::path::{Path, PathBuf};
 
 use futures_util::stream::{self, StreamExt};
 use glob::Pattern;
-use rjudge_base::Bytes;
+use rjudge_base::{Bytes, Mistake};
 use rjudge_engine::judge::{Engine, Progress};
 use rjudge_problem::Fault;
-use rjudge_problem::archive::{self, ArchiveLimits};
+use rjudge_problem::unpack::{UnpackLimits, unpack};
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -46,7 +46,7 @@ use tree::MANIFEST;
 
 pub use exercise::ImportedExercise;
 
-const ARCHIVE_LIMITS: ArchiveLimits = ArchiveLimits {
+const ARCHIVE_LIMITS: UnpackLimits = UnpackLimits {
     unpacked: Bytes::mib(8192),
     entries: super::package::MAX_FILES,
 };
@@ -81,7 +81,7 @@ impl Opened {
         // A zip without a top folder gets one that is named after it, as titles come from there.
         let into = unpacked.path().join(texts::id_from(&tree::stem_of(&real)));
         fs::create_dir(&into).map_err(Fault::from)?;
-        let root = archive::unpack(zip, &into, ARCHIVE_LIMITS)?;
+        let root = unpack(zip, &into, ARCHIVE_LIMITS).map_err(|error| error.to_string())?;
         Ok(Self {
             root: root.canonicalize().map_err(Fault::from)?,
             unpacked: Some(unpacked),
@@ -162,7 +162,7 @@ pub async fn import(
         };
         let job = Job {
             engine,
-            original: listed.original.as_ref().map_err(String::clone)?,
+            original: listed.original.as_ref().map_err(Mistake::clone)?,
             hiding: Hiding(request.hide),
             fence: &site.fence,
             folder: &folder,
@@ -172,7 +172,10 @@ pub async fn import(
             fs::remove_dir_all(&folder).map_err(Fault::from)?;
         }
         imported.map_err(|error| match error {
-            ImportError::Package(why) => why.replace(&*folder.to_string_lossy(), id).into(),
+            ImportError::Package(why) => why
+                .to_string()
+                .replace(&*folder.to_string_lossy(), id)
+                .into(),
             host => host,
         })
     };
@@ -198,16 +201,16 @@ pub async fn import(
 }
 
 /// A path that does not exist from here is looked for in each exercise.
-fn solution_path(written: &Path) -> Result<PathBuf, String> {
+fn solution_path(written: &Path) -> Result<PathBuf, Mistake> {
     match written.canonicalize() {
         Ok(real) if real.ends_with(MANIFEST) => Ok(real.with_file_name("").components().collect()),
         Ok(real) => Ok(real),
         Err(_) if written.is_relative() => Ok(written.to_owned()),
-        Err(error) => Err(format!("--solution {}: {error}", written.display())),
+        Err(error) => Err(format!("--solution {}: {error}", written.display()).into()),
     }
 }
 
-fn read(site: &Site) -> Result<Course, String> {
+fn read(site: &Site) -> Result<Course, Mistake> {
     let mut course = match rustlings::info_file(site) {
         Some(file) => rustlings::read(site, &file)?,
         None if exercism::is_at(site) => exercism::read(site)?,
@@ -217,7 +220,8 @@ fn read(site: &Site) -> Result<Course, String> {
         return Err(format!(
             "it has {} exercises; name a folder with 1 to {MAX_EXERCISES}",
             course.exercises.len()
-        ));
+        )
+        .into());
     }
     let mut taken = HashSet::new();
     for listed in &mut course.exercises {
@@ -251,7 +255,7 @@ fn gather(
             Err(error) if !course.is_set => return Err(error),
             Err(error @ ImportError::Host(_)) if !has_problems => return Err(error),
             Err(ImportError::Host(error)) => error.to_string(),
-            Err(ImportError::Package(why)) => why,
+            Err(ImportError::Package(why)) => why.to_string(),
         };
         let id = listed.id.clone();
         imported.failed.push(FailedExercise { id, reason });
@@ -265,7 +269,7 @@ fn gather(
 }
 
 /// A misspelt pattern would publish the tests that it was meant to hide.
-fn check_patterns(patterns: &[Pattern], imported: &ImportedCourse) -> Result<(), String> {
+fn check_patterns(patterns: &[Pattern], imported: &ImportedCourse) -> Result<(), Mistake> {
     let is_unused = |position: &usize| {
         let mut problems = imported.problems.iter();
         !problems.any(|problem| problem.matched_patterns.contains(position))
@@ -275,7 +279,8 @@ fn check_patterns(patterns: &[Pattern], imported: &ImportedCourse) -> Result<(),
             "--hide '{}' matches no test and no file of tests; \
              write a whole name, with `*` for any letters",
             patterns[position]
-        )),
+        )
+        .into()),
         None => Ok(()),
     }
 }

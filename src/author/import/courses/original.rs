@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rjudge_base::Mistake;
 use serde::Serialize;
 
 use super::manifest::Manifest;
@@ -31,7 +32,7 @@ pub struct Listed {
     /// Whether the course still gives it to students.
     pub is_current: bool,
     /// The exercise, or why it cannot be read.
-    pub original: Result<Original, String>,
+    pub original: Result<Original, Mistake>,
 }
 
 #[derive(Clone, Default)]

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use glob::Pattern;
+use rjudge_base::Mistake;
 use rjudge_problem::catalogue::PROBLEM_FILE;
 use rjudge_problem::folder::stays_below;
 use rjudge_problem::spec::FORMAT;
@@ -80,7 +81,7 @@ pub struct Draft<'a> {
 
 impl Draft<'_> {
     /// Replaces the contents of `folder`.
-    pub fn write(&self, folder: &Path) -> Result<(), String> {
+    pub fn write(&self, folder: &Path) -> Result<(), Mistake> {
         let Layout {
             starter,
             reference,
@@ -114,7 +115,8 @@ impl Draft<'_> {
             if !stays_below(Path::new(&place)) {
                 return Err(format!(
                     "it includes {place} from outside its folder; move that file in"
-                ));
+                )
+                .into());
             }
             let path = folder.join(&place);
             fs::create_dir_all(path.with_file_name(""))

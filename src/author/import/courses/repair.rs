@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rjudge_base::{Bytes, shorten};
+use rjudge_base::{Bytes, Mistake, shorten};
 use rjudge_engine::exercise::{self, Prepared, SurveyedEntry, SurveyedTest};
 use rjudge_engine::judge::Engine;
 use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
@@ -55,7 +55,12 @@ struct Miss {
 
 impl Job<'_> {
     /// Writes the problem and loads it.
-    pub fn save(&self, fitted: &Fitted, notes: &Notes, is_final: bool) -> Result<Prepared, String> {
+    pub fn save(
+        &self,
+        fitted: &Fitted,
+        notes: &Notes,
+        is_final: bool,
+    ) -> Result<Prepared, Mistake> {
         let draft = Draft {
             original: self.original,
             choices: &fitted.choices,

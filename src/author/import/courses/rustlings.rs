@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Mistake;
 use serde::Deserialize;
 use toml::Table;
 
@@ -35,7 +36,7 @@ pub fn info_file(site: &Site) -> Option<PathBuf> {
     files.find(|file| file.is_file())
 }
 
-pub fn read(site: &Site, file: &Path) -> Result<Course, String> {
+pub fn read(site: &Site, file: &Path) -> Result<Course, Mistake> {
     let info = manifest::read_table(file, &site.root)?.unwrap_or_default();
     let entries = info.get("exercises").and_then(toml::Value::as_array);
     let entries = entries.ok_or("info.toml lists no exercises; add [[exercises]] entries")?;
@@ -47,7 +48,9 @@ pub fn read(site: &Site, file: &Path) -> Result<Course, String> {
         Listed {
             id: texts::id_from(name.unwrap_or_default()),
             is_current: true,
-            original: entry.and_then(|entry| exercise(site, &entry, &manifest)),
+            original: entry
+                .map_err(Mistake::from)
+                .and_then(|entry| exercise(site, &entry, &manifest)),
         }
     };
     let messages = ["welcome_message", "final_message"].into_iter();
@@ -61,7 +64,7 @@ pub fn read(site: &Site, file: &Path) -> Result<Course, String> {
 }
 
 /// The manifest that lists the exercises as its programs. The older sets have none.
-fn shared_manifest(site: &Site) -> Result<Manifest, String> {
+fn shared_manifest(site: &Site) -> Result<Manifest, Mistake> {
     for file in MANIFESTS.map(|file| site.root.join(file)) {
         if file.is_file() {
             let manifest = Manifest::read(&file, &file.with_file_name(""), &site.fence)?;
@@ -81,7 +84,7 @@ fn shared_manifest(site: &Site) -> Result<Manifest, String> {
     Ok(manifest)
 }
 
-fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original, String> {
+fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original, Mistake> {
     let place = match (&entry.path, &entry.dir) {
         (Some(path), _) => path.replace('\\', "/"),
         (None, Some(folder)) => format!("exercises/{folder}/{}.rs", entry.name),
@@ -89,9 +92,7 @@ fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original,
     };
     let file = site.root.join(&place);
     if !file.is_file() || !is_within(&file, &site.root) {
-        return Err(format!(
-            "the set has no file {place}; correct its entry in info.toml"
-        ));
+        return Err(format!("the set has no file {place}; correct its entry in info.toml").into());
     }
     let file = rjudge_problem::submission::tidy_path(&file);
     let root = file.strip_prefix(&site.root).unwrap_or(&file);

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rjudge_base::Mistake;
+
 use super::manifest::Manifest;
 use super::original::{Package, Site};
 use super::tree::{MANIFEST, Tree, beside, is_within, name_of, read_text, stem_of};
@@ -124,7 +126,7 @@ pub fn main_file(tree: &Tree, manifest: &Manifest) -> Option<String> {
 }
 
 /// The starter with the solution at `path` in place of its files.
-pub fn package(site: &Site, starter: &Package, path: &Path) -> Result<Package, String> {
+pub fn package(site: &Site, starter: &Package, path: &Path) -> Result<Package, Mistake> {
     let mut solution = starter.clone();
     if path.is_file() {
         let name = name_of(path);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rjudge_base::Mistake;
 use rjudge_problem::submission::{FileId, Source};
 
 use super::choices::Choices;
@@ -36,7 +37,7 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(original: &Original, package: &'a Package, choices: &Choices) -> Result<Self, String> {
+    fn new(original: &Original, package: &'a Package, choices: &Choices) -> Result<Self, Mistake> {
         let mut source = package.tree.source(&package.root)?;
         let mut modules = Vec::new();
         if original.convention != (Convention::Rustlings { has_tests: false }) {
@@ -80,7 +81,7 @@ impl<'a> Side<'a> {
         &self,
         module: &TestModule,
         wanted: impl Fn(&str) -> bool,
-    ) -> Result<TestFile, String> {
+    ) -> Result<TestFile, Mistake> {
         let mut text = unit_tests::without_tests(&module.body, |path| !wanted(path));
         for helper in &self.helpers {
             let name = helper.name.as_deref().unwrap_or_default();
@@ -109,7 +110,7 @@ impl<'a> Side<'a> {
     }
 
     /// The crate without what was cut, and without the files that only that reached.
-    fn finish(mut self) -> Result<Source, String> {
+    fn finish(mut self) -> Result<Source, Mistake> {
         for (file, ranges) in self.cuts {
             let text = cut(self.source.text_of(file), ranges);
             *self.source.text_mut(file) = format!("{}\n", text.trim_end());
@@ -138,7 +139,7 @@ struct Divider<'a> {
     tests_to_write: Vec<String>,
 }
 
-pub fn divide(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Division, String> {
+pub fn divide(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Division, Mistake> {
     let mut divider = Divider {
         starter: Side::new(original, &original.starter, choices)?,
         solution: Side::new(original, &original.solution, choices)?,
@@ -204,7 +205,7 @@ impl Divider<'_> {
         &mut self,
         given: Option<&TestModule>,
         solved: Option<&TestModule>,
-    ) -> Result<(), String> {
+    ) -> Result<(), Mistake> {
         if let Some(given) = given {
             let mut file = self.starter.test_file(given, |_| true)?;
             file.differs = solved.is_some_and(|it| plain_code(&it.body) != plain_code(&given.body));
@@ -232,7 +233,7 @@ impl Divider<'_> {
         &self,
         solved: &TestModule,
         tests: &[&WrittenTest],
-    ) -> Result<TestFile, String> {
+    ) -> Result<TestFile, Mistake> {
         let wanted = |path: &str| tests.iter().any(|test| test.path == path);
         let mut file = self.solution.test_file(solved, wanted)?;
         if let Some(source) = &mut file.source {
@@ -250,7 +251,7 @@ impl Divider<'_> {
         &mut self,
         given: Option<&TestModule>,
         solved: &TestModule,
-    ) -> Result<(), String> {
+    ) -> Result<(), Mistake> {
         let prefix = solved.prefix();
         let Some(given) = given.filter(|given| !given.tests.is_empty()) else {
             let paths = solved.tests.iter().map(|it| format!("{prefix}{}", it.path));
@@ -280,7 +281,8 @@ impl Divider<'_> {
             return Err(format!(
                 "the tests in `{prefix}` have other names in the solution than in the starter; \
                  give them the same names"
-            ));
+            )
+            .into());
         }
         let is_wanted = |path: &str| {
             moved.contains(&path) || given.test(path).is_none() && self.is_hidden(solved, path)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use rjudge_base::{Bytes, text};
+use rjudge_base::{Bytes, Mistake, text};
 use rjudge_problem::folder::natural_key;
 use rjudge_problem::submission::{self, MAX_SOURCE, Source, tidy_path};
 
@@ -51,30 +51,30 @@ pub fn is_within(path: &Path, fence: &Path) -> bool {
 }
 
 /// The text of a file, if it is within `fence`.
-pub fn read_text(path: &Path, fence: &Path) -> Result<Option<String>, String> {
+pub fn read_text(path: &Path, fence: &Path) -> Result<Option<String>, Mistake> {
     if !path.is_file() || !is_within(path, fence) {
         return Ok(None);
     }
     let text = text::read_file(path, MAX_SOURCE);
     text.map(Some)
-        .map_err(|error| format!("cannot read {}: {error}", name_of(path)))
+        .map_err(|error| format!("cannot read {}: {error}", name_of(path)).into())
 }
 
 /// Reads the file at `path`, which an error calls `name`.
-fn read_up_to(path: &Path, name: &str, limit: Bytes) -> Result<Vec<u8>, String> {
+fn read_up_to(path: &Path, name: &str, limit: Bytes) -> Result<Vec<u8>, Mistake> {
     File::open(path)
         .and_then(|file| text::read_limited(file, limit))
-        .map_err(|error| format!("cannot read {name}: {error}"))
+        .map_err(|error| format!("cannot read {name}: {error}").into())
 }
 
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Mistake> {
     read_up_to(path, &name_of(path), MAX_FILE)
 }
 
 impl Tree {
     /// Lists `folder`. Files that a link takes out of `fence` are left out, as students would get
     /// a copy of them.
-    pub fn of(folder: &Path, fence: &Path) -> Result<Self, String> {
+    pub fn of(folder: &Path, fence: &Path) -> Result<Self, Mistake> {
         let mut tree = Self::default();
         let mut pending = vec![(folder.to_owned(), String::new(), 0)];
         let mut count = 0;
@@ -82,7 +82,7 @@ impl Tree {
             for path in children(&folder) {
                 count += 1;
                 if count > MAX_FILES {
-                    return Err(format!("it has more than the limit of {MAX_FILES} files"));
+                    return Err(format!("it has more than the limit of {MAX_FILES} files").into());
                 }
                 let place = format!("{prefix}{}", name_of(&path));
                 if !is_within(&path, fence) {
@@ -122,28 +122,28 @@ impl Tree {
         self.files.keys().map(String::as_str)
     }
 
-    pub fn bytes(&self, place: &str) -> Result<Vec<u8>, String> {
+    pub fn bytes(&self, place: &str) -> Result<Vec<u8>, Mistake> {
         self.read(place, MAX_FILE)
     }
 
-    fn read(&self, place: &str, limit: Bytes) -> Result<Vec<u8>, String> {
+    fn read(&self, place: &str, limit: Bytes) -> Result<Vec<u8>, Mistake> {
         let file = self.files.get(place);
         let file = file.ok_or_else(|| format!("there is no file {place}"))?;
         read_up_to(file, place, limit)
     }
 
-    pub fn text(&self, place: &str) -> Result<String, String> {
+    pub fn text(&self, place: &str) -> Result<String, Mistake> {
         Ok(Source::new(place, self.read(place, MAX_SOURCE)?).text)
     }
 
     /// The file at `place`, with its modules and the files that it includes.
-    pub fn source(&self, place: &str) -> Result<Source, String> {
+    pub fn source(&self, place: &str) -> Result<Source, Mistake> {
         self.gather(Source::new(place, self.text(place)?), None)
     }
 
     /// Adds the files that `main` reaches, as if it lay at the place that is its name. A file that
     /// `edited` has is taken from there.
-    pub fn gather(&self, main: Source, edited: Option<&Source>) -> Result<Source, String> {
+    pub fn gather(&self, main: Source, edited: Option<&Source>) -> Result<Source, Mistake> {
         let name = main.name.clone();
         let read = |path: &str| {
             let place = beside(&name, path);
@@ -156,6 +156,6 @@ impl Tree {
             let text = self.text(&place).map_err(std::io::Error::other)?;
             Ok(Some(Source::new(path, text)))
         };
-        submission::with_modules(main, read).map_err(|error| format!("{name}: {error}"))
+        submission::with_modules(main, read).map_err(|error| format!("{name}: {error}").into())
     }
 }

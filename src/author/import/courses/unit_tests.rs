@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenTree};
+use rjudge_base::Mistake;
 use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
 use rjudge_problem::submission::{FileId, MAX_FILES, Outline, Source, tokens};
 
@@ -118,7 +119,7 @@ fn module_item(text: &str) -> ModuleItem {
 }
 
 /// `source` with each file behind a `#[cfg(test)] mod name;` written in its place.
-pub fn with_test_files_inline(tree: &Tree, mut source: Source) -> Result<Source, String> {
+pub fn with_test_files_inline(tree: &Tree, mut source: Source) -> Result<Source, Mistake> {
     for _ in 0..MAX_FILES {
         let pieces = pieces::pieces(&source, &[]);
         let outline = Outline::of(&source);

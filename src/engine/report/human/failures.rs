@@ -10,7 +10,6 @@ use super::test_detail::particulars;
 use crate::report::model::{Report, TestReport};
 use crate::report::terminal::{STRONG, indent, inert, inert_line, paint, table};
 
-const MAX_FAILURES_SHOWN: usize = 3;
 const MAX_NAMES_SHOWN: usize = 15;
 
 /// The first failures in full, the names of the others that have one, and a count of the hidden.
@@ -20,17 +19,7 @@ pub fn failures(report: &Report) -> String {
         .iter()
         .filter(|test| test.has_failed())
         .collect();
-    let mut shown: Vec<&TestReport> = failed
-        .iter()
-        .copied()
-        .filter(|test| test.detail.is_some())
-        .collect();
-    // One missing item fails many tests with the same errors.
-    shown.dedup_by(|later, earlier| {
-        let reason = |test: &TestReport| test.detail.as_ref().map(|detail| detail.reason.clone());
-        later.verdict == Verdict::CompileError && reason(later) == reason(earlier)
-    });
-    shown.truncate(MAX_FAILURES_SHOWN);
+    let shown = report.shown_failures();
     let mut text: String = shown
         .iter()
         .map(|test| format!("\n{}", failure(test)))

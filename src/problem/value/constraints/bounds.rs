@@ -1,5 +1,7 @@
 //! The range that a number or a length must be in.
 
+use rjudge_base::Mistake;
+
 use super::expr::{self, Expr, Failure, Formula, ParseError, Scope};
 use crate::value::{IntType, Value};
 
@@ -114,7 +116,7 @@ impl Bounds {
 }
 
 /// Reads a range of sizes whose ends are constants.
-pub fn range_of_sizes(written: &toml::Value) -> Result<std::ops::RangeInclusive<usize>, String> {
+pub fn range_of_sizes(written: &toml::Value) -> Result<std::ops::RangeInclusive<usize>, Mistake> {
     let bounds =
         Bounds::parse_integers(written, &[], IntType::USIZE).map_err(|error| error.message)?;
     match bounds.integers(&[], (0, i128::MAX)) {

@@ -1,5 +1,7 @@
 //! Several cases in one input, with bounds on their number and on their total size.
 
+use rjudge_base::Mistake;
+
 use super::bounds::Bounds;
 use super::expr::{self, Formula, Scope};
 use super::violation::Violation;
@@ -20,7 +22,7 @@ impl Cases {
         params: &[Param],
         count: &toml::Value,
         totals: impl IntoIterator<Item = (&'a String, &'a usize)>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Mistake> {
         let names: Vec<&str> = params.iter().map(|param| param.name.as_str()).collect();
         let count = Bounds::parse_integers(count, &[], IntType::USIZE)
             .map_err(|error| error.within("`count`").message)?;

@@ -1,6 +1,6 @@
 //! Reads a shape from a type and its constraints in TOML.
 
-use rjudge_base::suggest;
+use rjudge_base::{Mistake, suggest};
 
 use super::bounds::Bounds;
 use super::expr::ParseError;
@@ -381,14 +381,14 @@ impl Sequence {
     }
 }
 
-fn parse_graph(table: &toml::Table, each: &Shape) -> Result<Option<Graph>, String> {
+fn parse_graph(table: &toml::Table, each: &Shape) -> Result<Option<Graph>, Mistake> {
     let Some(written) = table.get("graph") else {
         return match table.get("root") {
             Some(_) => Err("`root` is for a list of parents; add `graph = \"tree\"`".into()),
             None => Ok(None),
         };
     };
-    let promises = Promises::parse(written).map_err(|why| format!("`graph`: {why}"))?;
+    let promises = Promises::parse(written).map_err(|why| why.at("`graph`"))?;
     let (node_type, nodes, form) = match (each, each.fields()) {
         (Shape::Int(int, Some(nodes)), _) if promises.tree => {
             let written = table
@@ -433,7 +433,7 @@ fn parse_graph(table: &toml::Table, each: &Shape) -> Result<Option<Graph>, Strin
 }
 
 /// Reads a range such as "a..=z", a set such as "()", or a list of ranges and sets.
-fn character_spans(written: &toml::Value) -> Result<Vec<(char, char)>, String> {
+fn character_spans(written: &toml::Value) -> Result<Vec<(char, char)>, Mistake> {
     const ADVICE: &str = "write characters as a range \"a..=z\", a set \"()\", or a list of those";
     let parts = one_or_many(written);
     let mut spans = Vec::new();
@@ -448,7 +448,7 @@ fn character_spans(written: &toml::Value) -> Result<Vec<(char, char)>, String> {
             [low, '-', high] if low.is_alphanumeric() && low < high => {
                 return Err(format!(
                     "\"{text}\" could be a range or three characters; write \"{low}..={high}\" or \"-{low}{high}\""
-                ));
+                ).into());
             }
             _ if text.contains("..") => return Err(ADVICE.into()),
             ref letters => spans.extend(letters.iter().map(|letter| (*letter, *letter))),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rjudge_base::suggest;
+use rjudge_base::{Mistake, suggest};
 
 use crate::value::constraints::one_or_many::one_or_many;
 
@@ -30,7 +30,7 @@ impl Promises {
         "ordered",
     ];
 
-    pub fn parse(written: &toml::Value) -> Result<Self, String> {
+    pub fn parse(written: &toml::Value) -> Result<Self, Mistake> {
         let words = one_or_many(written);
         let mut promises = Self::default();
         for word in words {
@@ -45,10 +45,9 @@ impl Promises {
                 "bipartite" => &mut promises.bipartite,
                 "ordered" => &mut promises.ordered,
                 _ => {
-                    return Err(format!(
-                        "`{word}` is unknown; {}",
-                        suggest(word, Self::NAMES)
-                    ));
+                    return Err(
+                        format!("`{word}` is unknown; {}", suggest(word, Self::NAMES)).into(),
+                    );
                 }
             };
             *promise = true;

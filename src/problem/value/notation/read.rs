@@ -1,6 +1,6 @@
 //! Reads the notation, or TOML, as values of given types.
 
-use rjudge_base::{shorten, suggest};
+use rjudge_base::{Mistake, shorten, suggest};
 
 use super::untyped::{Entry, Parser, skip_blanks};
 use crate::value::tree::Tree;
@@ -8,18 +8,18 @@ use crate::value::types::syntax::is_invisible;
 use crate::value::{Fields, Input, Method, Named, NamedKind, Param, Signature, Type, Value};
 
 /// Reads `nums = [1,5,2], k = 3`. Names may be left out where the values come in order.
-pub fn parse_input(signature: &Signature, text: &str) -> Result<Input, String> {
+pub fn parse_input(signature: &Signature, text: &str) -> Result<Input, Mistake> {
     convert_input(signature, Parser::new(text, "Input").entries()?)
 }
 
-pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<Input, String> {
+pub fn input_from_toml(signature: &Signature, written: &toml::Value) -> Result<Input, Mistake> {
     match written {
         toml::Value::String(text) => parse_input(signature, text),
         toml::Value::Table(table) => {
             let entries = table
                 .iter()
                 .map(|(name, value)| Ok((Some(name.clone()), untyped(value)?)));
-            convert_input(signature, entries.collect::<Result<_, String>>()?)
+            convert_input(signature, entries.collect::<Result<_, Mistake>>()?)
         }
         _ => Err(
             "write the input as a table, such as `{ nums = [1, 2] }`, or as \"nums = [1,2]\""
@@ -34,7 +34,7 @@ pub fn answer_from_toml(
     ty: &Type,
     input: &toml::Value,
     written: &toml::Value,
-) -> Result<Value, String> {
+) -> Result<Value, Mistake> {
     let quoted = written
         .as_str()
         .filter(|text| (input.is_str() || *ty == Type::Char) && skip_blanks(text).starts_with('"'));
@@ -43,19 +43,19 @@ pub fn answer_from_toml(
         .map_or_else(|| from_toml(ty, written), Ok)
 }
 
-pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, String> {
+pub fn from_toml(ty: &Type, written: &toml::Value) -> Result<Value, Mistake> {
     convert_to(ty, untyped(written)?)
 }
 
 /// Reads one value, or the fields of a tuple written as `2, nums = [1,2,_]`.
-pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
+pub fn parse(ty: &Type, text: &str) -> Result<Value, Mistake> {
     let mut values: Vec<Value> = Parser::new(text, "Output")
         .entries()?
         .into_iter()
         .map(|(_, value)| value)
         .collect();
     match values.len() {
-        0 => Err(format!("expected a value of type {ty}, found nothing")),
+        0 => Err(format!("expected a value of type {ty}, found nothing").into()),
         1 if !matches!(
             (&values[0], ty),
             (Value::Str(_), Type::Vec(_) | Type::Tuple(_))
@@ -67,11 +67,12 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
         _ => Err(format!(
             "expected one value of type {ty}, found `{}`",
             shorten(text.trim(), 40)
-        )),
+        )
+        .into()),
     }
 }
 
-fn untyped(written: &toml::Value) -> Result<Value, String> {
+fn untyped(written: &toml::Value) -> Result<Value, Mistake> {
     Ok(match written {
         toml::Value::String(text) => Value::Str(text.clone()),
         toml::Value::Integer(number) => Value::Int(i128::from(*number)),
@@ -85,19 +86,20 @@ fn untyped(written: &toml::Value) -> Result<Value, String> {
             let entry = |(key, value): (&String, &toml::Value)| {
                 Ok(Value::Seq(vec![Value::Str(key.clone()), untyped(value)?]))
             };
-            Value::Map(table.iter().map(entry).collect::<Result<_, String>>()?)
+            Value::Map(table.iter().map(entry).collect::<Result<_, Mistake>>()?)
         }
         other => {
             return Err(format!(
                 "a TOML {} is not a value here; `{{}}` stands for null",
                 other.type_str()
-            ));
+            )
+            .into());
         }
     })
 }
 
 /// Puts entries into the order of `names`.
-fn arrange(what: &str, names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, String> {
+fn arrange(what: &str, names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, Mistake> {
     let mut slots: Vec<Option<Value>> = vec![None; names.len()];
     for (position, (name, value)) in entries.into_iter().enumerate() {
         let at = match name {
@@ -109,20 +111,19 @@ fn arrange(what: &str, names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>
             })?,
             None if position < names.len() => position,
             None => {
-                return Err(format!(
-                    "there are more values than the {} expected",
-                    names.len()
-                ));
+                return Err(
+                    format!("there are more values than the {} expected", names.len()).into(),
+                );
             }
         };
         if slots[at].replace(value).is_some() {
-            return Err(format!("`{}` is given twice", names[at]));
+            return Err(format!("`{}` is given twice", names[at]).into());
         }
     }
     slots
         .into_iter()
         .zip(names)
-        .map(|(slot, name)| slot.ok_or_else(|| format!("`{name}` is missing")))
+        .map(|(slot, name)| slot.ok_or_else(|| format!("`{name}` is missing").into()))
         .collect()
 }
 
@@ -147,7 +148,7 @@ pub fn find_name<'a>(declared: impl Iterator<Item = &'a str>, written: &str) -> 
         .map(|(at, _)| at)
 }
 
-fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, String> {
+fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, Mistake> {
     let Some((name, methods)) = &signature.design else {
         let names: Vec<&str> = signature
             .inputs
@@ -164,14 +165,13 @@ fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, St
             "there are {} calls but {} lists of arguments",
             names.len(),
             args.len()
-        ));
+        )
+        .into());
     }
     let is_constructor =
         |first: &str| find_name([name.as_str(), "new"].into_iter(), first).is_some();
     if !matches!(names.first(), Some(Value::Str(first)) if is_constructor(first)) {
-        return Err(format!(
-            "the first call must be \"{name}\", the constructor"
-        ));
+        return Err(format!("the first call must be \"{name}\", the constructor").into());
     }
     let mut input = convert_arguments(&signature.entry.params, args[0].items().to_vec())?;
     let calls = names
@@ -183,7 +183,7 @@ fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, St
     Ok(input)
 }
 
-fn convert_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Value, String> {
+fn convert_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<Value, Mistake> {
     let (Value::Str(name), Value::Seq(arguments)) = (name, arguments) else {
         return Err("each call is a name in quotes, and its arguments are a list".into());
     };
@@ -194,26 +194,27 @@ fn convert_call(methods: &[Method], name: &Value, arguments: &Value) -> Result<V
     let arguments = convert_arguments(&methods[at].params, arguments.clone());
     Ok(Value::Call(
         at,
-        arguments.map_err(|error| format!("in a call to `{name}`: {error}"))?,
+        arguments.map_err(|error| error.at(format!("in a call to `{name}`")))?,
     ))
 }
 
-fn convert_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, String> {
+fn convert_arguments(params: &[Param], values: Vec<Value>) -> Result<Vec<Value>, Mistake> {
     if params.len() != values.len() {
         return Err(format!(
             "expected {} arguments, found {}",
             params.len(),
             values.len()
-        ));
+        )
+        .into());
     }
     let one = |(param, value): (&Param, Value)| {
-        convert_to(&param.ty, value).map_err(|e| format!("`{}`: {e}", param.name))
+        convert_to(&param.ty, value).map_err(|error| error.at(format!("`{}`", param.name)))
     };
     params.iter().zip(values).map(one).collect()
 }
 
 /// Checks a value that was read without knowing its type, and converts it to that type.
-fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
+fn convert_to(ty: &Type, value: Value) -> Result<Value, Mistake> {
     let each = |inner: &Type, items: Vec<Value>| {
         items
             .into_iter()
@@ -235,13 +236,13 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
         (Type::Unit, Value::Seq(items)) if items.is_empty() => Value::Null,
         (Type::F32, value) if let Some(number) = value.as_f64() => {
             if number.is_finite() && !(number as f32).is_finite() {
-                return Err(format!("{value} does not fit in f32"));
+                return Err(format!("{value} does not fit in f32").into());
             }
             Value::single(number as f32)
         }
         (Type::Array(inner, length), Value::Seq(items)) => {
             if items.len() != *length {
-                return Err(format!("expected {length} values, found {}", items.len()));
+                return Err(format!("expected {length} values, found {}", items.len()).into());
             }
             Value::Seq(each(inner, items)?)
         }
@@ -251,7 +252,7 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
             let collection = kind.of(each(inner, items)?);
             if collection.items().len() < count {
                 let what = if kind.is_map() { "a key" } else { "an item" };
-                return Err(format!("this {} has {what} twice; remove one", kind.name()));
+                return Err(format!("this {} has {what} twice; remove one", kind.name()).into());
             }
             collection
         }
@@ -272,7 +273,7 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
         }
         (Type::Int(int), value @ Value::Huge(_)) if int.is_u128() => value,
         (Type::Int(int), value @ (Value::Int(_) | Value::Huge(_))) => {
-            return Err(format!("{value} does not fit in {}", int.name));
+            return Err(format!("{value} does not fit in {}", int.name).into());
         }
         (Type::Char, Value::Str(text)) => Value::Char(
             text.parse()
@@ -294,29 +295,22 @@ fn convert_to(ty: &Type, value: Value) -> Result<Value, String> {
                 .collect::<Result<_, _>>()?,
         ),
         (Type::Tuple(fields), Value::Seq(items)) => {
-            return Err(format!(
-                "expected {} values, found {}",
-                fields.len(),
-                items.len()
-            ));
+            return Err(format!("expected {} values, found {}", fields.len(), items.len()).into());
         }
         // TOML has neither null nor 128-bit integers, so a string may hold the notation for any
         // other type.
         (_, Value::Str(text)) if !text.trim_start().starts_with(['"', '\'']) => {
-            parse(ty, &text).map_err(|error| format!("in \"{}\": {error}", shorten(&text, 40)))?
+            parse(ty, &text).map_err(|error| error.at(format!("in \"{}\"", shorten(&text, 40))))?
         }
         (_, value) => {
-            return Err(format!(
-                "expected {ty}, found {}",
-                shorten(&value.to_string(), 40)
-            ));
+            return Err(format!("expected {ty}, found {}", shorten(&value.to_string(), 40)).into());
         }
     })
 }
 
 /// Takes a struct or a variant as Rust writes it. A struct may also be a table or a list of its
 /// fields.
-fn convert_named(named: &Named, value: Value) -> Result<Value, String> {
+fn convert_named(named: &Named, value: Value) -> Result<Value, Mistake> {
     let is_struct = named.kind == NamedKind::Struct;
     let in_order = |values: &[Value]| values.iter().map(|it| (None, it.clone())).collect();
     let by_name = |entry: &Value| match entry.items() {
@@ -354,7 +348,7 @@ fn convert_named(named: &Named, value: Value) -> Result<Value, String> {
     convert_variant(named, name, entries)
 }
 
-fn convert_variant(named: &Named, name: &str, entries: Vec<Entry>) -> Result<Value, String> {
+fn convert_variant(named: &Named, name: &str, entries: Vec<Entry>) -> Result<Value, Mistake> {
     let known = || named.variants.iter().map(|it| it.label.name.as_str());
     let at = find_name(known(), name).ok_or_else(|| {
         format!(
@@ -367,7 +361,7 @@ fn convert_variant(named: &Named, name: &str, entries: Vec<Entry>) -> Result<Val
     let names: Vec<&str> = variant.fields.iter().map(|it| it.name.as_str()).collect();
     let fields = arrange("field", &names, entries)
         .and_then(|values| convert_arguments(&variant.fields, values))
-        .map_err(|error| format!("in `{name}`: {error}"))?;
+        .map_err(|error| error.at(format!("in `{name}`")))?;
     Ok(Value::Variant(variant.label.clone(), fields.into()))
 }
 
@@ -376,7 +370,7 @@ mod tests {
     use super::*;
     use crate::value::notation::print_input;
 
-    fn reprint(signature: &str, text: &str) -> Result<String, String> {
+    fn reprint(signature: &str, text: &str) -> Result<String, Mistake> {
         let signature = Signature::parse(signature).unwrap();
         parse_input(&signature, text).map(|input| print_input(&signature, &input))
     }
@@ -419,7 +413,7 @@ mod tests {
             (&deep, "limit"),
         ] {
             let error = reprint("fn f(nums: Vec<u8>) -> i32", text).unwrap_err();
-            assert!(error.contains(says), "{error}");
+            assert!(error.to_string().contains(says), "{error}");
         }
         assert!(
             reprint(
@@ -427,6 +421,7 @@ mod tests {
                 "[1,null,null,2]"
             )
             .unwrap_err()
+            .to_string()
             .contains("parent")
         );
     }

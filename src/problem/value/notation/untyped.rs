@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rjudge_base::shorten;
+use rjudge_base::{Mistake, shorten};
 
 use crate::value::types::syntax::is_invisible;
 use crate::value::{Fields, Label, Value};
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
         &text[..end]
     }
 
-    pub fn entries(mut self) -> Result<Vec<Entry>, String> {
+    pub fn entries(mut self) -> Result<Vec<Entry>, Mistake> {
         let mut entries = Vec::new();
         while !skip_blanks(self.rest).is_empty() {
             let start = self.rest;
@@ -74,11 +74,9 @@ impl<'a> Parser<'a> {
         Ok(entries)
     }
 
-    fn value(&mut self, depth: usize) -> Result<Value, String> {
+    fn value(&mut self, depth: usize) -> Result<Value, Mistake> {
         if depth > MAX_DEPTH {
-            return Err(format!(
-                "brackets nest deeper than the limit of {MAX_DEPTH}"
-            ));
+            return Err(format!("brackets nest deeper than the limit of {MAX_DEPTH}").into());
         }
         self.eat('&');
         self.rest = self.rest.strip_prefix("vec!").unwrap_or(self.rest);
@@ -112,12 +110,12 @@ impl<'a> Parser<'a> {
         match scalar(word) {
             Some(value) if !self.rest.starts_with("::") => Ok(value),
             _ if word.starts_with(char::is_uppercase) => self.variant(word, depth),
-            _ => Err(Self { rest: start }.unexpected("a value")),
+            _ => Err(Self { rest: start }.unexpected("a value").into()),
         }
     }
 
     /// Reads what follows the first word of a struct or a variant.
-    fn variant(&mut self, mut name: &'a str, depth: usize) -> Result<Value, String> {
+    fn variant(&mut self, mut name: &'a str, depth: usize) -> Result<Value, Mistake> {
         while let Some(rest) = self.rest.strip_prefix("::") {
             self.rest = rest;
             name = self.word();
@@ -133,7 +131,7 @@ impl<'a> Parser<'a> {
                 self.rest = self.rest.strip_prefix("r#").unwrap_or(self.rest);
                 names.push(self.word().to_owned());
                 if !self.eat(':') {
-                    return Err(self.unexpected("a field such as `x: 1`"));
+                    return Err(self.unexpected("a field such as `x: 1`").into());
                 }
                 values.push(self.value(depth + 1)?);
                 self.separator('}')?;
@@ -149,14 +147,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a map such as `{"a": 1}`, or a set such as `{1, 2}`.
-    fn braces(&mut self, depth: usize) -> Result<Value, String> {
+    fn braces(&mut self, depth: usize) -> Result<Value, Mistake> {
         let mut items = Vec::new();
         let mut is_map = None;
         while !self.eat('}') {
             let key = self.value(depth + 1)?;
             let has_value = self.eat(':');
             if *is_map.get_or_insert(has_value) != has_value {
-                return Err(self.unexpected("a value for every key or for none"));
+                return Err(self.unexpected("a value for every key or for none").into());
             }
             items.push(if has_value {
                 Value::Seq(vec![key, self.value(depth + 1)?])
@@ -172,15 +170,15 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn separator(&mut self, close: char) -> Result<(), String> {
+    fn separator(&mut self, close: char) -> Result<(), Mistake> {
         if self.eat(',') || self.rest.starts_with(close) {
             Ok(())
         } else {
-            Err(self.unexpected(&format!("`,` or `{close}`")))
+            Err(self.unexpected(&format!("`,` or `{close}`")).into())
         }
     }
 
-    fn items(&mut self, close: char, depth: usize) -> Result<Value, String> {
+    fn items(&mut self, close: char, depth: usize) -> Result<Value, Mistake> {
         let mut items = Vec::new();
         while !self.eat(close) {
             // A `_` stands for an item past the end of the prefix that is judged.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rjudge_base::{shorten, suggest};
+use rjudge_base::{Mistake, shorten, suggest};
 
 use super::words::{Printer, Reader};
 use crate::value::constraints::cases::Cases;
@@ -62,7 +62,7 @@ impl Layout {
         params.iter().map(lines).collect()
     }
 
-    pub fn parse(params: &[Param], text: &str) -> Result<Self, String> {
+    pub fn parse(params: &[Param], text: &str) -> Result<Self, Mistake> {
         let names = || params.iter().map(|param| param.name.as_str());
         let item = |word: &str| {
             let (name, make): (&str, fn(usize) -> Item) =
@@ -76,9 +76,11 @@ impl Layout {
                 .ok_or_else(|| format!("there is no input `{name}`; {}", suggest(name, names())))?;
             match (make(at), &params[at].ty) {
                 (Item::Length(_), ty) if ty.item().is_none() && *ty != Type::String => {
-                    Err(format!("`{name}` has no length"))
+                    Err(format!("`{name}` has no length").into())
                 }
-                (Item::Width(_), ty) if !has_rows(ty) => Err(format!("`{name}` has no rows")),
+                (Item::Width(_), ty) if !has_rows(ty) => {
+                    Err(format!("`{name}` has no rows").into())
+                }
                 (item, _) => Ok(item),
             }
         };
@@ -86,7 +88,7 @@ impl Layout {
             .lines()
             .filter(|line| !line.trim().is_empty())
             .map(|line| line.split_whitespace().map(item).collect());
-        let lines: Vec<Vec<Item>> = lines.collect::<Result<_, String>>()?;
+        let lines: Vec<Vec<Item>> = lines.collect::<Result<_, Mistake>>()?;
         for (at, Param { name, ty, .. }) in params.iter().enumerate() {
             let mut places = lines.iter().flat_map(|line| {
                 line.iter()
@@ -94,17 +96,18 @@ impl Layout {
                     .map(move |_| line)
             });
             let (Some(line), None) = (places.next(), places.next()) else {
-                return Err(format!("name `{name}` exactly once"));
+                return Err(format!("name `{name}` exactly once").into());
             };
             if !fits_on_a_line(ty) && !ty.item().is_some_and(fits_on_a_line) {
                 return Err(format!(
                     "`{name}: {ty}` has no form as text; use numbers, strings, tuples, enums, vectors and rows of those"
-                ));
+                ).into());
             }
             if has_rows(ty) && line.len() > 1 {
                 return Err(format!(
                     "`{name}` takes a line for each row, so put it on a line of its own"
-                ));
+                )
+                .into());
             }
         }
         Ok(Self {
@@ -215,7 +218,7 @@ impl Layout {
         }
     }
 
-    pub fn read(&self, domain: &Domain, text: &str) -> Result<Input, String> {
+    pub fn read(&self, domain: &Domain, text: &str) -> Result<Input, Mistake> {
         let mut reader = Reader::new(text);
         let input = match &self.cases {
             None => self.read_case(domain, &mut reader)?,
@@ -227,7 +230,7 @@ impl Layout {
                     .and_then(|word| word.parse::<usize>().ok());
                 let count = count.ok_or("line 1: expected the number of cases")?;
                 if count > reader.line_count {
-                    return Err(format!("line 1: there are too few lines for {count} cases"));
+                    return Err(format!("line 1: there are too few lines for {count} cases").into());
                 }
                 let each = (0..count).map(|_| self.read_case(domain.of_one_case(), &mut reader));
                 cases.join(each.collect::<Result<_, _>>()?)
@@ -237,16 +240,16 @@ impl Layout {
             let line = reader.line_number;
             return Err(format!(
                 "there is more after line {line} than the layout has; for text that no layout fits, remove `inputs`"
-            ));
+            ).into());
         }
         Ok(input)
     }
 
-    fn read_case(&self, domain: &Domain, reader: &mut Reader) -> Result<Input, String> {
+    fn read_case(&self, domain: &Domain, reader: &mut Reader) -> Result<Input, Mistake> {
         let params = &self.params;
         let mut input = vec![Value::Null; params.len()];
         let mut stated: Vec<(Item, usize)> = Vec::new();
-        let mut read_line = |line: &[Item], reader: &mut Reader| -> Result<(), String> {
+        let mut read_line = |line: &[Item], reader: &mut Reader| -> Result<(), Mistake> {
             let takes_rows = matches!(line, [Item::Value(at)] if has_rows(&params[*at].ty));
             if !takes_rows {
                 reader.next_line()?;
@@ -271,7 +274,8 @@ impl Layout {
                         let name = &params[at].name;
                         return Err(format!(
                             "nothing says where `{name}` ends; add `{name}.len()` to the layout"
-                        ));
+                        )
+                        .into());
                     }
                     ty if takes_rows => reader.rows(ty, length)?,
                     ty => reader.value(ty, length, line.len() == 1)?,
@@ -283,7 +287,7 @@ impl Layout {
             .lines
             .iter()
             .try_for_each(|line| read_line(line, reader));
-        read.map_err(|error| format!("line {}: {error}", reader.line_number))?;
+        read.map_err(|error| error.at(format!("line {}", reader.line_number)))?;
         for (item, length) in stated {
             let (at, measured): (usize, &[Value]) = match item {
                 Item::Width(at) => (at, input[at].items()),
@@ -293,7 +297,8 @@ impl Layout {
                 return Err(format!(
                     "`{}` does not have its stated length, {length}",
                     params[at].name
-                ));
+                )
+                .into());
             }
         }
         Ok(input)

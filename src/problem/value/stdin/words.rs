@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rjudge_base::{shorten, suggest};
+use rjudge_base::{Mistake, shorten, suggest};
 
 use crate::value::{Named, NamedKind, Type, Value, notation};
 
@@ -55,14 +55,14 @@ impl<'a> Printer<'a> {
 }
 
 /// Makes a value of the type `ty`, which has items.
-fn collect(ty: &Type, items: Vec<Value>) -> Result<Value, String> {
+fn collect(ty: &Type, items: Vec<Value>) -> Result<Value, Mistake> {
     let count = items.len();
     let value = match ty {
         Type::Collection(kind, _) => kind.of(items),
         _ => Value::Seq(items),
     };
     if value.items().len() < count {
-        return Err(format!("this {ty} has the same item twice"));
+        return Err(format!("this {ty} has the same item twice").into());
     }
     Ok(value)
 }
@@ -91,24 +91,21 @@ impl<'a> Reader<'a> {
     }
 
     /// A missing last line is read as an empty one, because editors remove empty lines at the end.
-    pub fn next_line(&mut self) -> Result<(), String> {
+    pub fn next_line(&mut self) -> Result<(), Mistake> {
         self.end_line()?;
         self.line_number += 1;
         self.rest = self.lines.next().unwrap_or("");
         Ok(())
     }
 
-    pub fn end_line(&self) -> Result<(), String> {
+    pub fn end_line(&self) -> Result<(), Mistake> {
         match self.rest.trim() {
             "" => Ok(()),
-            extra => Err(format!(
-                "`{}` is more than the layout has",
-                shorten(extra, 20)
-            )),
+            extra => Err(format!("`{}` is more than the layout has", shorten(extra, 20)).into()),
         }
     }
 
-    pub fn word(&mut self) -> Result<&'a str, String> {
+    pub fn word(&mut self) -> Result<&'a str, Mistake> {
         let text = self.rest.trim_start();
         let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
         self.rest = rest;
@@ -125,7 +122,7 @@ impl<'a> Reader<'a> {
         ty: &Type,
         length: Option<usize>,
         alone: bool,
-    ) -> Result<Value, String> {
+    ) -> Result<Value, Mistake> {
         Ok(match ty {
             Type::String if alone => Value::Str(std::mem::take(&mut self.rest).to_owned()),
             Type::String => Value::Str(self.word()?.to_owned()),
@@ -159,7 +156,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn variant(&mut self, named: &Named) -> Result<Value, String> {
+    fn variant(&mut self, named: &Named) -> Result<Value, Mistake> {
         let mut variant = &named.variants[0];
         if named.kind != NamedKind::Struct {
             let word = self.word()?;
@@ -185,14 +182,14 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    pub fn rows(&mut self, ty: &Type, count: Option<usize>) -> Result<Value, String> {
+    pub fn rows(&mut self, ty: &Type, count: Option<usize>) -> Result<Value, Mistake> {
         let left = self.line_count.saturating_sub(self.line_number);
         let count = match ty {
             Type::Array(_, length) => *length,
             _ => count.unwrap_or(left),
         };
         if count > left + 1 {
-            return Err(format!("expected {count} more lines, found {left}"));
+            return Err(format!("expected {count} more lines, found {left}").into());
         }
         let row = ty.item().unwrap_or(ty);
         let rows = (0..count).map(|_| self.next_line().and_then(|()| self.value(row, None, true)));

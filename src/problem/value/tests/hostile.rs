@@ -28,6 +28,7 @@ fn a_range_of_sizes_is_not_empty() {
     assert!(
         range_of_sizes(&"..0".into())
             .unwrap_err()
+            .to_string()
             .contains("no size")
     );
 }
@@ -35,5 +36,10 @@ fn a_range_of_sizes_is_not_empty() {
 #[test]
 fn types_cannot_nest_by_keywords_alone() {
     let text = format!("fn f() {{ {} }}", "return ".repeat(40_000));
-    assert!(OwnTypes::parse(&text).unwrap_err().contains("limit"));
+    assert!(
+        OwnTypes::parse(&text)
+            .unwrap_err()
+            .to_string()
+            .contains("limit")
+    );
 }

@@ -225,7 +225,7 @@ fn values_are_read_as_rust_writes_them() {
         ("[], null, {1: true, 1: false}", "a key twice"),
     ] {
         let error = notation::parse_input(&signature, text).unwrap_err();
-        assert!(error.contains(says), "{error}");
+        assert!(error.to_string().contains(says), "{error}");
     }
 }
 
@@ -242,6 +242,6 @@ fn types_that_cannot_be_judged_are_named() {
         (&format!("{doubling} struct T20;"), "limit"),
     ] {
         let error = OwnTypes::parse(text).unwrap_err();
-        assert!(error.contains(says), "{text}: {error}");
+        assert!(error.to_string().contains(says), "{text}: {error}");
     }
 }

@@ -1,6 +1,6 @@
 //! Converts a type from `syn`'s tree to a [`Type`].
 
-use rjudge_base::shorten;
+use rjudge_base::{Mistake, shorten};
 use syn::spanned::Spanned;
 
 use super::definition::{Collection, IntType, Type};
@@ -12,7 +12,7 @@ const SUPPORTED: &str = "use numbers, bool, char, String, &str, Vec, slices, arr
 pub const USE_A_CRATE: &str = "use concrete types, or make it a crate problem with [crate]";
 
 /// Finds one of the problem's own types by its name.
-pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<Result<Type, String>>;
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<Result<Type, Mistake>>;
 
 /// The text of a piece of syntax, for a message.
 pub fn written(syntax: &impl Spanned) -> String {
@@ -59,7 +59,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Converts a type that stands behind a reference, so that it may be `str` or a slice.
-    pub fn referent(self, ty: &syn::Type) -> Result<Type, String> {
+    pub fn referent(self, ty: &syn::Type) -> Result<Type, Mistake> {
         match ty {
             syn::Type::Slice(slice) => Ok(Type::Vec(self.boxed(&slice.elem)?)),
             _ if is_nest_of(ty, &["str"]) => Ok(Type::String),
@@ -68,7 +68,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Converts the type of a result, which may be `()`.
-    pub fn result(self, ty: &syn::Type) -> Result<Type, String> {
+    pub fn result(self, ty: &syn::Type) -> Result<Type, Mistake> {
         match ty {
             syn::Type::Tuple(tuple) if tuple.elems.is_empty() => Ok(Type::Unit),
             _ => self.convert(ty),
@@ -82,15 +82,13 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn boxed(self, ty: &syn::Type) -> Result<Box<Type>, String> {
+    fn boxed(self, ty: &syn::Type) -> Result<Box<Type>, Mistake> {
         self.deeper().convert(ty).map(Box::new)
     }
 
-    pub fn convert(self, ty: &syn::Type) -> Result<Type, String> {
+    pub fn convert(self, ty: &syn::Type) -> Result<Type, Mistake> {
         if self.depth > MAX_DEPTH {
-            return Err(format!(
-                "a type nests deeper than the limit of {MAX_DEPTH} levels"
-            ));
+            return Err(format!("a type nests deeper than the limit of {MAX_DEPTH} levels").into());
         }
         let refused = |cure: &str| format!("the type `{}` is not supported; {cure}", written(ty));
         match ty {
@@ -101,7 +99,7 @@ impl<'a> Converter<'a> {
                 fields.collect::<Result<_, _>>().map(Type::Tuple)
             }
             syn::Type::Reference(to) if to.mutability.is_some() => {
-                Err(refused("only a whole parameter can be `&mut`"))
+                Err(refused("only a whole parameter can be `&mut`").into())
             }
             syn::Type::Reference(to) => Ok(Type::Ref(
                 to.lifetime.as_ref().map(ToString::to_string),
@@ -114,17 +112,18 @@ impl<'a> Converter<'a> {
                 let length = length.ok_or_else(|| refused(&cure))?;
                 Ok(Type::Array(self.boxed(&array.elem)?, length))
             }
-            syn::Type::ImplTrait(_) | syn::Type::TraitObject(_) => Err(refused(USE_A_CRATE)),
+            syn::Type::ImplTrait(_) | syn::Type::TraitObject(_) => Err(refused(USE_A_CRATE).into()),
             _ => {
                 let (name, arguments) = split_path(ty).ok_or_else(|| refused(SUPPORTED))?;
-                self.path(&name, &arguments)?
-                    .ok_or_else(|| refused(SUPPORTED))
+                Ok(self
+                    .path(&name, &arguments)?
+                    .ok_or_else(|| refused(SUPPORTED))?)
             }
         }
     }
 
     /// Returns `None` if there is no such type.
-    fn path(self, name: &str, arguments: &[&syn::Type]) -> Result<Option<Type>, String> {
+    fn path(self, name: &str, arguments: &[&syn::Type]) -> Result<Option<Type>, Mistake> {
         if let Some(kind) = Collection::ALL.into_iter().find(|it| it.name() == name) {
             return self.collection(kind, arguments);
         }
@@ -140,7 +139,8 @@ impl<'a> Converter<'a> {
                 if matches!(inner.owned(), Type::Option(_) | Type::List | Type::Tree) {
                     return Err(format!(
                         "in `Option<{inner}>`, `null` has two meanings; remove one Option"
-                    ));
+                    )
+                    .into());
                 }
                 Type::Option(inner)
             }
@@ -164,7 +164,7 @@ impl<'a> Converter<'a> {
         self,
         kind: Collection,
         arguments: &[&syn::Type],
-    ) -> Result<Option<Type>, String> {
+    ) -> Result<Option<Type>, Mistake> {
         let (key, value) = match arguments {
             [key, value] if kind.is_map() => (self.boxed(key)?, Some(self.boxed(value)?)),
             [item] if !kind.is_map() => (self.boxed(item)?, None),
@@ -174,7 +174,8 @@ impl<'a> Converter<'a> {
             return Err(format!(
                 "a {} cannot tell values of the type `{key}` apart; use a Vec",
                 kind.name()
-            ));
+            )
+            .into());
         }
         let item = match value {
             Some(value) => Box::new(Type::Tuple(vec![*key, *value])),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rjudge_base::Mistake;
 use syn::spanned::Spanned;
 
 use super::definition::{Named, NamedKind, Param, Type, Variant};
@@ -31,7 +32,7 @@ pub struct OwnType {
 }
 
 impl OwnTypes {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
         syntax::parse_file(text, |file| Self::convert(text, &file))?
     }
 
@@ -48,7 +49,7 @@ impl OwnTypes {
         parts.join("\n")
     }
 
-    fn convert(text: &str, file: &syn::File) -> Result<Self, String> {
+    fn convert(text: &str, file: &syn::File) -> Result<Self, Mistake> {
         let resolver = Resolver {
             items: &file.items,
             known: RefCell::default(),
@@ -59,7 +60,7 @@ impl OwnTypes {
                 continue;
             };
             if types.get(&name).is_some() {
-                return Err(format!("`{name}` is declared twice"));
+                return Err(format!("`{name}` is declared twice").into());
             }
             let ty = resolver.resolve(&name, item)?;
             let source = derives(text, item, &ty, &file.items) + &made_public(text, item);
@@ -104,23 +105,21 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn resolve(&self, name: &str, item: &syn::Item) -> Result<Type, String> {
+    fn resolve(&self, name: &str, item: &syn::Item) -> Result<Type, Mistake> {
         if let Some(known) = self.known.borrow().get(name) {
-            return known.clone().ok_or_else(|| {
+            return Ok(known.clone().ok_or_else(|| {
                 format!("`{name}` holds itself, which is not supported; make it a crate problem with [crate]")
-            });
+            })?);
         }
         self.known.borrow_mut().insert(name.to_owned(), None);
         if self.known.borrow().len() > MAX_TYPES {
-            return Err(format!(
-                "there are more than the limit of {MAX_TYPES} types"
-            ));
+            return Err(format!("there are more than the limit of {MAX_TYPES} types").into());
         }
         let ty = self.convert(name, item)?;
         if ty.size() > MAX_SIZE {
             return Err(format!(
                 "`{name}` has more than the limit of {MAX_SIZE} fields, counting those of its fields"
-            ));
+            ).into());
         }
         self.known
             .borrow_mut()
@@ -128,7 +127,7 @@ impl Resolver<'_> {
         Ok(ty)
     }
 
-    fn convert(&self, name: &str, item: &syn::Item) -> Result<Type, String> {
+    fn convert(&self, name: &str, item: &syn::Item) -> Result<Type, Mistake> {
         let lookup = |wanted: &str| {
             let is_wanted = |item: &&syn::Item| declared_name(item).as_deref() == Some(wanted);
             Some(self.resolve(wanted, self.items.iter().find(is_wanted)?))
@@ -142,13 +141,13 @@ impl Resolver<'_> {
                 (NamedKind::Struct, vec![(&it.ident, &it.fields)])
             }
             syn::Item::Enum(it) if it.variants.is_empty() => {
-                return Err(format!("`{name}` has no values; give it a variant"));
+                return Err(format!("`{name}` has no values; give it a variant").into());
             }
             syn::Item::Enum(it) if it.generics.params.is_empty() => {
                 let variants = it.variants.iter().map(|it| (&it.ident, &it.fields));
                 (NamedKind::Enum, variants.collect())
             }
-            _ => return Err(format!("`{name}` is generic; {USE_A_CRATE}")),
+            _ => return Err(format!("`{name}` is generic; {USE_A_CRATE}").into()),
         };
         let variants = variants
             .into_iter()
@@ -164,7 +163,7 @@ fn variant(
     position: usize,
     name: &syn::Ident,
     written: &syn::Fields,
-) -> Result<Variant, String> {
+) -> Result<Variant, Mistake> {
     let mut params = Vec::new();
     for (at, field) in written.iter().enumerate() {
         let name = field

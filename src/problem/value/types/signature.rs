@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rjudge_base::Mistake;
+
 use super::from_syn::{Converter, USE_A_CRATE, written};
 use super::own_types::OwnTypes;
 use super::syntax;
@@ -10,7 +12,7 @@ use crate::value::{Collection, Method, Param, Passing, Type, Value};
 
 impl Param {
     /// Parses a list such as `n: usize, piles: Vec<i32>`.
-    pub fn parse_list(text: &str, types: &OwnTypes) -> Result<Vec<Self>, String> {
+    pub fn parse_list(text: &str, types: &OwnTypes) -> Result<Vec<Self>, Mistake> {
         syntax::parse(&format!("fn f({text})"), |parsed: syn::Signature| {
             Ok(Method::convert(&parsed, types)?.params)
         })
@@ -47,11 +49,11 @@ impl Signature {
 
     /// Parses a signature that has none of a problem's own types.
     #[cfg(test)]
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
         Self::parse_with(text, OwnTypes::default())
     }
 
-    pub fn parse_with(text: &str, types: OwnTypes) -> Result<Self, String> {
+    pub fn parse_with(text: &str, types: OwnTypes) -> Result<Self, Mistake> {
         let text = text.replace(syntax::is_invisible, "");
         let text = text.trim();
         let wrapped = text
@@ -72,7 +74,7 @@ impl Signature {
         })
     }
 
-    fn parse_function(text: &str, types: &OwnTypes) -> Result<Self, String> {
+    fn parse_function(text: &str, types: &OwnTypes) -> Result<Self, Mistake> {
         let text = text
             .strip_prefix("pub ")
             .unwrap_or(text)
@@ -93,12 +95,9 @@ impl Signature {
         Ok(signature)
     }
 
-    fn convert_design(parsed: syn::ItemTrait, types: &OwnTypes) -> Result<Self, String> {
+    fn convert_design(parsed: syn::ItemTrait, types: &OwnTypes) -> Result<Self, Mistake> {
         if let Some(generic) = parsed.generics.params.first() {
-            return Err(format!(
-                "`{}` makes it generic; {USE_A_CRATE}",
-                written(generic)
-            ));
+            return Err(format!("`{}` makes it generic; {USE_A_CRATE}", written(generic)).into());
         }
         let mut constructor = None;
         let mut methods = Vec::<Method>::new();
@@ -113,13 +112,10 @@ impl Signature {
             }
             let method = Method::convert(&function.sig, types)?;
             if !matches!(method.receiver, Some(Passing::Shared | Passing::Mutable)) {
-                return Err(format!(
-                    "`{}` must take `&self` or `&mut self`",
-                    method.name
-                ));
+                return Err(format!("`{}` must take `&self` or `&mut self`", method.name).into());
             }
             if methods.iter().any(|earlier| earlier.name == method.name) {
-                return Err(format!("`{}` is listed twice", method.name));
+                return Err(format!("`{}` is listed twice", method.name).into());
             }
             methods.push(method);
         }
@@ -209,17 +205,16 @@ impl Signature {
 }
 
 impl Method {
-    fn convert(parsed: &syn::Signature, types: &OwnTypes) -> Result<Self, String> {
+    fn convert(parsed: &syn::Signature, types: &OwnTypes) -> Result<Self, Mistake> {
         if parsed.asyncness.is_some() {
             return Err("an async function cannot be judged; remove `async`".into());
         }
         let mut lifetimes = Vec::new();
         for generic in &parsed.generics.params {
             if !matches!(generic, syn::GenericParam::Lifetime(_)) {
-                return Err(format!(
-                    "`{}` makes it generic; {USE_A_CRATE}",
-                    written(generic)
-                ));
+                return Err(
+                    format!("`{}` makes it generic; {USE_A_CRATE}", written(generic)).into(),
+                );
             }
             lifetimes.push(written(generic));
         }
@@ -248,7 +243,7 @@ impl Method {
             };
             let name = pattern.ident.to_string();
             if params.iter().any(|earlier| earlier.name == name) {
-                return Err(format!("two parameters are named `{name}`"));
+                return Err(format!("two parameters are named `{name}`").into());
             }
             params.push(match &*typed.ty {
                 syn::Type::Reference(to) => Param {
@@ -373,7 +368,7 @@ mod tests {
             (&deep, "limit"),
         ] {
             let error = Signature::parse(text).unwrap_err();
-            assert!(error.contains(says), "{text}: {error}");
+            assert!(error.to_string().contains(says), "{text}: {error}");
         }
     }
 }

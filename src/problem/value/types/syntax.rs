@@ -1,5 +1,7 @@
 //! Parses Rust with `syn`, within limits that keep its recursion from overflowing the stack.
 
+use rjudge_base::Mistake;
+
 const MAX_CHARS: usize = 4000;
 const MAX_OPERATORS: usize = 400;
 const MAX_FILE_PUNCTUATION: usize = 10_000;
@@ -21,21 +23,20 @@ pub fn is_invisible(letter: char) -> bool {
 /// cannot leave the thread that parsed it.
 pub fn parse<T, R>(
     text: &str,
-    convert: impl FnOnce(T) -> Result<R, String> + Send,
-) -> Result<R, String>
+    convert: impl FnOnce(T) -> Result<R, Mistake> + Send,
+) -> Result<R, Mistake>
 where
     T: syn::parse::Parse,
     R: Send,
 {
     if text.chars().count() > MAX_CHARS {
-        return Err(format!(
-            "it is longer than the limit of {MAX_CHARS} characters"
-        ));
+        return Err(format!("it is longer than the limit of {MAX_CHARS} characters").into());
     }
     if text.matches(|c: char| "([{<&!-*|+.=".contains(c)).count() > MAX_OPERATORS {
         return Err(format!(
             "it has more than the limit of {MAX_OPERATORS} brackets and operators"
-        ));
+        )
+        .into());
     }
     on_large_stack(text, convert)
 }
@@ -44,33 +45,33 @@ where
 pub fn parse_file<R: Send>(
     text: &str,
     convert: impl FnOnce(syn::File) -> R + Send,
-) -> Result<R, String> {
+) -> Result<R, Mistake> {
     if text.matches(|c: char| c.is_ascii_punctuation()).count() > MAX_FILE_PUNCTUATION {
         return Err(format!(
             "it has more than the limit of {MAX_FILE_PUNCTUATION} punctuation marks"
-        ));
+        )
+        .into());
     }
     if text.chars().count() > MAX_FILE_CHARS {
-        return Err(format!(
-            "it is longer than the limit of {MAX_FILE_CHARS} characters"
-        ));
+        return Err(format!("it is longer than the limit of {MAX_FILE_CHARS} characters").into());
     }
     on_large_stack(text, |file| Ok(convert(file)))
 }
 
 fn on_large_stack<T: syn::parse::Parse, R: Send>(
     text: &str,
-    convert: impl FnOnce(T) -> Result<R, String> + Send,
-) -> Result<R, String> {
-    let mut outcome = Err("it could not be parsed".to_owned());
+    convert: impl FnOnce(T) -> Result<R, Mistake> + Send,
+) -> Result<R, Mistake> {
+    let mut outcome = Err("it could not be parsed".into());
     let work = || {
-        let parsed = syn::parse_str(text).map_err(|error| format!("it is not valid Rust: {error}"));
+        let parsed =
+            syn::parse_str(text).map_err(|error| format!("it is not valid Rust: {error}").into());
         outcome = parsed.and_then(convert);
     };
     let marks = text.matches(|c: char| !c.is_alphanumeric()).count();
     let stack_bytes = STACK_BYTES_PER_MARK * marks.clamp(MAX_OPERATORS, MAX_FILE_PUNCTUATION);
     run_on_thread(stack_bytes, Box::new(work)).map_err(|error| error.to_string())?;
-    outcome
+    Ok(outcome?)
 }
 
 /// The work is boxed, so that the code for a thread is compiled once and not for each caller.

@@ -16,7 +16,6 @@ use crate::web::messages::Status;
 /// A page lists no more tests than this; the API has them all.
 const MAX_LISTED_TESTS: usize = 1000;
 const MAX_NAMED_TESTS: usize = 200;
-const MAX_FAILURES_SHOWN: usize = 5;
 /// Answers within these limits are shown whole, because a diff of them is harder to read.
 const SHORT_ANSWER_LINES: usize = 4;
 const SHORT_ANSWER_CHARS: usize = 120;
@@ -126,9 +125,9 @@ fn growth_plot(report: &Report) -> Option<Plot> {
 }
 
 fn detailed_failures(report: &Report) -> Vec<(String, &TestReport)> {
+    let shown = report.shown_failures();
     with_names(report)
-        .filter(|(_, test)| test.has_failed() && test.detail.is_some())
-        .take(MAX_FAILURES_SHOWN)
+        .filter(|(_, test)| shown.iter().any(|it| std::ptr::eq(*it, *test)))
         .collect()
 }
 

@@ -1,11 +1,14 @@
 //! Reads a file or a zipped project into the editor. Nothing is stored or handed in.
 
 use std::io::Cursor;
+use std::path::PathBuf;
 
 use axum::extract::{Multipart, Path, State};
 use axum::{Extension, Json};
 use rjudge_base::{Bytes, shorten, text};
-use rjudge_problem::archive::{self, ArchiveLimits};
+use rjudge_problem::archive::BadPath;
+use rjudge_problem::submission::ReadError;
+use rjudge_problem::unpack::{UnpackError, UnpackLimits, unpack};
 use rjudge_problem::{Problem, submission};
 use serde::Serialize;
 
@@ -17,7 +20,7 @@ use crate::language::say;
 use crate::store::User;
 use crate::web::Shared;
 
-const LIMITS: ArchiveLimits = ArchiveLimits {
+const LIMITS: UnpackLimits = UnpackLimits {
     unpacked: Bytes::mib(32),
     entries: 5000,
 };
@@ -32,16 +35,46 @@ pub enum Uploaded {
     Files(Vec<EditorFile>),
 }
 
+fn why_not_unpacked(error: UnpackError) -> String {
+    match error {
+        UnpackError::Damaged(_) => say("upload-damaged").into(),
+        UnpackError::TooManyEntries(limit) => say("upload-entries").with("limit", limit).into(),
+        UnpackError::TooLarge(limit) => say("upload-size").with("limit", limit.to_string()).into(),
+        UnpackError::Link(path) | UnpackError::Path(path, BadPath::Outside) => {
+            say("upload-outside").with("path", path).into()
+        }
+        UnpackError::Path(..) | UnpackError::File(..) => error.to_string(),
+    }
+}
+
+/// The answer names files from `root`, because the server's own paths mean nothing to a student.
+fn why_not_read(error: ReadError, root: &std::path::Path) -> String {
+    let name = |file: PathBuf| {
+        file.strip_prefix(root)
+            .unwrap_or(&file)
+            .display()
+            .to_string()
+    };
+    match error {
+        ReadError::Ambiguous(one, other) => say("upload-ambiguous")
+            .with("one", name(one))
+            .with("other", name(other))
+            .into(),
+        ReadError::NoRustFile => say("upload-no-rust").into(),
+        ReadError::Io(error) => error.to_string(),
+    }
+}
+
 /// Finds the solution as `rjudge run` does in a folder.
 fn read_project(problem: &Problem, zip: &[u8], refused: impl Fn(String) -> Error) -> Result<Code> {
     let scratch = tempfile::tempdir().doing("make a folder")?;
     // The reader looks for a Cargo workspace above a project, and must find none of this machine's.
     let folder = scratch.path().join("_/".repeat(2 * submission::MAX_CLIMBS));
     std::fs::create_dir_all(&folder).doing("make a folder")?;
-    let root = archive::unpack(Cursor::new(zip), &folder, LIMITS).map_err(&refused)?;
+    let root = unpack(Cursor::new(zip), &folder, LIMITS)
+        .map_err(|error| refused(why_not_unpacked(error)))?;
     let source = submission::read(&root, &problem.kind.entry_point(), &Default::default);
-    let prefix = format!("{}/", root.display());
-    let source = source.map_err(|error| refused(error.to_string().replace(&prefix, "")))?;
+    let source = source.map_err(|error| refused(why_not_read(error, &root)))?;
     let name = source.name.rsplit('/').next().map(str::to_owned);
     Code::new(name, &source.text, source.modules.into_iter().collect())
 }

@@ -1,6 +1,6 @@
 //! Converts an expression from `syn`'s tree to an [`Expr`], and resolves its names.
 
-use rjudge_base::suggest;
+use rjudge_base::{Mistake, suggest};
 
 use super::methods::METHODS;
 use super::{Cast, Closure, Expr, Formula, Operator, Pattern};
@@ -24,6 +24,12 @@ impl ParseError {
             message: format!("{context}: {}", self.message),
             ..self
         }
+    }
+}
+
+impl From<Mistake> for ParseError {
+    fn from(mistake: Mistake) -> Self {
+        mistake.to_string().into()
     }
 }
 
@@ -266,7 +272,7 @@ impl Converter {
     }
 }
 
-fn literal_value(literal: &syn::Lit) -> Result<Value, String> {
+fn literal_value(literal: &syn::Lit) -> Result<Value, Mistake> {
     Ok(match literal {
         syn::Lit::Int(number) => {
             Value::unsigned(number.base10_parse().map_err(|error| error.to_string())?)
@@ -282,7 +288,7 @@ fn literal_value(literal: &syn::Lit) -> Result<Value, String> {
     })
 }
 
-fn operator(parsed: &syn::BinOp) -> Result<Operator, String> {
+fn operator(parsed: &syn::BinOp) -> Result<Operator, Mistake> {
     use syn::BinOp;
     Ok(match parsed {
         BinOp::Add(_) => Operator::Add,

@@ -16,7 +16,7 @@ use super::fields::Upload;
 use super::publishing::propose;
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
-use crate::publish::{Access, Edit, MAX_UPLOAD, Naming, Notice};
+use crate::publish::{Access, Edit, MAX_UPLOAD, Notice};
 use crate::published::catalogue::{Catalogue, LiveProblem};
 use crate::store::{Action, ChangeId, JobState, Origin, Rejudging, Stale, SubmissionId, User};
 use crate::web::pages::{count_of, encoded, is_problem_named, page};
@@ -54,63 +54,30 @@ fn opens_and_due(assignment: &Assignment) -> [Option<Moment>; 2] {
     [assignment.schedule.opens, assignment.schedule.due].map(|time| time.map(Moment::from))
 }
 
-async fn render(app: &App, frame: Frame, mut notices: Vec<Notice>, find: &str) -> Result<Response> {
-    let of_folder = app.publisher.folder_notices.lock().clone();
-    notices.extend(
-        of_folder
-            .into_iter()
-            .filter(|notice| !notice.text.is_empty()),
-    );
+pub async fn show(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Query(Search { find }): Query<Search>,
+) -> Result<Response> {
+    let mut notices = app.publisher.folder_notices.lock().clone();
+    notices.retain(|notice| !notice.text.is_empty());
     notices.sort_by_key(|notice| !notice.is_refused);
     let waiting = app.store.count_jobs(JobState::Waiting).await?
         + app.store.count_jobs(JobState::Offered).await?;
     let catalogue = app.publisher.catalogue();
     let is_listed = |live: &&LiveProblem| {
-        catalogue.is_in_use(live.id()) && is_problem_named(&live.unpacked.problem, find)
+        catalogue.is_in_use(live.id()) && is_problem_named(&live.unpacked.problem, &find)
     };
     page(&CataloguePage {
-        frame,
+        frame: visitor.frame,
         catalogue: &catalogue,
         now: Moment::now(),
         notices,
         waiting: waiting as usize,
-        find,
+        find: &find,
         problems: catalogue.problems.values().filter(is_listed).collect(),
         outdated: app.store.outdated_results().await?,
     })
-}
-
-pub async fn show(
-    State(app): Shared,
-    Extension(visitor): Extension<Visitor>,
-    Query(search): Query<Search>,
-) -> Result<Response> {
-    render(&app, visitor.frame, Vec::new(), &search.find).await
-}
-
-/// Publishes an upload without asking first.
-pub async fn upload(
-    State(app): Shared,
-    Extension(visitor): Extension<Visitor>,
-    Extension(user): Extension<User>,
-    form: Multipart,
-) -> Result<Response> {
-    let upload = Upload::read(form).await?;
-    let reading = app
-        .publisher
-        .read_upload(upload.name, upload.contents, Naming::SparingOthers);
-    let (edits, notices) = reading.await?;
-    app.publisher
-        .hold()
-        .await?
-        .apply(&edits, Some(&user))
-        .await?;
-    let status = if notices.iter().any(|notice| notice.is_refused) {
-        StatusCode::BAD_REQUEST
-    } else {
-        StatusCode::OK
-    };
-    Ok((status, render(&app, visitor.frame, notices, "").await?).into_response())
 }
 
 fn published(catalogue: &Catalogue, problem: &str) -> Result<LiveProblem> {

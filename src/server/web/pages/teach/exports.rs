@@ -5,6 +5,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
 use rjudge_course::exhibits::{Exhibits, ranked_pairs};
+use rjudge_course::exports::{EXPORTS, Export, Media};
 use rjudge_course::grading::results::Results;
 use rjudge_course::{gradebook, pages};
 use rjudge_engine::report::json;
@@ -12,7 +13,7 @@ use rjudge_engine::report::json;
 use super::downloads::{attachment, spreadsheet};
 use super::selection::Selection;
 use crate::error::{Error, Result, blocking};
-use crate::grades::{self, Depth, Total};
+use crate::grades::{self, Total};
 use crate::store::User;
 use crate::term::Term;
 use crate::web::{App, Shared};
@@ -21,73 +22,6 @@ const TERM_FILE: &str = "term.csv";
 /// The class report has its own style and script, so the browser must treat it as another site.
 const REPORT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; \
                              script-src 'unsafe-inline'; frame-ancestors 'none'";
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Html,
-    Csv,
-    Json,
-}
-
-pub(super) struct Export {
-    pub file: &'static str,
-    pub label: &'static str,
-    kind: Kind,
-    depth: Depth,
-    render: fn(&Results, &Exhibits) -> String,
-}
-
-pub(super) const EXPORTS: [Export; 7] = [
-    Export {
-        file: "report.html",
-        label: "Class report",
-        kind: Kind::Html,
-        depth: Depth::Sources,
-        render: pages::class_report,
-    },
-    Export {
-        file: "grades.csv",
-        label: "Spreadsheet",
-        kind: Kind::Csv,
-        depth: Depth::Points,
-        render: |results, _| gradebook::grades(results),
-    },
-    Export {
-        file: "canvas.csv",
-        label: "Canvas",
-        kind: Kind::Csv,
-        depth: Depth::Points,
-        render: |results, _| gradebook::canvas(results),
-    },
-    Export {
-        file: "moodle.csv",
-        label: "Moodle",
-        kind: Kind::Csv,
-        depth: Depth::Points,
-        render: |results, _| gradebook::moodle(results),
-    },
-    Export {
-        file: "brightspace.csv",
-        label: "Brightspace",
-        kind: Kind::Csv,
-        depth: Depth::Points,
-        render: |results, _| gradebook::brightspace(results),
-    },
-    Export {
-        file: "similarity.csv",
-        label: "Similarity",
-        kind: Kind::Csv,
-        depth: Depth::Sources,
-        render: |results, exhibits| gradebook::similarity(&ranked_pairs(results, exhibits)),
-    },
-    Export {
-        file: "results.json",
-        label: "JSON",
-        kind: Kind::Json,
-        depth: Depth::Reports,
-        render: |results, _| json::render(results),
-    },
-];
 
 async fn term_export(
     app: &App,
@@ -145,7 +79,7 @@ pub async fn export(
     }
     let export = EXPORTS.iter().find(|export| export.file == file);
     let &Export {
-        kind,
+        media,
         depth,
         render,
         ..
@@ -161,9 +95,9 @@ pub async fn export(
     let text = blocking(move || Ok(render(&results, &exhibits))).await?;
     let subject = Some(&*live.stored.id).filter(|id| !id.is_empty());
     let name = selection.file_name(subject.unwrap_or("all-problems"), is_pending, &file);
-    Ok(match kind {
-        Kind::Html => ([(CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(text)).into_response(),
-        Kind::Csv => spreadsheet(&name, text),
-        Kind::Json => attachment(&name, "application/json", text),
+    Ok(match media {
+        Media::Html => ([(CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(text)).into_response(),
+        Media::Csv => spreadsheet(&name, text),
+        Media::Json => attachment(&name, "application/json", text),
     })
 }

@@ -100,7 +100,7 @@ fn allowance(assignment: &Assignment, fields: &Fields) -> Result<Allowance> {
         reason: prose("a reason", fields.get("reason"))?,
     };
     if fields.has("extension") {
-        let due = parse_extension(fields.get("extension"), schedule).map_err(Error::Invalid)?;
+        let due = parse_extension(fields.get("extension"), schedule)?;
         allowance.extension = Some(due.into());
     }
     if fields.has("extra-time") {
@@ -109,7 +109,7 @@ fn allowance(assignment: &Assignment, fields: &Fields) -> Result<Allowance> {
                 "the assignment has neither a clock nor a due time to add time to".into(),
             ));
         }
-        allowance.extra_time = parse_length(fields.get("extra-time")).map_err(Error::Invalid)?;
+        allowance.extra_time = parse_length(fields.get("extra-time"))?;
     }
     if allowance.extension.is_none() && allowance.extra_time.is_zero() && !fields.has("remove") {
         return Err(Error::Invalid(

@@ -7,9 +7,9 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use rjudge_course::exports::EXPORTS;
 use rjudge_course::grading::{Points, unpadded};
 
-use super::exports::EXPORTS;
 use super::extensions::all_students;
 use super::paging::Paging;
 use super::selection::Selection;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::changes;
 use super::fields::Upload;
 use crate::error::Result;
-use crate::publish::{Edit, Naming, Notice};
+use crate::publish::{Edit, Notice};
 use crate::store::{ChangeId, Effect, User};
 use crate::web::pages::page;
 use crate::web::proposals::{ProposalId, Publication};
@@ -90,9 +90,7 @@ pub async fn propose_upload(
 ) -> Result<Redirect> {
     let upload = Upload::read(form).await?;
     let title = format!("Publish {}", upload.name);
-    let reading = app
-        .publisher
-        .read_upload(upload.name, upload.contents, Naming::AlsoByTitle);
+    let reading = app.publisher.read_upload(upload.name, upload.contents);
     let (edits, notices) = reading.await?;
     propose(&app, &user, title, edits, notices)
 }

@@ -13,7 +13,7 @@ use rjudge_course::spreadsheet::{MAX_FILE, decode};
 use super::downloads::{CSV, attachment, spreadsheet};
 use super::fields::{Fields, Upload};
 use crate::error::{Error, Result, blocking};
-use crate::roster::{Merge, merge};
+use crate::roster::{check_names, enrol, merged};
 use crate::store::{Enrolment, User, UserFilter};
 use crate::web::pages::page;
 use crate::web::proposals::{ProposalId, RosterUpload};
@@ -39,9 +39,10 @@ async fn read(form: Multipart) -> Result<Roster> {
     let upload = Upload::read(form).await?;
     blocking(move || {
         let name = shorten(&upload.name, 200);
-        let unreadable = |why: String| Error::Invalid(format!("cannot read {name}: {why}"));
+        let unreadable =
+            |why: rjudge_base::Mistake| Error::Invalid(format!("cannot read {name}: {why}"));
         if upload.contents.len() as u64 > MAX_FILE.0 {
-            return Err(unreadable(text::too_large(MAX_FILE).to_string()));
+            return Err(unreadable(text::too_large(MAX_FILE).to_string().into()));
         }
         let encoding = Encoding::for_label_no_replacement(upload.fields.get("encoding").as_bytes());
         let text = decode(
@@ -51,68 +52,10 @@ async fn read(form: Multipart) -> Result<Roster> {
         )
         .map_err(unreadable)?;
         let roster = Roster::parse(&name, &text).map_err(|error| Error::Invalid(error.0))?;
-        for row in &roster.rows {
-            let enrolment = Enrolment {
-                account: None,
-                student: row.student.clone(),
-            };
-            enrolment
-                .name()
-                .map_err(|error| Error::Invalid(format!("{name}:{}: {error}", row.line)))?;
-        }
+        check_names(&roster)?;
         Ok(roster)
     })
     .await
-}
-
-async fn merged(app: &App, roster: &Roster) -> Result<Merge> {
-    let rows = roster.rows.iter().map(|row| row.student.clone()).collect();
-    let accounts = app.store.users(&UserFilter::default(), None).await?;
-    blocking(move || Ok(merge(rows, accounts))).await
-}
-
-/// Stores the roster. Returns a file for a mail merge, with a link for each student who has yet to
-/// choose a password.
-async fn apply(
-    app: &App,
-    author: &User,
-    site: &str,
-    roster: &Roster,
-    marks_leavers: bool,
-) -> Result<String> {
-    let _held = app.publisher.hold().await?;
-    let merge = merged(app, roster).await?;
-    let leavers: Vec<_> = merge
-        .missing
-        .iter()
-        .filter(|_| marks_leavers)
-        .map(|user| user.id)
-        .collect();
-    let links = app
-        .store
-        .enrol(author, &roster.name, &merge.rows, &leavers)
-        .await?;
-    let rows = merge.rows.iter().zip(links).map(|(row, link)| {
-        let student = &row.student;
-        let link = link.map_or("has an account".into(), |link| {
-            format!("{site}/reset/{}", link.expose())
-        });
-        let name = student.name.clone().unwrap_or_default();
-        let email = student.email.clone().unwrap_or_default();
-        vec![student.id.0.clone(), name, email, link]
-    });
-    Ok(csv(&["student", "name", "email", "link"], rows))
-}
-
-/// Stores a roster without asking first, and answers with the file of links.
-pub async fn enrol(
-    State(app): Shared,
-    Extension(visitor): Extension<Visitor>,
-    Extension(user): Extension<User>,
-    form: Multipart,
-) -> Result<Response> {
-    let links = apply(&app, &user, &visitor.site, &read(form).await?, false).await?;
-    Ok(attachment(LINKS_FILE, CSV, links))
 }
 
 pub async fn propose(
@@ -135,7 +78,7 @@ pub async fn preview(
     Path(id): Path<ProposalId>,
 ) -> Result<Response> {
     let upload = app.proposals.rosters.open(user.id, &id).await?;
-    let merge = merged(&app, &upload.roster).await?;
+    let merge = merged(&app.store, &upload.roster).await?;
     let touched = merge.rows.iter().filter(|row| !row.is_unchanged());
     let (added, changed): (Vec<_>, Vec<_>) = touched.partition(|row| row.account.is_none());
     page(&RosterPage {
@@ -159,9 +102,14 @@ pub async fn confirm(
 ) -> Result<Redirect> {
     let mut upload = app.proposals.rosters.open(user.id, &id).await?;
     if upload.links.is_none() {
-        let marks_leavers = fields.has("leavers");
-        let links = apply(&app, &user, &visitor.site, &upload.roster, marks_leavers).await?;
-        upload.links = Some(links);
+        let _held = app.publisher.hold().await?;
+        let enrolling = enrol(
+            &app.store,
+            Some(&user),
+            &upload.roster,
+            fields.has("leavers"),
+        );
+        upload.links = Some(enrolling.await?.links_file(&visitor.site));
     }
     Ok(Redirect::to(&format!("/teach/rosters/{id}")))
 }
