@@ -142,14 +142,14 @@ impl Exercise {
 /// What [`Exercise::read`] gave for each exercise, in order.
 pub type Solutions = Vec<Result<Source, String>>;
 
-pub struct Workbook {
+pub struct AssignmentFolder {
     pub folder: PathBuf,
     pub title: String,
     /// There is at least one.
     pub exercises: Vec<Exercise>,
 }
 
-impl Workbook {
+impl AssignmentFolder {
     pub fn open(folder: &Path) -> Result<Self, Failed> {
         let assignment = LoadedAssignment::load(&assignment_of(folder)?, None, BUNDLED)?.assignment;
         let exercises = assignment.tasks.iter().map(|task| Exercise {

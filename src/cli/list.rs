@@ -8,7 +8,7 @@ use rjudge_engine::report::terminal::{FAINT, inert_line, paint, table};
 use rjudge_problem::catalogue::{self, Summary};
 use rjudge_problem::{Difficulty, Problem};
 
-use super::assignment_folder::{self, Workbook};
+use super::assignment_folder::{self, AssignmentFolder};
 use super::common::{self, Common, Failed, Format, Status};
 #[cfg(feature = "server")]
 use super::server::{offers::Offers, remote};
@@ -61,7 +61,7 @@ fn describe(problem: &Problem) -> Listed {
 }
 
 /// The bundled problems. The exercises of the course come last, in their order.
-fn bundled() -> Result<Vec<catalogue::Entry>, Failed> {
+fn bundled() -> Result<Vec<catalogue::ProblemFile>, Failed> {
     let tasks = LoadedAssignment::bundled(BUNDLED)?.assignment.tasks;
     let mut entries = BUNDLED.entries();
     entries.sort_by_key(|entry| tasks.iter().position(|task| task.problem.id() == entry.id));
@@ -107,7 +107,11 @@ impl Args {
         Ok((listed, status))
     }
 
-    fn list_exercises(&self, common: &Common, workbook: &Workbook) -> Result<Status, Failed> {
+    fn list_exercises(
+        &self,
+        common: &Common,
+        workbook: &AssignmentFolder,
+    ) -> Result<Status, Failed> {
         let standing = workbook.present_standing();
         let language = common::language(self.lang.as_deref());
         let listed = workbook
@@ -144,7 +148,7 @@ impl Args {
             None => assignment_folder::around(Path::new("")),
         };
         if let Some(folder) = started {
-            return self.list_exercises(common, &Workbook::open(&folder)?);
+            return self.list_exercises(common, &AssignmentFolder::open(&folder)?);
         }
         #[cfg(feature = "server")]
         if self.add_named_assignment(&mut page, &language).await? {

@@ -6,7 +6,7 @@ use rjudge_base::counted;
 use rjudge_engine::report::terminal::{FAINT, GOOD, STRONG, inert_line, paint, table};
 use rjudge_problem::submission::Source;
 
-use super::assignment_folder::{self, Exercise, Standing, Workbook};
+use super::assignment_folder::{self, AssignmentFolder, Exercise, Standing};
 use super::common::{self, Status};
 use super::origin;
 use super::output::shown;
@@ -33,7 +33,7 @@ fn reminder(folder: &Path) -> String {
     text
 }
 
-pub fn progress(workbook: &Workbook, standing: &Standing) -> String {
+pub fn progress(workbook: &AssignmentFolder, standing: &Standing) -> String {
     let solved = standing.solved();
     let total = workbook.exercises.len();
     let filled = BAR_WIDTH * solved / total;
@@ -66,7 +66,7 @@ fn files_to_edit(exercise: &Exercise, source: &Source) -> Vec<PathBuf> {
 }
 
 /// Names the exercise at position `at`, its files and the way to its hints.
-pub fn task(workbook: &Workbook, at: usize) -> String {
+pub fn task(workbook: &AssignmentFolder, at: usize) -> String {
     let exercise = &workbook.exercises[at];
     let mut text = format!("Exercise {}: {}\n", at + 1, paint(STRONG, title(exercise)));
     let Ok(source) = exercise.read() else {
@@ -88,7 +88,7 @@ pub fn task(workbook: &Workbook, at: usize) -> String {
     text
 }
 
-pub fn all_done(workbook: &Workbook) -> String {
+pub fn all_done(workbook: &AssignmentFolder) -> String {
     let count = counted(workbook.exercises.len(), "exercise");
     let mut text = paint(GOOD, format!("All done: you have solved {count}.")) + "\n";
     let mut exercises = workbook.exercises.iter();
@@ -99,7 +99,7 @@ pub fn all_done(workbook: &Workbook) -> String {
 }
 
 /// The progress, and then the exercise to work on or the news that none is left.
-fn next_step(workbook: &Workbook, standing: &Standing) -> String {
+fn next_step(workbook: &AssignmentFolder, standing: &Standing) -> String {
     let step = match standing.current() {
         Some(at) => task(workbook, at),
         None => all_done(workbook),
@@ -115,7 +115,7 @@ pub fn after_run(
     source: &Source,
     status: Status,
 ) -> Option<String> {
-    let workbook = Workbook::open(&assignment_folder::around(place)?).ok()?;
+    let workbook = AssignmentFolder::open(&assignment_folder::around(place)?).ok()?;
     let at = workbook.exercise_at(&resolved.solution)?;
     let mut record = Record::read(&workbook.folder);
     if status == Status::Fine {
@@ -143,7 +143,7 @@ fn state(standing: &Standing, at: usize) -> String {
 
 /// A line for the exercise at each of `positions`.
 pub fn overview(
-    workbook: &Workbook,
+    workbook: &AssignmentFolder,
     standing: &Standing,
     positions: impl Iterator<Item = usize>,
     language: &str,

@@ -8,7 +8,7 @@ use rjudge_base::{Bytes, text};
 use rjudge_problem::submission::{self, EntryPoint, Source};
 use rjudge_problem::{Problem, catalogue};
 
-use super::assignment_folder::{self, Workbook};
+use super::assignment_folder::{self, AssignmentFolder};
 use super::common::Failed;
 use super::origin;
 use crate::bundled::BUNDLED;
@@ -40,7 +40,7 @@ fn project_at(place: PathBuf) -> Result<PathBuf, Failed> {
     if !assignment_folder::is_at(&place) {
         return Ok(place);
     }
-    let workbook = Workbook::open(&place)?;
+    let workbook = AssignmentFolder::open(&place)?;
     let standing = workbook.present_standing();
     let exercise = &workbook.exercises[standing.current().unwrap_or(standing.stopped_at)];
     if !exercise.project.exists() {

@@ -159,7 +159,7 @@ impl Args {
     /// Returns whether it was something on a server that was meant.
     #[cfg(feature = "server")]
     async fn start_from_server(&self, language: &str) -> Result<bool, Failed> {
-        let choices = start::Choices {
+        let choices = start::StartOptions {
             language,
             out: self.out.as_deref(),
             may_start_clock: self.start_clock,

@@ -39,7 +39,7 @@ type Named = (String, Result<Problem, ProblemError>);
 
 impl Args {
     fn problems(&self) -> Result<Vec<Named>, ProblemError> {
-        let load = |entry: catalogue::Entry| (entry.id.clone(), entry.load());
+        let load = |entry: catalogue::ProblemFile| (entry.id.clone(), entry.load());
         if self.problems.is_empty() {
             return Ok(BUNDLED.entries().into_iter().map(load).collect());
         }

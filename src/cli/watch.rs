@@ -3,11 +3,11 @@
 use rjudge_engine::report::terminal::{FAINT, paint};
 use rjudge_problem::submission::Source;
 
-use super::assignment_folder::{self, Workbook};
+use super::assignment_folder::{self, AssignmentFolder};
 use super::common::{Common, Failed, Format, Status};
 use super::project::Resolved;
 use super::saves::Saves;
-use super::watch_assignment::Tour;
+use super::watch_assignment::AssignmentWatcher;
 use super::{output, run};
 
 const EXAMPLES: &str = "\
@@ -29,7 +29,7 @@ pub struct Args {
 impl Args {
     pub async fn perform(self, common: &Common) -> Result<Status, Failed> {
         if let Some((workbook, first)) = self.workbook()? {
-            return Tour::new(common, &self.run, workbook)
+            return AssignmentWatcher::new(common, &self.run, workbook)
                 .await?
                 .lead(first)
                 .await;
@@ -59,14 +59,14 @@ impl Args {
     }
 
     /// The assignment's folder that is meant, if any, and the exercise that the student chose in it.
-    fn workbook(&self) -> Result<Option<(Workbook, Option<usize>)>, Failed> {
+    fn workbook(&self) -> Result<Option<(AssignmentFolder, Option<usize>)>, Failed> {
         let Some(place) = self.run.target.place() else {
             return Ok(None);
         };
         let Some(folder) = assignment_folder::around(&place) else {
             return Ok(None);
         };
-        let workbook = Workbook::open(&folder)?;
+        let workbook = AssignmentFolder::open(&folder)?;
         let first = workbook.exercise_at(&place);
         // A student may keep a project for some other problem in the folder too.
         let is_meant = first.is_some() || assignment_folder::is_at(&place);

@@ -8,7 +8,7 @@ use rjudge_engine::report::statement;
 use rjudge_engine::report::terminal::{BAD, FAINT, GOOD, inert_line, paint};
 use rjudge_problem::Verdict;
 
-use super::assignment_folder::{Solutions, Workbook};
+use super::assignment_folder::{AssignmentFolder, Solutions};
 use super::common::{self, Common, Failed, Format, Status};
 use super::keys::{self, Key};
 use super::output::{self, Progress};
@@ -17,10 +17,10 @@ use super::saves::Saves;
 use super::solved::{Record, State};
 use super::{markdown, next_step, run};
 
-pub struct Tour<'a> {
+pub struct AssignmentWatcher<'a> {
     common: &'a Common,
     run: &'a run::Args,
-    workbook: Workbook,
+    workbook: AssignmentFolder,
     engine: Engine,
     /// The position of the exercise on the screen.
     shown: Cell<usize>,
@@ -50,11 +50,11 @@ impl News {
     }
 }
 
-impl<'a> Tour<'a> {
+impl<'a> AssignmentWatcher<'a> {
     pub async fn new(
         common: &'a Common,
         run: &'a run::Args,
-        workbook: Workbook,
+        workbook: AssignmentFolder,
     ) -> Result<Self, Failed> {
         Ok(Self {
             common,

@@ -26,13 +26,13 @@ pub struct Checking<'a> {
 }
 
 /// A report on one problem.
-struct Attempt {
+struct CheckedSolution {
     /// This is `None` if the judge failed before it came to any file.
     file: Option<String>,
     report: Report,
 }
 
-impl Attempt {
+impl CheckedSolution {
     fn ungraded(task: &Task, why: &str) -> Self {
         Self {
             file: None,
@@ -69,8 +69,8 @@ impl Checking<'_> {
                     self.judge(engine, task, &matched.solutions[at], &folder)
                         .await?
                 }
-                (Err(why), _) => Some(Attempt::ungraded(task, &why.to_string())),
-                (_, Err(HostError(why))) => Some(Attempt::ungraded(task, why)),
+                (Err(why), _) => Some(CheckedSolution::ungraded(task, &why.to_string())),
+                (_, Err(HostError(why))) => Some(CheckedSolution::ungraded(task, why)),
             };
             items.push(item(task, best, late));
         }
@@ -95,11 +95,11 @@ impl Checking<'_> {
         task: &Task,
         solutions: &[Solution],
         folder: &Path,
-    ) -> Result<Option<Attempt>, ProblemError> {
+    ) -> Result<Option<CheckedSolution>, ProblemError> {
         let prepared = match engine.prepare(task.problem.clone()).await {
             Ok(prepared) => prepared,
             Err(Fault::Problem(error)) => return Err(error),
-            Err(fault) => return Ok(Some(Attempt::ungraded(task, &fault.to_string()))),
+            Err(fault) => return Ok(Some(CheckedSolution::ungraded(task, &fault.to_string()))),
         };
         let mut attempts = Vec::new();
         for Solution { source, .. } in solutions {
@@ -115,7 +115,7 @@ impl Checking<'_> {
                 Err(fault) => Report::judge_error(task.problem.id(), &fault.to_string()),
             };
             let file = Some(source.name);
-            attempts.push(Attempt { file, report });
+            attempts.push(CheckedSolution { file, report });
         }
         // All of one student's files are equally late here, so lateness cannot change the choice.
         Ok(counting(task.points, attempts, |attempt| Candidate {
@@ -125,7 +125,7 @@ impl Checking<'_> {
     }
 }
 
-fn item(task: &Task, best: Option<Attempt>, late: Option<Lateness>) -> Item {
+fn item(task: &Task, best: Option<CheckedSolution>, late: Option<Lateness>) -> Item {
     let (file, report) = best.map(|best| (best.file, best.report)).unzip();
     let mark = report.as_ref().map_or(Mark::missing(task), |report| {
         Mark::graded(task, report, late)

@@ -23,7 +23,7 @@ pub mod pack;
 pub mod pages;
 pub mod roster;
 mod sole_match;
-pub mod source_export;
+pub(crate) mod source_export;
 pub mod spreadsheet;
 pub mod times;
 mod timing;

@@ -13,10 +13,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::error::InputError;
-use super::exhibits::{Exhibits, SimilarPair};
+use super::exhibits::Exhibits;
 use super::exports::{EXPORTS, RESULTS};
 use super::judging::Assessed;
-use super::{gradebook, pages, source_export};
+use super::{gradebook, source_export};
 use crate::grading::changes::{self, Change};
 use crate::grading::results::{FORMAT, Results};
 use crate::grading::{StudentId, folded};

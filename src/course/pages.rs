@@ -70,7 +70,7 @@ struct FeedbackPart<'a> {
 }
 
 /// The solution that counted for a problem, and its report unless the judge failed.
-pub struct Shown {
+pub struct CountedSolution {
     pub source: Source,
     pub report: Option<Report>,
 }
@@ -240,7 +240,11 @@ pub fn class_report(results: &Results, exhibits: &Exhibits) -> String {
 
 /// Writes one student's page. `shown` has a place for each problem. `results` gives only the title
 /// and the problems, so nothing about a classmate can appear.
-pub fn feedback(results: &Results, result: &StudentResult, shown: Vec<Option<Shown>>) -> String {
+pub fn feedback(
+    results: &Results,
+    result: &StudentResult,
+    shown: Vec<Option<CountedSolution>>,
+) -> String {
     let mut parts = Vec::new();
     for ((problem, mark), shown) in results.problems.iter().zip(&result.marks).zip(shown) {
         let (source, report) = shown.map(|shown| (shown.source, shown.report)).unzip();

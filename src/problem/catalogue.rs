@@ -31,7 +31,7 @@ pub struct Bundled {
 
 /// A problem file that has been found but not read.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ProblemFile {
     pub id: String,
     folder: Folder,
     file: PathBuf,
@@ -45,7 +45,7 @@ pub struct Summary {
     pub difficulty: Option<Difficulty>,
 }
 
-impl Entry {
+impl ProblemFile {
     pub fn on_disk(path: &Path) -> Self {
         let folder = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or_default());
@@ -133,7 +133,7 @@ pub fn from_text_in(folder: Folder, id: &str, text: &str) -> Result<Problem, Pro
 }
 
 /// The problems directly inside `folder`: its TOML files, and its folders that hold `problem.toml`.
-pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
+pub fn in_folder(folder: &Path) -> Result<Vec<ProblemFile>, ProblemError> {
     const NOT_PROBLEMS: [&str; 4] = [
         "Cargo.toml",
         "rustfmt.toml",
@@ -158,16 +158,17 @@ pub fn in_folder(folder: &Path) -> Result<Vec<Entry>, ProblemError> {
             && path.extension().is_some_and(|ending| ending == "toml")
             && !NOT_PROBLEMS.iter().any(|name| path.ends_with(name))
     });
-    let mut entries: Vec<Entry> = files.map(|path| Entry::on_disk(&path)).collect();
+    let mut entries: Vec<ProblemFile> = files.map(|path| ProblemFile::on_disk(&path)).collect();
     entries.sort_by_cached_key(|entry| folder::natural_key(&entry.id));
     Ok(entries)
 }
 
 /// Reads the summary of each entry, on all processors.
-pub fn describe_all(entries: &[Entry]) -> Vec<Result<Summary, ProblemError>> {
+pub fn describe_all(entries: &[ProblemFile]) -> Vec<Result<Summary, ProblemError>> {
     const LEAST_SHARE: usize = 50;
     let processors = std::thread::available_parallelism().map_or(1, usize::from);
-    let describe = |share: &[Entry]| share.iter().map(Entry::summary).collect::<Vec<_>>();
+    let describe =
+        |share: &[ProblemFile]| share.iter().map(ProblemFile::summary).collect::<Vec<_>>();
     std::thread::scope(|scope| {
         let shares = entries.chunks(entries.len().div_ceil(processors).max(LEAST_SHARE));
         let readers: Vec<_> = shares
@@ -197,8 +198,8 @@ pub fn simplified(name: &str) -> String {
 }
 
 impl Bundled {
-    pub fn entries(self) -> Vec<Entry> {
-        let entry = |dir: &'static Dir| Entry {
+    pub fn entries(self) -> Vec<ProblemFile> {
+        let entry = |dir: &'static Dir| ProblemFile {
             id: dir.path().display().to_string(),
             folder: Folder::Bundled(dir),
             file: PROBLEM_FILE.into(),
@@ -225,7 +226,7 @@ impl Bundled {
             .iter()
             .find(|file| file.is_file())
         {
-            return Entry::on_disk(file).load();
+            return ProblemFile::on_disk(file).load();
         }
         if text.trim_end_matches('/').contains('/') || text.ends_with(".toml") {
             let missing = if path.is_dir() {
@@ -245,7 +246,7 @@ impl Bundled {
     pub fn named(self, text: &str) -> Result<Problem, ProblemError> {
         let entries = self.entries();
         let wanted = simplified(text);
-        let has_alias = |entry: &&Entry| {
+        let has_alias = |entry: &&ProblemFile| {
             entry.summary().is_ok_and(|about| {
                 about
                     .aliases

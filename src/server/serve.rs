@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rjudge_problem::catalogue::Entry;
+use rjudge_problem::catalogue::ProblemFile;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -36,7 +36,7 @@ pub struct Settings {
     pub public_url: Option<String>,
     pub problems: Option<PathBuf>,
     /// The problems that come with the judge.
-    pub bundled: Vec<Entry>,
+    pub bundled: Vec<ProblemFile>,
     pub offers_bundled: bool,
     pub submissions_per_minute: NonZeroU32,
     pub quota: Quota,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use rjudge_base::{HostError, Mistake, text};
-use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 use rjudge_problem::spec::FORMAT;
 use rjudge_problem::{Fault, Problem};
 
@@ -121,7 +121,7 @@ impl<'a> Import<'a> {
             .map(|(kind, note)| format!("# {kind}: {}\n", note.replace(char::is_control, " ")))
             .collect();
         self.write(PROBLEM_FILE, format!("{comments}{}", self.problem))?;
-        let loaded = Entry::on_disk(&self.out.join(PROBLEM_FILE)).load();
+        let loaded = ProblemFile::on_disk(&self.out.join(PROBLEM_FILE)).load();
         Ok(loaded.map_err(|error| error.revealed().replace(&*self.out.to_string_lossy(), id))?)
     }
 

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use std::mem;
 
 use anstyle::{AnsiColor, Style};
-use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 use rjudge_engine::report::maths;
 use rjudge_engine::report::terminal::{FAINT, inert, paint};
 use unicode_width::UnicodeWidthStr;

@@ -15,20 +15,19 @@ use crate::cli::common::Failed;
 const REQUEST_TIME: Duration = Duration::from_secs(60);
 const MAX_ANSWER: Bytes = Bytes::mib(64);
 
-pub enum Trouble {
+pub enum RequestError {
     /// The server refused, with this status and this reason.
     Refused(StatusCode, String),
     /// The server gave no answer, or failed. A later try may succeed.
     Unreachable(String),
 }
 
-impl From<Trouble> for Failed {
-    fn from(trouble: Trouble) -> Self {
+impl From<RequestError> for Failed {
+    fn from(trouble: RequestError) -> Self {
         match trouble {
-            Trouble::Refused(StatusCode::TOO_MANY_REQUESTS, why) | Trouble::Unreachable(why) => {
-                Self::Host(why)
-            }
-            Trouble::Refused(_, why) => Self::Usage(why),
+            RequestError::Refused(StatusCode::TOO_MANY_REQUESTS, why)
+            | RequestError::Unreachable(why) => Self::Host(why),
+            RequestError::Refused(_, why) => Self::Usage(why),
         }
     }
 }
@@ -81,7 +80,7 @@ impl Client {
         }
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Trouble> {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, RequestError> {
         self.call(Method::GET, path, None).await
     }
 
@@ -89,12 +88,12 @@ impl Client {
         &self,
         path: &str,
         body: &impl Serialize,
-    ) -> Result<T, Trouble> {
+    ) -> Result<T, RequestError> {
         self.call(Method::POST, path, serde_json::to_vec(body).ok())
             .await
     }
 
-    pub async fn delete(&self, path: &str) -> Result<(), Trouble> {
+    pub async fn delete(&self, path: &str) -> Result<(), RequestError> {
         self.call(Method::DELETE, path, None).await
     }
 
@@ -103,7 +102,7 @@ impl Client {
         method: Method,
         path: &str,
         body: Option<Vec<u8>>,
-    ) -> Result<T, Trouble> {
+    ) -> Result<T, RequestError> {
         let server = &self.server;
         let agent = self.agent.clone();
         let mut request = Request::builder()
@@ -116,7 +115,7 @@ impl Client {
             .header("content-type", "application/json")
             .body(())
             .map_err(|_| {
-                Trouble::Refused(
+                RequestError::Refused(
                     StatusCode::UNAUTHORIZED,
                     "the token has characters that no token has; copy it again".into(),
                 )
@@ -133,8 +132,9 @@ impl Client {
         let answer = tokio::task::spawn_blocking(exchange)
             .await
             .unwrap_or_else(|error| Err(ureq::Error::Io(error.into())));
-        let (status, bytes) = answer
-            .map_err(|error| Trouble::Unreachable(format!("cannot reach {server}: {error}")))?;
+        let (status, bytes) = answer.map_err(|error| {
+            RequestError::Unreachable(format!("cannot reach {server}: {error}"))
+        })?;
         let foreign =
             || format!("{server} answered {status}, and not as rjudge does; check the address");
         if status.is_success() {
@@ -143,14 +143,15 @@ impl Client {
             } else {
                 &bytes[..]
             };
-            return serde_json::from_slice(json).map_err(|_| Trouble::Refused(status, foreign()));
+            return serde_json::from_slice(json)
+                .map_err(|_| RequestError::Refused(status, foreign()));
         }
         let why = serde_json::from_slice(&bytes)
             .map_or_else(|_| foreign(), |refusal: Refusal| refusal.error);
         Err(if status.is_server_error() {
-            Trouble::Unreachable(why)
+            RequestError::Unreachable(why)
         } else {
-            Trouble::Refused(status, why)
+            RequestError::Refused(status, why)
         })
     }
 }

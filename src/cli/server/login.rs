@@ -7,7 +7,7 @@ use rjudge_engine::report::terminal::inert_line;
 use rjudge_server::messages::{Account, BrowserLogin, NewToken, Token};
 
 use super::address::{is_loopback, site_url};
-use super::client::{Client, Trouble};
+use super::client::{Client, RequestError};
 use super::saved_login::Login;
 use crate::cli::common::{Failed, Status};
 use crate::cli::output;
@@ -106,7 +106,7 @@ async fn token_by_browser(server: &str) -> Result<String, Failed> {
         match client.post("logins/token", &()).await {
             Ok(Some(Token { token })) => return Ok(token),
             Ok(None) => failures = 0,
-            Err(Trouble::Unreachable(_)) if failures < MAX_FAILED_POLLS => failures += 1,
+            Err(RequestError::Unreachable(_)) if failures < MAX_FAILED_POLLS => failures += 1,
             Err(trouble) => return Err(trouble.into()),
         }
     }
@@ -149,7 +149,7 @@ impl LogoutArgs {
         let Some(login) = Login::saved()? else {
             return output::print("You are not logged in.\n").map(|()| Status::Fine);
         };
-        if let Err(Trouble::Unreachable(why)) = Client::new(&login.server, Some(&login.token))
+        if let Err(RequestError::Unreachable(why)) = Client::new(&login.server, Some(&login.token))
             .delete("tokens/current")
             .await
         {

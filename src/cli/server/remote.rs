@@ -11,8 +11,8 @@ use rjudge_server::messages::{AssignmentState, ProblemStatement};
 use ureq::http::StatusCode;
 
 use super::address::escaped;
-use super::client::{Client, Trouble};
-use super::started_folder::{self, Note};
+use super::client::{Client, RequestError};
+use super::started_folder::{self, StartedFolder};
 use crate::bundled::BUNDLED;
 use crate::cli::common::Failed;
 use crate::cli::output;
@@ -44,7 +44,7 @@ pub fn required_client() -> Result<Client, Failed> {
     })
 }
 
-pub async fn assignments(client: &Client) -> Result<Vec<AssignmentState>, Trouble> {
+pub async fn assignments(client: &Client) -> Result<Vec<AssignmentState>, RequestError> {
     client.get("assignments").await
 }
 
@@ -52,7 +52,7 @@ async fn statement(
     client: &Client,
     name: &str,
     language: &str,
-) -> Result<ProblemStatement, Trouble> {
+) -> Result<ProblemStatement, RequestError> {
     let path = format!(
         "problems/{}/statement?lang={}",
         escaped(name),
@@ -62,7 +62,7 @@ async fn statement(
 }
 
 /// An assignment's id comes first, then a problem's id or alias, then an assignment's title.
-async fn offer(client: &Client, name: &str, language: &str) -> Result<Offer, Trouble> {
+async fn offer(client: &Client, name: &str, language: &str) -> Result<Offer, RequestError> {
     let (listed, problem) = tokio::join!(assignments(client), statement(client, name, language));
     let wanted = simplified(name);
     let is_alike = |it: &AssignmentState| {
@@ -79,7 +79,7 @@ async fn offer(client: &Client, name: &str, language: &str) -> Result<Offer, Tro
             "`{name}` fits several assignments; name one of {}",
             ids.join(", ")
         );
-        return Err(Trouble::Refused(StatusCode::CONFLICT, why));
+        return Err(RequestError::Refused(StatusCode::CONFLICT, why));
     }
     match listed.into_iter().min_by_key(|it| it.id != name) {
         Some(assignment) => Ok(Offer::Assignment(Box::new(assignment))),
@@ -124,8 +124,8 @@ impl Flag {
         let with_both = |why: &str| format!("{unknown}\nOn {}: {why}", client.server);
         match offer(&client.within(LOOK_UP_WAIT), text, language).await {
             Ok(offer) => Ok(Some((client, offer))),
-            Err(Trouble::Refused(_, why)) => Err(Failed::Usage(with_both(&why))),
-            Err(Trouble::Unreachable(why)) => Err(Failed::Host(format!(
+            Err(RequestError::Refused(_, why)) => Err(Failed::Usage(with_both(&why))),
+            Err(RequestError::Unreachable(why)) => Err(Failed::Host(format!(
                 "{why}\n`{text}` is not a bundled problem or a file, so only the server could have it."
             ))),
         }
@@ -140,7 +140,7 @@ pub async fn statement_in(
     language: &str,
 ) -> Result<ProblemStatement, Failed> {
     let asking = async {
-        let client = Note::read(root)?.client()?.within(SHORT_WAIT);
+        let client = StartedFolder::read(root)?.client()?.within(SHORT_WAIT);
         Ok(statement(&client, id, language).await?)
     };
     let failed = match asking.await {

@@ -16,7 +16,7 @@ use super::address::escaped;
 use super::client::Client;
 use super::offers;
 use super::remote::{self, Flag, Offer};
-use super::started_folder::{self, Note};
+use super::started_folder::{self, StartedFolder};
 use crate::cli::common::Failed;
 use crate::cli::output::{self, Progress};
 use crate::cli::solved::PROGRESS_FILE;
@@ -37,7 +37,7 @@ struct Download {
 }
 
 #[derive(Clone, Copy)]
-pub struct Choices<'a> {
+pub struct StartOptions<'a> {
     pub language: &'a str,
     pub out: Option<&'a Path>,
     /// Whether an exam's clock may start without a question.
@@ -46,12 +46,16 @@ pub struct Choices<'a> {
 
 struct Starting<'a> {
     client: Client,
-    choices: Choices<'a>,
+    choices: StartOptions<'a>,
 }
 
 /// Starts `name`, or else completes the assignment's folder that the user is in. Returns `false`,
 /// and does nothing, if that is not a server's.
-pub async fn start(name: Option<&Path>, flag: &Flag, choices: Choices<'_>) -> Result<bool, Failed> {
+pub async fn start(
+    name: Option<&Path>,
+    flag: &Flag,
+    choices: StartOptions<'_>,
+) -> Result<bool, Failed> {
     let Some(name) = name else {
         return start_again(choices).await;
     };
@@ -66,19 +70,19 @@ pub async fn start(name: Option<&Path>, flag: &Flag, choices: Choices<'_>) -> Re
     Ok(true)
 }
 
-async fn start_again(choices: Choices<'_>) -> Result<bool, Failed> {
+async fn start_again(choices: StartOptions<'_>) -> Result<bool, Failed> {
     let is_started = |folder: &Path| origin::is_at(folder) || assignment_folder::is_at(folder);
     let root = assignment_folder::nearest_folder(Path::new("."), is_started);
     let Some(root) = root.filter(|root| origin::is_at(root)) else {
         return Ok(false);
     };
-    let note = Note::read(&root)?;
+    let note = StartedFolder::read(&root)?;
     let Some(id) = &note.assignment else {
         return Ok(false);
     };
     let starting = Starting {
         client: note.client()?,
-        choices: Choices {
+        choices: StartOptions {
             out: choices.out.or(Some(&root)),
             ..choices
         },
@@ -176,7 +180,7 @@ impl Starting<'_> {
         }
         output::write_new_files(&folder, &download.project)?;
         download.keep(&folder)?;
-        Note::new(&self.client.server, None).write(&folder)?;
+        StartedFolder::new(&self.client.server, None).write(&folder)?;
         let watch = if download.copy.is_some() { WATCH } else { "" };
         output::print(&format!(
             "Wrote {}. The statement is in README.md, and your solution goes in {}. \
@@ -187,10 +191,14 @@ impl Starting<'_> {
     }
 
     /// The note of `folder`, which must be new or have been started for this assignment.
-    fn note_for(&self, folder: &Path, assignment: &AssignmentState) -> Result<Note, Failed> {
-        let wanted = Note::new(&self.client.server, Some(&assignment.id));
+    fn note_for(
+        &self,
+        folder: &Path,
+        assignment: &AssignmentState,
+    ) -> Result<StartedFolder, Failed> {
+        let wanted = StartedFolder::new(&self.client.server, Some(&assignment.id));
         if origin::is_at(folder) {
-            let note = Note::read(folder)?;
+            let note = StartedFolder::read(folder)?;
             if note.server == wanted.server && note.assignment == wanted.assignment {
                 return Ok(note);
             }

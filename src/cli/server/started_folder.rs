@@ -19,7 +19,7 @@ const FORMAT: i64 = 1;
 const MAX_FILE: Bytes = Bytes::mib(64);
 
 #[derive(Serialize, Deserialize)]
-pub struct Note {
+pub struct StartedFolder {
     format: i64,
     pub server: String,
     /// Without one, the folder is the project of a single problem.
@@ -54,7 +54,7 @@ pub fn replace(file: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failed> {
         })
 }
 
-impl Note {
+impl StartedFolder {
     pub fn new(server: &str, assignment: Option<&str>) -> Self {
         Self {
             format: FORMAT,

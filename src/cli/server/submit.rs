@@ -8,15 +8,15 @@ use rjudge_base::counted;
 use rjudge_engine::report::terminal::inert_line;
 use rjudge_engine::report::{Report, human};
 use rjudge_problem::Verdict;
-use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
-use rjudge_problem::submission::{EntryPoint, Source};
+use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
+use rjudge_problem::submission::Source;
 use rjudge_server::messages::{
     self, NewSubmission, ProblemSummary, Receipt, SubmissionCredit, SubmissionId, SubmissionState,
 };
 
 use super::address::{escaped, site_url};
-use super::client::{Client, Trouble};
-use super::started_folder::Note;
+use super::client::{Client, RequestError};
+use super::started_folder::StartedFolder;
 use crate::cli::common::{Common, Failed, Format, Status};
 use crate::cli::output::{self, Progress};
 use crate::cli::project::{Target, read_solution};
@@ -68,7 +68,7 @@ impl Args {
         let Some(root) = root.filter(|root| origin::is_at(root)) else {
             return Ok(None);
         };
-        let note = Note::read(&root)?;
+        let note = StartedFolder::read(&root)?;
         if note.assignment.is_none() {
             return Ok(None);
         }
@@ -93,7 +93,7 @@ impl Args {
         let (name, base, solution) = target.names()?;
         let name = base.join(name);
         if let Some((root, _)) = origin::of_copy(&name).filter(|_| self.server.is_none()) {
-            Note::read(&root)?.expect_server(Some(client))?;
+            StartedFolder::read(&root)?.expect_server(Some(client))?;
         }
         Ok((problem_id(&name), solution))
     }
@@ -146,7 +146,7 @@ fn problem_id(name: &Path) -> String {
         name
     };
     if file.extension().is_some_and(|ending| ending == "toml") {
-        return Entry::on_disk(file).id;
+        return ProblemFile::on_disk(file).id;
     }
     name.file_name()
         .unwrap_or_default()
@@ -215,8 +215,8 @@ async fn wait_for(
                 }
                 last_heard = Instant::now();
             }
-            Err(Trouble::Unreachable(_)) if last_heard.elapsed() < PATIENCE => {}
-            Err(Trouble::Unreachable(why)) => {
+            Err(RequestError::Unreachable(_)) if last_heard.elapsed() < PATIENCE => {}
+            Err(RequestError::Unreachable(why)) => {
                 return Err(Failed::Host(format!(
                     "{why}; submission {id} is safe there, and will be judged"
                 )));

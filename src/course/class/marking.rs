@@ -4,7 +4,7 @@ use rjudge_engine::report::Report;
 use rjudge_problem::Verdict;
 
 use super::jobs::Faults;
-use super::planning::{Entry, Plan};
+use super::planning::{Plan, PlannedSolution};
 use super::settings::Grading;
 use crate::grading::results::StudentResult;
 use crate::grading::{Candidate, Mark, Note, Outcome, Points, Task, counting};
@@ -13,13 +13,13 @@ use crate::outputs::Outputs;
 
 /// The solution that counts for one problem.
 pub struct Counted {
-    pub entry: Entry,
+    pub entry: PlannedSolution,
     /// This is `None` if the judge failed.
     pub report: Option<Report>,
 }
 
 /// Says so if the judge's own limits may be why a solution earns nothing.
-fn doubt_zero(task: &Task, entry: &Entry, assessed: &Assessed) -> Option<Note> {
+fn doubt_zero(task: &Task, entry: &PlannedSolution, assessed: &Assessed) -> Option<Note> {
     let failed_to_compile = assessed.report.verdict == Verdict::CompileError;
     let obstacle = assessed
         .obstacle
@@ -34,7 +34,7 @@ fn doubt_zero(task: &Task, entry: &Entry, assessed: &Assessed) -> Option<Note> {
 
 fn mark_one(
     task: &Task,
-    entries: Vec<Entry>,
+    entries: Vec<PlannedSolution>,
     outputs: &Outputs,
     faults: &Faults,
     notes: &mut Vec<Note>,

@@ -23,7 +23,7 @@ pub struct Plan {
     pub notes: Vec<Note>,
     pub graded_in_moodle: Option<WorksheetTime>,
     /// The solutions to each problem, or why the student's files could not be read.
-    pub entries: Result<Vec<Vec<Entry>>, Mistake>,
+    pub entries: Result<Vec<Vec<PlannedSolution>>, Mistake>,
 }
 
 impl Plan {
@@ -38,7 +38,7 @@ impl Plan {
 
 /// One solution of one student.
 #[derive(Clone)]
-pub struct Entry {
+pub struct PlannedSolution {
     pub key: Key,
     pub file: String,
     pub hash: blake3::Hash,
@@ -161,7 +161,7 @@ impl Grading<'_> {
                     for (solution, timing) in timed(&matched, task, &mut clock).await {
                         let source = &solution.source;
                         let key = self.key(results, task, source);
-                        entries[task.0].push(Entry {
+                        entries[task.0].push(PlannedSolution {
                             key,
                             file: source.name.clone(),
                             hash: source.hash(),

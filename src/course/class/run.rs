@@ -19,7 +19,7 @@ use crate::grading::changes::Change;
 use crate::grading::results::Results;
 use crate::intake::Class;
 use crate::outputs::Outputs;
-use crate::pages::{self, Shown};
+use crate::pages::{self, CountedSolution};
 
 pub struct Graded {
     pub results: Results,
@@ -165,7 +165,7 @@ impl Grading<'_> {
                     source: counted.entry.source,
                     advice: advice.unwrap_or_default(),
                 });
-                shown.push(Some(Shown {
+                shown.push(Some(CountedSolution {
                     source,
                     report: counted.report,
                 }));

@@ -8,12 +8,12 @@ use lzma_rust2::XzReader;
 
 use super::listing::{Contents, Opening};
 use super::node::{Kind, Node, has_ending};
-use super::read_error::Trouble;
+use super::read_error::ReadError;
 use super::streams::{self, MAX_DICTIONARY};
 use super::zips;
 
 /// The first bytes tell the format, because students often give an archive the wrong ending.
-pub fn open(node: &Node, how: Opening) -> Result<Contents, Trouble> {
+pub fn open(node: &Node, how: Opening) -> Result<Contents, ReadError> {
     let file = match &node.kind {
         Kind::File(path) if node.size() <= how.max_size => File::open(path)?,
         _ => {

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 use super::archive;
 use super::listing::Opening;
 use super::node::{Kind, Node};
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 
 const TEXT: &[u8] = b"fn main() {} // fn main() {} // fn main() {}";
 const LIMIT: Bytes = Bytes::kib(4);
@@ -61,7 +61,7 @@ static SOUND: std::sync::LazyLock<[Vec<u8>; 3]> =
     std::sync::LazyLock::new(|| FORMATS.map(|pack| pack(&["a/one.rs", "two.rs"])));
 
 /// Lists each file of a student's archive under its whole path.
-fn files(bytes: &[u8]) -> Result<Vec<Node>, Trouble> {
+fn files(bytes: &[u8]) -> Result<Vec<Node>, ReadError> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
     let how = Opening {
@@ -72,7 +72,7 @@ fn files(bytes: &[u8]) -> Result<Vec<Node>, Trouble> {
     };
     let contents = archive::open(&Node::at(file.path()).unwrap(), how)?;
     if contents.unpacked > Bytes(0) && !contents.doubts.is_empty() {
-        return Err(Trouble::Refused(contents.doubts.concat()));
+        return Err(ReadError::Refused(contents.doubts.concat()));
     }
     let mut pending = contents.nodes;
     let mut files = Vec::new();
@@ -121,7 +121,7 @@ proptest! {
             Err(trouble) => vec![Err(trouble)],
         };
         for read in reads {
-            let is_sound = matches!(read.as_deref(), Ok(TEXT) | Err(Trouble::Refused(_)));
+            let is_sound = matches!(read.as_deref(), Ok(TEXT) | Err(ReadError::Refused(_)));
             prop_assert!(is_sound, "{:?}", read);
         }
     }

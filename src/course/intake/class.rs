@@ -8,7 +8,7 @@ use super::context::{INSTRUCTORS, Intake};
 use super::downloads::{export_metadata, lms_of};
 use super::node::{Kind, LITTER, Node, has_ending, joined};
 use super::pasted;
-use super::read_error::{Trouble, unreadable};
+use super::read_error::{ReadError, unreadable};
 use super::submission::{Attempt, Class, Part};
 use super::wrappers::MAX_CLASS_ARCHIVE;
 use crate::error::InputError;
@@ -31,13 +31,13 @@ impl Intake<'_> {
         self.read_class(path).map_err(|why| unreadable(path, why))
     }
 
-    fn read_class(&self, path: &Path) -> Result<Class, Trouble> {
+    fn read_class(&self, path: &Path) -> Result<Class, ReadError> {
         let root = Node::at(path)?;
         let mut sorting = Sorting::default();
         let nodes = self.open(&root, "", MAX_CLASS_ARCHIVE, &mut sorting.notes)?;
         self.sort(&root.name, nodes, "", &mut sorting)?;
         if sorting.submissions.len() > MAX_STUDENTS {
-            return Err(Trouble::Download {
+            return Err(ReadError::Download {
                 why: format!("it has more students than the limit of {MAX_STUDENTS}"),
                 cure: "split it",
             });
@@ -56,7 +56,7 @@ impl Intake<'_> {
         mut nodes: Vec<Node>,
         path: &str,
         sorting: &mut Sorting,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ReadError> {
         for node in nodes.extract_if(.., |node| node.is_litter() || self.is_instructors(node)) {
             let why = if node.is_litter() {
                 LITTER
@@ -69,7 +69,7 @@ impl Intake<'_> {
         }
         let has = |name: &str| nodes.iter().any(|node| node.name == name);
         if has("Cargo.toml") && has("src") {
-            return Err(Trouble::Download {
+            return Err(ReadError::Download {
                 why: "it is one Cargo project, not a class".to_owned(),
                 cure: "`rjudge check` grades one",
             });

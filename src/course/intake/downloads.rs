@@ -7,7 +7,7 @@ use super::context::Intake;
 use super::gradescope;
 use super::lms::{self, ANONYMOUS, Lms, Upload};
 use super::node::{Node, joined};
-use super::read_error::Trouble;
+use super::read_error::ReadError;
 use super::submission::{Attempt, Part};
 use crate::grading::{Note, Student, folded};
 use crate::names;
@@ -157,12 +157,12 @@ impl Intake<'_> {
         mut nodes: Vec<Node>,
         path: &str,
         sorting: &mut Sorting,
-    ) -> Result<Vec<Node>, Trouble> {
+    ) -> Result<Vec<Node>, ReadError> {
         let metadata = export_metadata(&nodes)
             .map(|node| node.read(gradescope::MAX_METADATA))
             .transpose()?;
         let records = gradescope::records(&metadata.unwrap_or_default());
-        let mut records = records.map_err(|why| Trouble::Download {
+        let mut records = records.map_err(|why| ReadError::Download {
             why: format!("{}: {why}", joined(path, gradescope::EXPORT_METADATA)),
             cure: "export it again",
         })?;

@@ -1,7 +1,6 @@
 //! Folders and archives as one kind of tree. No file is written under its own name, and no link is
 //! followed.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -14,7 +13,7 @@ use rjudge_problem::archive::{ZipFile, ZipReader, decoded_name};
 use rjudge_problem::compare::visible;
 use unicode_normalization::UnicodeNormalization;
 
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 
 /// The most entries in one folder on disk, and in the archive of a whole class.
 pub const MAX_CLASS_ENTRIES: usize = 200_000;
@@ -139,7 +138,7 @@ impl Node {
     }
 
     /// Lists what a folder holds, sorted by name.
-    pub fn children(&self, encoding: Option<&'static Encoding>) -> Result<Vec<Self>, Trouble> {
+    pub fn children(&self, encoding: Option<&'static Encoding>) -> Result<Vec<Self>, ReadError> {
         let path = match &self.kind {
             Kind::Folder(path) => path,
             Kind::ArchiveFolder(children) => return Ok(children.to_vec()),
@@ -159,13 +158,13 @@ impl Node {
             .map(node)
             .collect::<io::Result<_>>()?;
         if nodes.len() > MAX_CLASS_ENTRIES {
-            return Err(Trouble::too_many_entries(MAX_CLASS_ENTRIES));
+            return Err(ReadError::too_many_entries(MAX_CLASS_ENTRIES));
         }
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(nodes)
     }
 
-    pub fn read(&self, limit: Bytes) -> Result<Vec<u8>, Trouble> {
+    pub fn read(&self, limit: Bytes) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();
         self.copy_to(&mut bytes, limit).map(|()| bytes)
     }
@@ -180,7 +179,7 @@ impl Node {
     }
 
     /// Copies no more than [`Self::size`], whatever an archive really holds.
-    pub fn copy_to(&self, writer: &mut impl Write, limit: Bytes) -> Result<(), Trouble> {
+    pub fn copy_to(&self, writer: &mut impl Write, limit: Bytes) -> Result<(), ReadError> {
         let size = self.size();
         if size > limit {
             return Err(text::too_large(limit).into());
@@ -200,8 +199,8 @@ impl Node {
                 io::copy(&mut file.take(size.0), writer)?;
                 Ok(())
             }
-            Kind::Refused(why) => Err(Trouble::Refused((*why).to_owned())),
-            _ => Err(Trouble::Refused(NOT_A_FILE.to_owned())),
+            Kind::Refused(why) => Err(ReadError::Refused((*why).to_owned())),
+            _ => Err(ReadError::Refused(NOT_A_FILE.to_owned())),
         }
     }
 }

@@ -4,7 +4,7 @@ use rjudge_base::text;
 use rjudge_problem::submission::MAX_SOURCE;
 
 use super::node::{Node, has_ending};
-use super::read_error::Trouble;
+use super::read_error::ReadError;
 
 /// A line that begins a Rust file starts with one of these.
 const OPENINGS: [&str; 17] = [
@@ -43,7 +43,7 @@ pub fn may_hold_rust(node: &Node) -> bool {
 }
 
 /// Returns the code that is pasted into `node`, if there is any.
-pub fn rust_in(node: &Node) -> Result<Option<String>, Trouble> {
+pub fn rust_in(node: &Node) -> Result<Option<String>, ReadError> {
     if !may_hold_rust(node) || node.size() > MAX_SOURCE {
         return Ok(None);
     }

@@ -17,7 +17,7 @@ pub enum Owner {
 
 /// Why something cannot be read.
 #[derive(Debug, thiserror::Error)]
-pub enum Trouble {
+pub enum ReadError {
     /// What was handed in is at fault.
     #[error("{0}")]
     Refused(String),
@@ -29,7 +29,7 @@ pub enum Trouble {
     Download { why: String, cure: &'static str },
 }
 
-impl From<io::Error> for Trouble {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::FileTooLarge => Self::Refused(error.to_string()),
@@ -38,7 +38,7 @@ impl From<io::Error> for Trouble {
     }
 }
 
-impl Trouble {
+impl ReadError {
     pub fn too_many_entries(limit: usize) -> Self {
         Self::Refused(format!("it has more entries than the limit of {limit}"))
     }
@@ -46,7 +46,7 @@ impl Trouble {
 
 impl Owner {
     /// Blames an error in reading an archive on its owner, unless the operating system failed.
-    pub fn blame(self, error: io::Error) -> Trouble {
+    pub fn blame(self, error: io::Error) -> ReadError {
         // A damaged index can ask for a position before the start of the file.
         if error
             .raw_os_error()
@@ -58,19 +58,19 @@ impl Owner {
         }
     }
 
-    pub fn blame_zip(self, error: ArchiveError) -> Trouble {
+    pub fn blame_zip(self, error: ArchiveError) -> ReadError {
         match error {
             ArchiveError::Io(error) => self.blame(error),
-            ArchiveError::TooManyEntries(limit) => Trouble::too_many_entries(limit),
+            ArchiveError::TooManyEntries(limit) => ReadError::too_many_entries(limit),
             ArchiveError::Damaged(_) | ArchiveError::FalseSize => self.damaged(error),
         }
     }
 
-    pub fn damaged(self, why: impl Display) -> Trouble {
+    pub fn damaged(self, why: impl Display) -> ReadError {
         let why = format!("the archive cannot be read ({why})");
         match self {
-            Self::Student => Trouble::Refused(why),
-            Self::Instructor => Trouble::Download {
+            Self::Student => ReadError::Refused(why),
+            Self::Instructor => ReadError::Download {
                 why,
                 cure: "download it again, or unpack it first",
             },
@@ -79,10 +79,10 @@ impl Owner {
 }
 
 /// Makes the error for a folder or an archive that the instructor named.
-pub fn unreadable(path: &Path, trouble: Trouble) -> InputError {
+pub fn unreadable(path: &Path, trouble: ReadError) -> InputError {
     let (why, cure) = match trouble {
-        Trouble::Download { why, cure } => (why, cure),
-        Trouble::Refused(why) | Trouble::Host(why) => {
+        ReadError::Download { why, cure } => (why, cure),
+        ReadError::Refused(why) | ReadError::Host(why) => {
             (why, "name a folder or a zip, tar or 7z file")
         }
     };

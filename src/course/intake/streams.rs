@@ -18,7 +18,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::gradescope::EXPORT_METADATA;
 use super::listing::{Contents, LINK, Listing, Opening};
 use super::node::{Kind, NOT_A_FILE, is_archive_name};
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 
 /// The most memory that a decompressor may ask for. The strongest presets of xz and 7-Zip fit.
 pub const MAX_DICTIONARY: Bytes = Bytes::mib(288);
@@ -37,7 +37,7 @@ struct Unpacker {
 }
 
 impl Unpacker {
-    fn new(how: Opening) -> Result<Self, Trouble> {
+    fn new(how: Opening) -> Result<Self, ReadError> {
         Ok(Self {
             how,
             listing: Listing::default(),
@@ -52,10 +52,10 @@ impl Unpacker {
     ///
     /// Past a limit, a student keeps the files that came before, because what passes the limit is
     /// usually Cargo's build folder. A class is refused, because whole students would be missing.
-    fn admit(&mut self, size: u64) -> Result<bool, Trouble> {
+    fn admit(&mut self, size: u64) -> Result<bool, ReadError> {
         let unpacked = Bytes(self.unpacked.0.saturating_add(size));
         let why = if self.entries == self.how.max_entries {
-            Trouble::too_many_entries(self.how.max_entries).to_string()
+            ReadError::too_many_entries(self.how.max_entries).to_string()
         } else if unpacked > self.how.max_size {
             format!(
                 "unpacked, it is larger than the limit of {}",
@@ -67,14 +67,14 @@ impl Unpacker {
             return Ok(true);
         };
         if self.how.owner == Owner::Instructor {
-            return Err(Trouble::Refused(why));
+            return Err(ReadError::Refused(why));
         }
         self.listing
             .doubt(&format!("{why}, so only its first files are read"));
         Ok(false)
     }
 
-    fn add_file(&mut self, path: &str, size: Bytes, data: &mut dyn Read) -> Result<(), Trouble> {
+    fn add_file(&mut self, path: &str, size: Bytes, data: &mut dyn Read) -> Result<(), ReadError> {
         let may_be_read =
             size <= MAX_SOURCE || is_archive_name(path) || path.ends_with(EXPORT_METADATA);
         if !may_be_read {
@@ -123,7 +123,7 @@ impl Read for Rationed<'_> {
 }
 
 /// Reads a tar archive from `stream`, which takes off any compression.
-pub fn open_tar(stream: &mut dyn Read, how: Opening) -> Result<Contents, Trouble> {
+pub fn open_tar(stream: &mut dyn Read, how: Opening) -> Result<Contents, ReadError> {
     let damaged = |error| how.owner.blame(error);
     let allowance = Cell::new(MAX_TAR_HEADER.0);
     let mut archive = tar::Archive::new(Rationed {
@@ -162,7 +162,7 @@ pub fn open_tar(stream: &mut dyn Read, how: Opening) -> Result<Contents, Trouble
     Ok(unpacker.finish())
 }
 
-pub fn open_7z(reader: BufReader<File>, how: Opening) -> Result<Contents, Trouble> {
+pub fn open_7z(reader: BufReader<File>, how: Opening) -> Result<Contents, ReadError> {
     let damaged = |error| match error {
         sevenz_rust2::Error::Io(error, _) => how.owner.blame(error),
         sevenz_rust2::Error::UnsupportedCompressionMethod(method) => how.owner.damaged(format!(
@@ -174,7 +174,7 @@ pub fn open_7z(reader: BufReader<File>, how: Opening) -> Result<Contents, Troubl
     let mut archive = ArchiveReader::new_with_memory_limit(reader, Password::empty(), memory_kib)
         .map_err(damaged)?;
     if archive.archive().files.len() > how.max_entries {
-        return Err(Trouble::too_many_entries(how.max_entries));
+        return Err(ReadError::too_many_entries(how.max_entries));
     }
     // Each further thread would hold a dictionary and a block of its own.
     archive.set_thread_count(1);
@@ -197,7 +197,7 @@ fn add_7z_entry(
     unpacker: &mut Unpacker,
     entry: &ArchiveEntry,
     data: &mut dyn Read,
-) -> Result<bool, Trouble> {
+) -> Result<bool, ReadError> {
     if !unpacker.admit(entry.size)? {
         return Ok(false);
     }

@@ -13,7 +13,7 @@ use super::downloads::is_whole_class;
 use super::files::{Checkout, File, Files, OtherFile};
 use super::listing::Opening;
 use super::node::{Kind, LITTER, Node, TOO_DEEP, has_ending, joined};
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 use super::submission::{Part, Submission};
 use super::{archive, pasted};
 use crate::grading::Note;
@@ -91,8 +91,8 @@ impl Intake<'_> {
             };
             match walk.visit(&next) {
                 Ok(()) => {}
-                Err(Trouble::Refused(why)) => walk.files.notes.push(Note::review(shown, why)),
-                Err(why @ (Trouble::Host(_) | Trouble::Download { .. })) => {
+                Err(ReadError::Refused(why)) => walk.files.notes.push(Note::review(shown, why)),
+                Err(why @ (ReadError::Host(_) | ReadError::Download { .. })) => {
                     return Err(format!("cannot read {shown}: {why}").into());
                 }
             }
@@ -102,12 +102,12 @@ impl Intake<'_> {
 }
 
 impl<'a> Walk<'a> {
-    fn visit(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn visit(&mut self, at: &Pending<'a>) -> Result<(), ReadError> {
         let node = &at.node;
         let problems = &self.intake.names;
         let is_named = || problems.problem_named(&node.name).is_some();
         let reason = match &node.kind {
-            Kind::Refused(why) => return Err(Trouble::Refused((*why).to_owned())),
+            Kind::Refused(why) => return Err(ReadError::Refused((*why).to_owned())),
             _ if node.is_litter() => {
                 if node.is_rust() && !node.name.starts_with("._") {
                     self.files.unread.push(at.path.clone());
@@ -142,11 +142,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Looks at a file that is neither named as Rust nor an archive that can be opened.
-    fn visit_other(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn visit_other(&mut self, at: &Pending<'a>) -> Result<(), ReadError> {
         let node = &at.node;
         if node.is_unsupported_archive() {
             let why = "only zip, tar and 7z archives are opened; unpack it, or zip its files";
-            return Err(Trouble::Refused(why.into()));
+            return Err(ReadError::Refused(why.into()));
         }
         self.files.others.push(OtherFile {
             path: at.path.clone(),
@@ -158,7 +158,7 @@ impl<'a> Walk<'a> {
         }
         if self.intake.names.problem_named(&node.name).is_some() && !is_document(&node.name) {
             let why = "it is named after a problem, but is not a .rs file";
-            return Err(Trouble::Refused(why.into()));
+            return Err(ReadError::Refused(why.into()));
         }
         let is_unsearched = pasted::may_hold_rust(node)
             && (node.size() > MAX_SOURCE || self.searched >= MAX_SEARCHED);
@@ -171,7 +171,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn follow(&mut self, link: &Path, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn follow(&mut self, link: &Path, at: &Pending<'a>) -> Result<(), ReadError> {
         let is_students = |target: &PathBuf| {
             let Kind::Folder(root) = &at.part.node.kind else {
                 return false;
@@ -195,15 +195,15 @@ impl<'a> Walk<'a> {
                 ));
                 Ok(())
             }
-            None => Err(Trouble::Refused(
+            None => Err(ReadError::Refused(
                 "it is a link that leaves the student's folder, or leads nowhere".into(),
             )),
         }
     }
 
-    fn descend(&mut self, at: &Pending<'a>, children: Vec<Node>) -> Result<(), Trouble> {
+    fn descend(&mut self, at: &Pending<'a>, children: Vec<Node>) -> Result<(), ReadError> {
         if at.path.matches('/').count() >= MAX_FOLDER_DEPTH {
-            return Err(Trouble::Refused(TOO_DEEP.to_owned()));
+            return Err(ReadError::Refused(TOO_DEEP.to_owned()));
         }
         if self.entries + children.len() > MAX_ENTRIES {
             return Err(past_limit(&format!("{MAX_ENTRIES} entries")));
@@ -234,9 +234,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn open_archive(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn open_archive(&mut self, at: &Pending<'a>) -> Result<(), ReadError> {
         if at.archives == MAX_ARCHIVE_DEPTH {
-            return Err(Trouble::Refused(format!(
+            return Err(ReadError::Refused(format!(
                 "it lies deeper than the limit of {MAX_ARCHIVE_DEPTH} archives"
             )));
         }
@@ -278,7 +278,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes the Rust in a file that is not named as Rust. Returns whether there was any.
-    fn take_pasted(&mut self, at: &Pending<'a>) -> Result<bool, Trouble> {
+    fn take_pasted(&mut self, at: &Pending<'a>) -> Result<bool, ReadError> {
         if !pasted::may_hold_rust(&at.node) || self.searched >= MAX_SEARCHED {
             return Ok(false);
         }
@@ -295,7 +295,7 @@ impl<'a> Walk<'a> {
         Ok(true)
     }
 
-    fn count_source(&mut self, at: &Pending<'a>) -> Result<(), Trouble> {
+    fn count_source(&mut self, at: &Pending<'a>) -> Result<(), ReadError> {
         if self.files.rust.len() + self.files.manifests.len() == MAX_RUST_FILES
             || self.rust_bytes >= MAX_RUST_BYTES
         {
@@ -310,7 +310,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn read(&mut self, at: &Pending<'a>) -> Result<File, Trouble> {
+    fn read(&mut self, at: &Pending<'a>) -> Result<File, ReadError> {
         self.count_source(at)?;
         Ok(at.file(at.node.read(MAX_SOURCE)?))
     }
@@ -338,8 +338,8 @@ impl<'a> Pending<'a> {
     }
 }
 
-fn past_limit(limit: &str) -> Trouble {
-    Trouble::Refused(format!("it passes the limit of {limit} for one student"))
+fn past_limit(limit: &str) -> ReadError {
+    ReadError::Refused(format!("it passes the limit of {limit} for one student"))
 }
 
 /// Whether this is a statement or a problem file, which a checkout often holds beside the solution.

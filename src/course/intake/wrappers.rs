@@ -10,7 +10,7 @@ use super::downloads::{is_download, lms_of, uploads};
 use super::listing::Opening;
 use super::lms::{ANONYMOUS, Lms};
 use super::node::{Kind, MAX_CLASS_ENTRIES, Node, has_ending, joined};
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 use crate::grading::{Note, folded};
 use crate::names;
 
@@ -37,12 +37,12 @@ impl Intake<'_> {
         path: &str,
         max_size: Bytes,
         notes: &mut Vec<Note>,
-    ) -> Result<Vec<Node>, Trouble> {
+    ) -> Result<Vec<Node>, ReadError> {
         if node.is_folder() {
             return node.children(self.encoding);
         }
         if let Kind::Refused(why) = node.kind {
-            return Err(Trouble::Refused(why.to_owned()));
+            return Err(ReadError::Refused(why.to_owned()));
         }
         let how = Opening {
             owner: Owner::Instructor,

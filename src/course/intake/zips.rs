@@ -7,13 +7,12 @@ use std::rc::Rc;
 
 use rjudge_base::Bytes;
 use rjudge_problem::archive::{Links, ZipReader};
-use rjudge_problem::compare::visible;
 
 use super::listing::{Contents, DUPLICATE_NAMES, LINK, Listing, OLD_ENCODING, Opening};
 use super::node::{Kind, Zip};
-use super::read_error::{Owner, Trouble};
+use super::read_error::{Owner, ReadError};
 
-pub fn open(reader: BufReader<File>, how: Opening) -> Result<Contents, Trouble> {
+pub fn open(reader: BufReader<File>, how: Opening) -> Result<Contents, ReadError> {
     let unreadable = |error| how.owner.blame_zip(error);
     let mut reader = ZipReader::open(reader, how.max_entries).map_err(unreadable)?;
     let links = match how.owner {

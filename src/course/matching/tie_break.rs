@@ -1,4 +1,4 @@
-//! Turns the files that nothing tells apart into the solutions that are judged.
+//! Chooses which files to judge when several match one problem equally well.
 
 use rjudge_problem::submission::Outline;
 

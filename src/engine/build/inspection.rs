@@ -43,7 +43,7 @@ pub struct Inspected<'a> {
     pub time: Duration,
 }
 
-/// What a probe gave for one crate.
+/// The output of one probe on one crate.
 pub struct Inspection {
     pub output: Vec<u8>,
     pub warnings: Vec<Diagnostic>,

@@ -19,7 +19,7 @@ const STORED: &str = "judge-tests/formats/problem-1";
 fn problem_in(folder: &str) -> Problem {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let file = repository.join(folder).join(catalogue::PROBLEM_FILE);
-    catalogue::Entry::on_disk(&file).load().unwrap()
+    catalogue::ProblemFile::on_disk(&file).load().unwrap()
 }
 
 async fn engine() -> Engine {

@@ -36,7 +36,7 @@ pub async fn validate(builder: &Builder, problem: &Problem) -> Result<(), Fault>
         Tool::Clippy.require(builder.toolchain())?;
     }
     if rules.forbids_recursion {
-        let entry = Entry::new(builder, "finds-recursion", "");
+        let entry = CachedCheck::new(builder, "finds-recursion", "");
         if entry.get::<()>().is_none() {
             recursion::prove(builder, problem).await?;
             entry.put(());
@@ -46,7 +46,7 @@ pub async fn validate(builder: &Builder, problem: &Problem) -> Result<(), Fault>
         return Ok(());
     }
     let description = format!("{items:?} {:?}", problem.build);
-    let entry = Entry::new(builder, "forbidden-paths", &description);
+    let entry = CachedCheck::new(builder, "forbidden-paths", &description);
     let unknown = match entry.get() {
         Some(unknown) => unknown,
         None => entry.put(clippy::first_unknown_item(builder, problem).await?),
@@ -60,7 +60,7 @@ pub async fn validate(builder: &Builder, problem: &Problem) -> Result<(), Fault>
 /// The places where `subject` breaks a rule. They mean nothing if it does not compile.
 pub async fn check(builder: &Builder, subject: &Subject<'_>) -> Result<Vec<Violation>, Fault> {
     validate(builder, subject.problem).await?;
-    let entry = Entry::new(builder, "violations", &subject.description());
+    let entry = CachedCheck::new(builder, "violations", &subject.description());
     if let Some(findings) = entry.get() {
         return Ok(placed(findings, &subject.source));
     }
@@ -114,7 +114,7 @@ pub async fn advise(builder: &Builder, subject: &Subject<'_>) -> Result<Advised,
         .filter(|(_, strictness)| *strictness == Strictness::Advise)
         .map(|(tool, _)| tool)
         .partition(|tool| tool.find(builder.toolchain()).is_some());
-    let entry = Entry::new(builder, "advice", &subject.description());
+    let entry = CachedCheck::new(builder, "advice", &subject.description());
     let findings = match entry.get() {
         Some(findings) => findings,
         None => {
@@ -173,12 +173,12 @@ fn placed(findings: Vec<Finding>, source: &Source) -> Vec<Violation> {
 }
 
 /// A place in the cache for a result that also depends on which tools are installed.
-struct Entry<'a> {
+struct CachedCheck<'a> {
     builder: &'a Builder,
     key: Key,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> CachedCheck<'a> {
     fn new(builder: &'a Builder, kind: &'static str, description: &str) -> Self {
         let tools = [Tool::Clippy, Tool::Rustfmt].map(|it| it.find(builder.toolchain()));
         let stamps: String = tools.iter().flatten().map(|path| stamp(path)).collect();

@@ -14,9 +14,10 @@ mod tool;
 mod violation;
 mod words;
 
-pub use check::{Advised, advise, check, validate};
+pub use check::check;
+pub(crate) use check::{Advised, advise, validate};
 pub use rustfmt::reformat;
-pub use subject::Subject;
+pub(crate) use subject::Subject;
 pub use tool::Tool;
 pub use violation::{Rule, Violation};
 pub use {recursion::count_in_mir, words::each_word};

@@ -10,9 +10,10 @@ mod slots;
 #[cfg(test)]
 mod slots_tests;
 
-pub use blob::Blob;
-pub use execution::{Execution, HELPER_LIMITS, marked, sandbox_limits, unchunked};
+pub(crate) use blob::Blob;
+pub use execution::marked;
+pub(crate) use execution::{Execution, HELPER_LIMITS, sandbox_limits, unchunked};
 pub use failure::Failure;
 pub use panic::{Panic, PanicPlace};
-pub use runner::Runner;
+pub(crate) use runner::Runner;
 pub use slots::Party;

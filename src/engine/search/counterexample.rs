@@ -35,7 +35,7 @@ const MAX_ROUND_PARTS: usize = 100_000;
 /// A run always gets this long, however little of the budget is left.
 const LEAST_RUN_TIME: Duration = Duration::from_millis(100);
 
-pub struct Found {
+pub struct FailingInput {
     pub input: Input,
     pub case: Case,
     pub trial: Trial,
@@ -57,7 +57,7 @@ pub struct Search<'a> {
     pub rounds_left: usize,
     pub tried: usize,
     /// The first failure that was not of the wanted kind.
-    pub other: Option<Found>,
+    pub other: Option<FailingInput>,
 }
 
 type Wanted<'a> = &'a (dyn Fn(&Trial) -> bool + Sync);
@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
         domain: &Domain,
         seed: Seed,
         wanted: Wanted<'_>,
-    ) -> Result<(Option<Found>, bool), Fault> {
+    ) -> Result<(Option<FailingInput>, bool), Fault> {
         if let Some(mut inputs) = domain.whole(LISTED_DOMAIN) {
             inputs.sort_by_cached_key(|input| weight(input));
             let total = inputs.len();
@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
         generators: &Generators<'_>,
         seed: Seed,
         wanted: Wanted<'_>,
-    ) -> Result<Option<Found>, Fault> {
+    ) -> Result<Option<FailingInput>, Fault> {
         let mut rng = Rng::new("rjudge generated counterexamples", seed);
         let (smallest, largest) = generators.sizes();
         let mut size = smallest;
@@ -209,7 +209,11 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    pub async fn shrink(&mut self, domain: &Domain, mut found: Found) -> Result<Found, Fault> {
+    pub async fn shrink(
+        &mut self,
+        domain: &Domain,
+        mut found: FailingInput,
+    ) -> Result<FailingInput, Fault> {
         // This counts the candidates that the solution passed. Going on from there saves trying them
         // again after each step.
         let mut passed = 0;
@@ -237,7 +241,7 @@ impl<'a> Search<'a> {
         &mut self,
         mut inputs: impl Iterator<Item = Input>,
         wanted: Wanted<'_>,
-    ) -> Result<Option<Found>, Fault> {
+    ) -> Result<Option<FailingInput>, Fault> {
         let mut count = 16;
         while self.start_round() {
             let round = take_round(&mut inputs, count.min(self.round_size()));
@@ -257,7 +261,7 @@ impl<'a> Search<'a> {
         &mut self,
         inputs: Vec<Input>,
         wanted: Wanted<'_>,
-    ) -> Result<Option<Found>, Fault> {
+    ) -> Result<Option<FailingInput>, Fault> {
         let exercise = self.exercise;
         let runnable = self.runnable;
         let inputs = &inputs;
@@ -283,7 +287,7 @@ impl<'a> Search<'a> {
                 let failed = probed?.ok().filter(|(_, trial)| {
                     !matches!(trial.verdict, Verdict::Accepted | Verdict::TimeLimit)
                 });
-                let found = failed.map(|(case, trial)| Found {
+                let found = failed.map(|(case, trial)| FailingInput {
                     input: inputs[next + at].clone(),
                     case,
                     trial,

@@ -8,6 +8,8 @@ mod input_source;
 mod investigate;
 mod witness;
 
-pub use findings::{Findings, Growth, SearchOptions, Witness};
-pub use investigate::{investigate, spot_check};
+pub use findings::{Findings, SearchOptions};
+pub(crate) use findings::{Growth, Witness};
+pub(crate) use investigate::investigate;
+pub use investigate::spot_check;
 pub use witness::attempt;

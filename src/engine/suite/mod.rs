@@ -8,6 +8,8 @@ mod oracle;
 mod pack;
 
 pub use assemble::cases;
-pub use case::{Case, clip, start_of};
-pub use generator::call_generator;
-pub use oracle::{Oracle, Unanswered};
+pub use case::Case;
+pub(crate) use case::{clip, start_of};
+pub(crate) use generator::call_generator;
+pub(crate) use oracle::Oracle;
+pub use oracle::Unanswered;

@@ -30,7 +30,7 @@ pub struct Mistake {
     pub place: Place,
     /// It may quote a value from the file.
     pub message: String,
-    /// The same mistake in words that quote nothing but a key.
+    /// A message for students. It may name a key, but quotes no value.
     pub vague: String,
 }
 

@@ -17,7 +17,7 @@ use crate::solvers::Builtin;
 use crate::submission::{self, MANIFEST, Source, tidy_path};
 use crate::value::Type;
 
-/// Where `file` names a folder, its main file is the first of these.
+/// If `file` names a folder, its main file is the first of these names that exists.
 const PROJECT_ROOTS: [&str; 4] = ["src/lib.rs", "src/main.rs", "lib.rs", "main.rs"];
 const MAX_HELPER_FILES: usize = 200;
 

@@ -17,7 +17,7 @@ const MAX_FIXTURE_BYTES: Bytes = Bytes::mib(64);
 const MAX_ARGUMENT_BYTES: Bytes = Bytes::kib(32);
 const MAX_SCRATCH: Bytes = Bytes::mib(1024);
 
-/// What every test gets.
+/// The files and arguments that every test gets.
 pub fn shared(loader: &Loader, spec: &Spec) -> Loaded<Arc<Surroundings>> {
     let scratch = spec
         .limits

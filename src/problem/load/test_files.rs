@@ -30,7 +30,7 @@ impl Matches {
         Ok(as_written)
     }
 
-    /// What the pattern's stars stand for in `path`, in lower case: all from the first to the last.
+    /// The part of `path` that the pattern matches from its first `*` to its last, in lower case.
     fn starred(&self, path: &Path) -> PathBuf {
         let text = |path: &Path| tidy_path(path).to_string_lossy().to_lowercase();
         let pattern = text(Path::new(&self.pattern));

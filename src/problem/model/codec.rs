@@ -17,7 +17,7 @@ pub struct Calls {
     pub judges_prefix: bool,
 }
 
-/// What a program reads.
+/// The form of a program's standard input.
 #[derive(Debug)]
 pub enum Stdin {
     Plain,

@@ -14,7 +14,7 @@ const MAX_SHOWN: Bytes = Bytes::kib(64);
 pub struct Example {
     pub values: Input,
     pub input: String,
-    /// It is absent where only the reference knows it.
+    /// This is `None` if the problem file states no answer, so that the reference must give it.
     pub answer: Option<Value>,
     pub output: Option<String>,
     pub note: Option<Text>,

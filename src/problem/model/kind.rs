@@ -8,7 +8,7 @@ use super::crate_exercise::{CrateExercise, RustEntry};
 use super::helper::Helper;
 use crate::submission::{EntryPoint, Source};
 
-/// What a solution is.
+/// The kind of code that a student writes.
 #[derive(Debug)]
 pub enum Kind {
     /// A function of typed arguments.

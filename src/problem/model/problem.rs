@@ -42,7 +42,7 @@ pub struct Problem {
     pub reference: Option<Reference>,
     /// The code that a student starts from, if the author wrote any.
     pub starter: Option<Source>,
-    /// What a test gets unless its entry says otherwise.
+    /// The files and arguments of a test whose entry gives none of its own.
     pub surroundings: Arc<Surroundings>,
     pub explainer: Option<Source>,
     pub comparison: Comparison,

@@ -10,7 +10,7 @@ use crate::load::loader::{Loaded, Loader};
 const MAX_FORBIDDEN: usize = 200;
 const MAX_PATH_CHARS: usize = 200;
 const WORDS: [&str; 3] = ["unsafe", "loops", "recursion"];
-/// What a path may start with, besides an allowed crate.
+/// The crates that a forbidden item's path may start with, besides the problem's own.
 #[rustfmt::skip]
 const STANDARD_ROOTS: [&str; 22] = [
     "std", "core", "alloc", "array", "bool", "char", "slice", "str", "f32", "f64", "i8", "i16",

@@ -130,7 +130,7 @@ impl Dependency {
     }
 }
 
-/// What a test's process gets besides its input.
+/// The files, arguments and scratch space that a test's process gets besides its input.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     pub arguments: Vec<String>,

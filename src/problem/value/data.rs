@@ -28,7 +28,7 @@ pub enum Value {
     Variant(Arc<Label>, Box<[Value]>),
 }
 
-/// What a struct or a variant is called, so that a value can be printed without its type.
+/// The name of a struct or a variant. A value holds it, and so can be printed without its type.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label {
     /// The variant's position in its enum. It comes first, so that values sort as they do in Rust.

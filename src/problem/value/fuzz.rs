@@ -108,7 +108,7 @@ pub fn signature(text: &str) -> Result<Signature, Mistake> {
     Signature::parse_with(text, PARSED.clone())
 }
 
-/// What became of one fuzzed input.
+/// Whether a parser accepted a fuzzed input.
 #[derive(PartialEq)]
 pub enum Fate {
     Used,

@@ -15,19 +15,22 @@ pub mod wire;
 
 pub mod fuzz;
 
-pub use constraints::bounds::range_of_sizes;
+pub(crate) use constraints::bounds::range_of_sizes;
 pub use constraints::cases::Cases;
-pub use constraints::domain::{ConstraintError, Domain};
+pub(crate) use constraints::domain::ConstraintError;
+pub use constraints::domain::Domain;
 pub use constraints::reach::Reach;
-pub use data::{Fields, Float, Input, Label, Value};
+pub(crate) use data::Label;
+pub use data::{Fields, Float, Input, Value};
 pub use generate::inputs::NoValidInput;
 pub use generate::pattern::Pattern;
 pub use generate::rng::{Rng, Seed};
 pub use generate::style::Style;
 pub use shrink::candidates::{simpler_inputs, weight};
 pub use stdin::layout::Layout;
+pub(crate) use types::definition::NamedKind;
 pub use types::definition::{
-    Collection, IntType, Method, Named, NamedKind, Param, Passing, Spelling, Type, Variant,
+    Collection, IntType, Method, Named, Param, Passing, Spelling, Type, Variant,
 };
 pub use types::own_types::OwnTypes;
 pub use types::signature::Signature;

@@ -16,10 +16,10 @@ const GRACE: Duration = Duration::from_secs(10);
 pub const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// After this long a job goes on without its place, so that the next one can start beside it.
 const LONG_JOB: Duration = Duration::from_secs(1);
-/// How many more jobs than places there can be.
+/// The number of jobs that a worker may hold beyond those that it is running.
 const MAX_EXTRA_JOBS: u32 = 64;
 
-/// How many jobs it takes to keep some workers busy.
+/// The number of jobs to offer at once, so that no worker is idle.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Places(pub u32);
 

@@ -35,14 +35,14 @@ pub enum Launched {
     Pick(Picker),
 }
 
-struct Attempt {
+struct PendingLaunch {
     platform: PlatformId,
     nonce: Secret,
 }
 
 #[derive(Default)]
 pub struct Launches {
-    attempts: Expiring<Attempt>,
+    attempts: Expiring<PendingLaunch>,
     id_tokens: IdTokens,
 }
 
@@ -175,7 +175,8 @@ impl Launches {
             address = address.with_query(&[("lti_message_hint", hint)]);
         }
         let platform = platform.id;
-        self.attempts.put(state, Attempt { platform, nonce })?;
+        self.attempts
+            .put(state, PendingLaunch { platform, nonce })?;
         Ok(address)
     }
 

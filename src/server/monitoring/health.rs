@@ -25,7 +25,7 @@ pub enum BrokerState {
     },
 }
 
-/// What the queue notes as it runs.
+/// The state that the queue records for the health check.
 #[derive(Clone, Copy, Default)]
 pub struct Vitals {
     /// Since when there have been jobs, but no worker at work on any.
@@ -45,14 +45,14 @@ pub struct Health {
     pub can_store_results: bool,
 }
 
-pub enum Trouble {
+pub enum HealthFault {
     FullDisk,
     UnstoredResults,
     NoBroker,
     Stalled(Duration),
 }
 
-impl fmt::Display for Trouble {
+impl fmt::Display for HealthFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::FullDisk => write!(f, "the data folder's disk has under {MIN_FREE_DISK} free"),
@@ -84,12 +84,12 @@ impl Health {
     }
 
     /// The server is ready if there are none.
-    pub fn troubles(&self) -> Vec<Trouble> {
+    pub fn troubles(&self) -> Vec<HealthFault> {
         [
-            (self.free_disk < MIN_FREE_DISK).then_some(Trouble::FullDisk),
-            (!self.can_store_results).then_some(Trouble::UnstoredResults),
-            (self.broker == BrokerState::Away).then_some(Trouble::NoBroker),
-            (self.stalled_for > MAX_STALL).then_some(Trouble::Stalled(self.stalled_for)),
+            (self.free_disk < MIN_FREE_DISK).then_some(HealthFault::FullDisk),
+            (!self.can_store_results).then_some(HealthFault::UnstoredResults),
+            (self.broker == BrokerState::Away).then_some(HealthFault::NoBroker),
+            (self.stalled_for > MAX_STALL).then_some(HealthFault::Stalled(self.stalled_for)),
         ]
         .into_iter()
         .flatten()

@@ -42,7 +42,7 @@ pub struct Publisher {
 }
 
 /// While this is held, the catalogue stays as it is and nobody else writes to the ledger.
-pub struct Held<'a> {
+pub struct LockedCatalogue<'a> {
     publisher: &'a Publisher,
     pub catalogue: Arc<Catalogue>,
     _editing: tokio::sync::MutexGuard<'a, ()>,
@@ -53,7 +53,7 @@ impl Publisher {
         store: Store,
         bundle_cache: Arc<BundleCache>,
         engine: EngineThread,
-        entries: &[catalogue::Entry],
+        entries: &[catalogue::ProblemFile],
         offers_bundled: bool,
     ) -> Result<Self> {
         let mut bundled = Vec::new();
@@ -92,11 +92,11 @@ impl Publisher {
     ///
     /// Call this before reading the ledger. Hold the result during any change that may move grades,
     /// so that each move is put down to its true cause.
-    pub async fn hold(&self) -> Result<Held<'_>> {
+    pub async fn hold(&self) -> Result<LockedCatalogue<'_>> {
         let editing = self.editing.lock().await;
         let catalogue = self.catalogue();
         ledger::settle(&self.store, &catalogue).await?;
-        Ok(Held {
+        Ok(LockedCatalogue {
             publisher: self,
             catalogue,
             _editing: editing,
@@ -128,7 +128,7 @@ impl Publisher {
     }
 }
 
-impl Held<'_> {
+impl LockedCatalogue<'_> {
     async fn effects(&self, edits: &[Edit]) -> Result<Vec<Effect>> {
         let before = self.catalogue.clone();
         let edits = edits.to_vec();

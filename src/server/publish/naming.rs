@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rjudge_course::assignment::ASSIGNMENT_FILE;
 use rjudge_course::grading::folded;
-use rjudge_problem::catalogue::Entry;
+use rjudge_problem::catalogue::ProblemFile;
 
 use crate::published::catalogue::Catalogue;
 use crate::store::{AssignmentId, Origin};
@@ -75,7 +75,7 @@ pub fn problem_at(path: &str) -> String {
         .extension()
         .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
     {
-        Entry::on_disk(path).id
+        ProblemFile::on_disk(path).id
     } else {
         path.file_name()
             .unwrap_or_default()

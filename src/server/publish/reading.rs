@@ -10,7 +10,7 @@ use rjudge_problem::catalogue::simplified;
 use super::edits::{Edit, belongs_to_folder};
 use super::effects::effects;
 use super::naming;
-use super::scan::{AssignmentFile, Found};
+use super::scan::{AssignmentFile, FolderScan};
 use crate::error::{Error, Result};
 use crate::published::bundle::check_id;
 use crate::published::catalogue::{
@@ -47,7 +47,7 @@ impl Notice {
 pub struct Reading<'a> {
     origin: Origin,
     before: &'a Catalogue,
-    found: &'a Found,
+    found: &'a FolderScan,
     /// The problems that have passed verification, and are not held back.
     admitted: Problems,
     notices: Vec<Notice>,
@@ -62,7 +62,7 @@ impl<'a> Reading<'a> {
     pub fn new(
         origin: Origin,
         before: &'a Catalogue,
-        found: &'a Found,
+        found: &'a FolderScan,
         admitted: Problems,
         mut notices: Vec<Notice>,
     ) -> Self {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rjudge_base::{Bytes, text};
 use rjudge_course::LoadedAssignment;
 use rjudge_course::assignment::ASSIGNMENT_FILE;
-use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 
 use crate::common::moment::Moment;
 use crate::data_folder::DATABASE;
@@ -20,7 +20,7 @@ const MAX_ASSIGNMENT: Bytes = Bytes::mib(4);
 const OTHER_TOML: [&str; 5] = ["cargo", "rustfmt", "rust-toolchain", "clippy", "book"];
 
 #[derive(Default)]
-pub struct Found {
+pub struct FolderScan {
     /// The files that claim each id. More than one file for an id is a mistake.
     pub problems: BTreeMap<String, Vec<PathBuf>>,
     pub assignments: BTreeMap<String, Vec<AssignmentFile>>,
@@ -121,7 +121,7 @@ fn is_assignment(path: &Path, text: &str) -> bool {
     has_line(text, "[[problem") || is_named(path, ASSIGNMENT_FILE) || LoadedAssignment::is_at(path)
 }
 
-impl Found {
+impl FolderScan {
     /// With `is_confined`, an assignment cannot name a problem outside `root`.
     pub fn under(root: &Path, is_confined: bool) -> Result<Self> {
         let files = files(root)?;
@@ -164,7 +164,7 @@ impl Found {
     }
 
     fn add_problem(&mut self, path: &Path) -> String {
-        let id = Entry::on_disk(path).id;
+        let id = ProblemFile::on_disk(path).id;
         let claims = self.problems.entry(id.clone()).or_default();
         if !claims
             .iter()

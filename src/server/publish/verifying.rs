@@ -7,12 +7,12 @@ use rjudge_author::verify::Verification;
 use rjudge_engine::exercise::Prepared;
 use rjudge_engine::judge::Engine;
 use rjudge_problem::Fault;
-use rjudge_problem::catalogue::Entry;
+use rjudge_problem::catalogue::ProblemFile;
 
 use super::Publisher;
 use super::edits::{Edit, belongs_to_folder};
 use super::reading::{Notice, Reading};
-use super::scan::Found;
+use super::scan::FolderScan;
 use crate::error::{Error, Result, blocking};
 use crate::published::bundle::{Bundle, Unpacked};
 use crate::published::catalogue::{Catalogue, LiveProblem, Problems};
@@ -22,7 +22,7 @@ impl Publisher {
     /// Loads and verifies a problem, and stores its bundle. The returned text holds any warnings.
     async fn admit(&self, file: PathBuf, origin: Origin) -> Result<(Arc<Unpacked>, String)> {
         let (version, bundle) = blocking(move || {
-            let mut entry = Entry::on_disk(&file);
+            let mut entry = ProblemFile::on_disk(&file);
             if origin == Origin::Upload {
                 entry = entry.confined();
             }
@@ -57,7 +57,7 @@ impl Publisher {
     /// Reads the files below `root`, and verifies each problem among them.
     pub(super) async fn verify(&self, root: &Path, origin: Origin) -> Result<Verified> {
         let folder = root.to_owned();
-        let found = blocking(move || Found::under(&folder, origin == Origin::Upload)).await?;
+        let found = blocking(move || FolderScan::under(&folder, origin == Origin::Upload)).await?;
         let published = self.catalogue();
         let mut admitted = Problems::new();
         let mut notices = Vec::new();
@@ -100,7 +100,7 @@ impl Publisher {
 pub(super) struct Verified {
     root: PathBuf,
     origin: Origin,
-    found: Found,
+    found: FolderScan,
     admitted: Problems,
     notices: Vec<Notice>,
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rjudge_base::{Bytes, text};
 use rjudge_engine::exercise::Prepared;
-use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 use rjudge_problem::folder::stays_below;
 use rjudge_problem::submission::tidy_path;
 use rjudge_problem::{Problem, ProblemError};
@@ -57,7 +57,7 @@ impl Unpacked {
 }
 
 fn load(file: &Path) -> Result<Problem, ProblemError> {
-    let mut problem = Entry::on_disk(file).load()?;
+    let mut problem = ProblemFile::on_disk(file).load()?;
     problem.file.name = format!("{}/{PROBLEM_FILE}", problem.id());
     Ok(problem)
 }
@@ -231,7 +231,7 @@ mod tests {
             std::fs::create_dir_all(root.path().join(path).with_file_name("")).unwrap();
             std::fs::write(root.path().join(path), text).unwrap();
         }
-        let problem = Entry::on_disk(&root.path().join(files[0].0))
+        let problem = ProblemFile::on_disk(&root.path().join(files[0].0))
             .load()
             .unwrap();
         assert_survives(&problem);

@@ -1,4 +1,4 @@
-//! What a running server keeps in memory about its LMSs and its provider.
+//! The keys, tokens and unfinished sign-ins that a running server keeps for its LMSs and its provider.
 
 use crate::common::expiring_map::Expiring;
 use crate::common::secret::Secret;

@@ -191,7 +191,7 @@ fn person(provider: &Provider, identity: Identity, claims: &Value) -> Person {
 }
 
 /// A browser that has been sent to the provider.
-struct Attempt {
+struct PendingSignIn {
     discovery: Arc<Discovery>,
     nonce: Secret,
     verifier: PkceCodeVerifier,
@@ -207,7 +207,7 @@ struct Discovered {
 #[derive(Default)]
 pub struct SingleSignOn {
     discovered: Mutex<Option<Discovered>>,
-    attempts: Expiring<Attempt>,
+    attempts: Expiring<PendingSignIn>,
     id_tokens: IdTokens,
 }
 
@@ -251,7 +251,7 @@ impl SingleSignOn {
             .add_extra_param("nonce", nonce.expose())
             .set_pkce_challenge(challenge)
             .url();
-        let attempt = Attempt {
+        let attempt = PendingSignIn {
             discovery,
             nonce,
             verifier,

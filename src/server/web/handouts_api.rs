@@ -21,7 +21,7 @@ use crate::store::User;
 const MAX_HANDOUT: Bytes = Bytes::mib(32);
 
 #[derive(Deserialize)]
-pub struct Choices {
+pub struct HandoutQuery {
     #[serde(default)]
     lang: String,
     copy: Option<String>,
@@ -53,7 +53,7 @@ pub async fn statement(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(id): Path<String>,
-    Query(choices): Query<Choices>,
+    Query(choices): Query<HandoutQuery>,
 ) -> Result<Json<ProblemStatement>> {
     let live = app.open_problem(&user, &id).await?;
     blocking(move || Ok(Json(statement_of(&live.problem, &choices.lang)))).await
@@ -78,7 +78,7 @@ pub async fn handout(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(id): Path<String>,
-    Query(Choices { lang, copy }): Query<Choices>,
+    Query(HandoutQuery { lang, copy }): Query<HandoutQuery>,
 ) -> Result<Json<ProblemHandout>> {
     let live = app.open_problem(&user, &id).await?;
     let name = copy.unwrap_or_else(|| live.problem.id().to_owned());

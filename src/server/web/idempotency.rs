@@ -38,7 +38,7 @@ struct Reply {
     cookies: Vec<String>,
 }
 
-struct Entry {
+struct SeenForm {
     key: FormKey,
     sent: Instant,
     reply: Arc<OnceCell<Reply>>,
@@ -46,7 +46,7 @@ struct Entry {
 
 /// The replies to the latest forms that succeeded, with the oldest first.
 #[derive(Default)]
-pub struct Replies(Locked<VecDeque<Entry>>);
+pub struct Replies(Locked<VecDeque<SeenForm>>);
 
 impl FormKey {
     /// Returns `None` for a request that is not a form with the field.
@@ -101,7 +101,7 @@ impl Reply {
 impl Replies {
     fn place_for(&self, key: FormKey) -> Arc<OnceCell<Reply>> {
         let mut entries = self.0.lock();
-        let size_of = |entry: &Entry| entry.reply.get().map_or(0, |it| it.body.len() as u64);
+        let size_of = |entry: &SeenForm| entry.reply.get().map_or(0, |it| it.body.len() as u64);
         // An entry with no reply and no request at work is that of a refusal.
         entries.retain(|it| it.reply.initialized() || Arc::strong_count(&it.reply) > 1);
         let mut size: u64 = entries.iter().map(size_of).sum();
@@ -117,7 +117,7 @@ impl Replies {
             return known.reply.clone();
         }
         let reply = Arc::<OnceCell<Reply>>::default();
-        entries.push_back(Entry {
+        entries.push_back(SeenForm {
             key,
             sent: Instant::now(),
             reply: reply.clone(),

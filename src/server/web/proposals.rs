@@ -26,14 +26,14 @@ impl std::fmt::Display for ProposalId {
     }
 }
 
-struct Entry<T> {
+struct WaitingProposal<T> {
     id: ProposalId,
     author: UserId,
     expires: Moment,
     proposal: Arc<tokio::sync::Mutex<T>>,
 }
 
-pub struct Proposals<T>(Locked<VecDeque<Entry<T>>>);
+pub struct Proposals<T>(Locked<VecDeque<WaitingProposal<T>>>);
 
 impl<T> Default for Proposals<T> {
     fn default() -> Self {
@@ -51,7 +51,7 @@ impl<T> Proposals<T> {
         if entries.len() == MAX_PROPOSALS {
             entries.pop_front();
         }
-        entries.push_back(Entry {
+        entries.push_back(WaitingProposal {
             id: id.clone(),
             author,
             expires: now + HOUR,
@@ -66,8 +66,9 @@ impl<T> Proposals<T> {
         author: UserId,
         id: &ProposalId,
     ) -> Result<tokio::sync::OwnedMutexGuard<T>> {
-        let is_wanted =
-            |it: &&Entry<T>| it.id == *id && it.author == author && it.expires > Moment::now();
+        let is_wanted = |it: &&WaitingProposal<T>| {
+            it.id == *id && it.author == author && it.expires > Moment::now()
+        };
         let found = self
             .0
             .lock()

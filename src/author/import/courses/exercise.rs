@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
 use super::layout::Layout;
 use super::original::{Convention, Notes};
-use super::repair::{Fitted, Job};
+use super::repair::{Job, Repaired};
 use super::split_tests::module_name;
 use super::test_file::{Hiding, TestKind};
 use crate::import::conversion::ImportError;
@@ -32,7 +32,7 @@ pub struct ImportedExercise {
 
 /// A problem that has been written and proved.
 struct Proved {
-    fitted: Fitted,
+    fitted: Repaired,
     prepared: Prepared,
     starter: Verdict,
 }
@@ -147,8 +147,8 @@ impl Job<'_> {
         Ok(judgement.verdict())
     }
 
-    fn notes(&self, fitted: &Fitted) -> Notes {
-        let Fitted {
+    fn notes(&self, fitted: &Repaired) -> Notes {
+        let Repaired {
             choices,
             layout,
             crates,
@@ -193,7 +193,7 @@ impl Job<'_> {
 }
 
 /// Other ways to judge an exercise whose starter passes, the most likely first.
-fn stricter(fitted: &Fitted) -> Vec<Choices> {
+fn stricter(fitted: &Repaired) -> Vec<Choices> {
     let mut ways = Vec::new();
     let mut own = fitted.choices.clone();
     for place in &fitted.choices.solution_files {

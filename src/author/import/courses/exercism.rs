@@ -28,13 +28,13 @@ struct Track {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct TrackExercises {
-    concept: Vec<Entry>,
-    practice: Vec<Entry>,
+    concept: Vec<TrackExercise>,
+    practice: Vec<TrackExercise>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct TrackExercise {
     slug: String,
     name: String,
     status: String,
@@ -93,21 +93,21 @@ pub fn read(site: &Site) -> Result<Course, Mistake> {
         Err(why) if top == site.root => return Err(why),
         track => track.ok().flatten().unwrap_or_default(),
     };
-    let mut entries: Vec<(PathBuf, Entry)> = Vec::new();
+    let mut entries: Vec<(PathBuf, TrackExercise)> = Vec::new();
     let lists = [track.exercises.concept, track.exercises.practice];
     for (kind, list) in KINDS.iter().zip(lists) {
         let home = top.join("exercises").join(kind);
-        let placed = |entry: Entry| (home.join(texts::id_from(&entry.slug)), entry);
+        let placed = |entry: TrackExercise| (home.join(texts::id_from(&entry.slug)), entry);
         entries.extend(list.into_iter().map(placed));
     }
     entries.retain(|(folder, _)| folder.starts_with(&site.root));
     for folder in cargo::packages(site) {
         if is_exercise(&folder) && entries.iter().all(|(known, _)| *known != folder) {
-            entries.push((folder, Entry::default()));
+            entries.push((folder, TrackExercise::default()));
         }
     }
     let is_set = !is_exercise(&site.root);
-    let listed = |(folder, entry): &(PathBuf, Entry)| Listed {
+    let listed = |(folder, entry): &(PathBuf, TrackExercise)| Listed {
         id: texts::id_from(&name_of(folder)),
         is_current: entry.status != "deprecated",
         original: exercise(site, folder, entry, !is_set),
@@ -125,7 +125,7 @@ pub fn read(site: &Site) -> Result<Course, Mistake> {
 fn exercise(
     site: &Site,
     folder: &Path,
-    entry: &Entry,
+    entry: &TrackExercise,
     is_alone: bool,
 ) -> Result<Original, Mistake> {
     let mut config = Config::default();
@@ -196,7 +196,12 @@ fn example(
     Ok(Some(solution))
 }
 
-fn about(site: &Site, folder: &Path, entry: &Entry, config: &Config) -> Result<About, Mistake> {
+fn about(
+    site: &Site,
+    folder: &Path,
+    entry: &TrackExercise,
+    config: &Config,
+) -> Result<About, Mistake> {
     let text =
         |name: &str| read_text(&folder.join(name), &site.root).map(Option::unwrap_or_default);
     let mut parts = Vec::new();

@@ -10,7 +10,7 @@ use super::choices::{Choices, Doctests};
 use super::manifest::strings;
 use super::original::{Convention, Notes, Original, Package};
 use super::requirements::{self, Vocabulary};
-use super::split_tests::{self, Division};
+use super::split_tests::{self, SplitCrate};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::unit_tests::{place_of, plain_code};
 
@@ -32,7 +32,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Self, Mistake> {
-        let Division {
+        let SplitCrate {
             starter,
             reference,
             files,

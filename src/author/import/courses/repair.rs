@@ -7,7 +7,7 @@ use std::time::Duration;
 use rjudge_base::{Bytes, Mistake, shorten};
 use rjudge_engine::exercise::{self, Prepared, SurveyedEntry, SurveyedTest};
 use rjudge_engine::judge::Engine;
-use rjudge_problem::catalogue::{Entry, PROBLEM_FILE};
+use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 use rjudge_problem::{Fault, Verdict};
 
 use super::choices::{BASE_MEMORY, Choices, Doctests};
@@ -38,7 +38,7 @@ pub struct Job<'a> {
 }
 
 /// A problem whose solution passes every test that it keeps.
-pub struct Fitted {
+pub struct Repaired {
     pub choices: Choices,
     pub layout: Layout,
     pub crates: Crates,
@@ -57,7 +57,7 @@ impl Job<'_> {
     /// Writes the problem and loads it.
     pub fn save(
         &self,
-        fitted: &Fitted,
+        fitted: &Repaired,
         notes: &Notes,
         is_final: bool,
     ) -> Result<Prepared, Mistake> {
@@ -71,18 +71,18 @@ impl Job<'_> {
             is_final,
         };
         draft.write(self.folder)?;
-        let problem = Entry::on_disk(&self.folder.join(PROBLEM_FILE)).load();
+        let problem = ProblemFile::on_disk(&self.folder.join(PROBLEM_FILE)).load();
         let problem = problem.map_err(|error| error.revealed().to_owned())?;
         Ok(Prepared::new(Arc::new(problem)))
     }
 
-    pub async fn fit(&self, mut choices: Choices) -> Result<Fitted, ImportError> {
+    pub async fn fit(&self, mut choices: Choices) -> Result<Repaired, ImportError> {
         let mut may_optimize = !choices.optimize;
         loop {
             let toolchain = self.engine.toolchain();
             let crates =
                 dependencies::resolve(toolchain, self.fence, self.original, &choices.features);
-            let mut fitted = Fitted {
+            let mut fitted = Repaired {
                 crates: crates.await?,
                 layout: Layout::of(self.original, &choices, self.hiding)?,
                 choices,
@@ -102,7 +102,7 @@ impl Job<'_> {
     }
 
     /// Runs the solution on every test, and notes in `fitted` which tests there are.
-    async fn try_solution(&self, fitted: &mut Fitted) -> Result<Option<Miss>, ImportError> {
+    async fn try_solution(&self, fitted: &mut Repaired) -> Result<Option<Miss>, ImportError> {
         let prepared = self.save(fitted, &Notes::default(), false)?;
         let Some(kind) = prepared.problem().kind.as_crate() else {
             return Ok(None);

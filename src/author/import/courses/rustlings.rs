@@ -17,7 +17,7 @@ const MANIFESTS: [&str; 2] = ["dev/Cargo.toml", MANIFEST];
 
 /// `path` and `mode` are the keys of rustlings 5 and older.
 #[derive(Deserialize)]
-struct Entry {
+struct InfoExercise {
     name: String,
     dir: Option<String>,
     path: Option<String>,
@@ -43,7 +43,7 @@ pub fn read(site: &Site, file: &Path) -> Result<Course, Mistake> {
     let manifest = shared_manifest(site)?;
     let listed = |(position, value): (usize, &toml::Value)| {
         let name = value.get("name").and_then(toml::Value::as_str);
-        let entry = Entry::deserialize(value.clone())
+        let entry = InfoExercise::deserialize(value.clone())
             .map_err(|error| format!("info.toml, entry {}: {}", position + 1, error.message()));
         Listed {
             id: texts::id_from(name.unwrap_or_default()),
@@ -84,7 +84,7 @@ fn shared_manifest(site: &Site) -> Result<Manifest, Mistake> {
     Ok(manifest)
 }
 
-fn exercise(site: &Site, entry: &Entry, manifest: &Manifest) -> Result<Original, Mistake> {
+fn exercise(site: &Site, entry: &InfoExercise, manifest: &Manifest) -> Result<Original, Mistake> {
     let place = match (&entry.path, &entry.dir) {
         (Some(path), _) => path.replace('\\', "/"),
         (None, Some(folder)) => format!("exercises/{folder}/{}.rs", entry.name),

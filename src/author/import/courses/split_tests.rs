@@ -15,7 +15,7 @@ use super::unit_tests::{self, TestModule, WrittenTest, cut, place_of, plain_code
 /// It is as deep as `src`, so that `include_str!("../…")` finds the same files from there.
 const FOLDER: &str = "unit-tests";
 
-pub struct Division {
+pub struct SplitCrate {
     pub starter: Source,
     pub reference: Source,
     pub files: Vec<TestFile>,
@@ -139,7 +139,11 @@ struct Divider<'a> {
     tests_to_write: Vec<String>,
 }
 
-pub fn divide(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Division, Mistake> {
+pub fn divide(
+    original: &Original,
+    choices: &Choices,
+    hiding: Hiding,
+) -> Result<SplitCrate, Mistake> {
     let mut divider = Divider {
         starter: Side::new(original, &original.starter, choices)?,
         solution: Side::new(original, &original.solution, choices)?,
@@ -183,7 +187,7 @@ pub fn divide(original: &Original, choices: &Choices, hiding: Hiding) -> Result<
             }
         }
     }
-    Ok(Division {
+    Ok(SplitCrate {
         starter: divider.starter.finish()?,
         reference: divider.solution.finish()?,
         files: divider.files,

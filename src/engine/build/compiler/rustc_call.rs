@@ -59,7 +59,7 @@ pub enum Cost {
 
 pub type Attempt = Result<Compiled, Refusal>;
 
-/// How far the compiler takes a unit.
+/// The last step that the compiler runs on a unit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     /// It stops before the link, with an object file.

@@ -40,7 +40,7 @@ pub struct Toolchain {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Found {
+struct ToolchainPaths {
     sysroot: PathBuf,
     version: String,
     stamp: String,
@@ -156,7 +156,7 @@ impl Toolchain {
         );
         let remembered = cache
             .get(&key)
-            .and_then(|bytes| postcard::from_bytes::<Found>(&bytes).ok());
+            .and_then(|bytes| postcard::from_bytes::<ToolchainPaths>(&bytes).ok());
         let found = match remembered
             .filter(|found| found.stamp == stamp(&found.sysroot.join("bin/rustc")))
         {
@@ -210,7 +210,7 @@ impl Toolchain {
     }
 }
 
-async fn ask(rustc: &Path) -> Result<Found, HostError> {
+async fn ask(rustc: &Path) -> Result<ToolchainPaths, HostError> {
     let sysroot = PathBuf::from(output_of(rustc, "--print=sysroot").await?);
     let sysroot = sysroot.canonicalize().unwrap_or(sysroot);
     let real = sysroot.join("bin/rustc");
@@ -225,7 +225,7 @@ async fn ask(rustc: &Path) -> Result<Found, HostError> {
             "{version} is too old, as judging needs 1.{OLDEST_MINOR}; run `rustup update`"
         )));
     }
-    Ok(Found {
+    Ok(ToolchainPaths {
         stamp: stamp(&real),
         sysroot,
         version,

@@ -58,7 +58,7 @@ pub struct Unit<'a> {
     /// Everything that the compiler can read besides the libraries, by path in its folder.
     pub files: Vec<(String, String)>,
     pub libraries: Vec<Library>,
-    /// What `libraries` depend on. The unit cannot name these.
+    /// The crates that `libraries` depend on. The unit's own code cannot use them.
     pub indirect_libraries: Vec<Library>,
     /// Whether to link the allowed crates even if no file mentions one of them.
     pub needs_crates: bool,

@@ -1,4 +1,4 @@
-//! What a build has to say to the author of the source.
+//! The errors and warnings of a build, for the author of the source.
 
 use std::fmt;
 
@@ -77,6 +77,6 @@ pub struct Advice {
     pub line: usize,
     /// The lint's name, such as `unused_variables`.
     pub lint: String,
-    /// What the compiler says.
+    /// The compiler's message.
     pub message: String,
 }

@@ -24,7 +24,7 @@ pub struct Target<'a> {
     pub module: Vec<String>,
     /// The type that the function belongs to, if it is not free.
     pub owner: Option<String>,
-    /// What the name may stand for. The glue passes arguments as a definition takes them.
+    /// The definitions that have this name. The glue passes arguments in the way that one takes them.
     pub definitions: Vec<&'a Placed>,
 }
 

@@ -24,7 +24,7 @@ use crate::build::library::own_crate::OwnCrate;
 
 const HARNESS_CRATE: &str = "rjudge_harness";
 
-/// What to build.
+/// The source, the role and the settings of one program.
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub source: &'a Source,

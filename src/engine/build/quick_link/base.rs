@@ -18,7 +18,7 @@ const THREAD_ROOM: &[u8] = b"rjudge_thread_room";
 
 type Header = ProgramHeader64<LE>;
 
-/// What a symbol stands for.
+/// The address or the thread-local offset that a symbol resolves to.
 #[derive(Clone, Copy)]
 pub enum Value {
     Address(i64),
@@ -41,13 +41,13 @@ pub struct Base<'a> {
 
 /// The part of the base's thread-local data that is kept free for the program's.
 pub struct ThreadRoom {
-    /// Where its first values are, which each new thread copies.
+    /// The place of the initial values of thread-local data. Each new thread gets a copy of them.
     pub address: u64,
     pub thread_offset: i64,
     pub size: u64,
 }
 
-/// What a program adds to the base.
+/// The code and data that a program adds to the base.
 pub struct Addition<'a> {
     /// This is loaded at [`Base::end`], and starts with [`TABLE_BYTES`] of free room.
     pub code: &'a [u8],

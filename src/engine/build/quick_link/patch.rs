@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A hash of the base. The base's own file ends with it, so it need not be computed again.
 type BaseId = [u8; blake3::OUT_LEN];
 
-/// What turns the base into a program, together with the program's own segments.
+/// The changes that turn a copy of the base into one program. Its own segments are kept apart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Patch {
     pub(super) base: BaseId,

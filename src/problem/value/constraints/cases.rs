@@ -75,7 +75,7 @@ impl Cases {
         (low as usize, high as usize)
     }
 
-    /// What one case adds to each total.
+    /// The amount that one case adds to each limited total, such as the sum of `n`.
     pub(crate) fn measure(&self, case: &[Value]) -> Result<Vec<usize>, Violation> {
         let measure = |(formula, _): &(Formula, usize)| {
             let size = Scope::new(case)

@@ -9,7 +9,7 @@ use super::expr::{Failure, Formula};
 pub struct Violation {
     /// The constraint that is broken. It reveals nothing about the input.
     pub rule: String,
-    /// What the input has instead, where that helps the reader.
+    /// The value that the input has, if showing it helps the reader.
     pub found: Option<String>,
     /// Whether the fault lies in the constraint rather than in the input.
     pub unusable: bool,

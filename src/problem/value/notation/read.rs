@@ -2,7 +2,7 @@
 
 use rjudge_base::{Mistake, shorten, suggest};
 
-use super::untyped::{Entry, Parser, skip_blanks};
+use super::untyped::{NamedValue, Parser, skip_blanks};
 use crate::value::tree::Tree;
 use crate::value::types::syntax::is_invisible;
 use crate::value::{Fields, Input, Method, Named, NamedKind, Param, Signature, Type, Value};
@@ -99,7 +99,7 @@ fn untyped(written: &toml::Value) -> Result<Value, Mistake> {
 }
 
 /// Puts entries into the order of `names`.
-fn arrange(what: &str, names: &[&str], entries: Vec<Entry>) -> Result<Vec<Value>, Mistake> {
+fn arrange(what: &str, names: &[&str], entries: Vec<NamedValue>) -> Result<Vec<Value>, Mistake> {
     let mut slots: Vec<Option<Value>> = vec![None; names.len()];
     for (position, (name, value)) in entries.into_iter().enumerate() {
         let at = match name {
@@ -148,7 +148,7 @@ pub fn find_name<'a>(declared: impl Iterator<Item = &'a str>, written: &str) -> 
         .map(|(at, _)| at)
 }
 
-fn convert_input(signature: &Signature, entries: Vec<Entry>) -> Result<Input, Mistake> {
+fn convert_input(signature: &Signature, entries: Vec<NamedValue>) -> Result<Input, Mistake> {
     let Some((name, methods)) = &signature.design else {
         let names: Vec<&str> = signature
             .inputs
@@ -317,7 +317,7 @@ fn convert_named(named: &Named, value: Value) -> Result<Value, Mistake> {
         [Value::Str(name), value] => (Some(name.clone()), value.clone()),
         _ => (None, entry.clone()),
     };
-    let (name, entries): (&str, Vec<Entry>) = match &value {
+    let (name, entries): (&str, Vec<NamedValue>) = match &value {
         Value::Variant(label, values) => match &label.fields {
             Fields::Named(names) => {
                 let names = names.iter().cloned().map(Some);
@@ -348,7 +348,7 @@ fn convert_named(named: &Named, value: Value) -> Result<Value, Mistake> {
     convert_variant(named, name, entries)
 }
 
-fn convert_variant(named: &Named, name: &str, entries: Vec<Entry>) -> Result<Value, Mistake> {
+fn convert_variant(named: &Named, name: &str, entries: Vec<NamedValue>) -> Result<Value, Mistake> {
     let known = || named.variants.iter().map(|it| it.label.name.as_str());
     let at = find_name(known(), name).ok_or_else(|| {
         format!(

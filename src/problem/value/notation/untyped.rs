@@ -10,7 +10,7 @@ use crate::value::{Fields, Label, Value};
 const MAX_DEPTH: usize = 32;
 
 /// A value, with its name if one is written.
-pub type Entry = (Option<String>, Value);
+pub type NamedValue = (Option<String>, Value);
 
 /// Skips spaces and characters without width.
 pub fn skip_blanks(text: &str) -> &str {
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
         &text[..end]
     }
 
-    pub fn entries(mut self) -> Result<Vec<Entry>, Mistake> {
+    pub fn entries(mut self) -> Result<Vec<NamedValue>, Mistake> {
         let mut entries = Vec::new();
         while !skip_blanks(self.rest).is_empty() {
             let start = self.rest;

@@ -149,7 +149,7 @@ pub struct Named {
     pub kind: NamedKind,
     /// A struct has one.
     pub variants: Vec<Variant>,
-    /// How many types make up this one, when every name inside it is written out.
+    /// The number of types inside this one, with each named type counted in full wherever it is used.
     pub size: usize,
 }
 
@@ -323,7 +323,7 @@ impl Type {
     }
 }
 
-/// Where a type is written, which decides how.
+/// The place in which a type is printed. Its spelling depends on that place.
 #[derive(Clone, Copy)]
 pub enum Spelling<'a> {
     /// In a signature.

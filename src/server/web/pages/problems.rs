@@ -71,7 +71,7 @@ impl EditorState {
 }
 
 #[derive(Deserialize)]
-pub struct Choices {
+pub struct PageQuery {
     from: Option<SubmissionId>,
 }
 
@@ -180,7 +180,7 @@ pub async fn show(
     Extension(visitor): Extension<Visitor>,
     Extension(user): Extension<User>,
     Path(name): Path<String>,
-    Query(choices): Query<Choices>,
+    Query(choices): Query<PageQuery>,
 ) -> Result<Response> {
     let live = app.open_problem(&user, &name).await?;
     let standing = StandingBar::of(&app, &user, &live.problem).await?;

@@ -3,16 +3,14 @@
 use std::collections::HashMap;
 
 use askama::Template;
-use axum::extract::{Multipart, Path, Query, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::extract::{Path, Query, State};
+use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use rjudge_base::counted;
 use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
 use super::changes;
-use super::fields::Upload;
 use super::publishing::propose;
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};

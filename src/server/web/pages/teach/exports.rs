@@ -4,11 +4,8 @@ use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
-use rjudge_course::exhibits::{Exhibits, ranked_pairs};
 use rjudge_course::exports::{EXPORTS, Export, Media};
-use rjudge_course::grading::results::Results;
-use rjudge_course::{gradebook, pages};
-use rjudge_engine::report::json;
+use rjudge_course::gradebook;
 
 use super::downloads::{attachment, spreadsheet};
 use super::selection::Selection;

@@ -6,19 +6,18 @@ use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use encoding_rs::Encoding;
 use rjudge_base::{counted, shorten, text};
-use rjudge_course::gradebook::csv;
 use rjudge_course::roster::Roster;
 use rjudge_course::spreadsheet::{MAX_FILE, decode};
 
-use super::downloads::{CSV, attachment, spreadsheet};
+use super::downloads::spreadsheet;
 use super::fields::{Fields, Upload};
 use crate::error::{Error, Result, blocking};
 use crate::roster::{check_names, enrol, merged};
-use crate::store::{Enrolment, User, UserFilter};
+use crate::store::{Enrolment, User};
+use crate::web::Shared;
 use crate::web::pages::page;
 use crate::web::proposals::{ProposalId, RosterUpload};
 use crate::web::visitor::{Frame, Visitor};
-use crate::web::{App, Shared};
 
 const LINKS_FILE: &str = "links.csv";
 
