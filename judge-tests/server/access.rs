@@ -239,6 +239,7 @@ fn every_route_checks_the_role_and_the_owner() {
         "week.zip",
         crate::rig::zip(&[("closed.toml", SUM), ("later.toml", &later)]),
     );
+    teacher.publish("another.toml", SUM);
     owner.judged("sum", RIGHT);
     owner.trial("sum", RIGHT, None).is(200);
     owner.post("/account/tokens", &[("label", "spare")]).is(200);

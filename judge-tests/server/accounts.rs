@@ -78,7 +78,7 @@ fn a_roster_gives_each_student_a_link_however_it_was_saved() {
     assert!(
         links
             .text
-            .starts_with("student,name,email,link\ns1,Émile One,one@example.edu,http"),
+            .starts_with("\u{feff}student,name,email,link\ns1,Émile One,one@example.edu,http"),
         "{}",
         links.text
     );
