@@ -148,3 +148,8 @@ pub fn write_file(
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
     fs::write(path, contents)
 }
+
+pub fn write_script(path: &Path, text: &str) -> std::io::Result<()> {
+    write_file(Path::new(""), path, text)?;
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+}

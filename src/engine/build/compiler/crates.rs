@@ -18,10 +18,17 @@ use serde::{Deserialize, Serialize};
 
 use super::platform::PLATFORM;
 use super::unit::Unit;
-use crate::build::builder::{Builder, tool_limits, write_file};
+use crate::build::builder::{Builder, tool_limits, write_file, write_script};
 
 const BUILD_TIME: Duration = Duration::from_secs(3600);
 const LIBRARY_FOLDER: &str = "crates";
+/// GNU ld makes its output executable with `chmod`, which the sandbox lacks, so no build script
+/// could run. A copy of this script is executable from the start, and takes the output's bytes.
+const LINKER_SCRIPT: &str = r#"#!/bin/sh
+"$RJUDGE_LINKER" "$@" || exit
+while [ $# -gt 1 ] && [ "$1" != -o ]; do shift; done
+[ $# -lt 2 ] || [ -x "$2" ] || { mv "$2" "$2.linked" && cp "$0" "$2" && cat "$2.linked" > "$2"; }
+"#;
 
 /// A cache entry starts with this, and then holds the contents of the files in their order.
 #[derive(Default, Serialize, Deserialize)]
@@ -43,7 +50,15 @@ pub async fn install(
     }
     let key = builder.key(
         "crates",
-        &[format!("{:?} {:?}", settings.crates, settings.dev_crates).as_bytes()],
+        &[format!(
+            "{:?}",
+            (
+                &settings.crates,
+                &settings.dev_crates,
+                settings.debug_assertions
+            )
+        )
+        .as_bytes()],
     );
     let entry = builder
         .shared(key, Box::pin(build(builder, settings)))
@@ -114,11 +129,22 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
         "--config=source.crates-io.replace-with='fetched'",
         "--config=source.fetched.directory='vendor'",
     ];
+    let linker = folder.join("linker/cc");
+    write_script(&linker, LINKER_SCRIPT)?;
+    let flags = format!("-Clinker={}\x1f{}", linker.display(), PLATFORM.crate_flags);
+    // Cargo checks a crate's dependencies as strictly as the crate, however they are optimised.
+    let checks = OsString::from(settings.debug_assertions.to_string());
     let mut env = toolchain.environment(&folder);
     env.extend([
         ("CARGO_HOME", folder.join("home").into()),
         ("RUSTC", toolchain.program("rustc").into()),
-        ("CARGO_ENCODED_RUSTFLAGS", PLATFORM.crate_flags.into()),
+        (
+            "CARGO_ENCODED_RUSTFLAGS",
+            flags.trim_end_matches('\x1f').into(),
+        ),
+        ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", checks.clone()),
+        ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", checks),
+        ("RJUDGE_LINKER", toolchain.linker.clone().into()),
     ]);
     let command = Command {
         args: args.map(OsString::from).to_vec(),

@@ -29,8 +29,9 @@ const LINUX: Platform = Platform {
         "-Crelocation-model=static",
         "-Cstrip=symbols",
     ],
-    // Merging strings and hashing the output only slow the link.
-    link_flag: "-Clink-arg=-Wl,-O0,--build-id=none",
+    // Merging strings and hashing the output only slow the link. `std` drops the main thread's
+    // thread-local values through a weak symbol, which a static link leaves out unless it is named.
+    link_flag: "-Clink-arg=-Wl,-O0,--build-id=none,--undefined=__cxa_thread_atexit_impl",
     // In a static executable, the crate behind `rand` would read `/dev/urandom`, which tests lack.
     crate_flags: r#"--cfg=getrandom_backend="linux_getrandom""#,
     c_flags: &["-static", "-s"],

@@ -113,8 +113,7 @@ impl Glue<'_> {
              #[allow(warnings)] use {PARENT_MODULE}::*;\n\
              #[allow(warnings)] mod __glue {{\n{PRELUDE}use rjudge_harness::Io;\n{}\n{support}\n\
              pub fn case(io: &mut Io) {{\n{}}}\n}}\n\
-             const _: () = {{ let _ = {RENAMED_MAIN}; }};\n\
-             fn main() {{ ::rjudge_harness::serve(__glue::case) }}\n",
+             fn main() {{ let _ = {RENAMED_MAIN}; ::rjudge_harness::serve(__glue::case) }}\n",
             self.provided(),
             self.trait_imports(),
             self.case(),
