@@ -20,8 +20,8 @@ const ROUTES: [&str; 2] = ["landlock", "namespaces"];
 
 /// Patterns for the parts of a report that depend on the host, and what replaces them.
 const FILTERS: [(&str, &str); 3] = [
-    (r"time [\d.]+ m?s of", "time [time] of"),
-    (r"memory [\d.]+ \w+ of", "memory [memory] of"),
+    (r"time (at most )?[\d.]+ m?s of", "time [time] of"),
+    (r"memory (at most )?[\d.]+ \w+ of", "memory [memory] of"),
     (r"sandbox (landlock|namespaces)", "sandbox [route]"),
 ];
 

@@ -229,7 +229,7 @@ fn problem_seeds() -> Vec<String> {
 /// A file of Rust, which is also the text of each module that it declares.
 fn source(text: &str) -> Option<()> {
     const MAX_MODULES: usize = 3;
-    rjudge_problem::has_doctests(text);
+
     tokens::has_garbled_code(text);
     rules::each_word(text, |word| assert!(text.is_char_boundary(word.offset)));
     for range in tokens::literal_ranges(text) {

@@ -1,5 +1,6 @@
 //! Tests of the built `rjudge`, through the real compiler and sandbox.
 
+mod agreement;
 mod authoring;
 mod cases;
 mod catalogue;

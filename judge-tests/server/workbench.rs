@@ -111,7 +111,7 @@ fn only_declared_pictures_and_public_tests_are_served() {
         .hides(HIDDEN)
         .hides("secret")
         .json();
-    assert_eq!(shown[0]["lines"], json!([6, 7]));
+    assert_eq!(shown[0]["lines"], json!([1, 2]));
 
     let upload = [
         ("leaky/problem.toml", &*leaky),

@@ -5,6 +5,7 @@
 mod coverage;
 mod flaws;
 mod guess;
+mod idle;
 pub mod import;
 mod margins;
 mod mutants;

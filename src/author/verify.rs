@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::margins::{barely_caught, largest, near_a_limit, slowest, suggested_limit};
 use super::mutate::{self, Mutation};
-use super::{coverage, flaws, guess};
+use super::{coverage, flaws, guess, idle};
 
 /// How often the reference is run again on every test.
 const RERUNS: usize = 2;
@@ -83,6 +83,10 @@ impl Verification {
         if let Some(starter) = &problem.starter {
             let options = JudgeOptions::default();
             this.check_starter(&engine.judge(prepared, starter, options).await?);
+        }
+        if idle::empty_crate_passes(engine, prepared).await? {
+            let fault = "an empty crate passes every test; add a test that uses the solution";
+            this.faults.push(fault.to_owned());
         }
         for (at, known) in problem.solutions.iter().enumerate() {
             let options = JudgeOptions::default();

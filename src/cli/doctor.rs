@@ -16,6 +16,7 @@ use rjudge_sandbox::Sandbox;
 use serde::Serialize;
 
 use super::common::{Common, Failed, Format, Status};
+use super::doctor_trials::TRIALS;
 use super::output::{self, Progress};
 
 const PROBLEM: &str = r#"
@@ -89,8 +90,32 @@ impl Args {
             };
             checks.push(Check::new(&route.to_string(), result));
         }
+        let mut can_judge_crates = true;
         if let Ok(toolchain) = &toolchain {
-            checks.extend([Tool::Clippy, Tool::Rustfmt].map(|tool| look_for(tool, toolchain)));
+            let mut tools =
+                Vec::from([Tool::Clippy, Tool::Rustfmt].map(|tool| look_for(tool, toolchain)));
+            if let Some((route, true)) = chosen {
+                let engine = Engine::with_cache(Some(route), common.jobs, Cache::disabled()).await;
+                let engine = engine.map_err(|error| Failed::Host(error.to_string()))?;
+                for trial in &TRIALS {
+                    match tools.iter_mut().find(|tool| tool.name == trial.name) {
+                        Some(tool) if tool.ok => {
+                            let found = trial.run(&engine).await;
+                            *tool = Check::new(
+                                trial.name,
+                                found.map(|it| format!("{}, which {it}", tool.detail)),
+                            );
+                        }
+                        Some(_) => {}
+                        None => {
+                            let check = Check::new(trial.name, trial.run(&engine).await);
+                            can_judge_crates &= check.ok;
+                            checks.push(check);
+                        }
+                    }
+                }
+            }
+            checks.append(&mut tools);
         }
         let writable = cache.folder.and_then(|folder| {
             tempfile::tempfile_in(&folder)
@@ -108,7 +133,7 @@ impl Args {
         drop(progress);
 
         let sandbox = chosen
-            .filter(|(_, works)| *works && toolchain.is_ok())
+            .filter(|(_, works)| *works && toolchain.is_ok() && can_judge_crates)
             .map(|(route, _)| route);
         output::print(&match common.format {
             Format::Json => json::render(

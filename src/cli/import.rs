@@ -1,6 +1,7 @@
 //! `rjudge import`
 
 use std::fs;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use rjudge_author::import::courses::{self, Opened, Request};
@@ -10,6 +11,8 @@ use rjudge_engine::report::json;
 use super::common::{Common, Failed, Format, Status};
 use super::import_summary;
 use super::output::{self, Progress};
+
+const LOGGED_STEP: usize = 5;
 
 /// Turn Rust exercises, or an ICPC or Kattis package, into problems
 #[derive(clap::Args)]
@@ -32,6 +35,12 @@ pub struct Args {
     /// Hide the tests whose file, module or name matches, with `*` for any letters. May be repeated
     #[arg(long, value_name = "PATTERN")]
     hide: Vec<glob::Pattern>,
+    /// Import only the tests that match, with the patterns of --hide. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<glob::Pattern>,
+    /// Leave out the tests that match, with the patterns of --hide. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    except: Vec<glob::Pattern>,
     /// A folder outside an ICPC package that its links may lead into, such as one of shared headers
     #[arg(long, value_name = "DIR")]
     links_into: Vec<PathBuf>,
@@ -72,7 +81,19 @@ impl Args {
             let request = Request {
                 solution: self.solution.as_deref(),
                 hide: &self.hide,
-                progress: &|done, total| progress.count("importing", done, total),
+                only: &self.only,
+                except: &self.except,
+                progress: &|done, total| {
+                    progress.count("importing", done, total);
+                    // A log has no bar, and a whole course takes minutes.
+                    if !io::stderr().is_terminal()
+                        && done > 0
+                        && done < total
+                        && done % LOGGED_STEP == 0
+                    {
+                        output::note(&format!("imported {done} of {total}"));
+                    }
+                },
             };
             let imported = courses::import(&engine, &source, request, draft.path(), &id).await;
             let imported = imported.map_err(failed)?;
@@ -81,9 +102,13 @@ impl Args {
             } else {
                 import_summary::of_course(&imported, &self.out)
             }
-        } else if self.solution.is_some() || !self.hide.is_empty() {
-            let why = "it has no Cargo.toml or info.toml, and --solution and --hide are for Rust \
-                       exercises; leave them out for an ICPC package";
+        } else if self.solution.is_some()
+            || [&self.hide, &self.only, &self.except]
+                .iter()
+                .any(|it| !it.is_empty())
+        {
+            let why = "it has no Cargo.toml or info.toml, and --solution, --hide, --only and \
+                       --except are for Rust exercises; leave them out for an ICPC package";
             return Err(failed(why.to_owned().into()));
         } else {
             let imported = import(&engine, &source.root, &self.links_into, draft.path(), &id).await;

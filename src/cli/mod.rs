@@ -4,6 +4,7 @@ mod assignment_folder;
 mod common;
 mod course;
 mod doctor;
+mod doctor_trials;
 mod import;
 mod import_summary;
 mod keys;

@@ -32,6 +32,7 @@ pub use limits::MAX_SCRATCH_ENTRIES;
 pub use limits::{MAX_THREADS, RunLimits};
 #[cfg(target_os = "linux")]
 pub use linux::MemoryFile;
+pub use log::WHOLE_LOG;
 pub use outcome::{Ending, Outcome, Stop};
 #[cfg(not(target_os = "linux"))]
 pub use portable::MemoryFile;

@@ -3,8 +3,13 @@
 use std::collections::VecDeque;
 use std::os::fd::BorrowedFd;
 
+use rjudge_base::Bytes;
+
 /// This many bytes are kept from the start of a log, and as many from its end.
 const KEPT_BYTES: usize = 8 << 10;
+
+/// A log of less than this size is kept whole.
+pub const WHOLE_LOG: Bytes = Bytes(2 * KEPT_BYTES as u64);
 
 #[derive(Default)]
 pub struct Log {

@@ -1,6 +1,9 @@
 //! Matches all of one student's files, and gathers the notes on them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+
+use rjudge_problem::HELPER_FOLDER;
 
 use super::crates;
 use super::matcher::{Matcher, Solution};
@@ -22,6 +25,24 @@ pub struct Matched {
     /// Whether the project asks Cargo for something that the judge does not do, such as running a
     /// build script or fetching a dependency.
     pub needs_cargo: bool,
+}
+
+/// What `rjudge start` and Cargo put in a project beside the student's code. It needs no note.
+const STARTED_FILES: [&str; 7] = [
+    ".gitignore",
+    "Cargo.lock",
+    "Cargo.toml",
+    "README.md",
+    HELPER_FOLDER,
+    "target",
+    "tests",
+];
+
+/// The folder of `manifest`, if `rjudge start` wrote it.
+fn started_project(manifest: &File) -> Option<&Path> {
+    let table: toml::Table = manifest.source.text.parse().ok()?;
+    table.get("package")?.get("metadata")?.get("rjudge")?;
+    Path::new(&manifest.source.name).parent()
 }
 
 fn needs_cargo(manifest: &File) -> bool {
@@ -61,13 +82,21 @@ pub fn match_files(intake: &Intake, files: Files, submission: &Submission) -> Ma
     } else {
         Level::Routine
     };
+    let projects: Vec<&Path> = files.manifests.iter().filter_map(started_project).collect();
+    let is_given = |path: &str| {
+        let mut places = projects
+            .iter()
+            .filter_map(|it| Path::new(path).strip_prefix(it).ok());
+        places.any(|place| STARTED_FILES.iter().any(|it| place.starts_with(it)))
+    };
     for file in matcher.file_ids() {
-        if !matcher.accounted_for.contains(&file) {
+        if !matcher.accounted_for.contains(&file) && !is_given(matcher.path(file)) {
             let why = "it is not named after a problem, and does not define one's function";
             matcher.note(file, level, why.to_owned());
         }
     }
     let mut notes = matcher.notes;
+    notes.retain(|note| note.needs_review() || !is_given(&note.file) || files.rust.is_empty());
     if files.rust.is_empty() && !notes.is_empty() && !notes.iter().any(Note::needs_review) {
         notes.push(Note::review(
             "",

@@ -27,7 +27,7 @@ pub fn add(
     suite: &RustSuite,
     bundle: &mut Bundle,
 ) -> Result<Vec<Table>, Fault> {
-    let mut examples = add_rust_tests(problem, suite, bundle);
+    let mut examples = add_rust_tests(suite, bundle);
     // The tests of one entry share its place in the file.
     let by_entry = problem.written.chunk_by(|a, b| a.place.0 == b.place.0);
     let is_data = |entry: &&Table| entry.contains_key("input") || entry.contains_key("files");
@@ -97,12 +97,9 @@ fn case_entry(name: &str, written: &Table) -> Table {
 }
 
 /// Returns the entries of the public Rust tests. They name their tests, as a copy has no reference.
-fn add_rust_tests(problem: &Problem, suite: &RustSuite, bundle: &mut Bundle) -> Vec<Table> {
-    let Some(exercise) = problem.kind.as_crate() else {
-        return Vec::new();
-    };
+fn add_rust_tests(suite: &RustSuite, bundle: &mut Bundle) -> Vec<Table> {
     let mut entries = Vec::new();
-    for tests in public_tests(exercise, suite) {
+    for tests in public_tests(suite) {
         let check = &tests.entry.check;
         let mut entry = Table::new();
         if let Some(source) = &tests.source {
@@ -132,7 +129,7 @@ fn add_rust_tests(problem: &Problem, suite: &RustSuite, bundle: &mut Bundle) -> 
                 entry.insert("runs".into(), true.into());
             }
             // A crate problem with no entry has just this test.
-            Check::Compiles => continue,
+            Check::Compiles | Check::Doctests { .. } => continue,
         }
         if !matches!(check, Check::Runs) {
             entry.insert("names".into(), tests.names.into());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use rjudge_engine::exercise::RustSuite;
+use rjudge_engine::exercise::{RustSuite, crates_to_give, public_tests};
 use rjudge_engine::report::human;
 use rjudge_engine::suite::Case;
 use rjudge_problem::catalogue::PROBLEM_FILE;
@@ -56,6 +56,8 @@ pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Resu
         describe_groups(problem, statement);
     }
     add_starting_material(problem, &mut table, &mut bundle);
+    add_crates(problem, suite, &mut table, &mut bundle);
+    state_unsafe_rule(problem, &mut table);
     let examples = examples::add(problem, &written_examples, cases, suite, &mut bundle)?;
     let has_rust_examples = problem.kind.rust_entries().iter().any(|it| it.is_public);
     if examples.is_empty() && !has_rust_examples {
@@ -126,8 +128,7 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
     }
 }
 
-/// Takes along the starter, the driver, the pictures, the fixtures of public tests and the helper
-/// crates.
+/// Takes along the starter, the driver, the pictures and the fixtures of public tests.
 fn add_starting_material(problem: &Problem, table: &mut Table, bundle: &mut Bundle) {
     if let (Some(code), Some(starter)) = (table.get_mut("starter"), &problem.starter) {
         add_code(bundle, "starter", code, starter);
@@ -152,19 +153,47 @@ fn add_starting_material(problem: &Problem, table: &mut Table, bundle: &mut Bund
     if !listed.is_empty() {
         table.insert("pictures".into(), listed.into());
     }
-    for (key, crates) in [
-        ("crates", &problem.build.crates),
-        ("dev-crates", &problem.build.dev_crates),
-    ] {
-        for (name, dependency) in crates
-            .iter()
-            .filter(|(_, dependency)| dependency.version().is_none())
-        {
-            table["build"][key][name] = dependency.as_toml();
-            files.extend(dependency.files());
-        }
-    }
     for (path, bytes) in files {
         bundle.add(&path.to_string_lossy(), bytes);
+    }
+}
+
+/// Takes along the helper crates, except those that only hidden tests use.
+fn add_crates(problem: &Problem, suite: &RustSuite, table: &mut Table, bundle: &mut Bundle) {
+    let tests = public_tests(suite);
+    let driver = problem.kind.as_crate().and_then(|it| it.driver.as_ref());
+    let sources = (tests.iter().flat_map(|it| &it.source))
+        .chain(&problem.starter)
+        .chain(driver.map(|it| &it.source));
+    let code: Vec<&str> = sources
+        .flat_map(|it| it.files().map(|file| it.text_of(file)))
+        .collect();
+    let dev_crates = crates_to_give(problem, &code);
+    for (key, crates) in [
+        ("crates", &problem.build.crates),
+        ("dev-crates", &dev_crates),
+    ] {
+        let Some(Value::Table(listed)) = table.get_mut("build").and_then(|it| it.get_mut(key))
+        else {
+            continue;
+        };
+        listed.retain(|name, _| crates.contains_key(name));
+        for (name, dependency) in crates.iter().filter(|(_, it)| it.version().is_none()) {
+            listed.insert(name.clone(), dependency.as_toml());
+            for (path, bytes) in dependency.files() {
+                bundle.add(&path.to_string_lossy(), bytes);
+            }
+        }
+    }
+}
+
+/// Whether unsafe code is forbidden by default depends on the reference, which a copy lacks.
+fn state_unsafe_rule(problem: &Problem, table: &mut Table) {
+    if problem.rules.forbids_unsafe
+        && let Value::Table(rules) = table.entry("rules").or_insert(Table::new().into())
+        && let Value::Array(forbidden) = rules.entry("forbid").or_insert(Value::Array(Vec::new()))
+        && !forbidden.contains(&"unsafe".into())
+    {
+        forbidden.push("unsafe".into());
     }
 }

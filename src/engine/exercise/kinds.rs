@@ -79,6 +79,8 @@ pub fn subject<'a>(problem: &'a Problem, source: &Source) -> Subject<'a> {
 /// The tests that are written in Rust.
 pub async fn rust_suite(exercise: Exercise<'_>) -> Result<&RustSuite, Fault> {
     static NONE: RustSuite = RustSuite {
+        entries: Vec::new(),
+        typed_functions: Vec::new(),
         tests: Vec::new(),
         batches: Vec::new(),
     };

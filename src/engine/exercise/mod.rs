@@ -3,6 +3,7 @@
 //! [`kinds`] holds every `match` that leads to those files. The other files are what kinds share.
 
 mod assess;
+mod checkpoints;
 mod context;
 mod design;
 mod detail;
@@ -34,10 +35,10 @@ pub use library::survey::{SurveyedEntry, SurveyedTest, survey};
 pub use library::{PublicFile, public_files};
 pub(crate) use reference::ask_reference;
 pub use reference::{cases, explain, reference};
-pub use rust_suite::{RustSuite, Scope};
+pub use rust_suite::{CHECKS, RustSuite, Scope};
 pub(crate) use solution::Runnable;
 pub use solution::Solution;
-pub use starter::{answered_examples, cargo_project, lacks_answers};
+pub use starter::{answered_examples, cargo_project, crates_to_give, lacks_answers};
 pub use statement::Task;
 pub use test::{Test, tests};
 pub use tools::Tools;

@@ -1,14 +1,24 @@
 //! The tests of a crate problem, as the problem lists them and as they are built for one solution.
 
-use rjudge_base::Location;
-use rjudge_problem::Edition;
-use rjudge_problem::submission::Source;
+use std::sync::Arc;
 
-use crate::build::{CompileError, Executable, Rejection, TestProgram};
+use rjudge_base::Location;
+use rjudge_problem::submission::Source;
+use rjudge_problem::{Edition, RustEntry};
+use serde::{Deserialize, Serialize};
+
+use super::checkpoints::Checkpoints;
+use crate::build::{
+    CrateUse, Executable, Refused, Rejection, TestPlace, TestProgram, TypedFunction,
+};
 
 /// It is empty for the other kinds of exercise.
 #[derive(Default)]
 pub struct RustSuite {
+    /// The problem's entries, with each one for doctests replaced by the entries that it stands for.
+    pub entries: Vec<RustEntry>,
+    /// The functions that a solution may not give a return type of its own.
+    pub(crate) typed_functions: Vec<TypedFunction>,
     pub tests: Vec<RustTest>,
     pub batches: Vec<Batch>,
 }
@@ -19,7 +29,7 @@ pub struct RustTest {
     /// The name by which its executable knows it.
     pub path: String,
     pub location: Option<Location>,
-    /// A position in the problem's entries.
+    /// A position in [`RustSuite::entries`].
     pub entry: usize,
     /// A position in [`RustSuite::batches`].
     pub batch: usize,
@@ -31,17 +41,42 @@ pub struct Batch {
     pub entry: usize,
     /// The entry's code without the tests that are not in this batch.
     pub source: Option<Source>,
-    /// The edition in which it compiled with the reference.
-    pub edition: Option<Edition>,
     /// The paths of its tests.
     pub tests: Vec<String>,
+    pub(crate) listing: Arc<Listing>,
+}
+
+/// The name of the test that stands for the items which no test uses, such as a check of `Send`.
+pub const CHECKS: &str = "compile_time_checks";
+
+/// What building the code of one entry with the reference has shown.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Listing {
+    /// Every test in the code, selected or not.
+    pub tests: Vec<Listed>,
+    pub edition: Option<Edition>,
+    /// Whether code inside the crate needs a `use super::*` that it does not have.
+    pub needs_glob: bool,
+    /// The names in the code that mean items of the crate. It is `None` without a reference.
+    pub uses: Option<Vec<CrateUse>>,
+    /// The items that [`CHECKS`] stands for.
+    pub checks: Vec<TestPlace>,
+    /// For code that must not compile, the codes of its errors.
+    pub error_codes: Vec<Option<String>>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Listed {
+    /// The position of its file among those of the source, and its line.
+    pub place: Option<(usize, usize)>,
+    pub path: String,
 }
 
 /// A batch, built against one solution.
 pub enum BuiltBatch {
-    Tests(TestProgram),
+    Tests(Box<TestProgram>, Vec<Checkpoints>),
     Rejection(Rejection),
-    Program(Result<Executable, CompileError>),
+    Program(Result<Executable, Refused>, Checkpoints),
     /// The crate compiled, which is all that the batch asks.
     Compiled,
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rjudge_problem::submission::{Source, tidy_path};
-use rjudge_problem::{Dependency, Edition, Example, HELPER_FOLDER, Problem};
+use rjudge_problem::submission::{Source, tidy_path, tokens};
+use rjudge_problem::{Dependency, Example, HELPER_FOLDER, Problem};
 
 use crate::suite::Case;
 
 /// The part of a project that depends on the kind of exercise.
 pub struct Starter {
-    pub package: String,
     /// The path in the project of the file in which the solution goes.
     pub main_file: String,
     /// Each file by its path in the project.
@@ -25,7 +24,6 @@ impl Starter {
             None => vec![(main_file.to_owned(), stub.to_owned())],
         };
         Self {
-            package: "solution".to_owned(),
             main_file: main_file.to_owned(),
             files,
         }
@@ -73,10 +71,16 @@ pub fn cargo_project(
     readme: String,
     starter: Starter,
 ) -> Vec<(PathBuf, Vec<u8>)> {
+    let code: Vec<&str> = starter
+        .files
+        .iter()
+        .map(|(_, text)| text.as_str())
+        .collect();
+    let dev_crates = crates_to_give(problem, &code);
     let common = [
         (
             "Cargo.toml".to_owned(),
-            manifest(problem, &starter.package, name),
+            manifest(problem, &dev_crates, name),
         ),
         ("README.md".to_owned(), readme),
         (".gitignore".to_owned(), "/target\n".to_owned()),
@@ -86,9 +90,7 @@ pub fn cargo_project(
         .into_iter()
         .chain(common)
         .map(|(path, text)| (PathBuf::from(path), text.into_bytes()));
-    let helpers = problem
-        .build
-        .all_crates()
+    let helpers = (problem.build.crates.iter().chain(&dev_crates))
         .flat_map(|(_, dependency)| dependency.files());
     let helpers = helpers.map(|(path, bytes)| (path, bytes.to_vec()));
     let fixtures = problem
@@ -105,9 +107,39 @@ pub fn cargo_project(
     files.into_iter().collect()
 }
 
-fn manifest(problem: &Problem, package: &str, name: &str) -> String {
+/// The crates for tests that a student gets with the public `code`. One of the problem's own that
+/// only hidden tests use may hold a model solution, so it stays with the instructor.
+pub fn crates_to_give(problem: &Problem, code: &[&str]) -> BTreeMap<String, Dependency> {
+    let mut given = BTreeMap::new();
+    loop {
+        let files =
+            (problem.build.crates.values().chain(given.values())).flat_map(Dependency::files);
+        let manifests: Vec<_> = files
+            .filter(|(path, _)| path.ends_with("Cargo.toml"))
+            .map(|(_, bytes)| String::from_utf8_lossy(bytes))
+            .collect();
+        let mut needed = problem.build.dev_crates.clone();
+        needed.retain(|name, dependency| {
+            dependency.version().is_some()
+                || code
+                    .iter()
+                    .any(|it| tokens::has_word(it, &name.replace('-', "_")))
+                || manifests.iter().any(|it| it.contains(name.as_str()))
+        });
+        if needed.len() == given.len() {
+            return needed;
+        }
+        given = needed;
+    }
+}
+
+fn manifest(problem: &Problem, dev_crates: &BTreeMap<String, Dependency>, name: &str) -> String {
     let build = &problem.build;
-    let edition = build.edition.unwrap_or(Edition::Rust2024).year();
+    let mut package = build.package_table();
+    let first: String = ["name", "version", "edition"]
+        .iter()
+        .filter_map(|key| Some(format!("{key} = {}\n", package.remove(*key)?)))
+        .collect();
     let lines = |crates: &BTreeMap<String, Dependency>| -> String {
         crates
             .iter()
@@ -115,15 +147,15 @@ fn manifest(problem: &Problem, package: &str, name: &str) -> String {
             .collect()
     };
     let mut text = format!(
-        "[package]\nname = \"{package}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n\n\
+        "[package]\n{first}{package}\n\
          [package.metadata.rjudge]\nproblem = {}\n\n\
          # The judge allows the standard library and what is listed here now; it ignores additions.\n\
          [dependencies]\n{}\n",
         toml::Value::from(name),
         lines(&build.crates)
     );
-    if !build.dev_crates.is_empty() {
-        text += &format!("[dev-dependencies]\n{}\n", lines(&build.dev_crates));
+    if !dev_crates.is_empty() {
+        text += &format!("[dev-dependencies]\n{}\n", lines(dev_crates));
     }
     if !build.features.is_empty() {
         let declared: String = build

@@ -1,34 +1,29 @@
 //! A test of any kind, as the judge schedules it.
 
-use rjudge_problem::{Fault, GroupId, Problem, RustEntry};
+use rjudge_problem::{Fault, GroupId, Problem};
 
 use super::context::Exercise;
 use super::detail::Detail;
 use super::printing::trial_apart_from_prints;
-use super::rust_suite::RustTest;
+use super::rust_suite::{RustSuite, RustTest};
 use super::solution::Solution;
 use super::trace::trace;
 use super::trial::{Reason, Trial};
 use super::{kinds, library, reference};
-use crate::build::Refused;
-use crate::suite::Case;
+use crate::suite::{Case, Origin};
 
 #[derive(Clone, Copy)]
 pub enum Test<'a> {
     /// An input with its expected answer.
     Case(&'a Case),
     /// A check that is written in Rust.
-    Rust(&'a RustTest, &'a RustEntry),
+    Rust(&'a RustTest, &'a RustSuite),
 }
 
 /// The problem's tests in their order, which has the public ones first.
 pub async fn tests(exercise: Exercise<'_>) -> Result<Vec<Test<'_>>, Fault> {
     let (suite, cases) = tokio::try_join!(kinds::rust_suite(exercise), reference::cases(exercise))?;
-    let entries = exercise.problem().kind.rust_entries();
-    let in_rust = suite
-        .tests
-        .iter()
-        .map(|test| Test::Rust(test, &entries[test.entry]));
+    let in_rust = suite.tests.iter().map(|test| Test::Rust(test, suite));
     let mut tests: Vec<Test> = in_rust.chain(cases.iter().map(Test::Case)).collect();
     tests.sort_by_key(|test| !test.is_public());
     Ok(tests)
@@ -38,14 +33,24 @@ impl<'a> Test<'a> {
     pub fn is_public(self) -> bool {
         match self {
             Self::Case(case) => case.is_public,
-            Self::Rust(_, entry) => entry.is_public,
+            Self::Rust(test, suite) => suite.entries[test.entry].is_public,
         }
     }
 
     pub fn group(self) -> Option<GroupId> {
         match self {
             Self::Case(case) => case.group,
-            Self::Rust(_, entry) => entry.group,
+            Self::Rust(test, suite) => suite.entries[test.entry].group,
+        }
+    }
+
+    /// The block of generated tests that it is in, if they all earn as much as one written test.
+    pub fn weighed_block(self, problem: &Problem) -> Option<usize> {
+        match self.case()?.origin {
+            Origin::Generated { block, .. } if problem.generated[block].weighs_as_one => {
+                Some(block)
+            }
+            _ => None,
         }
     }
 
@@ -60,7 +65,10 @@ impl<'a> Test<'a> {
     pub fn name(self) -> Option<(&'a str, bool)> {
         match self {
             Self::Case(_) => None,
-            Self::Rust(test, entry) => Some((&test.name, entry.is_public || entry.shows_names)),
+            Self::Rust(test, suite) => Some((
+                &test.name,
+                self.is_public() || suite.entries[test.entry].shows_names,
+            )),
         }
     }
 
@@ -69,12 +77,9 @@ impl<'a> Test<'a> {
             (Self::Case(case), Ok(runnable)) => {
                 trial_apart_from_prints(exercise, runnable, case).await
             }
-            (Self::Case(_), Err(error)) => Ok(Trial::does_not_compile(Refused {
-                error: error.clone(),
-                word: None,
-            })),
-            (Self::Rust(test, entry), _) => {
-                library::trial(exercise, solution.batches[test.batch].as_ref(), test, entry).await
+            (Self::Case(_), Err(error)) => Ok(Trial::does_not_compile(error.clone().into())),
+            (Self::Rust(test, suite), _) => {
+                library::trial(exercise, solution.batches[test.batch].as_ref(), test, suite).await
             }
         }
     }
@@ -109,7 +114,9 @@ impl<'a> Test<'a> {
     pub fn detail(self, problem: &Problem, trial: &Trial) -> Result<Detail, Fault> {
         match self {
             Self::Case(case) => Ok(Detail::of(problem, case, trial)?),
-            Self::Rust(test, entry) => library::detail(problem, test, entry, trial),
+            Self::Rust(test, suite) => {
+                library::detail(problem, test, &suite.entries[test.entry], trial)
+            }
         }
     }
 }

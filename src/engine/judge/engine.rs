@@ -119,7 +119,11 @@ impl Engine {
             chosen.retain(|test| options.scope.includes(test.is_public()));
             let tests = match &compiled {
                 Ok(solution) => schedule::run_tests(exercise, solution, &chosen, options).await?,
-                Err(_) => chosen.iter().copied().map(TestResult::skipped).collect(),
+                Err(_) => Vec::from_iter(
+                    chosen
+                        .iter()
+                        .map(|test| TestResult::skipped(problem, *test)),
+                ),
             };
             Ok((compiled, chosen, tests))
         };

@@ -51,13 +51,15 @@ pub struct TestResult {
     pub group: Option<GroupId>,
     pub verdict: Verdict,
     pub credit: f64,
+    /// The tests that have the same number here earn as much together as one other test.
+    pub block: Option<usize>,
     pub cpu: Duration,
     pub memory: Bytes,
     pub detail: Option<Box<Detail>>,
 }
 
 impl TestResult {
-    pub(super) fn skipped(test: Test) -> Self {
+    pub(super) fn skipped(problem: &Problem, test: Test) -> Self {
         Self {
             name: test
                 .name()
@@ -67,6 +69,7 @@ impl TestResult {
             group: test.group(),
             verdict: Verdict::Skipped,
             credit: 0.0,
+            block: test.weighed_block(problem),
             cpu: Duration::ZERO,
             memory: Bytes(0),
             detail: None,

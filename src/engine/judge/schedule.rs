@@ -32,7 +32,7 @@ pub async fn run_tests(
         board().record(position, test.group(), trial.verdict, trial.credit);
         Ok::<_, Fault>((position, Some(trial)))
     };
-    let skipped = |position: usize| TestResult::skipped(tests[position]);
+    let skipped = |position: usize| TestResult::skipped(problem, tests[position]);
     let mut results: Vec<TestResult> = (0..tests.len()).map(skipped).collect();
     // The earliest failures of each sort keep their trials, whichever finished first.
     let mut failures: [BTreeMap<usize, Trial>; 2] = Default::default();

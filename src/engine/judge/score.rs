@@ -1,5 +1,7 @@
 //! Points, and which tests can no longer change them. Pure.
 
+use std::collections::BTreeMap;
+
 use rjudge_problem::{Group, GroupId, Scoring, Verdict};
 
 use super::judgement::TestResult;
@@ -93,18 +95,29 @@ impl<'a> Scoreboard<'a> {
 /// The points earned in each group.
 pub fn points(groups: &[Group], tests: &[TestResult]) -> Vec<f64> {
     let mut board = Scoreboard::new(groups, Skipping::Never);
+    let mut block_sizes: BTreeMap<usize, f64> = BTreeMap::new();
+    for block in tests.iter().filter_map(|test| test.block) {
+        *block_sizes.entry(block).or_default() += 1.0;
+    }
+    // Each credit comes with its weight.
     let mut credits = vec![Vec::new(); groups.len()];
     for (position, test) in tests.iter().enumerate() {
         board.record(position, test.group, test.verdict, test.credit);
-        test.group
-            .iter()
-            .for_each(|group| credits[group.0].push(test.credit));
+        let weight = test.block.map_or(1.0, |block| 1.0 / block_sizes[&block]);
+        if let Some(group) = test.group {
+            credits[group.0].push((test.credit, weight));
+        }
     }
-    let earned = |(at, (group, credits)): (usize, (&Group, &Vec<f64>))| {
+    let earned = |(at, (group, credits)): (usize, (&Group, &Vec<(f64, f64)>))| {
         let share = match group.scoring {
             _ if board.blocked[at] != NEVER || board.lost[at] != NEVER => 0.0,
-            Scoring::AllOrNothing | Scoring::Lowest => credits.iter().copied().fold(1.0, f64::min),
-            Scoring::PerTest => credits.iter().sum::<f64>() / credits.len() as f64,
+            Scoring::AllOrNothing | Scoring::Lowest => {
+                credits.iter().map(|it| it.0).fold(1.0, f64::min)
+            }
+            Scoring::PerTest => {
+                let earned: f64 = credits.iter().map(|(credit, weight)| credit * weight).sum();
+                earned / credits.iter().map(|(_, weight)| weight).sum::<f64>()
+            }
         };
         group.points * share.min(1.0)
     };
@@ -155,6 +168,7 @@ mod tests {
                 group,
                 verdict,
                 credit,
+                block: None,
                 cpu: Default::default(),
                 memory: Default::default(),
                 detail: None,

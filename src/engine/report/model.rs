@@ -138,6 +138,9 @@ pub struct TestReport {
     pub time_ms: f64,
     /// Peak resident memory, in KiB.
     pub memory_kib: u64,
+    /// Whether the time and the memory are rounded up to a tenth, a half or all of their limits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rounded_up: bool,
     /// Its group, if the problem has groups.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,

@@ -166,6 +166,13 @@ impl Report {
     }
 }
 
+/// A solution can choose its time and memory by a hidden test's data, and so spell that data out.
+/// Students therefore get only the first of a few steps that the figure does not exceed.
+fn coarse(used: f64, limit: f64) -> f64 {
+    let mut steps = [limit / 10.0, limit / 2.0].into_iter();
+    steps.find(|step| used <= *step).unwrap_or(limit)
+}
+
 fn test_reports(judgement: &Judgement, audience: Audience) -> Vec<TestReport> {
     let problem = &judgement.problem;
     let mut examples = 0;
@@ -182,14 +189,26 @@ fn test_reports(judgement: &Judgement, audience: Audience) -> Vec<TestReport> {
             .name
             .as_ref()
             .filter(|(_, is_shown)| *is_shown || audience == Audience::Instructor);
+        let rounded_up = !test.is_public
+            && audience == Audience::Student
+            && (test.memory.0 > 0 || !test.cpu.is_zero());
+        let shown = |used: f64, limit: f64| {
+            if rounded_up {
+                coarse(used, limit)
+            } else {
+                used
+            }
+        };
+        let limits = &problem.limits;
         TestReport {
             name: own_name.map_or(numbered, |(name, _)| name.clone()),
             named: own_name.is_some(),
             hint: test.hint.clone().filter(|_| !test.is_public),
             hidden: !test.is_public,
             verdict: test.verdict,
-            time_ms: milliseconds(test.cpu),
-            memory_kib: test.memory.as_kib(),
+            time_ms: shown(milliseconds(test.cpu), milliseconds(limits.time)),
+            memory_kib: shown(test.memory.as_kib() as f64, limits.memory.as_kib() as f64) as u64,
+            rounded_up,
             group: test
                 .group
                 .filter(|_| problem.has_groups())

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rjudge_problem::{Example, Group, Problem, Rules, Strictness};
+use rjudge_problem::{Check, Example, Group, Problem, Rules, Strictness};
 
 use super::human::{duration, points};
 use crate::exercise::{Task, kinds};
@@ -22,6 +22,7 @@ struct Headings {
     the_examples: &'static str,
     a_crate: &'static str,
     is_fixed: &'static str,
+    keep_statements: &'static str,
     public_tests: &'static str,
     more_tests: &'static str,
     driver: &'static str,
@@ -51,6 +52,7 @@ const ENGLISH: Headings = Headings {
     the_examples: "the examples",
     a_crate: "A crate, which the tests know as",
     is_fixed: "is fixed: the judge uses its own copy",
+    keep_statements: "Keep the checks, calls and messages that the starter has in `main` and in its tests. Repair them where needed.",
     public_tests: "Public tests",
     more_tests: "`rjudge start` writes a project with all the public tests.\n",
     driver: "The driver that gives generated inputs to your crate",
@@ -80,6 +82,7 @@ const CHINESE: Headings = Headings {
     the_examples: "全部示例",
     a_crate: "一个 crate，测试中的名字是",
     is_fixed: "是固定的：评测时使用评测方的版本",
+    keep_statements: "请保留初始代码中 `main` 和测试里的断言、调用和输出，必要时修正它们。",
     public_tests: "公开测试",
     more_tests: "`rjudge start` 会生成包含全部公开测试的项目。\n",
     driver: "把生成的输入交给你的 crate 的驱动函数",
@@ -171,10 +174,16 @@ pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str)
             has_more_tests,
             driver,
         } => {
-            let fixed: String = fixed
+            let mut fixed: String = fixed
                 .iter()
                 .map(|path| format!("* `{path}` {}\n", words.is_fixed))
                 .collect();
+            let mut entries = problem.kind.rust_entries().iter();
+            if problem.starter.is_some()
+                && entries.any(|it| matches!(it.check, Check::Runs | Check::OwnTests { .. }))
+            {
+                let _ = writeln!(fixed, "* {}", words.keep_statements);
+            }
             section(
                 words.signature,
                 format!("* {} `{name}`\n{fixed}", words.a_crate),

@@ -10,7 +10,7 @@ use super::student_code::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
 use super::violation::{Finding, Rule, Violation};
-use super::{clippy, keywords, recursion, rustfmt};
+use super::{clippy, keywords, recursion, rustfmt, variants};
 use crate::build::toolchain::stamp;
 use crate::build::{Advice, Builder, CompileError};
 use crate::cache::Key;
@@ -81,6 +81,13 @@ pub async fn check(builder: &Builder, subject: &Subject<'_>) -> Result<Vec<Viola
             Ok(found) => findings.extend(found),
             Err(error) => refusal = Some(unchecked(rule, &error)),
         }
+    }
+    if !rules.forbidden_items.is_empty() {
+        findings.extend(variants::find(
+            &subject.source,
+            &blame,
+            &rules.forbidden_items,
+        ));
     }
     if rules.forbids_recursion {
         match recursion::find(builder, subject, &blame).await? {

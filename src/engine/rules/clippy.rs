@@ -7,6 +7,7 @@ use rjudge_base::HostError;
 use rjudge_problem::submission::Source;
 use rjudge_problem::{Fault, ForbiddenItem, Problem, Strictness};
 
+use super::starter_attributes;
 use super::student_code::Blame;
 use super::subject::Subject;
 use super::violation::{Finding, Rule};
@@ -15,6 +16,8 @@ use crate::build::{self, Builder, Built, CLIPPY_SETTINGS, Form, Inspected, Lint,
 const NAME: &str = "clippy";
 /// A path does not say which kind of item it names, so each is listed as all three.
 const KINDS_OF_ITEM: [&str; 3] = ["methods", "types", "macros"];
+/// Together these are `clippy::all`. A starter may allow one of them.
+const DEFAULT_GROUPS: [&str; 5] = ["complexity", "correctness", "perf", "style", "suspicious"];
 const FORBIDDEN_MACRO: &str = "clippy::disallowed_macros";
 
 /// The settings that forbid `items`. Each list has a line for each item, after its first line.
@@ -41,7 +44,15 @@ pub async fn enforce(
 ) -> Built<Vec<Finding>> {
     let rules = &subject.problem.rules;
     let (source, alias) = without_clippy_by_name(&subject.source);
-    let required = (rules.clippy == Strictness::Require).then(|| "clippy::all".to_owned());
+    let starter = subject.problem.starter.as_ref();
+    let kept = starter_attributes::kept(starter, &subject.source);
+    let mut required = Vec::new();
+    if rules.clippy == Strictness::Require {
+        required.extend(DEFAULT_GROUPS.map(|group| format!("clippy::{group}")));
+        required.extend(starter_attributes::turned_on(starter));
+        let on_crate = || kept.iter().filter(|it| it.is_on_crate());
+        required.retain(|lint| !on_crate().any(|it| it.allowed().contains(&lint.as_str())));
+    }
     // No attribute silences a forced warning, and the cap silences every other.
     let forced = item_lints().chain(required);
     let mut flags: Vec<String> = forced.map(|lint| format!("--force-warn={lint}")).collect();
@@ -58,7 +69,11 @@ pub async fn enforce(
         if !item_lints().any(|name| name == lint.name) {
             let message = lint.message.replace(&alias, NAME);
             let found = Finding::new(lint.file, lint.offset, Rule::Clippy, &message);
-            return Some(found.named(lint.name));
+            let is_allowed = kept.iter().any(|it| {
+                let names_it = |name: &&str| [lint.name, "clippy::all"].contains(name);
+                it.covers(lint.file, lint.offset) && it.allowed().iter().any(names_it)
+            });
+            return (!is_allowed).then(|| found.named(lint.name));
         }
         let is_it = |item: &&ForbiddenItem| lint.message.contains(&format!("`{}`", item.path));
         let item = rules.forbidden_items.iter().find(is_it);
@@ -70,7 +85,34 @@ pub async fn enforce(
         found.name = item.map(|it| it.path.clone());
         (!lint.is_generated || lint.name == FORBIDDEN_MACRO).then_some(found)
     };
-    lint(builder, subject.inspected(&source), blame, &probe, finding).await
+    let mut findings =
+        match lint(builder, subject.inspected(&source), blame, &probe, &finding).await? {
+            Ok(findings) => findings,
+            refused => return Ok(refused),
+        };
+    // A macro's code has a meaning only where it is expanded, which may be in a test alone.
+    for tests in subject.macro_users() {
+        let joined = with_tests(&source, subject, tests);
+        let found = lint(builder, subject.inspected(&joined), blame, &probe, &finding).await?;
+        let is_students =
+            |it: &Finding| it.rule == Rule::Item && (it.file > 0 || it.offset < source.text.len());
+        findings.extend(found.into_iter().flatten().filter(is_students));
+    }
+    Ok(Ok(findings))
+}
+
+/// `source` with the main file of `tests` as a module of plain functions at its end.
+fn with_tests(source: &Source, subject: &Subject, tests: &Source) -> Source {
+    let name = subject.problem.kind.as_crate().map_or("", |it| &it.name);
+    let code = (tests.text.replace("#[test]", ""))
+        .replace(&format!("extern crate {name};"), &format!("use {name}::*;"));
+    Source {
+        text: format!(
+            "{}\nextern crate self as {name};\nmod __tests {{ use crate::*;\n{code}\n}}",
+            source.text
+        ),
+        ..source.clone()
+    }
 }
 
 /// The usual lints. They are only advice, so the student's own attributes count.

@@ -33,7 +33,9 @@ pub fn find(source: &Source, blame: &Blame, rules: &Rules) -> Vec<Finding> {
             };
             match word.text {
                 "loop" | "while" => findings.push(a_loop(word.offset, word.text)),
-                "for" => a_macro_has_for |= word.around.is_macro,
+                "for" => {
+                    a_macro_has_for |= word.around.is_macro && !is_of_type(word.before, word.after)
+                }
                 "in" if word.around.is_visibility && !word.around.is_macro => {}
                 "in" => match matching_for(word) {
                     Some(offset) => findings.push(a_loop(offset, "for")),
@@ -64,10 +66,20 @@ pub fn find(source: &Source, blame: &Blame, rules: &Rules) -> Vec<Finding> {
 
 /// The offset of the `for` that belongs to this `in`.
 fn matching_for(word: &Word) -> Option<usize> {
-    let earlier = word.before.iter().rev();
-    let mut pattern = earlier.take_while(|it| !is_mark(it, ';') && !is_word(it, "in"));
-    let keyword = pattern.find(|it| is_word(it, "for"))?;
-    Some(keyword.span().byte_range().start)
+    let earlier = word.before.iter().enumerate().rev();
+    let mut pattern = earlier.take_while(|(_, it)| !is_mark(it, ';') && !is_word(it, "in"));
+    let (position, keyword) = pattern.find(|(_, it)| is_word(it, "for"))?;
+    let (before, after) = (&word.before[..position], &word.before[position + 1..]);
+    (!is_of_type(before, after)).then(|| keyword.span().byte_range().start)
+}
+
+/// Whether a `for` between these tokens is that of `impl Trait for Type { … }` or of `for<'a>`.
+fn is_of_type(before: &[TokenTree], after: &[TokenTree]) -> bool {
+    let is_block = |it: &TokenTree| inside(it, Delimiter::Brace).is_some();
+    let is_end = |it: &&TokenTree| is_mark(it, ';') || is_block(it) || is_word(it, "in");
+    let mut head = before.iter().rev().take_while(|it| !is_end(it));
+    matches!(after, [open, quote, ..] if is_mark(open, '<') && is_mark(quote, '\''))
+        || (head.any(|it| is_word(it, "impl")) && after.iter().find(is_end).is_some_and(is_block))
 }
 
 /// What to call the unsafe code that starts at `word`, if any does.
@@ -91,4 +103,25 @@ fn unsafe_code(word: &Word) -> Option<String> {
     let follows_unsafe = word.before.last().is_some_and(|it| is_word(it, "unsafe"));
     ((is_block || (around.is_macro && !is_harmless)) && !follows_unsafe)
         .then(|| "an `extern` block".to_owned())
+}
+
+/// Whether `name` could be a method of a trait that `source` defines. A macro can put any of its
+/// words into such a trait.
+pub fn may_define_trait_method(source: &Source, name: &str) -> bool {
+    let (mut has_trait, mut is_in_trait, mut is_in_macro) = (false, false, false);
+    for file in source.files() {
+        each_word(source.text_of(file), |word| {
+            is_in_macro |= word.around.is_macro && word.name() == name;
+            if word.text == "trait" {
+                has_trait = true;
+                let bodies = word
+                    .after
+                    .iter()
+                    .filter_map(|it| inside(it, Delimiter::Brace));
+                let mut words = bodies.take(1).flatten();
+                is_in_trait |= words.any(|it| it.to_string().trim_start_matches("r#") == name);
+            }
+        });
+    }
+    is_in_trait || (has_trait && is_in_macro)
 }

@@ -8,14 +8,17 @@ mod clippy;
 mod keywords;
 mod recursion;
 mod rustfmt;
+mod starter_attributes;
 mod student_code;
 mod subject;
 mod tool;
+mod variants;
 mod violation;
 mod words;
 
 pub use check::check;
 pub(crate) use check::{Advised, advise, validate};
+pub(crate) use keywords::may_define_trait_method;
 pub use rustfmt::reformat;
 pub(crate) use subject::Subject;
 pub use tool::Tool;

@@ -10,6 +10,7 @@ use rjudge_problem::submission::FileId;
 use rjudge_sandbox::{Cell, Command, Ending, MemoryFile, Program, Stop, Stream};
 use similar::{DiffTag, TextDiff};
 
+use super::starter_attributes;
 use super::student_code::Blame;
 use super::subject::Subject;
 use super::tool::Tool;
@@ -21,7 +22,7 @@ const SETTINGS_FILE: &str = "rustfmt.toml";
 const DIFF_TIME: Duration = Duration::from_secs(1);
 const MESSAGE: &str = "rustfmt would change this; run `cargo fmt`";
 
-/// With `is_required`, `#[rustfmt::skip]` has no effect.
+/// With `is_required`, only the starter's own `#[rustfmt::skip]` has an effect.
 pub async fn find(
     builder: &Builder,
     subject: &Subject<'_>,
@@ -37,12 +38,16 @@ pub async fn find(
         None => vec![Edition::Rust2024, Edition::Rust2021],
     };
     let source = &subject.source;
+    let kept = starter_attributes::kept(subject.problem.starter.as_ref(), source);
     let mut findings = Vec::new();
     for file in source.rust_files().filter(|it| !subject.fixed.contains(it)) {
         let mut text = source.text_of(file).to_owned();
         if is_required {
             // The new word has the same length and sorts to nearly the same place.
             text = text.replace("rustfmt", "rustfmu");
+            for range in kept.iter().filter(|it| it.file == file).map(|it| &it.range) {
+                text.replace_range(range.clone(), &source.text_of(file)[range.clone()]);
+            }
         }
         let mut fewest: Option<Vec<usize>> = None;
         for &edition in &editions {

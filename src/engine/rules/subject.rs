@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use rjudge_problem::submission::{FileId, Source};
-use rjudge_problem::{BuildSettings, Problem};
+use rjudge_problem::{BuildSettings, Check, Problem};
 
 use crate::build::{Form, Inspected};
 
@@ -36,6 +36,18 @@ impl Subject<'_> {
         }
     }
 
+    /// The files of tests, if they may expand a macro of the submission that could break a rule.
+    pub(super) fn macro_users(&self) -> impl Iterator<Item = &Source> {
+        let problem = self.problem;
+        let matters =
+            !problem.rules.forbidden_items.is_empty() && self.source.mentions("macro_rules");
+        let entries = problem.kind.rust_entries().iter().filter(move |_| matters);
+        entries.filter_map(|entry| match &entry.check {
+            Check::Tests { source, .. } => Some(source),
+            _ => None,
+        })
+    }
+
     /// Everything that can change what a check finds, for a key in the cache.
     pub(super) fn description(&self) -> String {
         let Self {
@@ -46,9 +58,13 @@ impl Subject<'_> {
             problem,
         } = self;
         let rules = &problem.rules;
-        let hash = source.hash();
+        let sources = [source]
+            .into_iter()
+            .chain(&problem.starter)
+            .chain(self.macro_users());
+        let hashes: Vec<_> = sources.map(Source::hash).collect();
         format!(
-            "{hash} {fixed:?} {form:?} {runs_main} {rules:?} {:?} {:?}",
+            "{hashes:?} {fixed:?} {form:?} {runs_main} {rules:?} {:?} {:?}",
             self.settings(),
             self.compile_time()
         )

@@ -47,8 +47,8 @@ pub struct Violation {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Finding {
     /// A position among [`Source::files`].
-    file: usize,
-    offset: usize,
+    pub file: usize,
+    pub offset: usize,
     pub rule: Rule,
     pub name: Option<String>,
     pub message: String,

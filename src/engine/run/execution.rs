@@ -23,6 +23,7 @@ pub const HELPER_LIMITS: Limits = Limits {
     memory: Bytes::mib(2048),
     output: Bytes::mib(1024),
     compile_time: Duration::from_secs(300),
+    stack: None,
 };
 
 pub struct Execution {

@@ -150,6 +150,7 @@ mod tests {
     use super::*;
 
     const LIMITS: Limits = Limits {
+        stack: None,
         time: Duration::from_secs(1),
         memory: Bytes::mib(64),
         output: Bytes(10),

@@ -9,6 +9,7 @@ mod pack;
 
 pub use assemble::cases;
 pub use case::Case;
+pub(crate) use case::Origin;
 pub(crate) use case::{clip, start_of};
 pub(crate) use generator::call_generator;
 pub(crate) use oracle::Oracle;

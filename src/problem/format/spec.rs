@@ -134,6 +134,9 @@ pub struct RulesTable {
     /// "unsafe", "loops", "recursion", or the path of a function, method, type or macro.
     #[serde(default)]
     pub forbid: Vec<At<String>>,
+    /// With "unsafe", a solution to a crate problem may have unsafe code although the problem has none.
+    #[serde(default)]
+    pub allow: Vec<At<String>>,
     #[serde(default)]
     pub clippy: Strictness,
     #[serde(default)]
@@ -200,6 +203,9 @@ pub struct LimitsTable {
     /// "30s" by default.
     #[schemars(with = "Option<String>")]
     pub compile_time: Option<At<toml::Value>>,
+    /// The stack of a `#[test]`. It is "2MiB" by default, as under Cargo.
+    #[schemars(with = "Option<String>")]
+    pub stack: Option<At<toml::Value>>,
     /// Gives each test an empty folder of this size to write in, such as "1MiB".
     #[schemars(with = "Option<String>")]
     pub scratch: Option<At<toml::Value>>,
@@ -238,6 +244,9 @@ pub struct CrateTable {
     /// Files of the starter, such as "src/api.rs", that replace the student's copies.
     #[serde(default)]
     pub fixed: Vec<At<String>>,
+    /// Keys of Cargo's `[package]`, such as `version`, which code reads as `CARGO_PKG_…` variables.
+    #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
+    pub package: Option<At<toml::Table>>,
 }
 
 #[derive(PartialEq, Eq, Deserialize, JsonSchema)]

@@ -79,7 +79,11 @@ pub fn source_in_file(
             loader.folder.read(&module, MAX_CODE_FILE)?,
         ))))
     };
-    submission::with_modules(prepared(main), read_module).map_err(|error| {
+    let mut source = submission::with_modules(prepared(main), read_module);
+    if purpose == Purpose::Starting {
+        source = source.and_then(|it| submission::with_commented_modules(it, read_module));
+    }
+    source.map_err(|error| {
         loader.error(
             at,
             &format!("cannot read the modules of {}: {error}", path.display()),

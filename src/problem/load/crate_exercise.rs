@@ -7,7 +7,6 @@ use glob::Pattern;
 use rjudge_base::suggest;
 
 use super::code;
-use super::doctests::doctests;
 use super::loader::{Loaded, Loader};
 use crate::files::owned_files::Purpose;
 use crate::format::spec::{self, At, OneOrMany, Spec, Switch};
@@ -150,12 +149,11 @@ pub fn has_keys_for_rust(test: &spec::Test) -> bool {
         || test.compile_fail.is_some()
 }
 
-/// The checks that one entry stands for. Doctests may be several.
-pub fn checks(
+pub fn check(
     loader: &Loader,
     written: &At<spec::Test>,
     reference: Option<&Source>,
-) -> Loaded<Vec<Check>> {
+) -> Loaded<Check> {
     let has_data = written.input.is_some()
         || written.output.is_some()
         || written.files.is_some()
@@ -177,14 +175,15 @@ pub fn checks(
         return Err(loader.error(written, message));
     }
     if written.runs {
-        return Ok(vec![Check::Runs]);
+        return Ok(Check::Runs);
     }
     if written.own_tests {
-        return Ok(vec![Check::OwnTests {
+        return Ok(Check::OwnTests {
             selection: selection(loader, written)?,
-        }]);
+        });
     }
     let source = match (&written.rust, reference) {
+        (Some(code), _) if written.doctests => code::rust(loader, code)?,
         (Some(code), _) => test_source(loader, code)?,
         (None, Some(reference)) => reference.clone(),
         (None, None) => {
@@ -195,15 +194,15 @@ pub fn checks(
         }
     };
     if written.doctests {
-        return doctest_checks(loader, written, &source);
+        return Ok(Check::Doctests { source });
     }
     let placement = placement(loader, written)?;
     let Some(rejects) = rejects else {
-        return Ok(vec![Check::Tests {
+        return Ok(Check::Tests {
             source,
             placement,
             selection: selection(loader, written)?,
-        }]);
+        });
     };
     let code = match &**rejects {
         Switch::Named(code) => {
@@ -223,12 +222,12 @@ pub fn checks(
         .next()
         .cloned()
         .unwrap_or_else(|| rejected_name(&source));
-    Ok(vec![Check::CompileFail {
+    Ok(Check::CompileFail {
         name,
         source,
         placement,
         code,
-    }])
+    })
 }
 
 /// Code that must not compile is named after its first function.
@@ -263,39 +262,6 @@ fn test_source(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
         ),
         _ => code::rust(loader, code),
     }
-}
-
-fn doctest_checks(
-    loader: &Loader,
-    written: &At<spec::Test>,
-    source: &Source,
-) -> Loaded<Vec<Check>> {
-    let mut checks = Vec::new();
-    for file in source.rust_files() {
-        let name = source.name_of(file);
-        let found = doctests(source.text_of(file));
-        if let Some(tests) = found.tests {
-            let source = Source::new(&name, tests);
-            checks.push(Check::Tests {
-                source,
-                placement: Placement::Beside,
-                selection: Selection::default(),
-            });
-        }
-        checks.extend(found.rejected.into_iter().map(|block| Check::CompileFail {
-            name: format!("{} must not compile", block.name),
-            source: Source::new(&name, block.text),
-            placement: Placement::Beside,
-            code: block.code,
-        }));
-    }
-    if checks.is_empty() {
-        return Err(loader.error(
-            written,
-            &format!("{} has no doctests; remove this entry", source.name),
-        ));
-    }
-    Ok(checks)
 }
 
 fn placement(loader: &Loader, written: &spec::Test) -> Loaded<Placement> {
@@ -358,6 +324,8 @@ pub fn default_entry(
         is_public: true,
         group: Some(GroupId(0)),
         shows_names: true,
+        edition: None,
+        is_doctest: false,
         surroundings,
         check: if has_main {
             Check::Runs

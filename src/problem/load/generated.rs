@@ -79,6 +79,7 @@ fn block(
     Ok(GeneratedBlock {
         place: written.place(),
         count,
+        weighs_as_one: problem.kind.as_crate().is_some() && written.count.is_none(),
         seed: Seed(written.seed.unwrap_or(0)),
         group,
         domain,
@@ -106,6 +107,7 @@ fn default_blocks(spec: &Spec, problem: &Problem) -> Vec<GeneratedBlock> {
             generator: None,
             sizes: None,
             is_adversarial: false,
+            weighs_as_one: spec.crate_table.is_some(),
         })
     };
     (0..problem.groups.len())

@@ -2,7 +2,6 @@
 
 pub mod code;
 pub mod crate_exercise;
-pub mod doctests;
 pub mod generated;
 pub mod groups;
 pub mod kind;

@@ -63,7 +63,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
                 .as_ref()
                 .unwrap_or(&spec::LimitsTable::default()),
         )?,
-        build: settings::build(loader, &spec)?,
+        build: settings::build(loader, &spec, kind.as_crate().map(|it| it.name.as_str()))?,
         surroundings: surroundings::shared(loader, &spec)?,
         starter,
         explainer: explainer
@@ -89,6 +89,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         file: file.clone(),
     };
     problem.rules = rules::load(loader, spec.rules.as_ref(), &problem.build)?;
+    problem.rules.forbids_unsafe |= forbids_unsafe_by_default(&problem);
     suite::add_tests(loader, &spec, &mut problem)?;
     if let Some(interactor) = &spec.interactor
         && problem.has_surroundings()
@@ -101,6 +102,23 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
     problem.about.pictures = pictures::load(loader, &spec, &fixtures)?;
     problem.owned_files = loader.take_owned_files();
     Ok(problem)
+}
+
+/// A test of a crate runs in the solution's process, where unsafe code could forge a pass. A
+/// student's copy has no reference to look at, so `pack` writes the rule into it.
+fn forbids_unsafe_by_default(problem: &Problem) -> bool {
+    const UNSAFE_WORDS: [&str; 5] = [
+        "unsafe",
+        "no_mangle",
+        "export_name",
+        "link_section",
+        "global_asm",
+    ];
+    let mut models = problem.starter.iter().chain(problem.reference_source());
+    problem.kind.as_crate().is_some()
+        && !problem.is_examples_only
+        && !problem.rules.allows_unsafe
+        && !models.any(|source| UNSAFE_WORDS.iter().any(|word| source.has_word(word)))
 }
 
 fn about(spec: &Spec) -> About {

@@ -18,11 +18,22 @@ const MAX_HELPER_CRATE_FILES: usize = 500;
 const TIMES: RangeInclusive<Duration> = Duration::from_millis(10)..=Duration::from_secs(600);
 const MEMORY_SIZES: RangeInclusive<Bytes> = Bytes::mib(4)..=Bytes::mib(64 * 1024);
 const OUTPUT_SIZES: RangeInclusive<Bytes> = Bytes(1)..=Bytes::mib(1024);
+const STACK_SIZES: RangeInclusive<Bytes> = Bytes::kib(64)..=Bytes::mib(4096);
+/// The keys of `[package]` that Cargo gives to the code as variables.
+pub const PACKAGE_KEYS: [&str; 6] = [
+    "authors",
+    "description",
+    "homepage",
+    "license",
+    "repository",
+    "version",
+];
 const DEFAULT: Limits = Limits {
     time: Duration::from_secs(1),
     memory: Bytes::mib(256),
     output: Bytes::mib(64),
     compile_time: Duration::from_secs(30),
+    stack: None,
 };
 
 pub fn limits(loader: &Loader, written: &spec::LimitsTable) -> Loaded<Limits> {
@@ -31,6 +42,7 @@ pub fn limits(loader: &Loader, written: &spec::LimitsTable) -> Loaded<Limits> {
         memory: size(loader, &written.memory, MEMORY_SIZES)?.unwrap_or(DEFAULT.memory),
         output: size(loader, &written.output, OUTPUT_SIZES)?.unwrap_or(DEFAULT.output),
         compile_time: time(loader, &written.compile_time)?.unwrap_or(DEFAULT.compile_time),
+        stack: size(loader, &written.stack, STACK_SIZES)?,
     })
 }
 
@@ -69,7 +81,32 @@ fn size(
     }
 }
 
-pub fn build(loader: &Loader, spec: &spec::Spec) -> Loaded<BuildSettings> {
+fn package(loader: &Loader, table: &spec::CrateTable, name: &str) -> Loaded<toml::Table> {
+    let name = table.name.as_deref().map_or(name, String::as_str);
+    let mut package = toml::toml! { name = name version = "0.1.0" };
+    let Some(written) = &table.package else {
+        return Ok(package);
+    };
+    if let Some(key) = written
+        .keys()
+        .find(|it| !PACKAGE_KEYS.contains(&it.as_str()))
+    {
+        let message = format!(
+            "`{key}` has no effect here; use only {}",
+            PACKAGE_KEYS.join(", ")
+        );
+        return Err(loader.error(written, &message));
+    }
+    package.extend((**written).clone());
+    Ok(package)
+}
+
+/// `crate_name` is the name of the student's crate, in a crate problem.
+pub fn build(
+    loader: &Loader,
+    spec: &spec::Spec,
+    crate_name: Option<&str>,
+) -> Loaded<BuildSettings> {
     let default = spec::Build::default();
     let written = spec.build.as_ref().unwrap_or(&default);
     let edition = written.edition.as_ref().map(|year| {
@@ -104,6 +141,9 @@ pub fn build(loader: &Loader, spec: &spec::Spec) -> Loaded<BuildSettings> {
         features: features.map(|feature| feature.to_string()).collect(),
         crates: crates(&written.crates)?,
         dev_crates: crates(&written.dev_crates)?,
+        package: (spec.crate_table.as_ref().zip(crate_name))
+            .map(|(table, name)| package(loader, table, name))
+            .transpose()?,
     })
 }
 

@@ -29,16 +29,16 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                     "tests in Rust are for crate problems; add a [crate] table",
                 ));
             }
-            for check in crate_exercise::checks(loader, written, problem.reference_source())? {
-                entries.push(RustEntry {
-                    place: written.place(),
-                    is_public,
-                    group,
-                    shows_names: written.show_names,
-                    surroundings: surroundings.clone(),
-                    check,
-                });
-            }
+            entries.push(RustEntry {
+                place: written.place(),
+                is_public,
+                group,
+                shows_names: written.show_names,
+                surroundings,
+                check: crate_exercise::check(loader, written, problem.reference_source())?,
+                edition: None,
+                is_doctest: false,
+            });
             continue;
         }
         if crate_exercise::has_keys_for_rust(written) {

@@ -8,6 +8,7 @@ use super::codec::{Calls, Codec, Stdin};
 use super::group::GroupId;
 use super::settings::Surroundings;
 use crate::format::place::Place;
+use crate::format::spec::Edition;
 use crate::submission::Source;
 
 #[derive(Debug)]
@@ -31,7 +32,7 @@ pub struct Driver {
 }
 
 /// One `[[examples]]` or `[[tests]]` entry that is not an input with an answer.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RustEntry {
     pub place: Place,
     pub is_public: bool,
@@ -40,9 +41,13 @@ pub struct RustEntry {
     pub shows_names: bool,
     pub surroundings: Arc<Surroundings>,
     pub check: Check,
+    /// The edition of its code, where that differs from the problem's. Only a doctest can say so.
+    pub edition: Option<Edition>,
+    /// Whether its tests were made from doctests, which Cargo runs as programs.
+    pub is_doctest: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Check {
     /// Each selected `#[test]` of `source` is a test.
     Tests {
@@ -61,6 +66,11 @@ pub enum Check {
         placement: Placement,
         code: Option<String>,
     },
+    /// Each doctest of `source` is a test. The engine asks rustdoc for them, and puts entries of the
+    /// other kinds in the place of this one.
+    Doctests {
+        source: Source,
+    },
     /// The crate's `main` must run and succeed.
     Runs,
     Compiles,
@@ -75,7 +85,7 @@ pub enum Placement {
 }
 
 /// Which of a file's tests an entry means.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// With no pattern here, it means every test that `except` leaves.
     pub only: Vec<Pattern>,
@@ -112,13 +122,16 @@ impl Check {
             | Self::CompileFail {
                 source, placement, ..
             } => Some((source, placement)),
-            Self::OwnTests { .. } | Self::Runs | Self::Compiles => None,
+            Self::OwnTests { .. } | Self::Doctests { .. } | Self::Runs | Self::Compiles => None,
         }
     }
 
     /// The problem's code that this compiles.
     pub fn source(&self) -> Option<&Source> {
-        self.code().map(|(source, _)| source)
+        match self {
+            Self::Doctests { source } => Some(source),
+            _ => self.code().map(|(source, _)| source),
+        }
     }
 }
 

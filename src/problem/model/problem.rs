@@ -122,6 +122,8 @@ pub struct GeneratedBlock {
     /// The sizes that the generator takes, if it takes a size rather than an index.
     pub sizes: Option<RangeInclusive<usize>>,
     pub is_adversarial: bool,
+    /// Whether all its tests together earn as much as one written test.
+    pub weighs_as_one: bool,
 }
 
 #[derive(Debug)]

@@ -22,6 +22,7 @@ const PATH_CURE: &str = "write the whole path, such as `std::iter::Iterator::sum
 #[derive(Debug, Default)]
 pub struct Rules {
     pub forbids_unsafe: bool,
+    pub(crate) allows_unsafe: bool,
     pub forbids_loops: bool,
     pub forbids_recursion: bool,
     pub forbidden_items: Vec<ForbiddenItem>,
@@ -89,6 +90,15 @@ pub fn load(loader: &Loader, table: Option<&RulesTable>, build: &BuildSettings) 
                 }
             }
         }
+    }
+    for entry in &table.allow {
+        if entry.trim() != "unsafe" {
+            return Err(loader.error(entry, "only \"unsafe\" can be allowed; remove this"));
+        }
+        if rules.forbids_unsafe {
+            return Err(loader.error(entry, "this is in `forbid` too; keep one of them"));
+        }
+        rules.allows_unsafe = true;
     }
     Ok(rules)
 }

@@ -20,6 +20,8 @@ pub struct Limits {
     pub memory: Bytes,
     pub output: Bytes,
     pub compile_time: Duration,
+    /// The stack of a `#[test]`, if the problem sets it.
+    pub stack: Option<Bytes>,
 }
 
 /// Its `Debug` form is a part of cache keys, so that covers all that can change a build.
@@ -35,6 +37,8 @@ pub struct BuildSettings {
     pub crates: BTreeMap<String, Dependency>,
     /// The crates that only tests may use.
     pub dev_crates: BTreeMap<String, Dependency>,
+    /// The `[package]` table of a crate problem's manifest, without its edition.
+    pub package: Option<toml::Table>,
 }
 
 impl Default for BuildSettings {
@@ -47,6 +51,7 @@ impl Default for BuildSettings {
             features: Vec::new(),
             crates: BTreeMap::new(),
             dev_crates: BTreeMap::new(),
+            package: None,
         }
     }
 }
@@ -54,6 +59,39 @@ impl Default for BuildSettings {
 impl BuildSettings {
     pub fn all_crates(&self) -> impl Iterator<Item = (&String, &Dependency)> {
         self.crates.iter().chain(&self.dev_crates)
+    }
+
+    /// The `[package]` table of a solution's manifest.
+    pub fn package_table(&self) -> toml::Table {
+        let mut package = self.package.clone().unwrap_or_else(|| {
+            toml::toml! { name = "solution" version = "0.1.0" }
+        });
+        let edition = self.edition.unwrap_or(Edition::Rust2024);
+        package.insert("edition".into(), edition.year().into());
+        package
+    }
+
+    /// The tables of a `Cargo.toml` that builds a solution with these settings.
+    pub fn manifest(&self) -> toml::Table {
+        let lines = |crates: &BTreeMap<String, Dependency>| -> toml::Table {
+            let line = |(name, wanted): (&String, &Dependency)| (name.clone(), wanted.as_toml());
+            crates.iter().map(line).collect()
+        };
+        let mut features = toml::Table::new();
+        features.insert("default".into(), self.features.clone().into());
+        let none = toml::Value::Array(Vec::new());
+        features.extend(self.features.iter().map(|it| (it.clone(), none.clone())));
+        let tables = [
+            ("package", self.package_table()),
+            ("dependencies", lines(&self.crates)),
+            ("dev-dependencies", lines(&self.dev_crates)),
+            ("features", features),
+            ("workspace", toml::Table::new()),
+        ];
+        (tables
+            .into_iter()
+            .map(|(name, table)| (name.to_owned(), table.into())))
+        .collect()
     }
 }
 
@@ -138,10 +176,12 @@ pub struct Surroundings {
     pub fixtures: Vec<DataFile>,
     /// How much it may write in its working folder.
     pub scratch: Option<Bytes>,
+    /// Whether it may look at its working folder even if that is empty.
+    pub sees_folder: bool,
 }
 
 impl Surroundings {
     pub fn has_folder(&self) -> bool {
-        !self.fixtures.is_empty() || self.scratch.is_some()
+        !self.fixtures.is_empty() || self.scratch.is_some() || self.sees_folder
     }
 }

@@ -5,11 +5,14 @@
 mod disk;
 mod entry_point;
 pub mod helper_crates;
+pub mod includes;
 pub mod lexemes;
 mod modules;
 mod outline;
+mod piece_graph;
 pub mod pieces;
 pub mod scan;
+pub mod shared_code;
 mod source;
 pub mod tokens;
 mod workspace;
@@ -19,7 +22,8 @@ pub use entry_point::{EntryPoint, SOLUTION_TYPE};
 pub use modules::is_module_path;
 pub use modules::{
     LIBRARY_CRATE, LIBRARY_FILE, MANIFEST, MAX_CLIMBS, MAX_FILES, MAX_SOURCE, ROOT_FILES,
-    has_library, tidy_path, with_modules,
+    commented_module, gathered_from, has_library, tidy_path, with_commented_modules, with_modules,
 };
 pub use outline::{Outline, Placed};
+pub use piece_graph::PieceGraph;
 pub use source::{FileId, Source};

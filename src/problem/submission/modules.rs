@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rjudge_base::Bytes;
 
+use super::includes::Include;
 use super::scan::{self, Item, ItemKind};
 use super::source::{FileId, Source};
 
@@ -101,10 +102,15 @@ pub(super) fn module_places(source: &Source, file: FileId, item: &Item) -> Vec<S
     }
 }
 
-/// The path of a file that `file` includes, if a source may have it.
-pub(super) fn included_place(source: &Source, file: FileId, path: &str) -> Option<String> {
+/// The paths at which a file that `file` includes may be, as far as a source may have them.
+pub(super) fn included_places(source: &Source, file: FileId, include: &Include) -> Vec<String> {
     let own = Path::new(source.path_of(file).unwrap_or("mod.rs"));
-    allowed([own.with_file_name(path)]).pop()
+    let in_project = |path: &String| Path::new("..").join(path);
+    match include {
+        Include::Beside(path) => allowed([own.with_file_name(path)]),
+        Include::InProject(path, _) => allowed([in_project(path)]),
+        Include::ForMacro(path) => allowed([in_project(path), path.into()]),
+    }
 }
 
 fn library_name(manifest: &str) -> Option<String> {
@@ -145,6 +151,61 @@ pub fn with_modules(
     Ok(source)
 }
 
+/// The name of the module that `line` declares in a comment, as `// pub mod two;` does.
+pub fn commented_module(line: &str) -> Option<&str> {
+    let code = line.trim_start().strip_prefix("//")?;
+    let (declaration, _) = code.split_once(';')?;
+    match declaration.split_whitespace().collect::<Vec<_>>()[..] {
+        ["mod", name] => Some(name),
+        [visibility, "mod", name] if visibility.starts_with("pub") => Some(name),
+        _ => None,
+    }
+}
+
+/// Adds the files of the modules that a starter comments out, for students to turn on one by one.
+pub fn with_commented_modules(
+    mut source: Source,
+    mut read: impl FnMut(&str) -> io::Result<Option<Source>>,
+) -> io::Result<Source> {
+    let turned_on = |text: &str| -> String {
+        let lines = text.split_inclusive('\n');
+        lines
+            .map(|line| line.replacen("//", "", usize::from(commented_module(line).is_some())))
+            .collect()
+    };
+    let mut whole = source.clone();
+    for file in source.rust_files() {
+        *whole.text_mut(file) = turned_on(source.text_of(file));
+    }
+    gather(&mut whole, source.rust_files().collect(), |path| {
+        let Some(module) = read(path)? else {
+            return Ok(None);
+        };
+        let text = turned_on(&module.text);
+        source.modules.push((path.to_owned(), module.text));
+        Ok(Some(Source::new(path, text)))
+    })?;
+    Ok(source)
+}
+
+/// `source` with the files that it reaches, and no others. Each comes from the first of `from` that
+/// has it.
+pub fn gathered_from(source: &Source, from: &[&Source]) -> Source {
+    let mut gathered = Source {
+        modules: Vec::new(),
+        ..source.clone()
+    };
+    let read = |path: &str| {
+        let text = from
+            .iter()
+            .find_map(|it| Some(it.text_of(it.file_at(path)?)));
+        Ok(text.map(|text| Source::new(path, text)))
+    };
+    // Past the limit on files, the compiler says which one is missing.
+    let _ = gather(&mut gathered, vec![FileId::Main], read);
+    gathered
+}
+
 /// Adds the files that the `pending` files reach.
 pub(super) fn gather(
     source: &mut Source,
@@ -153,7 +214,7 @@ pub(super) fn gather(
 ) -> io::Result<()> {
     while let Some(file) = pending.pop() {
         let text = source.text_of(file);
-        if !text.contains("mod") && !text.contains("include") {
+        if !["mod", "include", "#["].iter().any(|it| text.contains(it)) {
             continue;
         }
         let scan = scan::scan(text).unwrap_or_default();
@@ -165,7 +226,7 @@ pub(super) fn gather(
         let included = scan
             .includes
             .iter()
-            .map(|path| Vec::from_iter(included_place(source, file, path)));
+            .map(|include| included_places(source, file, include));
         for places in declared.chain(included).collect::<Vec<_>>() {
             for place in places {
                 if source.file_at(&place).is_some() {

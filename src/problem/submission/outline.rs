@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::modules::{included_place, module_places};
+use super::modules::{included_places, module_places};
 use super::scan::{self, Function, Item, ItemKind};
 use super::source::{FileId, Source};
 
@@ -89,7 +89,7 @@ impl Outline {
             let included = scan
                 .includes
                 .iter()
-                .filter_map(|path| included_place(source, file, path));
+                .flat_map(|include| included_places(source, file, include));
             for other in included.filter_map(|place| source.file_at(&place)) {
                 visit(other, outer.clone());
             }

@@ -18,12 +18,14 @@ pub struct Piece {
     pub file: FileId,
     /// For an item, this includes the comments before it.
     pub range: Range<usize>,
+    /// The offset of its first token.
+    pub code_start: usize,
     pub module: Vec<String>,
     pub role: PieceRole,
-    /// The name that it defines, or that of the type which it implements a trait for.
+    /// The name that it defines, or for an `impl` that of its type.
     pub name: Option<String>,
-    /// The names of types, functions, macros and modules that it seems to use.
-    pub uses: BTreeSet<String>,
+    /// Other names that lead to it: the methods of a trait, or the items in a macro's arguments.
+    pub defines: Vec<String>,
     /// The tests that go when it goes.
     pub tests: Vec<String>,
 }
@@ -36,7 +38,11 @@ pub enum PieceRole {
     TestModule,
     Module,
     Import,
+    Trait,
+    Impl,
     TraitImpl,
+    /// A macro's call in the place of an item.
+    MacroCall,
     Other,
 }
 
@@ -45,6 +51,12 @@ impl Piece {
         self.file == other.file
             && self.range.start <= other.range.start
             && other.range.end <= self.range.end
+    }
+
+    /// Whether it is a test, or a macro's call that makes some.
+    pub fn makes_tests(&self) -> bool {
+        let is_module = matches!(self.role, PieceRole::Module | PieceRole::TestModule);
+        self.role == PieceRole::Test || (!self.tests.is_empty() && !is_module)
     }
 
     /// The path of what it defines, as the test runner would name it.
@@ -74,6 +86,7 @@ pub fn pieces(source: &Source, tests: &[String]) -> Vec<Piece> {
             file,
             tests: &tests,
             pieces: &mut pieces,
+            item_start: 0,
         };
         let module = module.map_or(&[][..], |(path, _)| path);
         tokens::with_tokens(source.text_of(file), |stream| {
@@ -96,21 +109,48 @@ pub fn blanked<'a>(source: &Source, pieces: impl IntoIterator<Item = &'a Piece>)
     source
 }
 
-/// `source` without its own tests, and with everything else at its old offset.
+/// `source` without its own tests, and with everything else at its old offset. A test module stays
+/// if other code names it, or may use its macros.
 pub fn without_tests(source: &Source) -> Source {
     let pieces = pieces(source, &[]);
-    blanked(
-        source,
-        pieces
-            .iter()
-            .filter(|piece| matches!(piece.role, PieceRole::Test | PieceRole::TestModule)),
-    )
+    let (tests, mut modules): (Vec<&Piece>, Vec<&Piece>) = pieces
+        .iter()
+        .filter(|piece| matches!(piece.role, PieceRole::Test | PieceRole::TestModule))
+        .partition(|piece| piece.role == PieceRole::Test);
+    modules
+        .retain(|it| !source.text_of(it.file)[it.code_start..it.range.end].contains("macro_use"));
+    loop {
+        let rest = blanked(source, tests.iter().chain(&modules).copied());
+        let texts = rest.rust_files().filter(|_| !modules.is_empty());
+        let named: BTreeSet<String> = texts
+            .flat_map(|it| tokens::path_words(rest.text_of(it)))
+            .collect();
+        let before = modules.len();
+        modules.retain(|it| it.name.as_ref().is_none_or(|name| !named.contains(name)));
+        if modules.len() == before {
+            return rest;
+        }
+    }
+}
+
+/// `source` without the test modules whose files it does not have.
+pub fn without_absent_test_modules(source: &Source) -> Source {
+    let outline = Outline::of(source);
+    let is_absent = |piece: &&Piece| {
+        let has_file = |(path, _): &(Vec<String>, FileId)| Some(path.join("::")) == piece.path();
+        piece.role == PieceRole::TestModule
+            && source.text_of(piece.file)[piece.range.clone()].ends_with(';')
+            && !outline.module_files.iter().any(has_file)
+    };
+    blanked(source, pieces(source, &[]).iter().filter(is_absent))
 }
 
 struct Divider<'a> {
     file: FileId,
     tests: &'a [Vec<&'a str>],
     pieces: &'a mut Vec<Piece>,
+    /// The offset of the first token of the item that is being divided.
+    item_start: usize,
 }
 
 fn range_of(tokens: &[TokenTree]) -> Range<usize> {
@@ -118,25 +158,17 @@ fn range_of(tokens: &[TokenTree]) -> Range<usize> {
     offsets(tokens.first()).start..offsets(tokens.last()).end
 }
 
-/// A name in lower case counts only where it is called, as it may also be a local variable's.
-fn uses(item: &[TokenTree]) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    tokens::each_level(item.iter().cloned().collect(), |level| {
-        for (position, token) in level.iter().enumerate() {
-            let Some(name) = word(token) else { continue };
-            let is_member = position > 0 && is_mark(&level[position - 1], '.');
-            let is_called = match &level[position + 1..] {
-                [next, ..] if inside(next, Delimiter::Parenthesis).is_some() => true,
-                [bang, next, ..] if is_mark(bang, '!') => tokens::inside_any(next).is_some(),
-                [first, second, ..] => is_mark(first, ':') && is_mark(second, ':'),
-                _ => false,
-            };
-            if !is_member && (is_called || name.starts_with(char::is_uppercase)) {
-                names.insert(name);
-            }
-        }
-    });
+/// The names that follow a keyword such as `fn` or `static` among `tokens`.
+fn defined_in(tokens: &[TokenTree]) -> Vec<String> {
+    const KEYWORDS: [&str; 8] = [
+        "const", "enum", "fn", "mod", "ref", "static", "struct", "type",
+    ];
+    let pairs = tokens.windows(2);
+    let definitions = pairs.filter(|pair| KEYWORDS.iter().any(|it| is_word(&pair[0], it)));
+    let names = definitions.filter_map(|pair| word(&pair[1]));
     names
+        .filter(|it| !KEYWORDS.contains(&it.as_str()))
+        .collect()
 }
 
 impl Divider<'_> {
@@ -149,11 +181,12 @@ impl Divider<'_> {
     ) -> &mut Piece {
         let piece = Piece {
             file: self.file,
+            code_start: self.item_start.max(range.start),
             range,
             module: module.to_vec(),
             role,
             name,
-            uses: BTreeSet::new(),
+            defines: Vec::new(),
             tests: Vec::new(),
         };
         self.pieces.push_mut(piece)
@@ -181,6 +214,7 @@ impl Divider<'_> {
             let is_inner_attribute =
                 item.len() == 3 && is_mark(&item[0], '#') && is_mark(&item[1], '!');
             if !is_inner_attribute {
+                self.item_start = range_of(item).start;
                 self.item(item, start.min(end)..end, module, is_impl);
             }
             start = end;
@@ -213,7 +247,7 @@ impl Divider<'_> {
         });
         match (keyword, body) {
             ("use", _) => {
-                self.add(range, module, PieceRole::Import, None).uses = uses(rest);
+                self.add(range, module, PieceRole::Import, None);
                 self.imports(rest.split_last().map_or(rest, |(_, tree)| tree), module, 0);
             }
             ("mod", body) => {
@@ -235,13 +269,17 @@ impl Divider<'_> {
             }
             ("impl", Some((body, start))) if !is_in_impl => {
                 let header = &rest[..rest.len() - 1];
+                let name = scan::implementing_type(header);
                 if tokens::outside_generics(header).any(|token| is_word(token, "for")) {
-                    let name = scan::implementing_type(header);
-                    self.add(range, module, PieceRole::TraitImpl, name).uses = uses(rest);
+                    self.add(range, module, PieceRole::TraitImpl, name);
                 } else {
-                    self.add(range, module, PieceRole::Other, None).uses = uses(header);
+                    self.add(range, module, PieceRole::Impl, name);
                     self.body(body, start, module, true);
                 }
+            }
+            ("trait", Some((body, _))) => {
+                self.add(range, module, PieceRole::Trait, name).defines =
+                    defined_in(&Vec::from_iter(body));
             }
             _ => {
                 let is_test =
@@ -251,8 +289,7 @@ impl Divider<'_> {
                 } else {
                     PieceRole::Other
                 };
-                let piece = self.add(range, module, role, name);
-                piece.uses = uses(rest.get(1..).unwrap_or_default());
+                let piece = self.add(range, module, role, name.filter(|it| it != "_"));
                 if keyword == "fn" {
                     piece.tests = own_tests;
                 }
@@ -314,14 +351,9 @@ impl Divider<'_> {
             }
         }
         let is_divisible = starts.len() > 1;
-        let whole = self.add(range, module, PieceRole::Other, None);
+        let whole = self.add(range, module, PieceRole::MacroCall, None);
         whole.tests = made;
-        whole.uses = if is_divisible {
-            uses(&arguments[..starts[0].0])
-        } else {
-            uses(&arguments)
-        };
-        whole.uses.extend(item.first().and_then(word));
+        whole.defines = defined_in(&arguments);
         let ends: Vec<usize> = starts
             .iter()
             .skip(1)
@@ -331,7 +363,6 @@ impl Divider<'_> {
         for ((start, tests), end) in starts.into_iter().zip(ends).filter(|_| is_divisible) {
             let entry = &arguments[start..end.max(start)];
             let piece = self.add(range_of(entry), module, PieceRole::Other, None);
-            piece.uses = uses(entry);
             piece.tests = tests;
         }
     }
@@ -390,21 +421,10 @@ mod tests {
     }
 
     #[test]
-    fn names_in_a_use_are_pieces_and_a_local_variable_is_no_use() {
+    fn names_in_a_use_are_pieces() {
         let pieces = pieces(&Source::new("t.rs", TEXT), &[]);
-        let imports = pieces
-            .iter()
-            .filter(|piece| piece.role == PieceRole::Import);
-        assert_eq!(
-            imports
-                .filter_map(|piece| piece.name.as_deref())
-                .collect::<Vec<_>>(),
-            ["B", "d", "E"]
-        );
-        let test = pieces
-            .iter()
-            .find(|piece| piece.role == PieceRole::Test)
-            .unwrap();
-        assert_eq!(Vec::from_iter(&test.uses), ["d"]);
+        let imports = pieces.iter().filter(|it| it.role == PieceRole::Import);
+        let names: Vec<&str> = imports.filter_map(|it| it.name.as_deref()).collect();
+        assert_eq!(names, ["B", "d", "E"]);
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::includes::{self, Include};
 use super::tokens::{self, inside, is_mark, is_word, outside_generics, word};
 use crate::value::Passing;
 
@@ -61,8 +62,9 @@ pub struct Function {
 pub struct Scan {
     /// Tests, and items that a `cfg` plainly turns off, are left out.
     pub items: Vec<Item>,
-    /// The paths in `include!` and `include_str!`.
-    pub includes: Vec<String>,
+    pub includes: Vec<Include>,
+    /// The words that stand before `::`, if the file has a `cfg`.
+    path_words: Vec<String>,
     /// The offset of each `super` outside the inline modules.
     pub supers: Vec<usize>,
     /// The offset of an inline module that lies deeper than [`MAX_MODULE_DEPTH`].
@@ -73,25 +75,19 @@ pub struct Scan {
 pub fn scan(text: &str) -> Option<Scan> {
     tokens::with_tokens(text, |stream| {
         let mut scan = Scan::default();
-        if text.contains("include") {
+        if text.contains("include") || text.contains("#[") {
             tokens::each_level(stream.clone(), |level| {
-                scan.includes.extend(includes(level))
+                scan.includes.extend(includes::in_level(level))
             });
         }
         if text.contains("super") {
             scan.supers = outer_supers(stream.clone());
         }
+        if text.contains("cfg") {
+            scan.path_words = tokens::path_words(text);
+        }
         scan.body(stream, &[], None);
         scan
-    })
-}
-
-fn includes(level: &[TokenTree]) -> impl Iterator<Item = String> {
-    level.windows(3).filter_map(|call| {
-        let is_include = is_word(&call[0], "include") || is_word(&call[0], "include_str");
-        let arguments =
-            tokens::inside_any(&call[2]).filter(|_| is_include && is_mark(&call[1], '!'))?;
-        tokens::string(&arguments.into_iter().next()?)
     })
 }
 
@@ -197,10 +193,12 @@ impl Scan {
             let (attributes, item) = tokens::split_attributes(item);
             // A module's file is needed if any build could ask for it.
             let is_module = keyword(item).is_some_and(|(keyword, _)| keyword == "mod");
-            if !attributes
-                .iter()
-                .any(|attribute| is_left_out(attribute, is_module))
-            {
+            // So is the file of a test module that other code names.
+            let is_named = is_module
+                && matches!(item, [.., name, end] if is_mark(end, ';') && word(name).is_some_and(|it| self.path_words.contains(&it)));
+            if !attributes.iter().any(|attribute| {
+                is_left_out(attribute, is_module) && !(is_named && is_cfg_test(attribute))
+            }) {
                 self.item(&attributes, item, modules, owner);
             }
         }
@@ -373,7 +371,7 @@ mod tests {
             fn f() { include_str!(r\"words.txt\"); }";
         let scan = scan(text).unwrap();
         assert_eq!(names(&scan), ["c", "d", "K", "m", "d", "f"]);
-        assert_eq!(scan.includes, ["words.txt"]);
+        assert_eq!(scan.includes, [Include::Beside("words.txt".into())]);
         assert_eq!(scan.supers, [4]);
     }
 

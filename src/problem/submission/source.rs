@@ -108,6 +108,13 @@ impl Source {
         }
     }
 
+    /// Whether `word` is a name or a keyword in one of its files.
+    #[doc(hidden)]
+    pub fn has_word(&self, word: &str) -> bool {
+        self.files()
+            .any(|file| super::tokens::has_word(self.text_of(file), word))
+    }
+
     /// Whether `word` stands anywhere in the source, comments and strings included.
     #[doc(hidden)]
     pub fn mentions(&self, word: &str) -> bool {

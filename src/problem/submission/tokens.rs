@@ -7,8 +7,12 @@ use std::str::FromStr;
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
+thread_local! {
+ static IS_READING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// Runs `read` on the tokens of `text`. Returns `None` if brackets, quotes or comments do not
-/// balance. No span may outlive the call, and calls must not nest.
+/// balance. No span may outlive the call.
 pub fn with_tokens<T>(text: &str, read: impl FnOnce(TokenStream) -> T) -> Option<T> {
     // A shebang is not a token. A comment of the same length keeps the offsets.
     let is_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
@@ -17,9 +21,13 @@ pub fn with_tokens<T>(text: &str, read: impl FnOnce(TokenStream) -> T) -> Option
     } else {
         TokenStream::from_str(text)
     };
+    let is_nested = IS_READING.replace(true);
     let result = tokens.ok().map(read);
+    IS_READING.set(is_nested);
     // The tokeniser keeps a copy of every text until it is told that no span is in use.
-    proc_macro2::extra::invalidate_current_thread_spans();
+    if !is_nested {
+        proc_macro2::extra::invalidate_current_thread_spans();
+    }
     result
 }
 
@@ -182,4 +190,26 @@ pub fn literal_ranges(text: &str) -> Vec<std::ops::Range<usize>> {
     };
     with_tokens(text, |stream| each_level(stream, &mut add));
     ranges
+}
+
+/// Whether `word` is a name or a keyword in `text`, outside its comments and strings.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let mut is_found = false;
+    let mut visit = |level: &[TokenTree]| is_found |= level.iter().any(|it| is_word(it, word));
+    if text.contains(word) {
+        with_tokens(text, |stream| each_level(stream, &mut visit));
+    }
+    is_found
+}
+
+/// The words of `text` that stand before `::`, and so may be modules.
+pub fn path_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut visit = |level: &[TokenTree]| {
+        let paths = level.windows(3);
+        let paths = paths.filter(|it| is_mark(&it[1], ':') && is_mark(&it[2], ':'));
+        words.extend(paths.filter_map(|it| word(&it[0])));
+    };
+    with_tokens(text, |stream| each_level(stream, &mut visit));
+    words
 }

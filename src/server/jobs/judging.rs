@@ -72,7 +72,7 @@ async fn judge(
     let revealed = judgement
         .tests
         .iter()
-        .any(|test| !test.is_public && test.detail.is_some())
+        .any(|test| !test.is_public)
         .then(|| Report::new(&judgement, Audience::Instructor));
     Ok(Outcome::Report {
         redacted: redacted.into(),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use rjudge_base::Bytes;
 
+use super::leaving_out::Failures;
 use super::original::Notes;
 
 pub const BASE_TIME: Duration = Duration::from_secs(2);
@@ -29,6 +30,10 @@ pub struct Choices {
     /// Files of the `tests` folder that the student completes, which must then be in the crate.
     pub own_files: BTreeSet<String>,
     pub doctests: Doctests,
+    /// These are false once rustdoc has found no doctest there.
+    pub starter_may_have_doctests: bool,
+    pub solution_may_have_doctests: bool,
+    pub failures: Failures,
     pub runs_main: bool,
     pub optimize: bool,
     pub overflow_checks: bool,

@@ -13,6 +13,7 @@ use super::original::{Convention, Notes};
 use super::repair::{Job, Repaired};
 use super::split_tests::module_name;
 use super::test_file::{Hiding, TestKind};
+use crate::idle;
 use crate::import::conversion::ImportError;
 
 #[derive(Serialize)]
@@ -23,6 +24,9 @@ pub struct ImportedExercise {
     pub time_limit_ms: u128,
     /// What the untouched starter gets.
     pub starter: Verdict,
+    /// Why an assignment gives it no points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_points: Option<&'static str>,
     #[serde(flatten)]
     pub notes: Notes,
     /// The positions of the `--hide` patterns that match something in it.
@@ -55,9 +59,16 @@ impl Job<'_> {
             starter,
         } = proved;
         let mut notes = self.notes(&fitted);
-        if starter == Verdict::Accepted {
-            let note = "the untouched starter passes, so it gets all the points";
-            notes.warnings.push(note.to_owned());
+        let no_points = if starter == Verdict::Accepted {
+            Some("the untouched starter passes")
+        } else {
+            let passes = idle::empty_crate_passes(self.engine, &prepared).await?;
+            passes.then_some("an empty crate passes")
+        };
+        if let Some(why) = no_points {
+            notes.warnings.push(format!(
+                "{why}, so it should have no points until you add a test"
+            ));
         }
         let tests = exercise::tests(self.engine.exercise(&prepared)).await?;
         let examples = tests.iter().filter(|test| test.is_public()).count();
@@ -76,6 +87,7 @@ impl Job<'_> {
             hidden_tests: tests.len() - examples,
             time_limit_ms: fitted.choices.time.as_millis(),
             starter,
+            no_points,
             notes,
             matched_patterns: (0..self.hiding.0.len()).filter(matches).collect(),
         })
@@ -91,6 +103,9 @@ impl Job<'_> {
             solution_files: Default::default(),
             own_files: Default::default(),
             doctests: Doctests::OfStarter,
+            starter_may_have_doctests: true,
+            solution_may_have_doctests: true,
+            failures: Default::default(),
             runs_main: true,
             optimize: original.needs_optimizing || level.is_some_and(|it| *it != 0.into()),
             overflow_checks: manifest.checks_overflow(),
@@ -113,6 +128,17 @@ impl Job<'_> {
 
     async fn prove(&self, choices: Choices) -> Result<Proved, ImportError> {
         let mut fitted = self.fit(choices).await?;
+        let failures = &fitted.choices.failures;
+        let kept: usize = fitted.layout.files.iter().map(|it| it.tests.len()).sum();
+        if let Some(why) = failures
+            .first_reason
+            .as_ref()
+            .filter(|_| failures.count() > kept)
+        {
+            let cure =
+                "It fails most tests. Name another solution, or leave tests out with --except.";
+            return Err(format!("{why}\n{cure}").into());
+        }
         if fitted.layout.files.is_empty() && fitted.layout.had_tests {
             let warnings = fitted.layout.notes.warnings.join("\n");
             return Err(format!("none of its tests can run in the sandbox\n{warnings}").into());

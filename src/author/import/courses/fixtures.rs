@@ -1,14 +1,20 @@
 //! Finds the files that tests read, and keeps those of hidden tests from students.
 
-use rjudge_problem::submission::Source;
+use rjudge_problem::submission::PieceGraph;
+use rjudge_problem::submission::pieces::PieceRole;
 
 use super::original::Original;
 use super::requirements::{Vocabulary, data_files};
 use super::test_file::{Hiding, TestFile};
-use super::unit_tests::without_tests;
 
 /// A fixture keeps its path, so it cannot have one that the problem uses for itself.
-const RESERVED: [&str; 4] = ["problem.toml", "starter/", "solution/", "helpers/"];
+const RESERVED: [&str; 5] = [
+    "problem.toml",
+    "doctests/",
+    "starter/",
+    "solution/",
+    "helpers/",
+];
 
 pub struct Fixtures<'a> {
     /// The files that the code could read. There are none if it names no way to read one.
@@ -18,13 +24,24 @@ pub struct Fixtures<'a> {
     secret: Vec<&'a str>,
 }
 
-/// The words of `file` without the tests `left_out`.
+/// The words of `file`, without the tests `left_out` and all that only they need.
 fn vocabulary(file: &TestFile, left_out: &[&str]) -> Vocabulary {
-    let reduced = |source: &Source| Source {
-        text: without_tests(&source.text, |path| left_out.contains(&path)),
-        ..source.clone()
+    let Some(source) = file.source.as_ref().filter(|_| !left_out.is_empty()) else {
+        return Vocabulary::of(&file.source);
     };
-    Vocabulary::of(&file.source.as_ref().map(reduced))
+    let graph = PieceGraph::of(source, &file.tests);
+    let is_root = |position: &usize| {
+        let piece = &graph.pieces[*position];
+        let is_kept = |test: &String| !left_out.contains(&test.as_str());
+        (piece.makes_tests() && piece.tests.iter().any(is_kept))
+            || (piece.role == PieceRole::MacroCall && piece.tests.is_empty())
+    };
+    let needed = graph.needed_by(graph.positions().filter(is_root), &|_| false);
+    let mut reduced = source.clone();
+    for id in source.rust_files() {
+        *reduced.text_mut(id) = graph.built_up(source, id, &needed);
+    }
+    Vocabulary::of([&reduced])
 }
 
 impl<'a> Fixtures<'a> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use rjudge_base::Mistake;
-use rjudge_problem::has_doctests;
-use rjudge_problem::submission::{Outline, Source, pieces};
+use rjudge_problem::submission::{Outline, Source, pieces, tokens};
 
 use super::choices::{Choices, Doctests};
+use super::leaving_out::{self, Choosing};
 use super::manifest::strings;
 use super::original::{Convention, Notes, Original, Package};
 use super::requirements::{self, Vocabulary};
@@ -16,6 +16,8 @@ use super::unit_tests::{place_of, plain_code};
 
 const PROGRAM: &str = "src/main.rs";
 const LIBRARY: &str = "src/lib.rs";
+/// The copy of the starter that doctests are read from.
+const DOCUMENTED_FILE: &str = "doctests/src/lib.rs";
 /// It makes a test of a file that has a `main`.
 const TEST_OF_MAIN: &str =
     "\n#[test]\nfn runs() -> impl std::process::Termination {\n    main()\n}\n";
@@ -59,10 +61,39 @@ impl Layout {
         Ok(layout)
     }
 
-    /// The features that the tests ask about, and that are off by default.
+    /// Takes out the tests that the solution fails, and those that the instructor does not want.
+    pub fn leave_out(&mut self, choices: &Choices, choosing: Choosing) {
+        let failures = &choices.failures;
+        let warnings = &mut self.notes.warnings;
+        self.files.retain_mut(|file| {
+            let is_lost = failures.has(file, None);
+            let mut failed =
+                leaving_out::cut_tests(file, |file, it| !is_lost && !failures.has(file, Some(it)));
+            leaving_out::cut_tests(file, |file, it| choosing.keeps(file, it));
+            if is_lost && failed.is_empty() {
+                failed.push("all".to_owned());
+            }
+            if !failed.is_empty() {
+                warnings.push(file.failure_note(&failed));
+            }
+            !is_lost
+                && (file.is_divisible()
+                    || matches!(file.kind, TestKind::Own(_))
+                    || choosing.keeps(file, "doctests"))
+        });
+    }
+
+    /// The features that the tests ask about, and that are off by default. One that would turn a
+    /// test off stays off, as under a plain `cargo test`.
     pub fn gating_features(&self, original: &Original) -> Vec<String> {
         let manifest = &original.starter.manifest;
-        let mut named = Vocabulary::of(self.files.iter().flat_map(|it| &it.source)).features;
+        let words = Vocabulary::of(
+            self.files
+                .iter()
+                .filter(|it| it.is_divisible())
+                .flat_map(|it| &it.source),
+        );
+        let mut named = &words.features - &words.negated_features;
         for test in manifest.targets("test") {
             named.extend(strings(test.get("required-features")));
         }
@@ -85,17 +116,37 @@ impl Layout {
             let target = targets.into_iter().flatten().find(|it| is_at(it, &place));
             let key = |key: &str| target.and_then(|target| target.get(key));
             let required = strings(key("required-features"));
-            if choices.own_files.contains(&place) || required.iter().any(|it| !enabled.contains(it))
-            {
+            if choices.own_files.contains(&place) {
+                continue;
+            }
+            if let Some(feature) = required.iter().find(|it| !enabled.contains(*it)) {
+                self.notes
+                    .left_out
+                    .push(format!("{place}, which needs the feature `{feature}`"));
                 continue;
             }
             let is_secret = !starter.tree.has(&place);
-            let solved = solution.tree.source(&place)?;
-            let given = if is_secret || choices.solution_files.contains(&place) {
-                solved.clone()
-            } else {
-                starter.tree.source(&place)?
-            };
+            let mut solved = solution.tree.source(&place)?;
+            if let Some(name) = solution
+                .manifest
+                .crate_name()
+                .filter(|it| *it != original.crate_name)
+            {
+                solved.text = solved
+                    .text
+                    .replace(&format!("{name}::"), &format!("{}::", original.crate_name));
+            }
+            let mut given = solved.clone();
+            if !is_secret && !choices.solution_files.contains(&place) {
+                given = starter.tree.source(&place)?;
+                if self.starter != self.reference && leaving_out::has_emptied_test(&given, &solved)
+                {
+                    self.notes.warnings.push(format!(
+                        "{place} is the solution's copy, as the starter's has an emptied test"
+                    ));
+                    given = solved.clone();
+                }
+            }
             let differs = given != solved;
             let mut source = with_test_modules(given, solution, starter)?;
             if key("harness") == Some(&false.into()) {
@@ -129,28 +180,39 @@ impl Layout {
         {
             return;
         }
-        let given = documentation(&self.starter, original.convention);
-        let solved = documentation(&self.reference, original.convention);
-        let text = match choices.doctests {
-            Doctests::OfStarter => &given,
-            Doctests::OfSolution => &solved,
-            Doctests::LeftOut => return,
-        };
-        if has_doctests(text) {
-            let source = Source::new("doctests.rs", text);
-            self.files.push(TestFile {
-                differs: given != solved && choices.doctests == Doctests::OfStarter,
-                ..TestFile::new(TestKind::Doctests, root, Some(source))
-            });
-        } else if has_doctests(&solved) && self.files.is_empty() {
-            let source = Source::new("doctests.rs", solved);
-            self.files.push(TestFile {
+        let given = documentation(&self.starter).filter(|_| choices.starter_may_have_doctests);
+        let solved = documentation(&self.reference).filter(|_| choices.solution_may_have_doctests);
+        let of_solution = TestFile::new(TestKind::Doctests, root, None);
+        match (choices.doctests, &given, &solved) {
+            (Doctests::OfStarter, Some(_), _) => {
+                let mut source = self.starter.clone();
+                source.name = DOCUMENTED_FILE.to_owned();
+                // The track ignores tests only so that students turn them on one by one.
+                for file in source
+                    .rust_files()
+                    .filter(|_| original.convention == Convention::Exercism)
+                {
+                    let text = source.text_mut(file);
+                    let lines = text.split_inclusive('\n');
+                    *text = lines
+                        .map(|it| it.replacen(",ignore", "", usize::from(it.contains("```"))))
+                        .collect();
+                }
+                self.files.push(TestFile {
+                    differs: solved.is_some() && given != solved,
+                    ..TestFile::new(TestKind::Doctests, root, Some(source))
+                });
+            }
+            (Doctests::LeftOut, ..) | (_, _, None) => {}
+            (Doctests::OfSolution, ..) => self.files.push(of_solution),
+            _ if self.files.is_empty() => self.files.push(TestFile {
                 is_secret: true,
-                ..TestFile::new(TestKind::Doctests, root, Some(source))
-            });
-        } else if has_doctests(&solved) {
-            let note = "the doctests that only the solution has";
-            self.notes.left_out.push(note.to_owned());
+                ..of_solution
+            }),
+            _ => {
+                let note = "any doctests that only the solution has";
+                self.notes.left_out.push(note.to_owned());
+            }
         }
     }
 
@@ -268,29 +330,28 @@ fn with_test_modules(
     owner.tree.gather(main, Some(&source))
 }
 
-/// The documentation comments of a crate that have doctests, without the code between them.
-fn documentation(source: &Source, convention: Convention) -> String {
-    let mut comments = vec![String::new()];
-    for line in source
-        .rust_files()
-        .flat_map(|file| source.text_of(file).lines().chain([""]))
-    {
-        let line = line.trim_start();
-        match comments.last_mut() {
-            Some(comment) if line.starts_with("///") || line.starts_with("//!") => {
-                // The track ignores tests only so that students turn them on one by one.
-                let is_fence = convention == Convention::Exercism && line.contains("```");
-                let line = if is_fence {
-                    line.replace(",ignore", "")
-                } else {
-                    line.to_owned()
-                };
-                *comment += &format!("{line}\n");
-            }
-            Some(comment) if comment.is_empty() => {}
-            _ => comments.push(String::new()),
+/// The documentation of a crate, if it may hold code. Only rustdoc can tell for certain.
+fn documentation(source: &Source) -> Option<String> {
+    let mut text = String::new();
+    let mut is_computed = false;
+    let mut visit = |level: &[proc_macro2::TokenTree]| {
+        if let [key, mark, value, ..] = level
+            && tokens::is_word(key, "doc")
+            && tokens::is_mark(mark, '=')
+        {
+            let written = tokens::string(value);
+            is_computed |= written.is_none();
+            text += &written.unwrap_or_default();
+            text.push('\n');
         }
+    };
+    for file in source.rust_files() {
+        tokens::with_tokens(source.text_of(file), |it| {
+            tokens::each_level(it, &mut visit)
+        });
     }
-    comments.retain(|comment| has_doctests(comment));
-    comments.join("\n")
+    let has_block = ["```", "~~~", "    ", "\t"]
+        .iter()
+        .any(|it| text.contains(it));
+    (is_computed || has_block).then_some(text)
 }

@@ -10,6 +10,7 @@ mod exercise;
 mod exercism;
 mod fixtures;
 mod layout;
+mod leaving_out;
 mod manifest;
 mod original;
 mod pictures;
@@ -38,6 +39,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use super::conversion::{ImportError, SETTINGS_FILE};
+use leaving_out::Choosing;
 use original::{Course, Listed, Site};
 use problem_writer::Document;
 use repair::Job;
@@ -114,6 +116,8 @@ impl Opened {
 pub struct Request<'a> {
     pub solution: Option<&'a Path>,
     pub hide: &'a [Pattern],
+    pub only: &'a [Pattern],
+    pub except: &'a [Pattern],
     pub progress: Progress<'a>,
 }
 
@@ -154,6 +158,7 @@ pub async fn import(
     let site = course.site(solution);
     let mut course = read(&site)?;
     let total = course.exercises.len();
+    (request.progress)(0, total);
     let import_one = async |listed: &Listed| {
         let (folder, id) = if course.is_set {
             (out.join(&listed.id), listed.id.as_str())
@@ -164,6 +169,10 @@ pub async fn import(
             engine,
             original: listed.original.as_ref().map_err(Mistake::clone)?,
             hiding: Hiding(request.hide),
+            choosing: Choosing {
+                only: request.only,
+                except: request.except,
+            },
             fence: &site.fence,
             folder: &folder,
         };
@@ -320,7 +329,14 @@ fn write_assignments(
         for id in part {
             document.header("[[problems]]");
             document.set("problem", *id);
-            document.set("points", POINTS);
+            let mut problems = imported.problems.iter();
+            match problems.find(|it| it.id == *id).and_then(|it| it.no_points) {
+                Some(why) => {
+                    document.comment(&format!("It has no points, as {why}."));
+                    document.set("points", 0);
+                }
+                None => document.set("points", POINTS),
+            }
         }
         fs::write(out.join(&name), document.0)?;
         imported.assignments.push(name);

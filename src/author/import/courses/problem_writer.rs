@@ -6,6 +6,8 @@ use std::path::Path;
 
 use glob::Pattern;
 use rjudge_base::Mistake;
+use rjudge_engine::exercise::CHECKS;
+use rjudge_problem::PACKAGE_KEYS;
 use rjudge_problem::catalogue::PROBLEM_FILE;
 use rjudge_problem::folder::stays_below;
 use rjudge_problem::spec::FORMAT;
@@ -143,7 +145,7 @@ impl Draft<'_> {
         document.set("starter.file", "starter");
         document.set("reference.file", "solution");
         document.list("fixtures", shared.iter().map(|it| Pattern::escape(it)));
-        self.add_crate(&mut document);
+        self.add_crate(&mut document, &all_code);
         self.add_settings(&mut document, &all_code);
         document.header("[[groups]]");
         document.set("name", GROUP);
@@ -163,8 +165,10 @@ impl Draft<'_> {
                 match &file.kind {
                     TestKind::Own(_) if self.is_final => document.list("only", &public),
                     TestKind::Own(_) => {}
+                    TestKind::Doctests => {}
                     _ => choose(
                         &mut document,
+                        file,
                         &public,
                         dropped().chain(hidden.clone()),
                         false,
@@ -176,7 +180,9 @@ impl Draft<'_> {
                 let needed = fixtures.of_all_tests(file);
                 add_entry(&mut document, "[[tests]]", file, &needed);
                 let others = dropped().chain(public.clone());
-                choose(&mut document, &hidden, others, !public.is_empty());
+                if file.is_divisible() {
+                    choose(&mut document, file, &hidden, others, !public.is_empty());
+                }
                 used.extend(needed);
             }
         }
@@ -219,7 +225,7 @@ impl Draft<'_> {
         document.list("pictures", about.pictures.keys());
     }
 
-    fn add_crate(&self, document: &mut Document) {
+    fn add_crate(&self, document: &mut Document, all_code: &Vocabulary) {
         let Original {
             crate_name,
             starter,
@@ -228,7 +234,15 @@ impl Draft<'_> {
         } = self.original;
         document.header("[crate]");
         if syn::parse_str::<syn::Ident>(crate_name).is_ok() {
-            document.set("name", crate_name.as_str());
+            let package = starter.manifest.text(&["package", "name"]);
+            let package = package
+                .filter(|it| all_code.reads_package() && it.replace('-', "_") == *crate_name);
+            document.set("name", package.unwrap_or(crate_name));
+        }
+        for key in PACKAGE_KEYS.iter().filter(|_| all_code.reads_package()) {
+            if let Some(value) = starter.manifest.get(&["package", key]) {
+                document.set(&format!("package.{key}"), value.clone());
+            }
         }
         let mut features = starter.manifest.enabled(&self.choices.features);
         features.retain(|feature| !feature.contains([':', '/']));
@@ -322,6 +336,7 @@ fn add_entry(document: &mut Document, header: &str, file: &TestFile, fixtures: &
 /// the wrong test, `names` gives the exact paths.
 fn choose<'a>(
     document: &mut Document,
+    file: &TestFile,
     wanted: &[&str],
     others: impl Iterator<Item = &'a str>,
     is_listed: bool,
@@ -332,7 +347,10 @@ fn choose<'a>(
         names.any(|name| patterns.contains(&name))
     };
     if hits(wanted, &others) || hits(&others, wanted) {
-        document.list("names", wanted);
+        document.list(
+            "names",
+            wanted.iter().chain(file.has_checks.then_some(&CHECKS)),
+        );
     } else if is_listed {
         document.list("only", wanted);
     } else {

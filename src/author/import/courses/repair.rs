@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rjudge_base::{Bytes, Mistake, shorten};
-use rjudge_engine::exercise::{self, Prepared, SurveyedEntry, SurveyedTest};
+use rjudge_engine::exercise::{self, CHECKS, Prepared, SurveyedEntry, SurveyedTest};
 use rjudge_engine::judge::Engine;
 use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 use rjudge_problem::{Fault, Verdict};
@@ -13,6 +13,7 @@ use rjudge_problem::{Fault, Verdict};
 use super::choices::{BASE_MEMORY, Choices, Doctests};
 use super::dependencies::{self, Crates};
 use super::layout::Layout;
+use super::leaving_out::{self, Choosing};
 use super::original::{Convention, Notes, Original};
 use super::problem_writer::Draft;
 use super::requirements::{self, Vocabulary};
@@ -33,6 +34,7 @@ pub struct Job<'a> {
     pub engine: &'a Engine,
     pub original: &'a Original,
     pub hiding: Hiding<'a>,
+    pub choosing: Choosing<'a>,
     pub fence: &'a Path,
     pub folder: &'a Path,
 }
@@ -50,7 +52,18 @@ struct Miss {
     file: Option<usize>,
     /// The test that it fails. Without one, the file does not compile.
     test: Option<SurveyedTest>,
+    /// All the tests of the file that are known to be at fault.
+    failed: Vec<String>,
     why: String,
+}
+
+enum Attempt {
+    Passed,
+    Missed(Box<Miss>),
+    /// Rustdoc finds no doctest where there seemed to be some.
+    NoDoctests {
+        in_starter: bool,
+    },
 }
 
 impl Job<'_> {
@@ -87,55 +100,61 @@ impl Job<'_> {
                 layout: Layout::of(self.original, &choices, self.hiding)?,
                 choices,
             };
-            let Some(miss) = self.try_solution(&mut fitted).await? else {
-                return Ok(fitted);
+            fitted.layout.leave_out(&fitted.choices, self.choosing);
+            let miss = match self.try_solution(&mut fitted).await? {
+                Attempt::Passed => return Ok(fitted),
+                Attempt::Missed(miss) => miss,
+                Attempt::NoDoctests { in_starter } => {
+                    choices = fitted.choices;
+                    choices.starter_may_have_doctests &= !in_starter;
+                    choices.solution_may_have_doctests &= in_starter;
+                    continue;
+                }
             };
             choices = fitted.choices;
             let file = miss.file.map(|position| &fitted.layout.files[position]);
+            let why = shorten(&miss.why, MAX_REASON_CHARS);
             let has_changed = raise_limits(&mut choices, &miss, &mut may_optimize)
                 || self.change_build(&mut choices)
-                || file.is_some_and(|file| change_tests(&mut choices, file, &miss));
+                || file.is_some_and(|file| change_tests(&mut choices, file, &miss))
+                || file.is_some_and(|file| choices.failures.add(file, &miss.failed, &why));
             if !has_changed {
-                return Err(shorten(&miss.why, MAX_REASON_CHARS).into());
+                return Err(why.into());
             }
         }
     }
 
     /// Runs the solution on every test, and notes in `fitted` which tests there are.
-    async fn try_solution(&self, fitted: &mut Repaired) -> Result<Option<Miss>, ImportError> {
+    async fn try_solution(&self, fitted: &mut Repaired) -> Result<Attempt, ImportError> {
         let prepared = self.save(fitted, &Notes::default(), false)?;
         let Some(kind) = prepared.problem().kind.as_crate() else {
-            return Ok(None);
+            return Ok(Attempt::Passed);
         };
-        let entries = match exercise::survey(self.engine.exercise(&prepared), kind).await {
+        let mut files = match exercise::survey(self.engine.exercise(&prepared), kind).await {
             Ok(entries) => entries,
             Err(Fault::Host(error)) => return Err(ImportError::Host(error)),
             Err(Fault::Problem(error)) => {
-                return Ok(Some(Miss {
+                return Ok(Attempt::Missed(Box::new(Miss {
                     file: None,
                     test: None,
+                    failed: Vec::new(),
                     why: error.revealed().to_owned(),
-                }));
+                })));
             }
         };
-        // Doctests give several entries, which all have the same place in the problem file.
-        let mut files: Vec<SurveyedEntry> = Vec::new();
-        for (position, entry) in entries.into_iter().enumerate() {
-            let place = |position: usize| &kind.entries[position].place.0;
-            let is_more = position > 0 && place(position) == place(position - 1);
-            match (files.last_mut().filter(|_| is_more), entry) {
-                (Some(Ok(tests)), Ok(more)) => tests.extend(more),
-                (Some(earlier), Err(errors)) => *earlier = Err(errors),
-                (Some(Err(_)), Ok(_)) => {}
-                (None, entry) => files.push(entry),
+        files.truncate(fitted.layout.files.len());
+        for (file, tests) in fitted.layout.files.iter().zip(&files) {
+            if file.kind == TestKind::Doctests && tests.as_ref().is_ok_and(Vec::is_empty) {
+                return Ok(Attempt::NoDoctests {
+                    in_starter: file.source.is_some(),
+                });
             }
         }
-        files.truncate(fitted.layout.files.len());
         let mut passed = Vec::new();
         for (position, tests) in files.into_iter().enumerate() {
-            match self.sort_tests(&mut fitted.layout, position, tests) {
+            match self.sort_tests(&mut fitted.layout, &fitted.choices, position, tests) {
                 Ok(tests) => passed.extend(tests),
-                Err(miss) => return Ok(Some(*miss)),
+                Err(miss) => return Ok(Attempt::Missed(miss)),
             }
         }
         fitted.layout.files.retain(|file| !file.tests.is_empty());
@@ -148,13 +167,14 @@ impl Job<'_> {
             let memory = Bytes((2 * test.memory.0).next_multiple_of(BASE_MEMORY.0));
             choices.memory = choices.memory.max(memory);
         }
-        Ok(None)
+        Ok(Attempt::Passed)
     }
 
     /// Keeps the tests of one file that pass, and drops those that can never pass here.
     fn sort_tests(
         &self,
         layout: &mut Layout,
+        choices: &Choices,
         position: usize,
         surveyed: SurveyedEntry,
     ) -> Result<Vec<SurveyedTest>, Box<Miss>> {
@@ -163,6 +183,11 @@ impl Job<'_> {
         let mut tests = surveyed.map_err(|errors| Miss {
             file: Some(position),
             test: None,
+            failed: file
+                .source
+                .iter()
+                .flat_map(|it| leaving_out::blamed_by(it, &errors))
+                .collect(),
             why: format!("the tests of {origin} do not compile with the solution\n{errors}"),
         })?;
         if let TestKind::Own(paths) = &file.kind {
@@ -172,6 +197,37 @@ impl Job<'_> {
             };
             tests.retain(|test| paths.iter().any(|path| is_it(path, &test.path)));
         }
+        let written = file
+            .source
+            .iter()
+            .filter(|_| file.is_divisible())
+            .flat_map(leaving_out::written_tests);
+        let is_absent = |path: &String| !tests.iter().any(|it| it.path.starts_with(path));
+        let absent: Vec<String> = written.map(|(path, _)| path).filter(is_absent).collect();
+        if !absent.is_empty() && self.original.convention != Convention::Exercism {
+            layout.notes.left_out.push(format!(
+                "these tests of {origin}, which a `cfg` turns off: {}",
+                absent.join(", ")
+            ));
+        }
+        file.has_checks = tests.len() > 1 && tests.iter().any(|it| it.path == CHECKS);
+        tests.retain(|it| it.path != CHECKS || !file.has_checks);
+        let is_failure = |it: &SurveyedTest| choices.failures.has(file, Some(&it.path));
+        let known: Vec<String> = tests
+            .extract_if(.., |it| is_failure(it))
+            .map(|it| it.path)
+            .collect();
+        if !known.is_empty() {
+            layout.notes.warnings.push(file.failure_note(&known));
+        }
+        let is_unwanted = |it: &mut SurveyedTest| {
+            file.kind != TestKind::Doctests && !self.choosing.keeps(file, &it.path)
+        };
+        let unwanted: Vec<String> = tests
+            .extract_if(.., is_unwanted)
+            .map(|it| it.path)
+            .collect();
+        file.dropped.extend(known.into_iter().chain(unwanted));
         let own_need = Vocabulary::of(&file.source).need();
         let need = own_need.or(Vocabulary::of([&layout.reference]).need());
         let can_drop = !matches!(file.kind, TestKind::Doctests | TestKind::Runs);
@@ -179,6 +235,7 @@ impl Job<'_> {
             .into_iter()
             .partition(|test| test.verdict == Verdict::Accepted);
         let mut needy = Vec::new();
+        let mut missed = Vec::new();
         for test in failed {
             let is_ignored = |source| requirements::is_ignored(source, &test.path);
             if self.original.convention != Convention::Exercism
@@ -191,17 +248,26 @@ impl Job<'_> {
             } else if need.is_some() && can_drop {
                 needy.push(test.path.clone());
             } else {
-                let why = format!(
-                    "the solution gets {} on `{}` of {origin}: {}",
-                    test.verdict, test.path, test.reason
-                );
-                return Err(Box::new(Miss {
-                    file: Some(position),
-                    test: Some(test),
-                    why,
-                }));
+                missed.push(test);
+                continue;
             }
             file.dropped.insert(test.path);
+        }
+        let failed: Vec<String> = missed.iter().map(|it| it.path.clone()).collect();
+        // A test that breaks a limit comes first, as a higher limit may let it pass.
+        let is_within_limits =
+            |it: &SurveyedTest| ![Verdict::TimeLimit, Verdict::MemoryLimit].contains(&it.verdict);
+        if let Some(test) = missed.into_iter().min_by_key(is_within_limits) {
+            let why = format!(
+                "the solution gets {} on `{}` of {origin}: {}",
+                test.verdict, test.path, test.reason
+            );
+            return Err(Box::new(Miss {
+                file: Some(position),
+                test: Some(test),
+                failed,
+                why,
+            }));
         }
         if let Some(need) = need
             && !needy.is_empty()
@@ -270,8 +336,8 @@ fn change_tests(choices: &mut Choices, file: &TestFile, miss: &Miss) -> bool {
         }
         TestKind::Doctests => {
             choices.doctests = Doctests::LeftOut;
-            let note = "the doctests are left out, as the solution does not pass them here";
-            choices.notes.warnings.push(note.to_owned());
+            let note = format!("the doctests are left out, as {}", miss.why);
+            choices.notes.warnings.push(shorten(&note, 200));
             true
         }
         TestKind::Runs | TestKind::Beside

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
-use rjudge_problem::submission::{Source, tokens};
+use rjudge_problem::submission::{PieceGraph, Source, tokens};
 
 use super::tree::Tree;
 use super::unit_tests::cut;
@@ -63,6 +63,8 @@ pub struct Vocabulary {
     literals: BTreeSet<String>,
     /// The features that its `cfg` conditions name.
     pub features: BTreeSet<String>,
+    /// Those of them that stand in a `not(…)`.
+    pub negated_features: BTreeSet<String>,
 }
 
 impl Vocabulary {
@@ -89,6 +91,12 @@ impl Vocabulary {
                 .filter(|it| tokens::is_word(&it[0], "feature") && tokens::is_mark(&it[1], '='));
             self.features
                 .extend(conditions.filter_map(|it| tokens::string(&it[2])));
+            for pair in level.windows(2).filter(|it| tokens::is_word(&it[0], "not")) {
+                tokens::each_level(pair[1].clone().into(), |inner| {
+                    self.negated_features
+                        .extend(inner.iter().filter_map(tokens::string));
+                });
+            }
         };
         tokens::with_tokens(text, |stream| tokens::each_level(stream, &mut visit));
     }
@@ -108,6 +116,11 @@ impl Vocabulary {
 
     pub fn uses_files(&self) -> bool {
         self.has_any(&FILES)
+    }
+
+    /// Whether it may read a variable that Cargo makes from `[package]`, as clap's macros do.
+    pub fn reads_package(&self) -> bool {
+        self.literals.iter().any(|it| it.starts_with("CARGO_PKG_")) || self.has_any(&["clap"])
     }
 
     pub fn writes_files(&self) -> bool {
@@ -149,24 +162,27 @@ pub fn remove_program_tests(source: &mut Source) -> Vec<String> {
     if !source.mentions(PROGRAM_PATH) {
         return Vec::new();
     }
-    let pieces = pieces::pieces(source, &[]);
-    let is_item = |piece: &&Piece| !matches!(piece.role, PieceRole::Module | PieceRole::TestModule);
-    let (mut gone, mut kept): (Vec<&Piece>, Vec<&Piece>) =
-        pieces.iter().filter(is_item).partition(|piece| {
+    let graph = PieceGraph::of(source, &[]);
+    let is_item = |it: &usize| {
+        !matches!(
+            graph.pieces[*it].role,
+            PieceRole::Module | PieceRole::TestModule | PieceRole::Impl
+        )
+    };
+    let (mut gone, mut kept): (Vec<usize>, Vec<usize>) =
+        graph.positions().filter(is_item).partition(|it| {
+            let piece = &graph.pieces[*it];
             let mut own = Vocabulary::default();
             own.add(&source.text_of(piece.file)[piece.range.clone()]);
             own.literals.iter().any(|it| it.starts_with(PROGRAM_PATH))
         });
     let mut done = 0;
-    while let Some(piece) = gone.get(done) {
-        let name = piece.name.clone().unwrap_or_default();
-        let uses_it = |other: &mut &Piece| {
-            other.uses.contains(&name)
-                || other.role == PieceRole::Import && other.name.as_ref() == Some(&name)
-        };
-        gone.extend(kept.extract_if(.., uses_it));
+    while let Some(position) = gone.get(done) {
+        let name = graph.pieces[*position].name.as_deref().unwrap_or_default();
+        gone.extend(kept.extract_if(.., |it| graph.mentions(*it, name)));
         done += 1;
     }
+    let gone: Vec<&Piece> = gone.iter().map(|it| &graph.pieces[*it]).collect();
     for file in source.rust_files() {
         let ranges = gone.iter().filter(|piece| piece.file == file);
         let ranges = ranges.map(|piece| piece.range.clone()).collect();

@@ -17,6 +17,15 @@ const NAMES: [&str; 6] = [
     "solved",
 ];
 const SUFFIXES: [&str; 4] = ["-solution", "_solution", "-solutions", "_solutions"];
+/// An exercise may have such a name too, so these count only beside a folder of the shorter name.
+const TWIN_SUFFIXES: [&str; 6] = [
+    "-ref",
+    "_ref",
+    "-reference",
+    "_reference",
+    "-solved",
+    "_solved",
+];
 /// How many folders above the course a folder of solutions is looked for.
 const MAX_CLIMBS: usize = 3;
 pub const MAIN_FILES: [&str; 2] = ["src/lib.rs", "src/main.rs"];
@@ -26,7 +35,14 @@ pub const NOT_FOUND: &str = "no solution was found; name its file or folder with
 /// Whether a folder's name says that it holds solutions.
 pub fn is_solution_folder(folder: &Path) -> bool {
     let name = name_of(folder).to_lowercase();
-    NAMES.contains(&name.as_str()) || SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+    let has_twin = |suffix: &&str| {
+        let own = name_of(folder);
+        own.strip_suffix(suffix)
+            .is_some_and(|it| holds_code(&folder.with_file_name(it)))
+    };
+    NAMES.contains(&name.as_str())
+        || SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+        || TWIN_SUFFIXES.iter().any(has_twin)
 }
 
 fn holds_code(path: &Path) -> bool {
@@ -50,7 +66,7 @@ fn usual_places(site: &Site, exercise: &Path) -> Vec<PathBuf> {
         let within = [name.into(), format!(".{name}"), format!("{name}.rs")];
         places.extend(within.map(|place| exercise.join(place)));
     }
-    for suffix in SUFFIXES {
+    for suffix in SUFFIXES.into_iter().chain(TWIN_SUFFIXES) {
         let name = if exercise.is_file() {
             format!("{}{suffix}.rs", stem_of(exercise))
         } else {

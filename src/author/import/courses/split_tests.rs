@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rjudge_base::Mistake;
-use rjudge_problem::submission::{FileId, Source};
+use rjudge_problem::submission::{FileId, Outline, Source, commented_module, pieces};
 
 use super::choices::Choices;
+use super::leaving_out::has_emptied_test;
 use super::original::{Convention, Notes, Original, Package};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::tree::stem_of;
@@ -14,6 +15,9 @@ use super::unit_tests::{self, TestModule, WrittenTest, cut, place_of, plain_code
 
 /// It is as deep as `src`, so that `include_str!("../…")` finds the same files from there.
 const FOLDER: &str = "unit-tests";
+
+/// This stands for the `//` before a module while the tests are taken out.
+const TURNED_ON: &str = "/*turned on*/";
 
 pub struct SplitCrate {
     pub starter: Source,
@@ -29,6 +33,7 @@ pub struct SplitCrate {
 /// The starter's crate or the solution's.
 struct Side<'a> {
     package: &'a Package,
+    is_starter: bool,
     source: Source,
     modules: Vec<TestModule>,
     /// Modules without tests that the others use.
@@ -38,7 +43,13 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(original: &Original, package: &'a Package, choices: &Choices) -> Result<Self, Mistake> {
+        let is_starter = std::ptr::eq(package, &original.starter);
         let mut source = package.tree.source(&package.root)?;
+        if is_starter {
+            source = package.tree.gather_with(source, None, true)?;
+            let solution = &original.solution;
+            turn_on_modules(&mut source, &solution.tree.source(&solution.root)?);
+        }
         let mut modules = Vec::new();
         if original.convention != (Convention::Rustlings { has_tests: false }) {
             source = unit_tests::with_test_files_inline(&package.tree, source)?;
@@ -60,6 +71,7 @@ impl<'a> Side<'a> {
         let (helpers, modules) = modules.iter().cloned().partition(is_helper);
         Ok(Self {
             package,
+            is_starter,
             source,
             modules,
             helpers,
@@ -115,8 +127,32 @@ impl<'a> Side<'a> {
             let text = cut(self.source.text_of(file), ranges);
             *self.source.text_mut(file) = format!("{}\n", text.trim_end());
         }
+        for file in self.source.rust_files() {
+            let text = self.source.text_mut(file);
+            *text = text.replace(TURNED_ON, "//");
+        }
         let main = Source::new(&self.source.name, &self.source.text);
-        self.package.tree.gather(main, Some(&self.source))
+        self.package
+            .tree
+            .gather_with(main, Some(&self.source), self.is_starter)
+    }
+}
+
+/// Makes code of each module that `starter` comments out and `solution` has, so that its tests are found.
+fn turn_on_modules(starter: &mut Source, solution: &Source) {
+    let modules = Outline::of(solution).module_files;
+    let is_solved = |name: &str| {
+        modules
+            .iter()
+            .any(|(path, _)| path.last().is_some_and(|it| it == name))
+    };
+    for file in starter.rust_files() {
+        let text = starter.text_mut(file);
+        let turn_on = |line: &str| {
+            let count = usize::from(commented_module(line).is_some_and(is_solved));
+            line.replacen("//", TURNED_ON, count)
+        };
+        *text = text.split_inclusive('\n').map(turn_on).collect();
     }
 }
 
@@ -137,6 +173,7 @@ struct Divider<'a> {
     unused: Vec<TestFile>,
     own_tests: Vec<String>,
     tests_to_write: Vec<String>,
+    notes: Notes,
 }
 
 pub fn divide(
@@ -152,6 +189,7 @@ pub fn divide(
         unused: Vec::new(),
         own_tests: Vec::new(),
         tests_to_write: Vec::new(),
+        notes: Notes::default(),
     };
     let mut prefixes: Vec<String> = Vec::new();
     let given_modules = divider.starter.modules.iter();
@@ -171,10 +209,10 @@ pub fn divide(
             solved => divider.move_out(given.as_ref(), solved.as_ref())?,
         }
     }
-    let mut notes = Notes::default();
+    let mut notes = divider.notes;
     if has_own_tests {
         notes.warnings.push(format!(
-            "the student completes these tests, and nothing checks what they assert: {}",
+            "the student completes these tests, and must keep only what the starter has in them: {}",
             divider.own_tests.join(", ")
         ));
         let kind = TestKind::Own(divider.own_tests);
@@ -213,6 +251,26 @@ impl Divider<'_> {
         if let Some(given) = given {
             let mut file = self.starter.test_file(given, |_| true)?;
             file.differs = solved.is_some_and(|it| plain_code(&it.body) != plain_code(&given.body));
+            // If the two crates differ only in their tests, the student's task is to complete one.
+            let code = |side: &Side| {
+                let rest = pieces::without_tests(&side.source);
+                Vec::from_iter(rest.rust_files().map(|it| plain_code(rest.text_of(it))))
+            };
+            if let Some(solved) = solved
+                && has_emptied_test(
+                    &Source::new("", &given.body),
+                    &Source::new("", &solved.body),
+                )
+                && code(&self.starter) != code(&self.solution)
+            {
+                file = self
+                    .solution
+                    .test_file(solved, |test| given.test(test).is_some())?;
+                self.notes.warnings.push(format!(
+                    "the tests of {} are the solution's, as the starter has an emptied one",
+                    file.origin
+                ));
+            }
             self.files.push(file);
             self.starter.cut(given.file, &given.ranges);
         }

@@ -60,6 +60,8 @@ pub struct TestFile {
     /// The tests that the problem keeps, once they have been tried on the solution.
     pub tests: Vec<String>,
     pub dropped: BTreeSet<String>,
+    /// Whether it also has items that no test uses, which the judge counts as one more test.
+    pub has_checks: bool,
 }
 
 impl TestFile {
@@ -73,6 +75,7 @@ impl TestFile {
             differs: false,
             tests: Vec::new(),
             dropped: BTreeSet::new(),
+            has_checks: false,
         }
     }
 
@@ -88,6 +91,15 @@ impl TestFile {
 
     pub fn hides(&self, test: &str, hiding: Hiding) -> bool {
         self.is_secret || self.is_divisible() && self.is_asked_for(test, hiding)
+    }
+
+    /// The warning that names `tests` as left out.
+    pub fn failure_note(&self, tests: &[String]) -> String {
+        format!(
+            "these tests of {} are left out, as the solution does not pass them: {}",
+            self.origin,
+            tests.join(", ")
+        )
     }
 
     /// Its public tests, and its hidden ones.

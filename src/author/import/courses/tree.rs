@@ -144,6 +144,16 @@ impl Tree {
     /// Adds the files that `main` reaches, as if it lay at the place that is its name. A file that
     /// `edited` has is taken from there.
     pub fn gather(&self, main: Source, edited: Option<&Source>) -> Result<Source, Mistake> {
+        self.gather_with(main, edited, false)
+    }
+
+    /// The same, and with `is_starter` also the files of the modules that it comments out.
+    pub fn gather_with(
+        &self,
+        main: Source,
+        edited: Option<&Source>,
+        is_starter: bool,
+    ) -> Result<Source, Mistake> {
         let name = main.name.clone();
         let read = |path: &str| {
             let place = beside(&name, path);
@@ -156,6 +166,10 @@ impl Tree {
             let text = self.text(&place).map_err(std::io::Error::other)?;
             Ok(Some(Source::new(path, text)))
         };
-        submission::with_modules(main, read).map_err(|error| format!("{name}: {error}").into())
+        let mut source = submission::with_modules(main, read);
+        if is_starter {
+            source = source.and_then(|it| submission::with_commented_modules(it, read));
+        }
+        source.map_err(|error| format!("{name}: {error}").into())
     }
 }

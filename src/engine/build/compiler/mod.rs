@@ -6,6 +6,7 @@ pub mod editions;
 mod editions_tests;
 pub mod layout;
 pub mod own_libraries;
+pub mod package;
 pub mod platform;
 pub mod probe;
 pub mod rustc;

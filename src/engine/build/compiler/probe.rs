@@ -26,13 +26,18 @@ pub enum Probe {
     },
     /// The output has the name and the MIR of each function, closure and constant.
     Bodies,
+    /// The code is only checked.
+    Check,
+    /// The output is rustdoc's list of the doctests, in JSON.
+    Doctests,
 }
 
 impl Probe {
     pub(crate) fn program(&self, toolchain: &Toolchain) -> PathBuf {
         match self {
             Self::Lints { .. } => toolchain.program("clippy-driver"),
-            Self::Bodies => toolchain.program("rustc"),
+            Self::Bodies | Self::Check => toolchain.program("rustc"),
+            Self::Doctests => toolchain.program("rustdoc"),
         }
     }
 
@@ -47,6 +52,16 @@ impl Probe {
     pub(crate) fn prepare(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         let mut args = vec![OsString::from("--emit=metadata")];
         match self {
+            Self::Check => {}
+            Self::Doctests => {
+                args = [
+                    "-Zunstable-options",
+                    "--output-format=doctest",
+                    "--cap-lints=allow",
+                ]
+                .map(OsString::from)
+                .into();
+            }
             Self::Lints { settings, flags } => {
                 write_file(&folder.join(SETTINGS_FOLDER), CLIPPY_SETTINGS, settings)?;
                 args.extend(flags.iter().map(OsString::from));

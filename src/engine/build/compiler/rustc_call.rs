@@ -9,17 +9,17 @@ use rjudge_base::{Bytes, HostError, shorten};
 use rjudge_problem::Edition;
 use rjudge_sandbox::{Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
 
-use super::crates;
 use super::platform::PLATFORM;
 use super::probe::Probe;
 use super::unit::{Product, Unit};
+use super::{crates, package};
 use crate::build::builder::{
     Builder, COMPILER_FILE_SIZE, COMPILER_MEMORY, tool_limits, write_file,
 };
 use crate::build::diagnostics::messages::Diagnostics;
 use crate::build::program::executable::Link;
 
-const MAX_DIAGNOSTICS: Bytes = Bytes::mib(8);
+const MAX_DIAGNOSTICS: Bytes = Bytes::mib(64);
 const INDIRECT_FOLDER: &str = "__indirect";
 const OUTPUT_FILE: &str = "__output";
 
@@ -74,6 +74,8 @@ pub struct Call<'a> {
     stage: Stage,
     cell: Cell,
     args: Vec<OsString>,
+    /// The variables of Cargo's, if the unit may read one.
+    variables: Vec<(String, String)>,
 }
 
 impl<'a> Call<'a> {
@@ -103,7 +105,15 @@ impl<'a> Call<'a> {
         // The compiler looks for a library's own dependencies on its search path alone.
         args.extend([".", INDIRECT_FOLDER].map(|path| format!("-Ldependency={path}").into()));
         args.extend(crates::install(builder, unit, &folder).await?);
+        let uses_crates = unit.crates().next().is_some() && crates::may_use_a_crate(unit);
+        let mut variables = Vec::new();
+        if uses_crates || unit.mentions(package::VARIABLE_PREFIX) {
+            variables = package::variables(builder, unit.settings).await?;
+            // Some macros look up the names of their crates in it.
+            write_file(&folder, "Cargo.toml", unit.settings.manifest().to_string())?;
+        }
         Ok(Self {
+            variables,
             builder,
             unit,
             stage,
@@ -119,27 +129,28 @@ impl<'a> Call<'a> {
             stage,
             cell,
             args,
+            variables,
         } = self;
         let mut messages = MemoryFile::empty()?;
         let mut object = MemoryFile::empty()?;
         let mut args = args.clone();
         // The compiler cannot copy an object file to its final name, as the sandbox lacks `fchmod`.
-        let stdout = if *stage == Stage::Object {
-            args.push("--emit=obj=-".into());
+        let prints_output = *stage == Stage::Object || matches!(unit.probe, Some(Probe::Doctests));
+        args.extend((*stage == Stage::Object).then(|| "--emit=obj=-".into()));
+        let stdout = if prints_output {
             Stream::shared(&object)?
         } else {
             Stream::Log
         };
         args.push(format!("--edition={}", edition.year()).into());
         let mut rustc = builder.toolchain().program("rustc");
-        let mut env = builder.toolchain().environment(cell.folder());
-        // Tests often build the paths of their fixtures from these.
-        env.extend([
-            ("CARGO_MANIFEST_DIR", ".".into()),
-            ("CARGO_PKG_NAME", (&unit.name).into()),
-            ("CARGO_CRATE_NAME", (&unit.name).into()),
-            ("CARGO_PKG_VERSION", "0.1.0".into()),
-        ]);
+        let mut env: Vec<(&str, OsString)> = builder.toolchain().environment(cell.folder());
+        env.extend(
+            variables
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.into())),
+        );
+        env.push(("CARGO_CRATE_NAME", (&unit.name).into()));
         // With one arena for all its threads, the compiler's allocator touches fewer pages.
         env.push(("MALLOC_CONF", "narenas:1".into()));
         env.extend(unit.is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
@@ -158,8 +169,9 @@ impl<'a> Call<'a> {
         let mut stderr = Vec::new();
         messages.rewind()?;
         messages.take(MAX_DIAGNOSTICS.0).read_to_end(&mut stderr)?;
-        // A flood of warnings must not push the one that breaks a rule past the limit.
-        if unit.probe.is_some() && stderr.len() as u64 == MAX_DIAGNOSTICS.0 {
+        // A flood of warnings must not push out one that the judge reads.
+        let reads_warnings = unit.probe.is_some() || unit.product == Product::Tests;
+        if reads_warnings && stderr.len() as u64 == MAX_DIAGNOSTICS.0 {
             return Ok(Err(Refusal::TooCostly(Cost::Warnings)));
         }
         let stderr = String::from_utf8_lossy(&stderr);
@@ -168,13 +180,13 @@ impl<'a> Call<'a> {
             return refusal(&outcome, &stderr, diagnostics, unit.time).map(Err);
         }
         let bytes = match &unit.probe {
-            Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
-            None if *stage == Stage::Object => {
+            _ if prints_output => {
                 let mut bytes = Vec::new();
                 object.rewind()?;
                 object.read_to_end(&mut bytes)?;
                 Some(bytes)
             }
+            Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
             None => Some(fs::read(cell.folder().join(OUTPUT_FILE))?),
         };
         let Some(bytes) = bytes else {

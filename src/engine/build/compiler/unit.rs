@@ -1,9 +1,10 @@
 //! Describes one call of the compiler.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rjudge_problem::submission::Source;
+use rjudge_problem::submission::{Source, includes, tidy_path};
 use rjudge_problem::{BuildSettings, Edition};
 
 use super::layout::Area;
@@ -106,10 +107,25 @@ impl<'a> Unit<'a> {
     }
 
     pub fn add(&mut self, area: Area, source: &Source) {
-        let files = source
-            .files()
-            .map(|file| (area.path_of(source, file), source.text_of(file).to_owned()));
+        let files = source.files().map(|file| {
+            let depth = source
+                .path_of(file)
+                .map_or(0, |path| path.matches('/').count());
+            let text =
+                includes::with_project_folder(source.text_of(file), &"../".repeat(depth + 1));
+            (area.path_of(source, file), text)
+        });
         self.files.extend(files);
+        // A macro of another crate reads a data file from the project's folder, which is the
+        // compiler's own.
+        if area == Area::Solution && !self.settings.crates.is_empty() {
+            for (path, text) in source.modules.iter().filter(|it| !it.0.ends_with(".rs")) {
+                let place = tidy_path(&Path::new("src").join(path));
+                if !place.starts_with("..") {
+                    self.files.push((place.display().to_string(), text.clone()));
+                }
+            }
+        }
     }
 
     /// A hash of everything that the compiler is given.

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use rjudge_problem::submission::{Outline, Source};
+use rjudge_problem::submission::{FileId, Outline, Source};
 use rjudge_problem::{BuildSettings, Edition};
 
+use super::crate_uses;
 use crate::build::builder::Builder;
 use crate::build::compiler::layout::Area;
+use crate::build::compiler::rustc::Refusal;
 use crate::build::compiler::unit::{Library, Product, Unit};
 use crate::build::compiler::{own_libraries, rustc};
-use crate::build::diagnostics::compile_error::{Advice, Built};
+use crate::build::diagnostics::compile_error::{Advice, Built, CompileError};
 use crate::build::diagnostics::refusals::{explain, refuse_unreadable};
 use crate::build::diagnostics::snippet::Sources;
 
@@ -23,6 +25,8 @@ pub struct OwnCrate {
     /// The student's other crates that it depends on.
     helpers: Vec<Library>,
     uses_crates: bool,
+    /// What [`CrateRecipe::fixed_modules`] adds to the end of some files.
+    guards: Vec<(FileId, String)>,
 }
 
 impl OwnCrate {
@@ -32,12 +36,36 @@ impl OwnCrate {
         unit.libraries.push(self.library.clone());
         unit.indirect_libraries.clone_from(&self.helpers);
         unit.needs_crates = self.uses_crates;
+        unit.flags.push(crate_uses::REPORT_FLAG.to_owned());
     }
 
-    /// Gives `unit`, which compiles the crate's source again, what that depends on.
-    pub(crate) fn give_dependencies(&self, unit: &mut Unit) {
+    /// A unit that compiles the crate again from `source`, which is its source with some changes.
+    pub(crate) fn again<'a>(
+        &self,
+        source: &Source,
+        product: Product,
+        settings: &'a BuildSettings,
+        time: Duration,
+    ) -> Unit<'a> {
+        let source = with_guards(source, &self.guards);
+        let mut unit = Unit::new(
+            &self.library.name,
+            product,
+            Area::Solution,
+            &source,
+            settings,
+            time,
+        );
         unit.libraries.extend(self.helpers.iter().cloned());
         unit.needs_crates = self.uses_crates;
+        unit.edition = Some(self.edition);
+        crate_uses::mark(&mut unit);
+        unit
+    }
+
+    /// A word that the crate cannot hold, because it is made from the crate's own source.
+    pub fn secret(&self, salt: &str) -> String {
+        secret(&self.source, salt)
     }
 }
 
@@ -48,8 +76,43 @@ pub struct CrateRecipe<'a> {
     pub settings: &'a BuildSettings,
     /// Whether tests inside the crate use its private items, which then are not unused.
     pub has_tests_inside: bool,
+    /// The modules whose files are the problem's, each with the path at which it must be.
+    pub fixed_modules: &'a [(Vec<String>, FileId)],
     pub has_line_tables: bool,
     pub time: Duration,
+}
+
+fn secret(source: &Source, salt: &str) -> String {
+    let mut hasher = blake3::Hasher::new();
+    hasher
+        .update(source.hash().as_bytes())
+        .update(salt.as_bytes());
+    format!("__{}", &hasher.finalize().to_hex()[..24])
+}
+
+/// Code that compiles only if each fixed file is the module that the problem says it is. The file
+/// checks its own path, and the root checks that the file is compiled at all.
+fn guards(recipe: &CrateRecipe) -> Vec<(FileId, String)> {
+    let guards = recipe.fixed_modules.iter().flat_map(|(path, file)| {
+        let path = path.join("::");
+        let name = secret(recipe.source, &path);
+        let length = format!("{}::{path}", recipe.name).replace("r#", "").len();
+        let in_file = format!(
+            "\n#[allow(warnings)] #[doc(hidden)] #[macro_export] macro_rules! {name} {{ () => {{}} }}\n\
+             #[allow(warnings)] const {name}: [(); {length}] = [(); ::core::module_path!().len()];\n\
+             const _: [(); {length}] = crate::{path}::{name};\n"
+        );
+        [(*file, in_file), (FileId::Main, format!("\ncrate::{name}! {{}}\n"))]
+    });
+    guards.collect()
+}
+
+fn with_guards(source: &Source, guards: &[(FileId, String)]) -> Source {
+    let mut source = source.clone();
+    for (file, guard) in guards {
+        *source.text_mut(*file) += guard;
+    }
+    source
 }
 
 pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<OwnCrate> {
@@ -64,17 +127,19 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
     if let Some(complaint) = refuse_unreadable(source, &outline) {
         return Ok(Err(complaint.into()));
     }
+    let guards = guards(&recipe);
     let mut unit = Unit::new(
         name,
         Product::Library,
         Area::Solution,
-        source,
+        &with_guards(source, &guards),
         settings,
         time,
     );
     if recipe.has_tests_inside || outline.mains().next().is_some() {
         unit.flags.push("-Adead_code".to_owned());
     }
+    crate_uses::mark(&mut unit);
     unit.has_line_tables = recipe.has_line_tables;
     let sources = Sources(&[(Area::Solution, source)]);
     if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
@@ -82,13 +147,30 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
     }
     Ok(match rustc::compile_cached(builder, &unit).await? {
         Ok(compiled) => Ok(OwnCrate {
+            guards,
             source: source.clone(),
-            advice: compiled.diagnostics.advice(sources, Product::Library),
+            advice: crate_uses::without_marks(compiled.diagnostics)
+                .advice(sources, Product::Library),
             edition: compiled.edition,
             library: Library::compiled_from(&unit, compiled.bytes),
             helpers: unit.libraries,
             uses_crates: compiled.uses_crates,
         }),
-        Err(refusal) => Err(explain(&refusal, sources, settings)),
+        Err(refusal) => {
+            let mut error = explain(&refusal, sources, settings);
+            let is_in_guard =
+                matches!(&refusal, Refusal::Errors(found) if found.split(sources).0.is_empty());
+            if is_in_guard && !guards.is_empty() {
+                let paths = recipe
+                    .fixed_modules
+                    .iter()
+                    .map(|(path, _)| format!("`{}`", path.join("::")));
+                error = CompileError::plain(&format!(
+                    "these modules must be the problem's own files: {}; keep their `mod` lines as the starter has them",
+                    Vec::from_iter(paths).join(", ")
+                ));
+            }
+            Err(error)
+        }
     })
 }

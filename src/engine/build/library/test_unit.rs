@@ -1,12 +1,13 @@
 //! Joins `#[test]` functions to a student's crate and to the judge's own runner.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use proc_macro2::TokenTree;
 use rjudge_base::HostError;
 use rjudge_problem::submission::scan::ItemKind;
-use rjudge_problem::submission::tokens::{self, is_mark, word};
+use rjudge_problem::submission::tokens::{self, is_mark, is_word, word};
 use rjudge_problem::submission::{FileId, Outline, Source, pieces, tidy_path};
 use rjudge_problem::{BuildSettings, Edition, Placement};
 
@@ -18,161 +19,204 @@ use crate::build::compiler::unit::{Library, Product, Unit};
 use crate::build::diagnostics::compile_error::CompileError;
 
 const RUNNER_CRATE: &str = "rjudge_test";
-const RUNNER_ALIAS: &str = "__rjudge_test";
+pub(crate) const RUNNER_ALIAS: &str = "__rjudge_test";
 /// The module that holds tests inside the student's crate.
 const TEST_MODULE: &str = "__tests";
-/// The macros that decide a test. The runner exports each with its first letter in upper case.
-const DECIDING_MACROS: [&str; 9] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "matches",
-    "panic",
-    "unreachable",
+/// The macros of the standard library that a test can call without a path.
+#[rustfmt::skip]
+pub const STANDARD_MACROS: [&str; 35] = [
+    "assert", "assert_eq", "assert_ne", "cfg", "column", "compile_error", "concat", "dbg",
+    "debug_assert", "debug_assert_eq", "debug_assert_ne", "env", "eprint", "eprintln", "file",
+    "format", "format_args", "include", "include_bytes", "include_str", "line", "matches",
+    "module_path", "option_env", "panic", "print", "println", "stringify", "thread_local", "todo",
+    "unimplemented", "unreachable", "vec", "write", "writeln",
 ];
+/// A solution that lowers these lints for its crate could make a test mean something else.
+const TEST_LINTS: &str = "arithmetic_overflow, overflowing_literals, unconditional_panic";
+/// Taking tests out leaves code unused, which must not trip a `#![deny(warnings)]`.
+pub const UNUSED_LINTS: [&str; 3] = ["dead_code", "unused_imports", "unused_macros"];
 
 /// Tests to build against a crate.
 #[derive(Clone, Copy)]
 pub struct TestRecipe<'a> {
     pub own: &'a OwnCrate,
-    /// The problem's tests and where they go. Without them, the crate's own tests are built.
-    pub tests: Option<(&'a Source, &'a Placement)>,
+    /// The tests and where they go. With no place, they are the crate itself with its own tests.
+    pub tests: &'a Source,
+    pub placement: Option<&'a Placement>,
     pub settings: &'a BuildSettings,
     /// The edition of tests beside the crate. Without one, 2024 and then 2021 are tried.
     pub edition: Option<Edition>,
+    /// The reference, or else the starter. A standard macro that it replaces is not pinned.
+    pub model: Option<&'a Source>,
     pub time: Duration,
 }
 
 impl<'a> TestRecipe<'a> {
     /// What the runner puts before the name of each test.
     pub fn prefix(&self) -> String {
-        match self.tests {
-            Some((_, Placement::Inside(module))) => module
+        match self.placement {
+            Some(Placement::Inside(module)) => module
                 .iter()
                 .map(String::as_str)
                 .chain([TEST_MODULE, ""])
                 .collect::<Vec<_>>()
                 .join("::"),
-            Some((_, Placement::Beside)) | None => String::new(),
+            Some(Placement::Beside) | None => String::new(),
         }
+    }
+
+    /// The area in which the compiler finds the tests.
+    pub(crate) fn area(&self) -> Area {
+        self.placement.map_or(Area::Solution, |_| Area::Tests)
     }
 
     /// The call of the compiler. It fails if the crate lacks the module that the tests go in.
     pub(crate) fn unit(&self, runner: &Library) -> Result<Unit<'a>, CompileError> {
         let Self {
             own,
+            tests,
             settings,
             time,
             ..
         } = *self;
-        let link_runner =
-            format!("\n#[macro_use] extern crate {RUNNER_CRATE} as {RUNNER_ALIAS};\n");
-        let new_unit = |name: &str, area: Area, source: &Source| {
-            let mut unit = Unit::new(name, Product::Tests, area, source, settings, time);
-            unit.files[0].1 += &link_runner;
-            unit.edition = Some(own.edition);
-            if area == Area::Solution {
-                own.give_dependencies(&mut unit);
-            }
-            unit
-        };
-        let mut unit = match self.tests {
-            None => new_unit(&own.library.name, Area::Solution, &own.source),
-            Some((tests, Placement::Beside)) => {
-                let mut unit = new_unit("__tests", Area::Tests, &with_real_macros(tests));
+        let mut attribute = String::new();
+        let mut unit = match self.placement {
+            None => own.again(tests, Product::Tests, settings, time),
+            Some(Placement::Beside) => {
+                let mut unit = Unit::new(
+                    "__tests",
+                    Product::Tests,
+                    Area::Tests,
+                    tests,
+                    settings,
+                    time,
+                );
                 own.link_into(&mut unit);
                 unit.edition = self.edition;
+                // The last `macro_use` wins over any that the tests have for the student's crate.
+                attribute = format!("#[macro_use({})]", self.pinned_macros().join(", "));
                 unit
             }
-            Some((tests, Placement::Inside(module))) => {
-                let (host, folder) = with_test_module(&own.source, module)?;
-                let mut unit = new_unit(&own.library.name, Area::Solution, &host);
-                let mut tests = with_real_macros(tests);
-                // A pasted `mod tests { use super::*; … }` reaches the crate's items through this.
-                tests.text += "\nuse super::*;\n";
-                let in_folder = |path: &str| tidy_path(&folder.join(path)).display().to_string();
-                let files = tests.files().map(|file| {
-                    (
-                        in_folder(&Area::Tests.path_of(&tests, file)),
-                        tests.text_of(file).to_owned(),
-                    )
-                });
-                unit.files.extend(files);
-                let top = Area::Tests.top().trim_end_matches('/');
-                unit.flags.push(format!(
-                    "--remap-path-prefix={}={top}",
-                    folder.join(top).display()
-                ));
-                unit
-            }
+            Some(Placement::Inside(module)) => self.inside(module)?,
         };
+        unit.files[0].1 += &format!("\n{attribute} {}", link_runner());
         unit.libraries.push(runner.clone());
-        // Lints were reported when the crate was built alone.
+        unit.flags
+            .extend(UNUSED_LINTS.map(|lint| format!("--force-warn={lint}")));
         unit.flags.extend([
-            "--cap-lints=allow".to_owned(),
             "-Zallow-features=custom_test_frameworks".to_owned(),
             "-Zcrate-attr=feature(custom_test_frameworks)".to_owned(),
             format!("-Zcrate-attr=test_runner(crate::{RUNNER_ALIAS}::run)"),
         ]);
         Ok(unit)
     }
+
+    fn inside(&self, module: &[String]) -> Result<Unit<'a>, CompileError> {
+        // The student's code is compiled beside the tests, and must not guess a path to include them.
+        let secret = self.own.secret(&self.tests.hash().to_string());
+        // A macro that is defined last hides any of the same name that the student defined before it.
+        let macros = self.pinned_macros().into_iter().map(|name| {
+        format!("macro_rules! {name} {{ ($($part:tt)*) => {{ crate::{RUNNER_ALIAS}::{name}! {{ $($part)* }} }} }} ")
+    });
+        // The compiler reports a use of a deprecated item only from code that has another mark.
+        let declaration = format!(
+            "{}#[deprecated] #[deny({TEST_LINTS})] #[path = \"{secret}/{}\"] mod {TEST_MODULE};",
+            String::from_iter(macros),
+            Area::Tests.main_path()
+        );
+        let source = without_exports(&self.own.source, &self.pinned_macros());
+        let (host, folder) = with_test_module(&source, module, &declaration)?;
+        let mut unit = self
+            .own
+            .again(&host, Product::Tests, self.settings, self.time);
+        let first = unit.files.len();
+        unit.add(Area::Tests, self.tests);
+        let folder = folder.join(secret);
+        for (path, _) in &mut unit.files[first..] {
+            *path = tidy_path(&folder.join(&path)).display().to_string();
+        }
+        let top = Area::Tests.top().trim_end_matches('/');
+        unit.flags.push(format!(
+            "--remap-path-prefix={}={top}",
+            folder.join(top).display()
+        ));
+        Ok(unit)
+    }
+
+    /// The standard macros that the tests call, and that neither they nor the model define or import.
+    fn pinned_macros(&self) -> Vec<&'static str> {
+        let mut replaced = BTreeSet::new();
+        for source in self.model.into_iter().chain([self.tests]) {
+            let mut visit = |level: &[TokenTree]| {
+                for (position, token) in level.iter().enumerate() {
+                    let rest = &level[position + 1..];
+                    if is_word(token, "macro_rules") {
+                        replaced.extend(rest.get(1).and_then(word));
+                    } else if is_word(token, "use")
+                        && !rest.first().is_some_and(|it| is_word(it, "std"))
+                    {
+                        let tree = rest.split(|it| is_mark(it, ';')).next().unwrap_or_default();
+                        let names = tokens::imported_names(tree).into_iter();
+                        replaced.extend(names.map(|(_, name)| name.to_string()));
+                    }
+                }
+            };
+            for file in source.rust_files() {
+                tokens::with_tokens(source.text_of(file), |stream| {
+                    tokens::each_level(stream, &mut visit)
+                });
+            }
+        }
+        let macros = STANDARD_MACROS.into_iter();
+        macros
+            .filter(|name| self.tests.mentions(name) && !replaced.contains(*name))
+            .collect()
+    }
 }
 
-fn capitalised(name: &str) -> String {
-    name[..1].to_uppercase() + &name[1..]
+/// The item through which generated code reaches the runner's crate. The name `crate::…` cannot be
+/// taken over, as the name of another crate could.
+pub(crate) fn link_runner() -> String {
+    format!("extern crate {RUNNER_CRATE} as {RUNNER_ALIAS};\n")
 }
 
-/// `text` with the macros under the names that their authors wrote.
-pub fn with_written_macros(text: &str) -> String {
-    let restore = |text: String, name: &&str| {
-        text.replace(&format!("{}!", capitalised(name)), &format!("{name}!"))
-    };
-    DECIDING_MACROS.iter().fold(text.to_owned(), restore)
-}
-
-/// Makes the tests call the runner's copies of the deciding macros, which no macro of the student's
-/// can hide. A macro that the tests import or define themselves is left alone.
-fn with_real_macros(tests: &Source) -> Source {
-    let mut renamed = tests.clone();
-    let pieces = pieces::pieces(tests, &[]);
-    let is_standard = |name: &str| {
-        DECIDING_MACROS.contains(&name)
-            && !pieces.iter().any(|piece| {
-                piece.name.as_deref() == Some(name)
-                    && piece.role != pieces::PieceRole::Test
-                    && name != "panic"
-            })
-    };
-    for file in tests.rust_files() {
-        let mut offsets = Vec::new();
-        let mut find_calls = |level: &[TokenTree]| {
-            for (position, call) in level.windows(3).enumerate() {
-                let has_path = position > 1
-                    && level[position - 2..position]
-                        .iter()
-                        .all(|it| is_mark(it, ':'));
-                let is_call = is_mark(&call[1], '!') && tokens::inside_any(&call[2]).is_some();
-                if is_call && !has_path && word(&call[0]).is_some_and(|name| is_standard(&name)) {
-                    offsets.push(call[0].span().byte_range().start);
+/// `source` without the `#[macro_export]` of macros with these `names`, unless it needs that itself.
+/// A test's `use super::*` would otherwise bring in a rival of the standard macro.
+fn without_exports(source: &Source, names: &[&str]) -> Source {
+    let mut changed = source.clone();
+    for file in source
+        .rust_files()
+        .filter(|_| source.mentions("macro_export"))
+    {
+        let mut visit = |level: &[TokenTree]| {
+            for part in level.windows(5) {
+                let range = part[0].span().byte_range().start..part[1].span().byte_range().end;
+                let is_rival =
+                    |name: &&str| is_word(&part[4], name) && !source.mentions(&format!("::{name}"));
+                if is_word(&part[2], "macro_rules")
+                    && source.text_of(file).get(range.clone()) == Some("#[macro_export]")
+                    && names.iter().any(is_rival)
+                {
+                    changed
+                        .text_mut(file)
+                        .replace_range(range.clone(), &" ".repeat(range.len()));
                 }
             }
         };
-        tokens::with_tokens(tests.text_of(file), |stream| {
-            tokens::each_level(stream, &mut find_calls)
+        tokens::with_tokens(source.text_of(file), |it| {
+            tokens::each_level(it, &mut visit)
         });
-        for offset in offsets {
-            renamed.text_mut(file)[offset..=offset].make_ascii_uppercase();
-        }
     }
-    renamed
+    changed
 }
 
-/// The student's crate without its own tests, and with a module for the problem's at the end of
-/// `module`. Also returns the folder from which the compiler follows that module's `#[path]`.
-fn with_test_module(source: &Source, module: &[String]) -> Result<(Source, PathBuf), CompileError> {
+/// The student's crate without its own tests, and with `declaration` at the end of `module`. Also
+/// returns the folder from which the compiler follows a `#[path]` there.
+fn with_test_module(
+    source: &Source,
+    module: &[String],
+    declaration: &str,
+) -> Result<(Source, PathBuf), CompileError> {
     let outline = Outline::of(source);
     let folder_of =
         |file: FileId| Path::new(&Area::Solution.path_of(source, file)).with_file_name("");
@@ -210,22 +254,14 @@ fn with_test_module(source: &Source, module: &[String]) -> Result<(Source, PathB
             (placed.file, closing_brace, folder)
         }
     };
-    // A macro that is defined last hides any of the same name that the student defined before it.
-    let macros = DECIDING_MACROS.map(capitalised).map(|name| {
-        format!("macro_rules! {name} {{ ($($part:tt)*) => {{ crate::{RUNNER_ALIAS}::{name}!($($part)*) }} }} ")
-    });
     let line_break = if offset == source.text_of(file).len() {
         "\n"
     } else {
         ""
     };
-    let declaration = format!(
-        "{line_break}{}#[path = \"{}\"] mod {TEST_MODULE};",
-        macros.concat(),
-        Area::Tests.main_path()
-    );
     let mut host = pieces::without_tests(source);
-    host.text_mut(file).insert_str(offset, &declaration);
+    host.text_mut(file)
+        .insert_str(offset, &format!("{line_break}{declaration}"));
     Ok((host, folder))
 }
 
@@ -235,7 +271,14 @@ pub(crate) async fn runner(builder: &Builder) -> Result<Library, HostError> {
             edition: Some(Edition::Rust2024),
             ..BuildSettings::default()
         };
-        let source = Source::new("test_runner.rs", include_str!("test_runner.rs"));
+        let text = format!(
+            "{}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\npub use std::{{{}}};",
+            include_str!("runner/main.rs"),
+            include_str!("runner/seeded_random.rs"),
+            include_str!("runner/standard_types.rs"),
+            STANDARD_MACROS.join(", ")
+        );
+        let source = Source::new("test_runner.rs", text);
         let mut unit = Unit::new(
             RUNNER_CRATE,
             Product::Library,

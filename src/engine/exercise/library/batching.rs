@@ -1,37 +1,45 @@
 //! Divides the listed tests of a crate problem into batches, each public or hidden. Pure.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use rjudge_base::Location;
 use rjudge_problem::submission::{Source, pieces};
-use rjudge_problem::{Check, CrateExercise, Fault, MAX_TESTS, Problem, RustEntry};
+use rjudge_problem::{Check, Fault, MAX_TESTS, Problem, RustEntry};
 
-use super::listing::{Listed, Listing, has_same_code};
-use crate::exercise::rust_suite::{Batch, RustSuite, RustTest};
+use super::listing::{has_same_code, selection};
+use super::trimming::{self, Trimming};
+use crate::exercise::rust_suite::{Batch, CHECKS, Listed, Listing, RustSuite, RustTest};
 
-/// `listings` has an item for each entry.
+/// `listings` has an item for each of `entries`.
 pub fn assemble(
     problem: &Problem,
-    kind: &CrateExercise,
+    entries: &[RustEntry],
     listings: &[Listing],
+    trimming: &Trimming,
 ) -> Result<RustSuite, Fault> {
-    let mut suite = RustSuite::default();
-    for (position, (entry, listing)) in kind.entries.iter().zip(listings).enumerate() {
+    let mut suite = RustSuite {
+        entries: entries.to_vec(),
+        ..RustSuite::default()
+    };
+    for (position, (entry, listing)) in entries.iter().zip(listings).enumerate() {
         let source = entry.check.source();
         let is_alike = |batch: &Batch| {
-            let first = &kind.entries[batch.entry];
+            let first = &entries[batch.entry];
             first.is_public == entry.is_public && has_same_code(first, entry)
         };
         let batch = suite.batches.iter().position(is_alike).unwrap_or_else(|| {
             suite.batches.push(Batch {
                 entry: position,
                 source: source.cloned(),
-                edition: listing.edition,
                 tests: Vec::new(),
+                listing: Arc::new(listing.clone()),
             });
             suite.batches.len() - 1
         });
-        for Listed { place, path } in chosen(problem, entry, listing)? {
+        let has_checks =
+            !listing.checks.is_empty() && entry_of_checks(entries, entry) == Some(position);
+        for Listed { place, path } in chosen(problem, entry, listing, has_checks)? {
             let location = source.zip(place).and_then(|(source, (file, line))| {
                 Some(Location {
                     file: source.name_of(source.files().nth(file)?),
@@ -57,17 +65,49 @@ pub fn assemble(
     for batch in &mut suite.batches {
         batch.tests.sort();
         batch.tests.dedup();
-        batch.source = batch
-            .source
-            .take()
-            .map(|source| only(&source, &listings[batch.entry], &batch.tests));
+    }
+    let mut built_up: BTreeMap<usize, Source> =
+        trimming::built_up(&suite, trimming).into_iter().collect();
+    for (position, batch) in suite.batches.iter_mut().enumerate() {
+        let whole = batch.source.as_ref();
+        let source = built_up
+            .remove(&position)
+            .or_else(|| whole.map(|it| only(it, &batch.listing, &batch.tests)));
+        batch.source = source.map(|it| batch.listing.completed(&it));
     }
     make_names_unique(&mut suite.tests);
     Ok(suite)
 }
 
+/// The position of the entry that has the checks in the code of `entry`. It is a hidden one if there
+/// is any, because an item that no test uses may be left over from a hidden test.
+fn entry_of_checks(entries: &[RustEntry], entry: &RustEntry) -> Option<usize> {
+    let alike = || {
+        entries
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| has_same_code(it, entry))
+    };
+    let leaves_them_out = alike().filter_map(|(_, it)| selection(it)).any(|it| {
+        it.except.iter().any(|pattern| pattern.as_str() == CHECKS)
+            || it
+                .names
+                .as_ref()
+                .is_some_and(|names| !names.iter().any(|name| name == CHECKS))
+    });
+    let first = alike().min_by_key(|(_, it)| it.is_public);
+    first
+        .filter(|_| !leaves_them_out)
+        .map(|(position, _)| position)
+}
+
 /// The tests that an entry stands for. It must have at least one.
-fn chosen(problem: &Problem, entry: &RustEntry, listing: &Listing) -> Result<Vec<Listed>, Fault> {
+fn chosen(
+    problem: &Problem,
+    entry: &RustEntry,
+    listing: &Listing,
+    has_checks: bool,
+) -> Result<Vec<Listed>, Fault> {
     let single = |name: &str| {
         Ok(vec![Listed {
             place: None,
@@ -77,7 +117,7 @@ fn chosen(problem: &Problem, entry: &RustEntry, listing: &Listing) -> Result<Vec
     let selection = match &entry.check {
         Check::CompileFail { name, .. } => return single(name),
         Check::Runs => return single("compiles and runs"),
-        Check::Compiles => return single("compiles"),
+        Check::Compiles | Check::Doctests { .. } => return single("compiles"),
         Check::Tests { selection, .. } | Check::OwnTests { selection } => selection,
     };
     let chosen: Vec<Listed> = listing
@@ -85,6 +125,10 @@ fn chosen(problem: &Problem, entry: &RustEntry, listing: &Listing) -> Result<Vec
         .iter()
         .filter(|test| selection.includes(&test.path))
         .cloned()
+        .chain(has_checks.then(|| Listed {
+            place: None,
+            path: CHECKS.to_owned(),
+        }))
         .collect();
     if chosen.is_empty() {
         let names: Vec<&str> = listing
@@ -107,13 +151,17 @@ fn chosen(problem: &Problem, entry: &RustEntry, listing: &Listing) -> Result<Vec
 
 /// `source` with spaces in place of every test that is not among the sorted `kept`.
 fn only(source: &Source, listing: &Listing, kept: &[String]) -> Source {
-    if listing.tests.len() == kept.len() {
+    if listing
+        .tests
+        .iter()
+        .all(|it| kept.binary_search(&it.path).is_ok())
+    {
         return source.clone();
     }
     let all: Vec<String> = listing.tests.iter().map(|test| test.path.clone()).collect();
     let pieces = pieces::pieces(source, &all);
     let is_unwanted = |piece: &&pieces::Piece| {
-        !piece.tests.is_empty()
+        piece.makes_tests()
             && piece
                 .tests
                 .iter()

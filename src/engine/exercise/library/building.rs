@@ -1,21 +1,24 @@
 //! Builds a submission: its library, its driver, and its batches of tests.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use rjudge_base::HostError;
-use rjudge_problem::submission::Source;
-use rjudge_problem::{Check, CrateExercise, Fault};
+use rjudge_problem::submission::{Source, pieces};
+use rjudge_problem::{Check, CrateExercise, Fault, Placement, RustEntry};
 
-use super::fixed_files::with_fixed_files;
+use super::fixed_files::{fixed_modules, with_fixed_files};
+use super::meaning;
 use crate::build::{
-    self, Built, CompileError, CrateRecipe, Executable, OwnCrate, Recipe, Role, TestRecipe, Variant,
+    self, Built, CompileError, CrateRecipe, Executable, OwnCrate, Recipe, Role, TestProgram,
+    TestRecipe, TypedFunction, Variant,
 };
+use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{Batch, BuiltBatch, RustSuite, Scope};
 use crate::exercise::solution::{BuildRequest, Runnable, Solution};
 use crate::exercise::tools::does_not_compile;
-use crate::run::HELPER_LIMITS;
 
 /// Compiles the crate alone, so that its errors and warnings owe nothing to any test.
 async fn own_crate(
@@ -24,9 +27,11 @@ async fn own_crate(
     request: BuildRequest<'_>,
 ) -> Built<OwnCrate> {
     let problem = exercise.problem();
+    let source = with_fixed_files(problem, kind, request.source);
     let recipe = CrateRecipe {
         name: &kind.name,
-        source: &with_fixed_files(problem, kind, request.source),
+        source: &source,
+        fixed_modules: &fixed_modules(problem, kind, &source),
         settings: &problem.build,
         has_tests_inside: kind.has_tests_inside(),
         has_line_tables: request.variant == Variant::Traced,
@@ -66,7 +71,7 @@ async fn link(
     time: Duration,
 ) -> Built<Executable> {
     let Some(driver) = &kind.driver else {
-        return as_program(exercise, own, variant, time).await;
+        return as_program(exercise, &own.source, variant, time).await;
     };
     let role = Role::Function(driver.calls.signature.clone());
     let request = BuildRequest {
@@ -83,12 +88,12 @@ async fn link(
 
 async fn as_program(
     exercise: Exercise<'_>,
-    own: &OwnCrate,
+    source: &Source,
     variant: Variant,
     time: Duration,
 ) -> Built<Executable> {
     let request = BuildRequest {
-        source: &own.source,
+        source,
         variant,
         time,
     };
@@ -124,7 +129,7 @@ pub async fn compile<'a>(
         if scope == Scope::OwnInput {
             return Ok(Vec::new());
         }
-        Ok(batches(exercise, kind, &own, &suite.await?.batches, scope, time).await?)
+        Ok(batches(exercise, &own, suite.await?, scope, time).await?)
     };
     let (runnable, batches) = tokio::try_join!(runnable, batches)?;
     Ok(Ok(Solution {
@@ -134,80 +139,187 @@ pub async fn compile<'a>(
     }))
 }
 
-/// There is a result for each of `batches` that is in `scope`.
+/// Those of `functions` that return a type of the crate's own, in any form that `entries` test.
+pub async fn mistyped<'a>(
+    exercise: Exercise<'_>,
+    entries: &[RustEntry],
+    own: &OwnCrate,
+    functions: &'a [TypedFunction],
+    time: Duration,
+) -> Result<Vec<&'a TypedFunction>, HostError> {
+    let placements = entries.iter().filter_map(|it| Some(it.check.code()?.1));
+    let forms: BTreeSet<bool> = placements.map(|it| *it != Placement::Beside).collect();
+    let (builder, settings) = (&exercise.tools.builder, &exercise.problem().build);
+    let mut found = Vec::new();
+    for is_for_tests in forms.into_iter().filter(|_| !functions.is_empty()) {
+        let _slot = exercise.tools.runner.slot().await;
+        found.extend(
+            Box::pin(build::with_own_types(
+                builder,
+                own,
+                functions,
+                is_for_tests,
+                settings,
+                time,
+            ))
+            .await?,
+        );
+    }
+    Ok(found)
+}
+
+/// There is a result for each batch of `suite` that is in `scope`.
 pub async fn batches(
     exercise: Exercise<'_>,
-    kind: &CrateExercise,
     own: &OwnCrate,
-    batches: &[Batch],
+    suite: &RustSuite,
     scope: Scope,
     time: Duration,
 ) -> Result<Vec<Option<BuiltBatch>>, HostError> {
     let build = |position: usize| async move {
-        let batch = &batches[position];
-        if !scope.includes(kind.entries[batch.entry].is_public) {
+        let batch = &suite.batches[position];
+        let entry = &suite.entries[batch.entry];
+        if !scope.includes(entry.is_public) {
             return Ok(None);
         }
-        Box::pin(build_batch(exercise, kind, own, batch, time))
+        Box::pin(build_batch(exercise, entry, own, batch, time))
             .await
             .map(Some)
     };
-    try_join_all((0..batches.len()).map(build)).await
-}
-
-/// Builds all the code of the entry at `position` with the reference, whichever tests it selects.
-pub async fn whole_entry(
-    exercise: Exercise<'_>,
-    kind: &CrateExercise,
-    reference: &OwnCrate,
-    position: usize,
-) -> Result<BuiltBatch, HostError> {
-    let whole = Batch {
-        entry: position,
-        source: kind.entries[position].check.source().cloned(),
-        edition: None,
-        tests: Vec::new(),
+    let (mut built, mistyped) = tokio::try_join!(
+        biased;
+        try_join_all((0..suite.batches.len()).map(build)),
+        mistyped(exercise, &suite.entries, own, &suite.typed_functions, time)
+    )?;
+    let mut programs: Vec<(&mut TestProgram, &Batch)> = (built.iter_mut().zip(&suite.batches))
+        .filter_map(|(built, batch)| match built {
+            Some(BuiltBatch::Tests(program, _)) => Some((&mut **program, batch)),
+            _ => None,
+        })
+        .collect();
+    for (program, batch) in &mut programs {
+        meaning::enforce(
+            program,
+            batch,
+            exercise.problem().reference_source(),
+            &own.source,
+            &mistyped,
+        );
+    }
+    let has_lost_a_test = |(program, batch): &(&mut TestProgram, &Batch)| {
+        batch.tests.iter().any(|it| program.refusal(it).is_some())
     };
-    build_batch(
-        exercise,
-        kind,
-        reference,
-        &whole,
-        HELPER_LIMITS.compile_time,
-    )
-    .await
+    if scope == Scope::Everything && !programs.iter().any(has_lost_a_test) {
+        for (program, batch) in programs {
+            meaning::charge_for_refused_items(program, batch);
+        }
+    }
+    Ok(built)
 }
 
-async fn build_batch(
+pub async fn build_batch(
     exercise: Exercise<'_>,
-    kind: &CrateExercise,
+    entry: &RustEntry,
     own: &OwnCrate,
     batch: &Batch,
     time: Duration,
 ) -> Result<BuiltBatch, HostError> {
-    let check = &kind.entries[batch.entry].check;
-    let settings = &exercise.problem().build;
+    let problem = exercise.problem();
     let recipe = TestRecipe {
         own,
-        tests: batch
-            .source
-            .as_ref()
-            .zip(check.code().map(|(_, placement)| placement)),
-        settings,
-        edition: settings.edition.or(batch.edition),
+        tests: batch.source.as_ref().unwrap_or(&own.source),
+        placement: entry.check.code().map(|(_, placement)| placement),
+        settings: &problem.build,
+        edition: entry
+            .edition
+            .or(problem.build.edition)
+            .or(batch.listing.edition),
+        model: problem.reference_source().or(problem.starter.as_ref()),
         time,
     };
     let builder = &exercise.tools.builder;
-    Ok(match check {
-        Check::Compiles => BuiltBatch::Compiled,
-        Check::Runs => BuiltBatch::Program(as_program(exercise, own, Variant::Plain, time).await?),
-        Check::Tests { .. } | Check::OwnTests { .. } => {
+    Ok(match &entry.check {
+        Check::Compiles | Check::Doctests { .. } => BuiltBatch::Compiled,
+        Check::Runs => build_main(exercise, own, time).await?,
+        Check::OwnTests { .. } => build_own_tests(exercise, recipe, &batch.tests).await?,
+        Check::Tests { .. } => {
             let _slot = exercise.tools.runner.slot().await;
-            BuiltBatch::Tests(build::build_tests(builder, recipe, &batch.tests).await?)
+            BuiltBatch::Tests(
+                build::build_tests(builder, recipe, &batch.tests)
+                    .await?
+                    .into(),
+                Vec::new(),
+            )
         }
         Check::CompileFail { .. } => {
             let _slot = exercise.tools.runner.slot().await;
             BuiltBatch::Rejection(build::build_rejected(builder, recipe).await?)
         }
     })
+}
+
+/// Errors are shown for a build without marks, so that they quote only what the student wrote.
+async fn build_main(
+    exercise: Exercise<'_>,
+    own: &OwnCrate,
+    time: Duration,
+) -> Result<BuiltBatch, HostError> {
+    let checkpoints = Checkpoints::of(exercise.problem(), own, "main");
+    let marked = Checkpoints::marked(std::slice::from_ref(&checkpoints), &own.source);
+    if marked != own.source
+        && let Ok(program) = as_program(exercise, &marked, Variant::Plain, time).await?
+    {
+        return Ok(BuiltBatch::Program(Ok(program), checkpoints));
+    }
+    let plain = as_program(exercise, &own.source, Variant::Plain, time).await?;
+    Ok(BuiltBatch::Program(
+        plain.map_err(Into::into),
+        checkpoints.unmarked(),
+    ))
+}
+
+async fn build_own_tests(
+    exercise: Exercise<'_>,
+    recipe: TestRecipe<'_>,
+    tests: &[String],
+) -> Result<BuiltBatch, HostError> {
+    let builder = &exercise.tools.builder;
+    let source = pieces::without_absent_test_modules(&recipe.own.source);
+    let checkpoints: Vec<Checkpoints> = tests
+        .iter()
+        .map(|it| Checkpoints::of(exercise.problem(), recipe.own, it))
+        .collect();
+    let marked = Checkpoints::marked(&checkpoints, &source);
+    let _slot = exercise.tools.runner.slot().await;
+    let mut program = build::build_tests(
+        builder,
+        TestRecipe {
+            tests: &marked,
+            ..recipe
+        },
+        tests,
+    )
+    .await?;
+    if program.first_refusal.is_some() && marked != source {
+        let plain = build::build_tests(
+            builder,
+            TestRecipe {
+                tests: &source,
+                ..recipe
+            },
+            tests,
+        )
+        .await?;
+        if tests
+            .iter()
+            .any(|it| program.refusal(it).is_some() && plain.refusal(it).is_none())
+        {
+            return Ok(BuiltBatch::Tests(
+                plain.into(),
+                checkpoints.into_iter().map(Checkpoints::unmarked).collect(),
+            ));
+        }
+        (program.refused_tests, program.first_refusal) = (plain.refused_tests, plain.first_refusal);
+    }
+    Ok(BuiltBatch::Tests(program.into(), checkpoints))
 }

@@ -6,7 +6,7 @@ use rjudge_problem::submission::{FileId, Source};
 use rjudge_problem::{Check, Problem};
 use serde::Serialize;
 
-use super::project::without_gaps;
+use super::project_files::without_gaps;
 use crate::exercise::rust_suite::RustSuite;
 
 /// A file of public tests, or the driver.
@@ -67,7 +67,7 @@ pub fn public_files(problem: &Problem, suite: &RustSuite) -> Vec<PublicFile> {
     };
     let mut tests = Vec::new();
     for batch in &suite.batches {
-        let entry = &kind.entries[batch.entry];
+        let entry = &suite.entries[batch.entry];
         if let Some(source) = batch.source.as_ref().filter(|_| entry.is_public) {
             let must_not_compile = matches!(entry.check, Check::CompileFail { .. });
             let stem = format!("example_{}", batch.entry + 1);

@@ -1,8 +1,10 @@
-//! Puts a problem's fixed files in place of the student's. Pure.
+//! Lays a student's files over the starter, and puts the problem's fixed files back. Pure.
 
 use std::path::Path;
 
-use rjudge_problem::submission::{FileId, LIBRARY_FILE, ROOT_FILES, Source};
+use rjudge_problem::submission::{
+    FileId, LIBRARY_FILE, Outline, ROOT_FILES, Source, gathered_from,
+};
 use rjudge_problem::{CrateExercise, Problem};
 
 /// The starter's files that a student may change.
@@ -16,13 +18,33 @@ pub fn open_files(starter: &Source, exercise: &CrateExercise) -> Vec<FileId> {
     starter.files().filter(|file| !is_fixed(file)).collect()
 }
 
-/// `source` with the starter's copy of each fixed file.
-pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &Source) -> Source {
+/// The fixed files that are modules of the starter, each with its path and its place in `source`.
+pub fn fixed_modules(
+    problem: &Problem,
+    exercise: &CrateExercise,
+    source: &Source,
+) -> Vec<(Vec<String>, FileId)> {
     let Some(starter) = problem
         .starter
         .as_ref()
         .filter(|_| !exercise.fixed.is_empty())
     else {
+        return Vec::new();
+    };
+    let modules = Outline::of(starter)
+        .module_files
+        .into_iter()
+        .filter_map(|(module, file)| {
+            let path = starter.path_of(file)?;
+            let is_fixed = exercise.fixed.iter().any(|it| it.as_deref() == Some(path));
+            Some((module, source.file_at(path).filter(|_| is_fixed)?))
+        });
+    modules.filter(|(module, _)| !module.is_empty()).collect()
+}
+
+/// `source` with the starter's copy of each fixed file, and of each file that it names but lacks.
+pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &Source) -> Source {
+    let Some(starter) = &problem.starter else {
         return source.clone();
     };
     let mut source = match place_as_module(starter, exercise, source) {
@@ -42,6 +64,18 @@ pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &So
                 .find(|(fixed, _)| fixed == path)
                 .cloned(),
         );
+    }
+    if starter
+        .modules
+        .iter()
+        .any(|(path, _)| source.file_at(path).is_none())
+    {
+        let reached = gathered_from(&source, &[&source, starter]).modules;
+        let lacking: Vec<_> = reached
+            .into_iter()
+            .filter(|(path, _)| source.file_at(path).is_none())
+            .collect();
+        source.modules.extend(lacking);
     }
     source
 }

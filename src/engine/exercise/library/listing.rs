@@ -2,29 +2,30 @@
 //!
 //! Macros can make tests, so their names come from building them with the reference.
 
-use rjudge_problem::submission::Source;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use rjudge_problem::submission::pieces::{self, PieceRole};
-use rjudge_problem::{Check, CrateExercise, Edition, Fault, Problem, RustEntry, Selection};
-use serde::{Deserialize, Serialize};
+use rjudge_problem::submission::{PieceGraph, Source};
+use rjudge_problem::{Check, Fault, Placement, Problem, RustEntry, Selection};
 
 use super::{building, running};
-use crate::build::{OwnCrate, TestProgram};
+use crate::build::{OwnCrate, Rejection, TestPlace, TestProgram};
 use crate::exercise::context::Exercise;
-use crate::exercise::rust_suite::BuiltBatch;
+use crate::exercise::rust_suite::{Batch, BuiltBatch, CHECKS, Listed, Listing};
 use crate::run::{Blob, HELPER_LIMITS};
 
-/// Every test in the code of one entry, selected or not. The cache keeps one for each entry.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Listing {
-    pub tests: Vec<Listed>,
-    pub edition: Option<Edition>,
-}
+/// Tests inside the crate get this if they need it. A pasted `mod tests { use super::*; … }` reaches
+/// the crate's items through it.
+const GLOB: &str = "\n#[allow(unused_imports)]\nuse super::*;\n";
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Listed {
-    /// The position of its file among those of the source, and its line.
-    pub place: Option<(usize, usize)>,
-    pub path: String,
+impl Listing {
+    /// `source` as it is compiled.
+    pub fn completed(&self, source: &Source) -> Source {
+        let mut source = source.clone();
+        source.text += if self.needs_glob { GLOB } else { "" };
+        source
+    }
 }
 
 /// Whether two entries choose among the same `#[test]` functions.
@@ -36,15 +37,79 @@ pub fn has_same_code(one: &RustEntry, other: &RustEntry) -> bool {
     }
 }
 
-fn selection(entry: &RustEntry) -> Option<&Selection> {
+pub fn selection(entry: &RustEntry) -> Option<&Selection> {
     match &entry.check {
         Check::Tests { selection, .. } | Check::OwnTests { selection } => Some(selection),
-        Check::CompileFail { .. } | Check::Runs | Check::Compiles => None,
+        Check::CompileFail { .. } | Check::Doctests { .. } | Check::Runs | Check::Compiles => None,
     }
 }
 
+fn is_inside(entry: &RustEntry) -> bool {
+    matches!(entry.check.code(), Some((_, Placement::Inside(_))))
+}
+
+/// The items of `entry` that no test uses, and that are there to be compiled with the crate.
+///
+/// A module that other files of tests have too is a library, whose items need not all be used.
+fn checks(
+    entries: &[RustEntry],
+    entry: &RustEntry,
+    listing: &Listing,
+    unused: &[TestPlace],
+) -> Vec<TestPlace> {
+    let (Check::Tests { source, .. }, false) = (&entry.check, entry.is_doctest) else {
+        return Vec::new();
+    };
+    let tests: Vec<String> = listing.tests.iter().map(|it| it.path.clone()).collect();
+    let graph = PieceGraph::of(source, &tests);
+    let piece_at = |place: &TestPlace| graph.at(place.file_in(source)?, place.offset);
+    let roots = graph
+        .positions()
+        .filter(|it| graph.pieces[*it].makes_tests());
+    let placed: BTreeSet<&String> = roots
+        .clone()
+        .flat_map(|it| &graph.pieces[it].tests)
+        .collect();
+    let may_make_tests = tests.iter().any(|it| it != CHECKS && !placed.contains(it));
+    let is_call = |it: &usize| graph.pieces[*it].role == PieceRole::MacroCall;
+    let calls = graph.positions().filter(|it| may_make_tests && is_call(it));
+    let unused: BTreeSet<usize> = unused.iter().filter_map(piece_at).collect();
+    let needed = graph.needed_by(roots.chain(calls), &|it| unused.contains(&it));
+    let uses = listing.uses.iter().flatten();
+    let using: BTreeSet<usize> = uses.filter_map(|it| piece_at(&it.place)).collect();
+    let others = entries
+        .iter()
+        .filter(|it| !has_same_code(it, entry))
+        .filter_map(|it| it.check.source());
+    let libraries: BTreeSet<&str> = others
+        .flat_map(|it| &it.modules)
+        .map(|(_, text)| text.as_str())
+        .collect();
+    let is_check = |position: &usize| {
+        let piece = &graph.pieces[*position];
+        let is_nameless =
+            piece.name.is_none() && piece.defines.is_empty() && piece.role != PieceRole::Import;
+        let is_glob = piece.role == PieceRole::Import && piece.name.is_none();
+        let is_named_check = listing.uses.is_none() && tests.iter().any(|it| it == CHECKS);
+        !needed[*position]
+            && !is_glob
+            && !piece.makes_tests()
+            && !libraries.contains(source.text_of(piece.file))
+            && (using.contains(position)
+                || is_named_check
+                || (is_nameless && listing.uses.is_none()))
+    };
+    let checks = graph
+        .positions()
+        .filter(is_check)
+        .map(|it| &graph.pieces[it]);
+    checks
+        .map(|it| TestPlace::of(source, it.file, it.code_start))
+        .collect()
+}
+
 /// Without a reference, the tests are those that the entry names, or else those written out.
-pub fn from_tokens(problem: &Problem, entry: &RustEntry) -> Listing {
+pub fn from_tokens(problem: &Problem, entries: &[RustEntry], entry: &RustEntry) -> Listing {
     let source = entry.check.source().or(problem.starter.as_ref());
     let pieces = source
         .map(|source| pieces::pieces(source, &[]))
@@ -53,57 +118,122 @@ pub fn from_tokens(problem: &Problem, entry: &RustEntry) -> Listing {
         .iter()
         .filter(|piece| piece.role == PieceRole::Test)
         .filter_map(|piece| piece.path());
+    let place_of = |path: &str| {
+        let source = entry.check.source()?;
+        let piece = pieces.iter().find(|it| {
+            it.tests.iter().any(|it| it == path) || it.path().as_deref() == Some(path)
+        })?;
+        let line = source.text_of(piece.file)[..piece.code_start]
+            .matches('\n')
+            .count()
+            + 1;
+        Some((source.files().position(|it| it == piece.file)?, line))
+    };
     let named = selection(entry).and_then(|selection| selection.names.clone());
     let tests = named
         .unwrap_or_else(|| written.collect())
         .into_iter()
-        .map(|path| Listed { place: None, path });
-    Listing {
+        .map(|path| Listed {
+            place: place_of(&path),
+            path,
+        });
+    // `pack` writes the glob into a student's copy if the tests need it.
+    let imports_from_crate = |source: &Source| {
+        ["use crate::", "use super::"]
+            .iter()
+            .any(|it| source.text.lines().any(|line| line.starts_with(it)))
+    };
+    let mut listing = Listing {
         tests: tests.collect(),
-        edition: None,
-    }
+        needs_glob: is_inside(entry)
+            && !(problem.is_examples_only && source.is_some_and(imports_from_crate)),
+        ..Listing::default()
+    };
+    listing.checks = checks(entries, entry, &listing, &[]);
+    listing.tests.retain(|it| it.path != CHECKS);
+    listing
 }
 
 /// Gives a listing for each entry. Code that several entries share is built only once.
 pub async fn from_reference(
     exercise: Exercise<'_>,
-    kind: &CrateExercise,
+    entries: &[RustEntry],
     own: &OwnCrate,
 ) -> Result<Vec<Listing>, Fault> {
     let mut listings: Vec<Listing> = Vec::new();
-    for (position, entry) in kind.entries.iter().enumerate() {
-        let earlier = kind.entries[..position]
+    for (position, entry) in entries.iter().enumerate() {
+        let earlier = entries[..position]
             .iter()
             .position(|earlier| has_same_code(earlier, entry));
         listings.push(match earlier {
             Some(earlier) => listings[earlier].clone(),
-            None => of_entry(exercise, kind, own, position).await?,
+            None => {
+                let (batch, built) = whole_entry(exercise, entry, own).await?;
+                completed(exercise, entries, entry, &batch, &built).await?
+            }
         });
     }
     Ok(listings)
 }
 
-async fn of_entry(
+/// Builds all the code of `entry` with the reference, whichever tests it selects.
+pub async fn whole_entry(
     exercise: Exercise<'_>,
-    kind: &CrateExercise,
+    entry: &RustEntry,
     own: &OwnCrate,
-    position: usize,
-) -> Result<Listing, Fault> {
-    let entry = &kind.entries[position];
-    if selection(entry).is_none() {
-        return Ok(Listing::default());
+) -> Result<(Batch, BuiltBatch), Fault> {
+    let mut needs_glob = is_inside(entry) && selection(entry).is_none();
+    loop {
+        let listing = Listing {
+            needs_glob,
+            ..Listing::default()
+        };
+        let batch = Batch {
+            entry: 0,
+            source: entry.check.source().map(|it| listing.completed(it)),
+            tests: Vec::new(),
+            listing: Arc::new(listing),
+        };
+        let built = Box::pin(building::build_batch(
+            exercise,
+            entry,
+            own,
+            &batch,
+            HELPER_LIMITS.compile_time,
+        ))
+        .await?;
+        let is_refused =
+            matches!(&built, BuiltBatch::Tests(program, _) if program.executable.is_none());
+        if needs_glob || !is_refused || !is_inside(entry) {
+            return Ok((batch, built));
+        }
+        needs_glob = true;
     }
-    let source = entry.check.source();
-    let BuiltBatch::Tests(program) = building::whole_entry(exercise, kind, own, position).await?
-    else {
-        return Ok(Listing::default());
-    };
-    let mut tests = list(exercise, &program, entry, source).await?;
-    tests.sort();
-    Ok(Listing {
-        tests,
-        edition: program.edition,
-    })
+}
+
+/// The listing of a batch from [`whole_entry`], with all that its build shows.
+pub async fn completed(
+    exercise: Exercise<'_>,
+    entries: &[RustEntry],
+    entry: &RustEntry,
+    batch: &Batch,
+    built: &BuiltBatch,
+) -> Result<Listing, Fault> {
+    let mut listing = Listing::clone(&batch.listing);
+    match built {
+        BuiltBatch::Tests(program, _) => {
+            listing.tests = list(exercise, program, entry, entry.check.source()).await?;
+            listing.tests.sort();
+            listing.edition = program.edition;
+            listing.uses = Some(program.uses.clone());
+            listing.checks = checks(entries, entry, &listing, &program.unused);
+        }
+        BuiltBatch::Rejection(Rejection::Refused(codes, _)) => {
+            listing.error_codes.clone_from(codes)
+        }
+        _ => {}
+    }
+    Ok(listing)
 }
 
 /// The paths of the tests in an executable that was built with the reference.
@@ -128,7 +258,8 @@ async fn list(
         |message: &str, details: &str| problem.error_at(&entry.place, message).and(details, true);
     let Some(executable) = &program.executable else {
         let errors = program
-            .first_refusal()
+            .first_refusal
+            .as_ref()
             .map(|refused| format!("\n{}", refused.error))
             .unwrap_or_default();
         return Err(invalid(

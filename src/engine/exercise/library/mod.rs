@@ -7,15 +7,19 @@
 mod batching;
 mod building;
 mod editor;
+mod entries;
 mod fixed_files;
 mod listing;
+mod meaning;
 mod outcome;
 mod preparing;
 mod project;
+mod project_files;
 mod proving;
 mod running;
 mod subject;
 pub mod survey;
+mod trimming;
 
 pub use building::{build, compile};
 pub use editor::{PublicFile, public_files, root_file};

@@ -4,6 +4,7 @@ use rjudge_base::Location;
 use rjudge_problem::submission::{Outline, Placed, Source};
 use rjudge_problem::{Check, Fault, Problem, RustEntry};
 
+use super::editor::root_file;
 use crate::build::Refused;
 use crate::exercise::detail::{self, Detail};
 use crate::exercise::rust_suite::RustTest;
@@ -17,6 +18,9 @@ const MAX_STATEMENT_LINES: usize = 12;
 /// A macro of the student's can put any text in a diagnostic, the test's source included. So this
 /// gives only the error's code, and a name only if the reference exports it.
 pub fn hint(problem: &Problem, refused: &Refused) -> String {
+    if let Some(reason) = &refused.reason {
+        return format!("A hidden test is refused: {reason}.");
+    }
     let mut codes = refused
         .error
         .complaints
@@ -70,9 +74,11 @@ pub fn detail(
     entry: &RustEntry,
     trial: &Trial,
 ) -> Result<Detail, Fault> {
-    let source = match &test.location {
-        Some(at) => format!("{}:{}", at.file, at.line),
-        None => format!(
+    let source = match (&test.location, entry.check.source()) {
+        (Some(at), _) => format!("{}:{}", at.file, at.line),
+        (None, Some(source)) if entry.is_public => source.name.clone(),
+        (None, None) if entry.is_public => root_file(problem).to_owned(),
+        (None, _) => format!(
             "{}:{}",
             problem.file.name,
             entry.place.line_in(&problem.file)

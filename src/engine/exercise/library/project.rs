@@ -1,13 +1,12 @@
 //! What a student gets of a crate problem: its description, and a project to start from.
 
-use std::path::Path;
-
 use rjudge_problem::submission::scan::ItemKind;
-use rjudge_problem::submission::{EntryPoint, FileId, Outline, Source, tokens};
+use rjudge_problem::submission::{EntryPoint, FileId, Outline, Source};
 use rjudge_problem::value::Value;
 use rjudge_problem::{Check, CrateExercise, Driver, Example, Placement, Problem, RustEntry};
 
 use super::fixed_files::open_files;
+use super::project_files::{INSIDE_FOLDER, without_gaps};
 use crate::exercise::function;
 use crate::exercise::rust_suite::RustSuite;
 use crate::exercise::starter::{self, Starter};
@@ -29,8 +28,8 @@ pub struct PublicTests<'a> {
 }
 
 /// There is one item for each public entry.
-pub fn public_tests<'a>(kind: &'a CrateExercise, suite: &RustSuite) -> Vec<PublicTests<'a>> {
-    let public = kind
+pub fn public_tests<'a>(suite: &'a RustSuite) -> Vec<PublicTests<'a>> {
+    let public = suite
         .entries
         .iter()
         .enumerate()
@@ -48,36 +47,11 @@ pub fn public_tests<'a>(kind: &'a CrateExercise, suite: &RustSuite) -> Vec<Publi
         PublicTests {
             position,
             entry,
-            source: source.map(without_gaps),
+            source: source.cloned(),
             names,
         }
     };
     public.map(describe).collect()
-}
-
-/// `source` without the runs of blank lines that are left where tests were taken out.
-pub(super) fn without_gaps(source: &Source) -> Source {
-    let mut tidy = source.clone();
-    for file in source.rust_files() {
-        let text = source.text_of(file);
-        let literals = tokens::literal_ranges(text);
-        let mut offset = 0;
-        let mut kept = String::new();
-        for line in text.split_inclusive('\n') {
-            offset += line.len();
-            if literals
-                .iter()
-                .any(|literal| literal.contains(&(offset - 1)))
-            {
-                kept += line;
-            } else if !line.trim().is_empty() || !(kept.is_empty() || kept.ends_with("\n\n")) {
-                kept += line.trim_end();
-                kept.push('\n');
-            }
-        }
-        *tidy.text_mut(file) = kept.trim_end().to_owned() + "\n";
-    }
-    tidy
 }
 
 /// Nothing is compiled for this, so it shows only files that no hidden entry uses.
@@ -85,14 +59,16 @@ pub fn task(kind: &CrateExercise) -> Task {
     let mut shown: Vec<String> = Vec::new();
     let mut is_complete = true;
     for entry in kind.entries.iter().filter(|entry| entry.is_public) {
-        let Some(source) = entry.check.source() else {
+        // The file of doctests may be the reference.
+        is_complete &= !matches!(entry.check, Check::Doctests { .. });
+        let Some((source, _)) = entry.check.code() else {
             continue;
         };
         let uses_it = |other: &RustEntry| {
             other
                 .check
                 .source()
-                .is_some_and(|other| other.text == source.text)
+                .is_some_and(|other| other.files().any(|it| other.text_of(it) == source.text))
         };
         let is_whole = match &entry.check {
             Check::Tests { selection, .. } => {
@@ -148,52 +124,22 @@ pub fn starter(
         .clone()
         .unwrap_or_else(|| Source::new("lib.rs", EMPTY_CRATE));
     let mut files: Vec<(String, String)> = Vec::new();
-    let mut seen = Vec::new();
-    for PublicTests {
-        position,
-        entry,
-        source: tests,
-        ..
-    } in public_tests(kind, suite)
-    {
-        let (Check::Tests { placement, .. }, Some(mut tests)) = (&entry.check, tests) else {
+    for batch in &suite.batches {
+        let entry = &suite.entries[batch.entry];
+        let (Check::Tests { placement, .. }, Some(tests), true) =
+            (&entry.check, &batch.source, entry.is_public)
+        else {
             continue;
         };
-        if seen.contains(&tests) {
-            continue;
+        if let Placement::Inside(module) = placement {
+            declare_tests(
+                &mut source,
+                module,
+                &tests.name,
+                &format!("public_{}", batch.entry + 1),
+            );
         }
-        seen.push(tests.clone());
-        run_ignored_too(&mut tests);
-        let stem = Path::new(&tests.name)
-            .file_stem()
-            .filter(|_| tests.name.ends_with(".rs"));
-        let mut name = stem
-            .map_or("public".into(), |stem| stem.to_string_lossy())
-            .into_owned();
-        if name == "driver"
-            || name == "lib"
-            || files
-                .iter()
-                .any(|(path, _)| path.ends_with(&format!("/{name}.rs")))
-        {
-            name = format!("{name}_{}", position + 1);
-        }
-        let main = match placement {
-            Placement::Beside => format!("tests/{name}.rs"),
-            Placement::Inside(module) => {
-                // Cargo must not take these for tests of their own, so they go in a folder.
-                let path = format!("tests/inside/{name}.rs");
-                tests.text += "\n#[allow(unused_imports)]\nuse super::*;\n";
-                declare_tests(
-                    &mut source,
-                    module,
-                    &path,
-                    &format!("public_{}", position + 1),
-                );
-                path
-            }
-        };
-        files.extend(starter::files_of(&tests, &main));
+        files.extend(starter::files_of(tests, &tests.name));
     }
     if let Some(driver) = &kind.driver {
         files.extend(starter::files_of(
@@ -203,7 +149,7 @@ pub fn starter(
     }
     let is_imported = files
         .iter()
-        .any(|(path, _)| !path.starts_with("tests/inside/"));
+        .any(|(path, _)| !path.starts_with(INSIDE_FOLDER));
     let is_program = !is_imported && Outline::of(&source).mains().next().is_some();
     let root = if is_program {
         "src/main.rs"
@@ -215,24 +161,7 @@ pub fn starter(
         .and_then(|file| source.path_of(*file));
     let main_file = open.map_or(root.to_owned(), |path| format!("src/{path}"));
     files.extend(starter::files_of(&source, root));
-    Starter {
-        package: kind.name.clone(),
-        main_file,
-        files,
-    }
-}
-
-/// The judge counts ignored tests, so `cargo test` must run them too.
-fn run_ignored_too(tests: &mut Source) {
-    for file in tests.rust_files() {
-        let is_ignore =
-            |line: &&str| line.trim().starts_with("#[ignore") && line.trim().ends_with(']');
-        let lines = tests
-            .text_of(file)
-            .split_inclusive('\n')
-            .filter(|line| !is_ignore(line));
-        *tests.text_mut(file) = lines.collect();
-    }
+    Starter { main_file, files }
 }
 
 /// Declares the tests at `path` of the project as the child `name` of `module`.

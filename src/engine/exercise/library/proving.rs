@@ -1,7 +1,7 @@
 //! Proves a crate problem's suite on the reference, before any student is judged by it.
 
 use futures_util::stream::{self, StreamExt};
-use rjudge_problem::{CrateExercise, Fault, Verdict};
+use rjudge_problem::{Fault, Verdict};
 
 use super::{building, listing, outcome, running};
 use crate::build::OwnCrate;
@@ -10,32 +10,26 @@ use crate::exercise::rust_suite::{Batch, BuiltBatch, RustSuite, Scope};
 use crate::run::HELPER_LIMITS;
 
 /// Checks that the reference passes every test, and that no public batch holds a hidden one.
-pub async fn prove(
-    exercise: Exercise<'_>,
-    kind: &CrateExercise,
-    own: &OwnCrate,
-    suite: &RustSuite,
-) -> Result<(), Fault> {
+pub async fn prove(exercise: Exercise<'_>, own: &OwnCrate, suite: &RustSuite) -> Result<(), Fault> {
     let problem = exercise.problem();
     let built = &building::batches(
         exercise,
-        kind,
         own,
-        &suite.batches,
+        suite,
         Scope::Everything,
         HELPER_LIMITS.compile_time,
     )
     .await?;
     for (batch, built) in suite.batches.iter().zip(built) {
-        let entry = &kind.entries[batch.entry];
-        let Some(BuiltBatch::Tests(program)) = built else {
+        let entry = &suite.entries[batch.entry];
+        let Some(BuiltBatch::Tests(program, _)) = built else {
             continue;
         };
-        if !entry.is_public || batch.source.is_none() {
+        if !entry.is_public || batch.source.is_none() || program.executable.is_none() {
             continue;
         }
         let present = listing::paths(exercise, program, entry).await?;
-        if holds_a_hidden_test(kind, suite, batch, &present) {
+        if holds_a_hidden_test(suite, batch, &present) {
             let message = "a macro makes public and hidden tests together, \
                            so they cannot be kept apart; put them in separate files";
             return Err(problem.error_at(&entry.place, message).into());
@@ -44,7 +38,7 @@ pub async fn prove(
     let run = |position: usize| async move {
         let test = &suite.tests[position];
         let batch = built[test.batch].as_ref();
-        let trial = running::trial(exercise, batch, test, &kind.entries[test.entry]).await;
+        let trial = running::trial(exercise, batch, test, suite).await;
         (test, trial)
     };
     let mut trials = stream::iter(0..suite.tests.len())
@@ -52,7 +46,7 @@ pub async fn prove(
         .buffered(exercise.tools.runner.jobs());
     while let Some((test, trial)) = trials.next().await {
         let trial = trial?;
-        let entry = &kind.entries[test.entry];
+        let entry = &suite.entries[test.entry];
         if trial.verdict != Verdict::Accepted {
             let message = format!(
                 "the reference gets {} on a test from here; \
@@ -75,17 +69,12 @@ pub async fn prove(
     Ok(())
 }
 
-fn holds_a_hidden_test(
-    kind: &CrateExercise,
-    suite: &RustSuite,
-    public: &Batch,
-    present: &[String],
-) -> bool {
-    let text_of = |batch: &Batch| kind.entries[batch.entry].check.source();
+fn holds_a_hidden_test(suite: &RustSuite, public: &Batch, present: &[String]) -> bool {
+    let text_of = |batch: &Batch| suite.entries[batch.entry].check.source();
     let hidden = suite
         .batches
         .iter()
-        .filter(|batch| !kind.entries[batch.entry].is_public && text_of(batch) == text_of(public));
+        .filter(|batch| !suite.entries[batch.entry].is_public && text_of(batch) == text_of(public));
     let mut hidden_only = hidden
         .flat_map(|batch| &batch.tests)
         .filter(|test| !public.tests.contains(test));

@@ -1,16 +1,24 @@
 //! Runs one Rust test in a process of its own, and reads what the runner reports.
 
-use rjudge_base::{Location, shorten};
-use rjudge_problem::{Check, Fault, HELPER_FOLDER, RustEntry, Verdict};
+use std::hash::{BuildHasher, RandomState};
 
-use crate::build::{
-    CompileError, Executable, Refused, Rejection, TestProgram, with_written_macros,
-};
+use rjudge_base::{Bytes, Location, shorten};
+use rjudge_problem::{Check, Fault, HELPER_FOLDER, RustEntry, Surroundings, Verdict};
+
+use crate::build::{CompileError, Executable, Rejection, TestProgram};
+use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
-use crate::exercise::rust_suite::{BuiltBatch, RustTest};
+use crate::exercise::rust_suite::{Batch, BuiltBatch, CHECKS, RustSuite, RustTest};
 use crate::exercise::trial::{Assessment, Reason, Trial};
 use crate::run::{Blob, Execution, Failure, Panic, PanicPlace};
 
+/// Cargo runs a test on a thread with a stack of this size, and a doctest on a program's main thread.
+const TEST_STACK: Bytes = Bytes::mib(2);
+const DOCTEST_STACK: Bytes = Bytes::mib(8);
+/// The errors for a name that does not exist. They do not show that a type refuses a wrong use.
+const MISSING_NAME: [&str; 8] = [
+    "E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0531", "E0583",
+];
 const MAX_MESSAGE_CHARS: usize = 60_000;
 
 /// The fields of the runner's one answer.
@@ -26,45 +34,71 @@ pub fn fields(execution: &Execution) -> Result<Option<Vec<String>>, Fault> {
 
 pub async fn trial(
     exercise: Exercise<'_>,
-    batch: Option<&BuiltBatch>,
+    built: Option<&BuiltBatch>,
     test: &RustTest,
-    entry: &RustEntry,
+    suite: &RustSuite,
 ) -> Result<Trial, Fault> {
-    match batch {
+    let (entry, batch) = (&suite.entries[test.entry], &suite.batches[test.batch]);
+    match built {
         None => Ok(Trial::without_run(Verdict::Skipped, Reason::None)),
         Some(BuiltBatch::Compiled) => Ok(Trial::without_run(Verdict::Accepted, Reason::None)),
-        Some(BuiltBatch::Rejection(rejection)) => Ok(judge_rejection(rejection, &entry.check)),
-        Some(BuiltBatch::Program(Err(error))) => Ok(Trial::does_not_compile(Refused {
-            error: error.clone(),
-            word: None,
-        })),
-        Some(BuiltBatch::Program(Ok(program))) => {
-            let execution = execute(exercise, program, Blob::default(), entry).await?;
-            let assessment = execution.failure.is_none().then(|| Assessment::of(None));
+        Some(BuiltBatch::Rejection(rejection)) => {
+            Ok(judge_rejection(rejection, &entry.check, batch))
+        }
+        Some(BuiltBatch::Program(Err(refused), _)) => Ok(Trial::does_not_compile(refused.clone())),
+        Some(BuiltBatch::Program(Ok(program), checkpoints)) => {
+            let mut execution =
+                execute(exercise, program, Blob::default(), &entry.surroundings).await?;
+            let fault = checkpoints.check(&mut execution.log);
+            let assessment = execution.failure.is_none().then(|| passed_unless(fault));
             Ok(Trial::new(execution, assessment))
         }
-        Some(BuiltBatch::Tests(program)) => run_test(exercise, program, test, entry).await,
+        Some(BuiltBatch::Tests(program, checkpoints)) => {
+            let checkpoints = checkpoints.iter().find(|it| it.function == test.path);
+            run_test(exercise, program, checkpoints, test, entry).await
+        }
     }
+}
+
+fn passed_unless(fault: Option<String>) -> Assessment {
+    fault.map_or_else(|| Assessment::of(None), |why| Assessment::new(0.0, &why))
 }
 
 async fn execute(
     exercise: Exercise<'_>,
     executable: &Executable,
     input: Blob,
-    entry: &RustEntry,
+    surroundings: &Surroundings,
 ) -> Result<Execution, Fault> {
     let limits = &exercise.problem().limits;
     Ok(exercise
         .tools
         .runner
-        .execute_in(executable, &input, limits, &entry.surroundings)
+        .execute_in(executable, &input, limits, surroundings)
         .await?)
 }
 
-fn judge_rejection(rejection: &Rejection, check: &Check) -> Trial {
+fn judge_rejection(rejection: &Rejection, check: &Check, batch: &Batch) -> Trial {
     let wanted = match check {
         Check::CompileFail { code, .. } => code.as_ref(),
         _ => None,
+    };
+    // A solution could cause a missing name or a denied lint in any test. So these count only if the
+    // reference has them too, or if there is no reference to tell.
+    let expected = &batch.listing.error_codes;
+    let counts = |code: &Option<String>| match (wanted, code) {
+        (Some(wanted), code) => code.as_ref() == Some(wanted),
+        (None, Some(name)) if MISSING_NAME.contains(&name.as_str()) => {
+            expected.is_empty()
+                || expected
+                    .iter()
+                    .flatten()
+                    .any(|it| MISSING_NAME.contains(&it.as_str()))
+        }
+        (None, Some(name)) if !name.starts_with("E0") || name == "E0080" => {
+            expected.is_empty() || expected.contains(code)
+        }
+        (None, _) => true,
     };
     match rejection {
         Rejection::Compiles => {
@@ -76,18 +110,15 @@ fn judge_rejection(rejection: &Rejection, check: &Check) -> Trial {
             );
             Trial::without_run(Verdict::WrongAnswer, Reason::Message(why))
         }
-        Rejection::Refused(codes, _)
-            if codes
-                .iter()
-                .any(|code| wanted.is_none() || code.as_ref() == wanted) =>
-        {
+        Rejection::Refused(codes, _) if codes.iter().any(counts) => {
             Trial::without_run(Verdict::Accepted, Reason::None)
         }
         Rejection::Refused(_, refused) => {
             let mut refused = refused.clone();
-            let note =
-                wanted.map(|code| format!("This code must be refused, but with the error {code}."));
-            refused.error.notes.extend(note);
+            refused.error.notes.push(match wanted {
+                Some(code) => format!("This code must be refused, but with the error {code}."),
+                None => "This code must be refused, but not for this reason.".to_owned(),
+            });
             Trial::does_not_compile(refused)
         }
     }
@@ -96,6 +127,7 @@ fn judge_rejection(rejection: &Rejection, check: &Check) -> Trial {
 async fn run_test(
     exercise: Exercise<'_>,
     program: &TestProgram,
+    checkpoints: Option<&Checkpoints>,
     test: &RustTest,
     entry: &RustEntry,
 ) -> Result<Trial, Fault> {
@@ -104,35 +136,67 @@ async fn run_test(
             "there is no test `{}`; keep it, under this name",
             test.path
         ));
-        Trial::does_not_compile(
-            program
-                .first_refusal()
-                .cloned()
-                .unwrap_or(Refused { error, word: None }),
-        )
+        Trial::does_not_compile(program.first_refusal.clone().unwrap_or(error.into()))
     };
     let executable = match (program.refusal(&test.path), &program.executable) {
         (Some(refused), _) => return Ok(Trial::does_not_compile(refused.clone())),
+        (None, Some(_)) if test.path == CHECKS => {
+            return Ok(Trial::without_run(Verdict::Accepted, Reason::None));
+        }
         (None, Some(executable)) => executable,
         (None, None) => return Ok(missing()),
     };
-    let name = format!("{}{}", program.prefix, test.path).into_bytes();
-    let mut execution = execute(exercise, executable, name.into(), entry).await?;
+    let problem = exercise.problem();
+    let secret = format!("{:016x}", RandomState::new().hash_one(()));
+    let stack = if entry.is_doctest {
+        DOCTEST_STACK
+    } else {
+        TEST_STACK
+    };
+    let seed = blake3::hash(format!("{} {}", problem.id(), test.path).as_bytes());
+    let request = [
+        secret.clone(),
+        format!("{}{}", program.prefix, test.path),
+        problem.limits.stack.unwrap_or(stack).0.to_string(),
+        u64::from_le_bytes(std::array::from_fn(|at| seed.as_bytes()[at])).to_string(),
+    ];
+    let variables = program
+        .variables
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"));
+    let request: String = request
+        .into_iter()
+        .chain(variables)
+        .map(|it| it + "\0")
+        .collect();
+    let surroundings = Surroundings {
+        sees_folder: program.names_its_folder,
+        ..Surroundings::clone(&entry.surroundings)
+    };
+    let mut execution = execute(
+        exercise,
+        executable,
+        request.into_bytes().into(),
+        &surroundings,
+    )
+    .await?;
+    let fault = checkpoints.and_then(|it| it.check(&mut execution.log));
     let Some(fields) = fields(&execution)? else {
         return Ok(Trial::new(execution, None));
     };
     let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
     let wrong = |why: &str| Assessment::new(0.0, why);
-    let assessment = match fields[..] {
+    let record = fields.strip_prefix(&[secret.as_str()]).unwrap_or_default();
+    let assessment = match *record {
         ["missing"] => return Ok(missing()),
-        ["returned", "no", _] => Assessment::of(None),
+        ["returned", "no", _] => passed_unless(fault),
         ["returned" | "failed", "yes", _] => wrong("it should panic, but it does not"),
         ["failed", "no", _] => wrong("the test returned an error"),
         ["panicked", "yes", expected, message, ..] if message.contains(expected) => {
-            Assessment::of(None)
+            passed_unless(fault)
         }
         ["panicked", should_panic, expected, message, ref place @ ..] => {
-            let message = anstream::adapter::strip_str(&with_written_macros(message)).to_string();
+            let message = anstream::adapter::strip_str(message).to_string();
             let message = shorten(&message, MAX_MESSAGE_CHARS);
             let panic = panic_at(place, &message, executable, &execution);
             match panic {

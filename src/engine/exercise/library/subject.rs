@@ -13,8 +13,8 @@ pub fn subject<'a>(problem: &'a Problem, kind: &CrateExercise, source: &Source) 
     let checks = || kind.entries.iter().map(|entry| &entry.check);
     let has_own_tests = checks().any(|check| matches!(check, Check::OwnTests { .. }));
     let has_inputs = !problem.written.is_empty() || !problem.generated.is_empty();
-    let tests_call_main = checks().any(|check| match check.source() {
-        Some(tests) => tests.mentions("main("),
+    let tests_call_main = checks().any(|check| match check.code() {
+        Some((tests, _)) => tests.mentions("main("),
         None => matches!(check, Check::Runs),
     });
     let inputs_go_to_main = match &kind.driver {

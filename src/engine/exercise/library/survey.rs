@@ -1,15 +1,16 @@
 //! Tries each entry of a crate problem on the reference, and goes on past those that fail.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use rjudge_base::Bytes;
-use rjudge_problem::{Check, CrateExercise, Fault, Verdict};
+use rjudge_problem::{Check, CrateExercise, Fault, RustEntry, Verdict};
 
-use super::{building, listing, running};
-use crate::build::OwnCrate;
+use super::{building, entries, listing, running};
+use crate::build::{CompileError, OwnCrate};
 use crate::exercise::context::Exercise;
-use crate::exercise::rust_suite::{BuiltBatch, RustTest};
+use crate::exercise::rust_suite::{BuiltBatch, CHECKS, RustSuite, RustTest};
 
 /// How the reference did on one test. It may quote a hidden test, so it is for instructors only.
 pub struct SurveyedTest {
@@ -21,7 +22,7 @@ pub struct SurveyedTest {
 }
 
 /// Every test in an entry's code, selected or not, or the compiler's errors for that code.
-pub type SurveyedEntry = Result<Vec<SurveyedTest>, String>;
+pub type SurveyedEntry = Result<Vec<SurveyedTest>, CompileError>;
 
 /// Gives a result for each entry. It fails if the reference itself does not compile.
 pub async fn survey(
@@ -33,8 +34,15 @@ pub async fn survey(
     };
     let own = building::reference_crate(exercise, kind, source).await?;
     let mut entries = Vec::new();
-    for position in 0..kind.entries.len() {
-        entries.push(survey_entry(exercise, kind, &own, position).await?);
+    for written in &kind.entries {
+        let listed = entries::listed(exercise, kind, written).await?;
+        let mut surveyed = listed.as_ref().map(|_| Vec::new()).map_err(Clone::clone);
+        for entry in listed.unwrap_or_default() {
+            let more = survey_entry(exercise, kind, &own, entry).await?;
+            surveyed =
+                surveyed.and_then(|tests: Vec<_>| Ok(tests.into_iter().chain(more?).collect()));
+        }
+        entries.push(surveyed);
     }
     Ok(entries)
 }
@@ -43,29 +51,44 @@ async fn survey_entry(
     exercise: Exercise<'_>,
     kind: &CrateExercise,
     own: &OwnCrate,
-    position: usize,
+    entry: RustEntry,
 ) -> Result<SurveyedEntry, Fault> {
-    let entry = &kind.entries[position];
-    let built = &building::whole_entry(exercise, kind, own, position).await?;
-    let paths = match (built, &entry.check) {
-        (BuiltBatch::Tests(program), _) => {
-            if let Some(refused) = program.first_refusal() {
-                return Ok(Err(refused.error.to_string()));
-            }
-            listing::paths(exercise, program, entry).await?
+    let (mut batch, built) = listing::whole_entry(exercise, &entry, own).await?;
+    if let BuiltBatch::Tests(program, _) = &built
+        && let Some(refused) = &program.first_refusal
+    {
+        return Ok(Err(refused.error.clone()));
+    }
+    let listing = listing::completed(exercise, &kind.entries, &entry, &batch, &built).await?;
+    let paths: Vec<String> = match (&built, &entry.check) {
+        (BuiltBatch::Tests(..), _) => {
+            let checks = (!listing.checks.is_empty()).then(|| CHECKS.to_owned());
+            listing
+                .tests
+                .iter()
+                .map(|it| it.path.clone())
+                .chain(checks)
+                .collect()
         }
         (_, Check::CompileFail { name, .. }) => vec![name.clone()],
         _ => vec!["main".to_owned()],
+    };
+    batch.listing = Arc::new(listing);
+    let built = &built;
+    let suite = &RustSuite {
+        entries: vec![entry],
+        batches: vec![batch],
+        ..RustSuite::default()
     };
     let run = |path: String| async move {
         let test = RustTest {
             name: path.clone(),
             path,
             location: None,
-            entry: position,
+            entry: 0,
             batch: 0,
         };
-        let trial = running::trial(exercise, Some(built), &test, entry).await?;
+        let trial = running::trial(exercise, Some(built), &test, suite).await?;
         Ok::<_, Fault>(SurveyedTest {
             path: test.path,
             verdict: trial.verdict,

@@ -81,13 +81,15 @@ fn conditions(report: &Report) -> String {
             .map(|test| test.memory_kib)
             .max()
             .unwrap_or(0);
+        let is_rounded = report.tests.iter().any(|test| test.rounded_up);
+        let bound = if is_rounded { "at most " } else { "" };
         parts.push(format!(
-            "time {} of {}",
+            "time {bound}{} of {}",
             duration(time),
             duration(limits.time_ms)
         ));
         parts.push(format!(
-            "memory {} of {}",
+            "memory {bound}{} of {}",
             Bytes::kib(memory),
             Bytes::kib(limits.memory_kib)
         ));

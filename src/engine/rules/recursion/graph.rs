@@ -166,7 +166,13 @@ impl<'a> Items<'a> {
                 item: *item,
                 types: BTreeSet::new(),
             };
-            return namesakes.map(node).collect();
+            // With several bodies, a wrapper that calls the value it holds may never reach itself.
+            let targets: Vec<Node> = namesakes.map(node).collect();
+            return if targets.len() == 1 {
+                targets
+            } else {
+                Vec::new()
+            };
         }
         let mut targets = Vec::from_iter(self.resolve(call.clone(), given));
         if self.types.is_unknown(receiver) {

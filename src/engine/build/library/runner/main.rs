@@ -1,28 +1,26 @@
 //! The library that runs `#[test]` functions in place of the standard runner.
 //!
-//! Descriptor 3 holds a marker byte and the name of one test, or no name to ask for the list.
-//! Descriptor 4 takes one answer in the harness's chunks. Its fields end in a zero byte.
+//! Descriptor 3 holds a marker byte and a request, or nothing more to ask for the list of tests.
+//! Descriptor 4 takes one answer in the harness's chunks. Each field of both ends in a zero byte.
 //!
-//! It needs the unstable crate `test`, so it is compiled only by the judge and is not a module.
-#![feature(test)]
+//! A request has a secret, the test's name, its stack size, its seed, and then its variables. The
+//! answer starts with the secret, so that code which finds the descriptor cannot report a pass.
+//!
+//! It needs unstable features, so it is compiled only by the judge and is not a module. The judge
+//! appends the other files of this folder, and exports the standard macros.
+#![feature(test, tuple_trait, unboxed_closures)]
 
 extern crate test;
 
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::FromRawFd;
-use std::panic;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use test::{ShouldPanic, TestDescAndFn, TestFn};
 
-// Tests call these under names that a solution's own macros do not have.
-pub use std::{
-    assert as Assert, assert_eq as Assert_eq, assert_ne as Assert_ne, debug_assert as Debug_assert,
-    debug_assert_eq as Debug_assert_eq, debug_assert_ne as Debug_assert_ne, matches as Matches,
-    panic as Panic, unreachable as Unreachable,
-};
+pub use standard_types::{returns_standard, returns_standard_like};
 
 const MAX_FIELD_BYTES: usize = 32 << 10;
 
@@ -39,11 +37,23 @@ pub fn run(tests: &[&TestDescAndFn]) {
     let (mut request, mut answer) = unsafe { (File::from_raw_fd(3), File::from_raw_fd(4)) };
     let mut bytes = Vec::new();
     let _ = request.read_to_end(&mut bytes);
-    let name = bytes.get(1..).unwrap_or_default();
-    let fields = match tests.iter().find(|it| it.desc.name.as_slice().as_bytes() == name) {
-        _ if name.is_empty() => tests.iter().flat_map(|it| describe(it)).collect(),
-        Some(test) => run_one(test),
-        None => vec!["missing".to_owned()],
+    drop(request);
+    let request = String::from_utf8_lossy(bytes.get(1..).unwrap_or_default()).into_owned();
+    let fields: Vec<String> = match &Vec::from_iter(request.split_terminator('\0'))[..] {
+        [secret, name, stack, seed, variables @ ..] => {
+            for (name, value) in variables.iter().filter_map(|it| it.split_once('=')) {
+                if std::env::var_os(name).is_none() {
+                    // SAFETY: There is only one thread so far.
+                    unsafe { std::env::set_var(name, value) };
+                }
+            }
+            seeded_random::start(seed.parse().unwrap_or_default());
+            let test = tests.iter().find(|it| it.desc.name.as_slice() == *name);
+            let ending = test.and_then(|test| run_on_thread(test, stack.parse().ok()?));
+            let ending = ending.unwrap_or_else(|| vec!["missing".to_owned()]);
+            [vec![(*secret).to_owned()], ending].concat()
+        }
+        _ => tests.iter().flat_map(|it| describe(it)).collect(),
     };
     let _ = std::io::stdout().flush();
     let mut body = String::new();
@@ -67,19 +77,28 @@ fn describe(test: &TestDescAndFn) -> [String; 3] {
     ]
 }
 
+/// Like the standard runner, this gives the test a thread that has its name.
+fn run_on_thread(test: &TestDescAndFn, stack: usize) -> Option<Vec<String>> {
+    let TestFn::StaticTestFn(function) = test.testfn else {
+        return None;
+    };
+    let should_panic = test.desc.should_panic;
+    let name = test.desc.name.as_slice().replace("__tests::", "");
+    let thread = std::thread::Builder::new().name(name).stack_size(stack);
+    let thread = thread.spawn(move || run_one(function, should_panic));
+    Some(thread.expect("cannot start the test's thread").join().unwrap_or_default())
+}
+
 /// The fields are how the test ended, whether it should panic, the text that its panic should
 /// hold, and then the message and the place.
-fn run_one(test: &TestDescAndFn) -> Vec<String> {
-    let TestFn::StaticTestFn(function) = test.testfn else {
-        return vec!["missing".to_owned()];
-    };
-    let (should_panic, expected) = match test.desc.should_panic {
+fn run_one(function: fn() -> Result<(), String>, should_panic: ShouldPanic) -> Vec<String> {
+    let (should_panic, expected) = match should_panic {
         ShouldPanic::No => (false, ""),
         ShouldPanic::Yes => (true, ""),
         ShouldPanic::YesWithMessage(expected) => (true, expected),
     };
     record_panics();
-    let (ending, details) = match panic::catch_unwind(function) {
+    let (ending, details) = match std::panic::catch_unwind(function) {
         Ok(Ok(())) => ("returned", Vec::new()),
         Ok(Err(_)) => ("failed", Vec::new()),
         Err(payload) => {
@@ -102,8 +121,8 @@ fn run_one(test: &TestDescAndFn) -> Vec<String> {
 /// Panics on other threads are printed as usual.
 fn record_panics() {
     let own_thread = std::thread::current().id();
-    let print = panic::take_hook();
-    panic::set_hook(Box::new(move |info| {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
         let place = info.location();
         let Some(place) = place.filter(|_| std::thread::current().id() == own_thread) else {
             return print(info);
