@@ -238,7 +238,7 @@ fn source(text: &str) -> Option<()> {
     for lexeme in lexemes::lexemes(text)? {
         assert!(text.get(lexeme.range).is_some());
     }
-    for change in rjudge_author::changes(text).unwrap_or_default() {
+    for change in rjudge_problem::submission::mutants::changes(text).unwrap_or_default() {
         change.apply(text);
     }
     let file = Source::new("fuzz.rs", text);

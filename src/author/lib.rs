@@ -8,10 +8,7 @@ mod guess;
 mod idle;
 pub mod import;
 mod margins;
-mod mutants;
 pub mod mutate;
 pub mod summary;
 pub mod template;
 pub mod verify;
-
-pub use mutants::changes;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rjudge_base::Bytes;
 use rjudge_engine::judge::{Judgement, TestResult};
 use rjudge_engine::report::human::duration;
-use rjudge_problem::Verdict;
+use rjudge_problem::{Limits, Verdict};
 
 /// A right solution should use no more than this share of a limit.
 const SAFE_SHARE: f64 = 0.5;
@@ -46,9 +46,17 @@ pub fn suggested_limit(slowest_ms: f64) -> f64 {
 
 /// A warning if a right solution needs so much of a limit that another machine may fail it.
 pub fn near_a_limit(name: &str, judgement: &Judgement) -> Option<String> {
-    let limits = &judgement.problem.limits;
-    let time = slowest(judgement);
-    let memory = largest(judgement);
+    judgement.tests.iter().find_map(|test| {
+        let alike = || judgement.tests.iter().filter(|it| it.group == test.group);
+        let limits = judgement.problem.limits_of(test.group);
+        share_warning(name, test.cpu, test.memory, limits).and_then(|_| {
+            let time = alike().map(|it| it.cpu).max()?;
+            share_warning(name, time, alike().map(|it| it.memory).max()?, limits)
+        })
+    })
+}
+
+fn share_warning(name: &str, time: Duration, memory: Bytes, limits: &Limits) -> Option<String> {
     if time > limits.time.mul_f64(SAFE_SHARE) {
         let [time, limit] = [time, limits.time].map(|time| time.as_secs_f64() * 1e3);
         return Some(format!(
@@ -72,14 +80,15 @@ pub fn barely_caught(name: &str, judgement: &Judgement) -> Option<String> {
     let has_failed =
         |test: &&TestResult| !matches!(test.verdict, Verdict::Accepted | Verdict::Skipped);
     let failed: Vec<&TestResult> = tests.iter().filter(has_failed).collect();
-    let limit = judgement.problem.limits.time;
+    let share = |test: &&TestResult| {
+        test.cpu
+            .div_duration_f64(judgement.problem.limits_of(test.group).time)
+    };
     let is_just_too_slow = |test: &&TestResult| {
-        test.verdict == Verdict::TimeLimit
-            && limit < test.cpu
-            && test.cpu < limit.mul_f64(SAFE_EXCESS)
+        test.verdict == Verdict::TimeLimit && 1.0 < share(test) && share(test) < SAFE_EXCESS
     };
     if failed.iter().all(is_just_too_slow) {
-        let excess = 100.0 * (slowest(judgement).div_duration_f64(limit) - 1.0);
+        let excess = 100.0 * (failed.iter().map(share).fold(0.0, f64::max) - 1.0);
         return Some(format!(
             "{name} exceeds the time limit by only {excess:.0}%, so a faster machine would accept it; \
              add a larger test"

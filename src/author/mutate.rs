@@ -4,12 +4,11 @@ use futures_util::stream::{self, StreamExt};
 use rjudge_engine::exercise::{Prepared, kinds};
 use rjudge_engine::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
 use rjudge_engine::search::SearchOptions;
+use rjudge_problem::submission::mutants::{self, Change};
 use rjudge_problem::submission::{FileId, Source};
 use rjudge_problem::value::Value;
 use rjudge_problem::{Fault, Problem, Verdict};
 use serde::Serialize;
-
-use super::mutants::{self, Change};
 
 /// For each solution. A long one has its changes thinned evenly.
 const MAX_MUTANTS: usize = 300;

@@ -145,8 +145,16 @@ impl Verification {
                 "every test is public, so a table of the examples passes; add hidden ones".into(),
             );
         }
-        if self.examples == 0 {
+        if self.examples == 0 && !problem.kind.as_crate().is_some_and(|it| it.grades_tests()) {
             warnings.push("students have no example to try; add one under [[examples]]".into());
+        }
+        if !problem.build.sanitize
+            && problem.kind.as_crate().is_some()
+            && problem
+                .reference_source()
+                .is_some_and(|it| it.has_word("unsafe"))
+        {
+            warnings.push("the reference has unsafe code, but a memory error can pass; set `sanitize = true` under [build]".into());
         }
         warnings.extend(coverage::unreached_bounds(problem, cases));
         warnings.extend(flaws::whole_floats(problem, cases)?);

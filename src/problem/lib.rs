@@ -20,7 +20,9 @@ pub use format::spec::{self, Difficulty, Edition, Protocol, Scoring, Strictness}
 pub use format::versioned::parse_versioned;
 pub use load::settings::{PACKAGE_KEYS, parse_duration};
 pub use model::codec::{Calls, Codec, Stdin};
-pub use model::crate_exercise::{Check, CrateExercise, Driver, Placement, RustEntry, Selection};
+pub use model::crate_exercise::{
+    Check, CrateExercise, Driver, Placement, Program, RustEntry, Selection,
+};
 pub use model::example::Example;
 pub use model::group::{Group, GroupId};
 pub use model::helper::Helper;
@@ -30,6 +32,8 @@ pub use model::problem::{
     GeneratedBlock, KnownSolution, MAX_TESTS, Problem, Reference, TestData, WrittenTest, rounded,
 };
 pub use model::rules::{ForbiddenItem, Rules};
-pub use model::settings::{BuildSettings, Dependency, HELPER_FOLDER, Limits, Surroundings};
+pub use model::settings::{
+    BuildSettings, Dependency, HELPER_FOLDER, Limits, PackageLayout, Surroundings,
+};
 pub use model::text::Text;
 pub use model::verdict::Verdict;

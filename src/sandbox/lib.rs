@@ -25,7 +25,7 @@ mod reap;
 mod route;
 pub mod signal;
 
-pub use access::Access;
+pub use access::{Access, Grants, PROGRAM_FOLDER, Processes};
 pub use cell::Cell;
 pub use command::{Command, ForkableId, Program, Stream};
 pub use limits::MAX_SCRATCH_ENTRIES;

@@ -24,6 +24,8 @@ pub enum Stop {
         mostly_stack: bool,
     },
     Threads,
+    /// It had more processes at once than this limit.
+    Processes(u32),
     /// It put too many bytes or too many entries in its scratch folder.
     Scratch,
 }

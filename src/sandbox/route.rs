@@ -37,8 +37,10 @@ impl Sandbox {
                 "It needs Linux 5.13 or later with `landlock` listed in /sys/kernel/security/lsm."
             }
             Self::Namespaces => {
-                "It needs unprivileged user namespaces; see `sysctl user.max_user_namespaces` and \
-                 your container's seccomp profile."
+                "It needs unprivileged user namespaces. On Ubuntu, run `sudo sysctl \
+                 kernel.apparmor_restrict_unprivileged_userns=0`. In Docker, add `--security-opt \
+                 seccomp=unconfined --security-opt apparmor=unconfined`. Elsewhere, see `sysctl \
+                 user.max_user_namespaces`."
             }
             Self::None => "It needs /proc and a writable TMPDIR.",
         }

@@ -40,7 +40,7 @@ impl Matcher<'_> {
             .filter(|rival| rival.has_function() && self.file(rival.file).checkout.is_some())
             .filter(|rival| solutions.iter().all(|chosen| chosen.file != rival.file))
             .take(MAX_RIVALS)
-            .map(|rival| self.solution(rival.file))
+            .map(|rival| self.solution(rival.file, task))
             .collect();
         solutions
     }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use rjudge_base::Bytes;
 use rjudge_problem::submission::{
-    self, LIBRARY_FILE, MANIFEST, MAX_SOURCE, Source, helper_crates, tidy_path,
+    self, LIBRARY_FILE, MANIFEST, MAX_SOURCE, PackageFiles, Source, TEST_FOLDER, helper_crates,
+    tidy_path,
 };
 
 use crate::intake::Attempt;
@@ -120,7 +121,23 @@ struct Reader<'a> {
     used: BTreeSet<FileId>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(files: &'a Files) -> Self {
+        let others = files
+            .others
+            .iter()
+            .map(|other| ((other.attempt, other.path.as_str()), other));
+        Self {
+            files,
+            rust: Index::of(&files.rust),
+            manifests: Index::of(&files.manifests),
+            others: others.collect(),
+            spent: Bytes(0),
+            size: Bytes(0),
+            used: BTreeSet::new(),
+        }
+    }
+
     /// Reads the file at `path` in the student's folder, for the crate whose root is `root`.
     fn read(&mut self, root: usize, path: &Path) -> io::Result<Option<Source>> {
         let attempt = self.files.rust[root].attempt;
@@ -149,14 +166,14 @@ impl Reader<'_> {
         Ok(source)
     }
 
-    fn assemble(&mut self, root: usize) -> io::Result<Crate> {
+    fn assemble(&mut self, root: usize, wanted: Option<&PackageFiles>) -> io::Result<Crate> {
         let files = self.files;
         let file = &files.rust[root];
         let own = Path::new(&file.source.name);
         let library = library_for(file, &self.rust, &self.manifests);
         self.size = Bytes(file.source.text.len() as u64);
         self.used.clear();
-        let source = submission::with_modules(file.source.clone(), |relative| {
+        let mut source = submission::with_modules(file.source.clone(), |relative| {
             if relative == MANIFEST {
                 return Ok(library
                     .as_ref()
@@ -167,6 +184,20 @@ impl Reader<'_> {
                 (found, _) => Ok(found),
             }
         })?;
+        if let Some(wanted) = wanted {
+            let folder = tidy_path(&own.with_file_name(TEST_FOLDER));
+            let others = files.rust.iter().filter(|it| it.attempt == file.attempt);
+            let tests = others.filter_map(|it| {
+                Path::new(&it.source.name)
+                    .strip_prefix(&folder)
+                    .ok()?
+                    .to_str()
+            });
+            let tests = Vec::from_iter(tests.filter(|it| !it.contains('/')).map(str::to_owned));
+            source = submission::with_package_files(source, wanted, &tests, |relative| {
+                self.read(root, &own.with_file_name(relative))
+            })?;
+        }
         let source = helper_crates::with_helpers(source, |relative| {
             self.read(root, &own.with_file_name(relative))
         })?;
@@ -178,23 +209,16 @@ impl Reader<'_> {
     }
 }
 
+/// The crate at `root` with the `wanted` files of its package, unless those pass a limit.
+pub fn with_package_files(files: &Files, root: FileId, wanted: &PackageFiles) -> Option<Crate> {
+    Reader::new(files).assemble(root.0, Some(wanted)).ok()
+}
+
 /// Makes a crate of each of the student's Rust files.
 pub fn of(files: &Files) -> Vec<Crate> {
-    let others = files
-        .others
-        .iter()
-        .map(|other| ((other.attempt, other.path.as_str()), other));
-    let mut reader = Reader {
-        files,
-        rust: Index::of(&files.rust),
-        manifests: Index::of(&files.manifests),
-        others: others.collect(),
-        spent: Bytes(0),
-        size: Bytes(0),
-        used: BTreeSet::new(),
-    };
+    let mut reader = Reader::new(files);
     let assemble = |(root, file): (usize, &File)| {
-        reader.assemble(root).unwrap_or_else(|_| Crate {
+        reader.assemble(root, None).unwrap_or_else(|_| Crate {
             source: file.source.clone(),
             modules: Vec::new(),
             is_cut_short: true,

@@ -59,18 +59,19 @@ fn needs_cargo(manifest: &File) -> bool {
     has("dependencies") || has("features") || matches!(edition, Some("2015" | "2018"))
 }
 
-pub fn match_files(intake: &Intake, files: Files, submission: &Submission) -> Matched {
+pub fn match_files(intake: &Intake, mut files: Files, submission: &Submission) -> Matched {
     let tasks = &intake.assignment.tasks;
     let mut matcher = Matcher {
         intake,
         tasks,
         submission,
+        notes: std::mem::take(&mut files.notes),
+        all_files: &files,
         files: &files.rust,
         crates: crates::of(&files),
         rivals: vec![Vec::new(); tasks.len()],
         passed_over: tasks.iter().map(|_| Vec::new()).collect(),
         accounted_for: BTreeSet::new(),
-        notes: files.notes,
     };
     matcher.tie_files();
     let solutions: Vec<Vec<Solution>> = (0..tasks.len())

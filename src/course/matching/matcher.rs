@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rjudge_problem::submission::{EntryPoint, Source};
 
-use super::crates::{Crate, FileId};
+use super::crates::{self, Crate, FileId};
 use crate::grading::{Level, Note, Task, TaskId};
-use crate::intake::files::File;
+use crate::intake::files::{File, Files};
 use crate::intake::{Intake, Submission};
 
 /// What ties a file to a problem, from the weakest to the strongest.
@@ -45,6 +45,8 @@ pub struct Matcher<'a> {
     pub intake: &'a Intake<'a>,
     pub tasks: &'a [Task],
     pub submission: &'a Submission,
+    pub all_files: &'a Files,
+    /// The Rust files among them.
     pub files: &'a [File],
     /// Each file as the root of a crate, in the same order.
     pub crates: Vec<Crate>,
@@ -97,11 +99,15 @@ impl Matcher<'_> {
         self.notes.push(Note::new(level, &self.shown(file), reason));
     }
 
-    pub fn solution(&self, file: FileId) -> Solution {
+    pub fn solution(&self, file: FileId, task: TaskId) -> Solution {
+        let entry = self.entry(task);
+        let package = (entry.package_files())
+            .and_then(|wanted| crates::with_package_files(self.all_files, file, wanted));
+        let whole = package.as_ref().unwrap_or(self.crate_of(file));
         Solution {
             file,
-            modules: self.crate_of(file).modules.clone(),
-            source: self.crate_of(file).source.clone(),
+            modules: whole.modules.clone(),
+            source: whole.source.clone(),
         }
     }
 

@@ -27,7 +27,7 @@ impl Matcher<'_> {
         }
         let mut solutions = Vec::new();
         for file in self.roots_of(&kept, task).into_iter().chain(kept) {
-            let solution = self.solution(file);
+            let solution = self.solution(file, task);
             self.accounted_for.insert(file);
             self.accounted_for.extend(&solution.modules);
             solutions.push(solution);

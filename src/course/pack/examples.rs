@@ -129,10 +129,24 @@ fn add_rust_tests(suite: &RustSuite, bundle: &mut Bundle) -> Vec<Table> {
                 entry.insert("runs".into(), true.into());
             }
             // A crate problem with no entry has just this test.
-            Check::Compiles | Check::Doctests { .. } => continue,
+            Check::Compiles
+            | Check::Doctests { .. }
+            | Check::Catches { .. }
+            | Check::CatchesMutants => continue,
         }
         if !matches!(check, Check::Runs) {
             entry.insert("names".into(), tests.names.into());
+        }
+        if tests.entry.repeat > 1 {
+            entry.insert("repeat".into(), tests.entry.repeat.into());
+        }
+        let leaking = suite
+            .tests
+            .iter()
+            .filter(|it| it.entry == tests.position && it.may_leak);
+        let leaking = Vec::from_iter(leaking.map(|it| it.path.as_str()));
+        if !leaking.is_empty() {
+            entry.insert("may-leak".into(), leaking.into());
         }
         let surroundings = &tests.entry.surroundings;
         let fixtures: Vec<String> = surroundings

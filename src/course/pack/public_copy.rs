@@ -8,7 +8,7 @@ use rjudge_engine::exercise::{RustSuite, crates_to_give, public_tests};
 use rjudge_engine::report::human;
 use rjudge_engine::suite::Case;
 use rjudge_problem::catalogue::PROBLEM_FILE;
-use rjudge_problem::{Fault, Helper, Problem, ProblemError};
+use rjudge_problem::{Fault, Helper, Problem, ProblemError, Program};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
@@ -58,9 +58,13 @@ pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Resu
     add_starting_material(problem, &mut table, &mut bundle);
     add_crates(problem, suite, &mut table, &mut bundle);
     state_unsafe_rule(problem, &mut table);
+    name_programs(problem, &mut table);
+    widen_limits(problem, &mut table);
     let examples = examples::add(problem, &written_examples, cases, suite, &mut bundle)?;
     let has_rust_examples = problem.kind.rust_entries().iter().any(|it| it.is_public);
-    if examples.is_empty() && !has_rust_examples {
+    // Where students write the tests, the copy only checks that their crate compiles.
+    let grades_tests = problem.kind.as_crate().is_some_and(|it| it.grades_tests());
+    if examples.is_empty() && !has_rust_examples && !grades_tests {
         let message = format!(
             "{} has no examples, so a student's copy would have no tests; add [[examples]]",
             problem.file.name
@@ -121,7 +125,11 @@ fn describe_groups(problem: &Problem, statement: &mut Value) {
                     .map(|line| format!(", `{line}`"))
                     .collect();
                 let points = human::points(group.points);
-                let _ = writeln!(text, "* **{}**: {points}/{most}{narrower}", group.name);
+                let _ = write!(text, "* **{}**: {points}/{most}{narrower}", group.name);
+                if group.limits != problem.limits {
+                    let _ = write!(text, ", {:?}, {}", group.limits.time, group.limits.memory);
+                }
+                text.push('\n');
             }
         }
         _ => {}
@@ -195,5 +203,47 @@ fn state_unsafe_rule(problem: &Problem, table: &mut Table) {
         && !forbidden.contains(&"unsafe".into())
     {
         forbidden.push("unsafe".into());
+    }
+}
+
+/// A copy has no reference in which to find the programs.
+fn name_programs(problem: &Problem, table: &mut Table) {
+    let programs = problem
+        .kind
+        .as_crate()
+        .into_iter()
+        .flat_map(|it| &it.programs);
+    let line = |it: &Program| {
+        (
+            it.name.clone(),
+            format!("src/{}", it.root.as_deref().unwrap_or("lib.rs")).into(),
+        )
+    };
+    let programs: Table = programs.map(line).collect();
+    if let Some(Value::Table(written)) = table.get_mut("crate").filter(|_| !programs.is_empty()) {
+        written.insert("programs".into(), programs.into());
+    }
+}
+
+/// A copy has no groups, so it takes the highest limits that any example has.
+fn widen_limits(problem: &Problem, table: &mut Table) {
+    let in_rust = problem
+        .kind
+        .rust_entries()
+        .iter()
+        .map(|it| (it.is_public, it.group));
+    let entries = in_rust.chain(problem.written.iter().map(|it| (it.is_public, it.group)));
+    let (mut time, mut memory) = (problem.limits.time, problem.limits.memory);
+    for limits in entries
+        .filter(|it| it.0)
+        .map(|(_, group)| problem.limits_of(group))
+    {
+        (time, memory) = (time.max(limits.time), memory.max(limits.memory));
+    }
+    if (time, memory) != (problem.limits.time, problem.limits.memory)
+        && let Value::Table(limits) = table.entry("limits").or_insert(Table::new().into())
+    {
+        limits.insert("time".into(), format!("{}ms", time.as_millis()).into());
+        limits.insert("memory".into(), format!("{}KiB", memory.as_kib()).into());
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use rjudge_problem::ProblemError;
-use rjudge_problem::submission::{Source, tidy_path};
+use rjudge_problem::submission::{Source, helper_crates, tidy_path};
+use rjudge_problem::{BuildSettings, ProblemError};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
@@ -41,6 +41,14 @@ pub fn add_code(bundle: &mut Bundle, name: &str, code: &mut Value, source: &Sour
     code.remove("source");
     if source.modules.is_empty() {
         code.insert("source".into(), source.text.trim_start_matches('\n').into());
+        return;
+    }
+    if !helper_crates::of(source).is_empty() {
+        let layout = BuildSettings::default().laid_out(source, "src/lib.rs");
+        for (path, text) in layout.into_problem_files() {
+            bundle.add(&format!("{name}/{path}"), text);
+        }
+        code.insert("file".into(), name.into());
         return;
     }
     // The main file lies deep enough for every path with `..` to stay within the folder.

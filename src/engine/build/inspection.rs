@@ -11,12 +11,11 @@ use super::compiler::layout::Area;
 use super::compiler::own_libraries;
 use super::compiler::probe::Probe;
 use super::compiler::rustc::{self, Compiled};
-use super::compiler::unit::{Product, Unit};
+use super::compiler::unit::{Library, Product, Unit, Variant};
 use super::diagnostics::compile_error::Built;
 use super::diagnostics::messages::code;
 use super::diagnostics::refusals::explain;
 use super::diagnostics::snippet::Sources;
-use super::program::executable::Variant;
 use super::program::recipe::{self, Recipe};
 use super::program::role::Role;
 
@@ -32,6 +31,8 @@ pub enum Form {
         name: String,
         /// Whether it is also compiled with `cfg(test)`.
         is_built_with_tests: bool,
+        /// The main files of its programs.
+        programs: Vec<FileId>,
     },
 }
 
@@ -93,7 +94,7 @@ fn is_generated(span: &DiagnosticSpan) -> bool {
     })
 }
 
-/// Probes the submission's crate, then each of its helper crates.
+/// Probes the submission's crate, each of its helper crates, and each of its programs.
 pub async fn inspect(
     builder: &Builder,
     inspected: Inspected<'_>,
@@ -146,8 +147,26 @@ pub async fn inspect(
         }
         Form::Crate {
             is_built_with_tests,
+            programs,
             ..
         } => {
+            if !programs.is_empty() {
+                let library = Unit {
+                    probe: None,
+                    ..whole.clone()
+                };
+                let compiled = match rustc::compile_cached(builder, &library).await? {
+                    Ok(compiled) => Library::compiled_from(&library, compiled.bytes),
+                    Err(refusal) => return refused(refusal),
+                };
+                units.extend(programs.iter().map(|root| Unit {
+                    name: "program".to_owned(),
+                    product: Product::Program,
+                    root: Area::Solution.path_of(source, *root),
+                    libraries: [&whole.libraries[..], std::slice::from_ref(&compiled)].concat(),
+                    ..whole.clone()
+                }));
+            }
             let host = is_built_with_tests.then(|| pieces::without_tests(source));
             units.extend(host.filter(may_ask_for_tests).map(|host| Unit {
                 libraries: whole.libraries.clone(),

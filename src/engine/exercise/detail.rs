@@ -145,7 +145,9 @@ impl Detail {
         Self {
             reason: reason(trial),
             cause: cause(trial),
-            location: trial.reason.panic().and_then(Panic::own_location).cloned(),
+            location: (trial.reason.panic().and_then(Panic::own_location))
+                .or_else(|| trial.reason.memory_error()?.location.as_ref())
+                .cloned(),
             log: clip_log(&trial.log),
             dialogue: trial.dialogue.clone(),
             ..Self::default()

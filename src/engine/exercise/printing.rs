@@ -16,7 +16,7 @@ pub async fn trial_apart_from_prints(
     case: &Case,
 ) -> Result<Trial, Fault> {
     let problem = exercise.problem();
-    let limits = &problem.limits;
+    let limits = problem.limits_of(case.group);
     // Nobody reads what a hidden test prints, so it need not be run both ways.
     if !case.is_public
         && let Some(Some(muted)) = runnable.muted.get()

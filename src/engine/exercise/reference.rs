@@ -136,7 +136,7 @@ impl Oracle for Exercise<'_> {
         ask_reference(
             *self,
             &case.input,
-            &problem.limits,
+            problem.limits_of(case.group),
             case.surroundings(problem),
         )
         .await

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoints::Checkpoints;
 use crate::build::{
-    CrateUse, Executable, Refused, Rejection, TestPlace, TestProgram, TypedFunction,
+    Advice, CrateUse, Executable, Refused, Rejection, TestPlace, TestProgram, TypedFunction,
 };
 
 /// It is empty for the other kinds of exercise.
@@ -33,6 +33,8 @@ pub struct RustTest {
     pub entry: usize,
     /// A position in [`RustSuite::batches`].
     pub batch: usize,
+    /// Whether it leaks memory with a right solution too.
+    pub may_leak: bool,
 }
 
 /// Tests that are compiled together. They are all public or all hidden.
@@ -77,8 +79,20 @@ pub enum BuiltBatch {
     Tests(Box<TestProgram>, Vec<Checkpoints>),
     Rejection(Rejection),
     Program(Result<Executable, Refused>, Checkpoints),
+    StudentTests(Box<StudentTests>),
     /// The crate compiled, which is all that the batch asks.
     Compiled,
+}
+
+/// A student's own tests, once they have been tried on the reference.
+pub struct StudentTests {
+    /// Their code, without the student's solution.
+    pub source: Source,
+    pub with_reference: TestProgram,
+    /// The paths of those that pass with the reference.
+    pub counted: Vec<String>,
+    /// A warning for each of the others.
+    pub advice: Vec<Advice>,
 }
 
 /// Which tests a solution is built for.

@@ -25,6 +25,7 @@ pub struct Runnable {
     /// The same with its prints left out, once a test has needed that. It holds `None` if the
     /// source does not compile that way.
     pub(super) muted: OnceCell<Option<Executable>>,
+    pub(super) sanitized: OnceCell<Result<Executable, CompileError>>,
 }
 
 impl Runnable {
@@ -33,6 +34,7 @@ impl Runnable {
             source: source.clone(),
             executable,
             muted: OnceCell::new(),
+            sanitized: OnceCell::new(),
         }
     }
 }

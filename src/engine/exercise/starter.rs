@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rjudge_problem::submission::helper_crates::MEMBER_FOLDER;
 use rjudge_problem::submission::{Source, tidy_path, tokens};
 use rjudge_problem::{Dependency, Example, HELPER_FOLDER, Problem};
 
@@ -14,6 +15,8 @@ pub struct Starter {
     pub main_file: String,
     /// Each file by its path in the project.
     pub files: Vec<(String, String)>,
+    /// The lines under `[dependencies]` that lead to the student's other crates.
+    pub members: toml::Table,
 }
 
 impl Starter {
@@ -26,6 +29,7 @@ impl Starter {
         Self {
             main_file: main_file.to_owned(),
             files,
+            members: toml::Table::new(),
         }
     }
 }
@@ -49,19 +53,10 @@ pub fn answered_examples(problem: &Problem, cases: &[Case]) -> Vec<Example> {
 
 /// The files of `source` by their paths in a project, with the main file first, at `main`.
 pub fn files_of(source: &Source, main: &str) -> Vec<(String, String)> {
-    let beside = |path: &str| {
-        tidy_path(&Path::new(main).with_file_name(path))
-            .display()
-            .to_string()
-    };
-    let modules = source
-        .modules
-        .iter()
-        .map(|(path, text)| (beside(path), text.clone()));
-    let inside_project = modules.filter(|(path, _)| !path.starts_with(".."));
-    std::iter::once((main.to_owned(), source.text.trim().to_owned() + "\n"))
-        .chain(inside_project)
-        .collect()
+    let mut files = source.placed_at(main);
+    files[0].1 = source.text.trim().to_owned() + "\n";
+    files.retain(|(path, _)| !path.starts_with(".."));
+    files
 }
 
 /// Every file of the project. `name` is how `rjudge run` finds the problem from inside it.
@@ -80,7 +75,7 @@ pub fn cargo_project(
     let common = [
         (
             "Cargo.toml".to_owned(),
-            manifest(problem, &dev_crates, name),
+            manifest(problem, &dev_crates, &starter.members, name),
         ),
         ("README.md".to_owned(), readme),
         (".gitignore".to_owned(), "/target\n".to_owned()),
@@ -133,7 +128,12 @@ pub fn crates_to_give(problem: &Problem, code: &[&str]) -> BTreeMap<String, Depe
     }
 }
 
-fn manifest(problem: &Problem, dev_crates: &BTreeMap<String, Dependency>, name: &str) -> String {
+fn manifest(
+    problem: &Problem,
+    dev_crates: &BTreeMap<String, Dependency>,
+    members: &toml::Table,
+    name: &str,
+) -> String {
     let build = &problem.build;
     let mut package = build.package_table();
     let first: String = ["name", "version", "edition"]
@@ -153,7 +153,20 @@ fn manifest(problem: &Problem, dev_crates: &BTreeMap<String, Dependency>, name: 
          [dependencies]\n{}\n",
         toml::Value::from(name),
         lines(&build.crates)
+            + &String::from_iter(
+                members
+                    .iter()
+                    .map(|(name, line)| format!("{name} = {line}\n"))
+            )
     );
+    for program in problem.kind.as_crate().iter().flat_map(|it| &it.programs) {
+        let path = tidy_path(&Path::new("src").join(program.root.as_deref().unwrap_or("main.rs")));
+        text += &format!(
+            "[[bin]]\nname = {:?}\npath = {:?}\n\n",
+            program.name,
+            path.display().to_string()
+        );
+    }
     if !dev_crates.is_empty() {
         text += &format!("[dev-dependencies]\n{}\n", lines(dev_crates));
     }
@@ -166,6 +179,9 @@ fn manifest(problem: &Problem, dev_crates: &BTreeMap<String, Dependency>, name: 
         text += &format!("[features]\ndefault = {:?}\n{declared}\n", build.features);
     }
     text += "# This keeps the project out of any workspace around it.\n[workspace]\n";
+    if !members.is_empty() {
+        text += &format!("members = [\"{MEMBER_FOLDER}/*\"]\n");
+    }
     if build
         .all_crates()
         .any(|(_, dependency)| dependency.files().next().is_some())

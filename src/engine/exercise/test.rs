@@ -1,6 +1,6 @@
 //! A test of any kind, as the judge schedules it.
 
-use rjudge_problem::{Fault, GroupId, Problem};
+use rjudge_problem::{Check, Fault, GroupId, Problem};
 
 use super::context::Exercise;
 use super::detail::Detail;
@@ -9,8 +9,12 @@ use super::rust_suite::{RustSuite, RustTest};
 use super::solution::Solution;
 use super::trace::trace;
 use super::trial::{Reason, Trial};
-use super::{kinds, library, reference};
+use super::{kinds, library, reference, sanitizing};
+use crate::run::Failure;
 use crate::suite::{Case, Origin};
+
+const WAS_WAITING: &str = "A hidden test was waiting, not computing. Look for a deadlock, a long sleep, or a read that never ends.";
+const FAILED_LATER: &str = "A hidden test passed at first, and failed when it was run again. Look for a race between threads.";
 
 #[derive(Clone, Copy)]
 pub enum Test<'a> {
@@ -75,7 +79,8 @@ impl<'a> Test<'a> {
     pub async fn run(self, exercise: Exercise<'_>, solution: &Solution) -> Result<Trial, Fault> {
         match (self, &solution.runnable) {
             (Self::Case(case), Ok(runnable)) => {
-                trial_apart_from_prints(exercise, runnable, case).await
+                let plain = trial_apart_from_prints(exercise, runnable, case).await?;
+                Box::pin(sanitizing::check_case(exercise, runnable, case, plain)).await
             }
             (Self::Case(_), Err(error)) => Ok(Trial::does_not_compile(error.clone().into())),
             (Self::Rust(test, suite), _) => {
@@ -92,6 +97,18 @@ impl<'a> Test<'a> {
             }
             // What a case runs holds nothing hidden: it is the student's code and a public driver.
             (Self::Case(_), Reason::DoesNotCompile(refused)) => Some(refused.error.to_string()),
+            (Self::Rust(test, suite), Reason::Message(why))
+                if matches!(suite.entries[test.entry].check, Check::Catches { .. }) =>
+            {
+                Some(why.clone())
+            }
+            (_, Reason::Run(Failure::Idle(_) | Failure::Deadlock { .. })) => {
+                Some(WAS_WAITING.to_owned())
+            }
+            (_, Reason::Run(Failure::MemoryError(error))) => {
+                Some(format!("A hidden test {}.", error.kind))
+            }
+            _ if trial.earlier_passes > 0 => Some(FAILED_LATER.to_owned()),
             _ => None,
         }
     }

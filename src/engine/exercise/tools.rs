@@ -24,7 +24,7 @@ impl Tools {
     ) -> Result<Self, StartError> {
         let builder = Builder::new(sandbox, cache).await?;
         Ok(Self {
-            runner: Runner::new(builder.sandbox(), jobs),
+            runner: Runner::new(builder.sandbox(), sandbox.is_none(), jobs),
             builder,
         })
     }

@@ -8,7 +8,7 @@ use super::kinds;
 use super::solution::BuildRequest;
 use super::trial::{Reason, Trial};
 use crate::build::{PLATFORM, Variant, backtrace};
-use crate::run::{Blob, Failure, Panic, PanicPlace};
+use crate::run::{Failure, Panic, PanicPlace};
 use crate::suite::Case;
 
 /// Line tables slow a build, so only a solution that needs them is built with them, and run again.
@@ -43,11 +43,11 @@ pub async fn trace(
         .execute_in(
             &traced,
             &case.input,
-            &problem.limits,
+            problem.limits_of(case.group),
             case.surroundings(problem),
         )
         .await?;
-    let program = Blob::whole(traced.file.try_clone()?)?.bytes()?;
+    let program = traced.bytes()?;
     if let Some(location) = backtrace::own_line(&program, &execution.backtrace, &traced.names) {
         *place = PanicPlace::CalledFrom(location);
     }

@@ -8,7 +8,7 @@ use rjudge_problem::Verdict;
 use rjudge_problem::compare::TextMismatch;
 
 use crate::build::Refused;
-use crate::run::{Blob, Execution, Failure, Panic};
+use crate::run::{Blob, Execution, Failure, MemoryError, Panic};
 
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Less than this cannot have taken noticeable time to print.
@@ -36,6 +36,13 @@ pub enum Reason {
 impl Reason {
     pub fn message(text: &str) -> Self {
         Self::Message(shorten(text.trim(), MAX_MESSAGE_CHARS))
+    }
+
+    pub fn memory_error(&self) -> Option<&MemoryError> {
+        match self {
+            Self::Run(Failure::MemoryError(error)) => Some(error),
+            _ => None,
+        }
     }
 
     pub fn panic(&self) -> Option<&Panic> {
@@ -116,6 +123,8 @@ pub struct Trial {
     /// Whether it ran out of time after printing enough for that to have mattered.
     pub is_slowed_by_prints: bool,
     pub refused_file: Option<String>,
+    /// How many runs of a repeated test passed before this one.
+    pub earlier_passes: u32,
 }
 
 impl Trial {
@@ -172,6 +181,7 @@ impl Trial {
             actual: execution.answers.first().filter(|_| is_usable).cloned(),
             mismatch,
             dialogue: None,
+            earlier_passes: 0,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::judgement::{Judgement, Searched, TestResult};
 use super::options::{JudgeOptions, Skipping};
 use super::{rule_check, schedule, score};
 use crate::build::toolchain::Toolchain;
-use crate::build::{Builder, CompileError, StartError};
+use crate::build::{Builder, CompileError, StartError, Variant, sanitizer};
 use crate::cache::Cache;
 use crate::exercise::{self, Exercise, Prepared, Scope, Solution, Test, Tools, kinds};
 use crate::rules::{self, Violation};
@@ -53,6 +53,13 @@ impl Engine {
 
     pub fn toolchain(&self) -> &Toolchain {
         self.builder().toolchain()
+    }
+
+    /// Whether this host can judge a problem that has `build.sanitize`.
+    pub async fn can_sanitize(&self) -> bool {
+        Box::pin(sanitizer::libraries(self.builder(), Variant::Sanitized))
+            .await
+            .is_ok()
     }
 
     /// For callers that build something other than a solution.
@@ -110,7 +117,9 @@ impl Engine {
         let problem = prepared.problem();
         let preparing = async {
             let tests = exercise::tests(exercise).await?;
-            self.tools.runner.open_cells_early(tests.len());
+            if !problem.surroundings.has_folder() {
+                self.tools.runner.open_cells_early(tests.len());
+            }
             Ok(tests)
         };
         let testing = async {
@@ -135,7 +144,7 @@ impl Engine {
         let is_scored = options.scope == Scope::Everything;
         let mut judgement = Judgement {
             problem: problem.clone(),
-            sandbox: self.sandbox(),
+            sandbox: self.tools.runner.route_for(&problem.surroundings)?,
             toolchain: self.toolchain().version.clone(),
             compile_error: compiled.as_ref().err().cloned(),
             advice: compiled

@@ -147,6 +147,7 @@ mod tests {
                 requires,
                 requires_examples,
                 domain: None,
+                limits: crate::run::HELPER_LIMITS,
             }
         };
         vec![

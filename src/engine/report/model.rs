@@ -122,6 +122,9 @@ pub struct GroupReport {
     pub total: usize,
     /// What must be passed for it to count.
     pub requires: Vec<String>,
+    /// The limits on each of its tests, if they are not the problem's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limits: Option<ReportedLimits>,
 }
 
 /// The result of one test.
@@ -151,7 +154,7 @@ pub struct TestReport {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[doc(hidden)]
     pub named: bool,
-    /// Why a hidden test does not compile, as far as a student may know.
+    /// Why a hidden test failed, as far as a student may know.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
     pub hint: Option<String>,

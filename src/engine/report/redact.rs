@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rjudge_base::shorten;
 use rjudge_problem::value::{Value, notation};
-use rjudge_problem::{GroupId, Problem, Reference, Verdict, rounded};
+use rjudge_problem::{GroupId, Limits, Problem, Reference, Verdict, rounded};
 
 use super::model::{
     Audience, Counterexample, FORMAT, GroupReport, PlacedError, Report, ReportedLimits, Search,
@@ -12,7 +12,7 @@ use super::model::{
 };
 use super::{human, violations};
 use crate::build::CompileError;
-use crate::exercise::{Cause, Detail};
+use crate::exercise::{Cause, Detail, UNCOUNTED_TEST};
 use crate::judge::Judgement;
 use crate::search::{Findings, Growth, Witness};
 
@@ -22,6 +22,13 @@ const MAX_TEXT_CHARS: usize = 20_000;
 
 fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
+}
+
+fn reported(limits: &Limits) -> ReportedLimits {
+    ReportedLimits {
+        time_ms: milliseconds(limits.time),
+        memory_kib: limits.memory.as_kib(),
+    }
 }
 
 impl Report {
@@ -53,10 +60,7 @@ impl Report {
             total: tests.len(),
             sandbox: Some(judgement.sandbox),
             toolchain: Some(judgement.toolchain.clone()),
-            limits: Some(ReportedLimits {
-                time_ms: milliseconds(problem.limits.time),
-                memory_kib: problem.limits.memory.as_kib(),
-            }),
+            limits: Some(reported(&problem.limits)),
             groups: (0..judgement.scores.len())
                 .filter(|_| problem.has_groups())
                 .map(|at| group_report(judgement, GroupId(at)))
@@ -112,7 +116,9 @@ impl Report {
             counterexample: None,
             search: None,
             violations: self.violations,
-            advice: self.advice,
+            advice: (self.advice.into_iter())
+                .filter(|it| it.lint != UNCOUNTED_TEST)
+                .collect(),
             examples_only: true,
             is_withheld: true,
             notes: self.notes,
@@ -199,7 +205,7 @@ fn test_reports(judgement: &Judgement, audience: Audience) -> Vec<TestReport> {
                 used
             }
         };
-        let limits = &problem.limits;
+        let limits = problem.limits_of(test.group);
         TestReport {
             name: own_name.map_or(numbered, |(name, _)| name.clone()),
             named: own_name.is_some(),
@@ -270,6 +276,7 @@ fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
             .unwrap_or(Verdict::Accepted),
         score: rounded(judgement.scores[id.0]),
         max_score: group.points,
+        limits: (group.limits != judgement.problem.limits).then(|| reported(&group.limits)),
         passed: verdicts()
             .filter(|verdict| *verdict == Verdict::Accepted)
             .count(),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rjudge_problem::{Check, Example, Group, Problem, Rules, Strictness};
+use rjudge_problem::{Check, Example, Group, Limits, Problem, Rules, Strictness};
 
 use super::human::{duration, points};
 use crate::exercise::{Task, kinds};
@@ -35,6 +35,12 @@ struct Headings {
     required: &'static str,
     advises: &'static str,
     no_points: &'static str,
+    a_program: &'static str,
+    write_tests: &'static str,
+    processes: &'static str,
+    loopback: &'static str,
+    sanitized: &'static str,
+    repeated: &'static str,
 }
 
 const ENGLISH: Headings = Headings {
@@ -65,6 +71,12 @@ const ENGLISH: Headings = Headings {
     required: "must have no complaint.",
     advises: "gives advice, which does not change the score.",
     no_points: "A solution that breaks a rule gets no points.",
+    a_program: "A program, which the tests know as",
+    write_tests: "Your own `#[test]` functions, in `src` or `tests`. They earn points by failing on wrong solutions. A test counts only if it passes with a right one.",
+    processes: "The most processes at once, which share these limits:",
+    loopback: "A test can use TCP and UDP on `localhost`, and no other network.",
+    sanitized: "A memory error or a leak fails the test.",
+    repeated: "Some tests must pass many times, with threads that switch at different places.",
 };
 
 const CHINESE: Headings = Headings {
@@ -95,6 +107,12 @@ const CHINESE: Headings = Headings {
     required: "的检查必须通过。",
     advises: "只给出建议，不影响得分。",
     no_points: "违反规则的解答不得分。",
+    a_program: "一个程序，测试中的名字是",
+    write_tests: "你自己的 `#[test]` 函数，放在 `src` 或 `tests` 中。它们在错误的解答上失败才能得分；只有在正确的解答上能通过的测试才算数。",
+    processes: "同时运行的进程共用这些限制，其数量上限为：",
+    loopback: "测试可以在 `localhost` 上使用 TCP 和 UDP，不能使用其他网络。",
+    sanitized: "内存错误或内存泄漏会使测试失败。",
+    repeated: "部分测试必须多次通过，每次线程在不同的位置切换。",
 };
 
 fn fenced(language: &str, text: &str) -> String {
@@ -178,6 +196,19 @@ pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str)
                 .iter()
                 .map(|path| format!("* `{path}` {}\n", words.is_fixed))
                 .collect();
+            if let Some(kind) = problem.kind.as_crate() {
+                for program in &kind.programs {
+                    let file = program.root.as_deref().unwrap_or("main.rs");
+                    let _ = writeln!(
+                        fixed,
+                        "* {} `{}` (`src/{file}`)",
+                        words.a_program, program.name
+                    );
+                }
+                if kind.grades_tests() {
+                    let _ = writeln!(fixed, "* {}", words.write_tests);
+                }
+            }
             let mut entries = problem.kind.rust_entries().iter();
             if problem.starter.is_some()
                 && entries.any(|it| matches!(it.check, Check::Runs | Check::OwnTests { .. }))
@@ -218,8 +249,7 @@ pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str)
         let body = example_body(problem, &example, language, &words);
         section(&format!("{} {number}", words.example), body);
     }
-    let time = duration(problem.limits.time.as_secs_f64() * 1000.0);
-    section(words.limits, format!("{time}, {}\n", problem.limits.memory));
+    section(words.limits, limits(problem, &words));
     let crates = problem.build.crates.iter();
     let crates = crates.map(|(name, wanted)| match wanted.version() {
         Some(version) => format!("* `{name}` {version}\n"),
@@ -227,6 +257,34 @@ pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str)
     });
     section(words.crates, crates.collect());
     text
+}
+
+fn time_and_memory(limits: &Limits) -> String {
+    format!(
+        "{}, {}",
+        duration(limits.time.as_secs_f64() * 1000.0),
+        limits.memory
+    )
+}
+
+fn limits(problem: &Problem, words: &Headings) -> String {
+    let surroundings = &problem.surroundings;
+    let repeats = problem.kind.rust_entries().iter().any(|it| it.repeat > 1);
+    let sentences = [
+        surroundings
+            .processes
+            .map(|most| format!("{} {most}", words.processes)),
+        surroundings.has_loopback.then(|| words.loopback.to_owned()),
+        problem.build.sanitize.then(|| words.sanitized.to_owned()),
+        repeats.then(|| words.repeated.to_owned()),
+    ];
+    let list: String = sentences
+        .iter()
+        .flatten()
+        .map(|it| format!("* {it}\n"))
+        .collect();
+    let gap = if list.is_empty() { "" } else { "\n" };
+    format!("{}\n{gap}{list}", time_and_memory(&problem.limits))
 }
 
 fn group_line(problem: &Problem, group: &Group, words: &Headings) -> String {
@@ -238,6 +296,9 @@ fn group_line(problem: &Problem, group: &Group, words: &Headings) -> String {
     );
     for constraint in group.domain.iter().flat_map(|domain| domain.describe()) {
         let _ = write!(line, ", `{constraint}`");
+    }
+    if group.limits != problem.limits {
+        let _ = write!(line, ", {}", time_and_memory(&group.limits));
     }
     if group.requires_examples {
         let _ = write!(line, ", {} {}", words.requires, words.the_examples);

@@ -192,6 +192,7 @@ pub async fn first_unknown_item(
         form: &Form::Crate {
             name: "paths".to_owned(),
             is_built_with_tests: false,
+            programs: Vec::new(),
         },
         settings: &problem.build,
         time: build::GENEROUS_TIME,

@@ -9,6 +9,7 @@ use rjudge_sandbox::{Ending, MemoryFile, Outcome, RunLimits, Stop};
 
 use super::blob::Blob;
 use super::failure::{Failure, idle_limit};
+use super::memory_error::MemoryError;
 use super::panic::Panic;
 use crate::build::{Executable, Variant, backtrace};
 
@@ -52,7 +53,8 @@ impl Execution {
     ) -> Self {
         let log = outcome.log_text();
         let names = &executable.names;
-        let failure = Failure::of(outcome, written, limits, names);
+        let memory_error = MemoryError::of(outcome, executable).map(Failure::MemoryError);
+        let failure = memory_error.or_else(|| Failure::of(outcome, written, limits, names));
         let backtrace = if executable.variant == Variant::Traced {
             backtrace::addresses(&log)
         } else {

@@ -8,6 +8,7 @@ use rjudge_problem::{Limits, Verdict};
 use rjudge_sandbox::{Ending, MAX_SCRATCH_ENTRIES, MAX_THREADS, Outcome, Stop};
 use serde::{Deserialize, Serialize};
 
+use super::memory_error::MemoryError;
 use super::panic::Panic;
 use crate::build::FileNames;
 
@@ -27,6 +28,8 @@ pub enum Failure {
         is_line_open: bool,
     },
     Threads,
+    Processes(u32),
+    MemoryError(MemoryError),
     /// It put too much in its scratch folder.
     Scratch,
     ForbiddenCall,
@@ -73,6 +76,7 @@ impl Failure {
             _ if outcome.cpu > limits.time => Self::Cpu(limits.time),
             Ending::Stopped(Stop::Cpu) => Self::Cpu(limits.time),
             Ending::Stopped(Stop::Threads) => Self::Threads,
+            Ending::Stopped(Stop::Processes(most)) => Self::Processes(most),
             Ending::Stopped(Stop::Scratch) => Self::Scratch,
             Ending::Stopped(Stop::Idle | Stop::Starved) => Self::Idle(idle_limit(limits)),
             Ending::Exited(0) => return None,
@@ -90,6 +94,8 @@ impl Failure {
             Self::Cpu(_) | Self::Idle(_) | Self::Deadlock { .. } => Verdict::TimeLimit,
             Self::ForbiddenCall => Verdict::ForbiddenCall,
             Self::Threads
+            | Self::Processes(_)
+            | Self::MemoryError(_)
             | Self::ThreadStackOverflow
             | Self::Panic(_)
             | Self::Signal(_)
@@ -124,6 +130,8 @@ impl fmt::Display for Failure {
                  flush stdout after each line, and read only what the judge sends",
             ),
             Self::Threads => write!(f, "it had more than the limit of {MAX_THREADS} threads"),
+            Self::Processes(most) => write!(f, "it had more than the limit of {most} processes"),
+            Self::MemoryError(error) => error.fmt(f),
             Self::Scratch => write!(
                 f,
                 "it wrote more than its folder may hold, or more than {MAX_SCRATCH_ENTRIES} files"

@@ -4,6 +4,7 @@
 mod blob;
 mod execution;
 mod failure;
+mod memory_error;
 mod panic;
 mod runner;
 mod slots;
@@ -14,6 +15,7 @@ pub(crate) use blob::Blob;
 pub use execution::marked;
 pub(crate) use execution::{Execution, HELPER_LIMITS, sandbox_limits, unchunked};
 pub use failure::Failure;
+pub use memory_error::{MemoryError, MemoryErrorKind};
 pub use panic::{Panic, PanicPlace};
 pub(crate) use runner::Runner;
 pub use slots::Party;

@@ -3,11 +3,14 @@
 use std::fs;
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rjudge_base::{Bytes, HostError};
 use rjudge_problem::{Limits, Surroundings};
-use rjudge_sandbox::{Access, Cell, Command, MemoryFile, Outcome, Sandbox, Stream};
+use rjudge_sandbox::{
+    Access, Cell, Command, Grants, MemoryFile, Outcome, PROGRAM_FOLDER, Processes, Sandbox, Stream,
+};
 
 use super::blob::Blob;
 use super::execution::{Execution, marked, sandbox_limits, unchunked};
@@ -17,9 +20,13 @@ use crate::build::{Channel, Executable, Variant, write_file};
 
 const MAX_JOBS: usize = 256;
 const EARLY_CELLS: usize = 8;
+const NEEDS_NAMESPACES: &str =
+    "this problem's tests start programs or use a loopback, which needs the sandbox's namespaces";
 
 pub struct Runner {
     sandbox: Sandbox,
+    /// Whether the user left the route to the judge, which may then take another for some tests.
+    may_change_route: bool,
     jobs: usize,
     /// There is one for each thing that may use a processor at once.
     slots: Slots,
@@ -28,11 +35,12 @@ pub struct Runner {
 
 impl Runner {
     /// Without `jobs`, there is one for each processor.
-    pub fn new(sandbox: Sandbox, jobs: Option<NonZeroUsize>) -> Self {
+    pub fn new(sandbox: Sandbox, may_change_route: bool, jobs: Option<NonZeroUsize>) -> Self {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, NonZeroUsize::get).min(MAX_JOBS);
         Self {
             sandbox,
+            may_change_route,
             jobs,
             slots: Slots::new(jobs),
             idle_cells: Mutex::default(),
@@ -41,6 +49,19 @@ impl Runner {
 
     pub fn jobs(&self) -> usize {
         self.jobs
+    }
+
+    /// The route on which a test with these surroundings runs.
+    pub fn route_for(&self, surroundings: &Surroundings) -> Result<Sandbox, HostError> {
+        match self.sandbox {
+            Sandbox::Landlock if surroundings.is_project() && self.may_change_route => {
+                Ok(Sandbox::Namespaces)
+            }
+            Sandbox::Landlock if surroundings.is_project() => Err(HostError(format!(
+                "{NEEDS_NAMESPACES}; leave out `--sandbox landlock`"
+            ))),
+            route => Ok(route),
+        }
     }
 
     /// Waits for a processor. The holder must not wait for another, or the judge could deadlock.
@@ -84,15 +105,22 @@ impl Runner {
     /// Runs `command` in a fresh cell whose folder holds the fixtures. The caller holds a slot.
     async fn in_folder(
         &self,
-        mut command: Command<'_>,
+        command: Command<'_>,
+        executable: &Executable,
         surroundings: &Surroundings,
     ) -> Result<Outcome, HostError> {
-        let mut cell = Cell::open(
-            self.sandbox,
-            Access::Folder {
-                scratch: surroundings.scratch,
-            },
-        )?;
+        let route = self.route_for(surroundings)?;
+        let programs = executable.programs.as_deref();
+        let grants = Grants {
+            scratch: surroundings.scratch,
+            sanitizer_libraries: executable.libraries.clone(),
+            processes: surroundings.processes.map(|most| Processes {
+                most,
+                programs: programs.map(|it| it.path().to_owned()),
+            }),
+            has_loopback: surroundings.has_loopback,
+        };
+        let mut cell = Cell::open(route, Access::Folder(grants))?;
         for fixture in &surroundings.fixtures {
             write_file(cell.folder(), &fixture.path, &fixture.bytes)?;
             fs::set_permissions(
@@ -100,11 +128,38 @@ impl Runner {
                 fs::Permissions::from_mode(0o444),
             )?;
         }
+        let mut variables = Vec::new();
+        if let Some(programs) = programs {
+            let is_contained = route != Sandbox::None;
+            let folder = if is_contained {
+                Path::new(PROGRAM_FOLDER)
+            } else {
+                programs.path()
+            };
+            variables = programs.variables(folder);
+            variables.push(("PATH".to_owned(), folder.display().to_string()));
+        }
+        let mut command = command;
+        command.env.extend(
+            variables
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.into())),
+        );
         command.env.extend([
             ("TMPDIR", cell.folder().into()),
             ("CARGO_MANIFEST_DIR", cell.folder().into()),
         ]);
-        Ok(cell.run(command).await?)
+        // The loader could not search for its libraries, as it sees no folder of the host's.
+        let libraries = std::env::join_paths(&executable.libraries).unwrap_or_default();
+        command
+            .env
+            .extend((!libraries.is_empty()).then_some(("LD_PRELOAD", libraries)));
+        cell.run(command).await.map_err(|error| match route {
+            Sandbox::Namespaces if surroundings.is_project() => {
+                HostError(format!("{NEEDS_NAMESPACES}: {error}\n{}", route.cure()))
+            }
+            _ => error,
+        })
     }
 
     /// Runs a helper of the problem's, which gets nothing but its input.
@@ -148,7 +203,12 @@ impl Runner {
         limits: &Limits,
         surroundings: &Surroundings,
     ) -> Result<Execution, HostError> {
-        let _slot = self.slot().await;
+        // Without a sandbox, all tests share the host's loopback, and two may want the same port.
+        let _slot = if surroundings.has_loopback && self.sandbox == Sandbox::None {
+            self.every_slot().await
+        } else {
+            self.slot().await
+        };
         self.execute_now(executable, inputs, limits, surroundings)
             .await
     }
@@ -189,8 +249,8 @@ impl Runner {
                 file_size.max(surroundings.scratch.unwrap_or_default()),
             ))
         };
-        let outcome = if surroundings.has_folder() {
-            self.in_folder(command, surroundings).await?
+        let outcome = if surroundings.has_folder() || !executable.libraries.is_empty() {
+            self.in_folder(command, executable, surroundings).await?
         } else {
             self.in_cell(command).await?
         };

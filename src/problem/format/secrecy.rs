@@ -39,6 +39,8 @@ const PUBLIC_PATHS: &[&str] = &[
     "tests.files", "tests.group", "tests.inside", "tests.rust.file", "tests.show-names", "title",
     "title.*", "types", "cases.count", "cases.total.*", "examples.answers", "examples.hide-input",
     "tests.answers", "generate.size", "generate.style", "groups.test-points", "pictures",
+    "build.sanitize", "crate.programs.*", "examples.repeat", "groups.limits.memory",
+    "groups.limits.time", "limits.network", "limits.processes", "tests.repeat",
 ];
 
 /// Below these the author chooses the keys. A value there is public unless a key on its path is one

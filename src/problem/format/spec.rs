@@ -209,6 +209,29 @@ pub struct LimitsTable {
     /// Gives each test an empty folder of this size to write in, such as "1MiB".
     #[schemars(with = "Option<String>")]
     pub scratch: Option<At<toml::Value>>,
+    /// The most processes that a test may have at once. Above 1, it may start the crate's programs.
+    pub processes: Option<At<u32>>,
+    #[serde(default)]
+    pub network: Network,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Network {
+    #[default]
+    None,
+    /// Each test gets a loopback of its own, for TCP and UDP.
+    Loopback,
+}
+
+/// What replaces the problem's limits for the tests of one group.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GroupLimits {
+    #[schemars(with = "Option<String>")]
+    pub time: Option<At<toml::Value>>,
+    #[schemars(with = "Option<String>")]
+    pub memory: Option<At<toml::Value>>,
 }
 
 /// How solutions are compiled.
@@ -222,6 +245,8 @@ pub struct Build {
     pub optimize: Option<bool>,
     /// True by default.
     pub overflow_checks: Option<bool>,
+    /// Makes a memory error, or a leak in a `#[test]`, a runtime error.
+    pub sanitize: Option<At<bool>>,
     /// The crates that a solution may use, each with an exact version.
     #[serde(default)]
     pub crates: BTreeMap<String, At<Crate>>,
@@ -244,6 +269,9 @@ pub struct CrateTable {
     /// Files of the starter, such as "src/api.rs", that replace the student's copies.
     #[serde(default)]
     pub fixed: Vec<At<String>>,
+    /// The main file of each program by its name, such as `{ server = "src/server.rs" }`. By default
+    /// these are the programs that Cargo finds in the reference.
+    pub programs: Option<BTreeMap<String, At<String>>>,
     /// Keys of Cargo's `[package]`, such as `version`, which code reads as `CARGO_PKG_…` variables.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub package: Option<At<toml::Table>>,
@@ -427,6 +455,8 @@ pub struct Group {
     /// Earlier groups, or "examples", that must be passed for this one to count.
     #[serde(default)]
     pub requires: Vec<At<String>>,
+    #[serde(default)]
+    pub limits: GroupLimits,
     /// Narrows the problem's constraints.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub constraints: Option<Constraints>,
@@ -497,6 +527,53 @@ pub struct Test {
     /// Makes one test, in which the crate's `main` must run and succeed.
     #[serde(default)]
     pub runs: bool,
+    /// Makes one test, in which the student's own tests must fail on this wrong solution. With
+    /// "mutants", there is one for each mutant that the reference's own tests catch.
+    pub catches: Option<At<Catches>>,
+    /// How many runs each test must pass, with threads that switch at different places in each.
+    pub repeat: Option<At<u32>>,
+    /// The full names of the tests that leak on purpose. It is needed only where there is no reference.
+    #[serde(default)]
+    pub may_leak: Vec<String>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Catches {
+    Mutants(Mutants),
+    Solution(Code),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mutants {
+    Mutants,
+}
+
+/// An untagged enum would lose the places of `file` and `source`.
+impl<'de> Deserialize<'de> for Catches {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> serde::de::Visitor<'de> for Visitor {
+            type Value = Catches;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("\"mutants\", or { file = \"…\" }")
+            }
+
+            fn visit_str<E: serde::de::Error>(self, word: &str) -> Result<Catches, E> {
+                Mutants::deserialize(serde::de::value::StrDeserializer::new(word))
+                    .map(Catches::Mutants)
+            }
+
+            fn visit_map<M: serde::de::MapAccess<'de>>(self, map: M) -> Result<Catches, M::Error> {
+                Code::deserialize(serde::de::value::MapAccessDeserializer::new(map))
+                    .map(Catches::Solution)
+            }
+        }
+        deserializer.deserialize_any(Visitor)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

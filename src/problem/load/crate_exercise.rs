@@ -6,17 +6,21 @@ use std::sync::Arc;
 use glob::Pattern;
 use rjudge_base::suggest;
 
-use super::code;
 use super::loader::{Loaded, Loader};
+use super::{code, package};
 use crate::files::owned_files::Purpose;
-use crate::format::spec::{self, At, OneOrMany, Spec, Switch};
+use crate::format::spec::{self, At, Catches, OneOrMany, Spec, Switch};
 use crate::model::codec::Calls;
 use crate::model::crate_exercise::{Check, CrateExercise, Driver, Placement, RustEntry, Selection};
 use crate::model::group::GroupId;
+use crate::model::problem::Problem;
 use crate::model::settings::Surroundings;
-use crate::submission::{LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces};
+use crate::submission::{
+    LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces, with_test_modules_on,
+};
 
 const MAX_LANDMARKS: usize = 20;
+const MAX_REPEAT: u32 = 1000;
 
 fn is_identifier(name: &str) -> bool {
     syn::parse_str::<syn::Ident>(name).is_ok()
@@ -76,6 +80,7 @@ pub fn exercise(
         driver,
         fixed,
         entries: Vec::new(),
+        programs: Vec::new(),
         landmarks: Vec::new(),
     })
 }
@@ -138,7 +143,7 @@ pub fn landmarks(model: &Source) -> Vec<String> {
 
 /// Whether an entry is one for this file, rather than an input with an answer.
 pub fn is_rust(test: &spec::Test) -> bool {
-    test.rust.is_some() || test.own_tests || test.doctests || test.runs
+    test.rust.is_some() || test.own_tests || test.doctests || test.runs || test.catches.is_some()
 }
 
 pub fn has_keys_for_rust(test: &spec::Test) -> bool {
@@ -147,13 +152,50 @@ pub fn has_keys_for_rust(test: &spec::Test) -> bool {
         || test.names.is_some()
         || test.inside.is_some()
         || test.compile_fail.is_some()
+        || test.repeat.is_some()
+        || !test.may_leak.is_empty()
 }
 
-pub fn check(
-    loader: &Loader,
-    written: &At<spec::Test>,
-    reference: Option<&Source>,
-) -> Loaded<Check> {
+pub fn repeat(loader: &Loader, written: &spec::Test) -> Loaded<u32> {
+    match &written.repeat {
+        Some(count) if !(1..=MAX_REPEAT).contains(&**count) => {
+            let message = format!("this is not a number from 1 to {MAX_REPEAT}; correct it");
+            Err(loader.error(count, &message))
+        }
+        count => Ok(count.as_deref().copied().unwrap_or(1)),
+    }
+}
+
+fn catches(loader: &Loader, written: &At<Catches>, problem: &Problem) -> Loaded<Check> {
+    if problem.reference_source().is_none() {
+        let message =
+            "a student's test counts only if it passes with a right solution; add a [reference]";
+        return Err(loader.error(written, message));
+    }
+    let (Catches::Solution(code), Some(exercise)) = (&**written, problem.kind.as_crate()) else {
+        return Ok(Check::CatchesMutants);
+    };
+    let wrong = code::source(loader, written, &code.file, &code.source, Purpose::Judging)?;
+    let wanted = exercise.package_files();
+    let line = written.place().line_in(loader.file);
+    let name = code.file.as_deref().cloned();
+    Ok(Check::Catches {
+        name: format!(
+            "catches {}",
+            name.unwrap_or(format!("the solution at line {line}"))
+        ),
+        wrong: package::with_package(
+            loader,
+            written,
+            &wrong,
+            &wanted,
+            &problem.build,
+            Purpose::Judging,
+        )?,
+    })
+}
+
+pub fn check(loader: &Loader, written: &At<spec::Test>, problem: &Problem) -> Loaded<Check> {
     let has_data = written.input.is_some()
         || written.output.is_some()
         || written.files.is_some()
@@ -162,6 +204,7 @@ pub fn check(
         written.rust.is_some() || written.doctests,
         written.own_tests,
         written.runs,
+        written.catches.is_some(),
         has_data,
     ];
     let rejects = written
@@ -171,8 +214,11 @@ pub fn check(
     if ways.iter().filter(|is_used| **is_used).count() > 1
         || (rejects.is_some() && (written.rust.is_none() || written.doctests))
     {
-        let message = "these keys describe different tests; give `rust`, `own-tests`, `runs` and `input` an entry each";
+        let message = "these keys describe different tests; give `rust`, `own-tests`, `runs`, `catches` and `input` an entry each";
         return Err(loader.error(written, message));
+    }
+    if let Some(wrong) = &written.catches {
+        return catches(loader, wrong, problem);
     }
     if written.runs {
         return Ok(Check::Runs);
@@ -182,7 +228,7 @@ pub fn check(
             selection: selection(loader, written)?,
         });
     }
-    let source = match (&written.rust, reference) {
+    let source = match (&written.rust, problem.reference_source()) {
         (Some(code), _) if written.doctests => code::rust(loader, code)?,
         (Some(code), _) => test_source(loader, code)?,
         (None, Some(reference)) => reference.clone(),
@@ -249,16 +295,13 @@ fn rejected_name(source: &Source) -> String {
 }
 
 fn test_source(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
-    // In a file of tests this attribute always holds. Without it, the modules behind it are found.
-    const ALWAYS: &str = "#[cfg(test)]";
-    let prepare = |text: &str| text.replace(ALWAYS, &" ".repeat(ALWAYS.len()));
     match &code.file {
         Some(written) if code.source.is_none() => code::source_in_file(
             loader,
             written,
             Path::new(&loader.path(written)),
             Purpose::Judging,
-            prepare,
+            with_test_modules_on,
         ),
         _ => code::rust(loader, code),
     }
@@ -326,6 +369,8 @@ pub fn default_entry(
         shows_names: true,
         edition: None,
         is_doctest: false,
+        repeat: 1,
+        may_leak: Vec::new(),
         surroundings,
         check: if has_main {
             Check::Runs

@@ -3,10 +3,12 @@
 use rjudge_base::suggest;
 
 use super::loader::{Loaded, Loader};
+use super::settings;
 use crate::format::secrecy;
 use crate::format::spec::{self, At, Scoring, Spec};
 use crate::model::codec::Codec;
 use crate::model::group::{Group, GroupId};
+use crate::model::settings::Limits;
 use crate::value::{ConstraintError, Domain};
 
 const MAX_GROUPS: usize = 1000;
@@ -48,6 +50,7 @@ pub fn groups(
     spec: &Spec,
     codec: Codec,
     domain: Option<&Domain>,
+    limits: Limits,
 ) -> Loaded<Vec<Group>> {
     if let Some(extra) = spec.groups.get(MAX_GROUPS) {
         return Err(loader.error(
@@ -86,6 +89,7 @@ pub fn groups(
             name: name.to_owned(),
             points: *written.points,
             scoring: written.scoring,
+            limits: settings::group_limits(loader, &written.limits, limits)?,
             test_points: written.test_points.as_deref().copied(),
             requires: required
                 .map(|required| group_named(loader, &groups, required, "earlier group"))
@@ -110,6 +114,7 @@ pub fn groups(
             requires: Vec::new(),
             requires_examples: false,
             domain: None,
+            limits,
         });
     }
     Ok(groups)

@@ -6,6 +6,7 @@ pub mod generated;
 pub mod groups;
 pub mod kind;
 pub mod loader;
+mod package;
 pub mod problem;
 pub mod settings;
 pub mod suite;

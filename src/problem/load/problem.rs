@@ -1,7 +1,7 @@
 //! Checks a problem file from start to end.
 
 use super::loader::{Loaded, Loader};
-use super::{code, groups, kind, settings, suite, surroundings};
+use super::{code, groups, kind, package, settings, suite, surroundings};
 use crate::files::folder::Folder;
 use crate::files::owned_files::OwnedFiles;
 use crate::format::spec::{self, Spec};
@@ -31,7 +31,13 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         .as_ref()
         .map(|written| code::reference(loader, written, codec))
         .transpose()?;
-    let groups = groups::groups(loader, &spec, codec, domain.as_ref())?;
+    let limits = settings::limits(
+        loader,
+        spec.limits
+            .as_ref()
+            .unwrap_or(&spec::LimitsTable::default()),
+    )?;
+    let groups = groups::groups(loader, &spec, codec, domain.as_ref(), limits)?;
     let explainer = spec
         .reference
         .as_ref()
@@ -57,12 +63,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
     let mut problem = Problem {
         id,
         about: about(&spec),
-        limits: settings::limits(
-            loader,
-            spec.limits
-                .as_ref()
-                .unwrap_or(&spec::LimitsTable::default()),
-        )?,
+        limits,
         build: settings::build(loader, &spec, kind.as_crate().map(|it| it.name.as_str()))?,
         surroundings: surroundings::shared(loader, &spec)?,
         starter,
@@ -88,6 +89,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         folder: folder.clone(),
         file: file.clone(),
     };
+    package::complete(loader, &spec, &mut problem)?;
     problem.rules = rules::load(loader, spec.rules.as_ref(), &problem.build)?;
     problem.rules.forbids_unsafe |= forbids_unsafe_by_default(&problem);
     suite::add_tests(loader, &spec, &mut problem)?;
@@ -95,7 +97,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
         && problem.has_surroundings()
     {
         let message = "an interactive solution gets no files and no arguments; \
-                       remove `fixtures`, `scratch` and `arguments`";
+                       remove `fixtures`, `scratch`, `network` and `arguments`";
         return Err(loader.error(interactor, message));
     }
     let fixtures: Vec<_> = problem.public_fixtures().map(|it| &*it.path).collect();

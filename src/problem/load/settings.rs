@@ -46,6 +46,15 @@ pub fn limits(loader: &Loader, written: &spec::LimitsTable) -> Loaded<Limits> {
     })
 }
 
+/// The `wider` limits of the problem, with a group's own in their place.
+pub fn group_limits(loader: &Loader, written: &spec::GroupLimits, wider: Limits) -> Loaded<Limits> {
+    Ok(Limits {
+        time: time(loader, &written.time)?.unwrap_or(wider.time),
+        memory: size(loader, &written.memory, MEMORY_SIZES)?.unwrap_or(wider.memory),
+        ..wider
+    })
+}
+
 fn time(loader: &Loader, written: &Option<At<toml::Value>>) -> Loaded<Option<Duration>> {
     let Some(written) = written else {
         return Ok(None);
@@ -133,7 +142,13 @@ pub fn build(
             "this is not a feature's name; use letters, digits, `-` and `_`",
         ));
     }
+    let sanitize = written.sanitize.as_ref().filter(|it| ***it);
+    if let Some(sanitize) = sanitize.filter(|_| spec.interactor.is_some()) {
+        let message = "an interactive solution is not run under the sanitizer; remove this";
+        return Err(loader.error(sanitize, message));
+    }
     Ok(BuildSettings {
+        sanitize: sanitize.is_some(),
         edition: edition.transpose()?,
         optimize,
         overflow_checks: written.overflow_checks.unwrap_or(true),
@@ -147,7 +162,7 @@ pub fn build(
     })
 }
 
-fn is_plain_name(name: &str) -> bool {
+pub fn is_plain_name(name: &str) -> bool {
     !name.is_empty()
         && name
             .chars()

@@ -29,13 +29,20 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                     "tests in Rust are for crate problems; add a [crate] table",
                 ));
             }
+            if let Some(catches) = written.catches.as_ref().filter(|_| is_public) {
+                let message =
+                    "students must not see a wrong solution; move this entry to [[tests]]";
+                return Err(loader.error(catches, message));
+            }
             entries.push(RustEntry {
                 place: written.place(),
                 is_public,
                 group,
                 shows_names: written.show_names,
                 surroundings,
-                check: crate_exercise::check(loader, written, problem.reference_source())?,
+                check: crate_exercise::check(loader, written, problem)?,
+                repeat: crate_exercise::repeat(loader, written)?,
+                may_leak: written.may_leak.clone(),
                 edition: None,
                 is_doctest: false,
             });
@@ -44,7 +51,7 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
         if crate_exercise::has_keys_for_rust(written) {
             return Err(loader.error(
                 written,
-                "this entry has keys that choose or place tests in Rust, but no `rust`; add it",
+                "this entry has keys that are for tests in Rust, but no `rust`; add it",
             ));
         }
         let tests = written::tests(loader, problem, written, is_public, group, &surroundings)?;

@@ -15,6 +15,7 @@ const MAX_FIXTURES: usize = 1000;
 /// Each test gets its own copy of its fixtures.
 const MAX_FIXTURE_BYTES: Bytes = Bytes::mib(64);
 const MAX_ARGUMENT_BYTES: Bytes = Bytes::kib(32);
+const MAX_PROCESSES: u32 = 128;
 const MAX_SCRATCH: Bytes = Bytes::mib(1024);
 
 /// The files and arguments that every test gets.
@@ -33,7 +34,23 @@ pub fn shared(loader: &Loader, spec: &Spec) -> Loaded<Arc<Surroundings>> {
             );
             size.ok_or_else(|| loader.error(written, &message))
         });
+    let limits = spec.limits.as_ref();
+    let processes = limits
+        .and_then(|it| it.processes.as_ref())
+        .filter(|it| ***it != 1);
+    if let Some(written) = processes {
+        if !(1..=MAX_PROCESSES).contains(&**written) {
+            let message = format!("this is not a number from 1 to {MAX_PROCESSES}; correct it");
+            return Err(loader.error(written, &message));
+        }
+        if spec.crate_table.is_none() {
+            let message = "only a crate has programs that its tests can start; add a [crate] table";
+            return Err(loader.error(written, message));
+        }
+    }
     let base = Surroundings {
+        processes: processes.map(|it| **it),
+        has_loopback: limits.is_some_and(|it| it.network == spec::Network::Loopback),
         scratch: scratch.transpose()?,
         ..Surroundings::default()
     };

@@ -9,7 +9,7 @@ use super::group::GroupId;
 use super::settings::Surroundings;
 use crate::format::place::Place;
 use crate::format::spec::Edition;
-use crate::submission::Source;
+use crate::submission::{EntryPoint, PackageFiles, Source};
 
 #[derive(Debug)]
 pub struct CrateExercise {
@@ -20,8 +20,18 @@ pub struct CrateExercise {
     /// `None` stands for the main file.
     pub fixed: Vec<Option<String>>,
     pub entries: Vec<RustEntry>,
+    /// The programs that tests may start, or that take inputs. The one that takes inputs is first.
+    pub programs: Vec<Program>,
     /// Names that a solution is likely to define, by which `grade` tells it from other files.
     pub landmarks: Vec<String>,
+}
+
+/// A binary target of the student's package.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub name: String,
+    /// The path of its main file from the folder of the crate's root. `None` stands for that root.
+    pub root: Option<String>,
 }
 
 /// A function of the problem's signature that is written against the crate.
@@ -45,6 +55,10 @@ pub struct RustEntry {
     pub edition: Option<Edition>,
     /// Whether its tests were made from doctests, which Cargo runs as programs.
     pub is_doctest: bool,
+    /// How many runs each of its tests must pass.
+    pub repeat: u32,
+    /// The paths of its tests that may leak memory, because they do so with a right solution.
+    pub may_leak: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +85,14 @@ pub enum Check {
     Doctests {
         source: Source,
     },
+    /// One of the solution's own tests must pass with the reference and fail with `wrong`.
+    Catches {
+        name: String,
+        wrong: Source,
+    },
+    /// The engine puts an entry of the kind above in the place of this one, for each mutant of the
+    /// reference that the reference's own tests catch.
+    CatchesMutants,
     /// The crate's `main` must run and succeed.
     Runs,
     Compiles,
@@ -122,7 +144,12 @@ impl Check {
             | Self::CompileFail {
                 source, placement, ..
             } => Some((source, placement)),
-            Self::OwnTests { .. } | Self::Doctests { .. } | Self::Runs | Self::Compiles => None,
+            Self::OwnTests { .. }
+            | Self::Doctests { .. }
+            | Self::Catches { .. }
+            | Self::CatchesMutants
+            | Self::Runs
+            | Self::Compiles => None,
         }
     }
 
@@ -154,6 +181,37 @@ impl CrateExercise {
     /// The problem's code that decides a result.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         let tests = self.entries.iter().filter_map(|entry| entry.check.source());
-        tests.chain(self.driver.iter().map(|driver| &driver.source))
+        let wrong = self.entries.iter().filter_map(|entry| match &entry.check {
+            Check::Catches { wrong, .. } => Some(wrong),
+            _ => None,
+        });
+        tests
+            .chain(wrong)
+            .chain(self.driver.iter().map(|driver| &driver.source))
+    }
+
+    /// Whether the student's own tests are graded by what they catch.
+    pub fn grades_tests(&self) -> bool {
+        let mut checks = self.entries.iter().map(|entry| &entry.check);
+        checks.any(|it| matches!(it, Check::Catches { .. } | Check::CatchesMutants))
+    }
+
+    /// The files that a submission has besides those that its crate's root reaches.
+    pub fn package_files(&self) -> PackageFiles {
+        PackageFiles {
+            programs: self
+                .programs
+                .iter()
+                .filter_map(|it| it.root.clone())
+                .collect(),
+            has_tests: self.grades_tests(),
+        }
+    }
+
+    pub fn entry_point(&self) -> EntryPoint {
+        match self.package_files() {
+            files if files == PackageFiles::default() => EntryPoint::Crate(self.landmarks.clone()),
+            files => EntryPoint::Package(self.landmarks.clone(), files),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that earn points together.
 
+use super::settings::Limits;
 use crate::format::spec::Scoring;
 use crate::value::Domain;
 
@@ -19,4 +20,6 @@ pub struct Group {
     pub requires: Vec<GroupId>,
     pub requires_examples: bool,
     pub domain: Option<Domain>,
+    /// These are the problem's, unless the group has its own.
+    pub limits: Limits,
 }

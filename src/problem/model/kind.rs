@@ -38,7 +38,7 @@ impl Kind {
             Self::Function(calls) => EntryPoint::Function(calls.signature.entry.name.clone()),
             Self::Design { type_name, .. } => EntryPoint::Type(type_name.clone()),
             Self::Program(_) | Self::Interactive { .. } => EntryPoint::Main,
-            Self::Crate(exercise) => EntryPoint::Crate(exercise.landmarks.clone()),
+            Self::Crate(exercise) => exercise.entry_point(),
         }
     }
 
@@ -84,14 +84,15 @@ impl Kind {
         self.as_crate().map_or(&[], |exercise| &exercise.entries)
     }
 
-    /// The kind's own code that can change a result. A starter can if some of its files are fixed.
+    /// The kind's own code that can change a result. A starter can if some of its files are fixed,
+    /// or if it stands in for a student's missing program.
     pub(crate) fn sources<'a>(
         &'a self,
         starter: Option<&'a Source>,
     ) -> impl Iterator<Item = &'a Source> {
         let fixed = starter.filter(|_| {
             self.as_crate()
-                .is_some_and(|exercise| !exercise.fixed.is_empty())
+                .is_some_and(|exercise| !exercise.fixed.is_empty() || !exercise.programs.is_empty())
         });
         self.as_crate()
             .into_iter()

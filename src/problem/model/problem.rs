@@ -222,6 +222,10 @@ impl Problem {
             .into()
     }
 
+    pub fn limits_of(&self, group: Option<GroupId>) -> &Limits {
+        group.map_or(&self.limits, |group| &self.groups[group.0].limits)
+    }
+
     /// The constraints that a test in `group` must keep.
     pub fn domain_of(&self, group: Option<GroupId>) -> Option<&Domain> {
         group

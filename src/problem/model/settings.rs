@@ -9,12 +9,13 @@ use std::time::Duration;
 use rjudge_base::Bytes;
 
 use crate::format::spec::Edition;
+use crate::submission::{Source, helper_crates};
 
 /// The folder that holds the problem's own crates, in every project that the judge writes.
 pub const HELPER_FOLDER: &str = "helpers";
 
 /// What a solution may use on one test, and how long it may take to compile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub time: Duration,
     pub memory: Bytes,
@@ -32,6 +33,8 @@ pub struct BuildSettings {
     pub optimize: bool,
     pub overflow_checks: bool,
     pub debug_assertions: bool,
+    /// Whether each test is also run under the address sanitizer.
+    pub sanitize: bool,
     /// The Cargo features that are on.
     pub features: Vec<String>,
     pub crates: BTreeMap<String, Dependency>,
@@ -48,6 +51,7 @@ impl Default for BuildSettings {
             optimize: true,
             overflow_checks: true,
             debug_assertions: false,
+            sanitize: false,
             features: Vec::new(),
             crates: BTreeMap::new(),
             dev_crates: BTreeMap::new(),
@@ -59,6 +63,11 @@ impl Default for BuildSettings {
 impl BuildSettings {
     pub fn all_crates(&self) -> impl Iterator<Item = (&String, &Dependency)> {
         self.crates.iter().chain(&self.dev_crates)
+    }
+
+    /// Whether a solution gets the crate that its code knows as `name` from the problem.
+    pub fn provides(&self, name: &str) -> bool {
+        self.crates.keys().any(|it| it.replace('-', "_") == name)
     }
 
     /// The `[package]` table of a solution's manifest.
@@ -92,6 +101,63 @@ impl BuildSettings {
             .into_iter()
             .map(|(name, table)| (name.to_owned(), table.into())))
         .collect()
+    }
+
+    /// Lays `source` out as a package, whose main file is at `root`. Each of the student's helper
+    /// crates becomes a package of its own in it.
+    pub fn laid_out(&self, source: &Source, root: &str) -> PackageLayout {
+        let (source, members) = helper_crates::split(source);
+        let mut layout = PackageLayout {
+            files: source.placed_at(root),
+            members: toml::Table::new(),
+        };
+        let at_path = |path: String| toml::Value::from(toml::toml! { path = path });
+        let mut dependencies = toml::Table::new();
+        for (name, wanted) in &self.crates {
+            let mut line = wanted.as_toml();
+            if let Some(toml::Value::String(path)) = line.get_mut("path") {
+                path.insert_str(0, "../../");
+            }
+            dependencies.insert(name.clone(), line);
+        }
+        for (name, member) in members {
+            let folder = format!("{}/{name}", helper_crates::MEMBER_FOLDER);
+            let mut package = self.package_table();
+            package.insert("name".into(), name.as_str().into());
+            let tables = [("package", package), ("dependencies", dependencies.clone())];
+            let manifest =
+                toml::Table::from_iter(tables.map(|(key, it)| (key.to_owned(), it.into())));
+            layout
+                .files
+                .push((format!("{folder}/Cargo.toml"), manifest.to_string()));
+            layout
+                .files
+                .extend(member.placed_at(&format!("{folder}/src/lib.rs")));
+            dependencies.insert(name.clone(), at_path(format!("../{name}")));
+            layout.members.insert(name, at_path(folder));
+        }
+        layout
+    }
+}
+
+/// A source as the files of a Cargo package, without the package's own manifest.
+pub struct PackageLayout {
+    /// Each file by its path in the package, with the main file first.
+    pub files: Vec<(String, String)>,
+    /// The lines under `[dependencies]` that lead to the student's helper crates.
+    pub members: toml::Table,
+}
+
+impl PackageLayout {
+    /// The files, with a manifest if the judge needs one to find the helper crates again.
+    pub fn into_problem_files(mut self) -> Vec<(String, String)> {
+        if !self.members.is_empty() {
+            let members = self.members;
+            let manifest = toml::toml! { package = { name = "solution" } dependencies = members };
+            self.files
+                .push(("Cargo.toml".to_owned(), manifest.to_string()));
+        }
+        self.files
     }
 }
 
@@ -178,10 +244,18 @@ pub struct Surroundings {
     pub scratch: Option<Bytes>,
     /// Whether it may look at its working folder even if that is empty.
     pub sees_folder: bool,
+    /// The most processes at once, if it may start any.
+    pub processes: Option<u32>,
+    pub has_loopback: bool,
 }
 
 impl Surroundings {
     pub fn has_folder(&self) -> bool {
-        !self.fixtures.is_empty() || self.scratch.is_some() || self.sees_folder
+        !self.fixtures.is_empty() || self.scratch.is_some() || self.sees_folder || self.is_project()
+    }
+
+    /// Whether it may start programs or use a loopback.
+    pub fn is_project(&self) -> bool {
+        self.processes.is_some() || self.has_loopback
     }
 }

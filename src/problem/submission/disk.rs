@@ -14,6 +14,7 @@ use rjudge_base::text;
 use super::entry_point::EntryPoint;
 use super::modules::{LIBRARY_FILE, MANIFEST, MAX_FILES, MAX_SOURCE, ROOT_FILES, with_modules};
 use super::outline::Outline;
+use super::package_files::{PackageFiles, TEST_FOLDER, with_package_files};
 use super::source::Source;
 use super::{helper_crates, workspace};
 
@@ -41,12 +42,13 @@ pub fn read(
     } else {
         path
     };
+    let wanted = entry.package_files();
     if !path.join(".").is_dir() {
         let root = match library_folder(path).as_deref().and_then(Path::parent) {
             Some(project) => project.to_owned(),
             None => path.with_file_name(".").canonicalize()?,
         };
-        return Ok(read_with_modules(path, &root, secret)?);
+        return Ok(read_with_modules(path, &root, wanted, secret)?);
     }
     let root = path.join(".").canonicalize()?;
     let mut first = None;
@@ -56,7 +58,7 @@ pub fn read(
             .filter(|file| real_file_within(file, &root).is_some());
         let sources = files
             .take(MAX_FILES)
-            .map(|file| read_with_modules(file, &root, secret));
+            .map(|file| read_with_modules(file, &root, wanted, secret));
         let mut sources: Vec<Source> = sources.collect::<io::Result<_>>()?;
         first = first.or_else(|| sources.first().cloned());
         sources.retain(|source| entry.is_defined_in(source, &Outline::of(source)));
@@ -65,6 +67,7 @@ pub fn read(
         if sources.iter().any(has_helpers) {
             sources.retain(has_helpers);
         }
+        sources.dedup();
         let is_library_of = |one: &Source, other: &Source| {
             Path::new(&other.name).with_file_name(LIBRARY_FILE) == Path::new(&one.name)
         };
@@ -124,8 +127,17 @@ fn real_file_within(path: &Path, root: &Path) -> Option<PathBuf> {
 fn read_with_modules(
     path: &Path,
     root: &Path,
+    wanted: Option<&PackageFiles>,
     secret: &dyn Fn() -> HashSet<PathBuf>,
 ) -> io::Result<Source> {
+    // A program stands for its whole package, whose source starts at the library.
+    let whole = path.with_file_name(LIBRARY_FILE);
+    let is_program = wanted.is_some_and(|it| it.programs.iter().any(|name| path.ends_with(name)));
+    let path = if is_program && real_file_within(&whole, root).is_some() {
+        &whole
+    } else {
+        path
+    };
     let mut room = MAX_SOURCE;
     let mut read_file = |path: &Path| {
         let bytes =
@@ -148,7 +160,7 @@ fn read_with_modules(
             secret
         }
     });
-    let source = with_modules(source, |place| {
+    let mut read_module = |place: &str| {
         let beside = (place != MANIFEST).then(|| path.with_file_name(place));
         let places = beside
             .into_iter()
@@ -158,7 +170,19 @@ fn read_with_modules(
             .find(|real| !secret.contains(real))
             .map(|real| read_file(&real))
             .transpose()
-    })?;
+    };
+    let mut source = with_modules(source, &mut read_module)?;
+    if let Some(wanted) = wanted {
+        let listing = fs::read_dir(path.with_file_name(TEST_FOLDER)).into_iter();
+        let names = listing.flatten().flatten().map(|it| it.file_name());
+        let mut tests = Vec::from_iter(
+            names
+                .filter_map(|it| it.into_string().ok())
+                .take(10 * MAX_FILES),
+        );
+        tests.sort();
+        source = with_package_files(source, wanted, &tests, read_module)?;
+    }
     let real = path.canonicalize().unwrap_or_default();
     let Some(boundary) = workspace::boundary(&real) else {
         return Ok(source);

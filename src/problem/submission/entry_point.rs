@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Outline, Placed};
+use super::package_files::PackageFiles;
 use super::source::Source;
 
 /// The type whose functions count like free ones, as on LeetCode.
@@ -21,14 +22,23 @@ pub enum EntryPoint {
     Type(String),
     /// A crate that defines most of these names. With no names, only its file's name can tell.
     Crate(Vec<String>),
+    /// Such a crate, together with other files of its package.
+    Package(Vec<String>, PackageFiles),
 }
 
 impl EntryPoint {
+    pub fn package_files(&self) -> Option<&PackageFiles> {
+        match self {
+            Self::Package(_, files) => Some(files),
+            Self::Main | Self::Function(_) | Self::Type(_) | Self::Crate(_) => None,
+        }
+    }
+
     /// The definitions that may be the entry point, the likeliest first.
     pub fn definitions<'a>(&self, outline: &'a Outline) -> Vec<&'a Placed> {
         let mut found: Vec<&Placed> = match self {
             Self::Main => outline.mains().collect(),
-            Self::Crate(_) => Vec::new(),
+            Self::Crate(_) | Self::Package(..) => Vec::new(),
             Self::Function(name) => outline
                 .named(name)
                 .filter(|it| it.is_function_of(None) || it.is_function_of(Some(SOLUTION_TYPE)))
@@ -45,7 +55,7 @@ impl EntryPoint {
     /// Whether `source` seems to define it. A file whose brackets do not balance is searched as
     /// text, so that the compiler gets to say what is wrong with it.
     pub fn is_defined_in(&self, source: &Source, outline: &Outline) -> bool {
-        if let Self::Crate(names) = self {
+        if let Self::Crate(names) | Self::Package(names, _) = self {
             let is_defined = |name: &&String| {
                 outline.named(name).any(|it| !it.is_import())
                     || (outline.is_unbalanced && source.text.contains(*name))
@@ -72,7 +82,9 @@ impl EntryPoint {
             Self::Main => ("fn", "main"),
             Self::Function(name) => ("fn", name),
             Self::Type(name) => ("impl", name),
-            Self::Crate(names) => ("", names.first().map_or("the crate", String::as_str)),
+            Self::Crate(names) | Self::Package(names, _) => {
+                ("", names.first().map_or("the crate", String::as_str))
+            }
         }
     }
 }

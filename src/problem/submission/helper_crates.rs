@@ -16,7 +16,9 @@ use super::source::{FileId, Source};
 const MAX_HELPERS: usize = 8;
 /// The most manifests that are read for one source.
 const MAX_MANIFESTS: usize = 32;
-const LIST_FILE: &str = "helper-crates.json";
+pub const LIST_FILE: &str = "helper-crates.json";
+/// The folder that holds the helper crates, in every project that the judge writes.
+pub const MEMBER_FOLDER: &str = "crates";
 /// A crate with one of these names would replace what the judge's own code relies on.
 const RESERVED_NAMES: [&str; 6] = ["std", "core", "alloc", "test", "proc_macro", "solution"];
 const RESERVED_STARTS: [&str; 2] = ["rjudge", "own_library"];
@@ -59,6 +61,58 @@ pub fn of(source: &Source) -> Vec<HelperCrate> {
             is_allowed_name(&name).then_some(HelperCrate { name, root })
         });
     checked.collect()
+}
+
+/// A helper crate as a source of its own, with the name by which code refers to it.
+pub type Member = (String, Source);
+
+/// Takes the helper crates out of `source`.
+pub fn split(source: &Source) -> (Source, Vec<Member>) {
+    let mut rest = source.clone();
+    rest.modules.retain(|(path, _)| path != LIST_FILE);
+    let member = |HelperCrate { name, root }| {
+        let root_path = Path::new(source.path_of(root).unwrap_or_default());
+        let folder = root_path.with_file_name("");
+        let package = folder.parent().filter(|_| folder.ends_with("src"));
+        let mut member = Source::new(&source.name_of(root), source.text_of(root));
+        for (path, text) in std::mem::take(&mut rest.modules) {
+            let place = Path::new(&path);
+            let in_package = || Some(Path::new("..").join(place.strip_prefix(package?).ok()?));
+            match place
+                .strip_prefix(&folder)
+                .ok()
+                .map(PathBuf::from)
+                .or_else(in_package)
+            {
+                _ if place == root_path => {}
+                Some(own) => member.modules.push((own.display().to_string(), text)),
+                None => rest.modules.push((path, text)),
+            }
+        }
+        (name, member)
+    };
+    let members = of(source).into_iter().map(member).collect();
+    (rest, members)
+}
+
+/// Puts `members`, each after those that it depends on, into a source that has no helper crate.
+pub fn joined(mut source: Source, members: Vec<Member>) -> Source {
+    let mut listed = Vec::new();
+    for (name, member) in members {
+        let root = format!("../{MEMBER_FOLDER}/{name}/src/lib.rs");
+        for file in member.files() {
+            let path = Path::new(&root).with_file_name(member.path_of(file).unwrap_or("lib.rs"));
+            let path = tidy_path(&path).display().to_string();
+            source.modules.retain(|(known, _)| *known != path);
+            source.modules.push((path, member.text_of(file).to_owned()));
+        }
+        listed.push(Listed { name, root });
+    }
+    if !listed.is_empty() {
+        let list = serde_json::to_string(&listed).unwrap_or_default();
+        source.modules.push((LIST_FILE.to_owned(), list));
+    }
+    source
 }
 
 struct Package {

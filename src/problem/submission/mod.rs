@@ -8,7 +8,9 @@ pub mod helper_crates;
 pub mod includes;
 pub mod lexemes;
 mod modules;
+pub mod mutants;
 mod outline;
+mod package_files;
 mod piece_graph;
 pub mod pieces;
 pub mod scan;
@@ -25,5 +27,6 @@ pub use modules::{
     commented_module, gathered_from, has_library, tidy_path, with_commented_modules, with_modules,
 };
 pub use outline::{Outline, Placed};
+pub use package_files::{PackageFiles, TEST_FOLDER, with_package_files, with_test_modules_on};
 pub use piece_graph::PieceGraph;
 pub use source::{FileId, Source};

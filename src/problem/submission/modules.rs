@@ -89,11 +89,13 @@ pub(super) fn module_places(source: &Source, file: FileId, item: &Item) -> Vec<S
     match path {
         Some(path) if item.modules.is_empty() => allowed([beside.join(path)]),
         Some(path) => allowed([folder.join(path)]),
-        // A file that `#[path]` brought in keeps its modules beside it, as `mod.rs` does.
+        // The main file of a program or of tests keeps its modules beside it, as `mod.rs` does. So
+        // does a file that `#[path]` brought in.
         None if folder != beside && item.modules.is_empty() => allowed([
             folder.join(format!("{name}.rs")),
             folder.join(name).join("mod.rs"),
             beside.join(format!("{name}.rs")),
+            beside.join(name).join("mod.rs"),
         ]),
         None => allowed([
             folder.join(format!("{name}.rs")),

@@ -92,6 +92,21 @@ impl Source {
         }
     }
 
+    /// Each file with its path and its text, if the main file lies at `main`. That one comes first.
+    #[doc(hidden)]
+    pub fn placed_at(&self, main: &str) -> Vec<(String, String)> {
+        let place = |file: FileId| match self.path_of(file) {
+            Some(path) => super::tidy_path(&Path::new(main).with_file_name(path))
+                .display()
+                .to_string(),
+            None => main.to_owned(),
+        };
+        let files = self.files();
+        files
+            .map(|file| (place(file), self.text_of(file).to_owned()))
+            .collect()
+    }
+
     #[doc(hidden)]
     pub fn text_of(&self, file: FileId) -> &str {
         match file {

@@ -4,7 +4,7 @@
 //! that. Every other path is reported as not found, without a look at the host's files.
 
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rjudge_base::HostError;
 use rustix::fs::{Mode, OFlags};
@@ -34,6 +34,7 @@ pub struct Broker {
     listener: Listener,
     proc: ProcFs,
     folder: Folder,
+    libraries: Vec<PathBuf>,
     is_for_tool: bool,
 }
 
@@ -60,6 +61,7 @@ impl Broker {
                 is_readable: setup.access.is_folder(),
                 is_writable: setup.access.scratch().is_some(),
             },
+            libraries: setup.access.sanitizer_libraries().to_vec(),
             is_for_tool: setup.access.is_tool(),
         }
     }
@@ -112,6 +114,7 @@ impl<'a> Session<'a> {
             proc,
             folder,
             is_for_tool,
+            ..
         } = self.broker;
         if call.number == libc::SYS_tkill {
             return self.raise(call).map(|()| 0);
@@ -186,7 +189,15 @@ impl<'a> Session<'a> {
         if let Some(device) = self.device(&path) {
             return self.give(call, device);
         }
-        let folder = &self.broker.folder;
+        let Broker {
+            proc,
+            folder,
+            libraries,
+            ..
+        } = self.broker;
+        if let Some(library) = libraries.iter().find(|it| *it == path.as_path()) {
+            return self.give(call, proc.open(library, OFlags::RDONLY)?.as_fd());
+        }
         let is_probe = PROBED_FOLDERS
             .iter()
             .any(|probed| given.path.starts_with(probed));

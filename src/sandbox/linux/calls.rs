@@ -26,6 +26,7 @@ only_on_x86_64! {
     X86_RENAME = [SYS_rename];
     X86_FILES = [SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_mkdir, SYS_rmdir, SYS_unlink];
     X86_TOOLS = [SYS_link, SYS_symlink, SYS_select, SYS_getpgrp];
+    X86_PROJECTS = [SYS_select, SYS_getpgrp, SYS_symlink, SYS_pause, SYS_alarm];
     X86_FORK = [SYS_fork];
     X86_VFORK = [SYS_vfork];
 }
@@ -97,12 +98,26 @@ pub const TOOLS: Group = &[X86_TOOLS, X86_VFORK, &[
     SYS_sysinfo, SYS_times, SYS_getppid, SYS_getpgid, SYS_rt_sigsuspend,
 ]];
 
+/// A test that has namespaces of its own gets these as well. They reach nothing outside them.
+#[rustfmt::skip]
+pub const PROJECTS: Group = &[X86_PROJECTS, X86_VFORK, &[
+    SYS_statx, SYS_symlinkat, SYS_chdir, SYS_fchdir, SYS_umask, SYS_pselect6,
+    SYS_execve, SYS_getppid, SYS_getpgid, SYS_setsid, SYS_tkill, SYS_rt_sigsuspend,
+    SYS_rt_sigtimedwait, SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_connect,
+    SYS_getsockname, SYS_getpeername, SYS_getsockopt, SYS_setsockopt, SYS_sendmmsg, SYS_recvmmsg,
+]];
+
+/// These start a process or a program. `clone` does too, unless it is asked for a thread.
+pub const STARTING: Group = &[X86_FORK, X86_VFORK, &[SYS_execve]];
+
+/// No solution gets these, whatever its problem grants.
+pub const NEVER: Group = &[&[SYS_ptrace, SYS_process_vm_readv, SYS_unshare, SYS_mount]];
+
 /// A solution that tries one of these is killed. The verdict `forbidden-call` tells its author more
 /// than an error would.
 #[rustfmt::skip]
 pub const FORBIDDEN: Group = &[X86_VFORK, &[
-    SYS_socket, SYS_connect, SYS_bind, SYS_listen, SYS_execve, SYS_ptrace, SYS_process_vm_readv,
-    SYS_unshare, SYS_mount,
+    SYS_socket, SYS_connect, SYS_bind, SYS_listen, SYS_execve,
 ]];
 
 #[cfg(test)]
@@ -113,7 +128,8 @@ mod tests {
     fn the_inherited_filters_never_kill_the_launcher() {
         let allowed = [COMPUTING, LAUNCHING, LAUNCHER_ONLY].concat().concat();
         assert!(FORK.concat().iter().all(|call| allowed.contains(call)));
-        assert!(!FORBIDDEN.concat().iter().any(|call| allowed.contains(call)));
+        let killed = [FORBIDDEN, NEVER].concat().concat();
+        assert!(!killed.iter().any(|call| allowed.contains(call)));
     }
 
     #[test]

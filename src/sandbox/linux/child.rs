@@ -28,6 +28,9 @@ const SPARE_ADDRESS_SPACE: Bytes = Bytes::mib(32 << 10);
 const TOOL_STACK: Bytes = Bytes::mib(128);
 /// Pipes and sockets hold memory that is not measured, so a solution may open only this many.
 const SOLUTION_DESCRIPTORS: u64 = 512;
+/// This backs up the watchdog against a flood of processes. It is high, because Linux before 5.14
+/// counts all the threads of the user who runs the judge.
+const MOST_TASKS: u64 = 4096;
 
 /// Starts children that restrict themselves and then run a command.
 pub struct Spawner {
@@ -230,7 +233,12 @@ fn set_limits(limits: &RunLimits, access: &Access) -> io::Result<()> {
         set_limit(Resource::Stack, limits.memory.0)?;
         set_limit(Resource::Nofile, SOLUTION_DESCRIPTORS)?;
     }
-    set_limit(Resource::As, 2 * limits.memory.0 + SPARE_ADDRESS_SPACE.0)?;
+    if access.sanitizer_libraries().is_empty() {
+        set_limit(Resource::As, 2 * limits.memory.0 + SPARE_ADDRESS_SPACE.0)?;
+    }
+    if access.processes().is_some() {
+        set_limit(Resource::Nproc, MOST_TASKS)?;
+    }
     // The extra byte shows the caller that the limit was passed, and not just met.
     let file_size = limits.file_size.max(access.scratch().unwrap_or_default());
     set_limit(Resource::Fsize, file_size.0.saturating_add(1))?;

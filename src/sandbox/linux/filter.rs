@@ -21,7 +21,7 @@ use super::listener::Listener;
 use super::protocol::Setup;
 use super::rules::{Rules, failing};
 use super::{calls, procfs};
-use crate::access::Access;
+use crate::access::{Access, Grants};
 use crate::route::Sandbox;
 
 /// The part of a socket's type that holds no flags.
@@ -31,6 +31,20 @@ const SOCKET_KIND_MASK: u64 = 0xf;
 const CUTS_TIE_TO_LAUNCHER: (c_long, FirstArgument) =
     (SYS_prctl, FirstArgument::Is(PR_SET_PDEATHSIG as u32));
 const SIGNALS_ANOTHER_PROCESS: (c_long, FirstArgument) = (SYS_tgkill, FirstArgument::IsNotOwnPid);
+const STARTS_A_PROCESS: (c_long, FirstArgument) =
+    (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32));
+const LEAVES_SANDBOX: (c_long, FirstArgument) = (
+    SYS_clone,
+    FirstArgument::HasAnyOf(
+        (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT) as u32,
+    ),
+);
+const PRCTL_OPTIONS: [c_int; 4] = [
+    PR_SET_NAME,
+    PR_GET_NAME,
+    PR_SET_PDEATHSIG,
+    PR_SET_NO_NEW_PRIVS,
+];
 
 /// A fork server's child receives its streams on this descriptor, and closes it before the solution
 /// starts. A socket that the solution later puts there can only lead back to the solution.
@@ -64,16 +78,67 @@ pub fn install(
     may_listen: bool,
     exec_key: ExecKey,
 ) -> Result<Installed, HostError> {
-    if setup.access.is_tool() {
-        install_for_tools(landlock, may_listen)
-    } else {
-        install_for_solutions(setup, may_listen, exec_key)
+    match &setup.access {
+        Access::Tool(_) => install_for_tools(landlock, may_listen),
+        Access::Folder(grants) if grants.need_namespaces() => {
+            install_for_projects(grants, exec_key)
+        }
+        Access::Nothing | Access::Folder(_) => install_for_solutions(setup, may_listen, exec_key),
     }
 }
 
+/// The namespaces contain such a test, so these filters only keep it from leaving them, and from
+/// the rarely used parts of the kernel.
+fn install_for_projects(grants: &Grants, exec_key: ExecKey) -> Result<Installed, HostError> {
+    let internet = [AF_INET, AF_INET6].map(|family| family as u64);
+    let mut allowed = allowed_for_all()
+        .always(calls::WRITING)
+        .always(calls::PROJECTS)
+        .when_any(SYS_prctl, 0, &PRCTL_OPTIONS.map(|option| option as u64))
+        .when_any(SYS_socket, 0, &[AF_UNIX as u64])
+        .when_any(SYS_socketpair, 0, &[AF_UNIX as u64])
+        .when_any(SYS_ioctl, 1, &[(FIONREAD as u32).into()])
+        .when(SYS_sendto, &[(4, Qword, Ne, 0)]);
+    for family in internet {
+        for (kind, protocol) in [(SOCK_STREAM, IPPROTO_TCP), (SOCK_DGRAM, IPPROTO_UDP)] {
+            for protocol in [0, protocol as u64] {
+                let conditions = [
+                    (0, Dword, Eq, family),
+                    (1, Dword, MaskedEq(SOCKET_KIND_MASK), kind as u64),
+                    (2, Dword, Eq, protocol),
+                ];
+                allowed = allowed.when(SYS_socket, &conditions);
+            }
+        }
+    }
+    with_idle_fchmod(allowed)?.allow_only_these()?;
+    let mut forbidden = Rules::default()
+        .always(calls::NEVER)
+        .when(SYS_execveat, &[(5, Qword, Ne, exec_key.0)]);
+    if !grants.has_loopback {
+        forbidden = forbidden.when_any(SYS_socket, 0, &internet);
+    }
+    forbidden.apply(SeccompAction::KillProcess)?;
+    let (always, clone) = match grants.processes {
+        Some(_) => (Vec::new(), LEAVES_SANDBOX),
+        None => (calls::STARTING.concat(), STARTS_A_PROCESS),
+    };
+    Ok(Installed {
+        child_filter: ChildFilter::denying(&always, &[clone], SeccompAction::KillProcess),
+        listener: None,
+    })
+}
+
+/// `fs::copy` fails unless `fchmod` succeeds. It must do nothing, because one of the command's
+/// descriptors may be the host's `/dev/null`.
+fn with_idle_fchmod(allowed: Rules) -> Result<Rules, HostError> {
+    Rules::default()
+        .always(&[&[SYS_fchmod]])
+        .apply(failing(0))?;
+    Ok(allowed.always(&[&[SYS_fchmod]]))
+}
+
 fn install_for_tools(landlock: Option<Version>, may_listen: bool) -> Result<Installed, HostError> {
-    const LEAVES_SANDBOX: c_int =
-        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT;
     allowed_for_all()
         .always(calls::WRITING)
         .always(calls::TOOLS)
@@ -90,7 +155,7 @@ fn install_for_tools(landlock: Option<Version>, may_listen: bool) -> Result<Inst
     let sometimes = [
         CUTS_TIE_TO_LAUNCHER,
         SIGNALS_ANOTHER_PROCESS,
-        (SYS_clone, FirstArgument::HasAnyOf(LEAVES_SANDBOX as u32)),
+        LEAVES_SANDBOX,
     ];
     let always = calls::LAUNCHER_ONLY.concat();
     Ok(Installed {
@@ -122,16 +187,10 @@ fn install_for_solutions(
         None
     };
 
-    let prctl_options = [
-        PR_SET_NAME,
-        PR_GET_NAME,
-        PR_SET_PDEATHSIG,
-        PR_SET_NO_NEW_PRIVS,
-    ];
     let mut allowed = allowed_for_all().always(&[&[SYS_socketpair]]).when_any(
         SYS_prctl,
         0,
-        &prctl_options.map(|option| option as u64),
+        &PRCTL_OPTIONS.map(|option| option as u64),
     );
     let has_fork_servers = setup.access.suits_fork_servers();
     if has_fork_servers {
@@ -145,11 +204,7 @@ fn install_for_solutions(
         allowed = allowed.always(&[&[SYS_tkill]]);
     }
     if setup.access.scratch().is_some() {
-        allowed = allowed.always(calls::WRITING).always(&[&[SYS_fchmod]]);
-        // `fs::copy` fails unless this call succeeds. It must do nothing, because one of the
-        // command's descriptors may be the host's `/dev/null`.
-        let set_mode = Rules::default().always(&[&[SYS_fchmod]]);
-        set_mode.apply(failing(0))?;
+        allowed = with_idle_fchmod(allowed.always(calls::WRITING))?;
     }
     allowed.allow_only_these()?;
     forbidden_for_solutions(exec_key).apply(SeccompAction::KillProcess)?;
@@ -172,7 +227,7 @@ fn install_for_solutions(
     let mut sometimes = vec![
         CUTS_TIE_TO_LAUNCHER,
         SIGNALS_ANOTHER_PROCESS,
-        (SYS_clone, FirstArgument::Lacks(CLONE_THREAD as u32)),
+        STARTS_A_PROCESS,
     ];
     let as_launcher = FirstArgument::Is(procfs::DESCRIPTOR as u32);
     sometimes.extend(launchers_file_calls.iter().map(|call| (*call, as_launcher)));
@@ -216,6 +271,7 @@ fn allowed_for_all() -> Rules {
 fn forbidden_for_solutions(exec_key: ExecKey) -> Rules {
     let rules = Rules::default()
         .always(calls::FORBIDDEN)
+        .always(calls::NEVER)
         .when(SYS_execveat, &[(5, Qword, Ne, exec_key.0)])
         .when(SYS_sendto, &[(4, Qword, Ne, 0)])
         .when(SYS_socketpair, &[(0, Dword, Ne, AF_UNIX as u64)]);

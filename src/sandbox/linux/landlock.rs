@@ -93,5 +93,10 @@ fn create(setup: &Setup, abi: ABI) -> Result<Option<OwnedFd>, RulesetError> {
             .add_rules(path_beneath_rules(["/dev/null"], read_and_write))?
             .add_rules(path_beneath_rules([&setup.folder], AccessFs::from_all(abi)))?;
     }
-    Ok(ruleset.into())
+    // The kernel itself opens the program that loads shared libraries.
+    let libraries = setup.access.sanitizer_libraries();
+    let read_and_run = AccessFs::ReadFile | AccessFs::Execute;
+    Ok(ruleset
+        .add_rules(path_beneath_rules(libraries, read_and_run))?
+        .into())
 }

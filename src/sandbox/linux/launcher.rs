@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 
 use rjudge_base::{Context, HostError};
 use rustix::pipe::{PipeFlags, pipe_with};
+use rustix::process::Pid;
 
 use super::broker::Broker;
 use super::child::Spawner;
@@ -14,8 +15,9 @@ use super::landlock::Ruleset;
 use super::procfs::ProcFs;
 use super::protocol::{self, LAUNCHER_VARIABLE, MAX_MESSAGE_BYTES, Request, Setup, Slot};
 use super::scratch::{Contents, ScratchLimit};
-use super::watchdog::{Watchdog, Watched};
+use super::watchdog::{Family, Watchdog, Watched};
 use super::{namespaces, process};
+use crate::access::Grants;
 use crate::outcome::Outcome;
 use crate::route::Sandbox;
 
@@ -59,6 +61,8 @@ struct Launcher {
     fork_servers: ForkServers,
     watchdog: Watchdog,
     broker: Option<Broker>,
+    /// The first process of the namespaces, on that route.
+    init: Option<Pid>,
     /// What the caller put in the folder. It is measured just before the first run.
     fixtures: Option<Contents>,
 }
@@ -70,9 +74,15 @@ impl Launcher {
         let proc = ProcFs::new()?;
         let watchdog = Watchdog::new(proc)?;
         let mut ruleset = None;
+        let mut init = None;
         match setup.route {
+            Sandbox::Landlock if setup.access.grants().is_some_and(Grants::need_namespaces) => {
+                return Err(HostError(
+                    "Landlock cannot contain processes or sockets".into(),
+                ));
+            }
             Sandbox::Landlock => ruleset = Some(Ruleset::new(&setup)?),
-            Sandbox::Namespaces => namespaces::enter(&setup)?,
+            Sandbox::Namespaces => init = Some(namespaces::enter(&setup)?),
             Sandbox::None => {}
         }
         std::env::set_current_dir(&setup.folder).context("enter the working folder")?;
@@ -97,6 +107,7 @@ impl Launcher {
             null,
             watchdog,
             broker,
+            init,
             fixtures: None,
         })
     }
@@ -135,6 +146,10 @@ impl Launcher {
         let broker = self.broker.as_ref();
         let outcome = self.watchdog.watch(Watched {
             pid,
+            family: self.setup.access.processes().map(|it| Family {
+                most: it.most,
+                init: self.init,
+            }),
             limits: &request.limits,
             scratch: scratch.as_ref(),
             log_reader,

@@ -30,6 +30,7 @@ mod listener;
 mod namespaces;
 mod process;
 mod procfs;
+mod project;
 mod rules;
 mod scratch;
 mod tool_rename;

@@ -12,18 +12,18 @@ use std::path::{Path, PathBuf};
 use rjudge_base::{Context, HostError};
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{DumpableBehavior, Signal};
+use rustix::process::{DumpableBehavior, Pid, Signal, WaitOptions};
 use rustix::thread::UnshareFlags;
 
-use super::process;
 use super::protocol::Setup;
+use super::{process, project};
 use crate::access::Access;
 
 /// The user and group that commands see themselves as.
 const INSIDE_ID: u32 = 1000;
 
-/// Moves the launcher into new namespaces and a new root.
-pub fn enter(setup: &Setup) -> Result<(), HostError> {
+/// Moves the launcher into new namespaces and a new root. Returns the id of their first process.
+pub fn enter(setup: &Setup) -> Result<Pid, HostError> {
     let user = rustix::process::geteuid().as_raw();
     let group = rustix::process::getegid().as_raw();
     let kinds = UnshareFlags::NEWUSER
@@ -46,34 +46,30 @@ pub fn enter(setup: &Setup) -> Result<(), HostError> {
     // The new root is mounted over the working folder, which stays reachable as ".".
     let root = &setup.folder;
     std::env::set_current_dir(root).context("enter the working folder")?;
-    mount::mount(
-        "tmpfs",
-        root,
-        "tmpfs",
-        MountFlags::NOSUID,
-        c"size=1m,mode=755",
-    )
-    .context("mount a new root")?;
+    mount::mount("tmpfs", root, "tmpfs", MountFlags::NOSUID, c"mode=755")
+        .context("mount a new root")?;
     let inside_folder = inside(root, root);
     fs::create_dir_all(&inside_folder).context("fill the new root")?;
     let mut proc = None;
     if let Access::Tool(readable) = &setup.access {
         share_read_only(root, readable)?;
-        bind(
-            Path::new("/dev/null"),
-            &inside(root, Path::new("/dev/null")),
-        )
-        .context("share /dev/null")?;
+        share_null(root)?;
         mount::mount_bind(".", &inside_folder).context("share the working folder")?;
         proc = Some(root.join("proc"));
     }
-    if let Access::Folder { scratch } = setup.access {
+    if let Access::Folder(grants) = &setup.access {
+        share_read_only(root, &grants.sanitizer_libraries)?;
         mount::mount_bind(".", &inside_folder).context("share the working folder")?;
-        if scratch.is_none() {
-            make_read_only(&inside_folder).context("share the working folder")?;
+        // A command must not run a program that it has written.
+        let mut flags = MountFlags::NOEXEC;
+        flags.set(MountFlags::RDONLY, grants.scratch.is_none());
+        restrict(&inside_folder, flags).context("share the working folder")?;
+        if grants.need_namespaces() {
+            share_null(root)?;
+            project::furnish(root, grants)?;
         }
     }
-    start_init(proc.as_deref())?;
+    let init = start_init(proc.as_deref())?;
     std::env::set_current_dir(root).context("enter the new root")?;
     rustix::process::pivot_root(".", ".").context("switch to the new root")?;
     mount::unmount(".", UnmountFlags::DETACH).context("let go of the old root")?;
@@ -82,7 +78,13 @@ pub fn enter(setup: &Setup) -> Result<(), HostError> {
         MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID,
         "",
     )
-    .context("seal the new root")
+    .context("seal the new root")?;
+    Ok(init)
+}
+
+fn share_null(root: &Path) -> Result<(), HostError> {
+    let null = Path::new("/dev/null");
+    bind(null, &inside(root, null)).context("share /dev/null")
 }
 
 /// Returns where the host's `path` lies while the new root is being filled.
@@ -100,7 +102,7 @@ fn share_read_only(root: &Path, paths: &[PathBuf]) -> Result<(), HostError> {
     for target in &targets {
         let place = inside(root, target);
         bind(target, &place)
-            .and_then(|()| make_read_only(&place))
+            .and_then(|()| restrict(&place, MountFlags::RDONLY))
             .context(&format!("share {}", target.display()))?;
     }
     // Paths such as /lib are links on most systems, and programs still name them.
@@ -127,9 +129,11 @@ fn bind(source: &Path, place: &Path) -> io::Result<()> {
     Ok(mount::mount_bind_recursive(source, place)?)
 }
 
-fn make_read_only(place: &Path) -> io::Result<()> {
+/// Adds `RDONLY`, `NOEXEC` or both to a mount. They have the same values as attributes of a mount.
+fn restrict(place: &Path, flags: MountFlags) -> io::Result<()> {
+    let flags = flags | MountFlags::NOSUID;
     let path = std::ffi::CString::new(place.as_os_str().as_bytes())?;
-    let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
+    let attributes: [u64; 4] = [flags.bits().into(), 0, 0, 0];
     // SAFETY: The path is null-terminated, the array has the layout of `struct mount_attr`, and the
     // kernel only reads both.
     let status = unsafe {
@@ -150,25 +154,25 @@ fn make_read_only(place: &Path) -> io::Result<()> {
         & (MountFlags::NODEV | MountFlags::NOEXEC);
     Ok(mount::mount_remount(
         place,
-        kept | MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID,
+        kept | flags | MountFlags::BIND,
         "",
     )?)
 }
 
 /// Starts process 1 of the new namespace. It dies with the launcher, and the kernel then kills
 /// every other process in the namespace.
-fn start_init(proc: Option<&Path>) -> Result<(), HostError> {
+fn start_init(proc: Option<&Path>) -> Result<Pid, HostError> {
     let (ready_reader, ready) = pipe_with(PipeFlags::CLOEXEC).context("open a pipe")?;
-    if process::fork()?.is_none() {
+    let Some(init) = process::fork()? else {
         drop(ready_reader);
         run_init(proc, ready);
-    }
+    };
     drop(ready);
     match io::read_to_string(fs::File::from(ready_reader))
         .context("start the first process")?
         .as_str()
     {
-        "ready" => Ok(()),
+        "ready" => Ok(init),
         reason => Err(HostError(format!("the first process failed: {reason}"))),
     }
 }
@@ -198,10 +202,9 @@ fn run_init(proc: Option<&Path>, ready: OwnedFd) -> ! {
         process::exit(1);
     }
     drop(ready);
-    // Ignoring this signal makes the kernel reap orphans.
-    // SAFETY: Ignoring a signal installs no handler.
-    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+    // Waiting for an orphan adds its time to that of this process, where the watchdog finds it.
     loop {
-        rustix::event::pause();
+        while rustix::process::wait(WaitOptions::empty()).is_ok() {}
+        process::wait_for_child_signal();
     }
 }

@@ -38,3 +38,13 @@ pub fn drop_privileges() -> Result<(), HostError> {
     rustix::thread::set_no_new_privs(true).context("give up privileges")?;
     rustix::thread::set_capabilities(None, none).context("give up capabilities")
 }
+
+/// Sleeps until a child has ended. The caller must have blocked `SIGCHLD`, as the launcher does.
+pub fn wait_for_child_signal() {
+    // SAFETY: An all-zero set is the empty set, and the call may be given no place for its details.
+    unsafe {
+        let mut set: libc::sigset_t = std::mem::zeroed();
+        libc::sigaddset(&raw mut set, libc::SIGCHLD);
+        libc::sigwaitinfo(&raw const set, std::ptr::null_mut());
+    }
+}

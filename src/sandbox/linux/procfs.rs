@@ -5,6 +5,7 @@
 //! So once the filters are on, **the launcher must make every file call through [`ProcFs`]**, also
 //! for an absolute path. Any other would be sent to the broker, which is the launcher itself.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
@@ -22,6 +23,10 @@ use super::process::check;
 
 /// The launcher has no use for standard error, and a command never has a folder under this number.
 pub const DESCRIPTOR: RawFd = libc::STDERR_FILENO;
+/// A flag of a process, which the kernel calls `PF_FORKNOEXEC`.
+const FORKED_WITHOUT_EXEC: u64 = 0x40;
+/// A look at a tree ends after this many processes, so that a flood of them cannot hold it up.
+const MAX_TREE: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct ProcFs {
@@ -38,13 +43,20 @@ pub struct ProcessState {
     pub cpu: Duration,
     pub threads: u64,
     pub resident: Bytes,
+    has_ended: bool,
+    /// Whether it is still a copy of its parent, and has started no program of its own.
+    is_copy: bool,
 }
 
 /// The state of all threads of a process, and of the processes below it.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct TreeState {
     pub is_runnable: bool,
     pub cpu: Duration,
+    pub threads: u64,
+    pub resident: Bytes,
+    /// The processes that have not ended.
+    pub processes: Vec<Pid>,
 }
 
 impl AsFd for ProcFs {
@@ -118,21 +130,42 @@ impl ProcFs {
             cpu: Duration::from_millis(ticks * 1000 / self.ticks_per_second),
             threads: number(20)?,
             resident: Bytes(number(24)? * self.page_size),
+            has_ended: fields[0] == "Z" && number(20)? == 1,
+            is_copy: number(9)? & FORKED_WITHOUT_EXEC != 0,
         })
     }
 
     /// Looks at every thread of a process and its descendants, and skips those that end meanwhile.
-    pub fn tree_state(self, root: Pid) -> TreeState {
+    ///
+    /// `init` is the process that adopts those whose parents have ended.
+    pub fn tree_state(self, root: Pid, init: Option<Pid>) -> TreeState {
         let mut tree = TreeState::default();
-        let mut pending = vec![PathBuf::from(root.to_string())];
-        while let Some(process) = pending.pop() {
+        let mut seen = HashSet::new();
+        // Each process comes with the resident size of its parent.
+        let mut pending = vec![(root, Bytes(0))];
+        pending.extend(init.map(|init| (init, Bytes(0))));
+        while let Some((pid, parents)) = pending.pop().filter(|_| seen.len() < MAX_TREE) {
             // A parent is read before its children, so a child that ends is not counted twice.
-            tree.cpu += self.state_in(&process).map_or(Duration::ZERO, |it| it.cpu);
-            for thread in self.list(process.join("task")).unwrap_or_default() {
+            let Some(mut state) = self.process_state(pid).filter(|_| seen.insert(pid)) else {
+                continue;
+            };
+            tree.cpu += state.cpu;
+            if Some(pid) == init {
+                state.resident = Bytes(0);
+            } else {
+                // A copy shares its parent's memory until it starts its program.
+                let shared = if state.is_copy { parents.0 } else { 0 };
+                tree.resident.0 += state.resident.0.saturating_sub(shared);
+                tree.threads += state.threads;
+                tree.processes.extend((!state.has_ended).then_some(pid));
+            }
+            for thread in self.list(format!("{pid}/task")).unwrap_or_default() {
                 tree.is_runnable =
                     tree.is_runnable || self.state_in(&thread).is_some_and(|it| it.is_runnable);
                 let children = self.read(thread.join("children")).unwrap_or_default();
-                pending.extend(children.split_whitespace().map(PathBuf::from));
+                let children = children.split_whitespace();
+                let children = children.filter_map(|it| Pid::from_raw(it.parse().ok()?));
+                pending.extend(children.map(|child| (child, state.resident)));
             }
         }
         tree

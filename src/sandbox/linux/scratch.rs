@@ -57,10 +57,10 @@ impl ScratchLimit {
         }
     }
 
-    /// A folder that is too deep to measure counts as too full. `command` is `None` once it ended.
-    pub fn is_exceeded(&self, proc: ProcFs, command: Option<Pid>) -> bool {
+    /// A folder that is too deep to measure counts as too full. `processes` are the command's.
+    pub fn is_exceeded(&self, proc: ProcFs, processes: &[Pid]) -> bool {
         // Deleted files come first, so a file that is deleted meanwhile is not counted twice.
-        let deleted = command.map_or(0, |pid| self.deleted_bytes(proc, pid).unwrap_or(0));
+        let deleted = self.deleted_bytes(proc, processes).unwrap_or(0);
         match Contents::measure(proc, &self.root) {
             Ok(contents) => {
                 contents.bytes + deleted > self.bytes || contents.entries > self.entries
@@ -70,12 +70,12 @@ impl ScratchLimit {
     }
 
     /// A deleted file still takes up room for as long as the command holds it open.
-    fn deleted_bytes(&self, proc: ProcFs, pid: Pid) -> Result<u64> {
+    fn deleted_bytes(&self, proc: ProcFs, processes: &[Pid]) -> Result<u64> {
         let device = stat(proc, &self.root, OFlags::empty())?.st_dev;
-        let sizes_by_inode: BTreeMap<_, _> = proc
-            .list(format!("{pid}/fd"))?
+        let sizes_by_inode: BTreeMap<_, _> = processes
             .iter()
-            .filter_map(|descriptor| stat(proc, descriptor, OFlags::empty()).ok())
+            .flat_map(|pid| proc.list(format!("{pid}/fd")).unwrap_or_default())
+            .filter_map(|descriptor| stat(proc, &descriptor, OFlags::empty()).ok())
             .filter(|file| file.st_nlink == 0 && file.st_dev == device)
             .filter(|file| FileType::from_raw_mode(file.st_mode) == FileType::RegularFile)
             .map(|file| (file.st_ino, file.st_size as u64))

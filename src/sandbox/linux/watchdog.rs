@@ -32,6 +32,7 @@ pub struct Watchdog {
 /// A running child, and what the watchdog needs to look after it.
 pub struct Watched<'a> {
     pub pid: Pid,
+    pub family: Option<Family>,
     pub limits: &'a RunLimits,
     pub scratch: Option<&'a ScratchLimit>,
     pub log_reader: OwnedFd,
@@ -40,12 +41,22 @@ pub struct Watched<'a> {
     pub judge: BorrowedFd<'a>,
 }
 
+/// The processes of a child that may start others. Each limit counts them all together.
+#[derive(Clone, Copy)]
+pub struct Family {
+    pub most: u32,
+    /// The first process of their namespace. The kernel ends them all when it ends.
+    pub init: Option<Pid>,
+}
+
 /// What has been gathered about a child so far.
 struct Progress {
     started: Instant,
     sampled: Instant,
     sampled_slowly: Instant,
     tree: TreeState,
+    /// The largest size that all the processes of a family had together.
+    family_memory: Bytes,
     clock: Clock,
     log: Log,
 }
@@ -67,28 +78,43 @@ impl Watchdog {
             sampled: now,
             sampled_slowly: now,
             tree: TreeState::default(),
+            family_memory: Bytes(0),
             clock: Clock::default(),
             log: Log::default(),
         };
         let stop = self.wait_for_end(&mut child, &mut progress);
+        let init = child.family.and_then(|family| family.init);
+        let mut family_cpu = Duration::ZERO;
+        if child.family.is_some() {
+            family_cpu = self
+                .proc
+                .tree_state(child.pid, init)
+                .cpu
+                .max(progress.tree.cpu);
+        }
+        if let Some(init) = init {
+            let _ = rustix::process::kill_process(init, Signal::KILL);
+        }
         // The child is not reaped yet, so its id cannot have passed to another process.
         let _ = rustix::process::kill_process(child.pid, Signal::KILL);
         let _ = rustix::process::kill_process_group(child.pid, Signal::KILL);
         let reaped = reap(child.pid)?;
+        // The first process ends only when every other one in its namespace has gone.
+        init.map(reap).transpose()?;
         let stop = stop?.or_else(|| {
-            let is_too_full = child.scratch?.is_exceeded(self.proc, None);
+            let is_too_full = child.scratch?.is_exceeded(self.proc, &[]);
             is_too_full.then_some(Stop::Scratch)
         });
         let log_reader = child.log_reader.as_fd();
         rustix::io::ioctl_fionbio(log_reader, true).context("read the log")?;
         while progress.log.read_from(log_reader, &mut self.buffer) {}
-        let mut memory = reaped.peak_memory;
+        let mut memory = reaped.peak_memory.max(progress.family_memory);
         if !self.is_too_much(memory, child.limits) {
             memory = memory.min(child.limits.memory);
         }
         Ok(Outcome {
             ending: stop.map_or(reaped.ending, Ending::Stopped),
-            cpu: reaped.cpu,
+            cpu: reaped.cpu.max(family_cpu),
             waited_for_processor: progress.clock.waited_for_processor(),
             memory,
             log: progress.log.finish(),
@@ -161,12 +187,22 @@ impl Watchdog {
         if state.threads > MAX_THREADS.into() {
             return Ok(Some(Stop::Threads));
         }
+        if let Some(family) = child.family
+            && let Some(stop) = self.sample_family(child, family, progress)
+        {
+            return Ok(Some(stop));
+        }
         if progress.sampled_slowly.elapsed() >= SLOW_TICK {
-            let is_too_full = |limit: &ScratchLimit| limit.is_exceeded(self.proc, Some(child.pid));
-            if child.scratch.is_some_and(is_too_full) {
+            if child.family.is_none() {
+                progress.tree = self.proc.tree_state(child.pid, None);
+            }
+            let processes = &progress.tree.processes;
+            if child
+                .scratch
+                .is_some_and(|it| it.is_exceeded(self.proc, processes))
+            {
                 return Ok(Some(Stop::Scratch));
             }
-            progress.tree = self.proc.tree_state(child.pid);
             progress.sampled_slowly = Instant::now();
         }
         progress.sampled = Instant::now();
@@ -176,6 +212,32 @@ impl Watchdog {
             state.cpu.max(progress.tree.cpu),
         );
         Ok(progress.clock.stop(child.limits))
+    }
+
+    fn sample_family(
+        &self,
+        child: &Watched,
+        family: Family,
+        progress: &mut Progress,
+    ) -> Option<Stop> {
+        let limit_passed = |tree: &TreeState| {
+            if self.is_too_much(tree.resident, child.limits) {
+                Some(Stop::Memory {
+                    mostly_stack: false,
+                })
+            } else if tree.processes.len() > family.most as usize {
+                Some(Stop::Processes(family.most))
+            } else {
+                (tree.threads > MAX_THREADS.into()).then_some(Stop::Threads)
+            }
+        };
+        progress.tree = self.proc.tree_state(child.pid, family.init);
+        // Processes start and end during a look, so it can count too much. A second one must agree.
+        if limit_passed(&progress.tree).is_some() {
+            progress.tree = self.proc.tree_state(child.pid, family.init);
+        }
+        progress.family_memory = progress.family_memory.max(progress.tree.resident);
+        limit_passed(&progress.tree)
     }
 }
 

@@ -275,6 +275,17 @@ reason-failure = { $kind ->
            *[false] 死锁：你的程序和评测方都在等待。每输出一行都要刷新 stdout，并且只读取评测方发送的内容。
         }
         [threads] 线程数量超过了上限。
+        [processes] 进程数量超过了 { $limit } 个的上限。
+        [memory-error] { $error ->
+            [use-after-free] 程序使用了已经释放的内存。
+            [use-after-scope] 程序在作用域结束后使用了局部变量。
+            [overrun] 程序的访问越过了内存块的边界。
+            [double-free] 程序重复释放了同一块内存。
+            [wrong-free] 程序释放了未曾分配的内存。
+            [overlap] 程序在重叠的内存区间之间复制。
+            [leak] 内存泄漏：程序没有释放在这里分配的内存。
+           *[other] 程序使用了无效的指针。
+        } { $place }
         [scratch] 写入的文件太大或太多。
         [forbidden-call] 程序试图启动进程、发送信号或使用网络，沙箱禁止这些操作。
         [panic] 程序在 { $place } 处 panic：{ $message }

@@ -154,6 +154,7 @@ fn summary(live: &Unpacked, language: &str) -> ProblemSummary {
         entry_point: match live.problem.kind.entry_point() {
             // A crate's names may come from its reference, which is secret.
             EntryPoint::Crate(_) => EntryPoint::Crate(Vec::new()),
+            EntryPoint::Package(_, files) => EntryPoint::Package(Vec::new(), files),
             other => other,
         },
         signature: live.problem.codec().signature().map(ToString::to_string),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rjudge_base::Mistake;
 
 use super::manifest::{self, DEPENDENCIES, DEV_DEPENDENCIES, Manifest};
-use super::original::{About, Course, Listed, Original, Package, Site};
+use super::original::{About, Course, Listed, Member, Original, Package, Site};
 use super::tree::{self, MANIFEST, Tree, name_of, read_text, stem_of};
 use super::{solutions, texts};
 
@@ -148,6 +148,54 @@ fn has_work_to_do(site: &Site, folder: &Path) -> bool {
     starters.any(|starter| differs(starter) == Some(true))
 }
 
+/// Adds the packages that a starter depends on by path, and that the student must complete too.
+fn add_members(
+    site: &Site,
+    [starter, solution]: [&Package; 2],
+    seen: &mut Vec<PathBuf>,
+    members: &mut Vec<Member>,
+) {
+    let folder_of = |package: &Package, key: &str| {
+        let path = Path::new(package.manifest.text(&[DEPENDENCIES, key, "path"])?);
+        path.canonicalize().ok()
+    };
+    for (key, _) in starter.manifest.dependencies(DEPENDENCIES) {
+        let Some(folder) =
+            folder_of(starter, key).filter(|it| it.starts_with(&site.fence) && !seen.contains(it))
+        else {
+            continue;
+        };
+        seen.push(folder.clone());
+        let read = || {
+            let own_site = Site {
+                root: folder.clone(),
+                fence: site.fence.clone(),
+                solution: None,
+            };
+            let given = starters(&own_site, &folder).ok()?.pop()?;
+            let named =
+                folder_of(solution, key).filter(|it| *it != folder && it.starts_with(&site.fence));
+            let path = named.or_else(|| solutions::find(site, &folder, false))?;
+            Some((solutions::package(site, &given, &path).ok()?, given))
+        };
+        if let Some((solution, starter)) = read()
+            && starter.tree.source(&starter.root) != solution.tree.source(&solution.root)
+        {
+            add_members(site, [&starter, &solution], seen, members);
+            let name = starter
+                .manifest
+                .text(&["lib", "name"])
+                .unwrap_or(key)
+                .replace('-', "_");
+            members.push(Member {
+                name,
+                starter,
+                solution,
+            });
+        }
+    }
+}
+
 fn program_name(root: &str) -> String {
     stem_of(root.trim_end_matches("/main.rs"))
 }
@@ -196,8 +244,16 @@ fn exercise(
     if let Some(program) = program {
         about.title = format!("{}: {program}", about.title);
     }
+    let mut members = Vec::new();
+    add_members(
+        site,
+        [&starter, &solution],
+        &mut vec![folder.to_owned()],
+        &mut members,
+    );
     Ok(Original {
         about,
+        members,
         crate_name: starter.manifest.crate_name().unwrap_or_default(),
         starter,
         solution,

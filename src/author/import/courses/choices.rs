@@ -37,6 +37,7 @@ pub struct Choices {
     pub runs_main: bool,
     pub optimize: bool,
     pub overflow_checks: bool,
+    pub sanitize: bool,
     pub time: Duration,
     pub memory: Bytes,
     pub requires_clippy: bool,

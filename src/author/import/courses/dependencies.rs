@@ -11,7 +11,7 @@ use rjudge_engine::build::toolchain::Toolchain;
 use toml::{Table, Value};
 
 use super::manifest::{BUILD_DEPENDENCIES, DEPENDENCIES, DEV_DEPENDENCIES, Manifest, strings};
-use super::original::{Notes, Original};
+use super::original::{Notes, Original, Package};
 use super::texts::id_from;
 use super::tree::{MANIFEST, Tree};
 
@@ -54,9 +54,17 @@ pub async fn resolve(
     for kind in [DEPENDENCIES, DEV_DEPENDENCIES] {
         let mut entries: BTreeMap<String, Table> = BTreeMap::new();
         // The starter's entry comes first, as a path in the solution's may lead to other solutions.
-        for manifest in [&original.starter.manifest, &original.solution.manifest] {
+        let members = original.members.iter().filter(|_| kind == DEPENDENCIES);
+        let members = members.flat_map(|it| [&it.starter, &it.solution]);
+        for Package { manifest, .. } in [&original.starter, &original.solution]
+            .into_iter()
+            .chain(members)
+        {
             let enabled = manifest.enabled(wanted);
-            for (name, entry) in manifest.dependencies(kind) {
+            for (name, entry) in manifest
+                .dependencies(kind)
+                .filter(|(_, it)| !is_member(original, it))
+            {
                 if let Some(mut features) = features_of(name, entry, &enabled) {
                     let known = entries.entry(name.clone()).or_insert(entry.clone());
                     features.extend(strings(known.get("features")));
@@ -74,6 +82,17 @@ pub async fn resolve(
         done += 1;
     }
     Ok(resolver.crates)
+}
+
+/// Whether a dependency is a crate that the student writes.
+fn is_member(original: &Original, entry: &Table) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    let mut packages = original
+        .members
+        .iter()
+        .flat_map(|it| [&it.starter, &it.solution]);
+    text(entry, "path")
+        .is_some_and(|path| packages.any(|it| real(&it.manifest.folder) == real(path.as_ref())))
 }
 
 /// The features of a dependency, or `None` if it is optional and nothing turns it on.

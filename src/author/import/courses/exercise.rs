@@ -1,5 +1,6 @@
 //! Imports one exercise, and proves that its solution passes and its starter does not.
 
+use glob::Pattern;
 use rjudge_base::Mistake;
 use rjudge_engine::exercise::{self, Prepared};
 use rjudge_engine::judge::{JudgeOptions, Skipping};
@@ -9,6 +10,7 @@ use serde::Serialize;
 
 use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
 use super::layout::Layout;
+use super::leaving_out;
 use super::original::{Convention, Notes};
 use super::repair::{Job, Repaired};
 use super::split_tests::module_name;
@@ -29,7 +31,8 @@ pub struct ImportedExercise {
     pub no_points: Option<&'static str>,
     #[serde(flatten)]
     pub notes: Notes,
-    /// The positions of the `--hide` patterns that match something in it.
+    /// The positions of the patterns that match something in it, among those of `--hide`, `--only`
+    /// and `--except` in this order.
     #[serde(skip)]
     pub matched_patterns: Vec<usize>,
 }
@@ -43,7 +46,7 @@ struct Proved {
 
 impl Job<'_> {
     pub async fn import(&self, id: &str) -> Result<ImportedExercise, ImportError> {
-        let mut proved = self.prove(self.first_choices()?).await?;
+        let mut proved = self.prove(self.first_choices().await?).await?;
         if proved.starter == Verdict::Accepted && !self.original.starts_solved {
             for choices in stricter(&proved.fitted) {
                 let other = self.prove(choices).await.ok();
@@ -73,14 +76,18 @@ impl Job<'_> {
         let tests = exercise::tests(self.engine.exercise(&prepared)).await?;
         let examples = tests.iter().filter(|test| test.is_public()).count();
         self.save(&fitted, &notes, true)?;
-        let matches = |position: &usize| {
-            let hiding = Hiding(&self.hiding.0[*position..=*position]);
+        let whole = Layout::of(self.original, &fitted.choices, self.hiding)?;
+        let matches = |(_, pattern): &(usize, &Pattern)| {
+            let hiding = Hiding(std::slice::from_ref(*pattern));
             let mut places = self.original.solution.tree.places();
-            fitted.layout.files.iter().any(|file| {
-                let mut tests = file.tests.iter().chain(&file.dropped);
-                tests.any(|test| file.is_asked_for(test, hiding))
+            fitted.layout.files.iter().chain(&whole.files).any(|file| {
+                let written = file.source.iter().flat_map(leaving_out::written_tests);
+                let others = file.tests.iter().chain(&file.dropped).cloned();
+                let mut tests = written.map(|(path, _)| path).chain(others);
+                tests.any(|test| file.is_asked_for(&test, hiding))
             }) || places.any(|place| !place.ends_with(".rs") && hiding.hides_file(place))
         };
+        let patterns = self.hiding.0.iter().chain(self.choosing.patterns());
         Ok(ImportedExercise {
             id: id.to_owned(),
             examples,
@@ -89,11 +96,15 @@ impl Job<'_> {
             starter,
             no_points,
             notes,
-            matched_patterns: (0..self.hiding.0.len()).filter(matches).collect(),
+            matched_patterns: patterns
+                .enumerate()
+                .filter(matches)
+                .map(|(position, _)| position)
+                .collect(),
         })
     }
 
-    fn first_choices(&self) -> Result<Choices, Mistake> {
+    async fn first_choices(&self) -> Result<Choices, Mistake> {
         let original = self.original;
         let manifest = &original.starter.manifest;
         let level = manifest.profile("opt-level");
@@ -109,13 +120,23 @@ impl Job<'_> {
             runs_main: true,
             optimize: original.needs_optimizing || level.is_some_and(|it| *it != 0.into()),
             overflow_checks: manifest.checks_overflow(),
+            sanitize: false,
             time: BASE_TIME,
             memory: BASE_MEMORY,
             requires_clippy: original.needs_clippy,
             forbids_unsafe: manifest.denies("rust", "unsafe_code"),
             notes: Notes::default(),
         };
-        let features = Layout::of(original, &choices, self.hiding)?.gating_features(original);
+        let layout = Layout::of(original, &choices, self.hiding)?;
+        if layout.reference.has_word("unsafe") {
+            choices.sanitize = self.engine.can_sanitize().await;
+            let note = "memory errors are not looked for, as this host has no address sanitizer";
+            choices
+                .notes
+                .warnings
+                .extend((!choices.sanitize).then(|| note.to_owned()));
+        }
+        let features = layout.gating_features(original);
         if original.convention != Convention::Exercism {
             choices.features = features;
         } else if !features.is_empty() {
@@ -139,9 +160,12 @@ impl Job<'_> {
                 "It fails most tests. Name another solution, or leave tests out with --except.";
             return Err(format!("{why}\n{cure}").into());
         }
-        if fitted.layout.files.is_empty() && fitted.layout.had_tests {
-            let warnings = fitted.layout.notes.warnings.join("\n");
-            return Err(format!("none of its tests can run in the sandbox\n{warnings}").into());
+        if fitted.layout.files.is_empty() && self.choosing.patterns().next().is_some() {
+            return Err(
+                "--only and --except leave none of its tests; correct the patterns"
+                    .to_owned()
+                    .into(),
+            );
         }
         let mut prepared = self.save(&fitted, &self.notes(&fitted), true)?;
         let choices = &mut fitted.choices;

@@ -9,7 +9,8 @@ use super::choices::{Choices, Doctests};
 use super::leaving_out::{self, Choosing};
 use super::manifest::strings;
 use super::original::{Convention, Notes, Original, Package};
-use super::requirements::{self, Vocabulary};
+use super::programs::{self, Programs};
+use super::requirements::Vocabulary;
 use super::split_tests::{self, SplitCrate};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::unit_tests::{place_of, plain_code};
@@ -27,8 +28,8 @@ pub struct Layout {
     pub reference: Source,
     pub files: Vec<TestFile>,
     pub tests_to_write: Vec<String>,
-    /// Whether the original has tests, even if none of them can be carried over.
-    pub had_tests: bool,
+    /// The programs that tests may start.
+    pub programs: Programs,
     pub notes: Notes,
 }
 
@@ -43,7 +44,7 @@ impl Layout {
             notes,
         } = split_tests::divide(original, choices, hiding)?;
         let mut layout = Self {
-            had_tests: false,
+            programs: Programs::new(),
             starter,
             reference,
             files,
@@ -58,7 +59,31 @@ impl Layout {
         if choices.runs_main {
             layout.add_program(original)?;
         }
+        layout.add_rest_of_package(original)?;
         Ok(layout)
+    }
+
+    fn add_rest_of_package(&mut self, original: &Original) -> Result<(), Mistake> {
+        let tests = self.files.iter().flat_map(|it| &it.source);
+        if Vocabulary::of(tests).starts_programs() {
+            self.programs = programs::of(&original.solution);
+        }
+        let starter = programs::add(self.starter.clone(), &original.starter, &self.programs)?;
+        let reference = programs::add(self.reference.clone(), &original.solution, &self.programs)?;
+        for file in reference
+            .rust_files()
+            .skip(self.reference.rust_files().count())
+        {
+            if reference.text_of(file).contains("#[test]") {
+                let place = place_of(&reference, file);
+                self.notes
+                    .left_out
+                    .push(format!("the tests inside the program's file {place}"));
+            }
+        }
+        self.starter = programs::with_members(starter, &original.members, |it| &it.starter)?;
+        self.reference = programs::with_members(reference, &original.members, |it| &it.solution)?;
+        Ok(())
     }
 
     /// Takes out the tests that the solution fails, and those that the instructor does not want.
@@ -152,17 +177,6 @@ impl Layout {
             if key("harness") == Some(&false.into()) {
                 source.text += TEST_OF_MAIN;
             }
-            let gone = requirements::remove_program_tests(&mut source);
-            if !gone.is_empty() {
-                self.had_tests = true;
-                self.notes.warnings.push(format!(
-                    "these tests of {place} are left out, as they need another process: {}",
-                    gone.join(", ")
-                ));
-                if !source.mentions("#[test]") {
-                    continue;
-                }
-            }
             self.files.push(TestFile {
                 is_secret,
                 differs,
@@ -242,7 +256,7 @@ impl Layout {
 
     fn add_program(&mut self, original: &Original) -> Result<(), Mistake> {
         let solution = &original.solution;
-        let is_untested = self.files.is_empty() && !self.had_tests;
+        let is_untested = self.files.is_empty();
         if Outline::of(&self.reference).mains().next().is_some() {
             // An empty `main` would give points for nothing.
             let does_something = |source: &Source| !plain_code(&source.text).contains("fnmain(){}");

@@ -17,7 +17,11 @@ pub struct Choosing<'a> {
     pub except: &'a [Pattern],
 }
 
-impl Choosing<'_> {
+impl<'a> Choosing<'a> {
+    pub fn patterns(self) -> impl Iterator<Item = &'a Pattern> {
+        self.only.iter().chain(self.except)
+    }
+
     pub fn keeps(self, file: &TestFile, test: &str) -> bool {
         let matches = |patterns: &[Pattern]| file.is_asked_for(test, Hiding(patterns));
         (self.only.is_empty() || matches(self.only)) && !matches(self.except)

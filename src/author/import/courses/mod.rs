@@ -15,6 +15,7 @@ mod manifest;
 mod original;
 mod pictures;
 mod problem_writer;
+mod programs;
 mod repair;
 mod requirements;
 mod rustlings;
@@ -202,7 +203,7 @@ pub async fn import(
     results.sort_by_key(|(position, _)| *position);
     let results = results.into_iter().map(|(_, result)| result).collect();
     let mut imported = gather(&mut course, results)?;
-    check_patterns(request.hide, &imported)?;
+    check_patterns(&request, &imported)?;
     if course.is_set {
         write_assignments(&course, &mut imported, out).map_err(Fault::from)?;
     }
@@ -277,17 +278,27 @@ fn gather(
     }
 }
 
-/// A misspelt pattern would publish the tests that it was meant to hide.
-fn check_patterns(patterns: &[Pattern], imported: &ImportedCourse) -> Result<(), Mistake> {
-    let is_unused = |position: &usize| {
+/// A misspelt pattern would publish the tests that it was meant to hide, or keep the wrong ones.
+fn check_patterns(request: &Request, imported: &ImportedCourse) -> Result<(), Mistake> {
+    let options = [
+        ("hide", request.hide),
+        ("only", request.only),
+        ("except", request.except),
+    ];
+    let patterns = options
+        .iter()
+        .flat_map(|(option, patterns)| patterns.iter().map(move |it| (option, it)));
+    let is_used = |position: &usize| {
         let mut problems = imported.problems.iter();
-        !problems.any(|problem| problem.matched_patterns.contains(position))
+        problems.any(|problem| problem.matched_patterns.contains(position))
     };
-    match (0..patterns.len()).find(is_unused) {
-        Some(position) => Err(format!(
-            "--hide '{}' matches no test and no file of tests; \
-             write a whole name, with `*` for any letters",
-            patterns[position]
+    match patterns
+        .enumerate()
+        .find(|(position, _)| !is_used(position))
+    {
+        Some((_, (option, pattern))) => Err(format!(
+            "--{option} '{pattern}' matches no test and no file of tests; \
+             write a whole name, with `*` for any letters"
         )
         .into()),
         None => Ok(()),

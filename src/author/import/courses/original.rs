@@ -72,6 +72,8 @@ pub struct Original {
     pub crate_name: String,
     pub starter: Package,
     pub solution: Package,
+    /// The other crates of its workspace that the student writes, each after those that it uses.
+    pub members: Vec<Member>,
     pub convention: Convention,
     /// Places of the starter's files that students must not change.
     pub fixed: Vec<String>,
@@ -80,6 +82,14 @@ pub struct Original {
     /// Whether the course means the starter to pass as it is.
     pub starts_solved: bool,
     pub notes: Notes,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    /// The name by which code refers to it.
+    pub name: String,
+    pub starter: Package,
+    pub solution: Package,
 }
 
 #[derive(Clone, Default, Serialize)]

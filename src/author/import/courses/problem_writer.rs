@@ -7,11 +7,11 @@ use std::path::Path;
 use glob::Pattern;
 use rjudge_base::Mistake;
 use rjudge_engine::exercise::CHECKS;
-use rjudge_problem::PACKAGE_KEYS;
 use rjudge_problem::catalogue::PROBLEM_FILE;
 use rjudge_problem::folder::stays_below;
 use rjudge_problem::spec::FORMAT;
-use rjudge_problem::submission::{Outline, Source};
+use rjudge_problem::submission::{Outline, Source, tidy_path};
+use rjudge_problem::{BuildSettings, PACKAGE_KEYS};
 use toml::Value;
 
 use super::choices::{BASE_MEMORY, Choices};
@@ -26,6 +26,7 @@ use super::unit_tests::place_of;
 
 const GROUP: &str = "tests";
 const SCRATCH: &str = "64MiB";
+const PROCESSES: u32 = 32;
 const MAX_LINE: usize = 90;
 const DEFAULT_STATEMENT: &str = "Follow the comments in the starter, so that it passes the tests.";
 
@@ -92,11 +93,13 @@ impl Draft<'_> {
         } = self.layout;
         let mut contents = self.crates.files.clone();
         for (home, source) in [("starter", starter), ("solution", reference)] {
-            add_source(
-                &mut contents,
-                &format!("{home}/{}", root_of(source)),
-                source,
-            );
+            let layout = BuildSettings::default().laid_out(source, root_of(source));
+            for (path, text) in layout.into_problem_files() {
+                contents.insert(
+                    tidy_path(&Path::new(home).join(path)).display().to_string(),
+                    text.into(),
+                );
+            }
         }
         for source in files.iter().flat_map(|file| &file.source) {
             add_source(&mut contents, &source.name, source);
@@ -247,6 +250,13 @@ impl Draft<'_> {
         let mut features = starter.manifest.enabled(&self.choices.features);
         features.retain(|feature| !feature.contains([':', '/']));
         document.list("features", features);
+        for (name, path) in &self.layout.programs {
+            let key = format!("programs.{}", super::texts::id_from(name));
+            document.set(
+                &key,
+                format!("src/{}", path.as_deref().unwrap_or("main.rs")),
+            );
+        }
         let source = &self.layout.starter;
         let modules = source.files().skip(1).map(|file| place_of(source, file));
         document.list("fixed", modules.filter(|place| fixed.contains(place)));
@@ -267,6 +277,9 @@ impl Draft<'_> {
         if !choices.overflow_checks {
             document.set("overflow-checks", false);
         }
+        if choices.sanitize {
+            document.set("sanitize", true);
+        }
         let lists = [
             ("[build.crates]", &self.crates.for_all),
             ("[build.dev-crates]", &self.crates.for_tests),
@@ -285,6 +298,12 @@ impl Draft<'_> {
         }
         if all_code.writes_files() {
             document.set("scratch", SCRATCH);
+        }
+        if !self.layout.programs.is_empty() {
+            document.set("processes", PROCESSES);
+        }
+        if all_code.uses_network() {
+            document.set("network", "loopback");
         }
         document.table("[rules]", |table| {
             table.list("forbid", choices.forbids_unsafe.then_some("unsafe"));

@@ -16,7 +16,7 @@ use super::layout::Layout;
 use super::leaving_out::{self, Choosing};
 use super::original::{Convention, Notes, Original};
 use super::problem_writer::Draft;
-use super::requirements::{self, Vocabulary};
+use super::requirements;
 use super::test_file::{Hiding, TestFile, TestKind};
 use crate::import::conversion::ImportError;
 
@@ -115,6 +115,7 @@ impl Job<'_> {
             let file = miss.file.map(|position| &fitted.layout.files[position]);
             let why = shorten(&miss.why, MAX_REASON_CHARS);
             let has_changed = raise_limits(&mut choices, &miss, &mut may_optimize)
+                || stop_sanitizing(&mut choices, &miss, &why)
                 || self.change_build(&mut choices)
                 || file.is_some_and(|file| change_tests(&mut choices, file, &miss))
                 || file.is_some_and(|file| choices.failures.add(file, &miss.failed, &why));
@@ -228,13 +229,9 @@ impl Job<'_> {
             .map(|it| it.path)
             .collect();
         file.dropped.extend(known.into_iter().chain(unwanted));
-        let own_need = Vocabulary::of(&file.source).need();
-        let need = own_need.or(Vocabulary::of([&layout.reference]).need());
-        let can_drop = !matches!(file.kind, TestKind::Doctests | TestKind::Runs);
         let (passed, failed): (Vec<_>, Vec<_>) = tests
             .into_iter()
             .partition(|test| test.verdict == Verdict::Accepted);
-        let mut needy = Vec::new();
         let mut missed = Vec::new();
         for test in failed {
             let is_ignored = |source| requirements::is_ignored(source, &test.path);
@@ -245,8 +242,6 @@ impl Job<'_> {
                     "the ignored test {} of {origin}, which the solution does not pass",
                     test.path
                 ));
-            } else if need.is_some() && can_drop {
-                needy.push(test.path.clone());
             } else {
                 missed.push(test);
                 continue;
@@ -268,19 +263,6 @@ impl Job<'_> {
                 failed,
                 why,
             }));
-        }
-        if let Some(need) = need
-            && !needy.is_empty()
-        {
-            layout.had_tests = true;
-            layout.notes.warnings.push(format!(
-                "these tests of {origin} are left out, as they need {need}: {}",
-                needy.join(", ")
-            ));
-        } else if let Some(need) = own_need {
-            layout.notes.warnings.push(format!(
-                "the tests of {origin} seem to use {need}, which they do not get here"
-            ));
         }
         file.tests = passed.iter().map(|test| test.path.clone()).collect();
         Ok(passed)
@@ -319,6 +301,18 @@ fn raise_limits(choices: &mut Choices, miss: &Miss, may_optimize: &mut bool) -> 
         _ => return false,
     }
     true
+}
+
+fn stop_sanitizing(choices: &mut Choices, miss: &Miss, why: &str) -> bool {
+    let is_to_blame = choices.sanitize && miss.test.as_ref().is_some_and(|it| it.is_memory_error);
+    if is_to_blame {
+        choices.sanitize = false;
+        choices
+            .notes
+            .warnings
+            .push(format!("memory errors are not looked for, as {why}"));
+    }
+    is_to_blame
 }
 
 /// Takes the tests of `file` in another way. Returns `false` if there is none left.

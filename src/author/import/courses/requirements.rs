@@ -1,14 +1,12 @@
 //! Tells from its tokens what code needs from its surroundings. Pure.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::Path;
 
-use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
-use rjudge_problem::submission::{PieceGraph, Source, tokens};
+use rjudge_problem::submission::pieces::{self, PieceRole};
+use rjudge_problem::submission::{Source, tokens};
 
 use super::tree::Tree;
-use super::unit_tests::cut;
 
 const NETWORK: [&str; 10] = [
     "TcpListener",
@@ -22,9 +20,18 @@ const NETWORK: [&str; 10] = [
     "reqwest",
     "ureq",
 ];
-const PROCESSES: [&str; 4] = ["assert_cmd", "trybuild", "escargot", "duct"];
-const FILES: [&str; 6] = ["fs", "File", "Path", "PathBuf", "tempfile", "temp_dir"];
-const WRITING: [&str; 11] = [
+const PROCESSES: [&str; 4] = ["assert_cmd", "assert_cli", "snapbox", "duct"];
+const FILES: [&str; 7] = [
+    "assert_fs",
+    "fs",
+    "File",
+    "Path",
+    "PathBuf",
+    "tempfile",
+    "temp_dir",
+];
+const WRITING: [&str; 12] = [
+    "assert_fs",
     "create",
     "create_new",
     "create_dir",
@@ -37,24 +44,8 @@ const WRITING: [&str; 11] = [
     "tempdir",
     "temp_dir",
 ];
-/// Cargo sets this while it compiles tests, so code that reads it does not compile here.
+/// Cargo gives tests the path of each program in a variable that starts with this.
 const PROGRAM_PATH: &str = "CARGO_BIN_EXE_";
-
-/// What the sandbox never gives a test.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Need {
-    Network,
-    Processes,
-}
-
-impl fmt::Display for Need {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Network => "the network",
-            Self::Processes => "another process",
-        })
-    }
-}
 
 /// The names and the string literals of some code, without its comments.
 #[derive(Default)]
@@ -105,13 +96,14 @@ impl Vocabulary {
         words.iter().any(|word| self.words.contains(*word))
     }
 
-    pub fn need(&self) -> Option<Need> {
-        let runs_a_command = self.has_any(&["process"]) && self.has_any(&["Command"]);
-        if self.has_any(&NETWORK) {
-            Some(Need::Network)
-        } else {
-            (runs_a_command || self.has_any(&PROCESSES)).then_some(Need::Processes)
-        }
+    pub fn uses_network(&self) -> bool {
+        self.has_any(&NETWORK)
+    }
+
+    pub fn starts_programs(&self) -> bool {
+        (self.has_any(&["process"]) && self.has_any(&["Command"]))
+            || self.has_any(&PROCESSES)
+            || self.literals.iter().any(|it| it.starts_with(PROGRAM_PATH))
     }
 
     pub fn uses_files(&self) -> bool {
@@ -120,7 +112,8 @@ impl Vocabulary {
 
     /// Whether it may read a variable that Cargo makes from `[package]`, as clap's macros do.
     pub fn reads_package(&self) -> bool {
-        self.literals.iter().any(|it| it.starts_with("CARGO_PKG_")) || self.has_any(&["clap"])
+        self.literals.iter().any(|it| it.starts_with("CARGO_PKG_"))
+            || self.has_any(&["clap", "structopt", "assert_cmd"])
     }
 
     pub fn writes_files(&self) -> bool {
@@ -154,42 +147,6 @@ impl Vocabulary {
 /// The files of a package that a test could read while it runs.
 pub fn data_files(tree: &Tree) -> impl Iterator<Item = &str> {
     tree.places().filter(|place| !place.ends_with(".rs"))
-}
-
-/// Takes out what starts the package's own program, and all that uses it. Returns the tests that
-/// went.
-pub fn remove_program_tests(source: &mut Source) -> Vec<String> {
-    if !source.mentions(PROGRAM_PATH) {
-        return Vec::new();
-    }
-    let graph = PieceGraph::of(source, &[]);
-    let is_item = |it: &usize| {
-        !matches!(
-            graph.pieces[*it].role,
-            PieceRole::Module | PieceRole::TestModule | PieceRole::Impl
-        )
-    };
-    let (mut gone, mut kept): (Vec<usize>, Vec<usize>) =
-        graph.positions().filter(is_item).partition(|it| {
-            let piece = &graph.pieces[*it];
-            let mut own = Vocabulary::default();
-            own.add(&source.text_of(piece.file)[piece.range.clone()]);
-            own.literals.iter().any(|it| it.starts_with(PROGRAM_PATH))
-        });
-    let mut done = 0;
-    while let Some(position) = gone.get(done) {
-        let name = graph.pieces[*position].name.as_deref().unwrap_or_default();
-        gone.extend(kept.extract_if(.., |it| graph.mentions(*it, name)));
-        done += 1;
-    }
-    let gone: Vec<&Piece> = gone.iter().map(|it| &graph.pieces[*it]).collect();
-    for file in source.rust_files() {
-        let ranges = gone.iter().filter(|piece| piece.file == file);
-        let ranges = ranges.map(|piece| piece.range.clone()).collect();
-        *source.text_mut(file) = cut(source.text_of(file), ranges);
-    }
-    let tests = gone.iter().filter(|piece| piece.role == PieceRole::Test);
-    tests.filter_map(|piece| piece.path()).collect()
 }
 
 /// Whether the test at `path` is written out with `#[ignore]`.

@@ -11,5 +11,6 @@ pub mod platform;
 pub mod probe;
 pub mod rustc;
 pub mod rustc_call;
+pub mod sanitizer;
 pub mod toolchain;
 pub mod unit;

@@ -22,13 +22,11 @@ pub const PLATFORM: Platform = if cfg!(target_os = "macos") {
     LINUX
 };
 
+pub const STATIC_FLAG: &str = "-Ctarget-feature=+crt-static";
+
 const LINUX: Platform = Platform {
     // A static program that is not position-independent starts soonest, and needs no file.
-    rust_flags: &[
-        "-Ctarget-feature=+crt-static",
-        "-Crelocation-model=static",
-        "-Cstrip=symbols",
-    ],
+    rust_flags: &[STATIC_FLAG, "-Crelocation-model=static", "-Cstrip=symbols"],
     // Merging strings and hashing the output only slow the link. `std` drops the main thread's
     // thread-local values through a weak symbol, which a static link leaves out unless it is named.
     link_flag: "-Clink-arg=-Wl,-O0,--build-id=none,--undefined=__cxa_thread_atexit_impl",

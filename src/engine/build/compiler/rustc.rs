@@ -112,7 +112,7 @@ async fn compile_and_link(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt,
 fn suits_quick_link(builder: &Builder, unit: &Unit) -> bool {
     let is_plain_program = unit.product != Product::Library
         && unit.probe.is_none()
-        && !unit.has_line_tables
+        && unit.variant.flags().is_empty()
         && !unit.may_name_foreign_code()
         && !(unit.crates().next().is_some() && crates::may_use_a_crate(unit));
     // Building the base costs more than it saves for one program, so a cache must keep it.

@@ -9,9 +9,9 @@ use rjudge_base::{Bytes, HostError, shorten};
 use rjudge_problem::Edition;
 use rjudge_sandbox::{Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
 
-use super::platform::PLATFORM;
+use super::platform::{PLATFORM, STATIC_FLAG};
 use super::probe::Probe;
-use super::unit::{Product, Unit};
+use super::unit::{Product, Unit, Variant};
 use super::{crates, package};
 use crate::build::builder::{
     Builder, COMPILER_FILE_SIZE, COMPILER_MEMORY, tool_limits, write_file,
@@ -112,6 +112,7 @@ impl<'a> Call<'a> {
             // Some macros look up the names of their crates in it.
             write_file(&folder, "Cargo.toml", unit.settings.manifest().to_string())?;
         }
+        variables.extend(unit.variables.iter().cloned());
         Ok(Self {
             variables,
             builder,
@@ -153,7 +154,8 @@ impl<'a> Call<'a> {
         env.push(("CARGO_CRATE_NAME", (&unit.name).into()));
         // With one arena for all its threads, the compiler's allocator touches fewer pages.
         env.push(("MALLOC_CONF", "narenas:1".into()));
-        env.extend(unit.is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
+        let is_unstable = unit.is_unstable || unit.variant == Variant::Sanitized;
+        env.extend(is_unstable.then(|| ("RUSTC_BOOTSTRAP", "1".into())));
         if let Some(probe) = &unit.probe {
             rustc = probe.program(builder.toolchain());
             args.extend(probe.prepare(cell.folder())?);
@@ -235,11 +237,13 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
             "-Coverflow-checks=no"
         },
     ];
+    // The sanitizer replaces functions of the C library, which must therefore be a shared one.
+    let is_possible = |flag: &&&str| unit.variant != Variant::Sanitized || **flag != STATIC_FLAG;
     let mut linker = OsString::from("-Clinker=");
     linker.push(&builder.toolchain().linker);
     let args = fixed
         .iter()
-        .chain(PLATFORM.rust_flags)
+        .chain(PLATFORM.rust_flags.iter().filter(is_possible))
         .chain(product)
         .map(OsString::from)
         .chain([linker]);
@@ -247,10 +251,8 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
         .features
         .iter()
         .map(|feature| format!("--cfg=feature=\"{feature}\"").into());
-    let line_tables = ["-Cdebuginfo=line-tables-only", "-Cstrip=none"];
-    let line_tables = line_tables.iter().filter(|_| unit.has_line_tables);
     args.chain(features)
-        .chain(line_tables.map(OsString::from))
+        .chain(unit.variant.flags().iter().map(OsString::from))
         .chain(unit.flags.iter().map(OsString::from))
         .collect()
 }

@@ -19,6 +19,40 @@ pub enum Product {
     Tests,
 }
 
+/// A solution is built again in another variant when a problem or a failure calls for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    /// This build has line tables, so that a backtrace can be matched to source lines.
+    Traced,
+    /// In this build, the printing macros print nothing.
+    Muted,
+    /// This build has line tables and the address sanitizer.
+    Sanitized,
+    /// In this build, each branch calls the test runner, which sometimes lets another thread go first.
+    Switching,
+}
+
+impl Variant {
+    pub fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Plain | Self::Muted => &[],
+            Self::Traced => &["-Cdebuginfo=line-tables-only", "-Cstrip=none"],
+            Self::Sanitized => &[
+                "-Cdebuginfo=line-tables-only",
+                "-Cstrip=none",
+                "-Cforce-frame-pointers=yes",
+                "-Zsanitizer=address",
+            ],
+            Self::Switching => &[
+                "-Cpasses=sancov-module",
+                "-Cllvm-args=-sanitizer-coverage-level=3",
+                "-Cllvm-args=-sanitizer-coverage-trace-pc",
+            ],
+        }
+    }
+}
+
 /// A compiled crate that another one links.
 #[derive(Clone)]
 pub struct Library {
@@ -68,8 +102,9 @@ pub struct Unit<'a> {
     pub edition: Option<Edition>,
     /// Whether it may use the compiler's unstable features. A build of tests always does.
     pub is_unstable: bool,
-    /// Whether a backtrace can be matched to its source lines.
-    pub has_line_tables: bool,
+    pub variant: Variant,
+    /// The variables that it gets besides those of its package.
+    pub variables: Vec<(String, String)>,
     pub flags: Vec<String>,
     /// With a probe, nothing is built.
     pub probe: Option<Probe>,
@@ -97,7 +132,8 @@ impl<'a> Unit<'a> {
             settings,
             edition: settings.edition,
             is_unstable: product == Product::Tests,
-            has_line_tables: false,
+            variant: Variant::Plain,
+            variables: Vec::new(),
             flags: Vec::new(),
             probe: None,
             time,
@@ -141,7 +177,8 @@ impl<'a> Unit<'a> {
             settings,
             edition,
             is_unstable,
-            has_line_tables,
+            variant,
+            variables,
             flags,
             probe,
             time,
@@ -155,7 +192,7 @@ impl<'a> Unit<'a> {
             settings,
             edition,
             is_unstable,
-            has_line_tables,
+            (variant, variables),
             flags,
             probe,
             time,

@@ -1,19 +1,21 @@
 //! Builds a student's crate as a library, in a folder that holds no test.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use rjudge_problem::submission::{FileId, Outline, Source};
+use rjudge_problem::submission::{FileId, Outline, Source, helper_crates};
 use rjudge_problem::{BuildSettings, Edition};
 
 use super::crate_uses;
 use crate::build::builder::Builder;
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc::Refusal;
-use crate::build::compiler::unit::{Library, Product, Unit};
+use crate::build::compiler::unit::{Library, Product, Unit, Variant};
 use crate::build::compiler::{own_libraries, rustc};
 use crate::build::diagnostics::compile_error::{Advice, Built, CompileError};
 use crate::build::diagnostics::refusals::{explain, refuse_unreadable};
 use crate::build::diagnostics::snippet::Sources;
+use crate::build::program::executable::ProgramFolder;
 
 /// A crate that compiles on its own.
 #[derive(Clone)]
@@ -24,17 +26,27 @@ pub struct OwnCrate {
     pub(crate) library: Library,
     /// The student's other crates that it depends on.
     helpers: Vec<Library>,
+    /// The names of those helpers that the problem's own solution has too.
+    expected_helpers: Vec<String>,
     uses_crates: bool,
+    pub(crate) variant: Variant,
+    /// The same crate in the other variants that its tests need.
+    pub(crate) others: Vec<OwnCrate>,
+    pub(crate) program_folder: Option<Arc<ProgramFolder>>,
     /// What [`CrateRecipe::fixed_modules`] adds to the end of some files.
     guards: Vec<(FileId, String)>,
 }
 
 impl OwnCrate {
-    /// Gives `unit` the crate to import. Its helpers get no name there, so that none can stand in
-    /// for a crate of the problem's.
-    pub(crate) fn link_into(&self, unit: &mut Unit) {
+    /// Gives `unit` the crate to import. Unless the unit `is_the_students`, it can name only the
+    /// expected helpers, so that no other can stand in for something that a test names.
+    pub(crate) fn link_into(&self, unit: &mut Unit, is_the_students: bool) {
+        let is_named = |it: &Library| is_the_students || self.expected_helpers.contains(&it.name);
+        let (named, unnamed): (Vec<Library>, _) = self.helpers.iter().cloned().partition(is_named);
         unit.libraries.push(self.library.clone());
-        unit.indirect_libraries.clone_from(&self.helpers);
+        unit.libraries.extend(named);
+        unit.indirect_libraries = unnamed;
+        unit.variant = self.variant;
         unit.needs_crates = self.uses_crates;
         unit.flags.push(crate_uses::REPORT_FLAG.to_owned());
     }
@@ -59,6 +71,7 @@ impl OwnCrate {
         unit.libraries.extend(self.helpers.iter().cloned());
         unit.needs_crates = self.uses_crates;
         unit.edition = Some(self.edition);
+        unit.variant = self.variant;
         crate_uses::mark(&mut unit);
         unit
     }
@@ -78,7 +91,9 @@ pub struct CrateRecipe<'a> {
     pub has_tests_inside: bool,
     /// The modules whose files are the problem's, each with the path at which it must be.
     pub fixed_modules: &'a [(Vec<String>, FileId)],
-    pub has_line_tables: bool,
+    /// The reference, or else the starter.
+    pub model: Option<&'a Source>,
+    pub variant: Variant,
     pub time: Duration,
 }
 
@@ -140,7 +155,7 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
         unit.flags.push("-Adead_code".to_owned());
     }
     crate_uses::mark(&mut unit);
-    unit.has_line_tables = recipe.has_line_tables;
+    unit.variant = recipe.variant;
     let sources = Sources(&[(Area::Solution, source)]);
     if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
         return Ok(Err(explain(&refusal, sources, settings)));
@@ -148,6 +163,12 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
     Ok(match rustc::compile_cached(builder, &unit).await? {
         Ok(compiled) => Ok(OwnCrate {
             guards,
+            expected_helpers: (recipe.model.into_iter().flat_map(helper_crates::of))
+                .map(|it| it.name)
+                .collect(),
+            variant: recipe.variant,
+            others: Vec::new(),
+            program_folder: None,
             source: source.clone(),
             advice: crate_uses::without_marks(compiled.diagnostics)
                 .advice(sources, Product::Library),

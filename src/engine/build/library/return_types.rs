@@ -139,7 +139,8 @@ pub async fn with_own_types<'a>(
     } else {
         own.again(&own.source, Product::Library, settings, time)
     };
-    unit.libraries.push(test_unit::runner(builder).await?);
+    unit.libraries
+        .push(test_unit::runner(builder, own.variant).await?);
     unit.probe = Some(Probe::Check);
     unit.flags.push("--cap-lints=allow".to_owned());
     let root = &mut unit.files[0].1;

@@ -1,26 +1,30 @@
 //! Builds a file of tests. A compile error costs only the tests that it concerns.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Instant;
 
 use cargo_metadata::diagnostic::Diagnostic;
 use rjudge_base::HostError;
 use rjudge_problem::Edition;
 use rjudge_problem::submission::Source;
+use rjudge_sandbox::{PROGRAM_FOLDER, Sandbox};
 
 use super::crate_uses::{self, CrateUse, TestPlace};
+use super::own_crate::OwnCrate;
 use super::recovery::{Recovery, last_word, spots_in};
 use super::refused::Refused;
 use super::test_unit::{self, TestRecipe, UNUSED_LINTS};
 use crate::build::builder::Builder;
 use crate::build::compiler::layout::Area;
-use crate::build::compiler::package;
 use crate::build::compiler::rustc::{self, Compiled, Refusal};
+use crate::build::compiler::unit::{Unit, Variant};
+use crate::build::compiler::{package, sanitizer};
 use crate::build::diagnostics::compile_error::CompileError;
 use crate::build::diagnostics::messages::{self, Diagnostics};
 use crate::build::diagnostics::refusals::explain;
 use crate::build::diagnostics::snippet::Sources;
-use crate::build::program::executable::{Channel, Executable, Variant};
+use crate::build::program::executable::{Channel, Executable};
 
 /// Some errors come one at a time, so there may be a round for each test. All the rounds together
 /// may take this many times the limit on compile time.
@@ -30,6 +34,8 @@ const TIME_FOR_ALL_ROUNDS: u32 = 5;
 pub struct TestProgram {
     /// It is absent if no test compiles.
     pub executable: Option<Executable>,
+    /// The same tests in the other variants that they need.
+    pub others: Vec<Executable>,
     /// The module path of the tests, such as `parser::__tests::`, which their names start with.
     pub prefix: String,
     pub edition: Option<Edition>,
@@ -56,6 +62,10 @@ pub struct RefusedItem {
 }
 
 impl TestProgram {
+    pub fn in_variant(&self, variant: Variant) -> Option<&Executable> {
+        self.others.iter().find(|it| it.variant == variant)
+    }
+
     /// Why the test of this name is known not to compile.
     pub fn refusal(&self, test: &str) -> Option<&Refused> {
         let of_all = self
@@ -82,7 +92,7 @@ pub async fn build_tests(
     recipe: TestRecipe<'_>,
     tests: &[String],
 ) -> Result<TestProgram, HostError> {
-    let runner = test_unit::runner(builder).await?;
+    let runner = test_unit::runner(builder, recipe.own.variant).await?;
     let visible: Vec<(Area, &Source)> = visible(&recipe);
     let sources = Sources(&visible);
     let mut program = TestProgram {
@@ -98,7 +108,11 @@ pub async fn build_tests(
             ..recipe
         };
         let attempt = match unit.unit(&runner) {
-            Ok(unit) => rustc::compile_cached(builder, &unit).await?,
+            Ok(mut unit) => {
+                add_programs(builder, &recipe, &mut unit);
+                sanitizer::add_options(builder, &mut unit).await?;
+                rustc::compile_cached(builder, &unit).await?
+            }
             Err(error) => {
                 program.first_refusal = Some(error.into());
                 break;
@@ -109,7 +123,8 @@ pub async fn build_tests(
                 program.edition = Some(compiled.edition);
                 program.uses = crate_uses::uses(&compiled.diagnostics, sources);
                 program.unused = unused(&compiled.diagnostics, sources);
-                program.executable = Some(executable(builder, &compiled, sources).await?);
+                program.executable =
+                    Some(executable(builder, recipe.own, &compiled, sources).await?);
                 if compiled.uses_crates
                     || visible
                         .iter()
@@ -156,6 +171,16 @@ pub async fn build_tests(
     Ok(program)
 }
 
+/// Without a sandbox, the programs' folder is a new one for each solution. A test then finds them
+/// through `PATH`, so that its build can be kept.
+fn add_programs(builder: &Builder, recipe: &TestRecipe, unit: &mut Unit) {
+    let is_contained = builder.sandbox() != Sandbox::None;
+    let folder = Path::new(if is_contained { PROGRAM_FOLDER } else { "" });
+    if let Some(programs) = &recipe.own.program_folder {
+        unit.variables = programs.variables(folder);
+    }
+}
+
 /// A type that is only never constructed, and a field that is only never read, are still in use.
 fn unused(diagnostics: &Diagnostics, sources: Sources) -> Vec<TestPlace> {
     let is_on_whole_item = |warning: &&Diagnostic| match messages::code(warning) {
@@ -180,7 +205,7 @@ pub async fn build_rejected(
 ) -> Result<Rejection, HostError> {
     /// This error lies in a constant of the solution, although a test causes it.
     const FAILED_CONSTANT: &str = "E0080";
-    let runner = test_unit::runner(builder).await?;
+    let runner = test_unit::runner(builder, recipe.own.variant).await?;
     let mut unit = match recipe.unit(&runner) {
         Ok(unit) => unit,
         Err(error) => return Ok(Rejection::Refused(Vec::new(), error.into())),
@@ -242,6 +267,7 @@ fn all_errors(refusal: &Refusal, sources: Sources, recipe: &TestRecipe) -> Compi
 
 async fn executable(
     builder: &Builder,
+    own: &OwnCrate,
     compiled: &Compiled,
     sources: Sources<'_>,
 ) -> Result<Executable, HostError> {
@@ -249,7 +275,9 @@ async fn executable(
         file: rustc::load(builder, &compiled.link, &compiled.bytes).await?,
         forkable: compiled.link.forkable_id(),
         channel: Channel::Harness,
-        variant: Variant::Plain,
+        variant: own.variant,
+        libraries: sanitizer::libraries(builder, own.variant).await?,
+        programs: own.program_folder.clone(),
         names: sources.names(),
         advice: Vec::new(),
     })

@@ -8,14 +8,15 @@ use proc_macro2::TokenTree;
 use rjudge_base::HostError;
 use rjudge_problem::submission::scan::ItemKind;
 use rjudge_problem::submission::tokens::{self, is_mark, is_word, word};
-use rjudge_problem::submission::{FileId, Outline, Source, pieces, tidy_path};
+use rjudge_problem::submission::{FileId, MAX_CLIMBS, Outline, Source, pieces, tidy_path};
 use rjudge_problem::{BuildSettings, Edition, Placement};
 
 use super::own_crate::OwnCrate;
 use crate::build::builder::{Builder, GENEROUS_TIME};
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc;
-use crate::build::compiler::unit::{Library, Product, Unit};
+use crate::build::compiler::sanitizer::LEAK_STATUS;
+use crate::build::compiler::unit::{Library, Product, Unit, Variant};
 use crate::build::diagnostics::compile_error::CompileError;
 
 const RUNNER_CRATE: &str = "rjudge_test";
@@ -48,6 +49,8 @@ pub struct TestRecipe<'a> {
     pub edition: Option<Edition>,
     /// The reference, or else the starter. A standard macro that it replaces is not pinned.
     pub model: Option<&'a Source>,
+    /// Whether the tests are the student's and the crate is the problem's, which they must not read.
+    pub hides_crate: bool,
     pub time: Duration,
 }
 
@@ -91,7 +94,7 @@ impl<'a> TestRecipe<'a> {
                     settings,
                     time,
                 );
-                own.link_into(&mut unit);
+                own.link_into(&mut unit, false);
                 unit.edition = self.edition;
                 // The last `macro_use` wins over any that the tests have for the student's crate.
                 attribute = format!("#[macro_use({})]", self.pinned_macros().join(", "));
@@ -112,15 +115,20 @@ impl<'a> TestRecipe<'a> {
     }
 
     fn inside(&self, module: &[String]) -> Result<Unit<'a>, CompileError> {
-        // The student's code is compiled beside the tests, and must not guess a path to include them.
-        let secret = self.own.secret(&self.tests.hash().to_string());
+        // The student's code is compiled beside the problem's, and must not guess a path to include it.
+        let secret = self.own.secret(&self.tests.hash().to_string()) + "/";
+        let (home, way_to_tests) = if self.hides_crate {
+            (secret, "../".repeat(MAX_CLIMBS + 2))
+        } else {
+            (String::new(), secret)
+        };
         // A macro that is defined last hides any of the same name that the student defined before it.
         let macros = self.pinned_macros().into_iter().map(|name| {
         format!("macro_rules! {name} {{ ($($part:tt)*) => {{ crate::{RUNNER_ALIAS}::{name}! {{ $($part)* }} }} }} ")
     });
         // The compiler reports a use of a deprecated item only from code that has another mark.
         let declaration = format!(
-            "{}#[deprecated] #[deny({TEST_LINTS})] #[path = \"{secret}/{}\"] mod {TEST_MODULE};",
+            "{}#[deprecated] #[deny({TEST_LINTS})] #[path = \"{way_to_tests}{}\"] mod {TEST_MODULE};",
             String::from_iter(macros),
             Area::Tests.main_path()
         );
@@ -129,9 +137,17 @@ impl<'a> TestRecipe<'a> {
         let mut unit = self
             .own
             .again(&host, Product::Tests, self.settings, self.time);
+        if self.hides_crate {
+            for (path, _) in &mut unit.files {
+                path.insert_str(0, &home);
+            }
+            unit.root.insert_str(0, &home);
+            unit.files[0].1 += &format!("\nextern crate self as {};", unit.name);
+            unit.flags.push(format!("--remap-path-prefix={home}="));
+        }
         let first = unit.files.len();
         unit.add(Area::Tests, self.tests);
-        let folder = folder.join(secret);
+        let folder = Path::new(&home).join(folder).join(way_to_tests);
         for (path, _) in &mut unit.files[first..] {
             *path = tidy_path(&folder.join(&path)).display().to_string();
         }
@@ -265,14 +281,24 @@ fn with_test_module(
     Ok((host, folder))
 }
 
-pub(crate) async fn runner(builder: &Builder) -> Result<Library, HostError> {
+pub(crate) async fn runner(builder: &Builder, variant: Variant) -> Result<Library, HostError> {
+    let watcher = match variant {
+        Variant::Sanitized => format!(
+            "{}const LEAK_STATUS: i32 = {LEAK_STATUS};",
+            include_str!("runner/leaks.rs")
+        ),
+        Variant::Switching => include_str!("runner/switching.rs").to_owned(),
+        Variant::Plain | Variant::Traced | Variant::Muted => {
+            "pub fn start(_seed: u64) {} pub fn finish() {}".to_owned()
+        }
+    };
     let make = async {
         let settings = BuildSettings {
             edition: Some(Edition::Rust2024),
             ..BuildSettings::default()
         };
         let text = format!(
-            "{}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\npub use std::{{{}}};",
+            "{}\nmod watcher {{\n{watcher}\n}}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\npub use std::{{{}}};",
             include_str!("runner/main.rs"),
             include_str!("runner/seeded_random.rs"),
             include_str!("runner/standard_types.rs"),
@@ -291,7 +317,7 @@ pub(crate) async fn runner(builder: &Builder) -> Result<Library, HostError> {
         rustc::must_compile(builder, &unit, "the judge's test runner", "update rjudge").await
     };
     let bytes = builder
-        .shared(builder.key("test-runner", &[]), make)
+        .shared(builder.key("test-runner", &[watcher.as_bytes()]), make)
         .await?;
     Ok(Library::of_the_judge(RUNNER_CRATE, bytes))
 }

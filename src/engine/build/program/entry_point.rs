@@ -37,7 +37,7 @@ pub fn targets<'a>(
     let (name, owner) = match entry {
         EntryPoint::Function(name) => (name.as_str(), SOLUTION_TYPE),
         EntryPoint::Type(owner) => ("new", owner.as_str()),
-        EntryPoint::Main | EntryPoint::Crate(_) => return Vec::new(),
+        EntryPoint::Main | EntryPoint::Crate(_) | EntryPoint::Package(..) => return Vec::new(),
     };
     let has_methods = outline.named(name).any(|it| it.is_function_of(Some(owner)));
     let has_free = outline

@@ -1,13 +1,18 @@
 //! A program that is ready to run.
 
-use std::fs::File;
+use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rjudge_sandbox::{Command, ForkableId, Program, RunLimits};
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::build::compiler::layout::FileNames;
+use crate::build::compiler::unit::Variant;
 use crate::build::diagnostics::compile_error::Advice;
 use crate::build::quick_link::Patch;
 
@@ -18,16 +23,6 @@ pub enum Channel {
     Stdio,
     /// Any number of cases on descriptor 3, and their answers on descriptor 4.
     Harness,
-}
-
-/// A solution is built again in another variant when a failure calls for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Variant {
-    Plain,
-    /// This build has line tables, so that a backtrace can be matched to source lines.
-    Traced,
-    /// In this build, the printing macros print nothing.
-    Muted,
 }
 
 /// How a program was linked, and so how its compiled bytes become an executable.
@@ -54,9 +49,58 @@ pub struct Executable {
     pub variant: Variant,
     pub names: FileNames,
     pub advice: Vec<Advice>,
+    /// The shared libraries that it loads. Only a sanitized program has any.
+    pub libraries: Vec<PathBuf>,
+    /// The student's programs, if it may start them.
+    pub programs: Option<Arc<ProgramFolder>>,
+}
+
+/// The programs of a student's package, each in a file that has its name.
+#[derive(Debug)]
+pub struct ProgramFolder {
+    folder: TempDir,
+    names: Vec<String>,
+}
+
+impl ProgramFolder {
+    pub fn new<'a>(programs: impl Iterator<Item = (&'a str, &'a Executable)>) -> io::Result<Self> {
+        let folder = tempfile::Builder::new()
+            .prefix("rjudge-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()?;
+        let mut names = Vec::new();
+        for (name, program) in programs {
+            let path = folder.path().join(name);
+            fs::write(&path, program.bytes()?)?;
+            fs::set_permissions(path, Permissions::from_mode(0o755))?;
+            names.push(name.to_owned());
+        }
+        Ok(Self { folder, names })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Cargo's variable for each program, for a test that finds them in `folder`.
+    pub fn variables(&self, folder: &Path) -> Vec<(String, String)> {
+        let variable = |name: &String| {
+            (
+                format!("CARGO_BIN_EXE_{name}"),
+                folder.join(name).display().to_string(),
+            )
+        };
+        self.names.iter().map(variable).collect()
+    }
 }
 
 impl Executable {
+    pub fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.file.metadata()?.len() as usize];
+        self.file.read_exact_at(&mut bytes, 0)?;
+        Ok(bytes)
+    }
+
     pub fn command(&self, limits: RunLimits) -> Command<'_> {
         Command {
             forkable: self.forkable,

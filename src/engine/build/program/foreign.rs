@@ -12,12 +12,12 @@ use rjudge_problem::BuildSettings;
 use rjudge_problem::submission::Source;
 use rjudge_sandbox::{Access, Cell, Command, MemoryFile, Program, RunLimits, Sandbox};
 
-use super::executable::Variant;
 use super::recipe::{Recipe, build_program};
 use super::role::Role;
 use crate::build::builder::{Builder, GENEROUS_TIME, tool_limits, write_file};
 use crate::build::compiler::platform::PLATFORM;
 use crate::build::compiler::toolchain::{c_compiler, on_path, paths_for, stamp};
+use crate::build::compiler::unit::Variant;
 use crate::build::diagnostics::compile_error::{Built, CompileError};
 use crate::cache::Key;
 

@@ -7,15 +7,15 @@ use rjudge_problem::submission::{Outline, Source};
 use rjudge_problem::value::Signature;
 use rjudge_problem::{BuildSettings, Edition};
 
-use super::executable::{Channel, Executable, Link, Variant};
+use super::executable::{Channel, Executable, Link};
 use super::role::Role;
 use super::{entry_point, glue, silent_print};
 use crate::build::builder::{Builder, GENEROUS_TIME};
 use crate::build::compiler::layout::{Area, FileNames};
-use crate::build::compiler::own_libraries;
 use crate::build::compiler::probe::Probe;
 use crate::build::compiler::rustc::{self, Compiled, GLUE_FILE, Refusal};
-use crate::build::compiler::unit::{Library, Product, Unit};
+use crate::build::compiler::unit::{Library, Product, Unit, Variant};
+use crate::build::compiler::{own_libraries, sanitizer};
 use crate::build::diagnostics::compile_error::{Advice, Built};
 use crate::build::diagnostics::messages::Diagnostics;
 use crate::build::diagnostics::refusals::{explain, refuse_unreadable};
@@ -32,7 +32,7 @@ pub struct Recipe<'a> {
     pub settings: &'a BuildSettings,
     pub variant: Variant,
     pub time: Duration,
-    /// The student's crate, if `source` is a driver that is written against it.
+    /// The student's crate, if `source` is a driver or a program that is written against it.
     pub linked: Option<&'a OwnCrate>,
 }
 
@@ -105,6 +105,8 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
         variant,
         advice: advice.into_iter().map(named).collect(),
         names,
+        libraries: sanitizer::libraries(builder, variant).await?,
+        programs: linked.and_then(|own| own.program_folder.clone()),
     }))
 }
 
@@ -135,9 +137,9 @@ pub(crate) async fn compile(
     let mut unit = Unit::new(name, Product::Program, visible[0].0, source, settings, time);
     unit.probe = probe.cloned();
     if let Some(own) = linked {
-        own.link_into(&mut unit);
+        own.link_into(&mut unit, role.signature().is_none());
     }
-    unit.has_line_tables = variant == Variant::Traced;
+    unit.variant = variant;
     // A build as a program leaves code unused, which must not trip the source's `#![deny(warnings)]`.
     if source.mentions("deny(") || source.mentions("forbid(") {
         unit.flags
@@ -146,6 +148,7 @@ pub(crate) async fn compile(
     if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
         return Ok(Err(explain(&refusal, sources, settings)));
     }
+    sanitizer::add_options(builder, &mut unit).await?;
     // An unclosed bracket or quote would swallow the glue, so the compiler first sees such a file alone.
     if role.signature().is_none() || outline.is_unbalanced {
         let attempt = rustc::compile(builder, &unit).await?.map_err(|refusal| {

@@ -7,7 +7,8 @@ use rjudge_base::Location;
 use rjudge_problem::submission::{Source, pieces};
 use rjudge_problem::{Check, Fault, MAX_TESTS, Problem, RustEntry};
 
-use super::listing::{has_same_code, selection};
+use super::building::has_same_code;
+use super::listing::selection;
 use super::trimming::{self, Trimming};
 use crate::exercise::rust_suite::{Batch, CHECKS, Listed, Listing, RustSuite, RustTest};
 
@@ -50,6 +51,7 @@ pub fn assemble(
             suite.batches[batch].tests.push(path.clone());
             suite.tests.push(RustTest {
                 name: path.clone(),
+                may_leak: entry.may_leak.contains(&path),
                 path,
                 location,
                 entry: position,
@@ -115,9 +117,11 @@ fn chosen(
         }])
     };
     let selection = match &entry.check {
-        Check::CompileFail { name, .. } => return single(name),
+        Check::CompileFail { name, .. } | Check::Catches { name, .. } => return single(name),
         Check::Runs => return single("compiles and runs"),
-        Check::Compiles | Check::Doctests { .. } => return single("compiles"),
+        Check::Compiles | Check::Doctests { .. } | Check::CatchesMutants => {
+            return single("compiles");
+        }
         Check::Tests { selection, .. } | Check::OwnTests { selection } => selection,
     };
     let chosen: Vec<Listed> = listing

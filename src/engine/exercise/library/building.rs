@@ -1,4 +1,4 @@
-//! Builds a submission: its library, its driver, and its batches of tests.
+//! Builds what judges a submission: its driver, and its batches of tests.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -8,47 +8,25 @@ use rjudge_base::HostError;
 use rjudge_problem::submission::{Source, pieces};
 use rjudge_problem::{Check, CrateExercise, Fault, Placement, RustEntry};
 
-use super::fixed_files::{fixed_modules, with_fixed_files};
-use super::meaning;
+use super::test_building::build_tests;
+use super::{catching, meaning, package};
 use crate::build::{
-    self, Built, CompileError, CrateRecipe, Executable, OwnCrate, Recipe, Role, TestProgram,
-    TestRecipe, TypedFunction, Variant,
+    self, Built, CompileError, Executable, OwnCrate, Recipe, Role, TestProgram, TestRecipe,
+    TypedFunction, Variant,
 };
 use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{Batch, BuiltBatch, RustSuite, Scope};
 use crate::exercise::solution::{BuildRequest, Runnable, Solution};
-use crate::exercise::tools::does_not_compile;
 
-/// Compiles the crate alone, so that its errors and warnings owe nothing to any test.
-async fn own_crate(
-    exercise: Exercise<'_>,
-    kind: &CrateExercise,
-    request: BuildRequest<'_>,
-) -> Built<OwnCrate> {
-    let problem = exercise.problem();
-    let source = with_fixed_files(problem, kind, request.source);
-    let recipe = CrateRecipe {
-        name: &kind.name,
-        source: &source,
-        fixed_modules: &fixed_modules(problem, kind, &source),
-        settings: &problem.build,
-        has_tests_inside: kind.has_tests_inside(),
-        has_line_tables: request.variant == Variant::Traced,
-        time: request.time,
-    };
-    let _slot = exercise.tools.runner.slot().await;
-    Box::pin(build::build_crate(&exercise.tools.builder, recipe)).await
-}
-
-/// Compiles the problem's reference, `source`, as a crate.
-pub async fn reference_crate(
-    exercise: Exercise<'_>,
-    kind: &CrateExercise,
-    source: &Source,
-) -> Result<OwnCrate, Fault> {
-    let built = own_crate(exercise, kind, BuildRequest::of_own_code(source)).await?;
-    built.map_err(|error| does_not_compile(exercise.problem(), "reference", &error))
+/// Whether two entries choose among the same `#[test]` functions.
+pub fn has_same_code(one: &RustEntry, other: &RustEntry) -> bool {
+    match (&one.check, &other.check) {
+        (Check::Tests { .. }, Check::Tests { .. }) => one.check.code() == other.check.code(),
+        (Check::OwnTests { .. }, Check::OwnTests { .. })
+        | (Check::Catches { .. }, Check::Catches { .. }) => true,
+        _ => false,
+    }
 }
 
 /// Builds what takes a case's input: the driver, or else the crate's own `main`.
@@ -57,7 +35,7 @@ pub async fn build(
     kind: &CrateExercise,
     request: BuildRequest<'_>,
 ) -> Built<Executable> {
-    match own_crate(exercise, kind, request).await? {
+    match package::of_submission(exercise, kind, request).await? {
         Ok(own) => link(exercise, kind, &own, request.variant, request.time).await,
         Err(error) => Ok(Err(error)),
     }
@@ -71,7 +49,7 @@ async fn link(
     time: Duration,
 ) -> Built<Executable> {
     let Some(driver) = &kind.driver else {
-        return as_program(exercise, &own.source, variant, time).await;
+        return package::program(exercise, own, kind.programs.first(), variant, time).await;
     };
     let role = Role::Function(driver.calls.signature.clone());
     let request = BuildRequest {
@@ -86,21 +64,6 @@ async fn link(
     exercise.tools.build(recipe).await
 }
 
-async fn as_program(
-    exercise: Exercise<'_>,
-    source: &Source,
-    variant: Variant,
-    time: Duration,
-) -> Built<Executable> {
-    let request = BuildRequest {
-        source,
-        variant,
-        time,
-    };
-    let recipe = request.recipe(exercise.problem(), &Role::Program);
-    exercise.tools.build(recipe).await
-}
-
 /// Builds all that the tests in `scope` need. `suite` is awaited only once the crate has compiled.
 pub async fn compile<'a>(
     exercise: Exercise<'a>,
@@ -112,7 +75,7 @@ pub async fn compile<'a>(
     let problem = exercise.problem();
     let request = BuildRequest::of_submission(problem, source, Variant::Plain);
     let time = request.time;
-    let own = match own_crate(exercise, kind, request).await? {
+    let own = match package::of_submission(exercise, kind, request).await? {
         Ok(own) => own,
         Err(error) => return Ok(Err(error)),
     };
@@ -129,11 +92,17 @@ pub async fn compile<'a>(
         if scope == Scope::OwnInput {
             return Ok(Vec::new());
         }
-        Ok(batches(exercise, &own, suite.await?, scope, time).await?)
+        batches(exercise, &own, suite.await?, scope, time).await
     };
     let (runnable, batches) = tokio::try_join!(runnable, batches)?;
+    let mut advice = own.advice;
+    for built in batches.iter().flatten() {
+        if let BuiltBatch::StudentTests(tests) = built {
+            advice.extend(tests.advice.iter().cloned());
+        }
+    }
     Ok(Ok(Solution {
-        advice: own.advice,
+        advice,
         runnable,
         batches,
     }))
@@ -175,7 +144,7 @@ pub async fn batches(
     suite: &RustSuite,
     scope: Scope,
     time: Duration,
-) -> Result<Vec<Option<BuiltBatch>>, HostError> {
+) -> Result<Vec<Option<BuiltBatch>>, Fault> {
     let build = |position: usize| async move {
         let batch = &suite.batches[position];
         let entry = &suite.entries[batch.entry];
@@ -189,7 +158,7 @@ pub async fn batches(
     let (mut built, mistyped) = tokio::try_join!(
         biased;
         try_join_all((0..suite.batches.len()).map(build)),
-        mistyped(exercise, &suite.entries, own, &suite.typed_functions, time)
+        async { Ok::<_, Fault>(mistyped(exercise, &suite.entries, own, &suite.typed_functions, time).await?) }
     )?;
     let mut programs: Vec<(&mut TestProgram, &Batch)> = (built.iter_mut().zip(&suite.batches))
         .filter_map(|(built, batch)| match built {
@@ -223,8 +192,10 @@ pub async fn build_batch(
     own: &OwnCrate,
     batch: &Batch,
     time: Duration,
-) -> Result<BuiltBatch, HostError> {
+) -> Result<BuiltBatch, Fault> {
     let problem = exercise.problem();
+    let mut alike = (problem.kind.rust_entries().iter()).filter(|it| has_same_code(it, entry));
+    let repeats = entry.repeat > 1 || alike.any(|it| it.repeat > 1);
     let recipe = TestRecipe {
         own,
         tests: batch.source.as_ref().unwrap_or(&own.source),
@@ -235,21 +206,22 @@ pub async fn build_batch(
             .or(problem.build.edition)
             .or(batch.listing.edition),
         model: problem.reference_source().or(problem.starter.as_ref()),
+        hides_crate: false,
         time,
     };
     let builder = &exercise.tools.builder;
     Ok(match &entry.check {
-        Check::Compiles | Check::Doctests { .. } => BuiltBatch::Compiled,
+        Check::Compiles | Check::Doctests { .. } | Check::CatchesMutants => BuiltBatch::Compiled,
         Check::Runs => build_main(exercise, own, time).await?,
-        Check::OwnTests { .. } => build_own_tests(exercise, recipe, &batch.tests).await?,
+        Check::OwnTests { .. } => build_own_tests(exercise, recipe, &batch.tests, repeats).await?,
+        Check::Catches { .. } => BuiltBatch::StudentTests(
+            catching::student_tests(exercise, entry, &own.source, time)
+                .await?
+                .into(),
+        ),
         Check::Tests { .. } => {
-            let _slot = exercise.tools.runner.slot().await;
-            BuiltBatch::Tests(
-                build::build_tests(builder, recipe, &batch.tests)
-                    .await?
-                    .into(),
-                Vec::new(),
-            )
+            let program = build_tests(exercise, recipe, &batch.tests, repeats).await?;
+            BuiltBatch::Tests(program.into(), Vec::new())
         }
         Check::CompileFail { .. } => {
             let _slot = exercise.tools.runner.slot().await;
@@ -267,11 +239,17 @@ async fn build_main(
     let checkpoints = Checkpoints::of(exercise.problem(), own, "main");
     let marked = Checkpoints::marked(std::slice::from_ref(&checkpoints), &own.source);
     if marked != own.source
-        && let Ok(program) = as_program(exercise, &marked, Variant::Plain, time).await?
+        && let Ok(program) =
+            package::root_as_program(exercise, &marked, Variant::Plain, time).await?
     {
         return Ok(BuiltBatch::Program(Ok(program), checkpoints));
     }
-    let plain = as_program(exercise, &own.source, Variant::Plain, time).await?;
+    let first = exercise
+        .problem()
+        .kind
+        .as_crate()
+        .and_then(|it| it.programs.first());
+    let plain = package::program(exercise, own, first, Variant::Plain, time).await?;
     Ok(BuiltBatch::Program(
         plain.map_err(Into::into),
         checkpoints.unmarked(),
@@ -282,34 +260,28 @@ async fn build_own_tests(
     exercise: Exercise<'_>,
     recipe: TestRecipe<'_>,
     tests: &[String],
+    repeats: bool,
 ) -> Result<BuiltBatch, HostError> {
-    let builder = &exercise.tools.builder;
     let source = pieces::without_absent_test_modules(&recipe.own.source);
     let checkpoints: Vec<Checkpoints> = tests
         .iter()
         .map(|it| Checkpoints::of(exercise.problem(), recipe.own, it))
         .collect();
     let marked = Checkpoints::marked(&checkpoints, &source);
-    let _slot = exercise.tools.runner.slot().await;
-    let mut program = build::build_tests(
-        builder,
-        TestRecipe {
-            tests: &marked,
-            ..recipe
-        },
-        tests,
-    )
-    .await?;
-    if program.first_refusal.is_some() && marked != source {
-        let plain = build::build_tests(
-            builder,
+    let build = |source| {
+        build_tests(
+            exercise,
             TestRecipe {
-                tests: &source,
+                tests: source,
                 ..recipe
             },
             tests,
+            repeats,
         )
-        .await?;
+    };
+    let mut program = build(&marked).await?;
+    if program.first_refusal.is_some() && marked != source {
+        let plain = build(&source).await?;
         if tests
             .iter()
             .any(|it| program.refusal(it).is_some() && plain.refusal(it).is_none())

@@ -1,7 +1,8 @@
-//! Puts entries of `#[test]` functions in the place of those for doctests.
+//! Replaces each entry that stands for several: one for doctests, or one for mutants.
 
 use rjudge_problem::{Check, CrateExercise, Fault, Placement, RustEntry, Selection};
 
+use super::catching;
 use crate::build::{self, Built, DoctestFile};
 use crate::exercise::context::Exercise;
 
@@ -59,6 +60,9 @@ pub async fn expanded(
     kind: &CrateExercise,
     entry: &RustEntry,
 ) -> Result<Vec<RustEntry>, Fault> {
+    if matches!(entry.check, Check::CatchesMutants) {
+        return Box::pin(catching::mutant_entries(exercise, entry)).await;
+    }
     let invalid = |message: &str| exercise.problem().error_at(&entry.place, message);
     match listed(exercise, kind, entry).await? {
         Ok(entries) if entries.is_empty() => {

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use rjudge_problem::submission::helper_crates::{self, Member};
 use rjudge_problem::submission::{
-    FileId, LIBRARY_FILE, Outline, ROOT_FILES, Source, gathered_from,
+    FileId, LIBRARY_FILE, Outline, PackageFiles, ROOT_FILES, Source, gathered_from,
+    with_package_files,
 };
 use rjudge_problem::{CrateExercise, Problem};
 
@@ -42,10 +44,10 @@ pub fn fixed_modules(
     modules.filter(|(module, _)| !module.is_empty()).collect()
 }
 
-/// `source` with the starter's copy of each fixed file, and of each file that it names but lacks.
+/// `source` with the starter's copy of each fixed file, and of each file that it needs but lacks.
 pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &Source) -> Source {
     let Some(starter) = &problem.starter else {
-        return source.clone();
+        return with_lacking_files(problem, exercise, source.clone());
     };
     let mut source = match place_as_module(starter, exercise, source) {
         Some(path) => as_module(source, path),
@@ -64,6 +66,45 @@ pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &So
                 .find(|(fixed, _)| fixed == path)
                 .cloned(),
         );
+    }
+    with_lacking_files(problem, exercise, source)
+}
+
+/// `source` with the starter's copy of each module, program and helper crate that it lacks. A crate
+/// that the problem provides replaces the student's copy.
+pub fn with_lacking_files(
+    problem: &Problem,
+    exercise: &CrateExercise,
+    mut source: Source,
+) -> Source {
+    let (rest, own) = helper_crates::split(&source);
+    let given = problem
+        .starter
+        .iter()
+        .flat_map(|it| helper_crates::split(it).1);
+    let is_lacking =
+        |(name, _): &Member| source.mentions(name) && own.iter().all(|(it, _)| it != name);
+    let mut members: Vec<Member> = given.filter(is_lacking).collect();
+    let is_provided = |(name, _): &Member| problem.build.provides(name);
+    if !members.is_empty() || own.iter().any(is_provided) {
+        members.extend(own.into_iter().filter(|it| !is_provided(it)));
+        source = helper_crates::joined(rest, members);
+    }
+    let Some(starter) = &problem.starter else {
+        return source;
+    };
+    // A student may have written the whole program in the crate's root.
+    if Outline::of(&source).mains().next().is_none() {
+        let wanted = PackageFiles {
+            has_tests: false,
+            ..exercise.package_files()
+        };
+        let read = |path: &str| {
+            Ok(starter
+                .file_at(path)
+                .map(|it| Source::new(path, starter.text_of(it))))
+        };
+        source = with_package_files(source.clone(), &wanted, &[], read).unwrap_or(source);
     }
     if starter
         .modules

@@ -9,7 +9,8 @@ use rjudge_problem::submission::pieces::{self, PieceRole};
 use rjudge_problem::submission::{PieceGraph, Source};
 use rjudge_problem::{Check, Fault, Placement, Problem, RustEntry, Selection};
 
-use super::{building, running};
+use super::building::{self, has_same_code};
+use super::running;
 use crate::build::{OwnCrate, Rejection, TestPlace, TestProgram};
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{Batch, BuiltBatch, CHECKS, Listed, Listing};
@@ -28,19 +29,15 @@ impl Listing {
     }
 }
 
-/// Whether two entries choose among the same `#[test]` functions.
-pub fn has_same_code(one: &RustEntry, other: &RustEntry) -> bool {
-    match (&one.check, &other.check) {
-        (Check::Tests { .. }, Check::Tests { .. }) => one.check.code() == other.check.code(),
-        (Check::OwnTests { .. }, Check::OwnTests { .. }) => true,
-        _ => false,
-    }
-}
-
 pub fn selection(entry: &RustEntry) -> Option<&Selection> {
     match &entry.check {
         Check::Tests { selection, .. } | Check::OwnTests { selection } => Some(selection),
-        Check::CompileFail { .. } | Check::Doctests { .. } | Check::Runs | Check::Compiles => None,
+        Check::CompileFail { .. }
+        | Check::Doctests { .. }
+        | Check::Catches { .. }
+        | Check::CatchesMutants
+        | Check::Runs
+        | Check::Compiles => None,
     }
 }
 

@@ -6,25 +6,31 @@
 
 mod batching;
 mod building;
+mod catching;
 mod editor;
 mod entries;
 mod fixed_files;
+mod judging;
 mod listing;
 mod meaning;
 mod outcome;
+mod package;
 mod preparing;
 mod project;
 mod project_files;
 mod proving;
 mod running;
+mod student_tests;
 mod subject;
 pub mod survey;
+mod test_building;
 mod trimming;
 
 pub use building::{build, compile};
+pub use catching::UNCOUNTED_TEST;
 pub use editor::{PublicFile, public_files, root_file};
+pub use judging::trial;
 pub use outcome::{detail, hint};
 pub use preparing::suite;
 pub use project::{counterexample, public_tests, starter, task};
-pub use running::trial;
 pub use subject::subject;

@@ -74,6 +74,23 @@ pub fn detail(
     entry: &RustEntry,
     trial: &Trial,
 ) -> Result<Detail, Fault> {
+    let mut detail = detail_of_run(problem, test, entry, trial)?;
+    if trial.earlier_passes > 0 {
+        let (run, runs) = (trial.earlier_passes + 1, entry.repeat);
+        detail.reason += &format!(
+            "\nIt passed at first, and failed in run {run} of {runs}. Look for a race between threads."
+        );
+        detail.cause = None;
+    }
+    Ok(detail)
+}
+
+fn detail_of_run(
+    problem: &Problem,
+    test: &RustTest,
+    entry: &RustEntry,
+    trial: &Trial,
+) -> Result<Detail, Fault> {
     let source = match (&test.location, entry.check.source()) {
         (Some(at), _) => format!("{}:{}", at.file, at.line),
         (None, Some(source)) if entry.is_public => source.name.clone(),

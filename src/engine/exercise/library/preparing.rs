@@ -9,7 +9,7 @@ use super::batching::assemble;
 use super::project_files::move_into_project;
 use super::proving::prove;
 use super::trimming::{MixedCode, Trimming};
-use super::{building, entries, listing};
+use super::{building, entries, listing, package};
 use crate::build::{OwnCrate, TypedFunction};
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{BuiltBatch, Listing, RustSuite, Scope};
@@ -21,6 +21,8 @@ struct Findings {
     listings: Vec<Listing>,
     trimming: Trimming,
     typed_functions: Vec<TypedFunction>,
+    /// The names of the tests that leak memory with the reference.
+    leaking: Vec<String>,
 }
 
 pub async fn suite<'a>(
@@ -52,7 +54,10 @@ async fn make(exercise: Exercise<'_>, kind: &CrateExercise) -> Result<RustSuite,
         return assemble(problem, &entries, &listings, &Trimming::default());
     };
     let suite_of = |findings: &Findings| {
-        let suite = assemble(problem, &entries, &findings.listings, &findings.trimming)?;
+        let mut suite = assemble(problem, &entries, &findings.listings, &findings.trimming)?;
+        for test in &mut suite.tests {
+            test.may_leak |= findings.leaking.contains(&test.name);
+        }
         Ok::<_, Fault>(RustSuite {
             typed_functions: findings.typed_functions.clone(),
             ..suite
@@ -70,7 +75,7 @@ async fn make(exercise: Exercise<'_>, kind: &CrateExercise) -> Result<RustSuite,
     {
         return suite_of(&findings);
     }
-    let own = building::reference_crate(exercise, kind, reference).await?;
+    let own = package::of_reference(exercise, kind, reference).await?;
     let listings = listing::from_reference(exercise, &entries, &own).await?;
     let mut typed_functions = problem
         .starter
@@ -88,17 +93,17 @@ async fn make(exercise: Exercise<'_>, kind: &CrateExercise) -> Result<RustSuite,
     let mistyped = building::mistyped(exercise, &entries, &own, &typed_functions, time).await?;
     let mistyped: BTreeSet<String> = mistyped.iter().map(|it| it.name.clone()).collect();
     typed_functions.retain(|it| !mistyped.contains(&it.name));
-    let findings = Findings {
+    let mut findings = Findings {
+        leaking: Vec::new(),
         trimming: trimming(exercise, &entries, &listings, &own).await?,
         listings,
         typed_functions,
     };
-    let suite = suite_of(&findings)?;
-    prove(exercise, &own, &suite).await?;
+    findings.leaking = prove(exercise, &own, &suite_of(&findings)?).await?;
     builder
         .cache()
         .put(&key, &postcard::to_stdvec(&findings).unwrap_or_default());
-    Ok(suite)
+    suite_of(&findings)
 }
 
 /// Asks the compiler what the public batches can do without.

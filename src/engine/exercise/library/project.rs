@@ -16,6 +16,7 @@ use crate::exercise::unit_test::{self, Calling};
 /// Longer public tests are left to the starter project, as they would bury the statement.
 const MAX_SHOWN_LINES: usize = 80;
 const EMPTY_CRATE: &str = "// Write your solution here. README.md says what the tests need.\n";
+const EMPTY_PROGRAM: &str = "fn main() {\n    todo!()\n}\n";
 
 /// Public tests as a student may read them.
 pub struct PublicTests<'a> {
@@ -150,7 +151,8 @@ pub fn starter(
     let is_imported = files
         .iter()
         .any(|(path, _)| !path.starts_with(INSIDE_FOLDER));
-    let is_program = !is_imported && Outline::of(&source).mains().next().is_some();
+    let is_program = kind.programs.iter().any(|it| it.root.is_none())
+        || (!is_imported && Outline::of(&source).mains().next().is_some());
     let root = if is_program {
         "src/main.rs"
     } else {
@@ -160,8 +162,26 @@ pub fn starter(
         .first()
         .and_then(|file| source.path_of(*file));
     let main_file = open.map_or(root.to_owned(), |path| format!("src/{path}"));
-    files.extend(starter::files_of(&source, root));
-    Starter { main_file, files }
+    source.text = source.text.trim().to_owned() + "\n";
+    for root in kind.programs.iter().flat_map(|it| &it.root) {
+        if source.file_at(root).is_none() {
+            source
+                .modules
+                .push((root.clone(), EMPTY_PROGRAM.to_owned()));
+        }
+    }
+    let layout = problem.build.laid_out(&source, root);
+    files.extend(
+        layout
+            .files
+            .into_iter()
+            .filter(|(path, _)| !path.starts_with("..")),
+    );
+    Starter {
+        main_file,
+        files,
+        members: layout.members,
+    }
 }
 
 /// Declares the tests at `path` of the project as the child `name` of `module`.

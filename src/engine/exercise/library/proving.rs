@@ -3,14 +3,19 @@
 use futures_util::stream::{self, StreamExt};
 use rjudge_problem::{Fault, Verdict};
 
-use super::{building, listing, outcome, running};
+use super::{building, judging, listing, outcome, running};
 use crate::build::OwnCrate;
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{Batch, BuiltBatch, RustSuite, Scope};
 use crate::run::HELPER_LIMITS;
 
-/// Checks that the reference passes every test, and that no public batch holds a hidden one.
-pub async fn prove(exercise: Exercise<'_>, own: &OwnCrate, suite: &RustSuite) -> Result<(), Fault> {
+/// Checks that the reference passes every test, and that no public batch holds a hidden one. Returns
+/// the names of the tests that leak with the reference, as one that calls `mem::forget` does.
+pub async fn prove(
+    exercise: Exercise<'_>,
+    own: &OwnCrate,
+    suite: &RustSuite,
+) -> Result<Vec<String>, Fault> {
     let problem = exercise.problem();
     let built = &building::batches(
         exercise,
@@ -38,16 +43,19 @@ pub async fn prove(exercise: Exercise<'_>, own: &OwnCrate, suite: &RustSuite) ->
     let run = |position: usize| async move {
         let test = &suite.tests[position];
         let batch = built[test.batch].as_ref();
-        let trial = running::trial(exercise, batch, test, suite).await;
+        let trial = judging::trial(exercise, batch, test, suite).await;
         (test, trial)
     };
     let mut trials = stream::iter(0..suite.tests.len())
         .map(run)
         .buffered(exercise.tools.runner.jobs());
+    let mut leaking = Vec::new();
     while let Some((test, trial)) = trials.next().await {
         let trial = trial?;
         let entry = &suite.entries[test.entry];
-        if trial.verdict != Verdict::Accepted {
+        if running::is_leak(&trial) {
+            leaking.push(test.name.clone());
+        } else if trial.verdict != Verdict::Accepted {
             let message = format!(
                 "the reference gets {} on a test from here; \
                  correct the reference, the test or the limits",
@@ -66,7 +74,7 @@ pub async fn prove(exercise: Exercise<'_>, own: &OwnCrate, suite: &RustSuite) ->
                 .into());
         }
     }
-    Ok(())
+    Ok(leaking)
 }
 
 fn holds_a_hidden_test(suite: &RustSuite, public: &Batch, present: &[String]) -> bool {

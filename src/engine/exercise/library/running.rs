@@ -3,22 +3,21 @@
 use std::hash::{BuildHasher, RandomState};
 
 use rjudge_base::{Bytes, Location, shorten};
-use rjudge_problem::{Check, Fault, HELPER_FOLDER, RustEntry, Surroundings, Verdict};
+use rjudge_problem::{Check, Fault, HELPER_FOLDER, Limits, RustEntry, Surroundings, Verdict};
 
-use crate::build::{CompileError, Executable, Rejection, TestProgram};
+use crate::build::{CompileError, Executable, TestProgram, Variant};
 use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
-use crate::exercise::rust_suite::{Batch, BuiltBatch, CHECKS, RustSuite, RustTest};
+use crate::exercise::rust_suite::{CHECKS, RustTest};
+use crate::exercise::sanitizing;
 use crate::exercise::trial::{Assessment, Reason, Trial};
-use crate::run::{Blob, Execution, Failure, Panic, PanicPlace};
+use crate::run::{Blob, Execution, Failure, MemoryErrorKind, Panic, PanicPlace};
 
 /// Cargo runs a test on a thread with a stack of this size, and a doctest on a program's main thread.
 const TEST_STACK: Bytes = Bytes::mib(2);
 const DOCTEST_STACK: Bytes = Bytes::mib(8);
-/// The errors for a name that does not exist. They do not show that a type refuses a wrong use.
-const MISSING_NAME: [&str; 8] = [
-    "E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0531", "E0583",
-];
+/// The build that switches threads may take this many times the usual time and stack.
+const SWITCHING_COST: u32 = 2;
 const MAX_MESSAGE_CHARS: usize = 60_000;
 
 /// The fields of the runner's one answer.
@@ -32,133 +31,122 @@ pub fn fields(execution: &Execution) -> Result<Option<Vec<String>>, Fault> {
     ))
 }
 
-pub async fn trial(
-    exercise: Exercise<'_>,
-    built: Option<&BuiltBatch>,
-    test: &RustTest,
-    suite: &RustSuite,
-) -> Result<Trial, Fault> {
-    let (entry, batch) = (&suite.entries[test.entry], &suite.batches[test.batch]);
-    match built {
-        None => Ok(Trial::without_run(Verdict::Skipped, Reason::None)),
-        Some(BuiltBatch::Compiled) => Ok(Trial::without_run(Verdict::Accepted, Reason::None)),
-        Some(BuiltBatch::Rejection(rejection)) => {
-            Ok(judge_rejection(rejection, &entry.check, batch))
-        }
-        Some(BuiltBatch::Program(Err(refused), _)) => Ok(Trial::does_not_compile(refused.clone())),
-        Some(BuiltBatch::Program(Ok(program), checkpoints)) => {
-            let mut execution =
-                execute(exercise, program, Blob::default(), &entry.surroundings).await?;
-            let fault = checkpoints.check(&mut execution.log);
-            let assessment = execution.failure.is_none().then(|| passed_unless(fault));
-            Ok(Trial::new(execution, assessment))
-        }
-        Some(BuiltBatch::Tests(program, checkpoints)) => {
-            let checkpoints = checkpoints.iter().find(|it| it.function == test.path);
-            run_test(exercise, program, checkpoints, test, entry).await
-        }
-    }
-}
-
-fn passed_unless(fault: Option<String>) -> Assessment {
+pub fn passed_unless(fault: Option<String>) -> Assessment {
     fault.map_or_else(|| Assessment::of(None), |why| Assessment::new(0.0, &why))
 }
 
-async fn execute(
-    exercise: Exercise<'_>,
-    executable: &Executable,
-    input: Blob,
-    surroundings: &Surroundings,
-) -> Result<Execution, Fault> {
-    let limits = &exercise.problem().limits;
-    Ok(exercise
-        .tools
-        .runner
-        .execute_in(executable, &input, limits, surroundings)
-        .await?)
-}
-
-fn judge_rejection(rejection: &Rejection, check: &Check, batch: &Batch) -> Trial {
-    let wanted = match check {
-        Check::CompileFail { code, .. } => code.as_ref(),
-        _ => None,
-    };
-    // A solution could cause a missing name or a denied lint in any test. So these count only if the
-    // reference has them too, or if there is no reference to tell.
-    let expected = &batch.listing.error_codes;
-    let counts = |code: &Option<String>| match (wanted, code) {
-        (Some(wanted), code) => code.as_ref() == Some(wanted),
-        (None, Some(name)) if MISSING_NAME.contains(&name.as_str()) => {
-            expected.is_empty()
-                || expected
-                    .iter()
-                    .flatten()
-                    .any(|it| MISSING_NAME.contains(&it.as_str()))
-        }
-        (None, Some(name)) if !name.starts_with("E0") || name == "E0080" => {
-            expected.is_empty() || expected.contains(code)
-        }
-        (None, _) => true,
-    };
-    match rejection {
-        Rejection::Compiles => {
-            let with = wanted
-                .map(|code| format!(" with {code}"))
-                .unwrap_or_default();
-            let why = format!(
-                "this code compiles with your crate, but the compiler must refuse it{with}"
-            );
-            Trial::without_run(Verdict::WrongAnswer, Reason::Message(why))
-        }
-        Rejection::Refused(codes, _) if codes.iter().any(counts) => {
-            Trial::without_run(Verdict::Accepted, Reason::None)
-        }
-        Rejection::Refused(_, refused) => {
-            let mut refused = refused.clone();
-            refused.error.notes.push(match wanted {
-                Some(code) => format!("This code must be refused, but with the error {code}."),
-                None => "This code must be refused, but not for this reason.".to_owned(),
-            });
-            Trial::does_not_compile(refused)
-        }
-    }
-}
-
-async fn run_test(
+/// Gives a test all its runs: the plain one, its repetitions, and the one under the sanitizer.
+pub async fn run_test(
     exercise: Exercise<'_>,
     program: &TestProgram,
     checkpoints: Option<&Checkpoints>,
     test: &RustTest,
     entry: &RustEntry,
 ) -> Result<Trial, Fault> {
-    let missing = || {
-        let error = CompileError::plain(&format!(
-            "there is no test `{}`; keep it, under this name",
-            test.path
-        ));
-        Trial::does_not_compile(program.first_refusal.clone().unwrap_or(error.into()))
-    };
     let executable = match (program.refusal(&test.path), &program.executable) {
         (Some(refused), _) => return Ok(Trial::does_not_compile(refused.clone())),
         (None, Some(_)) if test.path == CHECKS => {
             return Ok(Trial::without_run(Verdict::Accepted, Reason::None));
         }
         (None, Some(executable)) => executable,
-        (None, None) => return Ok(missing()),
+        (None, None) => return Ok(missing(program, test)),
     };
-    let problem = exercise.problem();
-    let secret = format!("{:016x}", RandomState::new().hash_one(()));
-    let stack = if entry.is_doctest {
+    let usual_stack = if entry.is_doctest {
         DOCTEST_STACK
     } else {
         TEST_STACK
     };
-    let seed = blake3::hash(format!("{} {}", problem.id(), test.path).as_bytes());
+    let limits = *exercise.problem().limits_of(entry.group);
+    let first = Run {
+        executable,
+        number: 0,
+        limits,
+        stack: limits.stack.unwrap_or(usual_stack),
+    };
+    let perform = |run| run_once(exercise, program, checkpoints, test, entry, run);
+    let plain = perform(first).await?;
+    if let Some(executable) = program.in_variant(Variant::Switching) {
+        let limits = Limits {
+            time: SWITCHING_COST * limits.time,
+            ..limits
+        };
+        let stack = Bytes(u64::from(SWITCHING_COST) * first.stack.0);
+        for number in (1..entry.repeat).filter(|_| plain.verdict == Verdict::Accepted) {
+            let again = perform(Run {
+                executable,
+                number,
+                limits,
+                stack,
+            })
+            .await?;
+            if again.verdict != Verdict::Accepted {
+                return Ok(Trial {
+                    earlier_passes: number,
+                    ..again
+                });
+            }
+        }
+    }
+    let Some(executable) = program
+        .in_variant(Variant::Sanitized)
+        .filter(|_| sanitizing::is_worthwhile(&plain))
+    else {
+        return Ok(plain);
+    };
+    let sanitized = perform(Run {
+        executable,
+        limits: sanitizing::ample(&limits),
+        stack: Bytes(sanitizing::STACK_FACTOR * first.stack.0),
+        ..first
+    })
+    .await?;
+    if test.may_leak && is_leak(&sanitized) {
+        return Ok(plain);
+    }
+    Ok(sanitizing::combined(plain, sanitized))
+}
+
+pub fn is_leak(trial: &Trial) -> bool {
+    let error = trial.reason.memory_error();
+    error.is_some_and(|it| it.kind == MemoryErrorKind::Leak)
+}
+
+fn missing(program: &TestProgram, test: &RustTest) -> Trial {
+    let why = format!("there is no test `{}`; keep it, under this name", test.path);
+    let refused = program.first_refusal.clone();
+    Trial::does_not_compile(refused.unwrap_or(CompileError::plain(&why).into()))
+}
+
+/// One run of a test.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    executable: &'a Executable,
+    /// How many runs have come before. Each gets another seed.
+    number: u32,
+    limits: Limits,
+    stack: Bytes,
+}
+
+async fn run_once(
+    exercise: Exercise<'_>,
+    program: &TestProgram,
+    checkpoints: Option<&Checkpoints>,
+    test: &RustTest,
+    entry: &RustEntry,
+    run: Run<'_>,
+) -> Result<Trial, Fault> {
+    let executable = run.executable;
+    let secret = format!("{:016x}", RandomState::new().hash_one(()));
+    let seed = blake3::hash(format!("{} {}", exercise.problem().id(), test.path).as_bytes());
+    let seed = u64::from_le_bytes(std::array::from_fn(|at| seed.as_bytes()[at]));
+    // A program that the test starts would inherit the runner's trap for random bytes, and die of it.
+    let is_seeded = entry.surroundings.processes.is_none();
     let request = [
         secret.clone(),
         format!("{}{}", program.prefix, test.path),
-        problem.limits.stack.unwrap_or(stack).0.to_string(),
-        u64::from_le_bytes(std::array::from_fn(|at| seed.as_bytes()[at])).to_string(),
+        run.stack.0.to_string(),
+        seed.wrapping_add(run.number.into()).to_string(),
+        is_seeded.to_string(),
     ];
     let variables = program
         .variables
@@ -173,13 +161,11 @@ async fn run_test(
         sees_folder: program.names_its_folder,
         ..Surroundings::clone(&entry.surroundings)
     };
-    let mut execution = execute(
-        exercise,
-        executable,
-        request.into_bytes().into(),
-        &surroundings,
-    )
-    .await?;
+    let input = Blob::from(request.into_bytes());
+    let runner = &exercise.tools.runner;
+    let mut execution = runner
+        .execute_in(executable, &input, &run.limits, &surroundings)
+        .await?;
     let fault = checkpoints.and_then(|it| it.check(&mut execution.log));
     let Some(fields) = fields(&execution)? else {
         return Ok(Trial::new(execution, None));
@@ -188,7 +174,7 @@ async fn run_test(
     let wrong = |why: &str| Assessment::new(0.0, why);
     let record = fields.strip_prefix(&[secret.as_str()]).unwrap_or_default();
     let assessment = match *record {
-        ["missing"] => return Ok(missing()),
+        ["missing"] => return Ok(missing(program, test)),
         ["returned", "no", _] => passed_unless(fault),
         ["returned" | "failed", "yes", _] => wrong("it should panic, but it does not"),
         ["failed", "no", _] => wrong("the test returned an error"),

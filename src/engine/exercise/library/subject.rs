@@ -28,9 +28,12 @@ pub fn subject<'a>(problem: &'a Problem, kind: &CrateExercise, source: &Source) 
             .collect(),
         form: Form::Crate {
             name: kind.name.clone(),
+            programs: (kind.programs.iter())
+                .filter_map(|it| source.file_at(it.root.as_ref()?))
+                .collect(),
             is_built_with_tests: has_own_tests || kind.has_tests_inside(),
         },
-        runs_main: tests_call_main || inputs_go_to_main,
+        runs_main: tests_call_main || inputs_go_to_main || !kind.programs.is_empty(),
         source,
         problem,
     }

@@ -7,7 +7,7 @@ use futures_util::stream::{self, StreamExt, TryStreamExt};
 use rjudge_base::Bytes;
 use rjudge_problem::{Check, CrateExercise, Fault, RustEntry, Verdict};
 
-use super::{building, entries, listing, running};
+use super::{entries, judging, listing, package};
 use crate::build::{CompileError, OwnCrate};
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{BuiltBatch, CHECKS, RustSuite, RustTest};
@@ -19,6 +19,7 @@ pub struct SurveyedTest {
     pub cpu: Duration,
     pub memory: Bytes,
     pub reason: String,
+    pub is_memory_error: bool,
 }
 
 /// Every test in an entry's code, selected or not, or the compiler's errors for that code.
@@ -32,7 +33,7 @@ pub async fn survey(
     let Some(source) = exercise.problem().reference_source() else {
         return Ok(Vec::new());
     };
-    let own = building::reference_crate(exercise, kind, source).await?;
+    let own = package::of_reference(exercise, kind, source).await?;
     let mut entries = Vec::new();
     for written in &kind.entries {
         let listed = entries::listed(exercise, kind, written).await?;
@@ -87,11 +88,13 @@ async fn survey_entry(
             location: None,
             entry: 0,
             batch: 0,
+            may_leak: true,
         };
-        let trial = running::trial(exercise, Some(built), &test, suite).await?;
+        let trial = judging::trial(exercise, Some(built), &test, suite).await?;
         Ok::<_, Fault>(SurveyedTest {
             path: test.path,
             verdict: trial.verdict,
+            is_memory_error: trial.reason.memory_error().is_some(),
             cpu: trial.cpu,
             memory: trial.memory,
             reason: trial.reason.to_string(),

@@ -56,7 +56,7 @@ pub fn failures(report: &Report) -> String {
     text
 }
 
-/// Why hidden tests do not compile, once for each reason that no public test has shown.
+/// Why hidden tests failed, once for each reason that no public test has shown.
 pub fn hints(report: &Report) -> Vec<String> {
     let is_shown = |hint: &&String| {
         report

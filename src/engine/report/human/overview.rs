@@ -115,6 +115,12 @@ fn group_row(group: &GroupReport) -> Vec<String> {
         painted(group.verdict, &words(group.verdict)),
         if is_blocked {
             format!("needs {}", inert_line(&group.requires.join(", ")))
+        } else if let Some(limits) = group.limits {
+            format!(
+                "within {} and {}",
+                duration(limits.time_ms),
+                Bytes::kib(limits.memory_kib)
+            )
         } else {
             String::new()
         },

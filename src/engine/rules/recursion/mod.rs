@@ -66,6 +66,7 @@ pub async fn prove(builder: &Builder, problem: &Problem) -> Result<(), HostError
         form: Form::Crate {
             name: "sample".to_owned(),
             is_built_with_tests: false,
+            programs: Vec::new(),
         },
         runs_main: false,
         problem,

@@ -15,7 +15,10 @@ const TOO_FULL: Ending = Ending::Stopped(Stop::Scratch);
 
 /// Returns a cell with fixtures for each route, and one in which the kernel alone guards the files.
 async fn cells(scratch: Option<Bytes>) -> Vec<Cell> {
-    let access = Access::Folder { scratch };
+    let access = Access::Folder(crate::Grants {
+        scratch,
+        ..Default::default()
+    });
     let mut cells = Vec::new();
     for route in routes().await {
         cells.push(Cell::open(route, access.clone()).unwrap());

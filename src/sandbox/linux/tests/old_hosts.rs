@@ -102,7 +102,7 @@ async fn without_the_broker_no_path_is_found() {
 #[tokio::test]
 #[ignore = "needs Landlock"]
 async fn without_the_broker_landlock_refuses_to_share_a_folder() {
-    let access = Access::Folder { scratch: None };
+    let access = Access::Folder(crate::Grants::default());
     let mut cell = Cell::open_with(Sandbox::Landlock, access, NO_BROKER).unwrap();
     let error = cell.run(command(&guest(), &["open"])).await.unwrap_err();
     assert!(error.0.contains("--sandbox namespaces"), "{error}");

@@ -14,7 +14,13 @@ async fn cells() -> Vec<Cell> {
     let scratch = Some(rjudge_base::Bytes::kib(1));
     let mut cells = Vec::new();
     for route in routes().await {
-        for access in [Access::Nothing, Access::Folder { scratch }] {
+        for access in [
+            Access::Nothing,
+            Access::Folder(crate::Grants {
+                scratch,
+                ..Default::default()
+            }),
+        ] {
             cells.push(Cell::open(route, access).unwrap());
         }
     }

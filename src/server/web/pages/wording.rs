@@ -45,6 +45,13 @@ fn failure(failure: &Failure) -> Phrase {
             | PanicPlace::CalledFrom(place)) = &panic.place;
             phrase.with("place", place).with("message", &panic.message)
         }
+        Failure::Processes(most) => phrase.with("limit", most),
+        Failure::MemoryError(error) => {
+            let place = error.location.as_ref().map(ToString::to_string);
+            phrase
+                .with("error", variant(&error.kind))
+                .with("place", place.unwrap_or_default())
+        }
         Failure::Threads
         | Failure::Scratch
         | Failure::ForbiddenCall

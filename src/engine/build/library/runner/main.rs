@@ -3,11 +3,13 @@
 //! Descriptor 3 holds a marker byte and a request, or nothing more to ask for the list of tests.
 //! Descriptor 4 takes one answer in the harness's chunks. Each field of both ends in a zero byte.
 //!
-//! A request has a secret, the test's name, its stack size, its seed, and then its variables. The
-//! answer starts with the secret, so that code which finds the descriptor cannot report a pass.
+//! A request has a secret, the test's name, its stack size, its seed, whether that seed gives its
+//! random bytes, and then its variables. The answer starts with the secret, so that code which finds
+//! the descriptor cannot report a pass.
 //!
 //! It needs unstable features, so it is compiled only by the judge and is not a module. The judge
-//! appends the other files of this folder, and exports the standard macros.
+//! appends the other files of this folder, and exports the standard macros. The module `watcher` is
+//! `leaks.rs` or `switching.rs` in the builds that need one of them.
 #![feature(test, tuple_trait, unboxed_closures)]
 
 extern crate test;
@@ -16,7 +18,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::FromRawFd;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use test::{ShouldPanic, TestDescAndFn, TestFn};
 
@@ -40,18 +42,27 @@ pub fn run(tests: &[&TestDescAndFn]) {
     drop(request);
     let request = String::from_utf8_lossy(bytes.get(1..).unwrap_or_default()).into_owned();
     let fields: Vec<String> = match &Vec::from_iter(request.split_terminator('\0'))[..] {
-        [secret, name, stack, seed, variables @ ..] => {
+        [secret, name, stack, seed, is_seeded, variables @ ..] => {
             for (name, value) in variables.iter().filter_map(|it| it.split_once('=')) {
                 if std::env::var_os(name).is_none() {
                     // SAFETY: There is only one thread so far.
                     unsafe { std::env::set_var(name, value) };
                 }
             }
-            seeded_random::start(seed.parse().unwrap_or_default());
+            let seed = seed.parse().unwrap_or_default();
+            if *is_seeded == "true" {
+                seeded_random::start(seed);
+            }
+            watcher::start(seed);
             let test = tests.iter().find(|it| it.desc.name.as_slice() == *name);
             let ending = test.and_then(|test| run_on_thread(test, stack.parse().ok()?));
             let ending = ending.unwrap_or_else(|| vec!["missing".to_owned()]);
-            [vec![(*secret).to_owned()], ending].concat()
+            // This is a copy, so nothing that the test's thread made is in use after this line.
+            let fields = [vec![(*secret).to_owned()], ending].concat();
+            if fields.get(1).is_some_and(|it| it == "returned") {
+                watcher::finish();
+            }
+            fields
         }
         _ => tests.iter().flat_map(|it| describe(it)).collect(),
     };
@@ -65,6 +76,15 @@ pub fn run(tests: &[&TestDescAndFn]) {
     let length = (body.len() as u32).to_le_bytes();
     let _ = answer.write_all(&[&length, body.as_bytes(), &[0; 4]].concat());
     std::process::exit(0)
+}
+
+/// The next value of the SplitMix64 generator.
+#[allow(dead_code)]
+fn next_random(state: &AtomicU64) -> u64 {
+    let value = state.fetch_add(0x9e37_79b9_7f4a_7c15, Ordering::Relaxed);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
 }
 
 fn describe(test: &TestDescAndFn) -> [String; 3] {

@@ -57,21 +57,13 @@ mod linux {
 
     static STATE: AtomicU64 = AtomicU64::new(0);
 
-    /// The next value of the SplitMix64 generator.
-    fn next() -> u64 {
-        let value = STATE.fetch_add(0x9e37_79b9_7f4a_7c15, Ordering::Relaxed);
-        let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        value ^ (value >> 31)
-    }
-
     unsafe extern "C" fn answer(_signal: c_int, _info: *mut c_void, context: *mut usize) {
         // SAFETY: The kernel passes the caller's registers, and the caller gave a buffer of this
         // length for the kernel to fill.
         unsafe {
             let (buffer, length) = (*context.add(MACHINE.buffer), *context.add(MACHINE.length));
             for offset in 0..length {
-                *((buffer + offset) as *mut u8) = next() as u8;
+                *((buffer + offset) as *mut u8) = crate::next_random(&STATE) as u8;
             }
             *context.add(MACHINE.result) = length;
         }

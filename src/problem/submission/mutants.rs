@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use rjudge_base::Mistake;
-use rjudge_problem::value::syntax;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Token};
+
+use crate::value::syntax;
 
 /// What an operator or a method is mistaken for.
 const SLIPS: [(&str, &[&str]); 31] = [
