@@ -72,6 +72,17 @@ runs:
           rustup component add clippy rustfmt || echo "A problem whose [rules] need clippy or rustfmt cannot be graded."
         fi
 
+    # A test that starts programs or has a loopback needs user namespaces, which Ubuntu restricts.
+    # A hosted runner serves only this job, so the change reaches nobody else.
+    - name: Allow user namespaces
+      if: runner.environment == 'github-hosted'
+      shell: bash
+      run: |
+        if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+          sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 ||
+            echo "A problem with limits.processes or limits.network cannot be graded."
+        fi
+
     - name: Restore the tests
       if: inputs.cache-tests == 'true'
       uses: actions/cache/restore@v5

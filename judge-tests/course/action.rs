@@ -59,6 +59,8 @@ fn run_action(workspace: &Workspace, given: &[(&str, &str)]) -> (Run, BTreeMap<S
         .unwrap()
         .iter()
         .filter(|step| step["run"].is_string())
+        // Such a step changes the machine, which only a hosted runner may do.
+        .filter(|step| step["if"] != "runner.environment == 'github-hosted'")
     {
         if let Some(earlier) = last.take() {
             earlier.exits(0);

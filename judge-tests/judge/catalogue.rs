@@ -9,16 +9,31 @@ const GAMES: [&str; 4] = [
     "chalkboard-xor-game",
 ];
 
+const NEED_NAMESPACES: [&str; 2] = ["top-player", "nim-server"];
+
 #[test]
 fn every_shipped_solution_gets_its_verdict() {
+    let entries = repository("problems").read_dir().unwrap().flatten();
+    let folders = entries.filter(|entry| entry.path().is_dir());
+    let names = Vec::from_iter(folders.map(|it| it.file_name().into_string().unwrap()));
+    let mut ids = Vec::from_iter(names.iter().map(String::as_str));
+    ids.retain(|id| !NEED_NAMESPACES.contains(id));
+    verify(&ids);
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn the_shipped_programs_and_servers_get_their_verdicts() {
+    verify(&NEED_NAMESPACES);
+}
+
+fn verify(ids: &[&str]) {
     let report = Workspace::new()
-        .run(&["verify", "--format=json"])
+        .run(&[&["verify", "--format=json"], ids].concat())
         .exits(0)
         .json();
     let problems = report["problems"].as_array().unwrap();
-    let entries = repository("problems").read_dir().unwrap();
-    let folders = entries.filter(|entry| entry.as_ref().unwrap().path().is_dir());
-    assert_eq!(problems.len(), folders.count());
+    assert_eq!(problems.len(), ids.len());
     for problem in problems {
         assert_eq!(
             problem["warnings"],
@@ -90,6 +105,11 @@ fn no_mutant_of_the_course_survives() {
             .exits(0)
             .json();
         let mutation = &report["problems"][0]["mutation"];
+        if id == "test-the-scorer" {
+            // It grades only the student's tests, so a change to the student's code means nothing.
+            assert!(mutation.is_null());
+            continue;
+        }
         assert!(mutation["mutants"].as_u64().unwrap() > 0, "{id}");
         assert_eq!(mutation["survivors"], serde_json::json!([]), "{id}");
     }

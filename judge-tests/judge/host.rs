@@ -389,7 +389,7 @@ fn full_read_only_and_noexec_folders() {
 }
 
 /// Runs the judge from a thread on which `calls` fail, as they do on a host that lacks them.
-fn without(calls: &[i64], workspace: &Workspace, args: &[&str]) -> Run {
+pub fn without(calls: &[i64], workspace: &Workspace, args: &[&str]) -> Run {
     let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
     let arch = std::env::consts::ARCH.try_into().unwrap();
     let filter = SeccompFilter::new(

@@ -99,7 +99,7 @@ fn hidden_tests_and_their_files_leave_what_students_get() {
 }
 
 #[test]
-fn tests_get_what_they_need_or_are_named() {
+fn tests_get_their_features_and_a_scratch_folder() {
     let workspace = exercise(&[
         (
             "course/Cargo.toml",
@@ -112,18 +112,11 @@ fn tests_get_what_they_need_or_are_named() {
         (
             "course/tests/public.rs",
             "#[test]\n#[cfg(feature = \"extra\")]\nfn gated() { assert_eq!(twice::double(1), 2); }\n\
-             #[test]\nfn writes() { std::fs::write(\"note\", [twice::double(1)]).unwrap(); }\n\
-             #[test]\nfn listens() { std::net::TcpListener::bind(\"127.0.0.1:0\").unwrap(); }\n\
-             fn program() -> &'static str { env!(\"CARGO_BIN_EXE_twice\") }\n\
-             #[test]\nfn starts() { assert!(!program().is_empty()); }\n",
+             #[test]\nfn writes() { std::fs::write(\"note\", [twice::double(1)]).unwrap(); }\n",
         ),
         ("course/tests/empty.rs", "pub fn unused() {}\n"),
     ]);
-    import(&workspace, &[])
-        .exits(0)
-        .says("3 public tests")
-        .says("as they need the network: listens")
-        .says("as they need another process: starts");
+    import(&workspace, &[]).exits(0).says("3 public tests");
     assert_eq!(judge(&workspace, "made", DOUBLE)["verdict"], "accepted");
 }
 

@@ -12,6 +12,7 @@ mod import_courses;
 mod library;
 mod oversize;
 mod portable;
+mod projects;
 mod rules;
 mod student;
 #[path = "../support.rs"]

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::rig::{Broker, HIDDEN, Site};
+use crate::support::repository;
 
 const FILES: [(&str, &str); 5] = [
     (
@@ -86,4 +87,38 @@ fn a_worker_gets_every_file_of_a_crate_problem() {
     let site = broker.site(&FILES);
     let _worker = broker.worker();
     check(&site);
+}
+
+fn check_a_program(site: &Site) {
+    let student = site.student("student");
+    student
+        .get("/problems/top-player")
+        .is(200)
+        .shows("Read the file or standard input");
+    for (folder, verdict) in [
+        ("reference", "accepted"),
+        ("solutions/always-succeeds", "wrong-answer"),
+    ] {
+        let read = |name: &str| {
+            let path = repository(&format!("problems/top-player/{folder}/src/{name}"));
+            std::fs::read_to_string(path).unwrap()
+        };
+        let files = json!({
+            "problem": "top-player",
+            "source": read("lib.rs"),
+            "modules": { "main.rs": read("main.rs") },
+        });
+        let id = student.post_json("/api/v1/submissions", files).receipt();
+        assert_eq!(student.report(id)["verdict"], verdict);
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server and user namespaces"]
+fn the_server_and_a_worker_judge_a_program_beside_a_library() {
+    check_a_program(&Site::teaching(&[], &[]));
+    let broker = Broker::start();
+    let site = broker.site(&[]);
+    let _worker = broker.worker();
+    check_a_program(&site);
 }

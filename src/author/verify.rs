@@ -119,6 +119,15 @@ impl Verification {
         progress: Progress<'_>,
     ) -> Result<(), Fault> {
         let right = right_solutions(prepared.problem(), self);
+        let problem = prepared.problem();
+        if problem
+            .kind
+            .as_crate()
+            .is_some_and(|it| it.grades_only_tests())
+            && problem.written.is_empty()
+        {
+            return Ok(());
+        }
         let mutation =
             mutate::mutate(engine, prepared, right, &mut self.warnings, progress).await?;
         let wrong = mutation

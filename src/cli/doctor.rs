@@ -94,8 +94,9 @@ impl Args {
         if let Ok(toolchain) = &toolchain {
             let mut tools =
                 Vec::from([Tool::Clippy, Tool::Rustfmt].map(|tool| look_for(tool, toolchain)));
-            if let Some((route, true)) = chosen {
-                let engine = Engine::with_cache(Some(route), common.jobs, Cache::disabled()).await;
+            if let Some((_, true)) = chosen {
+                let engine =
+                    Engine::with_cache(common.sandbox(), common.jobs, Cache::disabled()).await;
                 let engine = engine.map_err(|error| Failed::Host(error.to_string()))?;
                 for trial in &TRIALS {
                     match tools.iter_mut().find(|tool| tool.name == trial.name) {
@@ -109,7 +110,7 @@ impl Args {
                         Some(_) => {}
                         None => {
                             let check = Check::new(trial.name, trial.run(&engine).await);
-                            can_judge_crates &= check.ok;
+                            can_judge_crates &= check.ok || trial.needed_by.is_some();
                             checks.push(check);
                         }
                     }

@@ -11,7 +11,7 @@ use rjudge_problem::catalogue::{PROBLEM_FILE, ProblemFile};
 use rjudge_problem::submission::Source;
 
 const HEAD: &str = "format = 1\ntitle = 'Doctor'\nstatement = 'Give one.'\ncrate.name = 'doctor'\n";
-const RIGHT: &str = "/// ```\n/// assert_eq!(doctor::one(), 1);\n/// ```\npub fn one() -> u8 { 1 }";
+const RIGHT: &str = "/// ```\n/// assert_eq!(doctor::one(), 1);\n/// ```\npub fn one() -> u8 { 1 } pub fn main() {}";
 const HELPER: [(&str, &str); 3] = [
     (
         "helper/Cargo.toml",
@@ -31,15 +31,18 @@ pub struct Trial {
     pub name: &'static str,
     /// What it shows to work.
     pub shows: &'static str,
+    /// The keys of a problem that need it. With none, any crate problem may.
+    pub needed_by: Option<&'static str>,
     keys: &'static str,
     solution: &'static str,
     verdict: Verdict,
 }
 
-pub const TRIALS: [Trial; 5] = [
+pub const TRIALS: [Trial; 8] = [
     Trial {
         name: "tests",
         shows: "#[test] functions run, and a solution cannot change what their names mean",
+        needed_by: None,
         keys: "examples = [{ inside = true, rust.source = \
                '#[test] fn t() { assert!(Some(one()).is_some()); }' }]",
         solution: "pub fn one() -> u8 { 1 } #[allow(non_snake_case)] \
@@ -49,6 +52,7 @@ pub const TRIALS: [Trial; 5] = [
     Trial {
         name: "doctests",
         shows: "rustdoc lists doctests",
+        needed_by: None,
         keys: "examples = [{ doctests = true }]",
         solution: "pub fn one() -> u8 { 2 }",
         verdict: Verdict::WrongAnswer,
@@ -56,6 +60,7 @@ pub const TRIALS: [Trial; 5] = [
     Trial {
         name: "cargo",
         shows: "Cargo builds a crate with a build script, and tells a package's variables",
+        needed_by: None,
         keys: r#"build.dev-crates.helper.path = 'helper'
             examples = [{ rust.source = '#[test] fn t() { assert_eq!((helper::BUILT, env!("CARGO_PKG_NAME")), ("yes", "doctor")); }' }]"#,
         solution: RIGHT,
@@ -64,15 +69,48 @@ pub const TRIALS: [Trial; 5] = [
     Trial {
         name: "recursion",
         shows: "the compiler shows which functions call each other",
+        needed_by: None,
         keys: "rules.forbid = ['recursion']",
-        solution: "pub fn down(n: u8) -> u8 { if n == 0 { 1 } else { down(n - 1) } }",
+        solution: "fn main() {} pub fn down(n: u8) -> u8 { if n == 0 { 1 } else { down(n - 1) } }",
         verdict: Verdict::RuleViolation,
+    },
+    Trial {
+        name: "projects",
+        shows: "a test starts a program, and has a loopback of its own",
+        needed_by: Some("`limits.processes` or `limits.network`"),
+        keys: r#"limits = { processes = 2, network = 'loopback' }
+            [[examples]]
+            rust.source = '''#[test] fn t() {
+                let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+                std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+                std::process::Command::new(env!("CARGO_BIN_EXE_doctor")).status().unwrap();
+            }'''"#,
+        solution: RIGHT,
+        verdict: Verdict::Accepted,
+    },
+    Trial {
+        name: "sanitizer",
+        shows: "a use after free fails its test",
+        needed_by: Some("`build.sanitize`"),
+        keys: "build.sanitize = true\nrules.allow = ['unsafe']\n\
+               examples = [{ rust.source = '#[test] fn t() { doctor::one(); }' }]",
+        solution: "pub fn one() -> u8 { let freed = vec![1].as_ptr(); unsafe { *freed } }",
+        verdict: Verdict::RuntimeError,
+    },
+    Trial {
+        name: "races",
+        shows: "a test is repeated in a build that switches threads often",
+        needed_by: Some("`repeat`"),
+        keys: "examples = [{ repeat = 2, rust.source = '#[test] fn t() { doctor::one(); }' }]",
+        solution: RIGHT,
+        verdict: Verdict::Accepted,
     },
     Trial {
         name: "clippy",
         shows: "finds forbidden items",
+        needed_by: None,
         keys: "rules.forbid = ['u8::pow']",
-        solution: "pub fn one() -> u8 { 2u8.pow(0) }",
+        solution: "fn main() {} pub fn one() -> u8 { 2u8.pow(0) }",
         verdict: Verdict::RuleViolation,
     },
 ];
@@ -80,14 +118,18 @@ pub const TRIALS: [Trial; 5] = [
 impl Trial {
     /// The error is the text to show for this check.
     pub async fn run(&self, engine: &Engine) -> Result<String, String> {
-        let report = self.judge(engine).await.map_err(|it| it.to_string())?;
-        if report.verdict != self.verdict {
-            return Err(format!(
+        let why = match self.judge(engine).await {
+            Ok(report) if report.verdict == self.verdict => return Ok(self.shows.to_owned()),
+            Ok(report) => format!(
                 "a trial got {} instead of {}; use another version of Rust, or update rjudge\n{}",
                 report.verdict, self.verdict, report.message
-            ));
-        }
-        Ok(self.shows.to_owned())
+            ),
+            Err(error) => error.to_string(),
+        };
+        Err(match self.needed_by {
+            Some(keys) => format!("{why}\nOnly a problem with {keys} needs this."),
+            None => why,
+        })
     }
 
     async fn judge(&self, engine: &Engine) -> Result<Report, Box<dyn std::error::Error>> {

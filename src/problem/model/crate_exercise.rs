@@ -135,6 +135,10 @@ impl Selection {
 }
 
 impl Check {
+    fn grades_tests(&self) -> bool {
+        matches!(self, Self::Catches { .. } | Self::CatchesMutants)
+    }
+
     /// The problem's code that this compiles, and where that goes.
     pub fn code(&self) -> Option<(&Source, &Placement)> {
         match self {
@@ -192,8 +196,14 @@ impl CrateExercise {
 
     /// Whether the student's own tests are graded by what they catch.
     pub fn grades_tests(&self) -> bool {
-        let mut checks = self.entries.iter().map(|entry| &entry.check);
-        checks.any(|it| matches!(it, Check::Catches { .. } | Check::CatchesMutants))
+        self.entries.iter().any(|it| it.check.grades_tests())
+    }
+
+    /// Whether no test runs the student's code, so that only their tests matter.
+    pub fn grades_only_tests(&self) -> bool {
+        self.driver.is_none()
+            && self.grades_tests()
+            && self.entries.iter().all(|it| it.check.grades_tests())
     }
 
     /// The files that a submission has besides those that its crate's root reaches.

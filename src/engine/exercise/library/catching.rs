@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use rjudge_base::shorten;
 use rjudge_problem::submission::pieces::{self, PieceRole};
@@ -169,12 +170,9 @@ async fn build_wrong(
 ) -> Built<OwnCrate> {
     // A fixed file must not be put back, because the mistake may lie in it.
     let source = with_lacking_files(exercise.problem(), kind, wrong.clone());
-    Box::pin(package::of_whole_source(
-        exercise,
-        kind,
-        BuildRequest::of_own_code(&source),
-    ))
-    .await
+    package::of_whole_source(exercise, kind, BuildRequest::of_own_code(&source))
+        .boxed()
+        .await
 }
 
 /// The verdict of a test that catches `wrong`, if any does.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{FutureExt, try_join_all};
 use rjudge_problem::submission::{self, Outline, Source, tidy_path};
 use rjudge_problem::{CrateExercise, Fault, Program};
 
@@ -25,12 +25,11 @@ pub async fn of_submission(
     request: BuildRequest<'_>,
 ) -> Built<OwnCrate> {
     let source = &with_fixed_files(exercise.problem(), kind, request.source);
-    Box::pin(of_whole_source(
-        exercise,
-        kind,
-        BuildRequest { source, ..request },
-    ))
-    .await
+    // The box hides the future's type. Without it, a caller of the library that spawns a judgement
+    // passes the compiler's recursion limit.
+    of_whole_source(exercise, kind, BuildRequest { source, ..request })
+        .boxed()
+        .await
 }
 
 /// Compiles the problem's reference, `source`.

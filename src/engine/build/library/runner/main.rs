@@ -52,6 +52,9 @@ pub fn run(tests: &[&TestDescAndFn]) {
             let seed = seed.parse().unwrap_or_default();
             if *is_seeded == "true" {
                 seeded_random::start(seed);
+            } else if let Ok(copy) = answer.try_clone() {
+                // This test may start programs, and they do not inherit a copy.
+                answer = copy;
             }
             watcher::start(seed);
             let test = tests.iter().find(|it| it.desc.name.as_slice() == *name);

@@ -1,0 +1,23 @@
+// The second client waits until the first has left.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+
+pub fn serve(listener: TcpListener, stones: u32) {
+    for stream in listener.incoming().flatten() {
+        let _ = play(&stream, stones);
+    }
+}
+
+fn play(mut stream: &TcpStream, mut stones: u32) -> io::Result<()> {
+    for line in BufReader::new(stream).lines() {
+        match line?.parse() {
+            Ok(count @ 1..=3) if count <= stones => {
+                stones -= count;
+                writeln!(stream, "{stones}")?;
+            }
+            _ => writeln!(stream, "illegal")?,
+        }
+    }
+    Ok(())
+}
