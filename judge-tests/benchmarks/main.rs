@@ -7,6 +7,7 @@ mod judging;
 mod measure;
 mod meters;
 mod peers;
+mod projects;
 mod scale;
 #[cfg(feature = "server")]
 mod serving;
@@ -18,6 +19,7 @@ mod winner;
 const PARTS: &[(&str, fn())] = &[
     ("judging", judging::run),
     ("crates", crates::run),
+    ("projects", projects::run),
     ("peers", peers::run),
     ("scale", scale::run),
     ("generating", generating::run),
