@@ -8,6 +8,7 @@ mod measure;
 mod meters;
 mod peers;
 mod projects;
+mod races;
 mod scale;
 #[cfg(feature = "server")]
 mod serving;
@@ -20,6 +21,7 @@ const PARTS: &[(&str, fn())] = &[
     ("judging", judging::run),
     ("crates", crates::run),
     ("projects", projects::run),
+    ("races", races::run),
     ("peers", peers::run),
     ("scale", scale::run),
     ("generating", generating::run),

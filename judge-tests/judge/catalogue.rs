@@ -9,7 +9,7 @@ const GAMES: [&str; 4] = [
     "chalkboard-xor-game",
 ];
 
-const NEED_NAMESPACES: [&str; 2] = ["top-player", "nim-server"];
+pub const NEED_NAMESPACES: [&str; 2] = ["top-player", "nim-server"];
 
 #[test]
 fn every_shipped_solution_gets_its_verdict() {

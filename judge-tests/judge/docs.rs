@@ -160,6 +160,12 @@ fn the_crate_problem_in_the_manual_verifies() {
 }
 
 #[test]
+fn the_problem_on_students_tests_in_the_manual_verifies() {
+    let (workspace, _) = follow("docs/projects.md");
+    workspace.run(&["verify", "leap.toml"]).exits(0);
+}
+
+#[test]
 fn every_key_of_a_problem_and_field_of_a_report_is_described() {
     let workspace = Workspace::new();
     let is_on = |text: &str, key: &str| {
@@ -168,7 +174,9 @@ fn every_key_of_a_problem_and_field_of_a_report_is_described() {
             .any(|form| text.contains(&form.replace("{}", key)))
     };
     let schema = workspace.run(&["schema"]).json();
-    let text = page("docs/problem-format.md") + &page("docs/crate-problems.md");
+    let text = page("docs/problem-format.md")
+        + &page("docs/crate-problems.md")
+        + &page("docs/projects.md");
     let tables = schema["definitions"]
         .as_object()
         .unwrap()

@@ -37,6 +37,8 @@ fn every_starter_fails_for_the_reason_that_it_should() {
             "dice-streaks" => "loop",
             "think-in-parallel" => "borrowed data escapes",
             "game-phases" => "generic argument",
+            "test-the-scorer" => "fails on a right solution",
+            id if crate::catalogue::NEED_NAMESPACES.contains(&id) => continue,
             _ => "not yet implemented",
         };
         workspace.run(&["start", id]).exits(0);

@@ -85,7 +85,7 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
         ("echo/data/1.in", "one\r\n"),
         ("echo/data/1.ans", "one\r\n"),
     ];
-    teacher.publish("Echo (1).ZIP", &zip(&files));
+    teacher.publish("Echo (1).ZIP", zip(&files));
     assert_eq!(
         student.judged("echo", "fn main() { println!(\"one\") }")["verdict"],
         "accepted"
@@ -112,11 +112,11 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
         .refusal("sum.toml", SUM.as_bytes())
         .shows("change it there");
     teacher
-        .refusal("a.zip", &zip(&[("../a.toml", SUM)]))
+        .refusal("a.zip", zip(&[("../a.toml", SUM)]))
         .shows("leads out");
     teacher.refusal("a.zip", b"no zip").shows("not a whole zip");
     teacher
-        .refusal("a.zip", &zip(&[("notes.txt", "")]))
+        .refusal("a.zip", zip(&[("notes.txt", "")]))
         .shows("holds no problem");
     teacher.refusal("a.pdf", b"").shows(".toml file");
     teacher

@@ -94,9 +94,10 @@ impl Args {
         if let Ok(toolchain) = &toolchain {
             let mut tools =
                 Vec::from([Tool::Clippy, Tool::Rustfmt].map(|tool| look_for(tool, toolchain)));
-            if let Some((_, true)) = chosen {
-                let engine =
-                    Engine::with_cache(common.sandbox(), common.jobs, Cache::disabled()).await;
+            if let Some((route, true)) = chosen {
+                // With no route named, a trial may take the one that it needs.
+                let wanted = (common.sandbox()).or(Some(route).filter(|it| *it == Sandbox::None));
+                let engine = Engine::with_cache(wanted, common.jobs, Cache::disabled()).await;
                 let engine = engine.map_err(|error| Failed::Host(error.to_string()))?;
                 for trial in &TRIALS {
                     match tools.iter_mut().find(|tool| tool.name == trial.name) {

@@ -1,7 +1,5 @@
 //! `rjudge worker`
 
-use rjudge_server;
-
 use super::daemon;
 use crate::cli::common::{Common, Failed, Status};
 

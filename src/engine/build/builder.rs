@@ -98,10 +98,7 @@ impl Builder {
         if let Some(cell) = trial_cell.filter(|cell| cell.folder().is_dir()) {
             return Ok(cell);
         }
-        Ok(Cell::open(
-            self.sandbox,
-            Access::Tool(self.toolchain.readable_paths()),
-        )?)
+        Cell::open(self.sandbox, Access::Tool(self.toolchain.readable_paths()))
     }
 
     /// Bytes that many builds need. They come from memory, the cache or `make`, and builds that

@@ -92,7 +92,7 @@ impl<'a> Call<'a> {
             streams: vec![stdin, stdout, Stream::Log],
             ..self.helper.program.command(self.args.clone(), limits)
         };
-        Ok(self.cell.run(command).await?)
+        self.cell.run(command).await
     }
 
     pub fn decision(&self, what: &str, outcome: &Outcome) -> Result<Assessment, Fault> {

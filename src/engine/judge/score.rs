@@ -7,6 +7,9 @@ use rjudge_problem::{Group, GroupId, Scoring, Verdict};
 use super::judgement::TestResult;
 use super::options::Skipping;
 
+/// The credit and the weight of each test of a group.
+type Credits = Vec<(f64, f64)>;
+
 const NEVER: usize = usize::MAX;
 
 /// It remembers the earliest test at which each thing went wrong, so that results may arrive in any
@@ -108,7 +111,7 @@ pub fn points(groups: &[Group], tests: &[TestResult]) -> Vec<f64> {
             credits[group.0].push((test.credit, weight));
         }
     }
-    let earned = |(at, (group, credits)): (usize, (&Group, &Vec<(f64, f64)>))| {
+    let earned = |(at, (group, credits)): (usize, (&Group, &Credits))| {
         let share = match group.scoring {
             _ if board.blocked[at] != NEVER || board.lost[at] != NEVER => 0.0,
             Scoring::AllOrNothing | Scoring::Lowest => {

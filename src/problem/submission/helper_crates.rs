@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::modules::{MAX_CLIMBS, add, gather, is_module_path, tidy_path};
-use super::source::{FileId, Source};
+use super::modules::{MAX_CLIMBS, add, gather, is_module_path};
+use super::source::{FileId, Source, tidy_path};
 
 /// Each helper crate takes one more call of the compiler.
 const MAX_HELPERS: usize = 8;

@@ -1,13 +1,13 @@
 //! Gathers the files that a main file reaches through `mod`, `include!` and its project's library.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rjudge_base::Bytes;
 
 use super::includes::Include;
 use super::scan::{self, Item, ItemKind};
-use super::source::{FileId, Source};
+use super::source::{FileId, Source, tidy_path};
 
 pub const MAX_SOURCE: Bytes = Bytes::mib(1);
 pub const MAX_FILES: usize = 100;
@@ -20,19 +20,6 @@ pub const ROOT_FILES: [&str; 2] = [LIBRARY_FILE, "main.rs"];
 pub const MANIFEST: &str = "../Cargo.toml";
 /// The name under which a project's library is compiled for its binary.
 pub const LIBRARY_CRATE: &str = "own_library";
-
-/// `path` without `.`, and with `..` only at its start.
-pub fn tidy_path(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
-}
 
 /// Whether a source may have a file at this path from its main file's folder.
 ///

@@ -1,6 +1,6 @@
 //! Rust source, ready to compile.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use rjudge_base::text;
 
@@ -27,6 +27,19 @@ pub enum FileId {
     Main,
     /// A position in [`Source::modules`].
     Module(usize),
+}
+
+/// `path` without `.`, and with `..` only at its start.
+pub fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
 }
 
 impl Source {
@@ -96,7 +109,7 @@ impl Source {
     #[doc(hidden)]
     pub fn placed_at(&self, main: &str) -> Vec<(String, String)> {
         let place = |file: FileId| match self.path_of(file) {
-            Some(path) => super::tidy_path(&Path::new(main).with_file_name(path))
+            Some(path) => tidy_path(&Path::new(main).with_file_name(path))
                 .display()
                 .to_string(),
             None => main.to_owned(),

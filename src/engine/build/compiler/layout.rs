@@ -65,6 +65,19 @@ impl FileNames {
         )
     }
 
+    /// Adds the names of other builds, for text that their programs have printed. A main file keeps
+    /// its name only if no other has its place.
+    pub fn with<'a>(mut self, others: impl IntoIterator<Item = &'a Self>) -> Self {
+        for (area, name) in others.into_iter().flat_map(|it| &it.0) {
+            match self.0.iter_mut().find(|(known, _)| known == area) {
+                None => self.0.push((*area, name.clone())),
+                Some((_, known)) if known != name => *known = "(a program)".to_owned(),
+                Some(_) => {}
+            }
+        }
+        self
+    }
+
     /// The area of a path that a program or its debug information names, and the author's name
     /// for that file.
     pub fn find(&self, path: &str) -> Option<(Area, String)> {

@@ -278,7 +278,7 @@ async fn executable(
         variant: own.variant,
         libraries: sanitizer::libraries(builder, own.variant).await?,
         programs: own.program_folder.clone(),
-        names: sources.names(),
+        names: (sources.names()).with(own.program_folder.iter().map(|it| &it.files)),
         advice: Vec::new(),
     })
 }

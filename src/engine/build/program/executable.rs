@@ -60,6 +60,8 @@ pub struct Executable {
 pub struct ProgramFolder {
     folder: TempDir,
     names: Vec<String>,
+    /// The names of the programs' source files.
+    pub(crate) files: FileNames,
 }
 
 impl ProgramFolder {
@@ -69,13 +71,19 @@ impl ProgramFolder {
             .permissions(Permissions::from_mode(0o700))
             .tempdir()?;
         let mut names = Vec::new();
+        let mut files = FileNames::default();
         for (name, program) in programs {
             let path = folder.path().join(name);
             fs::write(&path, program.bytes()?)?;
             fs::set_permissions(path, Permissions::from_mode(0o755))?;
             names.push(name.to_owned());
+            files = files.with([&program.names]);
         }
-        Ok(Self { folder, names })
+        Ok(Self {
+            folder,
+            names,
+            files,
+        })
     }
 
     pub fn path(&self) -> &Path {

@@ -41,7 +41,7 @@ impl ForeignProgram {
             interpreter, files, ..
         } = self
         else {
-            return Ok(Cell::open(sandbox, Access::Tool(Vec::new()))?);
+            return Cell::open(sandbox, Access::Tool(Vec::new()));
         };
         let cell = Cell::open(sandbox, Access::Tool(paths_for(interpreter)))?;
         files.iter().try_for_each(|(path, bytes)| {

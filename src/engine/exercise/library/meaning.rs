@@ -122,7 +122,7 @@ pub fn enforce(
     let checks = program
         .refused_items
         .iter()
-        .filter(|item| batch.listing.checks.iter().any(|it| *it == item.place));
+        .filter(|item| batch.listing.checks.contains(&item.place));
     if let Some(refused) = checks.map(|it| it.refused.clone()).next() {
         program.refuse([CHECKS.to_owned()], &refused);
     }

@@ -183,7 +183,7 @@ async fn run_once(
         }
         ["panicked", should_panic, expected, message, ref place @ ..] => {
             let message = anstream::adapter::strip_str(message).to_string();
-            let message = shorten(&message, MAX_MESSAGE_CHARS);
+            let message = shorten(&executable.names.relabel(&message), MAX_MESSAGE_CHARS);
             let panic = panic_at(place, &message, executable, &execution);
             match panic {
                 _ if should_panic == "yes" => wrong(&format!(

@@ -71,7 +71,7 @@ fn on_large_stack<T: syn::parse::Parse, R: Send>(
     let marks = text.matches(|c: char| !c.is_alphanumeric()).count();
     let stack_bytes = STACK_BYTES_PER_MARK * marks.clamp(MAX_OPERATORS, MAX_FILE_PUNCTUATION);
     run_on_thread(stack_bytes, Box::new(work)).map_err(|error| error.to_string())?;
-    Ok(outcome?)
+    outcome
 }
 
 /// The work is boxed, so that the code for a thread is compiled once and not for each caller.

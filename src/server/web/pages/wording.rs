@@ -49,7 +49,7 @@ fn failure(failure: &Failure) -> Phrase {
         Failure::MemoryError(error) => {
             let place = error.location.as_ref().map(ToString::to_string);
             phrase
-                .with("error", variant(&error.kind))
+                .with("error", variant(error.kind))
                 .with("place", place.unwrap_or_default())
         }
         Failure::Threads
