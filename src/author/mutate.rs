@@ -3,10 +3,11 @@
 use futures_util::stream::{self, StreamExt};
 use rjudge_engine::exercise::{Prepared, kinds};
 use rjudge_engine::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
-use rjudge_engine::search::SearchOptions;
+use rjudge_engine::search::{SearchOptions, varying};
 use rjudge_problem::submission::mutants::{self, Change};
 use rjudge_problem::submission::{FileId, Source};
 use rjudge_problem::value::Value;
+use rjudge_problem::variation::COUNTEREXAMPLE;
 use rjudge_problem::{Fault, Problem, Verdict};
 use serde::Serialize;
 
@@ -29,8 +30,11 @@ pub struct Survivor {
     pub line: usize,
     pub before: String,
     pub after: String,
-    /// A `[[tests]]` entry that it fails, if the search found one.
+    /// A `[[tests]]` entry or a `#[test]` that it fails, if the search found one.
     pub test: Option<String>,
+    /// For a `#[test]`, the file of a student's project whose imports it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_file: Option<String>,
 }
 
 /// Mutates the `right` solutions. Adds to `warnings` what could not be mutated.
@@ -100,15 +104,19 @@ pub async fn mutate(
         passing.extend((judgement.verdict() == Verdict::Accepted).then_some(&pending[at]));
     }
     // The searches are timed, so each gets the machine to itself.
-    mutation.was_searched = problem.domain.is_some() && kinds::can_judge_fresh_inputs(problem);
+    mutation.was_searched = (problem.domain.is_some() && kinds::can_judge_fresh_inputs(problem))
+        || (!passing.is_empty()
+            && varying::obstacle(engine.exercise(prepared))
+                .await?
+                .is_none());
     for mutant in passing {
-        let test = if mutation.was_searched {
-            telling_test(engine, prepared, &mutant.changed()).await?
-        } else {
-            None
-        };
-        mutation.survivors.push(mutant.survivor(test));
+        let mut survivor = mutant.survivor();
+        if mutation.was_searched {
+            add_telling_test(engine, prepared, &mutant.changed(), &mut survivor).await?;
+        }
+        mutation.survivors.push(survivor);
     }
+    name_tests(&mut mutation.survivors);
     Ok(mutation)
 }
 
@@ -126,7 +134,7 @@ impl Mutant<'_> {
         changed
     }
 
-    fn survivor(&self, test: Option<String>) -> Survivor {
+    fn survivor(&self) -> Survivor {
         let text = self.source.text_of(self.file);
         let line = text[..self.change.span.start].matches('\n').count();
         let line_of = |text: &str| text.lines().nth(line).unwrap_or_default().trim().to_owned();
@@ -135,17 +143,32 @@ impl Mutant<'_> {
             line: line + 1,
             before: line_of(text),
             after: line_of(&self.change.apply(text)),
-            test,
+            test: None,
+            test_file: None,
         }
     }
 }
 
-/// A test that `mutant` fails, if the search finds one.
-async fn telling_test(
+/// Gives each different `#[test]` its own name, so that they can all go in one file.
+fn name_tests(survivors: &mut [Survivor]) {
+    let mut different: Vec<String> = Vec::new();
+    let in_rust = survivors.iter_mut().filter(|it| it.test_file.is_some());
+    for test in in_rust.filter_map(|it| it.test.as_mut()) {
+        if !different.contains(test) {
+            different.push(test.clone());
+        }
+        let number = different.iter().take_while(|it| *it != test).count() + 1;
+        *test = test.replacen(COUNTEREXAMPLE, &format!("catches_mutant_{number}"), 1);
+    }
+}
+
+/// Adds a test that `mutant` fails to `survivor`, if the search finds one.
+async fn add_telling_test(
     engine: &Engine,
     prepared: &Prepared,
     mutant: &Source,
-) -> Result<Option<String>, Fault> {
+    survivor: &mut Survivor,
+) -> Result<(), Fault> {
     let search = SearchOptions {
         stress: true,
         may_start_from_hidden: true,
@@ -162,7 +185,14 @@ async fn telling_test(
     let witness = judgement
         .findings()
         .and_then(|findings| findings.witness.as_ref());
-    Ok(witness.map(|witness| test_entry(prepared.problem(), &witness.input)))
+    if let Some(witness) = witness {
+        survivor.test_file.clone_from(&witness.test_file);
+        survivor.test = match witness.test_file {
+            Some(_) => witness.test.clone(),
+            None => Some(test_entry(prepared.problem(), &witness.input)),
+        };
+    }
+    Ok(())
 }
 
 fn test_entry(problem: &Problem, input: &[Value]) -> String {

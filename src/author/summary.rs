@@ -1,5 +1,6 @@
 //! A verification, for people.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use rjudge_base::{Bytes, counted};
@@ -9,7 +10,7 @@ use rjudge_engine::report::terminal::{
 };
 
 use super::mutate::{Mutation, Survivor};
-use super::verify::{Checked, Verification};
+use super::verify::{Checked, Counterexamples, Verification};
 
 pub fn render(verification: &Verification) -> String {
     let Verification {
@@ -39,6 +40,11 @@ pub fn render(verification: &Verification) -> String {
             "  The time limit is {limit}; the right solutions suggest {suggested} or more."
         );
     }
+    text.extend(
+        verification
+            .counterexamples
+            .map(|it| format!("  {}\n", counterexamples(it))),
+    );
     text.extend(verification.mutation.as_ref().map(mutation));
     let notes = warnings
         .iter()
@@ -61,6 +67,29 @@ pub fn render(verification: &Verification) -> String {
         (faults, _) => paint(BAD, format!("Not verified: {}.", counted(faults, "fault"))),
     };
     format!("{text}  {outcome}\n")
+}
+
+fn counterexamples(source: Counterexamples) -> &'static str {
+    match source {
+        Counterexamples::FromDriver => "Students get counterexamples from the driver.",
+        Counterexamples::FromTests => {
+            "Students get counterexamples, which are made by varying the tests."
+        }
+        Counterexamples::TurnedOff => {
+            "Students get no counterexamples, because `counterexamples` is false."
+        }
+        Counterexamples::NoReference => {
+            "Students get no counterexamples, because there is no reference."
+        }
+        Counterexamples::NoPlainTests => {
+            "Students get no counterexamples, because no test can be varied. Add a public one that \
+             passes literals to the crate, and needs no files, programs, network or `repeat`."
+        }
+        Counterexamples::NothingCompiles => {
+            "Students get no counterexamples, because the tests do not compile with other values. \
+             Compare answers that have standard types or public fields, or write a driver."
+        }
+    }
 }
 
 /// A row for each solution, and a column for each group.
@@ -130,15 +159,22 @@ fn mutation(mutation: &Mutation) -> String {
     if !wrong.is_empty() {
         text += "  These pass, but are wrong:\n";
         text.extend(wrong.iter().map(|it| change(it)));
-        let mut tests: Vec<&str> = wrong.iter().filter_map(|it| it.test.as_deref()).collect();
-        tests.sort_unstable();
-        tests.dedup();
-        // The entry is not indented, because spaces in front would change a program's input.
-        let _ = write!(
-            text,
-            "  To catch them, paste this into the problem:\n\n{}\n",
-            inert(&tests.join("\n"))
-        );
+        let mut tests: BTreeMap<Option<&str>, BTreeSet<&str>> = BTreeMap::new();
+        for survivor in wrong {
+            let alike = tests.entry(survivor.test_file.as_deref()).or_default();
+            alike.extend(survivor.test.as_deref());
+        }
+        for (file, tests) in tests {
+            let place = file.map_or("the problem".to_owned(), |it| {
+                format!("a file of tests that has the imports of {}", inert_line(it))
+            });
+            // The entry is not indented, because spaces in front would change a program's input.
+            let tests = inert(&Vec::from_iter(tests).join("\n"));
+            let _ = write!(
+                text,
+                "  To catch them, paste this into {place}:\n\n{tests}\n"
+            );
+        }
     }
     text
 }

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::margins::{barely_caught, largest, near_a_limit, slowest, suggested_limit};
 use super::mutate::{self, Mutation};
 use super::{coverage, flaws, guess, idle};
+use rjudge_engine::search::varying::{self, Obstacle};
 
 /// How often the reference is run again on every test.
 const RERUNS: usize = 2;
@@ -36,6 +37,42 @@ pub struct Verification {
     /// How the untouched starter fares, if the problem has one.
     pub starter: Option<Checked>,
     pub mutation: Option<Mutation>,
+    /// Only a crate problem has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexamples: Option<Counterexamples>,
+}
+
+/// Where the students of a crate problem get counterexamples from, or why they get none.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Counterexamples {
+    FromDriver,
+    FromTests,
+    TurnedOff,
+    NoReference,
+    NoPlainTests,
+    NothingCompiles,
+}
+
+impl Counterexamples {
+    async fn of(engine: &Engine, prepared: &Prepared) -> Result<Option<Self>, Fault> {
+        let problem = prepared.problem();
+        let Some(kind) = problem.kind.as_crate().filter(|it| !it.grades_only_tests()) else {
+            return Ok(None);
+        };
+        if !problem.allows_counterexamples {
+            return Ok(Some(Self::TurnedOff));
+        }
+        Ok(Some(
+            match varying::obstacle(engine.exercise(prepared)).await? {
+                Some(Obstacle::NoReference) => Self::NoReference,
+                _ if kind.driver.is_some() && problem.domain.is_some() => Self::FromDriver,
+                Some(Obstacle::NoPlainTests) => Self::NoPlainTests,
+                Some(Obstacle::NothingCompiles) => Self::NothingCompiles,
+                None => Self::FromTests,
+            },
+        ))
+    }
 }
 
 #[derive(Serialize)]
@@ -73,6 +110,7 @@ impl Verification {
             examples,
             hidden_tests: tests.len() - examples,
             time_limit_ms: problem.limits.time.as_secs_f64() * 1e3,
+            counterexamples: Counterexamples::of(engine, prepared).await?,
             ..Self::default()
         };
         progress(0, problem.solutions.len());

@@ -141,7 +141,8 @@ impl Args {
         match &judgement.searched {
             Searched::Impossible if self.stress => output::note(
                 "This problem cannot be stress-tested: \
-         that needs constraints, a reference, and counterexamples left on.",
+                 that needs a reference, constraints or a crate's tests to vary, \
+                 and counterexamples left on.",
             ),
             Searched::Stopped(fault) => output::note(&format!(
                 "The search for a failing input stopped: {}",

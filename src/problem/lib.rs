@@ -11,6 +11,7 @@ mod model;
 pub mod solvers;
 pub mod submission;
 pub mod value;
+pub mod variation;
 
 pub use files::folder::Folder;
 pub use files::{archive, folder, unpack};

@@ -7,6 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::rust_suite::RustSuite;
 use super::tools::{Tools, does_not_compile};
+use super::variation::Variation;
 use crate::build::{self, Executable, ForeignProgram, Role};
 use crate::suite::Case;
 
@@ -33,6 +34,7 @@ pub struct Prepared {
     pub(super) cases: OnceCell<Vec<Case>>,
     pub(super) on_generated: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
     pub(super) rust_suite: OnceCell<RustSuite>,
+    pub(super) variation: OnceCell<Variation>,
 }
 
 impl Prepared {
@@ -46,6 +48,7 @@ impl Prepared {
             cases: OnceCell::new(),
             on_generated: None,
             rust_suite: OnceCell::new(),
+            variation: OnceCell::new(),
         }
     }
 

@@ -31,6 +31,7 @@ pub async fn compile(
                 advice: executable.advice.clone(),
                 runnable: Ok(Runnable::new(source, executable)),
                 batches: Vec::new(),
+                own: None,
             }))
         }
         Kind::Crate(kind) => {

@@ -26,14 +26,18 @@ mod tools;
 mod trace;
 mod trial;
 mod unit_test;
+mod variation;
 
 pub use assess::assess;
 pub use context::{Exercise, Prepared};
 pub use detail::Cause;
 pub use detail::Detail;
-pub(crate) use library::UNCOUNTED_TEST;
+pub(crate) use detail::diff_of_values;
 pub use library::public_tests;
 pub use library::survey::{SurveyedEntry, SurveyedTest, survey};
+pub(crate) use library::{
+    Observations, Observed, Probe, UNCOUNTED_TEST, hosts, right_crate, run_new_test,
+};
 pub use library::{PublicFile, public_files};
 pub(crate) use reference::ask_reference;
 pub use reference::{cases, explain, reference};
@@ -47,3 +51,4 @@ pub use tools::Tools;
 pub(crate) use trace::trace;
 pub(crate) use trial::Assessment;
 pub use trial::Trial;
+pub(crate) use variation::{Host, Variation};

@@ -37,6 +37,20 @@ pub struct RustTest {
     pub may_leak: bool,
 }
 
+impl RustTest {
+    /// A test that is not one of the problem's.
+    pub(super) fn named(path: &str) -> Self {
+        Self {
+            name: path.to_owned(),
+            path: path.to_owned(),
+            location: None,
+            entry: 0,
+            batch: 0,
+            may_leak: false,
+        }
+    }
+}
+
 /// Tests that are compiled together. They are all public or all hidden.
 pub struct Batch {
     /// The position of the first entry that has tests in it.

@@ -7,7 +7,7 @@ use rjudge_problem::submission::Source;
 use tokio::sync::OnceCell;
 
 use super::rust_suite::BuiltBatch;
-use crate::build::{Advice, CompileError, Executable, Recipe, Role, Variant};
+use crate::build::{Advice, CompileError, Executable, OwnCrate, Recipe, Role, Variant};
 use crate::run::HELPER_LIMITS;
 
 pub struct Solution {
@@ -16,6 +16,8 @@ pub struct Solution {
     pub runnable: Result<Runnable, CompileError>,
     /// There is an item for each batch of Rust tests, which is `None` for one that is not run.
     pub(super) batches: Vec<Option<BuiltBatch>>,
+    /// The solution as a library, if it is a crate.
+    pub(crate) own: Option<OwnCrate>,
 }
 
 /// What takes a case's input and gives an answer.

@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use rjudge_problem::submission::Source;
 use rjudge_problem::value::Input;
-use rjudge_problem::{Fault, Problem};
+use rjudge_problem::{Fault, Problem, Verdict};
 use rjudge_sandbox::Sandbox;
 
 use super::judgement::{Judgement, Searched, TestResult};
@@ -16,7 +17,7 @@ use crate::build::{Builder, CompileError, StartError, Variant, sanitizer};
 use crate::cache::Cache;
 use crate::exercise::{self, Exercise, Prepared, Scope, Solution, Test, Tools, kinds};
 use crate::rules::{self, Violation};
-use crate::search::{self, SearchOptions, Witness};
+use crate::search::{self, Findings, SearchOptions, Witness, varying};
 
 /// One engine serves any number of problems, and many calls at once.
 pub struct Engine {
@@ -195,6 +196,24 @@ impl Engine {
         helpers?;
         search::attempt(exercise, &runnable, input).await.map(Ok)
     }
+
+    /// Runs a crate on the `test` of a counterexample. The reference takes no part.
+    pub async fn attempt_test(
+        &self,
+        prepared: &Prepared,
+        source: &Source,
+        test: &str,
+    ) -> Result<Result<Witness, CompileError>, Fault> {
+        let exercise = self.exercise(prepared);
+        let witness = match kinds::compile(exercise, source, Scope::OwnInput).await? {
+            Ok(Solution { own: Some(own), .. }) => {
+                varying::attempt(exercise, &own, test).boxed().await?
+            }
+            Ok(_) => None,
+            Err(error) => return Ok(Err(error)),
+        };
+        Ok(witness.ok_or_else(|| CompileError::plain("this exercise runs no test of your own")))
+    }
 }
 
 async fn investigate(
@@ -207,17 +226,54 @@ async fn investigate(
     if judgement.first_failure().is_none() && !options.stress {
         return Searched::No;
     }
-    let Ok(runnable) = &solution.runnable else {
-        return Searched::Impossible;
-    };
-    let mut failures = tests
-        .iter()
-        .zip(&judgement.tests)
-        .filter(|(_, result)| result.has_failed());
-    let failed = failures.find_map(|(test, result)| Some((test.case()?, result.verdict)));
-    match Box::pin(search::investigate(exercise, runnable, failed, options)).await {
+    match Box::pin(search_in_turn(
+        exercise, solution, tests, judgement, options,
+    ))
+    .await
+    {
         Ok(Some(findings)) => Searched::Done(Box::new(findings)),
         Ok(None) => Searched::Impossible,
         Err(fault) => Searched::Stopped(fault),
     }
+}
+
+/// Draws inputs if the solution takes any. If that finds nothing, it varies a crate's tests.
+async fn search_in_turn(
+    exercise: Exercise<'_>,
+    solution: &Solution,
+    tests: &[Test<'_>],
+    judgement: &Judgement,
+    options: SearchOptions,
+) -> Result<Option<Findings>, Fault> {
+    let failures = || {
+        let results = tests.iter().zip(&judgement.tests);
+        results.filter(|(_, result)| result.has_failed())
+    };
+    let mut drawn = None;
+    if let Ok(runnable) = &solution.runnable {
+        let failed = failures().find_map(|(test, result)| Some((test.case()?, result.verdict)));
+        drawn = Box::pin(search::investigate(exercise, runnable, failed, options)).await?;
+    }
+    let failed = failures().find_map(|(test, result)| match test {
+        Test::Rust(test, _) if result.verdict != Verdict::CompileError => Some(varying::Failed {
+            path: &test.path,
+            verdict: result.verdict,
+        }),
+        _ => None,
+    });
+    let is_explained = drawn
+        .as_ref()
+        .is_some_and(|it| it.witness.is_some() || it.slowness.is_some());
+    let has_reason = failed.is_some() || judgement.first_failure().is_none();
+    let Some(own) = solution
+        .own
+        .as_ref()
+        .filter(|_| has_reason && !is_explained && options.may_search(exercise.problem()))
+    else {
+        return Ok(drawn);
+    };
+    let varied = varying::search(exercise, own, failed, options)
+        .boxed()
+        .await?;
+    Ok(varied.or(drawn))
 }

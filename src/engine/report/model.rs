@@ -178,6 +178,10 @@ pub struct Counterexample {
     pub detail: Detail,
     /// A `#[test]` that repeats it.
     pub test: Option<String>,
+    /// The file of the student's project at whose end `test` belongs, if it was made by varying a
+    /// crate's tests. Then `input` is empty, and `expected` and `actual` are text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_file: Option<String>,
     /// The whole input as a student would type it, unless it is very long.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
@@ -260,6 +264,14 @@ impl Report {
             };
             test.has_failed() && test.detail.as_ref().is_some_and(is_new)
         })
+    }
+
+    /// Whether the counterexample fails in another way than the first failed test did.
+    #[doc(hidden)]
+    pub fn shows_another_fault(&self) -> bool {
+        let failed = self.tests.iter().find(|it| it.has_failed());
+        let verdicts = failed.zip(self.counterexample.as_ref());
+        verdicts.is_some_and(|(test, found)| test.verdict != found.verdict)
     }
 
     /// The failures that every format shows in full.

@@ -293,7 +293,8 @@ fn group_report(judgement: &Judgement, id: GroupId) -> GroupReport {
 impl Counterexample {
     #[doc(hidden)]
     pub fn new(problem: &Problem, witness: &Witness) -> Self {
-        let named = match problem.codec().typed() {
+        let is_test = witness.test_file.is_some();
+        let named = match problem.codec().typed().filter(|_| !is_test) {
             Some(signature) => notation::named(signature, &witness.input),
             None => witness
                 .input
@@ -319,8 +320,12 @@ impl Counterexample {
                 .explanation
                 .as_ref()
                 .map(|text| shorten(text, MAX_TEXT_CHARS)),
-            input_text: Some(problem.codec().show_input(&witness.input))
-                .filter(|text| text.len() <= MAX_TEXT_CHARS),
+            test_file: witness.test_file.clone(),
+            input_text: match is_test {
+                true => witness.test.clone(),
+                false => Some(problem.codec().show_input(&witness.input)),
+            }
+            .filter(|text| text.len() <= MAX_TEXT_CHARS),
             opening: match (&problem.explainer, &problem.reference) {
                 (None, Some(Reference::Builtin(builtin))) if witness.explanation.is_some() => {
                     builtin.opening(&witness.input)
@@ -339,6 +344,10 @@ impl Counterexample {
     /// Takes out the reference's answer, and all that could tell of it. `why` takes its place.
     #[doc(hidden)]
     pub fn without_reference(self, why: &str) -> Self {
+        // A student's own test has run without the reference.
+        if self.test_file.is_some() && self.test.is_none() {
+            return self;
+        }
         let was_compared = matches!(
             self.verdict,
             Verdict::Accepted | Verdict::WrongAnswer | Verdict::Skipped

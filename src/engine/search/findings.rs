@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use rjudge_problem::Verdict;
 use rjudge_problem::value::{Input, Pattern, Seed, Value};
+use rjudge_problem::{Problem, Verdict};
 
 use crate::exercise::Detail;
 
@@ -26,6 +26,12 @@ impl Default for SearchOptions {
             may_start_from_hidden: false,
             stress: false,
         }
+    }
+}
+
+impl SearchOptions {
+    pub(crate) fn may_search(self, problem: &Problem) -> bool {
+        !self.budget.is_zero() && (problem.allows_counterexamples || self.may_start_from_hidden)
     }
 }
 
@@ -52,6 +58,8 @@ pub struct Witness {
     pub explanation: Option<String>,
     /// A `#[test]` that repeats it.
     pub test: Option<String>,
+    /// The file at whose end `test` belongs, if that test is all there is to the input.
+    pub test_file: Option<String>,
 }
 
 /// What is known of why a solution ran out of time.

@@ -51,7 +51,6 @@ async fn search(
     rounds: usize,
 ) -> Result<Option<Findings>, Fault> {
     let problem = exercise.problem();
-    let is_allowed = problem.allows_counterexamples || options.may_start_from_hidden;
     if options.budget.is_zero() {
         return Ok(None);
     }
@@ -62,7 +61,7 @@ async fn search(
             && case.values(problem).is_ok_and(|input| is_tiny(&input))
     });
     let domain = drawable_domain(problem);
-    let can_search = is_allowed && kinds::can_judge_fresh_inputs(problem);
+    let can_search = options.may_search(problem) && kinds::can_judge_fresh_inputs(problem);
     let generators = if can_search {
         Generators::of(exercise).await?
     } else {

@@ -6,6 +6,7 @@ mod findings;
 mod growth;
 mod input_source;
 mod investigate;
+pub mod varying;
 mod witness;
 
 pub use findings::{Findings, SearchOptions};

@@ -72,6 +72,7 @@ pub async fn attempt(
         },
         explanation: None,
         test: None,
+        test_file: None,
     })
 }
 
@@ -105,6 +106,7 @@ pub async fn witness(
         test: expected
             .as_ref()
             .and_then(|expected| kinds::unit_test(problem, &runnable.source, &input, expected)),
+        test_file: None,
         expected,
         input,
     })

@@ -27,6 +27,7 @@ pub use generate::pattern::Pattern;
 pub use generate::rng::{Rng, Seed};
 pub use generate::style::Style;
 pub use shrink::candidates::{simpler_inputs, weight};
+pub(crate) use shrink::ranges::removable_ranges;
 pub use stdin::layout::Layout;
 pub(crate) use types::definition::NamedKind;
 pub use types::definition::{

@@ -130,6 +130,11 @@ fn unreadable_input(problem: &Problem, why: &Mistake) -> Error {
     Error::Invalid(phrase.with("why", why.to_string()).into())
 }
 
+/// Whether a student's own input is a `#[test]`, as a crate's counterexample may be.
+pub fn is_test(problem: &Problem, text: &str) -> bool {
+    problem.kind.as_crate().is_some() && text.trim_start().starts_with("#[test]")
+}
+
 /// A student's own input, which must keep the constraints.
 pub fn read_input(problem: &Problem, text: &str) -> Result<Input> {
     let input = problem
@@ -153,12 +158,17 @@ async fn run_input(
     text: &str,
 ) -> Result<Outcome, Fault> {
     let problem = &unpacked.problem;
-    let input =
-        read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
-    let mut attempt = match engine
-        .attempt(&unpacked.prepared, &code.source(), input)
-        .await?
-    {
+    let source = code.source();
+    let attempted = if is_test(problem, text) {
+        engine
+            .attempt_test(&unpacked.prepared, &source, text)
+            .await?
+    } else {
+        let input =
+            read_input(problem, text).map_err(|error| ProblemError::plain(error.to_string()))?;
+        engine.attempt(&unpacked.prepared, &source, input).await?
+    };
+    let mut attempt = match attempted {
         Ok(witness) => Counterexample::new(problem, &witness),
         Err(error) => {
             let redacted = Report::compile_error(problem.id(), &error).into();

@@ -235,6 +235,8 @@ violation = { $rule ->
     }
 counterexample = 一个会出错的小输入
 run-counterexample = 用它作为输入运行
+another-fault = 这是另一个错误。没有找到与该测试以相同方式出错的输入。
+test-from-reference = 参考解答能通过这个测试，其中的期望值来自参考解答。要在自己的电脑上调试，请把它粘贴到 { $file } 的末尾。
 no-counterexample = 新生成的 { $count } 个输入都没有出错。错误可能只在少见的或很大的输入上出现。
 as-unit-test = 写成单元测试
 warnings = { $count } 条警告

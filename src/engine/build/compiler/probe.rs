@@ -30,13 +30,15 @@ pub enum Probe {
     Check,
     /// The output is rustdoc's list of the doctests, in JSON.
     Doctests,
+    /// The output is the code with its macros expanded.
+    Expansion,
 }
 
 impl Probe {
     pub(crate) fn program(&self, toolchain: &Toolchain) -> PathBuf {
         match self {
             Self::Lints { .. } => toolchain.program("clippy-driver"),
-            Self::Bodies | Self::Check => toolchain.program("rustc"),
+            Self::Bodies | Self::Check | Self::Expansion => toolchain.program("rustc"),
             Self::Doctests => toolchain.program("rustdoc"),
         }
     }
@@ -53,6 +55,7 @@ impl Probe {
         let mut args = vec![OsString::from("--emit=metadata")];
         match self {
             Self::Check => {}
+            Self::Expansion => args = vec!["-Zunpretty=expanded".into()],
             Self::Doctests => {
                 args = [
                     "-Zunstable-options",

@@ -136,7 +136,8 @@ impl<'a> Call<'a> {
         let mut object = MemoryFile::empty()?;
         let mut args = args.clone();
         // The compiler cannot copy an object file to its final name, as the sandbox lacks `fchmod`.
-        let prints_output = *stage == Stage::Object || matches!(unit.probe, Some(Probe::Doctests));
+        let prints_output = *stage == Stage::Object
+            || matches!(unit.probe, Some(Probe::Doctests | Probe::Expansion));
         args.extend((*stage == Stage::Object).then(|| "--emit=obj=-".into()));
         let stdout = if prints_output {
             Stream::shared(&object)?

@@ -298,10 +298,13 @@ pub(crate) async fn runner(builder: &Builder, variant: Variant) -> Result<Librar
             ..BuildSettings::default()
         };
         let text = format!(
-            "{}\nmod watcher {{\n{watcher}\n}}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\npub use std::{{{}}};",
+            "{}\nmod watcher {{\n{watcher}\n}}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\n\
+             pub mod probe {{\n{}}}\nmod spelling {{\n{}}}\npub use std::{{{}}};",
             include_str!("runner/main.rs"),
             include_str!("runner/seeded_random.rs"),
             include_str!("runner/standard_types.rs"),
+            include_str!("runner/probe.rs"),
+            include_str!("runner/spelling.rs"),
             STANDARD_MACROS.join(", ")
         );
         let source = Source::new("test_runner.rs", text);

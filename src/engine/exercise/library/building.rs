@@ -95,7 +95,7 @@ pub async fn compile<'a>(
         batches(exercise, &own, suite.await?, scope, time).await
     };
     let (runnable, batches) = tokio::try_join!(runnable, batches)?;
-    let mut advice = own.advice;
+    let mut advice = own.advice.clone();
     for built in batches.iter().flatten() {
         if let BuiltBatch::StudentTests(tests) = built {
             advice.extend(tests.advice.iter().cloned());
@@ -105,6 +105,7 @@ pub async fn compile<'a>(
         advice,
         runnable,
         batches,
+        own: Some(own),
     }))
 }
 

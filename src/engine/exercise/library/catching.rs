@@ -67,14 +67,7 @@ async fn verdict_of(
     path: &str,
     entry: &RustEntry,
 ) -> Result<Verdict, Fault> {
-    let test = RustTest {
-        name: path.to_owned(),
-        path: path.to_owned(),
-        location: None,
-        entry: 0,
-        batch: 0,
-        may_leak: false,
-    };
+    let test = RustTest::named(path);
     Ok(
         Box::pin(running::run_test(exercise, program, None, &test, entry))
             .await?

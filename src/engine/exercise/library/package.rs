@@ -42,6 +42,21 @@ pub async fn of_reference(
     built.map_err(|error| does_not_compile(exercise.problem(), "reference", &error))
 }
 
+/// Compiles a solution that the problem knows to be right. `verify` reports one that does not compile.
+pub async fn right_crate(
+    exercise: Exercise<'_>,
+    source: &Source,
+) -> Result<Option<OwnCrate>, Fault> {
+    let Some(kind) = exercise.problem().kind.as_crate() else {
+        return Ok(None);
+    };
+    Ok(
+        of_submission(exercise, kind, BuildRequest::of_own_code(source))
+            .await?
+            .ok(),
+    )
+}
+
 /// Compiles a source as it is. As under Cargo, it is refused if one of its programs is.
 pub async fn of_whole_source(
     exercise: Exercise<'_>,

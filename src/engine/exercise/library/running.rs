@@ -14,7 +14,7 @@ use crate::exercise::trial::{Assessment, Reason, Trial};
 use crate::run::{Blob, Execution, Failure, MemoryErrorKind, Panic, PanicPlace};
 
 /// Cargo runs a test on a thread with a stack of this size, and a doctest on a program's main thread.
-const TEST_STACK: Bytes = Bytes::mib(2);
+pub const TEST_STACK: Bytes = Bytes::mib(2);
 const DOCTEST_STACK: Bytes = Bytes::mib(8);
 /// The build that switches threads may take this many times the usual time and stack.
 const SWITCHING_COST: u32 = 2;

@@ -7,8 +7,10 @@ use super::phrases::{duration, painted, words};
 use super::test_detail::particulars;
 use crate::report::model::{Counterexample, Report, Search, Timing};
 use crate::report::slowness;
-use crate::report::terminal::{BAD, FAINT, STRONG, indent, inert, paint, table};
+use crate::report::terminal::{BAD, FAINT, STRONG, indent, inert, inert_line, paint, table};
 
+const ANOTHER_FAULT: &str =
+    "This is another fault. No input was found that fails in the way that the test did.";
 const MAX_EXPLANATION_LINES: usize = 40;
 /// An explanation that is too long keeps this many lines of its end.
 const LAST_EXPLANATION_LINES: usize = 5;
@@ -27,7 +29,12 @@ pub fn findings(report: &Report) -> String {
                 example("The tests pass, but this input fails", found)
             )
         }
-        (Some(found), _) => text += &format!("\n{}", example("A small input that fails", found)),
+        (Some(found), _) => {
+            text += &format!("\n{}", example("A small input that fails", found));
+            if report.shows_another_fault() {
+                text += &format!("\n{}", indent(ANOTHER_FAULT, 2));
+            }
+        }
         (None, Verdict::TimeLimit) => {}
         (None, _) if search.endless_loop || !search.growth.is_empty() => {}
         (None, _) if search.exhaustive => {
@@ -103,6 +110,12 @@ pub fn example(title: &str, found: &Counterexample) -> String {
         .filter(|_| found.verdict != Verdict::Accepted)
     {
         text += &format!("\n{}", indent(&inert(test), 2));
+        if let Some(file) = &found.test_file {
+            let file = inert_line(file);
+            text += &format!(
+                "\n  The reference solution passes this test, and gave its expected values.\n  To debug it, paste it at the end of {file}.\n"
+            );
+        }
     }
     text
 }

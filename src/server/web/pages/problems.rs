@@ -16,11 +16,12 @@ use super::{encoded, page};
 use crate::common::secret::Secret;
 use crate::error::{Error, Result, blocking};
 use crate::jobs::job::{Code, MAX_INPUT, Task, normalised};
-use crate::jobs::judging::read_input;
+use crate::jobs::judging::{is_test, read_input};
 use crate::language::{Language, say};
 use crate::store::{Desk, DraftChange, DraftId, SubmissionId, User, UserId};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared, markdown};
+use rjudge_problem::variation::COUNTEREXAMPLE;
 
 #[derive(Template)]
 #[template(path = "problem.html")]
@@ -36,8 +37,7 @@ struct ProblemPage<'a> {
     editorial: Option<String>,
     editor: EditorState,
     has_examples: bool,
-    /// This is `None` if a solution takes no input.
-    sample_input: Option<String>,
+    sample_input: String,
     standing: StandingBar,
 }
 
@@ -168,11 +168,15 @@ fn to_html(problem: &Problem, text: &str) -> String {
 }
 
 /// Returns `None` for a crate that only Rust tests call.
-fn sample_input(problem: &Problem) -> Option<String> {
+/// A crate that takes no input is tried with a test.
+fn sample_input(problem: &Problem) -> String {
     let has_inputs = !problem.written.is_empty() || !problem.generated.is_empty();
     let takes_input = has_inputs || problem.kind.as_crate().is_none_or(|it| it.driver.is_some());
     let example = problem.examples().into_iter().next();
-    takes_input.then(|| example.map(|it| it.input).unwrap_or_default())
+    match takes_input {
+        true => example.map(|it| it.input).unwrap_or_default(),
+        false => format!("#[test]\nfn {COUNTEREXAMPLE}() {{\n}}"),
+    }
 }
 
 pub async fn show(
@@ -257,7 +261,9 @@ pub async fn hand_in(
         ),
     };
     app.limits.begin_trial(user.id)?;
-    if let Task::Input(_, input) = &task {
+    if let Task::Input(_, input) = &task
+        && !is_test(&live.problem, input)
+    {
         let live = live.clone();
         let input = input.clone();
         blocking(move || read_input(&live.problem, &input).map(drop)).await?;

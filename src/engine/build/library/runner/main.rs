@@ -5,7 +5,7 @@
 //!
 //! A request has a secret, the test's name, its stack size, its seed, whether that seed gives its
 //! random bytes, and then its variables. The answer starts with the secret, so that code which finds
-//! the descriptor cannot report a pass.
+//! the descriptor cannot report a pass. `probe.rs` describes another kind of request.
 //!
 //! It needs unstable features, so it is compiled only by the judge and is not a module. The judge
 //! appends the other files of this folder, and exports the standard macros. The module `watcher` is
@@ -41,6 +41,10 @@ pub fn run(tests: &[&TestDescAndFn]) {
     let _ = request.read_to_end(&mut bytes);
     drop(request);
     let request = String::from_utf8_lossy(bytes.get(1..).unwrap_or_default()).into_owned();
+    if request.starts_with("probe ") {
+        probe::run(tests, &request, &mut answer);
+        std::process::exit(0);
+    }
     let fields: Vec<String> = match &Vec::from_iter(request.split_terminator('\0'))[..] {
         [secret, name, stack, seed, is_seeded, variables @ ..] => {
             for (name, value) in variables.iter().filter_map(|it| it.split_once('=')) {
@@ -70,15 +74,19 @@ pub fn run(tests: &[&TestDescAndFn]) {
         _ => tests.iter().flat_map(|it| describe(it)).collect(),
     };
     let _ = std::io::stdout().flush();
+    send(&mut answer, fields);
+    std::process::exit(0)
+}
+
+fn send(answer: &mut File, fields: Vec<String>) {
     let mut body = String::new();
     for field in fields {
-        let end = (0..=MAX_FIELD_BYTES).rfind(|end| field.is_char_boundary(*end));
+        let end = (0..=MAX_FIELD_BYTES.min(field.len())).rfind(|end| field.is_char_boundary(*end));
         body += &field[..end.unwrap_or(0)].replace('\0', "\\0");
         body.push('\0');
     }
     let length = (body.len() as u32).to_le_bytes();
     let _ = answer.write_all(&[&length, body.as_bytes(), &[0; 4]].concat());
-    std::process::exit(0)
 }
 
 /// The next value of the SplitMix64 generator.
