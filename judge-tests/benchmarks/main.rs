@@ -1,5 +1,6 @@
 //! Prints the project's speed as ratios, measured side by side. `cargo bench -- PART…` runs only those parts.
 
+mod counterexamples;
 mod crates;
 mod generating;
 mod grading;
@@ -20,6 +21,7 @@ mod winner;
 const PARTS: &[(&str, fn())] = &[
     ("judging", judging::run),
     ("crates", crates::run),
+    ("counterexamples", counterexamples::run),
     ("projects", projects::run),
     ("races", races::run),
     ("peers", peers::run),

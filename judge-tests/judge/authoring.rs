@@ -229,3 +229,30 @@ solutions = [{ name = "by max", verdict = "accepted", source = "fn largest(nums:
         .says("`nums.len()` may be 1000, but is at most 20")
         .says("by max passes every test, but gets wrong answer");
 }
+
+#[test]
+fn a_crates_surviving_mutant_gets_a_test_that_catches_it() {
+    let workspace = Workspace::new();
+    let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\ncrate.name = 'age'\n\
+        reference.source = 'pub fn is_adult(age: u8) -> bool { age >= 18 }'\n\
+        examples = [{ rust.file = 'tests.rs' }]";
+    let tests = "#[test] fn old() { assert!(age::is_adult(40)); }\n\
+        #[test] fn young() { assert!(!age::is_adult(5)); }\n";
+    workspace.write("p.toml", problem).write("tests.rs", tests);
+    let verify = ["verify", "p.toml", "--mutate"];
+    let printed = workspace
+        .run(&verify)
+        .exits(1)
+        .says("which are made by varying the tests")
+        .says("assert!(age::is_adult(18));")
+        .stdout;
+    let end = printed.rfind("\n}\n").unwrap() + 2;
+    let pasted = &printed[printed.find("#[test]").unwrap()..end];
+    workspace.write("tests.rs", format!("{tests}{pasted}"));
+    workspace.run(&verify).exits(0).never_says("These pass");
+
+    workspace.write("p.toml", format!("counterexamples = false\n{problem}"));
+    workspace
+        .run(&verify[..2])
+        .says("Students get no counterexamples, because `counterexamples` is false");
+}

@@ -122,3 +122,26 @@ fn the_server_and_a_worker_judge_a_program_beside_a_library() {
     let _worker = broker.worker();
     check_a_program(&site);
 }
+
+#[test]
+fn a_counterexample_is_run_again_on_the_edited_code() {
+    let site = Site::teaching(&FILES, &[]);
+    let student = site.student("student");
+    let id = student.submit("tally", PARTLY);
+    let report = student.report(id);
+    let test = report["counterexample"]["test"].as_str().unwrap();
+    assert!(
+        test.contains("assert_eq!(tally::add(10, 0), 10);"),
+        "{test}"
+    );
+    student
+        .get(&format!("/submissions/{id}"))
+        .shows("The reference solution passes this test")
+        .shows("class=\"rerun\"");
+    student
+        .trial("tally", PARTLY, Some(test))
+        .shows("Wrong answer");
+    student
+        .trial("tally", FILES[1].1, Some(test))
+        .shows("Accepted");
+}

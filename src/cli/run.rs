@@ -139,11 +139,13 @@ impl Args {
         progress().finish();
         printed.into_inner().transpose()?;
         match &judgement.searched {
-            Searched::Impossible if self.stress => output::note(
-                "This problem cannot be stress-tested: \
+            Searched::Impossible if self.stress && judgement.verdict() == Verdict::Accepted => {
+                output::note(
+                    "This problem cannot be stress-tested: \
                  that needs a reference, constraints or a crate's tests to vary, \
                  and counterexamples left on.",
-            ),
+                )
+            }
             Searched::Stopped(fault) => output::note(&format!(
                 "The search for a failing input stopped: {}",
                 inert(&fault.to_string())

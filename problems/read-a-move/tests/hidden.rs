@@ -43,3 +43,8 @@ fn a_parse_error_converts_to_a_move_error() {
     let error = "x".parse::<u32>().unwrap_err();
     assert_eq!(MoveError::from(error.clone()), MoveError::NotANumber(error));
 }
+
+#[test]
+fn a_pile_beyond_the_last_is_an_error() {
+    assert_eq!(play(&mut [4], "3 1"), Err(MoveError::NoSuchPile(3)));
+}

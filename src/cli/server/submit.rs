@@ -209,6 +209,7 @@ async fn wait_for(
                 if let Some(messages::Progress {
                     done,
                     total: total @ 1..,
+                    ..
                 }) = state.progress
                 {
                     progress.count("testing", done, total);

@@ -8,6 +8,8 @@ use super::findings::Growth;
 pub const MEASURABLE: Duration = Duration::from_millis(4);
 /// Only the largest sizes are fitted, because lower terms weigh less there.
 const FITTED_ROWS: usize = 4;
+/// No power is named if a time is further from the fitted one than this factor.
+const MAX_MISS: f64 = 1.4;
 
 /// The slope of the logarithm of the time over that of the size, by least squares. `overhead` is
 /// the time of a run that does no work.
@@ -27,7 +29,9 @@ pub fn fit(rows: &[Growth], overhead: Duration) -> Option<f64> {
         .iter()
         .map(|(x, y)| (x - mean_x) * (y - mean_y))
         .sum();
-    (spread > 0.0).then(|| (together / spread * 100.0).round() / 100.0)
+    let slope = together / spread;
+    let is_near = |(x, y): &(f64, f64)| (y - mean_y - slope * (x - mean_x)).abs() <= MAX_MISS.ln();
+    (spread > 0.0 && points.iter().all(is_near)).then(|| (slope * 100.0).round() / 100.0)
 }
 
 #[cfg(test)]
@@ -53,6 +57,12 @@ mod tests {
         assert_eq!(fit(&rows(|n| n * n), OVERHEAD), Some(2.0));
         assert_eq!(fit(&rows(|n| n * n * n), OVERHEAD), Some(3.0));
         assert_eq!(fit(&rows(|n| 900 * n), OVERHEAD), Some(1.0));
+    }
+
+    #[test]
+    fn times_that_zigzag_give_no_exponent() {
+        let zigzag = |n: u64| n * n / if n.ilog2().is_multiple_of(2) { 1 } else { 3 };
+        assert_eq!(fit(&rows(zigzag), OVERHEAD), None);
     }
 
     #[test]

@@ -153,11 +153,13 @@ impl<'a> Study<'a> {
                 for attempt in 0..DRAWS_PER_SIZE {
                     // The next size is tried too, as a condition may allow only even or odd ones.
                     let style = size.map_or(style, |size| style.near(size + attempt % 2));
+                    // A condition may rule out the steady input, so later attempts leave it to chance.
+                    let style = if attempt < 2 { style.steady() } else { style };
                     if let Some(input) = domain.try_draw(style, &mut self.rng) {
                         let size = domain.size_of(&input);
                         return Ok(Some((input, size)));
                     }
-                    if size.is_none() && attempt > 0 {
+                    if size.is_none() && attempt > 2 {
                         // A condition rules out the largest size, so take one near it.
                         let input = domain
                             .draw(style, &mut self.rng)

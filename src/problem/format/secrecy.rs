@@ -24,7 +24,7 @@ const PUBLIC_PATHS: &[&str] = &[
     "compare.checker.file", "compare.checker.protocol", "compare.ignore-case", "compare.mode",
     "compare.order", "compare.prefix", "compare.tolerance", "compare.tolerance.*",
     "constant-answer", "counterexamples", "crate.driver.file", "crate.driver.source",
-    "crate.features", "crate.fixed", "crate.name", "difficulty", "examples-only",
+    "crate.driver.inside", "crate.features", "crate.fixed", "crate.name", "difficulty", "examples-only",
     "examples.arguments", "examples.compile-fail", "examples.files", "examples.fixtures",
     "examples.group", "examples.input", "examples.input.*", "examples.inside", "examples.note",
     "examples.note.*", "examples.only", "examples.output", "examples.rust.file", "fixtures",

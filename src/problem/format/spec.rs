@@ -262,7 +262,7 @@ pub struct CrateTable {
     /// What tests import. By default it is the problem's id, with underscores.
     pub name: Option<At<String>>,
     /// A function of the problem's `signature`, written against the crate.
-    pub driver: Option<At<Code>>,
+    pub driver: Option<At<Driver>>,
     /// The Cargo features that are on, for the solution and the tests.
     #[serde(default)]
     pub features: Vec<At<String>>,
@@ -275,6 +275,16 @@ pub struct CrateTable {
     /// Keys of Cargo's `[package]`, such as `version`, which code reads as `CARGO_PKG_…` variables.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub package: Option<At<toml::Table>>,
+}
+
+/// The code of a crate's driver. Give `file` or `source`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Driver {
+    pub file: Option<At<String>>,
+    pub source: Option<At<String>>,
+    /// Puts the driver in the crate, where it reaches private items: `true`, or a module's path.
+    pub inside: Option<At<Switch>>,
 }
 
 #[derive(PartialEq, Eq, Deserialize, JsonSchema)]

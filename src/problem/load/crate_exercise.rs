@@ -57,7 +57,8 @@ pub fn exercise(
             ));
         }
         (Some(code), Some(calls), _) => Some(Driver {
-            source: code::rust(loader, code)?,
+            source: code::source(loader, code, &code.file, &code.source, Purpose::Judging)?,
+            placement: placement(loader, &code.inside)?,
             calls,
         }),
         (Some(code), None, _) => {
@@ -242,7 +243,7 @@ pub fn check(loader: &Loader, written: &At<spec::Test>, problem: &Problem) -> Lo
     if written.doctests {
         return Ok(Check::Doctests { source });
     }
-    let placement = placement(loader, written)?;
+    let placement = placement(loader, &written.inside)?;
     let Some(rejects) = rejects else {
         return Ok(Check::Tests {
             source,
@@ -307,8 +308,8 @@ fn test_source(loader: &Loader, code: &At<spec::Code>) -> Loaded<Source> {
     }
 }
 
-fn placement(loader: &Loader, written: &spec::Test) -> Loaded<Placement> {
-    let Some(inside) = &written.inside else {
+fn placement(loader: &Loader, inside: &Option<At<Switch>>) -> Loaded<Placement> {
+    let Some(inside) = inside else {
         return Ok(Placement::Beside);
     };
     match &**inside {

@@ -38,6 +38,7 @@ pub struct Program {
 #[derive(Debug)]
 pub struct Driver {
     pub source: Source,
+    pub placement: Placement,
     pub calls: Calls,
 }
 
@@ -176,10 +177,12 @@ impl CrateExercise {
     }
 
     pub fn has_tests_inside(&self) -> bool {
-        self.entries.iter().any(|entry| {
-            matches!(entry.check, Check::OwnTests { .. })
-                || matches!(entry.check.code(), Some((_, Placement::Inside(_))))
-        })
+        let mut drivers = self.driver.iter();
+        drivers.any(|it| it.placement != Placement::Beside)
+            || self.entries.iter().any(|entry| {
+                matches!(entry.check, Check::OwnTests { .. })
+                    || matches!(entry.check.code(), Some((_, Placement::Inside(_))))
+            })
     }
 
     /// The problem's code that decides a result.

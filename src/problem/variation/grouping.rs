@@ -111,25 +111,22 @@ fn minds_order(test: &Test) -> bool {
     !ORDER_WORDS.iter().any(|it| test.read.words.contains(*it))
 }
 
+/// A check that is more than a comparison of two values.
+fn is_property(statement: &Statement) -> bool {
+    let compares = ["assert_eq ", "assert_ne "].map(|it| statement.form.code.starts_with(it));
+    statement.role == Role::Check && compares == [false; 2]
+}
+
 /// The functions that may have several right answers, because most of their tests check a property
 /// or sort the answer.
 fn open_functions(tests: &[Test]) -> BTreeSet<&String> {
     let mut balances: BTreeMap<&String, isize> = BTreeMap::new();
     for test in tests {
-        let is_property =
-            |it: &Statement| it.role == Role::Check && !it.form.code.starts_with("assert_");
-        let balance = match has_value(test) {
-            true if minds_order(test) => -1,
-            true => 1,
-            false => test
-                .read
-                .body
-                .statements
-                .iter()
-                .any(|it| {
-                    is_property(it) || (it.role == Role::Check && !it.form.code.contains('!'))
-                })
-                .into(),
+        let checks_property = test.read.body.statements.iter().any(is_property);
+        let balance = match (has_value(test), minds_order(test)) {
+            (true, true) => -1,
+            (true, false) => 1,
+            (false, _) => isize::from(checks_property),
         };
         for function in &test.read.body.functions {
             *balances.entry(function).or_default() += balance;
@@ -189,10 +186,10 @@ pub fn groups(tests: &[Test], api: &BTreeSet<String>, secrets: &Secrets) -> Vec<
             renamed.filter(|it| it.has_setup_of(first))
         };
         let own_calls = &member.words() & api;
-        let is_new = own_calls.iter().any(|it| {
-            !called.contains(it)
-                && (!is_capitalised(it) || groups.is_empty() || test.read.body.constructions > 0)
-        });
+        let body = &test.read.body;
+        // A new type counts only if the test makes a value of it.
+        let is_call = |name: &&String| !is_capitalised(name) || body.constructions > 0;
+        let is_new = groups.is_empty() || own_calls.difference(&called).any(|it| is_call(&it));
         let found = groups
             .iter()
             .enumerate()
@@ -203,7 +200,7 @@ pub fn groups(tests: &[Test], api: &BTreeSet<String>, secrets: &Secrets) -> Vec<
                 host: test.host,
                 members: vec![member],
             }),
-            None if is_new && test.read.body.constructions <= MAX_HIDDEN_CONSTRUCTIONS => {
+            None if is_new && body.constructions <= MAX_HIDDEN_CONSTRUCTIONS => {
                 let mut fresh = FRESH_NAMES
                     .into_iter()
                     .filter(|it| !member.variables.iter().any(|name| name == it));

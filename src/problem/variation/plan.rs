@@ -15,8 +15,9 @@ use super::shapes::list::Lists;
 use super::shapes::shape::{Alternative, Arrays, Evidence, List, Shape};
 use super::showing::ShownType;
 use super::template::{Expectations, Template};
-use super::term::{Brackets, Form, HOLE, Role, Statement, is_capitalised, word_set};
+use super::term::{Brackets, Form, HOLE, Role, Statement, is_capitalised, words};
 use crate::submission::Source;
+use crate::submission::pieces::{self, PieceRole};
 use crate::value::Value;
 
 /// Each template adds to the time of a build.
@@ -73,6 +74,8 @@ pub struct Plan {
     /// The imports at the top of each host.
     imports: Vec<Vec<Import>>,
     parents: Vec<String>,
+    /// The names of the reference's traits.
+    traits: BTreeSet<String>,
     stated_numbers: Vec<i128>,
     stated_texts: Vec<String>,
     expectations: Arc<Expectations>,
@@ -149,6 +152,9 @@ impl Plan {
         let numbers = secrets::numbers_in(&material.statement).filter_map(|it| it.try_into().ok());
         Self {
             types: ShownType::all(material.reference, api, &words),
+            traits: (pieces::pieces(material.reference, &[]).into_iter())
+                .filter_map(|it| it.name.filter(|_| it.role == PieceRole::Trait))
+                .collect(),
             stated_numbers: BTreeSet::from_iter(numbers).into_iter().collect(),
             stated_texts: quotations(&material.statement).chain(written).collect(),
             expectations: Arc::new(Expectations {
@@ -246,6 +252,14 @@ impl Plan {
         ids.iter().map(|id| self.template(*id, &evidence)).collect()
     }
 
+    fn may_be_implicit(&self, Import { path, name }: &Import) -> bool {
+        let is_foreign = !self.api.contains(name) && !path.starts_with("std::collections");
+        name == "*"
+            || name == "_"
+            || self.traits.contains(name)
+            || (is_capitalised(name) && is_foreign)
+    }
+
     fn template<'a>(&'a self, id: TemplateId, evidence: &Evidence<'a>) -> Template {
         let group = &self.groups[id.group];
         let members = id
@@ -261,7 +275,7 @@ impl Plan {
                 .map(|(part, shape)| part.value(shape, member));
             Some(Value::Call(0, values.collect::<Option<_>>()?))
         };
-        let seeds = public.filter_map(seed).collect();
+        let mut seeds: Vec<Value> = public.filter_map(seed).collect();
         let tests = || members.iter().map(|it| &self.tests[it.test].read);
         let at_top = &self.imports[group.host];
         let is_at_top = |import: &Import| {
@@ -290,26 +304,29 @@ impl Plan {
             returns: first.body.returns.clone(),
             variables: members[0].variables.clone(),
             short_paths: short_paths(at_top.iter().chain(&imports), &self.parents[group.host]),
-            imports: imports.into_iter().collect(),
+            imports: (imports
+                .iter()
+                .map(|it| (it.clone(), self.may_be_implicit(it))))
+            .collect(),
             items: first.items.clone(),
             expectations: self.expectations.clone(),
         };
-        template.seeds = Vec::into_iter(seeds)
-            .filter(|it| template.allows(it))
-            .collect();
+        seeds.retain(|it| template.allows(it));
+        template.seeds = seeds;
         template
     }
 }
 
-/// A hidden file's import may be used only if it names the crate or `std`.
+/// A hidden file's import may be used only if it names the crate or `std`. One that starts in the
+/// file itself could lead to a hidden helper.
 fn is_plain_import(import: &Import, crate_name: &str, secrets: &Secrets) -> bool {
-    let root = import.path.split([':', ' ']).next().unwrap_or_default();
-    [crate_name, "crate", "std", "super"].contains(&root)
-        && (import.name == "*" || secrets.is_known_code(&import.name))
-        && (root != "crate" && root != "super"
-            || word_set(&import.path)
-                .iter()
-                .all(|it| it == root || secrets.is_known_code(it) || is_capitalised(it)))
+    let mut path = words(&import.path);
+    let is_known = |word: &str| secrets.is_known_code(word);
+    match path.next() {
+        _ if import.name != "*" && !is_known(&import.name) => false,
+        Some("crate" | "super") => path.all(is_known),
+        root => root == Some(crate_name) || root == Some("std"),
+    }
 }
 
 fn short_paths<'a>(

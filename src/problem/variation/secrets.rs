@@ -14,14 +14,14 @@ const LEAST_SECRET_CHARS: usize = 3;
 const MAX_PLAIN_CODE_BYTES: usize = 200;
 /// The words of the language and of `std` that a plain call of a function may need.
 #[rustfmt::skip]
-pub const PLAIN_WORDS: [&str; 72] = [
+pub const PLAIN_WORDS: [&str; 73] = [
     HOLE, VERSUS, "_", "0", "BTreeMap", "BTreeSet", "Box", "Err", "HashMap", "HashSet", "None", "Ok",
     "Option", "Result", "Some", "String", "Vec", "VecDeque", "as", "as_str", "bool", "char", "clone",
     "cloned", "collect", "contains", "copied", "count", "default", "f32", "f64", "false", "for",
     "from", "from_iter", "get", "i128", "i16", "i32", "i64", "i8", "in", "insert", "into",
     "into_iter", "is_empty", "is_err", "is_none", "is_ok", "is_some", "iter", "len", "let", "mut",
     "new", "next", "parse", "pop", "push", "sort", "sort_unstable", "str", "to_owned", "to_string",
-    "trim", "true", "u128", "u16", "u32", "u64", "u8", "usize",
+    "trim", "true", "u128", "u16", "u32", "u64", "u8", "unwrap", "usize",
 ];
 
 pub struct Secrets {
@@ -75,7 +75,7 @@ impl Secrets {
         let mut readable = prose.to_owned();
         let mut known_numbers: HashSet<u128> = numbers_in(prose).collect();
         let mut known_code = api.clone();
-        known_code.extend(PLAIN_WORDS.into_iter().chain(["unwrap"]).map(str::to_owned));
+        known_code.extend(PLAIN_WORDS.map(str::to_owned));
         for code in public {
             let (numbers, texts) = literals(code);
             known_numbers.extend(numbers.into_iter().chain(numbers_in(code)));

@@ -41,7 +41,7 @@ fn layout(fields: &Fields) -> Layout {
 }
 
 impl ShownType {
-    /// The types of `reference` that are among `api`, and whose parts are among the tests' `words`.
+    /// The types of `reference` whose variants or fields are among the tests' `words`.
     pub(super) fn all(
         reference: &Source,
         api: &BTreeSet<String>,
@@ -63,10 +63,9 @@ impl ShownType {
                 .as_ref()
                 .filter(|_| piece.role == PieceRole::Other)?;
             let code = &reference.text_of(piece.file)[piece.code_start..piece.range.end];
-            let own_words = word_set(code.split('{').next()?);
-            if !(own_words.contains("enum") || own_words.contains("struct"))
-                || !(api.contains(name) || words.contains(name) || own_words.contains("enum"))
-            {
+            let header = word_set(code.split('{').next()?);
+            // A test may name an enum's variants without naming the enum.
+            if !(header.contains("enum") || (header.contains("struct") && api.contains(name))) {
                 return None;
             }
             let path = if is_imported(name) {

@@ -34,11 +34,16 @@ pub struct Template {
     pub(super) body: Shape,
     pub(super) returns: String,
     pub(super) variables: Vec<String>,
-    pub(super) imports: Vec<Import>,
+    /// Each import comes with whether it may be needed without being named, as a trait is.
+    pub(super) imports: Vec<(Import, bool)>,
     pub(super) items: Vec<String>,
     /// The starts of paths that can be written in a shorter way here, each with that way.
     pub(super) short_paths: Vec<(String, String)>,
     pub(super) expectations: Arc<Expectations>,
+}
+
+fn has_literal(value: &Value) -> bool {
+    matches!(value, Value::Int(_) | Value::Str(_)) || value.items().iter().any(has_literal)
 }
 
 impl Template {
@@ -119,7 +124,14 @@ impl Template {
         let statements = self.statements(case);
         let rest = statements.get(position..expected.len())?;
         let length = position + 1 + rest.iter().position(|it| it.0.role != Some(Role::Setup))?;
-        let is_secret = |record: &String| self.expectations.secrets.are_in_code(record);
+        // Without an input, a number or a text is the very answer that a hidden test expects.
+        let is_constant = |record: &str| {
+            !has_literal(case)
+                && record != "0"
+                && record.contains(|it: char| it == '"' || it.is_ascii_digit())
+        };
+        let is_secret =
+            |record: &String| is_constant(record) || self.expectations.secrets.are_in_code(record);
         (!expected[..length].iter().any(is_secret)).then_some(length)
     }
 

@@ -6,8 +6,7 @@ use std::fmt::Write as _;
 use super::shapes::shape::{Alternative, List, Shape};
 use super::template::Template;
 use super::term::{
-    Brackets, FLOAT_UNIT, HOLE, Literal, Role, VERSUS, is_capitalised, replace_word, word_set,
-    words,
+    Brackets, FLOAT_UNIT, HOLE, Literal, Role, VERSUS, replace_word, word_set, words,
 };
 use crate::value::{Value, syntax};
 
@@ -199,12 +198,9 @@ impl Template {
             used.extend(word_set(item));
             items.push(item);
         }
-        // A trait is used without being named.
         let imports = self.imports.iter();
-        let imports = imports.filter(|it| {
-            it.name == "*" || it.name == "_" || is_capitalised(&it.name) || used.contains(&it.name)
-        });
-        let start = String::from_iter(imports.map(|it| format!("use {};", it.path)))
+        let imports = imports.filter(|(it, is_implicit)| *is_implicit || used.contains(&it.name));
+        let start = String::from_iter(imports.map(|(it, _)| format!("use {};", it.path)))
             + &String::from_iter(items.into_iter().map(|it| format!("{it}\n")));
         let end = if self.returns.is_empty() {
             ""
@@ -227,12 +223,12 @@ impl Template {
     /// each of the reference's `records`, which must be spelled as code.
     pub fn test(&self, case: &Value, position: usize, records: &[String]) -> Option<String> {
         let statements = Vec::from_iter(self.statements(case).into_iter().zip(records));
-        let is_mutable = |it: &&Alternative| it.code.starts_with("let mut");
-        let has_state = statements.iter().map(|it| it.0.0).any(|it| is_mutable(&it));
+        let has_state = (statements.iter()).any(|((it, _), _)| it.code.starts_with("let mut"));
         let mut lines = Vec::new();
         let mut used = BTreeSet::new();
         for (at, ((statement, values), record)) in statements.into_iter().enumerate().rev() {
             let code = written_alternative(statement, values);
+            // A `let` whose variables are not used goes, unless it may change another variable.
             if let Some((pattern, value)) =
                 code.strip_prefix("let ").and_then(|it| it.split_once('='))
                 && statement.role == Some(Role::Setup)

@@ -6,6 +6,7 @@ use rjudge_base::Bytes;
 use rjudge_engine::report::terminal::is_unsafe;
 use rjudge_engine::report::{Counterexample, Report};
 use rjudge_engine::run::Party;
+use rjudge_problem::Verdict;
 use rjudge_problem::submission::{MAX_FILES, MAX_SOURCE, Source, is_module_path};
 use serde::{Deserialize, Serialize};
 
@@ -147,6 +148,10 @@ pub struct Job {
 pub struct Progress {
     pub done: usize,
     pub total: usize,
+    /// It is known before the report is, because that waits for the search for a counterexample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub verdict: Option<Verdict>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

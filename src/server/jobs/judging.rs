@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rjudge_base::Mistake;
 use rjudge_engine::exercise::{Scope, kinds};
-use rjudge_engine::judge::{Engine, JudgeOptions};
+use rjudge_engine::judge::{Engine, JudgeOptions, Judgement};
 use rjudge_engine::report::{Audience, Counterexample, Report};
 use rjudge_engine::rules::{self, Tool};
 use rjudge_engine::run::Party;
@@ -58,11 +58,18 @@ async fn judge(
     progress: &watch::Sender<Progress>,
 ) -> Result<Outcome, Fault> {
     let tell = |done, total| {
-        progress.send_replace(Progress { done, total });
+        progress.send_replace(Progress {
+            done,
+            total,
+            verdict: None,
+        });
     };
+    let tell_verdict =
+        |judgement: &Judgement| progress.send_modify(|it| it.verdict = Some(judgement.verdict()));
     let options = JudgeOptions {
         search: Some(SearchOptions::default()),
         progress: Some(&tell),
+        on_verdict: Some(&tell_verdict),
         ..JudgeOptions::default()
     };
     let judgement = engine

@@ -192,6 +192,7 @@ progress-queued = Waiting in the queue
 progress-judging = Being judged
 progress-compiling = Compiling
 progress-testing = Testing: { $done } of { $count }
+progress-searching = Looking for a small input that fails
 progress-reporting = Ran { $count } { $count ->
         [one] test
        *[other] tests

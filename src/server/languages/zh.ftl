@@ -212,6 +212,7 @@ progress-queued = 排队中
 progress-judging = 评测中
 progress-compiling = 编译中
 progress-testing = 测试中：{ $done }/{ $count }
+progress-searching = 正在寻找会出错的小输入
 progress-reporting = 已运行 { $count } 个测试，正在生成报告
 progress-reload = 刷新以查看结果
 your-input = 你的输入：

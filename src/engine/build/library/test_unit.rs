@@ -228,7 +228,7 @@ fn without_exports(source: &Source, names: &[&str]) -> Source {
 
 /// The student's crate without its own tests, and with `declaration` at the end of `module`. Also
 /// returns the folder from which the compiler follows a `#[path]` there.
-fn with_test_module(
+pub(crate) fn with_test_module(
     source: &Source,
     module: &[String],
     declaration: &str,

@@ -8,6 +8,7 @@ use rjudge_base::HostError;
 use rjudge_problem::submission::{Source, pieces};
 use rjudge_problem::{Check, CrateExercise, Fault, Placement, RustEntry};
 
+use super::inner_driver::with_driver;
 use super::test_building::build_tests;
 use super::{catching, meaning, package};
 use crate::build::{
@@ -52,13 +53,21 @@ async fn link(
         return package::program(exercise, own, kind.programs.first(), variant, time).await;
     };
     let role = Role::Function(driver.calls.signature.clone());
+    let (source, linked) = match &driver.placement {
+        Placement::Beside => (Ok(driver.source.clone()), Some(own)),
+        Placement::Inside(module) => (with_driver(&own.source, driver, module), None),
+    };
+    let source = match &source {
+        Ok(source) => source,
+        Err(error) => return Ok(Err(error.clone())),
+    };
     let request = BuildRequest {
-        source: &driver.source,
+        source,
         variant,
         time,
     };
     let recipe = Recipe {
-        linked: Some(own),
+        linked,
         ..request.recipe(exercise.problem(), &role)
     };
     exercise.tools.build(recipe).await

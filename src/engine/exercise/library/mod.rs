@@ -11,6 +11,7 @@ mod editor;
 mod entries;
 mod fixed_files;
 mod hosts;
+mod inner_driver;
 mod judging;
 mod listing;
 mod meaning;

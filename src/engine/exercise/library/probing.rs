@@ -153,13 +153,6 @@ impl Variation {
             if program.first_refusal.is_none() {
                 break;
             }
-            if std::env::var_os("RJ_DEBUG").is_some() {
-                eprintln!(
-                    "{}\n{}",
-                    templates.code,
-                    program.first_refusal.as_ref().unwrap().error
-                );
-            }
             has_changed = true;
             let known = selection.refused_types.len();
             let refused = program

@@ -143,10 +143,14 @@ pub fn starter(
         files.extend(starter::files_of(tests, &tests.name));
     }
     if let Some(driver) = &kind.driver {
-        files.extend(starter::files_of(
-            &driver_with_examples(problem, driver, examples),
-            "tests/driver.rs",
-        ));
+        let mut tests = driver_with_examples(problem, driver, examples);
+        let mut path = "tests/driver.rs".to_owned();
+        if let Placement::Inside(module) = &driver.placement {
+            path = format!("{INSIDE_FOLDER}/driver.rs");
+            tests.text += "\n#[allow(unused_imports)]\nuse super::*;\n";
+            declare_tests(&mut source, module, &path, "driver");
+        }
+        files.extend(starter::files_of(&tests, &path));
     }
     let is_imported = files
         .iter()

@@ -4,7 +4,7 @@ use rjudge_base::counted;
 use rjudge_problem::Verdict;
 
 use super::phrases::{duration, painted, words};
-use super::test_detail::particulars;
+use super::test_detail;
 use crate::report::model::{Counterexample, Report, Search, Timing};
 use crate::report::slowness;
 use crate::report::terminal::{BAD, FAINT, STRONG, indent, inert, inert_line, paint, table};
@@ -90,11 +90,15 @@ pub fn example(title: &str, found: &Counterexample) -> String {
     } else {
         words(found.verdict)
     };
+    // The test that follows shows the input.
+    let details = match found.test_file {
+        Some(_) if found.detail.restates_answers => test_detail::outcome(&found.detail),
+        _ => test_detail::particulars(&found.detail),
+    };
     let mut text = format!(
-        "{}: {}\n{}",
+        "{}: {}\n{details}",
         paint(STRONG, title),
         painted(found.verdict, &outcome),
-        particulars(&found.detail)
     );
     if let Some(explanation) = &found.explanation {
         let mut lines: Vec<&str> = explanation.lines().collect();

@@ -45,11 +45,16 @@ impl Labels {
 }
 
 pub fn particulars(detail: &Detail) -> String {
+    if detail.is_rust_test && detail.input.is_empty() {
+        return outcome(detail);
+    }
+    field(Labels::of(detail).input, &inert(&detail.input)) + &outcome(detail)
+}
+
+/// All but the input.
+pub fn outcome(detail: &Detail) -> String {
     let labels = Labels::of(detail);
     let mut text = String::new();
-    if !(detail.is_rust_test && detail.input.is_empty()) {
-        text += &field(labels.input, &inert(&detail.input));
-    }
     match &detail.diff {
         Some(diff) => {
             let line = |line: &str| match line.chars().next() {

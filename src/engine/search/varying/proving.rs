@@ -19,13 +19,10 @@ pub async fn witness(
     let Some(test) = pair.test(difference).await? else {
         return Ok(None);
     };
-    let ((right, why), (trial, detail)) = tokio::try_join!(
+    let ((right, _), (trial, detail)) = tokio::try_join!(
         exercise::run_new_test(exercise, host, reference, &test),
         exercise::run_new_test(exercise, host, solution, &test)
     )?;
-    if std::env::var_os("RJ_DEBUG").is_some() {
-        eprintln!("{test}{} {} {}", right.verdict, trial.verdict, why.reason);
-    }
     if right.verdict != Verdict::Accepted
         || matches!(trial.verdict, Verdict::Accepted | Verdict::CompileError)
     {

@@ -243,6 +243,10 @@ impl Domain {
                     let (low, high) = generator.ends(bounds.as_ref(), (int.min(), int.max()))?;
                     Value::Int((size as i128).clamp(low, high))
                 }
+                Shape::Int(int, bounds) if has_sequences && style.is_steady => {
+                    let (low, high) = generator.ends(bounds.as_ref(), (int.min(), int.max()))?;
+                    Value::Int(low.midpoint(high))
+                }
                 Shape::Sequence(sequence) if sequence.each.uses(at) => {
                     let length = generator.length(sequence.len.as_ref(), i128::MAX)?;
                     generator.input[at] = Value::Seq(vec![Value::Null; length]);

@@ -48,6 +48,8 @@ pub struct Style {
     pub(crate) round: usize,
     /// No length is drawn above this, unless its bounds leave no choice.
     pub(crate) cap: usize,
+    /// Whether an integer beside the sequences lies in the middle of its range, and not at random.
+    pub(crate) is_steady: bool,
 }
 
 impl Style {
@@ -59,6 +61,7 @@ impl Style {
             pattern: Pattern::Random,
             round: 0,
             cap: usize::MAX,
+            is_steady: false,
         }
     }
 
@@ -89,6 +92,15 @@ impl Style {
     pub fn near(self, length: usize) -> Self {
         Self {
             size: Size::Near(length),
+            ..self
+        }
+    }
+
+    /// The same style without chance in its single integers, so that inputs of different sizes
+    /// have one shape.
+    pub fn steady(self) -> Self {
+        Self {
+            is_steady: !matches!(self.numbers, Numbers::Lowest | Numbers::Highest),
             ..self
         }
     }

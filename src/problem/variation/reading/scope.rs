@@ -74,7 +74,7 @@ fn imports_of(code: &str) -> Vec<Import> {
     syntax::parse_file(code, read).unwrap_or_default()
 }
 
-/// `known`, and the names of the helpers that lead to one of those.
+/// The names of the helpers that use a `known` word, directly or through other helpers.
 fn reaching(helpers: &[Helper], known: impl Fn(&String) -> bool) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     loop {
@@ -127,6 +127,7 @@ pub fn read_file(
             _ => {}
         }
     }
+    // A helper may only build a value of one of the crate's types, unless those have constructors.
     let is_function =
         |it: &String| api.contains(it) && (!is_capitalised(it) || api.contains("new"));
     let is_assertion = |it: &String| it.starts_with("assert") || it == "panic";

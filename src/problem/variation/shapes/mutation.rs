@@ -181,6 +181,7 @@ impl Mutator {
             0 if !items.is_empty() => {
                 items[place.min(last)] = items[self.rng.index(last + 1)].clone()
             }
+            1 if self.rng.one_in(3) => items.fill(self.draw(&list.item)),
             1 => items = self.draw_list(list).items().to_vec(),
             2..=5 if !items.is_empty() => self.change(&list.item, &mut items[place.min(last)]),
             6 => items.push(self.draw(&list.item)),

@@ -116,9 +116,11 @@ fn plainer(texts: &Texts, text: &str) -> Vec<Value> {
 
 /// Adds each literal in `value` with each simpler one.
 fn add_changes(shape: &Shape, value: &Value, changes: &mut Vec<(Value, Value)>) {
-    if matches!(value, Value::Int(_))
-        || value.length().is_some_and(|it| it <= SHORT_STRETCH) && matches!(value, Value::Str(_))
-    {
+    let is_short_literal = match value {
+        Value::Str(text) => text.len() <= SHORT_STRETCH,
+        _ => value.as_int().is_some(),
+    };
+    if is_short_literal {
         changes.extend(
             shorter(shape, value)
                 .into_iter()

@@ -20,7 +20,9 @@ const CLASSES: [RangeInclusive<char>; 3] = ['a'..='z', 'A'..='Z', '0'..='9'];
 /// The hashes of all that a text has of one sort, such as its words.
 type Feature = fn(&str) -> Vec<u64>;
 
-const FEATURES: [Feature; 9] = [
+const FEATURES: [Feature; 11] = [
+    |text| vec![hash(text.chars().next().map(class))],
+    |text| vec![hash(text.chars().last().map(class))],
     |text| neighbours(text.chars().map(class), 2),
     |text| neighbours(pattern(text), 3),
     |text| vec![hash(Vec::from_iter(pattern(text)))],

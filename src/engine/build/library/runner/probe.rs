@@ -56,7 +56,9 @@ impl Node {
 
     /// The argument gives the type, as the literal in the test did.
     pub fn int<T: TryFrom<i128>>(&self, _: T) -> T {
-        T::try_from(self.number).ok().expect("the number fits its type")
+        T::try_from(self.number)
+            .ok()
+            .expect("the number fits its type")
     }
 
     pub fn float<T: Float>(&self, _: T) -> T {
@@ -64,7 +66,12 @@ impl Node {
     }
 
     pub fn text(&self) -> &'static str {
-        String::from_iter(self.items.iter().filter_map(|it| char::from_u32(it.number as u32))).leak()
+        String::from_iter(
+            self.items
+                .iter()
+                .filter_map(|it| char::from_u32(it.number as u32)),
+        )
+        .leak()
     }
 
     pub fn bytes(&self) -> &'static [u8] {
@@ -89,7 +96,11 @@ pub fn list<T>() -> Vec<T> {
 }
 
 fn record(text: String) {
-    let text = if text.len() > MAX_RECORD_BYTES { unknown() } else { text };
+    let text = if text.len() > MAX_RECORD_BYTES {
+        unknown()
+    } else {
+        text
+    };
     RECORDS.with_borrow_mut(|records| records.push(text));
 }
 
@@ -112,15 +123,29 @@ pub(super) fn run(tests: &[&TestDescAndFn], request: &str, answer: &mut File) {
     };
     let tests = Vec::from_iter(tests.iter().filter_map(function));
     std::panic::set_hook(Box::new(|info| {
-        PANIC.set(info.location().map(|it| format!("{}:{}", it.file(), it.line())).unwrap_or_default());
+        PANIC.set(
+            info.location()
+                .map(|it| format!("{}:{}", it.file(), it.line()))
+                .unwrap_or_default(),
+        );
     }));
-    let stack = request.split(' ').nth(1).and_then(|it| it.parse().ok()).unwrap_or(0);
+    let stack = request
+        .split(' ')
+        .nth(1)
+        .and_then(|it| it.parse().ok())
+        .unwrap_or(0);
     let run_all = || {
         for case in request.split('\u{1}') {
             let mut words = case.split(' ').skip(2);
-            STYLE.set(if words.next() == Some("true") { Style::Loose } else { Style::Plain });
+            STYLE.set(if words.next() == Some("true") {
+                Style::Loose
+            } else {
+                Style::Plain
+            });
             let name = words.next();
-            CASE.set(Box::leak(Box::new(Node::read(&mut words.filter_map(|it| it.parse().ok())))));
+            CASE.set(Box::leak(Box::new(Node::read(
+                &mut words.filter_map(|it| it.parse().ok()),
+            ))));
             if let Some((_, test)) = tests.iter().find(|it| Some(it.0.as_str()) == name) {
                 std::mem::forget(std::panic::catch_unwind(test));
             }
@@ -128,6 +153,8 @@ pub(super) fn run(tests: &[&TestDescAndFn], request: &str, answer: &mut File) {
         }
     };
     std::thread::scope(|scope| {
-        let _ = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, run_all);
+        let _ = std::thread::Builder::new()
+            .stack_size(stack)
+            .spawn_scoped(scope, run_all);
     });
 }

@@ -15,7 +15,11 @@ pub enum Style {
 
 impl Style {
     fn of_parts(self) -> Self {
-        if self == Self::Plain { self } else { Self::Exact }
+        if self == Self::Plain {
+            self
+        } else {
+            Self::Exact
+        }
     }
 }
 
@@ -39,21 +43,39 @@ pub fn unknown() -> String {
 }
 
 fn in_code(style: Style, start: &str, text: String, end: &str) -> String {
-    if style == Style::Plain { text } else { format!("{start}{text}{end}") }
+    if style == Style::Plain {
+        text
+    } else {
+        format!("{start}{text}{end}")
+    }
 }
 
 /// A struct, a variant or a tuple. `names` are its name for reading and its path in code.
-pub fn compound<M>(style: Style, names: [&str; 2], brackets: [&str; 2], fields: &[(&str, &dyn Show<M>)]) -> String {
+pub fn compound<M>(
+    style: Style,
+    names: [&str; 2],
+    brackets: [&str; 2],
+    fields: &[(&str, &dyn Show<M>)],
+) -> String {
     let mut parts = Vec::new();
     for (label, value) in fields {
-        parts.push((*label, value.show(style.of_parts())));
+        parts.push((*label, (**value).show(style.of_parts())));
     }
     joined(names[usize::from(style != Style::Plain)], brackets, parts)
 }
 
 fn joined(name: &str, [start, end]: [&str; 2], parts: Vec<(&str, String)>) -> String {
-    let part = |(label, text): (&str, String)| if label.is_empty() { text } else { format!("{label}: {text}") };
-    format!("{name}{start}{}{end}", Vec::from_iter(parts.into_iter().map(part)).join(", "))
+    let part = |(label, text): (&str, String)| {
+        if label.is_empty() {
+            text
+        } else {
+            format!("{label}: {text}")
+        }
+    };
+    format!(
+        "{name}{start}{}{end}",
+        Vec::from_iter(parts.into_iter().map(part)).join(", ")
+    )
 }
 
 fn sequence(items: Vec<String>) -> String {
@@ -69,7 +91,11 @@ fn unordered(style: Style, name: &str, mut items: Vec<String>) -> String {
 }
 
 fn entry(style: Style, key: String, value: String) -> String {
-    if style == Style::Plain { format!("{key}: {value}") } else { format!("({key}, {value})") }
+    if style == Style::Plain {
+        format!("{key}: {value}")
+    } else {
+        format!("({key}, {value})")
+    }
 }
 
 macro_rules! show {
@@ -103,14 +129,33 @@ macro_rules! tuples {
     } };
 }
 
-by_debug!((), bool, char, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+by_debug!(
+    (),
+    bool,
+    char,
+    i8,
+    i16,
+    i32,
+    i64,
+    i128,
+    isize,
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    usize
+);
 tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4));
 
 /// Right solutions may round differently, so only the first digits are compared.
 fn float(style: Style, number: f64, exact: String) -> String {
     match style {
         _ if !number.is_finite() => unknown(),
-        Style::Plain => format!("{:?}", format!("{number:.5e}").parse().unwrap_or(number) + 0.0),
+        Style::Plain => format!(
+            "{:?}",
+            format!("{number:.5e}").parse().unwrap_or(number) + 0.0
+        ),
         _ => exact,
     }
 }
@@ -157,11 +202,22 @@ impl<M> Show<M> for str {
 
 impl<M> Show<M> for String {
     fn show(&self, style: Style) -> String {
-        format!("{self:?}{}", if style == Style::Exact { ".to_string()" } else { "" })
+        format!(
+            "{self:?}{}",
+            if style == Style::Exact {
+                ".to_string()"
+            } else {
+                ""
+            }
+        )
     }
 
     fn show_borrowed(&self, style: Style) -> String {
-        format!("{}{}", if style == Style::Exact { "&" } else { "" }, Show::<M>::show(self, style))
+        format!(
+            "{}{}",
+            if style == Style::Exact { "&" } else { "" },
+            Show::<M>::show(self, style)
+        )
     }
 
     fn show_item(&self, style: Style) -> String {
