@@ -7,6 +7,7 @@
 //! the functions that no public test calls.
 
 mod grouping;
+mod parts;
 mod plan;
 mod reading;
 mod secrets;

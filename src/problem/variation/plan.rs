@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::grouping::{self, Group, Member, Test};
+use super::grouping::{self, Group, Test};
+use super::parts::parts;
 use super::reading::{self, Import};
 use super::secrets::{self, Secrets};
-use super::shapes::list::Lists;
-use super::shapes::shape::{Alternative, Arrays, Evidence, List, Shape};
+use super::shapes::shape::{Alternative, Arrays, Evidence, Shape};
 use super::showing::ShownType;
 use super::template::{Expectations, Template};
-use super::term::{Brackets, Form, HOLE, Role, Statement, is_capitalised, words};
+use super::term::{Brackets, HOLE, Role, is_capitalised, words};
 use crate::submission::Source;
 use crate::submission::pieces::{self, PieceRole};
 use crate::value::Value;
@@ -23,7 +23,6 @@ use crate::value::Value;
 /// Each template adds to the time of a build.
 const MAX_GROUPS: usize = 20;
 const MAX_TEMPLATES_OF_A_GROUP: usize = 4;
-const MAX_STATEMENTS_OF_A_STRETCH: usize = 24;
 const ARRAYS: [Arrays; 3] = [
     &[],
     &[Brackets::Array],
@@ -348,100 +347,4 @@ fn short_paths<'a>(
     let mut paths = Vec::from_iter(imports.filter(|it| it.name != "_").map(shortening));
     paths.sort_by_key(|(long, _)| std::cmp::Reverse(long.len()));
     paths
-}
-
-/// A place in the body of a template, with the statements that each member has there.
-struct Part<'a> {
-    /// A statement of the setup has none.
-    brackets: Option<Brackets>,
-    statements: Vec<&'a [Statement]>,
-}
-
-/// With `keeps_order`, there is one member, and each of its statements runs once or not at all.
-fn parts(members: &[Member], keeps_order: bool) -> Vec<Part<'_>> {
-    if keeps_order {
-        let part = |statement| Part {
-            statements: vec![std::slice::from_ref(statement)],
-            brackets: Some(Brackets::Optional).filter(|_| statement.role != Role::Setup),
-        };
-        return members[0].statements.iter().map(part).collect();
-    }
-    let is_action = |it: &Statement| it.role == Role::Action || it.form.code.starts_with("let mut");
-    let has_state = members.iter().flat_map(|it| &it.statements).any(is_action);
-    let brackets = Some(if has_state {
-        Brackets::Statements
-    } else {
-        Brackets::Optional
-    });
-    let mut parts = Vec::new();
-    for position in 0..=members[0].setup().count() {
-        let statements =
-            Vec::from_iter(members.iter().filter_map(|it| it.stretches().nth(position)));
-        if statements.iter().any(|it| !it.is_empty()) {
-            parts.push(Part {
-                brackets,
-                statements,
-            });
-        }
-        let setup = members.iter().map(|it| {
-            it.statements
-                .iter()
-                .filter(|it| it.role == Role::Setup)
-                .nth(position)
-        });
-        let statements = Vec::from_iter(setup.flatten().map(std::slice::from_ref));
-        parts.extend((!statements.is_empty()).then_some(Part {
-            brackets: None,
-            statements,
-        }));
-    }
-    parts
-}
-
-impl<'a> Part<'a> {
-    fn shape(&self, evidence: &Evidence<'a>, arrays: Arrays) -> Shape {
-        let mut alike: Vec<(&Role, Vec<&Form>)> = Vec::new();
-        for Statement { role, form } in self.statements.iter().copied().flatten() {
-            match alike
-                .iter_mut()
-                .find(|(_, forms)| forms[0].code == form.code)
-            {
-                Some((_, forms)) if forms[0].is_same(form) => forms.push(form),
-                Some(_) => {}
-                None => alike.push((role, vec![form])),
-            }
-        }
-        alike.truncate(MAX_STATEMENTS_OF_A_STRETCH);
-        let alternatives = alike
-            .iter()
-            .map(|(role, forms)| evidence.statement(role, forms, arrays));
-        let item = Shape::Choice(alternatives.collect());
-        let longest = self.statements.iter().map(|it| it.len()).max().unwrap_or(0);
-        let most = match self.brackets {
-            None => return item,
-            Some(Brackets::Optional) => 1,
-            Some(_) => 2 * longest + 6,
-        };
-        Shape::List(Box::new(List {
-            brackets: self.brackets.unwrap_or(Brackets::Optional),
-            rules: Lists::of_statements(most),
-            is_array: false,
-            item,
-        }))
-    }
-
-    /// What the member at `position` has here.
-    fn value(&self, shape: &Shape, position: usize) -> Option<Value> {
-        let statements = self.statements[position];
-        let Shape::List(list) = shape else {
-            return shape.value_of_form(&statements[0].form);
-        };
-        let values = statements
-            .iter()
-            .rev()
-            .filter_map(|it| list.item.value_of_form(&it.form));
-        let mut values = Vec::from_iter(values.take(*list.rules.lengths.end()));
-        values.reverse();
-        Some(Value::Seq(values))
-    }
 }
