@@ -14,6 +14,9 @@ use crate::value::{Value, weight};
 /// The test runner writes this for a value that it cannot spell.
 const UNKNOWN: char = '\u{1}';
 
+/// A larger case would not be read by anyone. Each letter counts as a part.
+const MAX_PARTS: usize = 1000;
+
 /// What the tests of a problem have in common.
 pub struct Expectations {
     pub secrets: Secrets,
@@ -48,7 +51,9 @@ fn has_literal(value: &Value) -> bool {
 
 impl Template {
     pub fn allows(&self, case: &Value) -> bool {
-        self.body.allows(case) && !self.expectations.secrets.are_in_value(case)
+        weight(std::slice::from_ref(case)).parts <= MAX_PARTS
+            && self.body.allows(case)
+            && !self.expectations.secrets.are_in_value(case)
     }
 
     /// `case` with a few changes, or without it a new case.

@@ -10,7 +10,7 @@ const PUBLIC: &str = r#"
     #[test] fn a() { assert_eq!(find(&[1, 3, 4], "ab cd"), Some(3)); }
     #[test] fn b() { let text = "x"; let expected = None; assert_eq!(find(&[2, 5, 9], text), expected); }"#;
 const HIDDEN: &str = r#"
-    #[test] fn c() { assert_eq!(find(&[-3, 8, 7741], "swordfish 9052"), None); }"#;
+    #[test] fn c() { assert_eq!(find(&[-3, 8, 7741], "swordfish 9052 密码"), None); }"#;
 
 fn templates() -> Vec<Template> {
     let (public, hidden) = (Source::new("a.rs", PUBLIC), Source::new("b.rs", HIDDEN));
@@ -66,7 +66,11 @@ fn cases_keep_the_ranges_and_the_order_of_the_tests_but_no_hidden_literal() {
             let numbers = Vec::from_iter(found.iter().filter_map(|it| it.as_int()));
             assert!(numbers.is_sorted(), "{case:?}");
             all_numbers.extend(numbers);
-            assert!(!format!("{case:?}").contains("word") && !format!("{case:?}").contains("9052"));
+            let text = format!("{case:?}");
+            assert!(
+                ["word", "9052", "密"].iter().all(|it| !text.contains(it)),
+                "{text}"
+            );
         }
     }
     assert_eq!(

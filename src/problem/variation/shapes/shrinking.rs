@@ -9,6 +9,8 @@ use crate::value::{Value, removable_ranges};
 
 /// Every stretch of up to this many items is tried for removal.
 const SHORT_STRETCH: usize = 8;
+/// Once a value has this many candidates, its later parts wait for another round.
+const ENOUGH_CANDIDATES: usize = 4000;
 
 pub fn simpler(shape: &Shape, value: &Value) -> Vec<Value> {
     let mut found = shorter(shape, value);
@@ -16,6 +18,7 @@ pub fn simpler(shape: &Shape, value: &Value) -> Vec<Value> {
     add_changes(shape, value, &mut changes);
     changes.sort();
     changes.dedup();
+    changes.truncate(ENOUGH_CANDIDATES);
     // A fault may need two literals to stay equal.
     found.extend(changes.iter().map(|(old, new)| replaced(value, old, new)));
     found
@@ -56,6 +59,9 @@ fn shorter(shape: &Shape, value: &Value) -> Vec<Value> {
         _ => Vec::new(),
     };
     for (position, item) in value.items().iter().enumerate() {
+        if found.len() >= ENOUGH_CANDIDATES {
+            break;
+        }
         let part = shape.part(value, position);
         for simpler in shorter(part, item).into_iter().filter(|it| part.allows(it)) {
             let mut changed = value.clone();

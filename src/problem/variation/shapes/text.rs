@@ -130,13 +130,25 @@ fn rule(feature: Feature, examples: &BTreeMap<&str, bool>) -> Option<(Feature, H
     is_learnt.then(|| (feature, counts.into_keys().collect()))
 }
 
+/// A well-known letter that is much like one that is not in ASCII.
+fn stand_in(letter: char) -> char {
+    match letter.len_utf8() {
+        2 if letter.is_uppercase() => 'É',
+        2 => 'é',
+        _ => '中',
+    }
+}
+
 /// The letters of a single hidden test could spell it, so a letter or a digit must be public or in
 /// two tests. Where the tests have half of an alphabet, all of it is allowed.
 fn letters(examples: &BTreeMap<&str, bool>) -> Vec<char> {
     let mut counts: BTreeMap<char, usize> = BTreeMap::new();
     for (text, is_public) in examples {
         for letter in BTreeSet::from_iter(text.chars()) {
-            let is_telling = !is_public && letter.is_ascii_alphanumeric() && text.len() > 1;
+            let is_telling = !is_public && letter.is_alphanumeric() && text.chars().count() > 1;
+            if is_telling && !letter.is_ascii() {
+                counts.insert(stand_in(letter), 2);
+            }
             *counts.entry(letter).or_default() += if is_telling { 1 } else { 2 };
         }
     }
