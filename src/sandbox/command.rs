@@ -52,10 +52,6 @@ pub struct Command<'a> {
     pub program: Program<'a>,
     /// A program may have this only if the judge's fork server runs in it before any other code,
     /// because that server starts with the launcher's powers.
-    #[cfg_attr(
-        not(target_os = "linux"),
-        expect(dead_code, reason = "only the launcher uses fork servers")
-    )]
     pub forkable: Option<ForkableId>,
     pub args: Vec<OsString>,
     /// This is the whole environment. Nothing is inherited from the judge.

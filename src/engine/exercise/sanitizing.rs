@@ -6,14 +6,9 @@
 use std::time::Duration;
 
 use rjudge_base::Bytes;
-use rjudge_problem::{Fault, Limits, Verdict};
+use rjudge_problem::{Limits, Verdict};
 
-use super::context::Exercise;
-use super::kinds;
-use super::solution::{BuildRequest, Runnable};
 use super::trial::Trial;
-use crate::build::Variant;
-use crate::suite::Case;
 
 /// How many times the usual stack a sanitized test gets.
 pub const STACK_FACTOR: u64 = 8;
@@ -48,33 +43,5 @@ pub fn combined(plain: Trial, sanitized: Trial) -> Trial {
         actual: None,
         mismatch: None,
         ..plain
-    }
-}
-
-/// Gives `case` its second run, if the problem asks for one.
-pub async fn check_case(
-    exercise: Exercise<'_>,
-    runnable: &Runnable,
-    case: &Case,
-    plain: Trial,
-) -> Result<Trial, Fault> {
-    let problem = exercise.problem();
-    if !problem.build.sanitize || !is_worthwhile(&plain) {
-        return Ok(plain);
-    }
-    let build = || async {
-        let request = BuildRequest {
-            variant: Variant::Sanitized,
-            ..BuildRequest::of_own_code(&runnable.source)
-        };
-        kinds::build(exercise, request).await
-    };
-    match runnable.sanitized.get_or_try_init(build).await? {
-        Ok(executable) => {
-            let limits = ample(problem.limits_of(case.group));
-            let sanitized = kinds::trial(exercise, executable, case, &limits).await?;
-            Ok(combined(plain, sanitized))
-        }
-        Err(error) => Ok(Trial::does_not_compile(error.clone().into())),
     }
 }

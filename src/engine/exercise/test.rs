@@ -6,10 +6,11 @@ use super::context::Exercise;
 use super::detail::Detail;
 use super::printing::trial_apart_from_prints;
 use super::rust_suite::{RustSuite, RustTest};
-use super::solution::Solution;
+use super::solution::{BuildRequest, Runnable, Solution};
 use super::trace::trace;
 use super::trial::{Reason, Trial};
 use super::{kinds, library, reference, sanitizing};
+use crate::build::Variant;
 use crate::run::Failure;
 use crate::suite::{Case, Origin};
 
@@ -80,7 +81,7 @@ impl<'a> Test<'a> {
         match (self, &solution.runnable) {
             (Self::Case(case), Ok(runnable)) => {
                 let plain = trial_apart_from_prints(exercise, runnable, case).await?;
-                Box::pin(sanitizing::check_case(exercise, runnable, case, plain)).await
+                Box::pin(with_sanitizer(exercise, runnable, case, plain)).await
             }
             (Self::Case(_), Err(error)) => Ok(Trial::does_not_compile(error.clone().into())),
             (Self::Rust(test, suite), _) => {
@@ -135,5 +136,33 @@ impl<'a> Test<'a> {
                 library::detail(problem, test, &suite.entries[test.entry], trial)
             }
         }
+    }
+}
+
+/// Gives `case` its run under the sanitizer, if the problem asks for one.
+async fn with_sanitizer(
+    exercise: Exercise<'_>,
+    runnable: &Runnable,
+    case: &Case,
+    plain: Trial,
+) -> Result<Trial, Fault> {
+    let problem = exercise.problem();
+    if !problem.build.sanitize || !sanitizing::is_worthwhile(&plain) {
+        return Ok(plain);
+    }
+    let build = || async {
+        let request = BuildRequest {
+            variant: Variant::Sanitized,
+            ..BuildRequest::of_own_code(&runnable.source)
+        };
+        kinds::build(exercise, request).await
+    };
+    match runnable.sanitized.get_or_try_init(build).await? {
+        Ok(executable) => {
+            let limits = sanitizing::ample(problem.limits_of(case.group));
+            let sanitized = kinds::trial(exercise, executable, case, &limits).await?;
+            Ok(sanitizing::combined(plain, sanitized))
+        }
+        Err(error) => Ok(Trial::does_not_compile(error.clone().into())),
     }
 }
