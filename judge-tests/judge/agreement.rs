@@ -303,7 +303,14 @@ fn compare(seed: u64) {
     workspace.write("mine.rs", &trial.solution);
     let run = workspace.run(&["run", "parts.toml", "mine.rs", "--format", "json"]);
     let report = run.json();
-    let tests = report["tests"].as_array().unwrap().iter().enumerate();
+    // The doctests are numbered by their lines, and rustdoc lists them by their modules' names.
+    let line = |test: &&serde_json::Value| {
+        let line = test["name"].as_str().unwrap().strip_prefix("doc_line_");
+        line.map_or(usize::MAX, |it| it.parse().unwrap())
+    };
+    let mut tests = Vec::from_iter(report["tests"].as_array().unwrap());
+    tests.sort_by_key(line);
+    let tests = tests.into_iter().enumerate();
     let found: BTreeMap<String, bool> = tests
         .map(|(position, test)| {
             let name = match test["name"].as_str().unwrap() {

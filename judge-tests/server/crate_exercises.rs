@@ -116,9 +116,17 @@ fn check_a_program(site: &Site) {
 #[test]
 #[ignore = "needs nats-server and user namespaces"]
 fn the_server_and_a_worker_judge_a_program_beside_a_library() {
-    check_a_program(&Site::teaching(&[], &[]));
+    let folder = repository("problems");
+    let paths = glob::glob(folder.join("top-player/**/*.*").to_str().unwrap()).unwrap();
+    let read = |path: std::path::PathBuf| {
+        let name = path.strip_prefix(&folder).unwrap().display().to_string();
+        (name, std::fs::read_to_string(path).unwrap())
+    };
+    let files = Vec::from_iter(paths.flatten().map(read));
+    let files = Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text)));
+    check_a_program(&Site::teaching(&files, &[]));
     let broker = Broker::start();
-    let site = broker.site(&[]);
+    let site = broker.site(&files);
     let _worker = broker.worker();
     check_a_program(&site);
 }
@@ -127,19 +135,17 @@ fn the_server_and_a_worker_judge_a_program_beside_a_library() {
 fn a_counterexample_is_run_again_on_the_edited_code() {
     let site = Site::teaching(&FILES, &[]);
     let student = site.student("student");
-    let id = student.submit("tally", PARTLY);
+    let wrong = "pub fn add(a: u64, b: u64) -> u64 { a.min(5) + b }";
+    let id = student.submit("tally", wrong);
     let report = student.report(id);
     let test = report["counterexample"]["test"].as_str().unwrap();
-    assert!(
-        test.contains("assert_eq!(tally::add(10, 0), 10);"),
-        "{test}"
-    );
+    assert!(test.contains("assert_eq!(tally::add(6, 1), 7);"), "{test}");
     student
         .get(&format!("/submissions/{id}"))
         .shows("The reference solution passes this test")
         .shows("class=\"rerun\"");
     student
-        .trial("tally", PARTLY, Some(test))
+        .trial("tally", wrong, Some(test))
         .shows("Wrong answer");
     student
         .trial("tally", FILES[1].1, Some(test))

@@ -64,6 +64,14 @@ impl Runner {
         }
     }
 
+    /// Whether this host has a route for tests with these surroundings.
+    pub async fn can_give(&self, surroundings: &Surroundings) -> bool {
+        match self.route_for(surroundings) {
+            Ok(route) => route == self.sandbox || route.probe().await.is_ok(),
+            Err(_) => false,
+        }
+    }
+
     /// Waits for a processor. The holder must not wait for another, or the judge could deadlock.
     pub async fn slot(&self) -> Option<Slot> {
         self.slots.take(1).await

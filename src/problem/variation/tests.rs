@@ -86,11 +86,11 @@ fn simpler_cases_are_lighter_and_every_case_is_written_as_rust() {
         for case in cases(&template, 40) {
             let simpler = template.simpler(&case);
             assert!(simpler.iter().all(|it| weigh(it) < weigh(&case)));
-            if template.statement_count(&case) == 0 {
+            let records = vec!["None".to_owned(); template.statement_count(&case)];
+            if template.length_to_show(&case, 0, &records).is_none() {
                 continue;
             }
             assert!(!simpler.is_empty());
-            let records = vec!["None".to_owned(); template.statement_count(&case)];
             let test = template.test(&case, 0, &records).unwrap();
             assert!(
                 test.contains("assert_eq!(") && !test.contains("expected"),

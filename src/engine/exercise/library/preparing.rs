@@ -99,10 +99,11 @@ async fn make(exercise: Exercise<'_>, kind: &CrateExercise) -> Result<RustSuite,
         listings,
         typed_functions,
     };
-    findings.leaking = prove(exercise, &own, &suite_of(&findings)?).await?;
-    builder
-        .cache()
-        .put(&key, &postcard::to_stdvec(&findings).unwrap_or_default());
+    if let Some(leaking) = prove(exercise, &own, &suite_of(&findings)?).await? {
+        findings.leaking = leaking;
+        let stored = postcard::to_stdvec(&findings).unwrap_or_default();
+        builder.cache().put(&key, &stored);
+    }
     suite_of(&findings)
 }
 

@@ -11,11 +11,13 @@ use crate::run::HELPER_LIMITS;
 
 /// Checks that the reference passes every test, and that no public batch holds a hidden one. Returns
 /// the names of the tests that leak with the reference, as one that calls `mem::forget` does.
+///
+/// A host that cannot run the tests gets `None`. It can still show them and hand them out.
 pub async fn prove(
     exercise: Exercise<'_>,
     own: &OwnCrate,
     suite: &RustSuite,
-) -> Result<Vec<String>, Fault> {
+) -> Result<Option<Vec<String>>, Fault> {
     let problem = exercise.problem();
     let built = &building::batches(
         exercise,
@@ -39,6 +41,9 @@ pub async fn prove(
                            so they cannot be kept apart; put them in separate files";
             return Err(problem.error_at(&entry.place, message).into());
         }
+    }
+    if !exercise.tools.runner.can_give(&problem.surroundings).await {
+        return Ok(None);
     }
     let run = |position: usize| async move {
         let test = &suite.tests[position];
@@ -74,7 +79,7 @@ pub async fn prove(
                 .into());
         }
     }
-    Ok(leaking)
+    Ok(Some(leaking))
 }
 
 fn holds_a_hidden_test(suite: &RustSuite, public: &Batch, present: &[String]) -> bool {
