@@ -139,7 +139,7 @@ fn a_counterexample_is_run_again_on_the_edited_code() {
     let id = student.submit("tally", wrong);
     let report = student.report(id);
     let test = report["counterexample"]["test"].as_str().unwrap();
-    assert!(test.contains("assert_eq!(tally::add(6, 1), 7);"), "{test}");
+    assert!(test.contains("assert_eq!(tally::add(6, 0), 6);"), "{test}");
     student
         .get(&format!("/submissions/{id}"))
         .shows("The reference solution passes this test")

@@ -1,8 +1,9 @@
 //! What varying the tests of a crate problem needs. None of it depends on a solution.
 
 use rjudge_problem::submission::Source;
-use rjudge_problem::variation::{Plan, Template};
+use rjudge_problem::variation::{Plan, Template, TemplateId};
 use rjudge_problem::{Edition, Placement, RustEntry};
+use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 use crate::build::OwnCrate;
@@ -30,4 +31,13 @@ pub struct Templates {
     pub all: Vec<Template>,
     /// The code of their probes.
     pub(super) code: String,
+    pub(super) selection: Selection,
+}
+
+/// What the compiler has said about the templates of one host.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Selection {
+    pub templates: Vec<TemplateId>,
+    /// The crate's types whose values a probe cannot spell.
+    pub refused_types: Vec<String>,
 }

@@ -1,9 +1,11 @@
 //! Divides the body of a template into its setup, and the stretches in which statements may vary.
 
+use std::collections::BTreeSet;
+
 use super::grouping::Member;
 use super::shapes::list::Lists;
 use super::shapes::shape::{Arrays, Evidence, List, Shape};
-use super::term::{Brackets, Form, Role, Statement};
+use super::term::{Brackets, Form, Role, Statement, words};
 use crate::value::Value;
 
 const MAX_STATEMENTS_OF_A_STRETCH: usize = 24;
@@ -57,7 +59,13 @@ pub fn parts(members: &[Member], keeps_order: bool) -> Vec<Part<'_>> {
 }
 
 impl<'a> Part<'a> {
-    pub fn shape(&self, evidence: &Evidence<'a>, arrays: Arrays) -> Shape {
+    /// A statement that names something `lacking` is left out, unless it is a part of the setup.
+    pub fn shape(
+        &self,
+        evidence: &Evidence<'a>,
+        arrays: Arrays,
+        lacking: &BTreeSet<String>,
+    ) -> Shape {
         let mut alike: Vec<(&Role, Vec<&Form>)> = Vec::new();
         for Statement { role, form } in self.statements.iter().copied().flatten() {
             match alike
@@ -69,6 +77,9 @@ impl<'a> Part<'a> {
                 None => alike.push((role, vec![form])),
             }
         }
+        alike.retain(|(role, forms)| {
+            **role == Role::Setup || !words(&forms[0].code).any(|it| lacking.contains(it))
+        });
         alike.truncate(MAX_STATEMENTS_OF_A_STRETCH);
         let alternatives = alike
             .iter()
@@ -77,6 +88,7 @@ impl<'a> Part<'a> {
         let longest = self.statements.iter().map(|it| it.len()).max().unwrap_or(0);
         let most = match self.brackets {
             None => return item,
+            Some(_) if alike.is_empty() => 0,
             Some(Brackets::Optional) => 1,
             Some(_) => 2 * longest + 6,
         };

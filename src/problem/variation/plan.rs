@@ -226,7 +226,16 @@ impl Plan {
         }
     }
 
-    pub fn templates(&self, ids: &[TemplateId]) -> Vec<Template> {
+    /// The names of the crate's items that `source` does not have at all.
+    pub fn lacking_in(&self, source: &Source) -> BTreeSet<String> {
+        let files = source.rust_files().map(|it| source.text_of(it));
+        let present: BTreeSet<&str> = files.flat_map(words).collect();
+        let lacking = self.api.iter().filter(|it| !present.contains(it.as_str()));
+        lacking.cloned().collect()
+    }
+
+    /// They do without the items that are `lacking`, as far as they can.
+    pub fn templates(&self, ids: &[TemplateId], lacking: &BTreeSet<String>) -> Vec<Template> {
         let mut examples: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         for test in &self.tests {
             for hole in test
@@ -248,7 +257,9 @@ impl Plan {
             stated_numbers: &self.stated_numbers,
             stated_texts: &self.stated_texts,
         };
-        ids.iter().map(|id| self.template(*id, &evidence)).collect()
+        ids.iter()
+            .map(|id| self.template(*id, &evidence, lacking))
+            .collect()
     }
 
     fn may_be_implicit(&self, Import { path, name }: &Import) -> bool {
@@ -259,13 +270,22 @@ impl Plan {
             || (is_capitalised(name) && is_foreign)
     }
 
-    fn template<'a>(&'a self, id: TemplateId, evidence: &Evidence<'a>) -> Template {
+    fn template<'a>(
+        &'a self,
+        id: TemplateId,
+        evidence: &Evidence<'a>,
+        lacking: &BTreeSet<String>,
+    ) -> Template {
         let group = &self.groups[id.group];
         let members = id
             .member
             .map_or(&group.members[..], |it| &group.members[it..=it]);
         let parts = parts(members, id.member.is_some());
-        let shapes = Vec::from_iter(parts.iter().map(|it| it.shape(evidence, ARRAYS[id.arrays])));
+        let shapes = Vec::from_iter(
+            parts
+                .iter()
+                .map(|it| it.shape(evidence, ARRAYS[id.arrays], lacking)),
+        );
         let public = (0..members.len()).filter(|it| self.tests[members[*it].test].is_public);
         let seed = |member: usize| {
             let values = parts

@@ -35,7 +35,7 @@ fn templates() -> Vec<Template> {
         public_code: vec![PUBLIC],
         hidden_code: vec![HIDDEN],
     });
-    plan.templates(&plan.first_choices(0))
+    plan.templates(&plan.first_choices(0), &BTreeSet::new())
 }
 
 /// Each case is made from the one before it.

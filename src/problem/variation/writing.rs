@@ -55,6 +55,7 @@ fn reading(shape: &Shape, place: &str) -> String {
         Shape::Number(..) | Shape::Text(..) => format!("{place}.text()"),
         Shape::List(list) => reading_list(list, place),
         Shape::Choice(alternatives) => match &alternatives[..] {
+            [] => String::new(),
             [only] => reading_alternative(only, place),
             _ => {
                 let arms = alternatives.iter().enumerate().rev().map(|(position, it)| {

@@ -179,6 +179,14 @@ impl<'a> Call<'a> {
         }
         let stderr = String::from_utf8_lossy(&stderr);
         let diagnostics = Diagnostics::parse(&stderr);
+        // The rustdoc of Rust 1.88 prints its errors as plain text, whatever format is asked for.
+        if matches!(unit.probe, Some(Probe::Doctests))
+            && outcome.ending == Ending::Exited(1)
+            && stderr.starts_with("error")
+            && stderr.contains(" --> ")
+        {
+            return Ok(Err(Refusal::Errors(diagnostics)));
+        }
         if !outcome.succeeded() {
             return refusal(&outcome, &stderr, diagnostics, unit.time).map(Err);
         }

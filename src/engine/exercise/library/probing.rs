@@ -1,11 +1,11 @@
 //! Builds the probes that run a crate on new cases, and runs them.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rjudge_problem::value::Value;
 use rjudge_problem::variation::{self, MARKER, TemplateId};
 use rjudge_problem::{Fault, Limits, Verdict};
-use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 use super::hosts;
@@ -13,16 +13,8 @@ use super::running::TEST_STACK;
 use super::{package, preparing};
 use crate::build::{self, Area, Executable, OwnCrate, TestProgram};
 use crate::exercise::context::Exercise;
-use crate::exercise::variation::{Host, Templates, Variation};
+use crate::exercise::variation::{Host, Selection, Templates, Variation};
 use crate::run::Blob;
-
-/// What the compiler has said about the templates of one host.
-#[derive(Serialize, Deserialize)]
-struct Selection {
-    templates: Vec<TemplateId>,
-    /// The crate's types whose values a probe cannot spell.
-    refused_types: Vec<String>,
-}
 
 /// The templates of one host, built with one crate.
 pub struct Probe {
@@ -118,8 +110,33 @@ impl Variation {
         }
     }
 
+    /// `templates` without their calls of what `solution` lacks, or `None` if it lacks nothing.
+    /// One function that is not written yet would otherwise keep a whole template from compiling.
+    pub fn fitted(
+        &self,
+        exercise: Exercise<'_>,
+        host: usize,
+        templates: &Templates,
+        solution: &OwnCrate,
+    ) -> Option<Templates> {
+        let lacking =
+            &self.plan.lacking_in(&solution.source) - &self.plan.lacking_in(&self.reference.source);
+        (!lacking.is_empty())
+            .then(|| self.written_without(exercise, host, &templates.selection, &lacking))
+    }
+
     fn written(&self, exercise: Exercise<'_>, host: usize, selection: &Selection) -> Templates {
-        let all = self.plan.templates(&selection.templates);
+        self.written_without(exercise, host, selection, &BTreeSet::new())
+    }
+
+    fn written_without(
+        &self,
+        exercise: Exercise<'_>,
+        host: usize,
+        selection: &Selection,
+        lacking: &BTreeSet<String>,
+    ) -> Templates {
+        let all = self.plan.templates(&selection.templates, lacking);
         let root = exercise
             .problem()
             .kind
@@ -133,7 +150,11 @@ impl Variation {
         let mut code = format!("#[allow(warnings)] struct {MARKER};\n");
         code.extend(types.map(|it| it.code(root)));
         code.extend(all.iter().enumerate().map(|(at, it)| it.probe(&name(at))));
-        Templates { all, code }
+        Templates {
+            all,
+            code,
+            selection: selection.clone(),
+        }
     }
 
     /// Replaces each template that the compiler refuses, until it refuses none. Returns `None` if

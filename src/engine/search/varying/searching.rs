@@ -78,6 +78,8 @@ pub async fn search(
     let mut findings = None::<Findings>;
     for (position, host) in hosts.iter().copied().enumerate() {
         let templates = variation.templates(exercise, host).await?;
+        let fitted = variation.fitted(exercise, host, templates, solution);
+        let templates = fitted.as_ref().unwrap_or(templates);
         let build = |own| templates.probe(exercise, &variation.hosts[host], own);
         let (Some(reference), Some(probe)) =
             tokio::try_join!(build(&variation.reference), build(solution))?

@@ -72,7 +72,7 @@ impl Mutator {
         let (least, most) = (*list.rules.lengths.start(), *list.rules.lengths.end());
         let spare = most.saturating_sub(least) as u128;
         let more = match list.brackets {
-            Brackets::Optional => 1,
+            Brackets::Optional => spare.min(1),
             _ if self.rng.one_in(2) => self.rng.up_to(spare.min(8)),
             _ => self.rng.spread_up_to(spare),
         };
