@@ -146,8 +146,8 @@ fn a_counterexample_is_run_again_on_the_edited_code() {
         .shows("class=\"rerun\"");
     student
         .trial("tally", wrong, Some(test))
-        .shows("Wrong answer");
+        .shows("verdict wrong-answer");
     student
         .trial("tally", FILES[1].1, Some(test))
-        .shows("Accepted");
+        .shows("verdict accepted");
 }
