@@ -12,8 +12,8 @@ use rjudge_problem::{Fault, ProblemError};
 
 use super::intake::{Intake, Submission};
 use super::judging;
-use super::matching::{Solution, match_files};
-use crate::grading::{Candidate, Lateness, Mark, Outcome, Task, counting};
+use super::matching::{Matched, Solution, match_files};
+use crate::grading::{Candidate, Mark, Obstacle, Outcome, Task, counting};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,
@@ -30,6 +30,7 @@ struct CheckedSolution {
     /// This is `None` if the judge failed before it came to any file.
     file: Option<String>,
     report: Report,
+    obstacle: Option<Obstacle>,
 }
 
 impl CheckedSolution {
@@ -37,6 +38,7 @@ impl CheckedSolution {
         Self {
             file: None,
             report: Report::judge_error(task.problem.id(), why),
+            obstacle: None,
         }
     }
 }
@@ -51,7 +53,7 @@ impl Checking<'_> {
             .map(|files| match_files(self.intake, files, submission));
         let late = submission
             .stated_time
-            .and_then(|time| assignment.schedule.lateness(&submission.student, time));
+            .and_then(|time| assignment.schedule.lateness(submission.extension, time));
         let folder = if path.is_dir() {
             path
         } else {
@@ -62,17 +64,23 @@ impl Checking<'_> {
             .filter(|part| *part != Component::CurDir)
             .collect();
         let mut items = Vec::new();
+        let mut doubts = Vec::new();
         for (at, task) in assignment.tasks.iter().enumerate() {
             (self.progress)(at, assignment.tasks.len());
             let best = match (&matched, self.engine) {
                 (Ok(matched), Ok(engine)) => {
-                    self.judge(engine, task, &matched.solutions[at], &folder)
+                    self.judge(engine, task, matched, &matched.solutions[at], &folder)
                         .await?
                 }
                 (Err(why), _) => Some(CheckedSolution::ungraded(task, &why.to_string())),
                 (_, Err(HostError(why))) => Some(CheckedSolution::ungraded(task, why)),
             };
-            items.push(item(task, best, late));
+            let mark = best.as_ref().map_or(Mark::missing(task), |best| Mark {
+                file: best.file.clone(),
+                ..Mark::graded(task, &best.report, late)
+            });
+            doubts.extend(mark.doubt(best.as_ref().and_then(|best| best.obstacle)));
+            items.push(item(task, mark, best.map(|best| best.report)));
         }
         // Most of a checkout is not Rust, so routine notes matter only when a solution is missing.
         let lacks_one = items.iter().any(|item| item.report.is_none());
@@ -83,7 +91,11 @@ impl Checking<'_> {
         Ok(Sheet::new(
             &assignment.title,
             items,
-            notes.map(ToString::to_string).collect(),
+            doubts
+                .iter()
+                .chain(notes)
+                .map(ToString::to_string)
+                .collect(),
         ))
     }
 
@@ -93,6 +105,7 @@ impl Checking<'_> {
         &self,
         engine: &Engine,
         task: &Task,
+        matched: &Matched,
         solutions: &[Solution],
         folder: &Path,
     ) -> Result<Option<CheckedSolution>, ProblemError> {
@@ -102,7 +115,8 @@ impl Checking<'_> {
             Err(fault) => return Ok(Some(CheckedSolution::ungraded(task, &fault.to_string()))),
         };
         let mut attempts = Vec::new();
-        for Solution { source, .. } in solutions {
+        for solution in solutions {
+            let source = &solution.source;
             // A message must name a file from the current folder, so that CI can annotate it.
             let source = Source {
                 name: folder.join(&source.name).display().to_string(),
@@ -110,12 +124,22 @@ impl Checking<'_> {
             };
             let assessed =
                 judging::assess(engine, &prepared, &source, self.audience, self.search).await;
-            let report = match assessed {
-                Ok(assessed) => assessed.report,
-                Err(fault) => Report::judge_error(task.problem.id(), &fault.to_string()),
+            let (obstacle, report) = match assessed {
+                Ok(assessed) => (
+                    assessed.obstacle_or(matched.obstacle(solution)),
+                    assessed.report,
+                ),
+                Err(fault) => (
+                    None,
+                    Report::judge_error(task.problem.id(), &fault.to_string()),
+                ),
             };
             let file = Some(source.name);
-            attempts.push(CheckedSolution { file, report });
+            attempts.push(CheckedSolution {
+                file,
+                report,
+                obstacle,
+            });
         }
         // All of one student's files are equally late here, so lateness cannot change the choice.
         Ok(counting(task.points, attempts, |attempt| Candidate {
@@ -125,11 +149,7 @@ impl Checking<'_> {
     }
 }
 
-fn item(task: &Task, best: Option<CheckedSolution>, late: Option<Lateness>) -> Item {
-    let (file, report) = best.map(|best| (best.file, best.report)).unzip();
-    let mark = report.as_ref().map_or(Mark::missing(task), |report| {
-        Mark::graded(task, report, late)
-    });
+fn item(task: &Task, mark: Mark, report: Option<Report>) -> Item {
     let id = task.problem.id();
     let remark = match (&report, task.problem.kind.entry_point()) {
         (Some(_), _) => mark.late.map(|late| late.to_string()),
@@ -140,7 +160,7 @@ fn item(task: &Task, best: Option<CheckedSolution>, late: Option<Lateness>) -> I
         problem: id.to_owned(),
         score: mark.points.map(f64::from),
         max_score: task.points.into(),
-        file: file.flatten(),
+        file: mark.file,
         remark,
         report,
     }

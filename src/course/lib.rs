@@ -10,6 +10,7 @@ pub mod enrolment;
 mod error;
 pub mod exhibits;
 pub mod exports;
+mod git;
 pub mod gradebook;
 pub mod grading;
 pub mod insight;

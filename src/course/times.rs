@@ -104,6 +104,11 @@ pub fn parse_length(text: &str) -> Result<SignedDuration, Mistake> {
         .ok_or_else(|| "this is not a length of time; write it as \"15m\" or \"2h\"".to_owned())?)
 }
 
+/// Whether an extension is a length such as "2d", which follows the due time, and not a date.
+pub fn is_length(text: &str) -> bool {
+    span(text).is_some()
+}
+
 /// Reads a student's new due time, or a length that is added to the assignment's.
 pub fn parse_extension(text: &str, schedule: &Schedule) -> Result<Timestamp, Mistake> {
     let due = schedule

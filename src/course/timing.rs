@@ -1,27 +1,16 @@
 //! When a solution was handed in, from the best source that there is.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use jiff::Timestamp;
-use rjudge_base::{Bytes, Mistake, shorten};
-use rjudge_engine::build::toolchain::{on_path, paths_for};
-use rjudge_sandbox::{Access, Cell, Command, Program, RunLimits, Sandbox};
+use rjudge_base::Mistake;
+use rjudge_sandbox::Sandbox;
 
+use super::git::Repository;
 use super::intake::Submission;
 use super::intake::files::{Checkout, File};
 use super::matching::Solution;
 use crate::grading::{Lateness, Level, Note, Schedule};
-
-/// A note quotes this much of git's error.
-const MAX_QUOTED_CHARS: usize = 200;
-const GIT_LIMITS: RunLimits = RunLimits {
-    cpu: Duration::from_secs(10),
-    idle: Duration::from_secs(10),
-    memory: Bytes::mib(1024),
-    file_size: Bytes::mib(1),
-};
 
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
@@ -89,7 +78,7 @@ impl<'a> Clock<'a> {
             }
         }
         let late = match (submitted_at, file.attempt.is_flagged_late) {
-            (Some(time), _) => schedule.lateness_with(self.submission.extension, time),
+            (Some(time), _) => schedule.lateness(self.submission.extension, time),
             (None, Some(true)) => self.flagged_late(),
             (None, _) => None,
         };
@@ -124,7 +113,7 @@ impl<'a> Clock<'a> {
         late
     }
 
-    /// If the last commit is late, the last one that touched the solution counts, because the later
+    /// If the last commit is late, the last one that changed the solution counts, because the later
     /// work may be on another problem.
     async fn committed(
         &mut self,
@@ -132,14 +121,20 @@ impl<'a> Clock<'a> {
         parts: Vec<&File>,
     ) -> Result<Timestamp, Mistake> {
         let sandbox = self.sandbox.ok_or("the judge could not start")?;
+        let git_folder = &checkout.git_folder;
+        let repository = Repository {
+            sandbox,
+            git_folder,
+        };
         let head = match &self.head {
             Some((folder, time)) if *folder == checkout.git_folder => time.clone(),
-            _ => last_commit(sandbox, &checkout.git_folder, Vec::new()).await,
+            _ => repository.time_of_head().await,
         };
         self.head = Some((checkout.git_folder.clone(), head.clone()));
         let head = head?;
         let extension = self.submission.extension;
-        if self.schedule.lateness_with(extension, head).is_none() {
+        let is_late = |time| self.schedule.lateness(extension, time).is_some();
+        if !is_late(head) {
             return Ok(head);
         }
         let paths = parts.iter().filter_map(|part| {
@@ -147,57 +142,7 @@ impl<'a> Clock<'a> {
                 .strip_prefix(&checkout.root)
                 .ok()
         });
-        last_commit(
-            sandbox,
-            &checkout.git_folder,
-            paths.map(OsString::from).collect(),
-        )
-        .await
+        let paths = paths.map(|path| path.display().to_string()).collect();
+        repository.time_of_change(paths, is_late).await
     }
-}
-
-/// Git runs in the sandbox, because it obeys settings that a student may have written.
-async fn last_commit(
-    sandbox: Sandbox,
-    git_folder: &Path,
-    paths: Vec<OsString>,
-) -> Result<Timestamp, Mistake> {
-    let git = on_path("git").next().ok_or("git is not on PATH")?;
-    let readable = [paths_for(&git), vec![git_folder.to_owned()]].concat();
-    let mut cell = Cell::open(sandbox, Access::Tool(readable)).map_err(|error| error.0)?;
-    let args = [
-        "--literal-pathspecs",
-        "rev-list",
-        "--max-count=1",
-        "--timestamp",
-        "HEAD",
-        "--",
-    ]
-    .map(OsString::from);
-    let env = vec![
-        ("GIT_DIR", git_folder.into()),
-        ("GIT_CONFIG_NOSYSTEM", "1".into()),
-        ("GIT_NO_LAZY_FETCH", "1".into()),
-        ("GIT_ALLOW_PROTOCOL", "none".into()),
-    ];
-    let command = Command {
-        args: [args.to_vec(), paths].concat(),
-        env,
-        ..Command::new(Program::Path(&git), GIT_LIMITS)
-    };
-    let log = cell.run(command).await.map_err(|error| error.0)?.log_text();
-    let seconds = log
-        .lines()
-        .last()
-        .and_then(|line| line.split(' ').next()?.parse().ok());
-    let why = || {
-        log.lines()
-            .next()
-            .map_or("it is in no commit".to_owned(), |line| {
-                shorten(line, MAX_QUOTED_CHARS)
-            })
-    };
-    Ok(seconds
-        .and_then(|seconds| Timestamp::from_second(seconds).ok())
-        .ok_or_else(why)?)
 }

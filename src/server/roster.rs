@@ -1,26 +1,14 @@
 //! Matches the rows of a roster with the accounts that exist, and merges them.
 
-use std::collections::HashMap;
+use rjudge_course::enrolment::pair_accounts;
 
 use rjudge_course::gradebook::csv;
-use rjudge_course::grading::{Student, StudentId, folded, sorted_words, unpadded};
+use rjudge_course::grading::{Student, StudentId};
 use rjudge_course::roster::Roster;
 
 use super::common::secret::Secret;
 use super::error::{Error, Result, blocking};
 use super::store::{Enrolment, Role, Store, User, UserFilter};
-
-/// Something that a row and an account may have in common.
-type Way = fn(&Student) -> Vec<String>;
-
-/// The surest way comes first. Moodle's number is not among them, as it holds for one assignment only.
-const WAYS: [Way; 4] = [
-    |student| vec![folded(&student.id.0)],
-    |student| Vec::from_iter(student.canvas_id.clone()),
-    handles,
-    |student| Vec::from_iter(student.name.as_deref().map(name_in_any_order)),
-];
-const BY_NAME: usize = WAYS.len() - 1;
 
 pub struct Merge {
     /// There is one for each row of the roster, in its order.
@@ -29,80 +17,10 @@ pub struct Merge {
     pub missing: Vec<User>,
 }
 
-fn handles(student: &Student) -> Vec<String> {
-    let own_id = Some(&student.id.0).filter(|id| Some(*id) != student.name.as_ref());
-    let others = [&student.login, &student.email, &student.sis_id]
-        .into_iter()
-        .flatten();
-    others
-        .chain(own_id)
-        .map(|handle| unpadded(handle))
-        .collect()
-}
-
-fn name_in_any_order(name: &str) -> String {
-    sorted_words(&folded(name))
-}
-
-fn are_strangers(row: &Student, known: &Student) -> bool {
-    let differ = |one: &Option<String>, other: &Option<String>| {
-        let both = one.as_ref().zip(other.as_ref());
-        both.is_some_and(|(one, other)| unpadded(one) != unpadded(other))
-    };
-    differ(&row.sis_id, &known.sis_id) || differ(&row.canvas_id, &known.canvas_id)
-}
-
-/// Returns the position of each row's account. A pair is made only where neither side has another
-/// match of the same kind.
-fn pair(rows: &[Student], known: &[Student]) -> Vec<Option<usize>> {
-    let mut pairs = vec![None; rows.len()];
-    let mut is_taken = vec![false; known.len()];
-    for (rank, way) in WAYS.into_iter().enumerate() {
-        let mut by_key = HashMap::<String, Vec<usize>>::new();
-        for (position, student) in known.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
-            for key in way(student) {
-                by_key.entry(key).or_default().push(position);
-            }
-        }
-        let mut claims = HashMap::<usize, Vec<usize>>::new();
-        for (position, row) in rows
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| pairs[*at].is_none())
-        {
-            // Two students who both have an id or an address are not one for having the same name.
-            let fits = |account: &&usize| match rank {
-                0 => true,
-                BY_NAME => handles(row).is_empty() || handles(&known[**account]).is_empty(),
-                _ => !are_strangers(row, &known[**account]),
-            };
-            let keys = way(row);
-            let mut found = keys
-                .iter()
-                .filter_map(|key| by_key.get(key))
-                .flatten()
-                .filter(fits);
-            if let Some(account) = found
-                .next()
-                .filter(|first| found.all(|other| other == *first))
-            {
-                claims.entry(*account).or_default().push(position);
-            }
-        }
-        for (account, claimants) in claims {
-            if let [row] = claimants[..] {
-                pairs[row] = Some(account);
-                is_taken[account] = true;
-            }
-        }
-    }
-    pairs
-}
-
 /// A row adds to what is known of a student, and an empty or missing cell takes nothing away.
 fn merge(rows: Vec<Student>, accounts: Vec<User>) -> Merge {
     let known: Vec<Student> = accounts.iter().map(User::student).collect();
-    let pairs = pair(&rows, &known);
+    let pairs = pair_accounts(&rows, &known);
     let mut accounts: Vec<Option<User>> = accounts.into_iter().map(Some).collect();
     let enrolment = |(row, position): (Student, Option<usize>)| match position {
         Some(position) => Enrolment {
@@ -188,48 +106,5 @@ impl Enrolled {
             ]
         });
         csv(&["student", "name", "email", "link"], rows)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn student(id: &str, name: &str, email: &str) -> Student {
-        let cell = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
-        Student {
-            name: cell(name),
-            email: cell(email),
-            ..Student::new(id)
-        }
-    }
-
-    #[test]
-    fn a_row_finds_its_account_by_id_or_email_and_by_name_only_without_either() {
-        let known = [
-            student("007", "Student One", "one@example.edu"),
-            student("s2", "Student Two", "two@example.edu"),
-            student("s3", "Student Three", ""),
-            student("s4", "Student Four", ""),
-        ];
-        let rows = [
-            student("7", "", ""),
-            student("Two@example.edu", "Another Name", "Two@example.edu"),
-            student("Three, Student", "Three, Student", ""),
-            student("s5", "Student Four", ""),
-        ];
-        assert_eq!(pair(&rows, &known), [Some(0), Some(1), Some(2), None]);
-    }
-
-    #[test]
-    fn an_address_that_two_students_share_matches_neither() {
-        let known = [
-            student("s1", "", "none@example.edu"),
-            student("s2", "", "none@example.edu"),
-        ];
-        assert_eq!(
-            pair(&[student("s3", "", "none@example.edu")], &known),
-            [None]
-        );
     }
 }

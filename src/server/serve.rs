@@ -9,11 +9,13 @@ use rjudge_problem::catalogue::ProblemFile;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use super::common::moment::Moment;
 use super::data_folder::DataFolder;
 use super::error::{Context, Error, Result};
 use super::jobs::engine_thread::{EngineSettings, EngineThread};
 use super::jobs::local_workers::LocalWorkers;
 use super::jobs::queue::Queue;
+use super::jobs::repair;
 use super::jobs::worker_pool::{self, Places};
 use super::monitoring::health::BrokerState;
 use super::monitoring::metrics::Metrics;
@@ -171,12 +173,21 @@ pub async fn serve(
     let answering = async {
         stop.run_until_cancelled(tokio::time::timeout(FIRST_READING, read_once.cancelled()))
             .await;
+        if let Err(error) = app.publisher.make_up_for_downtime().await {
+            tracing::error!(?error, "cannot give exams the time of the last outage back");
+        }
         tracing::info!(%address, data = %data.path().display(), "listening");
         greet(Greeting {
             url,
             first_instructor_link,
         });
-        web::listen(listener, app.clone(), stop.clone()).await;
+        tokio::join!(
+            web::listen(listener, app.clone(), stop.clone()),
+            stop.run_until_cancelled(app.publisher.keep_heartbeat())
+        );
+        if let Err(error) = store.set_heartbeat(Moment::now()).await {
+            tracing::warn!(?error, "cannot store the heartbeat");
+        }
     };
     let judging = async {
         if let Some((client, name)) = &broker {
@@ -208,6 +219,7 @@ pub async fn serve(
         answering,
         stop.run_until_cancelled(watching),
         stop.run_until_cancelled(queue.watch_for_stalls()),
+        stop.run_until_cancelled(repair::watch(&queue, &running.engine)),
         stop.run_until_cancelled(keep_grades_settled(&app.publisher)),
         stop.run_until_cancelled(outbox.run(&store, &app.publisher, services)),
         stop.run_until_cancelled(tidy(&store))

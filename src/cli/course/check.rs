@@ -197,18 +197,14 @@ impl Args {
             time.map(|time| time.timestamp())
                 .map_err(|why| Failed::Usage(format!("--submitted-at {text}: {why}")))
         });
-        // A group has the longest extension of any member.
-        let members = record
+        let members: Vec<Student> = record
             .iter()
             .flat_map(Record::students)
-            .chain(self.student.as_deref().map(Student::new));
-        let mut submission = Submission::at(
-            &self.dir,
-            members
-                .max_by_key(|it| schedule.due_for(it))
-                .unwrap_or_default(),
-        )?;
-        submission.extension = schedule.extension_for(&submission.student);
+            .chain(self.student.as_deref().map(Student::new))
+            .collect();
+        let mut submission =
+            Submission::at(&self.dir, members.last().cloned().unwrap_or_default())?;
+        submission.extension = schedule.extension_of(&members);
         submission.stated_time = stated
             .transpose()?
             .or(record.and_then(|record| record.time()));

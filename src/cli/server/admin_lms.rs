@@ -68,10 +68,10 @@ pub struct PlatformArgs {
     /// Another site of the LMS that takes grades, such as a school's own Canvas; may be repeated
     #[arg(long, value_name = "URL")]
     service_url: Vec<Address>,
-    /// The only deployment that may launch; by default that of the first instructor who launches
+    /// The only deployment that may launch; by default that which an instructor accepts on the LMS page
     #[arg(long, value_name = "ID")]
     deployment_id: Option<String>,
-    /// The only course that may launch; by default that of the first instructor who launches
+    /// The only course that may launch; by default that which an instructor accepts on the LMS page
     #[arg(long, value_name = "ID")]
     context: Option<String>,
 }
@@ -109,7 +109,6 @@ impl PlatformArgs {
             service_urls: Sites::of(&self.service_url),
             deployment_id: self.deployment_id.clone(),
             context_id: self.context.clone(),
-            needs_approval: false,
         }
     }
 }
@@ -144,11 +143,11 @@ fn record(platform: &Platform) -> Value {
 }
 
 async fn add_platform(store: &Store, args: &PlatformArgs) -> Result<Answer, Failed> {
-    let platform = store.register_platform(&args.registration()).await?;
+    let platform = store.register_platform(None, &args.registration()).await?;
     if platform.registration.context_id.is_none() {
         output::note(
-            "The first instructor who launches from this LMS connects their course, and sees every \
-             hidden test. Launch from yours now, or name it with --context.",
+            "No course is connected yet. Launch from yours, and accept it on the judge's LMS page, \
+             or name it with --context.",
         );
     }
     let text = format!(
@@ -182,7 +181,7 @@ async fn remove_platform(store: &Store, number: &str) -> Result<Answer, Failed> 
             "there is no platform `{number}`; `rjudge admin platforms` lists them"
         ))
     })?;
-    store.remove_platform(platform.id).await?;
+    store.remove_platform(None, platform.id).await?;
     let text = format!("Removed {}\n", inert_line(platform.name()));
     Ok((text, record(platform)))
 }
@@ -209,6 +208,12 @@ async fn sync(store: &Store) -> Result<Answer, Failed> {
             counted(changes.new_roles.len(), "changed role"),
             changes.left.len(),
         );
+        if !changes.unclear.is_empty() {
+            let ids = inert_line(&changes.unclear.join(", "));
+            text += &format!(
+                "Left out, as their student id has another login or several accounts: {ids}\n"
+            );
+        }
         records.push(json!(changes));
     }
     Ok((text, records.into()))
@@ -225,18 +230,18 @@ impl Action {
             Self::SyncRoster => sync(&open().await?).await,
             Self::SetProvider(args) => {
                 let provider = args.provider()?;
-                oidc::register(&create().await?, provider).await?;
+                oidc::register(&create().await?, None, provider).await?;
                 let path = oidc::CALLBACK_PATH;
                 let text = format!("Single sign-on is on. Its redirect path is {path}\n");
                 Ok((text, json!({ "redirect_path": path })))
             }
             Self::RemoveProvider => {
-                open().await?.set_provider(None).await?;
+                open().await?.set_provider(None, None).await?;
                 Ok(("Single sign-on is off\n".into(), json!({})))
             }
             Self::StudentPasswords { switch } => {
                 let are_on = *switch == Switch::On;
-                open().await?.set_student_passwords(are_on).await?;
+                open().await?.set_student_passwords(None, are_on).await?;
                 let word = if are_on { "on" } else { "off" };
                 let text = format!("Students' passwords are {word}\n");
                 Ok((text, json!({ "student_passwords": are_on })))

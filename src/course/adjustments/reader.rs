@@ -19,7 +19,7 @@ pub struct AdjustmentReader<'a> {
     assignment: &'a Assignment,
     problems: ProblemNames,
     students: Vec<&'a Student>,
-    directory: Directory<'a>,
+    directory: Directory,
 }
 
 impl<'a> AdjustmentReader<'a> {
@@ -42,7 +42,7 @@ impl<'a> AdjustmentReader<'a> {
             spreadsheet::check_not_rounded(name)?;
             return Err(format!(
                 "there is no student `{short}`; {}",
-                self.directory.suggest(&short)
+                Directory::suggest(self.students.iter().copied(), &short)
             )
             .into());
         };

@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 
-use rjudge_base::{Mistake, shorten};
+use rjudge_base::Mistake;
 use rjudge_problem::catalogue;
 
-use crate::grading::{Adjustment, Points, folded};
+use crate::grading::{Adjustment, Points, read_number};
 use crate::spreadsheet::{self, Header, Record};
 
 pub const HEADER: &str = "student,problem,points,change,comment";
 /// A message quotes this much of a cell.
 pub const MAX_QUOTED_CHARS: usize = 200;
-const MAX_POINTS: f64 = 1e6;
 const MAX_COMMENT_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +102,7 @@ impl Table {
     }
 
     pub fn adjustment(&self, record: &Record) -> Result<Adjustment, Mistake> {
-        let points = number(self.cell(record, Column::Points))?;
+        let points = read_number(self.cell(record, Column::Points))?;
         if points.is_some_and(|points| points < Points::ZERO) {
             return Err("`points` cannot be negative; put a deduction under `change`".into());
         }
@@ -116,61 +115,8 @@ impl Table {
         }
         Ok(Adjustment {
             points,
-            change: number(self.cell(record, Column::Change))?,
+            change: read_number(self.cell(record, Column::Change))?,
             comment: comment.to_owned(),
         })
-    }
-}
-
-/// Reads a number as a spreadsheet writes it, such as `-1.5`, `−1,5` or `(1.5)`.
-fn number(cell: &str) -> Result<Option<Points>, Mistake> {
-    let plain = folded(cell).replace(['−', '–'], "-").replace(' ', "");
-    if ["", "-"].contains(&plain.as_str()) {
-        return Ok(None);
-    }
-    let in_brackets = plain
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'));
-    let plain = match in_brackets.or(plain.strip_suffix('-')) {
-        Some(amount) => format!("-{amount}"),
-        None => plain,
-    };
-    let cell = shorten(cell, MAX_QUOTED_CHARS);
-    if plain
-        .split_once(',')
-        .is_some_and(|(_, decimals)| decimals.len() == 3)
-    {
-        return Err(format!(
-            "`{cell}` could have thousands or decimals; write it with a point, as in 7.25"
-        )
-        .into());
-    }
-    match plain.replace(',', ".").parse::<f64>() {
-        Ok(value) if value.abs() <= MAX_POINTS => Ok(Some(Points::from(value))),
-        _ => Err(format!("`{cell}` is not a number of points; write one such as 7 or -1.5").into()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_number_is_read_however_it_is_spelled_unless_that_is_unclear() {
-        for cell in [
-            "-1.5",
-            "-1,5",
-            "−1,50",
-            "- 1.5",
-            "(1.50)",
-            "1.5-",
-            "－１．５",
-            "-1.5E+00",
-        ] {
-            assert_eq!(number(cell), Ok(Some(Points::from(-1.5))), "{cell}");
-        }
-        for cell in ["1,500", "50%", "7/10", "NaN", "inf", "1e9", "1.5.0"] {
-            assert!(number(cell).is_err(), "{cell}");
-        }
     }
 }

@@ -1,14 +1,12 @@
 //! Turns one student's reports into marks.
 
 use rjudge_engine::report::Report;
-use rjudge_problem::Verdict;
 
 use super::jobs::Faults;
 use super::planning::{Plan, PlannedSolution};
 use super::settings::Grading;
 use crate::grading::results::StudentResult;
-use crate::grading::{Candidate, Mark, Note, Outcome, Points, Task, counting};
-use crate::judging::Assessed;
+use crate::grading::{Candidate, Mark, Note, Outcome, Task, counting};
 use crate::outputs::Outputs;
 
 /// The solution that counts for one problem.
@@ -16,20 +14,6 @@ pub struct Counted {
     pub entry: PlannedSolution,
     /// This is `None` if the judge failed.
     pub report: Option<Report>,
-}
-
-/// Says so if the judge's own limits may be why a solution earns nothing.
-fn doubt_zero(task: &Task, entry: &PlannedSolution, assessed: &Assessed) -> Option<Note> {
-    let failed_to_compile = assessed.report.verdict == Verdict::CompileError;
-    let obstacle = assessed
-        .obstacle
-        .or(entry.obstacle.filter(|_| failed_to_compile))?;
-    let earned = task.points.times(Outcome::of(&assessed.report)?.share);
-    let why = format!(
-        "it earns nothing for {}, perhaps because {obstacle}",
-        task.problem.id()
-    );
-    (earned == Points::ZERO).then(|| Note::review(&entry.file, why))
 }
 
 fn mark_one(
@@ -66,10 +50,7 @@ fn mark_one(
         notes.push(Note::routine(&entry.file, why));
     }
     let mark = match &assessed {
-        Some(assessed) => {
-            notes.extend(doubt_zero(task, &entry, assessed));
-            Mark::graded(task, &assessed.report, entry.timing.late)
-        }
+        Some(assessed) => Mark::graded(task, &assessed.report, entry.timing.late),
         None => {
             let lost = "its report was lost from the output folder";
             Mark::ungraded(task, faults.get(&entry.key).map_or(lost, String::as_str))
@@ -81,6 +62,13 @@ fn mark_one(
         submitted_at: entry.timing.submitted_at,
         ..mark
     };
+    notes.extend(
+        mark.doubt(
+            assessed
+                .as_ref()
+                .and_then(|it| it.obstacle_or(entry.obstacle)),
+        ),
+    );
     let report = assessed
         .map(|assessed| assessed.report)
         .filter(|_| mark.judged.is_some());

@@ -10,9 +10,8 @@ use rjudge_problem::submission::Source;
 use super::settings::Grading;
 use super::spool::{Spool, Spooled};
 use crate::grading::results::Results;
-use crate::grading::{Lateness, Note, Percent, Student, TaskId, WorksheetTime};
+use crate::grading::{Lateness, Note, Obstacle, Percent, Student, TaskId, WorksheetTime};
 use crate::intake::Submission;
-use crate::judging::Obstacle;
 use crate::matching::{Matched, Solution, match_files};
 use crate::outputs::Outputs;
 use crate::timing::{Clock, Timing};
@@ -81,16 +80,6 @@ impl Workload {
             self.jobs.push(Job { key, task, source });
         }
         Ok(spooled)
-    }
-}
-
-fn obstacle(matched: &Matched, solution: &Solution) -> Option<Obstacle> {
-    if matched.files[solution.file.0].is_pasted {
-        Some(Obstacle::Pasted)
-    } else if matched.needs_cargo {
-        Some(Obstacle::NeedsCargo)
-    } else {
-        None
     }
 }
 
@@ -167,7 +156,7 @@ impl Grading<'_> {
                             hash: source.hash(),
                             source: work.add(key, task, source, outputs)?,
                             timing,
-                            obstacle: obstacle(&matched, solution),
+                            obstacle: matched.obstacle(solution),
                         });
                     }
                 }

@@ -18,7 +18,8 @@ pub fn grant(class: &mut Class, schedule: &Schedule) {
             let mut why = format!("the extension for `{name}` fits no student");
             mistakes += 1;
             if mistakes <= MAX_SUGGESTED {
-                why = format!("{why}; {}", directory.suggest(name));
+                let students = class.submissions.iter().map(|it| &it.student);
+                why = format!("{why}; {}", Directory::suggest(students, name));
             }
             class.notes.push(Note::review("", why));
             continue;

@@ -9,3 +9,4 @@ mod stated_times;
 mod teams;
 
 pub use joining::enrol;
+pub use pairing::pair_accounts;

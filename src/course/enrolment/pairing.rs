@@ -1,9 +1,9 @@
-//! Decides which row of the roster each hand-in belongs to.
+//! Decides which row of a roster belongs to each hand-in, or to each account of a server.
 
 use std::collections::{BTreeMap, HashMap};
 
 use super::identity::{Agreement, agreement, name_orders, name_words};
-use crate::grading::{Note, Student, folded, unpadded};
+use crate::grading::{Note, Student, folded, loose, unpadded};
 use crate::intake::Submission;
 use crate::roster::Row;
 use crate::sole_match::agreed;
@@ -134,12 +134,13 @@ pub fn endings(name: &str) -> Vec<String> {
         .collect()
 }
 
+fn differ(a: &Option<String>, b: &Option<String>) -> bool {
+    a.as_ref()
+        .zip(b.as_ref())
+        .is_some_and(|(a, b)| unpadded(a) != unpadded(b))
+}
+
 fn contradict(handed_in: &Student, listed: &Student) -> bool {
-    let differ = |a: &Option<String>, b: &Option<String>| {
-        a.as_ref()
-            .zip(b.as_ref())
-            .is_some_and(|(a, b)| unpadded(a) != unpadded(b))
-    };
     // Moodle numbers teams and participants apart, so a team's number may be a stranger's too.
     let is_strangers_number = handed_in.moodle_id.is_some()
         && listed.moodle_id.is_some()
@@ -150,44 +151,152 @@ fn contradict(handed_in: &Student, listed: &Student) -> bool {
         || (differ(&handed_in.sis_id, &listed.sis_id) && differ(&handed_in.email, &listed.email))
 }
 
-/// Returns the position of each submission's row.
-///
-/// A pair is made only where neither side has another match of the same kind.
-pub fn pair(submissions: &[Submission], rows: &[Row], notes: &mut Vec<Note>) -> Vec<Option<usize>> {
-    let mut pairs = vec![None; submissions.len()];
-    let mut taken = vec![false; rows.len()];
-    for way in WAYS {
+/// Pairs the members of two lists, in rounds that go from the surest way to the least sure.
+struct Pairs {
+    /// For each member of the left list, the position of its partner in the right one.
+    partners: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+}
+
+impl Pairs {
+    fn new(left: usize, right: usize) -> Self {
+        Self {
+            partners: vec![None; left],
+            is_taken: vec![false; right],
+        }
+    }
+
+    /// Pairs those who are still alone and have a key in common, and returns the new pairs. A pair
+    /// is made only where neither side has another match in this round.
+    fn round(
+        &mut self,
+        left_keys: impl Fn(usize) -> Vec<String>,
+        right_keys: impl Fn(usize) -> Vec<String>,
+        may_pair: impl Fn(usize, usize) -> bool,
+    ) -> Vec<(usize, usize)> {
         let mut by_key = HashMap::<String, Vec<usize>>::new();
-        for (at, row) in rows.iter().enumerate().filter(|(at, _)| !taken[*at]) {
-            for key in (way.of_row)(row) {
-                by_key.entry(key).or_default().push(at);
+        for right in (0..self.is_taken.len()).filter(|right| !self.is_taken[*right]) {
+            for key in right_keys(right) {
+                by_key.entry(key).or_default().push(right);
             }
         }
         let mut claims = BTreeMap::<usize, Vec<usize>>::new();
-        let unpaired = submissions
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| pairs[*at].is_none());
-        for (at, Submission { student, .. }) in unpaired {
-            let keys = (way.of_hand_in)(student);
+        for left in (0..self.partners.len()).filter(|left| self.partners[*left].is_none()) {
+            let keys = left_keys(left);
             let found = keys.iter().filter_map(|key| by_key.get(key)).flatten();
-            let found = found.filter(|row| !contradict(student, &rows[**row].student));
-            if let Some(row) = agreed(found) {
-                claims.entry(*row).or_default().push(at);
+            if let Some(right) = agreed(found.filter(|right| may_pair(left, **right))) {
+                claims.entry(*right).or_default().push(left);
             }
         }
-        for (row, claimants) in claims {
-            let [at] = claimants[..] else { continue };
-            pairs[at] = Some(row);
-            taken[row] = true;
-            if way.is_guess {
-                let why = format!(
-                    "{} is taken to be {}, on line {} of the roster",
-                    submissions[at].student.id, rows[row].student.id, rows[row].line
-                );
-                notes.push(Note::routine("", why));
-            }
+        let mut made = Vec::new();
+        for (right, claimants) in claims {
+            let [left] = claimants[..] else { continue };
+            self.partners[left] = Some(right);
+            self.is_taken[right] = true;
+            made.push((left, right));
+        }
+        made
+    }
+}
+
+/// Returns the position of each submission's row.
+pub fn pair(submissions: &[Submission], rows: &[Row], notes: &mut Vec<Note>) -> Vec<Option<usize>> {
+    let mut pairs = Pairs::new(submissions.len(), rows.len());
+    for way in WAYS {
+        let made = pairs.round(
+            |at| (way.of_hand_in)(&submissions[at].student),
+            |row| (way.of_row)(&rows[row]),
+            |at, row| !contradict(&submissions[at].student, &rows[row].student),
+        );
+        for (at, row) in made.into_iter().filter(|_| way.is_guess) {
+            let why = format!(
+                "{} is taken to be {}, on line {} of the roster",
+                submissions[at].student.id, rows[row].student.id, rows[row].line
+            );
+            notes.push(Note::routine("", why));
         }
     }
-    pairs
+    pairs.partners
+}
+
+/// Returns the position of each row's account.
+///
+/// An account gives access to a student's work, so fewer guesses are made than for a hand-in.
+/// Moodle's number is not used, as it holds for one assignment only.
+pub fn pair_accounts(rows: &[Student], accounts: &[Student]) -> Vec<Option<usize>> {
+    let mut pairs = Pairs::new(rows.len(), accounts.len());
+    let mut round = |keys: fn(&Student) -> Vec<String>,
+                     may_pair: fn(&Student, &Student) -> bool| {
+        pairs.round(
+            |row| keys(&rows[row]),
+            |account| keys(&accounts[account]),
+            |row, account| may_pair(&rows[row], &accounts[account]),
+        );
+    };
+    let numbers_agree = |row: &Student, account: &Student| {
+        !differ(&row.sis_id, &account.sis_id) && !differ(&row.canvas_id, &account.canvas_id)
+    };
+    round(|student| vec![folded(&student.id.0)], |_, _| true);
+    round(canvas_id, numbers_agree);
+    round(handles_but_name, numbers_agree);
+    // Two students who both have an id or an address are not one for having the same name.
+    round(
+        |student| Vec::from_iter(student.name.as_deref().map(loose)),
+        |row, account| handles_but_name(row).is_empty() || handles_but_name(account).is_empty(),
+    );
+    pairs.partners
+}
+
+/// A roster without ids gives each student their name as an id, and that is no handle.
+fn handles_but_name(student: &Student) -> Vec<String> {
+    let name = student.name.as_deref().map(folded);
+    let mut handles = unpadded_handles(student);
+    handles.retain(|handle| Some(handle) != name.as_ref());
+    handles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn student(id: &str, name: &str, email: &str) -> Student {
+        let cell = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        Student {
+            name: cell(name),
+            email: cell(email),
+            ..Student::new(id)
+        }
+    }
+
+    #[test]
+    fn a_row_finds_its_account_by_id_or_email_and_by_name_only_without_either() {
+        let known = [
+            student("007", "Student One", "one@example.edu"),
+            student("s2", "Student Two", "two@example.edu"),
+            student("s3", "Student Three", ""),
+            student("s4", "Student Four", ""),
+        ];
+        let rows = [
+            student("7", "", ""),
+            student("Two@example.edu", "Another Name", "Two@example.edu"),
+            student("Three, Student", "Three, Student", ""),
+            student("s5", "Student Four", ""),
+        ];
+        assert_eq!(
+            pair_accounts(&rows, &known),
+            [Some(0), Some(1), Some(2), None]
+        );
+    }
+
+    #[test]
+    fn an_address_that_two_students_share_matches_neither() {
+        let known = [
+            student("s1", "", "none@example.edu"),
+            student("s2", "", "none@example.edu"),
+        ];
+        assert_eq!(
+            pair_accounts(&[student("s3", "", "none@example.edu")], &known),
+            [None]
+        );
+    }
 }

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::adjustment::{Adjusted, Adjustment};
-use super::note::Note;
-use super::points::Points;
+use super::adjustment::Adjustment;
 use super::results::{ProblemSummary, StudentResult};
 use super::student::StudentId;
 
@@ -40,27 +38,8 @@ impl Adjustments {
             let source_hash = first_made
                 .map_or(&mark.source_hash, |it| &it.source_hash)
                 .clone();
-            let before = mark.points;
-            mark.points = adjustment.applied_to(before);
-            if source_hash != mark.source_hash {
-                let why = format!(
-                    "the work on {} has changed since its adjustment was made, which still applies",
-                    problem.id
-                );
-                result.notes.push(Note::review("", why));
-            }
-            if mark.points.unwrap_or(Points::ZERO) > problem.points {
-                let why = format!(
-                    "the adjustment gives {} more than its {} points",
-                    problem.id, problem.points
-                );
-                result.notes.push(Note::review("", why));
-            }
-            mark.adjusted = Some(Box::new(Adjusted {
-                adjustment: adjustment.clone(),
-                before,
-                source_hash,
-            }));
+            let notes = mark.adjust(adjustment.clone(), source_hash, problem.points);
+            result.notes.extend(notes);
         }
         result.total = result.marks.iter().map(|mark| mark.points).sum();
     }

@@ -51,6 +51,18 @@ pub struct Task {
 pub struct TaskId(pub usize);
 
 impl Assignment {
+    /// Whether it has a condition of an exam, or is open for no more than a day.
+    pub fn is_exam(&self) -> bool {
+        let times = self.schedule.opens.zip(self.schedule.closes);
+        let is_short = times.is_some_and(|(opens, closes)| {
+            closes.duration_since(opens) <= SignedDuration::from_hours(24)
+        });
+        is_short
+            || self.conditions.duration.is_some()
+            || self.conditions.attempts.is_some()
+            || self.conditions.feedback == Feedback::Examples
+    }
+
     pub fn points(&self) -> Points {
         self.tasks.iter().map(|task| task.points).sum()
     }

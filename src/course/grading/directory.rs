@@ -22,12 +22,15 @@ pub enum Fit {
     Loose,
 }
 
-pub struct Directory<'a> {
-    students: Vec<&'a Student>,
+/// The one rule by which `grade`, `check` and the server find a student by a name.
+#[derive(Default)]
+pub struct Directory {
+    count: usize,
     positions: HashMap<(Fit, String), Vec<usize>>,
 }
 
-fn loose(name: &str) -> String {
+/// Any name that fits a student is the same as one of theirs in this form.
+pub fn loose(name: &str) -> String {
     sorted_words(&unpadded(name))
 }
 
@@ -41,29 +44,36 @@ pub fn sorted_words(name: &str) -> String {
     words.join(" ")
 }
 
-impl<'a> Directory<'a> {
-    pub fn of(students: impl IntoIterator<Item = &'a Student>) -> Self {
-        let students: Vec<&Student> = students.into_iter().collect();
-        let mut positions = HashMap::<_, Vec<usize>>::new();
-        for (position, student) in students.iter().enumerate() {
-            let names = student
-                .names()
-                .flat_map(|name| [(Fit::OtherName, folded(name)), (Fit::Loose, loose(name))]);
-            let group = student
-                .group
-                .iter()
-                .map(|group| (Fit::Group, folded(group)));
-            for key in names.chain(group).chain([(Fit::Id, student.id.0.clone())]) {
-                let known = positions.entry(key).or_default();
-                if known.last() != Some(&position) {
-                    known.push(position);
-                }
+impl Directory {
+    pub fn of<'a>(students: impl IntoIterator<Item = &'a Student>) -> Self {
+        let mut directory = Self::default();
+        for student in students {
+            directory.add(student, []);
+        }
+        directory
+    }
+
+    /// Gives `student` the next position. They also answer to their `former_names`.
+    pub fn add<'a>(
+        &mut self,
+        student: &'a Student,
+        former_names: impl IntoIterator<Item = &'a str>,
+    ) {
+        let names = student
+            .names()
+            .chain(former_names)
+            .flat_map(|name| [(Fit::OtherName, folded(name)), (Fit::Loose, loose(name))]);
+        let group = student
+            .group
+            .iter()
+            .map(|group| (Fit::Group, folded(group)));
+        for key in names.chain(group).chain([(Fit::Id, student.id.0.clone())]) {
+            let known = self.positions.entry(key).or_default();
+            if known.last() != Some(&self.count) {
+                known.push(self.count);
             }
         }
-        Self {
-            students,
-            positions,
-        }
+        self.count += 1;
     }
 
     /// Returns the positions of the students that `name` fits best, of whom there is at least one.
@@ -78,18 +88,18 @@ impl<'a> Directory<'a> {
             .find_map(|key| Some((key.0, self.positions.get(key)?.as_slice())))
     }
 
-    /// Says what to write instead of `name`, which fits nobody.
-    pub fn suggest(&self, name: &str) -> String {
+    /// Says what to write instead of `name`, which fits none of `students`.
+    pub fn suggest<'a>(students: impl IntoIterator<Item = &'a Student>, name: &str) -> String {
         let wanted = folded(&shorten(name, MAX_COMPARED_CHARS));
         let likeness =
             |known: &str| strsim::normalized_damerau_levenshtein(&wanted, &folded(known));
-        let best_name = |student: &&'a Student| {
+        let best_name = |student: &'a Student| {
             let names = student.names().chain(student.group.as_deref());
             names
                 .map(|known| (likeness(known), known))
                 .max_by(|a, b| a.0.total_cmp(&b.0))
         };
-        let mut nearest: Vec<(f64, &str)> = self.students.iter().filter_map(best_name).collect();
+        let mut nearest: Vec<(f64, &str)> = students.into_iter().filter_map(best_name).collect();
         nearest.retain(|(likeness, _)| *likeness >= MIN_LIKENESS);
         nearest.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         nearest.dedup();

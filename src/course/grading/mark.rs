@@ -10,6 +10,8 @@ use super::adjustment::{Adjusted, Adjustment};
 use super::assignment::Task;
 use super::candidate::{Candidate, Outcome};
 use super::failed_tests::FailedTests;
+use super::note::Note;
+use super::obstacle::Obstacle;
 use super::points::{PENDING, Points, shown};
 use super::schedule::Lateness;
 
@@ -163,6 +165,46 @@ impl Mark {
         mark
     }
 
+    /// Says so if `obstacle` may be why the work earns nothing.
+    pub fn doubt(&self, obstacle: Option<Obstacle>) -> Option<Note> {
+        let why = format!(
+            "it earns nothing for {}, perhaps because {}",
+            self.problem, obstacle?
+        );
+        let file = self.file.as_deref().unwrap_or("");
+        (self.judged.as_ref()?.earned == Points::ZERO).then(|| Note::review(file, why))
+    }
+
+    /// Applies `adjustment`, which was made to the source with the hash `made_to`. Returns what
+    /// the instructor should review.
+    pub fn adjust(
+        &mut self,
+        adjustment: Adjustment,
+        made_to: Option<String>,
+        worth: Points,
+    ) -> Vec<Note> {
+        let before = self.points;
+        self.points = adjustment.applied_to(before);
+        let problem = &self.problem;
+        let mut notes = Vec::new();
+        if made_to != self.source_hash {
+            let why = format!(
+                "the work on {problem} has changed since its adjustment was made, which still applies"
+            );
+            notes.push(Note::review("", why));
+        }
+        if self.points.unwrap_or(Points::ZERO) > worth {
+            let why = format!("the adjustment gives {problem} more than its {worth} points");
+            notes.push(Note::review("", why));
+        }
+        self.adjusted = Some(Box::new(Adjusted {
+            adjustment,
+            before,
+            source_hash: made_to,
+        }));
+        notes
+    }
+
     pub fn adjustment(&self) -> Option<&Adjustment> {
         self.adjusted.as_ref().map(|adjusted| &adjusted.adjustment)
     }
@@ -177,6 +219,11 @@ impl Mark {
     /// Says in a few words how it went, such as "wrong answer", "missing" or "ungraded".
     pub fn outcome(&self) -> String {
         match (&self.judged, self.status) {
+            (Some(judged), _)
+                if judged.verdict == Verdict::CompileError && judged.earned > Points::ZERO =>
+            {
+                human::TESTS_DO_NOT_COMPILE.to_owned()
+            }
             (Some(judged), _) => human::words(judged.verdict),
             (None, Status::Missing) => "missing".to_owned(),
             (None, _) if self.pending => PENDING.to_owned(),

@@ -3,7 +3,13 @@
 use std::fmt;
 use std::ops::Add;
 
+use rjudge_base::{Mistake, shorten};
 use serde::{Deserialize, Serialize};
+
+use super::student::folded;
+
+const MAX_POINTS: f64 = 1e6;
+const MAX_QUOTED_CHARS: usize = 200;
 
 /// Points are counted in hundredths, so that a total is exactly the sum of the cells beside it.
 #[derive(
@@ -45,6 +51,36 @@ pub const PENDING: &str = "pending";
 /// Writes a grade. A word stands for a missing one, so that a fault never reads as a zero.
 pub fn shown(points: Option<Points>) -> String {
     points.map_or_else(|| "ungraded".to_owned(), |points| points.to_string())
+}
+
+/// Reads a number as a spreadsheet writes it, such as `-1.5`, `−1,5` or `(1.5)`. An empty cell
+/// gives `None`.
+pub fn read_number(cell: &str) -> Result<Option<Points>, Mistake> {
+    let plain = folded(cell).replace(['−', '–'], "-").replace(' ', "");
+    if ["", "-"].contains(&plain.as_str()) {
+        return Ok(None);
+    }
+    let in_brackets = plain
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let plain = match in_brackets.or(plain.strip_suffix('-')) {
+        Some(amount) => format!("-{amount}"),
+        None => plain,
+    };
+    let cell = shorten(cell, MAX_QUOTED_CHARS);
+    if plain
+        .split_once(',')
+        .is_some_and(|(_, decimals)| decimals.len() == 3)
+    {
+        return Err(format!(
+            "`{cell}` could have thousands or decimals; write it with a point, as in 7.25"
+        )
+        .into());
+    }
+    match plain.replace(',', ".").parse::<f64>() {
+        Ok(value) if value.abs() <= MAX_POINTS => Ok(Some(Points::from(value))),
+        _ => Err(format!("`{cell}` is not a number; write one such as 7 or -1.5").into()),
+    }
 }
 
 impl From<f64> for Points {
@@ -95,5 +131,24 @@ mod tests {
             .map(|share| Points::from(10.0).times(share).to_string());
         assert_eq!(shown, ["0", "3.33", "7.5", "9.99", "10"]);
         assert_eq!((Points::from(0.1) + Points::from(0.2)).to_string(), "0.3");
+    }
+
+    #[test]
+    fn a_number_is_read_however_it_is_spelled_unless_that_is_unclear() {
+        for cell in [
+            "-1.5",
+            "-1,5",
+            "−1,50",
+            "- 1.5",
+            "(1.50)",
+            "1.5-",
+            "－１．５",
+            "-1.5E+00",
+        ] {
+            assert_eq!(read_number(cell), Ok(Some(Points::from(-1.5))), "{cell}");
+        }
+        for cell in ["1,500", "50%", "7/10", "NaN", "inf", "1e9", "1.5.0"] {
+            assert!(read_number(cell).is_err(), "{cell}");
+        }
     }
 }

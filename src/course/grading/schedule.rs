@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp, Unit, ZonedDateTime};
 use rjudge_base::counted;
 use serde::{Deserialize, Serialize};
 
+use super::directory::Directory;
 use super::points::Percent;
 use super::student::Student;
 
@@ -102,35 +103,29 @@ impl LatePolicy {
 }
 
 impl Schedule {
-    pub fn extension_for(&self, student: &Student) -> Option<Timestamp> {
+    /// The longest extension of any member of `team`, for when the rest of the class is not known.
+    pub fn extension_of(&self, team: &[Student]) -> Option<Timestamp> {
+        let directory = Directory::of(team);
         self.extensions
             .iter()
-            .filter(|it| student.answers_to(&it.student))
+            .filter(|it| directory.find(&it.student).is_some())
             .filter_map(|it| it.due)
             .max()
     }
 
-    pub fn due_for(&self, student: &Student) -> Option<Timestamp> {
-        self.extension_for(student).or(self.due)
-    }
-
-    /// Returns `None` for work that is on time.
-    pub fn lateness(&self, student: &Student, handed_in: Timestamp) -> Option<Lateness> {
-        self.lateness_with(self.extension_for(student), handed_in)
-    }
-
-    /// Does the same for a student whose extension, if any, is known already.
-    pub fn lateness_with(
-        &self,
-        extension: Option<Timestamp>,
-        handed_in: Timestamp,
-    ) -> Option<Lateness> {
+    /// Returns `None` for work that is on time. `extension` is the student's own due time.
+    pub fn lateness(&self, extension: Option<Timestamp>, handed_in: Timestamp) -> Option<Lateness> {
         let due = extension.or(self.due)?;
         if let Some(closes) = self.closes_with(extension)
             && handed_in > closes
         {
             return Some(Lateness::after_closing(self.days_begun(due, handed_in)));
         }
+        self.lateness_past(due, handed_in)
+    }
+
+    /// Does the same for a student's own `due` time, for work that is known to be before closing.
+    pub fn lateness_past(&self, due: Timestamp, handed_in: Timestamp) -> Option<Lateness> {
         let limit = due.checked_add(self.late.grace).ok()?;
         (handed_in > limit).then(|| self.late.after(self.days_begun(limit, handed_in)))
     }
@@ -222,7 +217,7 @@ mod tests {
 
     fn penalty(student: &str, time: Timestamp) -> f64 {
         schedule()
-            .lateness(&Student::new(student), time)
+            .lateness(schedule().extension_of(&[Student::new(student)]), time)
             .map_or(0.0, |late| late.penalty.0)
     }
 
@@ -249,7 +244,7 @@ mod tests {
             ..schedule()
         };
         let penalty = |student, time| {
-            let late = schedule.lateness(&Student::new(student), at(time));
+            let late = schedule.lateness(schedule.extension_of(&[Student::new(student)]), at(time));
             late.map(|late| (late.penalty.0, late.closed))
         };
         assert_eq!(penalty("student-1", "2026-10-31 23:05"), None);

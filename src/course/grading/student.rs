@@ -55,6 +55,16 @@ pub fn unpadded(id: &str) -> String {
     }
 }
 
+/// Returns `id`, unless it is missing or is `known` with fewer leading zeros.
+fn padded(id: Option<String>, known: Option<String>) -> Option<String> {
+    match (id, known) {
+        (Some(id), Some(known)) if known.len() > id.len() && unpadded(&id) == unpadded(&known) => {
+            Some(known)
+        }
+        (id, known) => id.or(known),
+    }
+}
+
 impl Student {
     pub fn new(id: &str) -> Self {
         Self {
@@ -83,14 +93,15 @@ impl Student {
         self.names().any(|known| folded(known) == wanted)
     }
 
-    /// Fills in what is not known of this student from `other`.
+    /// Fills in what is not known of this student from `other`. A number keeps the leading zeros
+    /// that it has in `other`, because a spreadsheet takes them off unasked.
     pub fn or(self, other: Self) -> Self {
         Self {
             id: self.id,
             name: self.name.or(other.name),
-            login: self.login.or(other.login),
+            login: padded(self.login, other.login),
             email: self.email.or(other.email),
-            sis_id: self.sis_id.or(other.sis_id),
+            sis_id: padded(self.sis_id, other.sis_id),
             canvas_id: self.canvas_id.or(other.canvas_id),
             moodle_id: self.moodle_id.or(other.moodle_id),
             section: self.section.or(other.section),

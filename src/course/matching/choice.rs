@@ -184,7 +184,7 @@ impl Matcher<'_> {
         let late = if self.submission.stated_time.is_some() {
             None
         } else if let Some(time) = attempt.time {
-            schedule.lateness_with(extension, time)
+            schedule.lateness(extension, time)
         } else if attempt.is_flagged_late == Some(true) {
             schedule.flagged_lateness(extension)
         } else {

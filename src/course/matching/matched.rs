@@ -7,7 +7,7 @@ use rjudge_problem::HELPER_FOLDER;
 
 use super::crates;
 use super::matcher::{Matcher, Solution};
-use crate::grading::{Level, Note, TaskId};
+use crate::grading::{Level, Note, Obstacle, TaskId};
 use crate::intake::files::{File, Files};
 use crate::intake::{Intake, Submission};
 
@@ -24,7 +24,20 @@ pub struct Matched {
     pub notes: Vec<Note>,
     /// Whether the project asks Cargo for something that the judge does not do, such as running a
     /// build script or fetching a dependency.
-    pub needs_cargo: bool,
+    needs_cargo: bool,
+}
+
+impl Matched {
+    /// What may be to blame if `solution` does not compile, as far as that is known before judging.
+    pub fn obstacle(&self, solution: &Solution) -> Option<Obstacle> {
+        if self.files[solution.file.0].is_pasted {
+            Some(Obstacle::Pasted)
+        } else if self.needs_cargo {
+            Some(Obstacle::NeedsCargo)
+        } else {
+            None
+        }
+    }
 }
 
 /// What `rjudge start` and Cargo put in a project beside the student's code. It needs no note.

@@ -14,7 +14,7 @@ pub use compiler::layout::{Area, FileNames};
 pub(crate) use compiler::platform::PLATFORM;
 pub use compiler::probe::BODY_MARK;
 pub(crate) use compiler::probe::{CLIPPY_SETTINGS, Probe};
-pub use compiler::rustc::prove_toolchain;
+pub use compiler::rustc::{check_toolchain, prove_toolchain};
 pub(crate) use compiler::sanitizer;
 pub use compiler::toolchain;
 pub(crate) use compiler::unit::Variant;

@@ -37,7 +37,7 @@ const PUBLIC_PATHS: &[&str] = &[
     "signature", "solutions.file", "solutions.name", "solutions.score",
     "solutions.verdict", "starter.file", "starter.source", "statement", "statement.*", "tags",
     "tests.files", "tests.group", "tests.inside", "tests.rust.file", "tests.show-names", "title",
-    "title.*", "types", "cases.count", "cases.total.*", "examples.answers", "examples.hide-input",
+    "title.*", "types", "practice", "cases.count", "cases.total.*", "examples.answers", "examples.hide-input",
     "tests.answers", "generate.size", "generate.style", "groups.test-points", "pictures",
     "build.sanitize", "crate.programs.*", "examples.repeat", "groups.limits.memory",
     "groups.limits.time", "limits.network", "limits.processes", "tests.repeat",

@@ -98,6 +98,9 @@ pub struct Spec {
     pub constant_answer: bool,
     /// Set to false to show students no counterexamples.
     pub counterexamples: Option<bool>,
+    /// Set to true to open the problem on a server although it is in no assignment, and to false to
+    /// close it there.
+    pub practice: Option<bool>,
     /// Set in a student's copy, so that reports say that the hidden tests were not run.
     #[serde(default)]
     pub examples_only: bool,

@@ -76,6 +76,7 @@ pub fn load(id: String, file: Source, folder: Folder) -> Loaded<Problem> {
             .transpose()?,
         solutions: solutions.collect::<Loaded<_>>()?,
         has_constant_answer: spec.constant_answer,
+        is_practice: spec.practice,
         allows_counterexamples: spec.counterexamples.unwrap_or(true),
         is_examples_only: spec.examples_only,
         rules: Rules::default(),

@@ -55,6 +55,8 @@ pub struct Problem {
     pub solutions: Vec<KnownSolution>,
     pub has_constant_answer: bool,
     pub allows_counterexamples: bool,
+    /// Whether a server opens it although it is in no assignment. `None` leaves that to the server.
+    pub is_practice: Option<bool>,
     /// Whether this is a student's copy, from which the hidden tests were left out.
     pub is_examples_only: bool,
     pub owned_files: OwnedFiles,

@@ -4,8 +4,8 @@ import { ask } from "./requests.js";
 import { showLocalTimes } from "./site.js";
 
 const JUDGING_PAUSE_MS = 3000;
-/** The staff may give more time during an exam. */
-const EXAM_PAUSE_MS = 60_000;
+/** The staff may announce something, correct the problem or give more time at any moment. */
+const PAUSE_MS = 10_000;
 const LAST_MINUTES_MS = 5 * 60_000;
 
 const bar = document.getElementById("standing");
@@ -33,31 +33,48 @@ function showClocks() {
  */
 function refreshLater(path, isWaiting) {
   const left = showClocks();
-  if (isWaiting) timer = setTimeout(refreshStanding, JUDGING_PAUSE_MS, path);
-  else if (left < Infinity) timer = setTimeout(refreshStanding, Math.min(left + 500, EXAM_PAUSE_MS), path);
+  timer = setTimeout(refreshStanding, isWaiting ? JUDGING_PAUSE_MS : Math.min(left + 500, PAUSE_MS), path);
 }
 
 /**
- * Asks again for as long as a submission is being judged or a clock runs.
+ * Replaces only the parts that have changed, so that focus and scrolling stay where they are.
+ * @param {string} html
+ */
+function redraw(html) {
+  const fresh = document.createElement("div");
+  fresh.innerHTML = html;
+  showLocalTimes(fresh);
+  const parts = [...fresh.children];
+  parts.forEach((part, position) => {
+    const old = bar.children[position];
+    if (!old) bar.append(part);
+    else if (!old.isEqualNode(part)) old.replaceWith(part);
+  });
+  while (bar.children.length > parts.length) bar.lastElementChild.remove();
+}
+
+/**
+ * Asks now, and then again for as long as the page is open.
  * @param {string} path The problem's address.
  */
 export async function refreshStanding(path) {
   const request = ++newest;
   clearTimeout(timer);
-  const reply = await ask(`${path}/standing`).catch((failure) => failure);
+  const reply = await ask(`${path}/standing?version=${bar.dataset.version}`).catch((failure) => failure);
   if (request !== newest) return;
   if (reply.text === undefined) {
-    if (reply.mayPass) refreshLater(path, true);
+    timer = setTimeout(refreshStanding, reply.mayPass ? JUDGING_PAUSE_MS : PAUSE_MS, path);
     return;
   }
-  bar.innerHTML = reply.text;
+  redraw(reply.text);
   drawn = Date.now();
-  showLocalTimes(bar);
   refreshLater(path, bar.querySelector("[data-pending]") !== null);
 }
 
 /** @param {string} path The problem's address. */
 export function watchStanding(path) {
   setInterval(showClocks, 250);
+  // A browser slows the timers of a hidden page.
+  document.addEventListener("visibilitychange", () => document.hidden || refreshStanding(path));
   refreshLater(path, false);
 }

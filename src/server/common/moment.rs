@@ -2,15 +2,24 @@
 
 use std::fmt;
 use std::ops::{Add, Sub};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
 pub const DAY: Duration = HOUR.saturating_mul(24);
 
+/// Tests set the server's clock through this file. It holds the milliseconds to add to the real time.
+static CLOCK_FILE: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| std::env::var_os("RJUDGE_CLOCK_FILE").map(PathBuf::from));
+
 /// Milliseconds since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type,
+)]
 #[sqlx(transparent)]
 pub struct Moment(i64);
 
@@ -42,11 +51,24 @@ impl Elapsed {
 
 impl Moment {
     pub fn now() -> Self {
-        Timestamp::now().into()
+        let real = Self::from(Timestamp::now());
+        let offset = CLOCK_FILE.as_ref().and_then(|file| {
+            std::fs::read_to_string(file)
+                .ok()?
+                .trim()
+                .parse::<i64>()
+                .ok()
+        });
+        Self(real.0.saturating_add(offset.unwrap_or(0)))
     }
 
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+
+    /// This is zero if `earlier` is in fact later.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(u64::try_from(self.0 - earlier.0).unwrap_or(0))
     }
 
     /// Formats the time for a reader whose time zone is not known.

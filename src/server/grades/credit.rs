@@ -59,7 +59,9 @@ fn credits_for(reader: &Term, work: &Work, submission: &Submission) -> Vec<Credi
         let best = standing.best.map(|best| best.id);
         let status = match (place, points.zip(best)) {
             (Err(why), _) => CreditStatus::Outside(why),
-            _ if reader.withholds(problem) => CreditStatus::Withheld,
+            _ if !reader.user.is_staff() && work.withholds(&sitting, problem) => {
+                CreditStatus::Withheld
+            }
             (_, Some((points, best))) if best == submission.id => CreditStatus::Counts(points),
             (_, Some((points, by))) => CreditStatus::Superseded { points, by },
             (_, None) => CreditStatus::Unjudged,

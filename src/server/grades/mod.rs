@@ -1,5 +1,6 @@
-//! Turns the stored submissions into grades, by the rules in [`crate::grading`].
+//! Turns the stored submissions into grades, by the rules in [`rjudge_course::grading`].
 
+mod consequences;
 mod credit;
 pub mod ledger;
 mod released;
@@ -8,8 +9,9 @@ mod similarity;
 mod standing;
 mod work;
 
+pub use consequences::{Consequences, Side};
 pub use credit::{Credit, CreditStatus, credits};
-pub use released::{ReleasedTotal, released_totals};
+pub use released::{Release, released_totals};
 pub use results::class_results;
 pub use standing::{Standing, Total};
 pub use work::Work;

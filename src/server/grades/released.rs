@@ -10,30 +10,40 @@ use crate::error::Result;
 use crate::published::catalogue::{Catalogue, LiveAssignment};
 use crate::store::{Store, User};
 
-pub struct ReleasedTotal {
-    pub points: Points,
-    pub most: Points,
-    /// When the newest of the submissions that count was handed in.
-    pub handed_in: Option<Moment>,
+#[derive(Clone, Copy)]
+pub enum Release {
+    Total {
+        points: Points,
+        /// When the newest of the submissions that count was handed in.
+        handed_in: Option<Moment>,
+    },
+    /// The student has neither work that counts nor an adjustment.
+    NoWork,
+    /// The total is withheld or ungraded, or the assignment has not opened.
+    Hidden,
+    /// The total will be known once the judge has finished.
+    Pending,
 }
 
-/// Returns each user's total, or `None` while it is withheld, pending or ungraded, or the user has
-/// neither work nor an adjustment.
+/// Returns one for each of `users`, in their order.
 pub async fn released_totals(
     store: &Store,
     catalogue: &Arc<Catalogue>,
     live: &LiveAssignment,
     users: &[User],
-) -> Result<Vec<Option<ReleasedTotal>>> {
-    let total = |work: &Work| {
+) -> Result<Vec<Release>> {
+    let release = |work: &Work| {
         let sitting = work.term.sitting(live).filter(|it| it.has_opened())?;
+        let total = work.shown_total(&sitting)?;
         let standings = work.standings(&sitting);
         if standings.iter().all(|it| it.is_empty()) {
-            return None;
+            return Some(Release::NoWork);
         }
-        Some(ReleasedTotal {
-            points: work.shown_total(&sitting)?.grade()?,
-            most: sitting.assignment.points(),
+        if total.state.is_pending() {
+            return Some(Release::Pending);
+        }
+        Some(Release::Total {
+            points: total.grade()?,
             handed_in: standings
                 .iter()
                 .filter_map(|it| Some(it.best?.created))
@@ -41,5 +51,8 @@ pub async fn released_totals(
         })
     };
     let works = Work::of_each(store, catalogue, users, &live.problem_ids()).await?;
-    Ok(works.iter().map(total).collect())
+    Ok(works
+        .iter()
+        .map(|work| release(work).unwrap_or(Release::Hidden))
+        .collect())
 }

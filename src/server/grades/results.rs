@@ -1,12 +1,12 @@
 //! A class's grades on one assignment, in the form from which `rjudge grade` makes its files.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use rjudge_course::exhibits::{Exhibit, Exhibits};
+use rjudge_course::exhibits::Exhibits;
 use rjudge_course::exports::Depth;
 use rjudge_course::grading::results::{Results, StudentResult};
-use rjudge_course::grading::{Adjusted, Mark, Note, Task, TaskId};
-use rjudge_engine::cache::Key;
+use rjudge_course::grading::{Mark, Note, Task, TaskId};
+
 use rjudge_engine::report::Audience;
 
 use super::similarity::{self, Counted};
@@ -14,7 +14,8 @@ use super::standing::Standing;
 use super::work::Work;
 use crate::error::{Error, Result, blocking};
 use crate::published::catalogue::{Catalogue, LiveAssignment};
-use crate::store::{GradeState, Store, User};
+use crate::store::{GradeState, Role, Store, User, UserFilter, UserId};
+use crate::term::Term;
 
 struct Reading<'a> {
     store: &'a Store,
@@ -30,6 +31,7 @@ impl Reading<'_> {
     /// Makes a mark for the student who is added to the results next, before any adjustment.
     async fn judged_mark(
         &mut self,
+        author: &User,
         id: TaskId,
         task: &Task,
         standing: &Standing<'_>,
@@ -50,21 +52,15 @@ impl Reading<'_> {
                 .pop();
             report = judged.map(|judged| judged.report);
             let source = self.store.code(best.id).await?.source();
-            let hash = source.hash();
-            source_hash = Some(hash.to_string());
+            source_hash = Some(source.hash().to_string());
             if self.depth == Depth::Sources {
-                let exhibit = Exhibit {
-                    key: Key::new(
-                        "submission",
-                        &[hash.as_bytes(), task.problem.id().as_bytes()],
-                    ),
-                    source,
-                    advice: report
-                        .as_ref()
-                        .map(|it| it.advice.clone())
-                        .unwrap_or_default(),
-                };
-                self.solutions[id.0].push(Counted { student, exhibit });
+                let advice = report
+                    .as_ref()
+                    .map(|it| it.advice.clone())
+                    .unwrap_or_default();
+                let counted =
+                    Counted::new(author.name.clone(), true, source, &task.problem, advice);
+                self.solutions[id.0].push(counted);
             }
         }
         let mark = match (standing.state, best.outcome(), &report) {
@@ -94,14 +90,14 @@ impl Reading<'_> {
         let mut marks = Vec::new();
         let mut notes = Vec::new();
         for (position, (task, standing)) in tasks.iter().zip(standings).enumerate() {
-            let mut mark = self.judged_mark(TaskId(position), task, &standing).await?;
+            let mut mark = self
+                .judged_mark(user, TaskId(position), task, &standing)
+                .await?;
+            notes.extend(mark.doubt(standing.obstacle()));
             if let Some(stored) = standing.adjustment {
-                mark.adjusted = Some(Box::new(Adjusted {
-                    adjustment: stored.adjustment.clone(),
-                    before: mark.points,
-                    source_hash: None,
-                }));
-                mark.points = stored.adjustment.applied_to(mark.points);
+                // The site does not record which source an adjustment was made to.
+                let source = mark.source_hash.clone();
+                notes.extend(mark.adjust(stored.adjustment.clone(), source, task.points));
             }
             if standing
                 .best
@@ -125,14 +121,57 @@ impl Reading<'_> {
     }
 }
 
+/// Adds the solutions of the students who are not `selected`, because a copy may cross sections.
+async fn add_others(
+    store: &Store,
+    reader: &Term,
+    live: &LiveAssignment,
+    selected: &[User],
+    solutions: &mut [Vec<Counted>],
+) -> Result<()> {
+    let class = UserFilter {
+        role: Some(Role::Student),
+        ..UserFilter::default()
+    };
+    let mut others = store.users(&class, None).await?;
+    let selected: HashSet<UserId> = selected.iter().map(|user| user.id).collect();
+    others.retain(|user| !selected.contains(&user.id));
+    for work in Work::of_each(store, &reader.catalogue, &others, &live.problem_ids()).await? {
+        let Some(sitting) = work.term.sitting(live) else {
+            continue;
+        };
+        let author = &work.term.user;
+        for (task, solutions) in sitting.assignment.tasks.iter().zip(&mut *solutions) {
+            if let Some(best) = work.standing(&sitting, task).best {
+                let source = store.code(best.id).await?.source();
+                let counted = Counted::new(
+                    author.name.clone(),
+                    false,
+                    source,
+                    &task.problem,
+                    Vec::new(),
+                );
+                let is_in_reach = reader.user.oversees(author.role, &author.section);
+                solutions.push(if is_in_reach {
+                    counted
+                } else {
+                    counted.out_of_reach()
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Builds the results of `users`, and what the class report shows beside them.
 pub async fn class_results(
     store: &Store,
-    catalogue: &Arc<Catalogue>,
+    reader: &Term,
     live: &LiveAssignment,
     users: &[User],
     depth: Depth,
 ) -> Result<(Results, Exhibits)> {
+    let catalogue = &reader.catalogue;
     let assignment = live.assignment.clone();
     let assignment = assignment.ok_or(Error::NotFound("this assignment cannot be read".into()))?;
     let tasks = assignment.tasks.clone();
@@ -158,13 +197,16 @@ pub async fn class_results(
     let Reading {
         results,
         mut exhibits,
-        solutions,
+        mut solutions,
         ..
     } = reading;
+    if depth == Depth::Sources {
+        add_others(store, reader, live, users, &mut solutions).await?;
+    }
     blocking(move || {
         if depth == Depth::Sources {
             for (task, solutions) in tasks.iter().zip(&solutions) {
-                similarity::compare(&mut exhibits, &results, &task.problem, solutions);
+                similarity::compare(&mut exhibits, &task.problem, solutions);
             }
         }
         Ok((results, exhibits))

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rjudge_course::grading::{Candidate, Lateness, Points, Task, counting};
+use rjudge_course::grading::{Candidate, Lateness, Obstacle, Points, Task, counting};
 use rjudge_problem::Verdict;
 
 use crate::common::moment::Elapsed;
@@ -39,7 +39,7 @@ impl<'a> Standing<'a> {
             }
         }
         // Of equal submissions the first in this list counts.
-        entries.sort_by_key(|(attempt, _)| Reverse(attempt.id));
+        entries.sort_by_key(|(attempt, _)| Reverse((attempt.created, attempt.id)));
         let judged = entries.iter().filter(|(_, it)| it.outcome.is_some());
         let best = counting(task.points, judged, |(_, it)| *it).or(entries.first());
         let best_points = best.and_then(|(_, it)| it.points(task.points));
@@ -72,6 +72,15 @@ impl<'a> Standing<'a> {
     /// Whether there is neither work nor an adjustment.
     pub fn is_empty(&self) -> bool {
         self.best.is_none() && self.adjustment.is_none()
+    }
+
+    /// Why the judge may be to blame, if the work that counts earns nothing.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.best.filter(|best| best.credit == 0.0)?.obstacle
+    }
+
+    pub fn is_adjusted_by_instructor(&self) -> bool {
+        self.adjustment.is_some_and(|it| it.is_by_instructor)
     }
 
     pub fn is_solved(&self) -> bool {

@@ -1,6 +1,6 @@
 //! One user's submissions and adjustments, from which their grades follow.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use rjudge_course::grading::Task;
@@ -8,10 +8,11 @@ use rjudge_course::grading::Task;
 use super::standing::{Standing, Total};
 use crate::error::Result;
 use crate::published::catalogue::Catalogue;
-use crate::store::{Attempt, Store, StoredAdjustment, User, UserId};
+use crate::store::{AssignmentId, Attempt, Store, StoredAdjustment, SubmissionId, User, UserId};
 use crate::term::{Sitting, Term};
 
 /// It knows only of the problems that it was loaded for.
+#[derive(Clone)]
 pub struct Work {
     pub term: Term,
     attempts: HashMap<String, Vec<Attempt>>,
@@ -78,9 +79,60 @@ impl Work {
         Standing::of(task, &sitting.window, self.attempts(problem), adjustment)
     }
 
+    /// Whether the user's grade on one problem of an assignment is kept from them.
+    ///
+    /// Another assignment with the same problem hides it only if it withholds work that counts here.
+    pub fn withholds(&self, sitting: &Sitting, problem: &str) -> bool {
+        let counted = self
+            .attempts(problem)
+            .iter()
+            .map(|it| it.created)
+            .filter(|time| sitting.window.place(*time).is_ok());
+        let hides_work = || {
+            counted
+                .max()
+                .is_some_and(|newest| self.term.withholds_work_from(problem, newest))
+        };
+        !self.term.user.is_staff() && (sitting.withholds() || hides_work())
+    }
+
+    /// Whether that is so for any problem of an assignment.
+    pub fn withholds_part_of(&self, sitting: &Sitting) -> bool {
+        let tasks = &sitting.assignment.tasks;
+        tasks
+            .iter()
+            .any(|task| self.withholds(sitting, task.problem.id()))
+    }
+
+    /// Imagines that an assignment has another id. Nothing is stored.
+    pub fn rename(&mut self, from: &AssignmentId, to: &AssignmentId) {
+        self.term.rename(from, to);
+        let spent = self
+            .attempts
+            .values_mut()
+            .flatten()
+            .flat_map(|it| &mut it.spent_on);
+        let adjusted = self.adjustments.iter_mut().map(|it| &mut it.assignment_id);
+        for id in spent.chain(adjusted).filter(|id| *id == from) {
+            id.clone_from(to);
+        }
+    }
+
+    /// Imagines that these submissions used no attempt. Nothing is stored.
+    pub fn return_attempts(&mut self, returned: &HashSet<SubmissionId>) {
+        for attempt in self
+            .attempts
+            .values_mut()
+            .flatten()
+            .filter(|it| returned.contains(&it.id))
+        {
+            attempt.spent_on.clear();
+        }
+    }
+
     /// Returns `None` while the results are withheld from the user.
     pub fn shown_standing(&self, sitting: &Sitting, task: &Task) -> Option<Standing<'_>> {
-        (!self.term.withholds(task.problem.id())).then(|| self.standing(sitting, task))
+        (!self.withholds(sitting, task.problem.id())).then(|| self.standing(sitting, task))
     }
 
     /// Returns a standing for each of the assignment's problems. This is for staff.
@@ -96,6 +148,6 @@ impl Work {
 
     /// Returns `None` while any of the results are withheld from the user.
     pub fn shown_total(&self, sitting: &Sitting) -> Option<Total> {
-        (!self.term.withholds_part_of(sitting)).then(|| self.total(sitting))
+        (!self.withholds_part_of(sitting)).then(|| self.total(sitting))
     }
 }

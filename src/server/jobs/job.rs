@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rjudge_base::Bytes;
+use rjudge_course::grading::Obstacle;
 use rjudge_engine::report::terminal::is_unsafe;
 use rjudge_engine::report::{Counterexample, Report};
 use rjudge_engine::run::Party;
@@ -157,11 +158,7 @@ pub struct Progress {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
-    Report {
-        redacted: Box<Report>,
-        /// Instructors get this report. It is `None` if theirs is the same as the student's.
-        revealed: Option<Box<Report>>,
-    },
+    Report(Reports),
     /// This is the result of a run on the student's own input.
     Attempt(Box<Counterexample>),
     Formatted {
@@ -171,27 +168,49 @@ pub enum Outcome {
     },
 }
 
-impl Outcome {
-    /// `details` may quote a hidden test or the host's paths, so only instructors get them.
-    pub fn judge_error(problem: &str, summary: &str, details: &str) -> Self {
-        let advice = "This says nothing of your solution; an instructor can have it judged again.";
-        Self::Report {
-            redacted: Report::judge_error(problem, &format!("{summary} {advice}")).into(),
-            revealed: Some(
-                Report::judge_error(problem, format!("{summary}\n{details}").trim_end()).into(),
-            ),
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reports {
+    pub redacted: Box<Report>,
+    /// Instructors get this report. It is `None` if theirs is the same as the student's.
+    pub revealed: Option<Box<Report>>,
+    pub obstacle: Option<Obstacle>,
+    /// Whether the judge failed because its toolchain is broken.
+    #[serde(default)]
+    pub awaits_repair: bool,
+}
+
+impl Reports {
+    pub fn for_everyone(report: Report) -> Self {
+        Self {
+            redacted: report.into(),
+            revealed: None,
+            obstacle: None,
+            awaits_repair: false,
         }
     }
 
-    /// Returns the outcome of a job that has used up its tries.
-    pub fn given_up(problem: &str, last_fault: &str) -> Self {
-        Self::judge_error(
-            problem,
-            &format!(
-                "The judge failed on this {} times, and gave up.",
-                Tries::MOST.0
-            ),
-            last_fault,
-        )
+    /// `details` may quote a hidden test or the host's paths, so only instructors get them.
+    fn of_failure(problem: &str, summary: &str, advice: &str, details: &str) -> Self {
+        let for_students = format!("{summary} This says nothing of your solution; {advice}.");
+        let for_instructors = format!("{summary}\n{details}");
+        Self {
+            revealed: Some(Report::judge_error(problem, for_instructors.trim_end()).into()),
+            ..Self::for_everyone(Report::judge_error(problem, &for_students))
+        }
+    }
+}
+
+impl Outcome {
+    pub fn judge_error(problem: &str, summary: &str, details: &str) -> Self {
+        let advice = "an instructor can have it judged again";
+        Self::Report(Reports::of_failure(problem, summary, advice, details))
+    }
+
+    pub fn broken_toolchain(problem: &str, details: &str) -> Self {
+        let advice = "a submission is judged again once that is repaired";
+        Self::Report(Reports {
+            awaits_repair: true,
+            ..Reports::of_failure(problem, "The judge's compiler is broken.", advice, details)
+        })
     }
 }

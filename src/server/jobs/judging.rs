@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use rjudge_base::Mistake;
+use rjudge_course::grading::Obstacle;
+use rjudge_engine::build::check_toolchain;
 use rjudge_engine::exercise::{Scope, kinds};
 use rjudge_engine::judge::{Engine, JudgeOptions, Judgement};
 use rjudge_engine::report::{Audience, Counterexample, Report};
@@ -14,7 +16,7 @@ use rjudge_problem::{Fault, Problem, ProblemError};
 use tokio::sync::watch;
 
 use super::engine_thread::EngineThread;
-use super::job::{Code, Outcome, Progress, Task};
+use super::job::{Code, Outcome, Progress, Reports, Task, Tries};
 use crate::error::{Error, Result};
 use crate::language::say;
 use crate::published::bundle::Unpacked;
@@ -23,6 +25,27 @@ const MAX_SUGGESTED_BYTES: usize = 400;
 const BROKEN_PROBLEM: &str = "The problem's own code failed.";
 
 impl EngineThread {
+    /// Says why the toolchain cannot build even an empty program, if it cannot.
+    pub async fn toolchain_fault(&self) -> Option<String> {
+        let check = async |engine: &Engine| check_toolchain(engine.builder()).await;
+        self.call(check).await.ok()?.err().map(|error| error.0)
+    }
+
+    /// Returns the outcome of a job that has used up its tries.
+    pub async fn give_up(&self, problem: &str, last_fault: &Error) -> Outcome {
+        match self.toolchain_fault().await {
+            Some(fault) => Outcome::broken_toolchain(problem, &fault),
+            None => Outcome::judge_error(
+                problem,
+                &format!(
+                    "The judge failed on this {} times, and gave up.",
+                    Tries::MOST.0
+                ),
+                &last_fault.to_string(),
+            ),
+        }
+    }
+
     /// An error is a fault of this host, so another try may succeed.
     pub async fn perform(
         &self,
@@ -81,10 +104,11 @@ async fn judge(
         .iter()
         .any(|test| !test.is_public)
         .then(|| Report::new(&judgement, Audience::Instructor));
-    Ok(Outcome::Report {
-        redacted: redacted.into(),
+    Ok(Outcome::Report(Reports {
         revealed: revealed.map(Box::new),
-    })
+        obstacle: Obstacle::of(&judgement, &code.source()),
+        ..Reports::for_everyone(redacted)
+    }))
 }
 
 async fn run_examples(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
@@ -96,10 +120,7 @@ async fn run_examples(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Resu
         .judge(&unpacked.prepared, &code.source(), options)
         .await?;
     let report = Report::new(&judgement, Audience::Student);
-    Ok(Outcome::Report {
-        redacted: report.into(),
-        revealed: None,
-    })
+    Ok(Outcome::Report(Reports::for_everyone(report)))
 }
 
 async fn format(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
@@ -178,11 +199,8 @@ async fn run_input(
     let mut attempt = match attempted {
         Ok(witness) => Counterexample::new(problem, &witness),
         Err(error) => {
-            let redacted = Report::compile_error(problem.id(), &error).into();
-            return Ok(Outcome::Report {
-                redacted,
-                revealed: None,
-            });
+            let report = Report::compile_error(problem.id(), &error);
+            return Ok(Outcome::Report(Reports::for_everyone(report)));
         }
     };
     // A problem that gives no counterexamples must not answer for inputs of one's own either.

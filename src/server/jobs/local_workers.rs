@@ -56,7 +56,7 @@ impl LocalWorkers {
         let outcome = match outcome {
             Ok(outcome) => Some(outcome),
             Err(fault) if tries >= Tries::MOST => {
-                Some(Outcome::given_up(&job.problem, &fault.to_string()))
+                Some(self.engine.give_up(&job.problem, &fault).await)
             }
             Err(error) => {
                 tracing::warn!(

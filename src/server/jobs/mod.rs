@@ -5,4 +5,5 @@ pub mod job;
 pub mod judging;
 pub mod local_workers;
 pub mod queue;
+pub mod repair;
 pub mod worker_pool;

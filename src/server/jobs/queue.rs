@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tokio::sync::{Notify, watch};
 
-use super::job::{Outcome, Progress, Ticket};
+use super::job::{Outcome, Progress, Reports, Ticket};
 use super::worker_pool::{Places, RETRY_PAUSE};
 use crate::common::locked::Locked;
 use crate::error::{Error, Result};
@@ -86,7 +86,7 @@ impl Queue {
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<()> {
         let is_stored = self.store.finish(ticket, outcome).await;
         self.vitals.lock().has_failed_to_store = matches!(is_stored, Err(Error::Host(_)));
-        if is_stored? && let Outcome::Report { redacted, .. } = outcome {
+        if is_stored? && let Outcome::Report(Reports { redacted, .. }) = outcome {
             tracing::info!(
                 job = ticket.0,
                 problem = redacted.problem,

@@ -19,6 +19,7 @@ previous-page = Previous page
 next-page = Next page
 role = { $role }
 verdict = { $english }
+tests-do-not-compile = { $english }
 being-judged = being judged
 
 ## Accounts
@@ -84,6 +85,7 @@ error-accounts-changed = the accounts have changed since you were asked; start a
 error-no-provider = this judge has no single sign-on
 error-terminal-code = no terminal is waiting with this code; check it
 error-not-on-roster = you are not on this course's roster; ask your instructor to add you
+error-id-taken = your student id belongs to an account that has another login, or to several accounts; ask your instructor to sort that out
 error-another-course = this judge belongs to another course; ask your instructor
 error-not-a-member = only the students and staff of this course can use the judge
 error-no-course = the judge is not yet connected to this course; an instructor must open it first
@@ -289,6 +291,9 @@ attempts-left = { $count } { $count ->
         [one] attempt
        *[other] attempts
     } left
+problem-changed = This problem has changed since you opened it. Your code is kept.
+reload-problem = Load the new version
+announcements = Announcements
 time-left = Time left
 time-is-over = Your time is over
 closed = Closed
@@ -306,6 +311,7 @@ column-problem = Problem
 column-before = Before
 column-after = After
 change-rejudged = It was judged again
+change-draft = The staff counted your draft
 change-adjusted = The staff adjusted it
 change-extension = Your extension changed
 change-assignment = The assignment changed
@@ -326,6 +332,7 @@ credit-attempts = { $left }.
 cell-counts = { $points }/{ $worth }, counts
 cell-withheld = withheld
 cell-outside = does not count
+not-open-yet = This assignment is not open yet.
 opens = Opens
 time-ends = Your time ends
 until = Until
@@ -347,7 +354,7 @@ full-stop = .
 condition-attempts = You have { $count } { $count ->
         [one] attempt
        *[other] attempts
-    } at each problem. Running the examples uses none, and neither does code that does not compile.
+    } at each problem. Running the examples uses none, and neither does code that does not compile by itself. If only some tests do not compile with it, the others are run, and that uses one.
 start-question = Start your clock now? It cannot be paused.
 start = Start
 start-help = The problems appear when you start.
@@ -360,6 +367,7 @@ more-results = more results are coming
 judge-failed = the judge failed on a submission; tell your instructor
 condition-examples-until = You see only the results of the examples until
 condition-examples = You see only the results of the examples until your instructor releases the rest.
+condition-examples-while-working = You see only the results of the examples until your time is over.
 condition-best = Your best submission counts.
 find-label = Title or id of a problem
 find-hint = Title or id

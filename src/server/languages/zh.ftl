@@ -36,6 +36,7 @@ verdict = { $verdict ->
         [rule-violation] 违反规则
        *[other] { $english }
     }
+tests-do-not-compile = 部分测试无法编译
 being-judged = 评测中
 
 ## Accounts
@@ -101,6 +102,7 @@ error-accounts-changed = 在询问你之后，账号已发生变化；请重新�
 error-no-provider = 本评测系统未启用单点登录
 error-terminal-code = 没有终端在等待这个验证码；请检查
 error-not-on-roster = 你不在本课程的名单上；请联系教师把你加入
+error-id-taken = 你的学号已对应另一个登录身份的账号，或对应多个账号；请联系教师处理
 error-another-course = 本评测系统属于另一门课程；请联系教师
 error-not-a-member = 只有本课程的学生、教师和助教可以使用评测系统
 error-no-course = 评测系统尚未关联到本课程；需要教师先打开一次
@@ -403,6 +405,9 @@ lateness = { $closed ->
     }
 ungraded = 未评分
 attempts-left = 还可提交 { $count } 次
+problem-changed = 这道题在你打开之后有改动。你的代码会保留。
+reload-problem = 载入新版本
+announcements = 公告
 time-left = 剩余时间
 time-is-over = 作答时间已结束
 closed = 已关闭
@@ -420,6 +425,7 @@ column-problem = 题目
 column-before = 变动前
 column-after = 变动后
 change-rejudged = 重新评测
+change-draft = 老师或助教采用了你的草稿
 change-adjusted = 老师或助教作了调整
 change-extension = 你的延期有变动
 change-assignment = 作业有变动
@@ -440,6 +446,7 @@ credit-attempts = { $left }。
 cell-counts = { $points }/{ $worth }，计入成绩
 cell-withheld = 暂不公布
 cell-outside = 不计入成绩
+not-open-yet = 这份作业尚未开放。
 opens = 开放时间
 time-ends = 作答结束时间
 until = 关闭时间
@@ -455,7 +462,7 @@ condition-grace = 截止后 { $length }内不算迟交。
 condition-most-days = 迟交超过 { $count } 天不得分。
 condition-closes = 此时间之后不再接受提交：
 full-stop = 。
-condition-attempts = 每道题可提交 { $count } 次。运行示例和无法编译的提交都不占用次数。
+condition-attempts = 每道题可提交 { $count } 次。运行示例和本身无法编译的提交都不占用次数。如果只是部分测试无法编译，其余测试照常运行，并占用一次。
 start-question = 现在开始计时吗？计时不能暂停。
 start = 开始作答
 start-help = 开始后才会显示题目。
@@ -472,6 +479,7 @@ more-results = 还有结果未出
 judge-failed = 有一次提交评测失败，请告诉老师
 condition-examples-until = 你只能看到示例的结果，其余结果的公布时间为
 condition-examples = 在老师公布其余结果之前，你只能看到示例的结果。
+condition-examples-while-working = 作答时间结束前，你只能看到示例的结果。
 condition-best = 成绩以最好的一次提交为准。
 find-label = 题目的名称或编号
 find-hint = 名称或编号

@@ -7,6 +7,8 @@ use crate::remote::address::Address;
 use crate::sign_in::accounts::{Admission, Person};
 use crate::store::{AssignmentId, Identity, PlatformId, Role};
 
+const TEST_USER: &str = "/system/person#TestUser";
+
 /// Reads an id that an LMS may write as a string or as a number.
 fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     match Value::deserialize(deserializer)? {
@@ -117,6 +119,7 @@ impl Names {
         sourced_id: Option<&str>,
         platform: PlatformId,
         role: Role,
+        roles: &[String],
     ) -> Person {
         // Where a person has no such id, Canvas sends the name of its variable and Moodle nothing.
         let roster_id = sourced_id
@@ -128,6 +131,7 @@ impl Names {
             roster_id: roster_id.map(str::to_owned),
             verified_email: None,
             admission: Admission::Course(platform, role),
+            is_test_student: roles.iter().any(|it| it.ends_with(TEST_USER)),
         }
     }
 }

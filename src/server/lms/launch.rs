@@ -128,7 +128,7 @@ async fn admit(store: &Store, platform: &Platform, claims: &LaunchClaims) -> Res
     if known.context_id.is_none() && !is_instructor {
         return Err(Error::Forbidden(say("error-no-course").into()));
     }
-    if known.context_id.is_none() && known.needs_approval {
+    if known.context_id.is_none() {
         let name = one_line(&claims.names.full_name());
         store.request_course(platform.id, &course, &name).await?;
         return Err(Error::Forbidden(
@@ -137,7 +137,7 @@ async fn admit(store: &Store, platform: &Platform, claims: &LaunchClaims) -> Res
                 .into(),
         ));
     }
-    if is_instructor && !store.bind_course(platform.id, &course).await? {
+    if is_instructor && !store.bind_course(None, platform.id, &course).await? {
         return Err(foreign());
     }
     Ok(role)
@@ -226,9 +226,13 @@ impl Launches {
             let column = store.note_column(platform.id, &url, &title, assignment.as_ref());
             assignment = column.await?.assignment_id;
         }
-        let person = claims
-            .names
-            .person(identity, claims.sourced_id(), platform.id, role);
+        let person = claims.names.person(
+            identity,
+            claims.sourced_id(),
+            platform.id,
+            role,
+            &claims.roles,
+        );
         Ok(Launched::Open { person, assignment })
     }
 }

@@ -4,7 +4,7 @@
 //! those that it last queued, so no event can be lost when the server is killed. It runs beside the
 //! judging, which never waits for it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,11 +12,11 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use rjudge_course::grading::Points;
 
-use super::scores::{self, Remedy, Score};
+use super::scores::{self, Remedy, Score, ScoreError};
 use super::services::Services;
 use crate::common::moment::{HOUR, Moment};
 use crate::error::Result;
-use crate::grades::{ReleasedTotal, released_totals};
+use crate::grades::{Release, released_totals};
 use crate::publish::Publisher;
 use crate::published::catalogue::Catalogue;
 use crate::store::{
@@ -174,37 +174,51 @@ impl Sender<'_> {
         Ok(members.map(|it| it.user).filter(is_graded).collect())
     }
 
-    /// Returns each grade that may be sent now, with the time of the work that earned it.
-    async fn released(
+    /// Returns what the LMS should hold for each user, with the time of the work that earned it. It
+    /// leaves out those for whom nothing is to be sent now.
+    async fn wanted(
         &self,
         column: &Column,
         users: &[User],
+        entries: &[OutboxEntry],
     ) -> Result<HashMap<UserId, (Grade, Option<Timestamp>)>> {
         let catalogue = self.publisher.catalogue();
         let live = column
             .assignment_id
             .as_ref()
             .and_then(|id| catalogue.assignment(id));
-        let Some(live) = live else {
+        let maximum = live.and_then(|live| Some(live.assignment.as_ref()?.points()));
+        // An LMS refuses a score out of zero.
+        let Some((live, maximum)) = live.zip(maximum).filter(|(_, most)| *most > Points::ZERO)
+        else {
             return Ok(HashMap::new());
         };
-        let totals = released_totals(self.store, &catalogue, live, users).await?;
-        let sendable = |(user, total): (&User, Option<ReleasedTotal>)| {
-            // An LMS refuses a score out of zero.
-            let total = total.filter(|total| total.most > Points::ZERO)?;
-            let grade = Grade {
-                points: total.points,
-                maximum: total.most,
+        let tried: HashSet<UserId> = entries
+            .iter()
+            .filter(|it| it.was_tried)
+            .map(|it| it.user_id)
+            .collect();
+        let releases = released_totals(self.store, &catalogue, live, users).await?;
+        let sendable = |(user, release): (&User, Release)| {
+            let (points, time) = match release {
+                Release::Total { points, handed_in } => (Some(points), handed_in),
+                Release::NoWork if tried.contains(&user.id) => (Some(Points::ZERO), None),
+                Release::Hidden if tried.contains(&user.id) => (None, None),
+                _ => return None,
             };
-            Some((user.id, (grade, total.handed_in.map(Moment::timestamp))))
+            Some((
+                user.id,
+                (Grade { points, maximum }, time.map(Moment::timestamp)),
+            ))
         };
-        Ok(users.iter().zip(totals).filter_map(sendable).collect())
+        Ok(users.iter().zip(releases).filter_map(sendable).collect())
     }
 
     async fn queue(&self, column: &Column, students: &[User]) -> Result<()> {
-        let released = self.released(column, students).await?.into_iter();
-        let grades = released.map(|(user, (grade, _))| (user, grade)).collect();
-        self.store.queue_grades(column.id, &grades).await
+        let entries = self.store.outbox_of(column.id).await?;
+        let wanted = self.wanted(column, students, &entries).await?.into_iter();
+        let grades = wanted.map(|(user, (grade, _))| (user, grade)).collect();
+        self.store.queue_grades(column.id, &entries, &grades).await
     }
 
     async fn deliver(&mut self, platform: &Platform, mut entry: OutboxEntry) -> Result<()> {
@@ -213,7 +227,9 @@ impl Sender<'_> {
         let member = self.store.member(platform.id, entry.user_id).await?;
         let (subject, student) = member.map(|it| (it.subject, it.user)).unzip();
         let student = student.filter(is_graded);
-        let current = self.released(&column, student.as_slice()).await?;
+        let current = self
+            .wanted(&column, student.as_slice(), std::slice::from_ref(&entry))
+            .await?;
         let current = current
             .into_values()
             .find(|(grade, _)| *grade == entry.grade);
@@ -225,13 +241,18 @@ impl Sender<'_> {
             subject: &subject,
             grade,
             submitted,
+            is_first: submitted.is_some() && !entry.has_submission,
         };
+        if !entry.was_tried {
+            self.store.note_try(&entry).await?;
+        }
         let outcome = scores::send(self.services, platform, &column, score).await;
 
         entry.tries += 1;
+        entry.has_submission |= outcome.is_ok() && submitted.is_some();
         entry.failure = outcome.as_ref().err().map(ToString::to_string);
         let earlier_pause = self.pauses.remove(&platform.id);
-        entry.state = match outcome.as_ref().map_err(scores::remedy) {
+        entry.state = match outcome.as_ref().map_err(ScoreError::remedy) {
             Ok(()) => Delivery::Sent,
             Err(Remedy::Wait(asked)) => {
                 let failures = earlier_pause.map_or(0, |pause| pause.failures) + 1;

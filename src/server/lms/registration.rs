@@ -118,15 +118,30 @@ impl Offer {
         })?;
         let address: Address = address.parse()?;
         let own_site = Sites::of([&lms]);
-        if !own_site.contains(&address) {
-            return Err(Error::Forbidden(format!(
+        let foreign = || {
+            Error::Forbidden(format!(
                 "this link is for {}, but the request names {}; make a link for that address",
                 lms.site(),
                 address.site()
-            )));
+            ))
+        };
+        // Hosted Canvas keeps the configuration on its issuer's site, and not on the school's.
+        let is_own = own_site.contains(&address);
+        if !is_own && address.is_loopback() != lms.is_loopback() {
+            return Err(foreign());
         }
-        let found: Configuration = self.authorised(Call::get(&address)).json(&own_site).await?;
+        let found = self
+            .authorised(Call::get(&address))
+            .json(&Sites::of([&address]))
+            .await;
+        let found: Configuration =
+            found.map_err(|failure| if is_own { failure.into() } else { foreign() })?;
         let issuer: Address = found.issuer.parse()?;
+        let is_issuers = Sites::of([&issuer]).contains(&address)
+            && own_site.contains(&found.registration_endpoint);
+        if !is_own && !is_issuers {
+            return Err(foreign());
+        }
         let endpoints = [
             &issuer,
             &found.authorization_endpoint,
@@ -153,9 +168,8 @@ impl Offer {
             // An LMS may deploy the tool again for the course, so the accepted launch names both.
             deployment_id: None,
             context_id: None,
-            needs_approval: true,
         };
         store.spend_registration_link(link).await?;
-        store.register_platform(&registration).await.map(drop)
+        store.register_platform(None, &registration).await.map(drop)
     }
 }

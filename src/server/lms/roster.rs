@@ -10,9 +10,9 @@ use super::services::{Scope, Services};
 use crate::error::{Error, Result};
 use crate::remote::address::Address;
 use crate::remote::http_client::{self, Call, Failure};
-use crate::sign_in::accounts::{self, Found, Person, RosterIndex};
+use crate::sign_in::accounts::{self, Admission, Found, Person, RosterIndex};
 use crate::store::{
-    Identity, Platform, Profile, Role, RosterChanges, Store, UserId, check_outside_id,
+    Column, Identity, Platform, Profile, Role, RosterChanges, Store, UserId, check_outside_id,
 };
 
 const MEMBERS: &str = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json";
@@ -86,7 +86,11 @@ fn active_people(platform: &Platform, members: &[ListedMember]) -> Result<Vec<Pe
             subject: member.user_id.clone(),
         };
         let sourced_id = member.lis_person_sourcedid.as_deref();
-        Some(member.names.person(identity, sourced_id, platform.id, role))
+        Some(
+            member
+                .names
+                .person(identity, sourced_id, platform.id, role, &member.roles),
+        )
     };
     Ok(members.iter().filter_map(person).collect())
 }
@@ -105,7 +109,16 @@ pub async fn sync_roster(
             "the LMS lists nobody in the course, so nothing was changed".into(),
         ));
     }
-    let roster = RosterIndex::load(store).await?;
+    let mut roster = RosterIndex::load(store).await?;
+    let is_moodle = store
+        .columns(platform.id)
+        .await?
+        .iter()
+        .any(Column::is_moodles)
+        || platform
+            .members_url
+            .as_ref()
+            .is_some_and(|it| it.url().path().contains("/mod/lti/"));
     let mut changes = RosterChanges {
         at: jiff::Timestamp::now(),
         members: people.len(),
@@ -115,12 +128,29 @@ pub async fn sync_roster(
     for person in &people {
         let (user, found) = match store.owner_of(&person.identity).await? {
             Some(user) => (user, Found::Known),
-            None => accounts::first_account(store, person, &roster).await?,
+            None => match accounts::first_account(store, person, &roster).await {
+                Err(Error::Forbidden(_)) => {
+                    changes
+                        .unclear
+                        .extend(person.roster_id.as_deref().map(accounts::one_line));
+                    continue;
+                }
+                found => found?,
+            },
         };
         match found {
             Found::Known => {}
             Found::OnRoster => changes.joined.push(user.name.clone()),
-            Found::Created => changes.created.push(user.name.clone()),
+            Found::Created => {
+                roster.add(&user);
+                changes.created.push(user.name.clone());
+            }
+        }
+        // Moodle's roster calls a teacher who cannot edit a learner, although a launch does not.
+        let is_demoted =
+            user.is_staff() && matches!(person.admission, Admission::Course(_, Role::Student));
+        if is_moodle && is_demoted && present.insert(user.id) {
+            changes.kept_roles.push(user.name.clone());
         }
         if present.insert(user.id) && accounts::follow_course(store, person, &user).await? {
             changes.new_roles.push(user.name);

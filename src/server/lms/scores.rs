@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rjudge_course::grading::Assignment;
+use rjudge_course::grading::{Assignment, Points};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use ureq::http::StatusCode;
 
 use super::services::{Scope, ServiceError, Services};
@@ -15,6 +15,7 @@ use crate::remote::http_client::{self, Call, Failure};
 use crate::store::{AssignmentId, Column, Grade, Platform, Store};
 
 const SCORE: &str = "application/vnd.ims.lis.v1.score+json";
+const RESULTS: &str = "application/vnd.ims.lis.v2.resultcontainer+json";
 const LINE_ITEM: &str = "application/vnd.ims.lis.v2.lineitem+json";
 const LINE_ITEMS: &str = "application/vnd.ims.lis.v2.lineitemcontainer+json";
 
@@ -22,6 +23,30 @@ pub struct Score<'a> {
     pub subject: &'a str,
     pub grade: Grade,
     pub submitted: Option<Timestamp>,
+    /// Whether the LMS has not been told of any submission yet.
+    pub is_first: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ScoreError {
+    #[error(transparent)]
+    Service(#[from] ServiceError),
+    #[error("Moodle fails on this grade alone, as it does when a grade is locked; unlock it there")]
+    Locked,
+    #[error(
+        "Moodle keeps {0} instead, as it does when a grade is overridden; remove the override there"
+    )]
+    Overridden(Points),
+}
+
+impl ScoreError {
+    pub fn remedy(&self) -> Remedy {
+        match self {
+            Self::Service(error) => remedy(error),
+            Self::Locked => Remedy::TryAgain,
+            Self::Overridden(_) => Remedy::GiveUp,
+        }
+    }
 }
 
 /// What to do after a grade has failed to arrive.
@@ -34,7 +59,7 @@ pub enum Remedy {
     GiveUp,
 }
 
-pub fn remedy(error: &ServiceError) -> Remedy {
+fn remedy(error: &ServiceError) -> Remedy {
     let (status, reason, retry_after) = match error {
         ServiceError::NoToken(_) | ServiceError::Call(Failure::Unreachable { .. }) => {
             return Remedy::Wait(None);
@@ -61,34 +86,87 @@ pub fn remedy(error: &ServiceError) -> Remedy {
     }
 }
 
-/// Sends a final grade. Its timestamp is the time of sending, because both Canvas and Moodle refuse
-/// one from before their own last change.
+/// Sends a final grade, or takes one back.
 pub async fn send(
     services: &Services,
     platform: &Platform,
     column: &Column,
     score: Score<'_>,
-) -> Result<(), ServiceError> {
+) -> Result<(), ScoreError> {
     let address = column.url.with_segments(&["scores"]);
-    let make = || {
+    let make = || Call::post(&address, SCORE, score.message().to_string());
+    let sent = services.call(platform, Scope::Scores, make).await.map(drop);
+    if !column.is_moodles() {
+        return Ok(sent?);
+    }
+    // Moodle's answer does not tell whether it has taken the grade, so the grade is read back.
+    match sent {
+        Ok(()) => match read_back(services, platform, column, &score).await {
+            Ok(Some(kept)) if Some(kept) != score.grade.points => Err(ScoreError::Overridden(kept)),
+            _ => Ok(()),
+        },
+        Err(ServiceError::Call(Failure::Refused { status, .. }))
+            if status == StatusCode::INTERNAL_SERVER_ERROR
+                && read_back(services, platform, column, &score).await.is_ok() =>
+        {
+            Err(ScoreError::Locked)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl Score<'_> {
+    /// The timestamp is the time of sending, because both Canvas and Moodle refuse one from before
+    /// their own last change.
+    fn message(&self) -> Value {
         let now = Timestamp::now();
         let mut body = json!({
-            "userId": score.subject,
-            "scoreGiven": score.grade.points,
-            "scoreMaximum": score.grade.maximum,
-            "timestamp": format!("{now:.3}"),
-            "activityProgress": "Completed",
-            "gradingProgress": "FullyGraded",
-            // Without this, Canvas would count each rejudge as another attempt.
-            "https://canvas.instructure.com/lti/submission": { "new_submission": false },
+        "userId": self.subject,
+        "timestamp": format!("{now:.3}"),
+        "activityProgress": "Completed",
+        "gradingProgress": "Pending",
+        // Canvas needs one submission for a module's "must submit", and would count each
+        // further one as another attempt.
+        "https://canvas.instructure.com/lti/submission": { "new_submission": self.is_first },
         });
+        if let Some(points) = self.grade.points {
+            body["scoreGiven"] = json!(points);
+            body["scoreMaximum"] = json!(self.grade.maximum);
+            body["gradingProgress"] = json!("FullyGraded");
+        }
         // Without this, Canvas would call work late that was regraded after the due date.
-        if let Some(submitted) = score.submitted {
+        if let Some(submitted) = self.submitted {
             body["submission"] = json!({ "submittedAt": format!("{:.3}", submitted.min(now)) });
         }
-        Call::post(&address, SCORE, body.to_string())
-    };
-    services.call(platform, Scope::Scores, make).await.map(drop)
+        body
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct StoredResult {
+    result_score: Option<f64>,
+    result_maximum: Option<f64>,
+}
+
+/// Returns the grade that the LMS holds for the student, on the judge's scale.
+async fn read_back(
+    services: &Services,
+    platform: &Platform,
+    column: &Column,
+    score: &Score<'_>,
+) -> Result<Option<Points>> {
+    let address = column
+        .url
+        .with_segments(&["results"])
+        .with_query(&[("user_id", score.subject)]);
+    let call = || Call::get(&address).accepting(RESULTS);
+    let answer = services.call(platform, Scope::Results, call).await?;
+    let results: Vec<StoredResult> = http_client::parse(&address, answer.body())?;
+    let share = results
+        .first()
+        .and_then(|it| Some(it.result_score? / it.result_maximum.filter(|most| *most > 0.0)?));
+    Ok(share.map(|share| Points::from(share * f64::from(score.grade.maximum))))
 }
 
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use ureq::http::{Response, StatusCode};
 
@@ -23,16 +23,18 @@ const TOKEN_MARGIN: Duration = Duration::from_secs(60);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scope {
     Scores,
+    Results,
     Columns,
     Roster,
 }
 
 impl Scope {
-    pub const ALL: [Self; 3] = [Self::Scores, Self::Columns, Self::Roster];
+    pub const ALL: [Self; 4] = [Self::Scores, Self::Results, Self::Columns, Self::Roster];
 
     pub fn uri(self) -> &'static str {
         match self {
             Self::Scores => "https://purl.imsglobal.org/spec/lti-ags/scope/score",
+            Self::Results => "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly",
             Self::Columns => "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem",
             Self::Roster => {
                 "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
@@ -62,7 +64,9 @@ impl From<ServiceError> for Error {
 #[derive(Deserialize)]
 struct Granted {
     access_token: Secret,
-    expires_in: Option<u64>,
+    /// Some servers write this number as a string.
+    #[serde(default)]
+    expires_in: Value,
     scope: Option<String>,
 }
 
@@ -118,9 +122,11 @@ impl Services {
                 scope.uri()
             )));
         }
-        let lifetime = granted
+        let seconds = granted
             .expires_in
-            .map_or(MAX_TOKEN_LIFETIME, Duration::from_secs);
+            .as_u64()
+            .or_else(|| granted.expires_in.as_str()?.parse().ok());
+        let lifetime = seconds.map_or(MAX_TOKEN_LIFETIME, Duration::from_secs);
         let usable = lifetime
             .min(MAX_TOKEN_LIFETIME)
             .saturating_sub(TOKEN_MARGIN);

@@ -33,6 +33,7 @@ pub struct Vitals {
     pub broker: BrokerState,
     /// Whether the database refused the latest result.
     pub has_failed_to_store: bool,
+    pub has_broken_toolchain: bool,
 }
 
 /// The state of the server at one moment.
@@ -43,11 +44,13 @@ pub struct Health {
     pub stalled_for: Duration,
     pub broker: BrokerState,
     pub can_store_results: bool,
+    pub can_compile: bool,
 }
 
 pub enum HealthFault {
     FullDisk,
     UnstoredResults,
+    BrokenToolchain,
     NoBroker,
     Stalled(Duration),
 }
@@ -57,6 +60,10 @@ impl fmt::Display for HealthFault {
         match self {
             Self::FullDisk => write!(f, "the data folder's disk has under {MIN_FREE_DISK} free"),
             Self::UnstoredResults => write!(f, "results cannot be written to the database"),
+            Self::BrokenToolchain => write!(
+                f,
+                "the toolchain is broken; run `rjudge doctor` where the judging is done"
+            ),
             Self::NoBroker => write!(f, "the broker's work queue does not answer"),
             Self::Stalled(time) => {
                 write!(
@@ -80,6 +87,7 @@ impl Health {
                 .map_or(Duration::ZERO, |it| it.elapsed()),
             broker: vitals.broker,
             can_store_results: !vitals.has_failed_to_store,
+            can_compile: !vitals.has_broken_toolchain,
         })
     }
 
@@ -88,6 +96,7 @@ impl Health {
         [
             (self.free_disk < MIN_FREE_DISK).then_some(HealthFault::FullDisk),
             (!self.can_store_results).then_some(HealthFault::UnstoredResults),
+            (!self.can_compile).then_some(HealthFault::BrokenToolchain),
             (self.broker == BrokerState::Away).then_some(HealthFault::NoBroker),
             (self.stalled_for > MAX_STALL).then_some(HealthFault::Stalled(self.stalled_for)),
         ]

@@ -156,7 +156,7 @@ impl Worker {
         match result {
             Err(Error::NotFound(_)) => Ok(None),
             Err(fault) if lease.tries >= Tries::MOST => {
-                Ok(Some(Outcome::given_up(&problem, &fault.to_string())))
+                Ok(Some(self.engine.give_up(&problem, &fault).await))
             }
             other => other.map(Some),
         }

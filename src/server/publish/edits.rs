@@ -11,6 +11,11 @@ use crate::store::{AssignmentId, Change, Origin, StoredAssignment, StoredProblem
 pub enum Edit {
     PutProblem(LiveProblem),
     RemoveProblem(String),
+    /// Opens or closes a problem that no assignment lists. `None` leaves that to the default.
+    SetPractice {
+        problem: String,
+        is_open: Option<bool>,
+    },
     PutAssignment(StoredAssignment),
     RemoveAssignment(AssignmentId),
     /// Replaces the assignment `from` with one that has another id, and keeps what belongs to it.
@@ -34,7 +39,6 @@ impl LiveProblem {
             id: self.id().to_owned(),
             origin: self.origin,
             version: self.unpacked.version.clone(),
-            is_reserved: self.is_reserved,
         }
     }
 }
@@ -44,6 +48,14 @@ impl Edit {
     pub fn assignment(&self) -> Option<&StoredAssignment> {
         match self {
             Self::PutAssignment(stored) | Self::RenameAssignment { to: stored, .. } => Some(stored),
+            _ => None,
+        }
+    }
+
+    /// The old and the new id, if this edit renames an assignment.
+    pub(super) fn renaming(&self) -> Option<(&AssignmentId, &AssignmentId)> {
+        match self {
+            Self::RenameAssignment { from, to } => Some((from, &to.id)),
             _ => None,
         }
     }
@@ -63,7 +75,8 @@ impl Edit {
     }
 
     /// Returns the edit with what it must take over from the assignment that it replaces: putting an
-    /// exam off must not reveal the results of those who have sat it.
+    /// exam off must not reveal the results of those who have sat it, and the time of an outage
+    /// stays given back.
     pub(super) fn following(&self, before: &Catalogue) -> Self {
         let now = Moment::now();
         let old = self.replaced_in(before);
@@ -73,6 +86,9 @@ impl Edit {
         let mut edit = self.clone();
         if let Self::PutAssignment(stored) | Self::RenameAssignment { to: stored, .. } = &mut edit {
             stored.withheld_since = since.filter(|since| *since <= now);
+            if let Some(old) = old.filter(|old| old.stored.outages.len() > stored.outages.len()) {
+                stored.outages.clone_from(&old.stored.outages);
+            }
         }
         edit
     }
@@ -81,6 +97,9 @@ impl Edit {
         match self.clone() {
             Self::PutProblem(live) => vec![Change::PutProblem(live.stored())],
             Self::RemoveProblem(id) => vec![Change::RemoveProblem(id)],
+            Self::SetPractice { problem, is_open } => {
+                vec![Change::SetPractice { problem, is_open }]
+            }
             Self::PutAssignment(stored) => vec![Change::PutAssignment(stored)],
             Self::RemoveAssignment(id) => vec![Change::RemoveAssignment(id)],
             Self::RenameAssignment { from, to } => vec![
@@ -97,15 +116,12 @@ impl Edit {
     /// Refuses an edit from the site to something that the folder owns.
     pub(super) fn check_allowed_on_site(&self, catalogue: &Catalogue) -> Result<()> {
         let problem = |id: &str| catalogue.problems.get(id).map(|live| live.origin);
-        let (owner, stays_owned) = match self {
-            Self::PutProblem(live) => (problem(live.id()), live.origin == Origin::Folder),
-            Self::RemoveProblem(id) => (problem(id), false),
-            _ => {
-                let old = self.replaced_in(catalogue);
-                (old.map(|live| live.stored.origin), false)
-            }
+        let owner = match self {
+            Self::PutProblem(live) => problem(live.id()),
+            Self::RemoveProblem(id) => problem(id),
+            _ => self.replaced_in(catalogue).map(|live| live.stored.origin),
         };
-        if owner == Some(Origin::Folder) && !stays_owned {
+        if owner == Some(Origin::Folder) {
             return Err(belongs_to_folder());
         }
         Ok(())
@@ -122,6 +138,12 @@ impl Catalogue {
                     after.problems.insert(live.id().to_owned(), live.clone());
                 }
                 Edit::RemoveProblem(id) => _ = after.problems.remove(id),
+                Edit::SetPractice { problem, is_open } => {
+                    after.practice_choices.remove(problem);
+                    after
+                        .practice_choices
+                        .extend(is_open.map(|is_open| (problem.clone(), is_open)));
+                }
                 _ => {}
             }
             let replaced = edit.replaced_assignment();
@@ -139,6 +161,7 @@ impl Catalogue {
                 None => Some(parse_assignment(stored, &after.problems)?),
             };
             after.put(LiveAssignment::new(stored.clone(), assignment));
+            after.has_had_assignment = true;
         }
         for edit in edits {
             if let Edit::RemoveProblem(id) = edit
@@ -159,7 +182,9 @@ impl Catalogue {
             let old = edit.replaced_in(self);
             let both = [old.map(|live| &live.stored), edit.assignment()];
             let is_same = old.zip(edit.assignment()).is_some_and(|(old, new)| {
-                old.stored.says_the_same_as(new) && old.stored.retired == new.retired
+                old.stored.says_the_same_as(new)
+                    && old.stored.retired == new.retired
+                    && old.stored.outages.len() >= new.outages.len()
             });
             if !is_same {
                 problems.extend(

@@ -155,6 +155,11 @@ fn effects_on_assignment(
             differences,
         });
     }
+    let outages = new.stored.outages.iter().skip(old.stored.outages.len());
+    effects.extend(outages.map(|outage| Effect::MakesUpForOutage {
+        title: title.clone(),
+        outage: *outage,
+    }));
     match (old.stored.is_retired(), new.stored.is_retired()) {
         (false, true) => effects.push(Effect::RetiresAssignment { id, title }),
         (true, false) => effects.push(Effect::RestoresAssignment { id, title }),

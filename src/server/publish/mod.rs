@@ -4,6 +4,8 @@
 mod edits;
 mod effects;
 mod naming;
+pub mod outages;
+mod plan;
 mod reading;
 mod scan;
 mod sources;
@@ -14,17 +16,18 @@ use std::sync::Arc;
 use rjudge_problem::catalogue;
 
 use super::common::locked::Locked;
-use super::error::{Result, blocking};
+use super::error::Result;
 use super::grades::ledger;
 use super::jobs::engine_thread::EngineThread;
 use super::published::bundle::{Bundle, Unpacked};
 use super::published::bundle_cache::BundleCache;
 use super::published::catalogue::{Catalogue, LiveProblem};
-use super::store::{Change, ChangeId, Effect, Origin, Store, User};
+use super::store::{Change, Origin, Store};
 
 pub use edits::Edit;
 pub use effects::{Access, settings};
 pub use naming::{fresh_id, is_same_title};
+pub use plan::{Plan, Preview};
 pub use reading::Notice;
 pub use sources::MAX_UPLOAD;
 
@@ -111,7 +114,6 @@ impl Publisher {
             let live = LiveProblem {
                 origin: Origin::Bundled,
                 unpacked: unpacked.clone(),
-                is_reserved: known.is_some_and(|it| it.is_reserved),
             };
             known
                 .is_none_or(|it| it.origin == Origin::Bundled && it.version != unpacked.version)
@@ -119,48 +121,11 @@ impl Publisher {
         };
         let restocked: Vec<Change> = self.bundled.iter().filter_map(restock).collect();
         self.store
-            .apply(&restocked, None, Vec::new(), &Default::default())
+            .apply(&restocked, None, Vec::new(), &[], &Default::default())
             .await?;
         let catalogue =
             Catalogue::load(&self.store, &self.bundle_cache, self.offers_bundled).await?;
         *self.current.lock() = Arc::new(catalogue);
         Ok(())
-    }
-}
-
-impl LockedCatalogue<'_> {
-    async fn effects(&self, edits: &[Edit]) -> Result<Vec<Effect>> {
-        let before = self.catalogue.clone();
-        let edits = edits.to_vec();
-        blocking(move || Ok(effects::effects(&before, &edits, &before.after(&edits)?))).await
-    }
-
-    /// Tells what edits from the site would do, or why they cannot be made.
-    pub async fn preview(&self, edits: &[Edit]) -> Result<Vec<Effect>> {
-        for edit in edits {
-            edit.check_allowed_on_site(&self.catalogue)?;
-        }
-        self.effects(edits).await
-    }
-
-    /// Makes the edits, for `author` or else for the folder. It returns the entry in the log, unless
-    /// nothing changed.
-    pub async fn apply(self, edits: &[Edit], author: Option<&User>) -> Result<Option<ChangeId>> {
-        let effects = match author {
-            Some(_) => self.preview(edits).await?,
-            None => self.effects(edits).await?,
-        };
-        let changes: Vec<Change> = edits
-            .iter()
-            .flat_map(|edit| edit.following(&self.catalogue).changes())
-            .collect();
-        let regraded = self.catalogue.regraded_by(edits);
-        let logged = self
-            .publisher
-            .store
-            .apply(&changes, author, effects, &regraded)
-            .await?;
-        self.publisher.reload().await?;
-        Ok(logged)
     }
 }

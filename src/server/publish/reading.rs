@@ -301,13 +301,33 @@ impl<'a> Reading<'a> {
                 edits.push(Edit::PutAssignment(held));
             }
         }
-        edits.extend(self.admitted.values().cloned().map(Edit::PutProblem));
+        for live in self.admitted.values() {
+            edits.push(Edit::PutProblem(live.clone()));
+            edits.extend(self.practice_edit(live));
+        }
         let is_unused = |live: &&LiveProblem| {
             self.has_left_folder(live) && !kept.iter().any(|it| it.lists(live.id()))
         };
         let unused = self.before.problems.values().filter(is_unused);
         edits.extend(unused.map(|live| Edit::RemoveProblem(live.id().to_owned())));
         edits
+    }
+
+    /// A copy of a closed problem is closed, and a new value of `practice` overrides an earlier choice.
+    fn practice_edit(&self, new: &LiveProblem) -> Option<Edit> {
+        let problem = new.id().to_owned();
+        let key = |live: &LiveProblem| live.unpacked.problem.is_practice;
+        if self.before.closed_original_of(new).is_some() {
+            return Some(Edit::SetPractice {
+                problem,
+                is_open: Some(false),
+            });
+        }
+        let old = self.before.problems.get(&problem)?;
+        (key(old) != key(new)).then_some(Edit::SetPractice {
+            problem,
+            is_open: None,
+        })
     }
 
     /// Holds back one cause of students seeing more, and returns whether there was one.

@@ -82,7 +82,7 @@ impl Publisher {
         let verified = self.verify(folder, Origin::Folder).await?;
         let held = self.hold().await?;
         let (edits, notices) = verified.plan(held.catalogue.clone()).await?;
-        held.apply(&edits, None).await?;
+        held.apply(edits).await?;
         for notice in notices.iter().filter(|notice| notice.is_refused) {
             let why = notice.text.lines().next().unwrap_or_default();
             tracing::warn!(

@@ -74,11 +74,7 @@ impl Publisher {
             };
             match outcome {
                 Ok((unpacked, warnings)) => {
-                    let live = LiveProblem {
-                        origin,
-                        unpacked,
-                        is_reserved: false,
-                    };
+                    let live = LiveProblem { origin, unpacked };
                     admitted.insert(id.clone(), live);
                     notices.push(Notice::passed(id, warnings));
                 }
@@ -108,10 +104,8 @@ pub(super) struct Verified {
 impl Verified {
     pub async fn plan(mut self, before: Arc<Catalogue>) -> Result<(Vec<Edit>, Vec<Notice>)> {
         blocking(move || {
-            for (id, live) in &mut self.admitted {
-                live.is_reserved = before.reserved.contains(id);
+            for (id, live) in &self.admitted {
                 if let Some(original) = before.closed_original_of(live) {
-                    live.is_reserved = true;
                     let why = format!(
                         "it stays closed, as it has the statement of {original}, which is closed"
                     );

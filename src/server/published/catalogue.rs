@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use rjudge_course::LoadedAssignment;
-use rjudge_course::grading::{
-    Assignment, Conditions, Extension, Feedback, Schedule, Task, unpadded,
-};
+use rjudge_course::grading::{Assignment, Conditions, Extension, Feedback, Schedule, Task, loose};
 use rjudge_problem::ProblemError;
 use rjudge_problem::catalogue::simplified;
 use rjudge_problem::folder::natural_key;
@@ -22,8 +20,6 @@ use crate::store::{AssignmentId, Attempt, Origin, Store, StoredAssignment};
 pub struct LiveProblem {
     pub origin: Origin,
     pub unpacked: Arc<Unpacked>,
-    /// Whether it is closed while no assignment lists it.
-    pub is_reserved: bool,
 }
 
 pub type Problems = BTreeMap<String, LiveProblem>;
@@ -41,8 +37,10 @@ pub struct Catalogue {
     pub problems: Problems,
     /// They are sorted by id.
     pub assignments: Vec<Arc<LiveAssignment>>,
-    /// The problems that are kept closed, also if they are not published now.
-    pub reserved: Vec<String>,
+    /// Which problems an instructor has opened or closed, also if they are not published now.
+    pub practice_choices: BTreeMap<String, bool>,
+    /// From the first assignment on, an instructor's problems are closed by default.
+    pub has_had_assignment: bool,
     /// Whether a bundled problem is on offer when no assignment lists it.
     offers_bundled: bool,
 }
@@ -88,7 +86,7 @@ impl LiveAssignment {
     pub fn new(stored: StoredAssignment, assignment: Option<Assignment>) -> Self {
         let mut extensions = HashMap::<String, Vec<Extension>>::new();
         for extension in assignment.iter().flat_map(|it| &it.schedule.extensions) {
-            let name = unpadded(&extension.student);
+            let name = loose(&extension.student);
             extensions.entry(name).or_default().push(extension.clone());
         }
         Self {
@@ -129,7 +127,12 @@ impl LiveAssignment {
         tasks.map(|task| task.problem.id()).collect()
     }
 
-    /// Returns the file's extensions for someone with these trusted names.
+    pub fn has_extensions(&self) -> bool {
+        !self.extensions.is_empty()
+    }
+
+    /// Returns the file's extensions that may be for someone with these trusted names. Another
+    /// student may fit one of them better.
     pub fn extensions_for<'a>(
         &'a self,
         names: &'a [String],
@@ -172,6 +175,13 @@ impl LiveAssignment {
             .map_or(opens, |since| since.min(opens))
     }
 
+    /// Whether it withholds results at any time.
+    pub fn may_withhold(&self) -> bool {
+        self.assignment
+            .as_ref()
+            .is_none_or(|it| it.conditions.feedback == Feedback::Examples)
+    }
+
     /// Whether results are kept from the class. One that cannot be read may be an exam, so it
     /// withholds them too.
     pub fn withholds(&self, now: Moment) -> bool {
@@ -199,7 +209,6 @@ impl Catalogue {
                     let live = LiveProblem {
                         origin: stored.origin,
                         unpacked,
-                        is_reserved: stored.is_reserved,
                     };
                     problems.insert(stored.id, live);
                 }
@@ -212,13 +221,15 @@ impl Catalogue {
                 Err(error) => return Err(error),
             }
         }
-        let reserved = store.reserved_problems().await?;
+        let practice_choices = store.practice_choices().await?;
+        let has_had_assignment = store.has_had_assignment().await?;
         let stored = store.assignments().await?;
         blocking(move || {
             let mut catalogue = Self {
                 problems,
                 assignments: Vec::new(),
-                reserved,
+                practice_choices,
+                has_had_assignment,
                 offers_bundled,
             };
             for stored in stored {
@@ -244,6 +255,22 @@ impl Catalogue {
 
     pub fn assignment(&self, id: &str) -> Option<&Arc<LiveAssignment>> {
         self.assignments.iter().find(|it| *it.stored.id == *id)
+    }
+
+    /// Finds an assignment that an instructor names.
+    pub fn find(&self, id: &str) -> Result<&LiveAssignment> {
+        let found = self.assignment(id).map(|live| &**live);
+        found.ok_or(Error::NotFound(
+            "there is no such assignment; see the list under Manage".into(),
+        ))
+    }
+
+    /// Finds a problem that an instructor names.
+    pub fn published(&self, problem: &str) -> Result<&LiveProblem> {
+        let found = self.problems.get(problem);
+        found.ok_or(Error::NotFound(
+            "this problem is not published; add it again first".into(),
+        ))
     }
 
     /// A problem that is no longer published is known by its id.
@@ -272,10 +299,16 @@ impl Catalogue {
 
     /// Whether a problem is in no assignment, and open to everyone.
     pub fn is_for_practice(&self, problem: &str) -> bool {
-        let is_offered = |it: &LiveProblem| {
-            !it.is_reserved && (self.offers_bundled || it.origin != Origin::Bundled)
+        let is_open = |it: &LiveProblem| {
+            let by_default = it.origin == Origin::Bundled || !self.has_had_assignment;
+            let chosen = self.practice_choices.get(problem).copied();
+            chosen
+                .or(it.unpacked.problem.is_practice)
+                .unwrap_or(by_default)
         };
-        !self.is_assigned(problem) && self.problems.get(problem).is_some_and(is_offered)
+        !self.is_assigned(problem)
+            && self.is_in_use(problem)
+            && self.problems.get(problem).is_some_and(is_open)
     }
 
     /// Whether instructors see a problem. That leaves out only the bundled ones that are not in use.

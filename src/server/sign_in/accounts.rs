@@ -1,11 +1,13 @@
 //! Decides which account a person from an LMS or a provider gets.
 //!
-//! An identity joins an existing account in only two ways: the roster lists it, or the person is
-//! logged in to that account and agrees. A name or an unverified email never joins anything.
+//! An identity joins an existing account in only two ways: an instructor or an issuer has
+//! given the account its student id, or the person is logged in to that account and agrees. A name
+//! that someone picked, or an unverified email, never joins anything.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use rjudge_course::grading::{Student, folded, unpadded};
+use tokio::sync::Mutex;
 
 use crate::common::secret::Secret;
 use crate::error::{Error, Result};
@@ -25,6 +27,8 @@ pub struct Person {
     pub roster_id: Option<String>,
     pub verified_email: Option<String>,
     pub admission: Admission,
+    /// Whether this is an instructor in the LMS's view for students, who is no part of the class.
+    pub is_test_student: bool,
 }
 
 /// What lets a person in who is not on the roster.
@@ -63,7 +67,7 @@ impl Person {
 
     /// Lists names for a new account, best first. One that comes from the full name always gets a
     /// random ending, because a person may change their full name to that of a classmate.
-    fn account_names(&self, may_have_plain_name: bool) -> Result<Vec<UserName>> {
+    fn account_names(&self) -> Result<Vec<UserName>> {
         let vouched = self.verified_email.as_ref().or(self.roster_id.as_ref());
         let vouched = vouched.map(|name| one_line(name));
         let stem = vouched.clone().unwrap_or_else(|| {
@@ -75,88 +79,100 @@ impl Person {
         let random = Secret::generate()?;
         let unique = [4, 16].map(|digits| format!("{stem}-{}", &random.expose()[..digits]));
         let full_name = one_line(&self.full_name);
-        let names = vouched
-            .filter(|_| may_have_plain_name)
-            .into_iter()
-            .chain(unique);
+        let names = vouched.into_iter().chain(unique);
         Ok(names
             .flat_map(|name| UserName::new(&name, &full_name))
             .collect())
     }
 }
 
-/// The students on the roster, by each id and email that it gives them.
+/// The students whose names can be trusted, by each id and email that they have.
+#[derive(Default)]
 pub struct RosterIndex {
-    by_id: HashMap<String, Vec<UserId>>,
-    by_email: HashMap<String, Vec<UserId>>,
+    by_id: HashMap<String, BTreeSet<UserId>>,
+    by_email: HashMap<String, BTreeSet<UserId>>,
 }
 
 impl RosterIndex {
     pub async fn load(store: &Store) -> Result<Self> {
-        let mut by_id = HashMap::<String, Vec<UserId>>::new();
-        let mut by_email = HashMap::<String, Vec<UserId>>::new();
-        for user in store.students_on_roster().await? {
-            let student = user.student();
-            // An LMS's own numbering can collide with the institution's ids.
-            let is_lms_number = student.canvas_id.as_ref() == Some(&student.id.0)
-                || student.moodle_id.as_ref() == Some(&student.id.0);
-            let own_id = Some(student.id.0).filter(|_| !is_lms_number);
-            for id in [own_id, student.sis_id, student.login].iter().flatten() {
-                by_id.entry(unpadded(id)).or_default().push(user.id);
-            }
-            if let Some(email) = student.email {
-                by_email.entry(folded(&email)).or_default().push(user.id);
-            }
+        let mut index = Self::default();
+        for user in store.students_with_trusted_names().await? {
+            index.add(&user);
         }
-        Ok(Self { by_id, by_email })
+        Ok(index)
     }
 
-    /// Returns the one student that the person is. Staff are never found by the roster, and a
-    /// person who matches two students matches nobody.
-    fn find(&self, person: &Person) -> Option<UserId> {
+    pub fn add(&mut self, user: &User) {
+        if user.is_staff() {
+            return;
+        }
+        let student = user.student();
+        // An LMS's own numbering can collide with the institution's ids.
+        let is_lms_number = student.canvas_id.as_ref() == Some(&student.id.0)
+            || student.moodle_id.as_ref() == Some(&student.id.0);
+        let own_id = Some(student.id.0).filter(|_| !is_lms_number);
+        for id in [own_id, student.sis_id, student.login].iter().flatten() {
+            self.by_id.entry(unpadded(id)).or_default().insert(user.id);
+        }
+        if let Some(email) = student.email {
+            self.by_email
+                .entry(folded(&email))
+                .or_default()
+                .insert(user.id);
+        }
+    }
+
+    /// Returns the students that the person may be. Staff are never found by the roster.
+    fn find(&self, person: &Person) -> Vec<UserId> {
         let by_id = || self.by_id.get(&unpadded(person.roster_id.as_ref()?));
         let by_email = || {
             let email = folded(person.verified_email.as_ref()?);
             self.by_email.get(&email).or(self.by_id.get(&email))
         };
-        let (first, others) = by_id().or_else(by_email)?.split_first()?;
-        let is_clear = others.iter().all(|other| other == first);
-        (is_clear && person.role() == Role::Student).then_some(*first)
+        let found = by_id()
+            .or_else(by_email)
+            .filter(|_| person.role() == Role::Student);
+        found.into_iter().flatten().copied().collect()
     }
 }
 
-/// Finds an account for a person whose identity is new, or creates one.
+/// Finds an account for a person whose identity is new, or creates one. A student id that an
+/// account has already never gets a second one, which would split its grades and double its attempts.
 pub async fn first_account(
     store: &Store,
     person: &Person,
     roster: &RosterIndex,
 ) -> Result<(User, Found)> {
     let listed = roster.find(person);
-    if let Some(id) = listed
+    if let [id] = listed[..]
         && store.connect(&person.identity, id).await?
     {
         return Ok((store.user(id).await?, Found::OnRoster));
     }
-    let roster_row = match person.admission {
-        Admission::RosterOnly => {
-            // Another request of the same person may have just connected the account.
-            return match store.owner_of(&person.identity).await? {
-                Some(user) => Ok((user, Found::Known)),
-                None => Err(Error::Forbidden(say("error-not-on-roster").into())),
-            };
-        }
-        Admission::Domain => None,
-        // Only the id is kept as fact, because people can often edit their name and email.
-        Admission::Course(..) => person.roster_id.as_ref().map(|id| Student {
-            sis_id: Some(id.clone()),
-            ..Student::new(id)
-        }),
-    };
-    let roster_row = roster_row.filter(|_| listed.is_none() && person.role() == Role::Student);
-    // An id whose student already has another identity must not also claim their extensions.
-    let names = person.account_names(listed.is_none())?;
+    if !listed.is_empty() || matches!(person.admission, Admission::RosterOnly) {
+        let why = if listed.is_empty() {
+            say("error-not-on-roster")
+        } else {
+            say("error-id-taken")
+        };
+        // Another request of the same person may have just connected the account.
+        let owner = store.owner_of(&person.identity).await?;
+        return Ok((owner.ok_or(Error::Forbidden(why.into()))?, Found::Known));
+    }
+    // Only what the issuer vouches for is kept as fact, because people can often edit the rest.
+    let roster_row = person.roster_id.as_ref().map(|id| Student {
+        sis_id: Some(id.clone()),
+        email: person.verified_email.clone(),
+        ..Student::new(id)
+    });
+    let roster_row = roster_row.filter(|_| person.role() == Role::Student);
     let user = store
-        .create_account_for(&person.identity, &names, person.role(), roster_row.as_ref())
+        .create_account_for(
+            &person.identity,
+            &person.account_names()?,
+            person.role(),
+            roster_row.as_ref(),
+        )
         .await?;
     tracing::info!(user = %user.id, issuer = person.identity.issuer, "created an account");
     Ok((user, Found::Created))
@@ -166,6 +182,9 @@ pub async fn account_for(store: &Store, person: &Person) -> Result<User> {
     if let Some(user) = store.owner_of(&person.identity).await? {
         return Ok(user);
     }
+    // Two logins with one student id must not both find that it has no account.
+    static ARRIVING: Mutex<()> = Mutex::const_new(());
+    let _turn = ARRIVING.lock().await;
     let roster = RosterIndex::load(store).await?;
     Ok(first_account(store, person, &roster).await?.0)
 }
@@ -190,7 +209,7 @@ pub async fn may_join(store: &Store, person: &Person, current: &User) -> Result<
     if store.owner_of(identity).await?.is_some() {
         return store.has_unused_account(identity).await;
     }
-    Ok(RosterIndex::load(store).await?.find(person).is_none())
+    Ok(RosterIndex::load(store).await?.find(person).len() != 1)
 }
 
 /// Applies what the LMS says about the person's place in its course. Returns whether their role
@@ -203,7 +222,7 @@ pub async fn follow_course(store: &Store, person: &Person, user: &User) -> Resul
     let profile = Profile {
         role,
         // An instructor may mark a member as a leaver, to keep an auditor out of the statistics.
-        has_left: user.has_left && !is_new,
+        has_left: (user.has_left && !is_new) || person.is_test_student,
         ..Profile::of(user)
     };
     store.set_profile(None, user, &profile).await?;

@@ -26,12 +26,13 @@ use crate::error::{Error, Result};
 use crate::language::say;
 use crate::remote::address::{Address, Sites};
 use crate::remote::http_client::{self, Call, Failure};
-use crate::store::{Identity, Provider, Store, check_outside_id};
+use crate::store::{Identity, Provider, Store, User, check_outside_id};
 
 pub const CALLBACK_PATH: &str = "/login/sso/callback";
 const DISCOVERY_LIFETIME: Duration = Duration::from_secs(3600);
 /// A provider that is down is asked again only this often.
 const DISCOVERY_RETRY: Duration = Duration::from_secs(2);
+const GOOGLE: &str = "https://accounts.google.com";
 const MAX_DOMAINS: usize = 20;
 
 #[derive(Deserialize)]
@@ -79,7 +80,15 @@ impl<'c> AsyncHttpClient<'c> for TokenEndpoint {
     type Future = BoxFuture<'c, Result<HttpResponse, Failure>>;
 
     fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async { http_client::exchange(&self.0, request, &Sites::of([&self.0])).await })
+        Box::pin(async {
+            let mut answer = http_client::exchange(&self.0, request, &Sites::of([&self.0])).await?;
+            // Entra writes the lifetime as a string, which `oauth2` refuses. The token is used at once.
+            if let Ok(Value::Object(mut fields)) = serde_json::from_slice(answer.body()) {
+                fields.remove("expires_in");
+                *answer.body_mut() = Value::Object(fields).to_string().into_bytes();
+            }
+            Ok(answer)
+        })
     }
 }
 
@@ -141,7 +150,7 @@ pub fn parse_domains(text: &str) -> Result<Vec<String>> {
 }
 
 /// Stores `provider`, after checking that it answers as one.
-pub async fn register(store: &Store, provider: Provider) -> Result<()> {
+pub async fn register(store: &Store, author: Option<&User>, provider: Provider) -> Result<()> {
     check_outside_id("client id", &provider.client_id)?;
     if let Some(claim) = &provider.id_claim {
         check_outside_id("id claim", claim)?;
@@ -153,8 +162,18 @@ pub async fn register(store: &Store, provider: Provider) -> Result<()> {
         .trim_end_matches("/.well-known/openid-configuration");
     let issuer = Discovery::fetch(issuer).await?.issuer;
     store
-        .set_provider(Some(&Provider { issuer, ..provider }))
+        .set_provider(author, Some(&Provider { issuer, ..provider }))
         .await
+}
+
+/// Google calls an address verified if its owner once had it, so it vouches only for Gmail and for
+/// the domain that it hosts.
+fn vouches_for(issuer: &str, email: &str, hosted_domain: Option<&str>) -> bool {
+    let domain = email.rsplit('@').next().unwrap_or_default();
+    let mut own = ["gmail.com", "googlemail.com"]
+        .into_iter()
+        .chain(hosted_domain);
+    issuer != GOOGLE || own.any(|it| it.eq_ignore_ascii_case(domain))
 }
 
 fn person(provider: &Provider, identity: Identity, claims: &Value) -> Person {
@@ -165,7 +184,8 @@ fn person(provider: &Provider, identity: Identity, claims: &Value) -> Person {
     };
     // Some providers write the flag as a string.
     let is_verified = claims["email_verified"] == true || claims["email_verified"] == "true";
-    let verified_email = text("email").filter(|_| is_verified);
+    let verified_email = text("email")
+        .filter(|email| is_verified && vouches_for(&provider.issuer, email, text("hd")));
     let domain = verified_email.and_then(|email| email.rsplit_once('@'));
     let is_in_domain =
         domain.is_some_and(|(_, domain)| provider.domains.contains(&domain.to_lowercase()));
@@ -187,6 +207,7 @@ fn person(provider: &Provider, identity: Identity, claims: &Value) -> Person {
         } else {
             Admission::RosterOnly
         },
+        is_test_student: false,
     }
 }
 
@@ -327,5 +348,23 @@ impl SingleSignOn {
             }
         }
         Ok((person(provider, identity, &claims), attempt.next))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn google_vouches_only_for_gmail_and_the_domain_that_it_hosts() {
+        assert!(vouches_for(GOOGLE, "a@Gmail.com", None));
+        assert!(vouches_for(GOOGLE, "a@example.edu", Some("example.edu")));
+        assert!(!vouches_for(GOOGLE, "a@example.edu", None));
+        assert!(!vouches_for(GOOGLE, "a@example.edu", Some("example.com")));
+        assert!(vouches_for(
+            "https://login.example.edu",
+            "a@example.edu",
+            None
+        ));
     }
 }

@@ -9,7 +9,7 @@ use rjudge_base::counted;
 use rjudge_course::grading::Adjustment;
 use serde::{Deserialize, Serialize};
 
-use super::SubmissionId;
+use super::{Outage, SubmissionId};
 use crate::common::moment::Moment;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +24,21 @@ pub enum Action {
         problem: String,
         /// This is `None` if all submissions to the problem were judged again.
         submission: Option<SubmissionId>,
+        #[serde(default, flatten)]
+        amends: Amends,
+    },
+    /// The toolchain works again, so the work that it failed on is judged again.
+    Retried,
+    CountedDraft {
+        student: String,
+        assignment: String,
+        problem: String,
+        saved: Moment,
+    },
+    /// A setting of an LMS or of signing in.
+    Configured {
+        subject: String,
+        differences: Vec<Difference>,
     },
     Adjusted {
         student: String,
@@ -34,9 +49,16 @@ pub enum Action {
     },
     Allowed {
         student: String,
+        /// How many students besides `student` were given the same.
+        #[serde(default)]
+        others: usize,
         assignment: String,
         extension: Option<Timestamp>,
+        #[serde(default)]
+        extension_length: Option<String>,
         extra_time: SignedDuration,
+        #[serde(default)]
+        extra_attempts: u32,
         reason: String,
     },
     Commented {
@@ -79,7 +101,17 @@ pub enum Action {
     },
 }
 
-/// One consequence of changing what is published.
+/// What a rejudge does to make up for a faulty version of a problem.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Amends {
+    /// Whether the attempts that were made on other versions are given back.
+    pub returns_attempts: bool,
+    /// Whether a submission keeps its result if the new one is worse.
+    pub keeps_better: bool,
+}
+
+/// One effect of changing what is published.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Effect {
@@ -124,6 +156,10 @@ pub enum Effect {
     /// Students get results that were withheld.
     Releases {
         problem: String,
+    },
+    MakesUpForOutage {
+        title: String,
+        outage: Outage,
     },
 }
 
@@ -217,11 +253,14 @@ impl fmt::Display for Effect {
             Self::Opens { problem, .. } => write!(f, "Opens {problem} to students at once."),
             Self::Closes { problem } => write!(f, "Closes {problem} to students."),
             Self::Releases { problem } => {
-                write!(
-                    f,
-                    "Shows students their withheld results on {problem} at once."
-                )
+                write!(f, "Releases the withheld results on {problem} at once.")
             }
+            Self::MakesUpForOutage { title, outage } => write!(
+                f,
+                "The server was down for {:#}, from {}. Running clocks and the closing time of “{title}” get the lost time back.",
+                SignedDuration::from_secs(outage.until.since(outage.from).as_secs() as i64),
+                outage.from.in_utc()
+            ),
         }
     }
 }
@@ -259,13 +298,40 @@ impl fmt::Display for Action {
             },
             Self::Rejudged {
                 problem,
-                submission: None,
-            } => write!(f, "Rejudged {problem}."),
-            Self::Rejudged {
-                problem,
-                submission: Some(id),
+                submission,
+                amends,
             } => {
-                write!(f, "Rejudged submission {id}, to {problem}.")
+                match submission {
+                    None => write!(f, "Rejudged {problem}.")?,
+                    Some(id) => write!(f, "Rejudged submission {id}, to {problem}.")?,
+                }
+                if amends.returns_attempts {
+                    f.write_str(" Gave back the attempts on older versions.")?;
+                }
+                if amends.keeps_better {
+                    f.write_str(" Each submission keeps the better of its results.")?;
+                }
+                Ok(())
+            }
+            Self::Retried => {
+                f.write_str("Judged again what had failed while the toolchain was broken.")
+            }
+            Self::CountedDraft {
+                student,
+                assignment,
+                problem,
+                saved,
+            } => write!(
+                f,
+                "Counted the draft of {student} for {problem} in {assignment}, from {}.",
+                saved.in_utc()
+            ),
+            Self::Configured {
+                subject,
+                differences,
+            } => {
+                let parts: Vec<String> = differences.iter().map(ToString::to_string).collect();
+                write!(f, "Changed {subject}: {}.", parts.join("; "))
             }
             Self::Adjusted {
                 student,
@@ -285,22 +351,34 @@ impl fmt::Display for Action {
             },
             Self::Allowed {
                 student,
+                others,
                 assignment,
                 extension,
+                extension_length,
                 extra_time,
+                extra_attempts,
                 reason,
             } => {
-                let until =
-                    extension.map(|due| format!("an extension to {}", Moment::from(due).in_utc()));
-                let extra =
-                    (!extra_time.is_zero()).then(|| format!("{extra_time:#} of extra time"));
-                let parts: Vec<String> = until.into_iter().chain(extra).collect();
+                let who = match others {
+                    0 => student.clone(),
+                    _ => counted(others + 1, "student"),
+                };
+                let parts = [
+                    extension.map(|due| format!("an extension to {}", Moment::from(due).in_utc())),
+                    extension_length
+                        .as_ref()
+                        .map(|length| format!("an extension of {length}")),
+                    (!extra_time.is_zero()).then(|| format!("{extra_time:#} of extra time")),
+                    (*extra_attempts > 0)
+                        .then(|| counted(*extra_attempts as usize, "more attempt")),
+                ];
+                let parts: Vec<String> = parts.into_iter().flatten().collect();
                 if parts.is_empty() {
-                    return write!(f, "Took back the extension of {student} on {assignment}.");
+                    return write!(f, "Took back the extension of {who} on {assignment}.");
                 }
                 write!(
                     f,
-                    "Gave {student} {} on {assignment}. {reason}",
+                    "Gave {who} {} on {assignment}. {reason}",
                     parts.join(" and ")
                 )
             }

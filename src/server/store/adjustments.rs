@@ -18,6 +18,7 @@ pub struct StoredAdjustment {
     /// The name by which people know the author.
     pub author: String,
     pub created: Moment,
+    pub is_by_instructor: bool,
 }
 
 impl Store {
@@ -41,12 +42,14 @@ impl Store {
         let mut transaction = self.begin().await?;
         let statement = match &adjustment {
             Some(adjustment) => sqlx::query(
-                "INSERT INTO adjustments VALUES (?4, ?5, ?6, ?1, ?2, ?3)
-                 ON CONFLICT DO UPDATE SET adjustment = ?1, author = ?2, created = ?3 WHERE adjustment <> ?1",
+                "INSERT INTO adjustments VALUES (?5, ?6, ?7, ?1, ?2, ?3, ?4)
+                 ON CONFLICT DO UPDATE SET adjustment = ?1, author = ?2, created = ?3, is_by_instructor = ?4
+                WHERE adjustment <> ?1",
             )
             .bind(sqlx::types::Json(adjustment))
             .bind(author.known_as())
-            .bind(Moment::now()),
+            .bind(Moment::now())
+.bind(author.is_instructor()),
             None => sqlx::query(
                 "DELETE FROM adjustments WHERE (user_id, assignment_id, problem_id) = (?, ?, ?)",
             ),

@@ -23,25 +23,6 @@ impl Store {
         Ok(query.fetch_all(&self.readers).await?)
     }
 
-    /// Returns the newest announcement about `assignment`. With `since`, those to the whole course
-    /// from that time on count too.
-    pub async fn newest_announcement(
-        &self,
-        assignment: &AssignmentId,
-        since: Option<Moment>,
-    ) -> Result<Option<Announcement>> {
-        let query = sqlx::query_as(
-            "SELECT * FROM announcements
-             WHERE assignment_id = ? OR (assignment_id IS NULL AND created >= ?)
-             ORDER BY id DESC LIMIT 1",
-        );
-        Ok(query
-            .bind(assignment)
-            .bind(since)
-            .fetch_optional(&self.readers)
-            .await?)
-    }
-
     /// Adds an announcement, unless the same one is there already.
     pub async fn announce(
         &self,

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use super::action::Action;
 use super::changes::{self, Stale};
-use super::{AssignmentId, ChangeId, Store, User, UserId};
+use super::{AssignmentId, ChangeId, Consequence, Store, User, UserId};
 use crate::common::moment::Moment;
 use crate::error::Result;
 
@@ -13,27 +13,38 @@ pub struct Arrangement {
     pub user_id: UserId,
     pub assignment_id: AssignmentId,
     pub started: Option<Moment>,
+    #[sqlx(flatten)]
+    pub allowance: Allowance,
+}
+
+/// What an instructor allows one student on the site.
+#[derive(Clone, Debug, Default, PartialEq, sqlx::FromRow)]
+pub struct Allowance {
     /// The student's own due time.
     pub extension: Option<Moment>,
-    extra_seconds: i64,
+    /// An extension that follows the due time, such as "2d".
+    pub extension_length: Option<String>,
+    pub extra_seconds: i64,
+    pub extra_attempts: u32,
+    /// When more time was last given, if the extra time alone would not have given all of it.
+    pub resumed: Option<Moment>,
+    /// The student may then work at least until this time.
+    pub resumed_until: Option<Moment>,
     /// Only staff read this.
     pub reason: String,
 }
 
-/// What an instructor allows one student on the site.
-pub struct Allowance {
-    pub extension: Option<Moment>,
-    pub extra_time: SignedDuration,
-    pub reason: String,
-}
-
-impl Arrangement {
+impl Allowance {
     pub fn extra_time(&self) -> SignedDuration {
         SignedDuration::from_secs(self.extra_seconds)
     }
 
     pub fn allows_something(&self) -> bool {
-        self.extension.is_some() || self.extra_seconds > 0
+        *self
+            != Self {
+                reason: self.reason.clone(),
+                ..Self::default()
+            }
     }
 }
 
@@ -67,40 +78,39 @@ impl Store {
         Ok(())
     }
 
-    /// Replaces what was allowed before. Returns `None` if that was the same.
+    /// Replaces what each of the students was allowed before.
     pub async fn allow(
         &self,
-        author: &User,
-        student: &User,
+        author: Option<&User>,
         assignment: &AssignmentId,
-        allowance: Allowance,
-    ) -> Result<Option<ChangeId>> {
+        allowances: &[(UserId, Allowance)],
+        action: &Action,
+        consequences: &[Consequence],
+    ) -> Result<ChangeId> {
         let mut transaction = self.begin().await?;
-        let upsert = sqlx::query(
-            "INSERT INTO arrangements (user_id, assignment_id, extension, extra_seconds, reason)
-             VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT DO UPDATE SET extension = ?3, extra_seconds = ?4, reason = ?5
-             WHERE (extension, extra_seconds, reason) IS NOT (?3, ?4, ?5)",
-        );
-        let upsert = upsert
-            .bind(student.id)
-            .bind(assignment)
-            .bind(allowance.extension)
-            .bind(allowance.extra_time.as_secs())
-            .bind(&allowance.reason);
-        if upsert.execute(&mut *transaction).await?.rows_affected() == 0 {
-            return Ok(None);
+        let change = changes::record_with(&mut transaction, author, action, consequences).await?;
+        for (student, allowance) in allowances {
+            sqlx::query(
+"INSERT INTO arrangements (user_id, assignment_id, extension, extension_length, extra_seconds,
+                    extra_attempts, resumed, resumed_until, reason)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                ON CONFLICT DO UPDATE SET extension = ?3, extension_length = ?4, extra_seconds = ?5,
+                    extra_attempts = ?6, resumed = ?7, resumed_until = ?8, reason = ?9",
+)
+.bind(student)
+.bind(assignment)
+.bind(allowance.extension)
+.bind(&allowance.extension_length)
+.bind(allowance.extra_seconds)
+.bind(allowance.extra_attempts)
+.bind(allowance.resumed)
+.bind(allowance.resumed_until)
+.bind(&allowance.reason)
+.execute(&mut *transaction)
+.await?;
+            changes::mark_stale(&mut transaction, change, Stale::User(*student)).await?;
         }
-        let action = Action::Allowed {
-            student: student.name.clone(),
-            assignment: assignment.to_string(),
-            extension: allowance.extension.map(Moment::timestamp),
-            extra_time: allowance.extra_time,
-            reason: allowance.reason,
-        };
-        let change = changes::record(&mut transaction, Some(author), &action).await?;
-        changes::mark_stale(&mut transaction, change, Stale::User(student.id)).await?;
         transaction.commit().await?;
-        Ok(Some(change))
+        Ok(change)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use rjudge_course::grading::Outcome;
+use rjudge_course::grading::{Obstacle, Outcome};
 use rjudge_problem::Verdict;
 
 use super::columns::VerdictColumn;
-use super::{Store, SubmissionId, UserId};
+use super::{AssignmentId, Store, SubmissionId, UserId};
 use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::published::bundle::Version;
@@ -28,6 +28,11 @@ pub struct Attempt {
     pub is_untested: bool,
     /// Whether it is waiting for a result, be it the first or a later one.
     pub is_queued: bool,
+    /// The assignments on which it used an attempt. This is emptied if it turns out untested.
+    #[sqlx(json)]
+    pub spent_on: Vec<AssignmentId>,
+    #[sqlx(json(nullable))]
+    pub obstacle: Option<Obstacle>,
 }
 
 impl Attempt {
@@ -41,7 +46,7 @@ impl Store {
     /// Returns the submissions of `users` to `problems`, in no particular order.
     pub async fn attempts(&self, users: &[UserId], problems: &[&str]) -> Result<Vec<Attempt>> {
         let query = sqlx::query_as(
-            "SELECT id, user_id, problem_id, created, verdict, version, is_untested,
+            "SELECT id, user_id, problem_id, created, verdict, version, is_untested, spent_on, obstacle,
                     iif(max_score > 0, score / max_score, iif(verdict = 'accepted', 1.0, 0.0)) AS credit,
                     EXISTS (SELECT 1 FROM jobs WHERE submission_id = submissions.id) AS is_queued
              FROM submissions INDEXED BY submissions_by_cell

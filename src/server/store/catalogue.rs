@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::changes::{self, Stale};
-use super::{Action, AssignmentId, ChangeId, Effect, Store, Transaction, User};
+use super::{Action, AssignmentId, ChangeId, Consequence, Effect, Store, Transaction, User};
 use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::published::bundle::Version;
@@ -35,8 +35,13 @@ pub struct StoredProblem {
     pub id: String,
     pub origin: Origin,
     pub version: Version,
-    /// Whether it is closed while no assignment lists it.
-    pub is_reserved: bool,
+}
+
+/// A time during which the server could not take work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outage {
+    pub from: Moment,
+    pub until: Moment,
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,6 +58,8 @@ pub struct StoredAssignment {
     pub held_since: Option<Moment>,
     /// If it was put off while it withheld results, this is when it had opened.
     pub withheld_since: Option<Moment>,
+    /// The outages whose time it gives back, with the oldest first.
+    pub outages: Vec<Outage>,
 }
 
 impl StoredAssignment {
@@ -65,6 +72,7 @@ impl StoredAssignment {
             retired: None,
             held_since: None,
             withheld_since: None,
+            outages: Vec::new(),
         }
     }
 
@@ -85,6 +93,11 @@ pub enum Change {
     PutProblem(StoredProblem),
     PutAssignment(StoredAssignment),
     RemoveProblem(String),
+    /// Opens or closes a problem that no assignment lists. `None` leaves that to the default.
+    SetPractice {
+        problem: String,
+        is_open: Option<bool>,
+    },
     RemoveAssignment(AssignmentId),
     /// Hands the clocks, extensions, adjustments and history of one id over to another.
     RenameAssignment {
@@ -101,22 +114,29 @@ impl Change {
                     .bind(&problem.id)
                     .bind(problem.origin)
                     .bind(&problem.version),
-                sqlx::query(if problem.is_reserved {
-                    "REPLACE INTO reserved_problems VALUES (?)"
-                } else {
-                    "DELETE FROM reserved_problems WHERE id = ?"
-                })
-                .bind(&problem.id),
+            ],
+            Self::SetPractice {
+                problem,
+                is_open: None,
+            } => {
+                vec![sqlx::query("DELETE FROM practice_choices WHERE problem_id = ?").bind(problem)]
+            }
+            Self::SetPractice { problem, is_open } => vec![
+                sqlx::query("REPLACE INTO practice_choices VALUES (?, ?)")
+                    .bind(problem)
+                    .bind(is_open),
             ],
             Self::PutAssignment(assignment) => vec![
-                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?)")
+                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(&assignment.id)
                     .bind(assignment.origin)
                     .bind(&assignment.text)
                     .bind(serde_json::to_string(&assignment.problem_ids)?)
                     .bind(assignment.retired)
                     .bind(assignment.held_since)
-                    .bind(assignment.withheld_since),
+                    .bind(assignment.withheld_since)
+                    .bind(serde_json::to_string(&assignment.outages)?),
+                sqlx::query("UPDATE course SET has_had_assignment = true"),
             ],
             Self::RemoveProblem(id) => {
                 vec![sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)]
@@ -131,6 +151,9 @@ impl Change {
                 "UPDATE grade_moves SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE grade_columns SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE announcements SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE submissions SET spent_on = (
+                    SELECT json_group_array(iif(value = ?1, ?2, value)) FROM json_each(spent_on)
+                ) WHERE ?1 IN (SELECT value FROM json_each(spent_on))",
             ]
             .map(|update| sqlx::query(update).bind(from).bind(to))
             .into(),
@@ -164,15 +187,19 @@ impl Store {
     }
 
     pub async fn problems(&self) -> Result<Vec<StoredProblem>> {
-        let query =
-            sqlx::query_as("SELECT *, id IN reserved_problems AS is_reserved FROM problems");
+        let query = sqlx::query_as("SELECT * FROM problems");
         Ok(query.fetch_all(&self.readers).await?)
     }
 
-    /// Lists the problems that are kept closed, also if they are not published now.
-    pub async fn reserved_problems(&self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT id FROM reserved_problems");
-        Ok(query.fetch_all(&self.readers).await?)
+    /// Tells which problems an instructor has opened or closed, also if they are not published now.
+    pub async fn practice_choices(&self) -> Result<BTreeMap<String, bool>> {
+        let query = sqlx::query_as("SELECT * FROM practice_choices");
+        Ok(query.fetch_all(&self.readers).await?.into_iter().collect())
+    }
+
+    pub async fn has_had_assignment(&self) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT has_had_assignment FROM course");
+        Ok(query.fetch_one(&self.readers).await?)
     }
 
     pub async fn assignments(&self) -> Result<Vec<StoredAssignment>> {
@@ -185,6 +212,7 @@ impl Store {
                 retired: row.try_get("retired")?,
                 held_since: row.try_get("held_since")?,
                 withheld_since: row.try_get("withheld_since")?,
+                outages: serde_json::from_str(row.try_get("outages")?)?,
             })
         };
         let rows = sqlx::query("SELECT * FROM assignments")
@@ -202,16 +230,26 @@ impl Store {
         changes: &[Change],
         author: Option<&User>,
         effects: Vec<Effect>,
+        consequences: &[Consequence],
         regraded: &BTreeSet<String>,
     ) -> Result<Option<ChangeId>> {
         let mut transaction = self.begin().await?;
         for change in changes {
             change.apply(&mut transaction).await?;
         }
+        // A problem that was open once must not open again by itself when it leaves an exam.
+        sqlx::query(
+            "DELETE FROM practice_choices WHERE is_open AND (
+                problem_id NOT IN (SELECT id FROM problems)
+                OR problem_id IN (SELECT value FROM assignments, json_each(problem_ids))
+            )",
+        )
+        .execute(&mut *transaction)
+        .await?;
         let mut logged = None;
         if !effects.is_empty() {
             let action = Action::Published { effects };
-            let id = changes::record(&mut transaction, author, &action).await?;
+            let id = changes::record_with(&mut transaction, author, &action, consequences).await?;
             for problem in regraded {
                 changes::mark_stale(&mut transaction, id, Stale::Problem(problem)).await?;
             }

@@ -2,9 +2,9 @@
 
 use rjudge_course::grading::Points;
 
-use super::action::Action;
+use super::action::{Action, Difference};
 use super::columns::PointsColumn;
-use super::{AssignmentId, ChangeId, Store, SubmissionId, Transaction, User, UserId};
+use super::{AssignmentId, ChangeId, Consequence, Store, SubmissionId, Transaction, User, UserId};
 use crate::common::moment::Moment;
 use crate::error::Result;
 
@@ -32,6 +32,8 @@ pub struct LoggedChange {
     pub author: Option<String>,
     #[sqlx(json)]
     pub action: Action,
+    #[sqlx(json)]
+    pub consequences: Vec<Consequence>,
     pub created: Moment,
     /// How many grades it has moved so far.
     pub moved: u32,
@@ -70,12 +72,23 @@ pub(super) async fn record(
     author: Option<&User>,
     action: &Action,
 ) -> Result<ChangeId> {
+    record_with(transaction, author, action, &[]).await
+}
+
+pub(super) async fn record_with(
+    transaction: &mut Transaction,
+    author: Option<&User>,
+    action: &Action,
+    consequences: &[Consequence],
+) -> Result<ChangeId> {
+    let kept = Vec::from_iter(consequences.iter().filter(|it| !it.kind.is_forecast()));
     let insert = sqlx::query_scalar(
-        "INSERT INTO changes (author, action, created) VALUES (?, ?, ?) RETURNING id",
+        "INSERT INTO changes (author, action, consequences, created) VALUES (?, ?, ?, ?) RETURNING id",
     );
     let insert = insert
         .bind(author.map(|author| &author.name))
         .bind(sqlx::types::Json(action))
+        .bind(sqlx::types::Json(kept))
         .bind(Moment::now());
     Ok(insert.fetch_one(&mut **transaction).await?)
 }
@@ -109,19 +122,33 @@ pub(super) async fn mark_stale(
 
 impl Store {
     /// Logs an action whose own writes need not be in the same transaction.
-    pub async fn log(
-        &self,
-        author: &User,
-        action: &Action,
-        stale: Option<Stale<'_>>,
-    ) -> Result<ChangeId> {
+    pub async fn log(&self, author: Option<&User>, action: &Action) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let change = record(&mut transaction, Some(author), action).await?;
-        if let Some(stale) = stale {
-            mark_stale(&mut transaction, change, stale).await?;
+        record(&mut transaction, author, action).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Logs a change of the settings of `subject`, if there is any.
+    pub async fn log_settings(
+        &self,
+        author: Option<&User>,
+        subject: &str,
+        before: Vec<(&str, String)>,
+        after: Vec<(&str, String)>,
+    ) -> Result<()> {
+        let differences = Difference::between(before, after);
+        if differences.is_empty() {
+            return Ok(());
         }
-        transaction.commit().await?;
-        Ok(change)
+        let subject = subject.to_owned();
+        self.log(
+            author,
+            &Action::Configured {
+                subject,
+                differences,
+            },
+        )
+        .await
     }
 
     /// Returns the changes that came `before` another, with the newest first.

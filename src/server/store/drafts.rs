@@ -35,6 +35,9 @@ pub struct DraftChange<'a> {
     pub sequence: u32,
     /// Whether the code replaces the writer's last, which must then stay as a version.
     pub is_replacement: bool,
+    /// The times at which the user's time for the problem has ended. Staff may count the last
+    /// version from before each of them, so that one is kept.
+    pub ends: &'a [Moment],
 }
 
 #[derive(Serialize, sqlx::FromRow)]
@@ -52,6 +55,8 @@ pub struct DraftVersion {
     started: Moment,
     #[serde(skip)]
     bytes: u32,
+    #[serde(skip)]
+    is_kept: bool,
 }
 
 fn as_text<S: serde::Serializer>(moment: &Moment, serializer: S) -> Result<S::Ok, S::Error> {
@@ -69,7 +74,7 @@ async fn versions(
     desk: Desk<'_>,
 ) -> Result<Vec<DraftVersion>> {
     let query = sqlx::query_as(
-        "SELECT id, is_aside, lines, saved, writer, sequence, started, bytes FROM drafts
+        "SELECT id, is_aside, lines, saved, writer, sequence, started, bytes, is_kept FROM drafts
          WHERE user_id = ? AND problem_id = ? ORDER BY id DESC",
     );
     let query = query.bind(desk.user).bind(desk.problem);
@@ -83,7 +88,7 @@ async fn forget_oldest(transaction: &mut Transaction, desk: Desk<'_>) -> Result<
                  SELECT id, count(*) OVER newer AS position, sum(bytes) OVER newer AS total FROM drafts
                  WHERE user_id = ?1 AND problem_id = ?2 WINDOW newer AS (ORDER BY id DESC)
              ) WHERE position > ?3 OR total > ?4
-         ) AND id <> (SELECT max(id) FROM drafts WHERE user_id = ?1 AND problem_id = ?2 AND NOT is_aside)",
+         ) AND NOT is_kept AND id <> (SELECT max(id) FROM drafts WHERE user_id = ?1 AND problem_id = ?2 AND NOT is_aside)",
     );
     let delete = delete.bind(desk.user).bind(desk.problem);
     let delete = delete.bind(MAX_VERSIONS).bind(MAX_KEPT.0 as i64);
@@ -122,6 +127,19 @@ impl Store {
         let lines = texts().map(|text| text.lines().count()).sum::<usize>() as u32;
 
         let mut transaction = self.begin().await?;
+        for end in change.ends {
+            let update = sqlx::query(
+                "UPDATE drafts SET is_kept = true WHERE id = (
+                    SELECT max(id) FROM drafts WHERE user_id = ? AND problem_id = ? AND saved <= ?
+                )",
+            );
+            update
+                .bind(desk.user)
+                .bind(desk.problem)
+                .bind(end)
+                .execute(&mut *transaction)
+                .await?;
+        }
         let versions = versions(&mut *transaction, desk).await?;
         let current = versions.iter().find(|it| !it.is_aside);
         let own = versions.iter().find(|it| it.writer == change.writer);
@@ -153,7 +171,11 @@ impl Store {
             };
             // What a large deletion takes away may be wanted again.
             let has_shrunk = bytes < own.bytes / 4 * 3;
-            is_last && !change.is_replacement && !has_shrunk && now < own.started + VERSION_TIME
+            is_last
+                && !own.is_kept
+                && !change.is_replacement
+                && !has_shrunk
+                && now < own.started + VERSION_TIME
         });
         sqlx::query("DELETE FROM drafts WHERE id = ?")
             .bind(continued.map(|it| it.id))

@@ -55,9 +55,12 @@ impl Store {
         Ok(query.fetch_optional(&self.readers).await?.is_some())
     }
 
-    pub async fn students_on_roster(&self) -> Result<Vec<User>> {
-        let query =
-            sqlx::query_as("SELECT * FROM users WHERE role = 'student' AND roster_row IS NOT NULL");
+    /// Lists the students whom a roster, an instructor or an issuer has named.
+    pub async fn students_with_trusted_names(&self) -> Result<Vec<User>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM users WHERE role = 'student'
+            AND (roster_row IS NOT NULL OR NOT (is_name_chosen OR is_disabled))",
+        );
         Ok(query.fetch_all(&self.readers).await?)
     }
 

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use rjudge_engine::run::Party;
 
-use super::columns::VerdictColumn;
-use super::compressed_report::PackedReport;
-use super::{Store, SubmissionId, Transaction, TrialId, UserId, quota};
+use super::finished_job::FinishedJob;
+use super::{
+    Action, AssignmentId, Store, SubmissionId, Transaction, TrialId, User, UserId, changes,
+};
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
 use crate::jobs::job::{Code, Job, Outcome, Task, Ticket, Tries};
@@ -17,8 +18,7 @@ use crate::published::bundle::Version;
 /// The most unfinished jobs of one user.
 const MAX_BACKLOG: u32 = 500;
 const BACKLOG_RETRY: Duration = Duration::from_secs(30);
-/// Each other lane has the id of its user.
-const REJUDGING_LANE: u32 = 0;
+
 /// How many of one lane's jobs may wait at the broker, which does not make users take turns.
 /// Rejudging gets more, so that it can keep many workers busy.
 const OFFERS_PER_LANE: u32 = 2;
@@ -32,6 +32,8 @@ macro_rules! next_turn {
                  coalesce((SELECT min(turn) FROM jobs WHERE state = 'waiting'), (SELECT max(turn) FROM jobs), 0))"
     };
 }
+
+pub(super) use next_turn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
@@ -54,11 +56,14 @@ pub struct Claimed {
     pub tries: Tries,
 }
 
-/// Which of a problem's submissions to judge again.
-#[derive(Clone, Copy)]
-pub enum Rejudging {
-    All,
-    One(SubmissionId),
+pub struct HandIn<'a> {
+    pub user: UserId,
+    pub problem: &'a str,
+    pub version: &'a Version,
+    pub code: &'a Code,
+    pub time: Moment,
+    /// The assignments on which it uses an attempt.
+    pub spent_on: &'a [AssignmentId],
 }
 
 /// A job is for either a `submission` or a `trial`.
@@ -92,35 +97,58 @@ async fn enqueue(
 
 impl Store {
     /// Returns once the submission and its job are on disk.
-    pub async fn submit(
-        &self,
-        user: UserId,
-        problem: &str,
-        version: &Version,
-        code: &Code,
-        handed_in: Moment,
-    ) -> Result<SubmissionId> {
-        let code = serde_json::to_string(code)?;
+    pub async fn submit(&self, work: HandIn<'_>) -> Result<SubmissionId> {
         let mut transaction = self.begin().await?;
+        let id = self.add_submission(&mut transaction, work).await?;
+        transaction.commit().await?;
+        Ok(id)
+    }
+
+    /// Hands in work for a student. The log lists the grades that it moves under `action`.
+    pub async fn submit_for(
+        &self,
+        work: HandIn<'_>,
+        author: &User,
+        action: &Action,
+    ) -> Result<SubmissionId> {
+        let mut transaction = self.begin().await?;
+        let id = self.add_submission(&mut transaction, work).await?;
+        let change = changes::record(&mut transaction, Some(author), action).await?;
+        let update = sqlx::query("UPDATE jobs SET change_id = ? WHERE submission_id = ?");
+        update
+            .bind(change)
+            .bind(id)
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(id)
+    }
+
+    async fn add_submission(
+        &self,
+        transaction: &mut Transaction,
+        work: HandIn<'_>,
+    ) -> Result<SubmissionId> {
+        let code = serde_json::to_string(work.code)?;
         let insert = sqlx::query_scalar(
-            "INSERT INTO submissions (user_id, problem_id, created) VALUES (?, ?, ?) RETURNING id",
+            "INSERT INTO submissions (user_id, problem_id, created, spent_on) VALUES (?, ?, ?, ?) RETURNING id",
         );
         let id: SubmissionId = insert
-            .bind(user)
-            .bind(problem)
-            .bind(handed_in)
-            .fetch_one(&mut *transaction)
+            .bind(work.user)
+            .bind(work.problem)
+            .bind(work.time)
+            .bind(serde_json::to_string(work.spent_on)?)
+            .fetch_one(&mut **transaction)
             .await?;
         self.quota
-            .charge_source(&mut transaction, user, &code)
+            .charge_source(transaction, work.user, &code)
             .await?;
         sqlx::query("INSERT INTO sources VALUES (?, ?)")
             .bind(id)
             .bind(code)
-            .execute(&mut *transaction)
+            .execute(&mut **transaction)
             .await?;
-        enqueue(&mut transaction, user, Some(id), None, version).await?;
-        transaction.commit().await?;
+        enqueue(transaction, work.user, Some(id), None, work.version).await?;
         Ok(id)
     }
 
@@ -145,29 +173,6 @@ impl Store {
         enqueue(&mut transaction, user, None, Some(id), version).await?;
         transaction.commit().await?;
         Ok(id)
-    }
-
-    /// Queues submissions that are not already queued for `version`, and says how many that was.
-    pub async fn rejudge(&self, problem: &str, version: &Version, which: Rejudging) -> Result<u64> {
-        let only = match which {
-            Rejudging::One(id) => Some(id),
-            Rejudging::All => None,
-        };
-        let insert = sqlx::query(concat!(
-            "INSERT INTO jobs (lane, submission_id, version, turn)
-             SELECT ?1, id, ?2, row_number() OVER (ORDER BY id DESC) - 1 + ",
-            next_turn!(),
-            " FROM submissions WHERE problem_id = ?3 AND (?4 IS NULL OR id = ?4)
-             AND ?2 IS NOT (SELECT version FROM jobs WHERE submission_id = submissions.id ORDER BY jobs.id DESC LIMIT 1)"
-        ));
-        Ok(insert
-            .bind(REJUDGING_LANE)
-            .bind(version)
-            .bind(problem)
-            .bind(only)
-            .execute(&self.writer)
-            .await?
-            .rows_affected())
     }
 
     /// Moves the next job to `state`. This counts an attempt only for a job that runs in this
@@ -247,44 +252,24 @@ impl Store {
     pub async fn finish(&self, ticket: &Ticket, outcome: &Outcome) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let delete = sqlx::query_as(
-            "DELETE FROM jobs WHERE ticket = ? RETURNING id, version, submission_id, trial_id",
+            "DELETE FROM jobs WHERE ticket = ? RETURNING id, version, keeps_better, submission_id, trial_id",
         );
-        let row: Option<(i64, Version, Option<SubmissionId>, Option<TrialId>)> = delete
+        let row: Option<(_, _, _, Option<SubmissionId>, Option<TrialId>)> = delete
             .bind(ticket)
             .fetch_optional(&mut *transaction)
             .await?;
-        let Some((job, version, submission, trial)) = row else {
+        let Some((id, version, keeps_better, submission, trial)) = row else {
             return Ok(false);
         };
         match (submission, outcome) {
-            (Some(submission), Outcome::Report { redacted, revealed }) => {
-                let insert = sqlx::query("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)");
-                let insert = insert
-                    .bind(job)
-                    .bind(submission)
-                    .bind(&version)
-                    .bind(Moment::now());
-                let revealed = revealed.as_deref().map(PackedReport::of).transpose()?;
-                insert
-                    .bind(PackedReport::of(redacted)?)
-                    .bind(revealed)
-                    .execute(&mut *transaction)
-                    .await?;
-                quota::charge_result(&mut transaction, submission).await?;
-                // An older job may finish after a rejudging.
-                let update = sqlx::query(
-                    "UPDATE submissions SET result_id = ?1, verdict = ?2, score = ?3, max_score = ?4,
-                                            version = ?5, is_untested = ?6
-                     WHERE id = ?7 AND coalesce(result_id, 0) < ?1",
-                );
-                let update = update
-                    .bind(job)
-                    .bind(VerdictColumn::of(redacted.verdict)?)
-                    .bind(redacted.score)
-                    .bind(redacted.max_score)
-                    .bind(&version)
-                    .bind(redacted.is_untested());
-                update.bind(submission).execute(&mut *transaction).await?;
+            (Some(submission), Outcome::Report(reports)) => {
+                let job = FinishedJob {
+                    id,
+                    version,
+                    keeps_better,
+                    submission,
+                };
+                job.store(&mut transaction, reports).await?;
             }
             (Some(_), Outcome::Attempt(_) | Outcome::Formatted { .. }) => {
                 return Err(Error::Invalid("a submission needs a report".into()));

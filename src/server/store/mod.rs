@@ -7,11 +7,15 @@ mod arrangements;
 mod attempts;
 mod catalogue;
 mod changes;
+mod class_list;
 mod columns;
 mod comments;
 mod compressed_report;
+mod consequence;
 mod credentials;
 mod drafts;
+mod finished_job;
+mod heartbeat;
 mod identities;
 mod ids;
 mod invitations;
@@ -22,6 +26,7 @@ mod outbox;
 mod people;
 mod platforms;
 mod quota;
+mod rejudging;
 mod sign_in;
 mod submissions;
 #[cfg(test)]
@@ -29,22 +34,26 @@ mod tests;
 mod users;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rjudge_base::Bytes;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool};
 
+use super::common::locked::Locked;
 use super::error::{Context, Result};
 
-pub use action::{Action, Difference, Effect};
+pub use action::{Action, Amends, Difference, Effect};
 pub use adjustments::StoredAdjustment;
 pub use announcements::Announcement;
 pub use arrangements::{Allowance, Arrangement};
 pub use attempts::Attempt;
-pub use catalogue::{Change, Origin, StoredAssignment, StoredProblem};
-pub use changes::{GradeMove, LoggedChange, Stale};
+pub use catalogue::{Change, Origin, Outage, StoredAssignment, StoredProblem};
+pub use changes::{GradeMove, LoggedChange};
+pub use class_list::ClassList;
 pub use comments::Comment;
+pub use consequence::{Case, Consequence, ConsequenceKind, Quantity};
 pub use credentials::{Credential, CredentialKind};
 pub use drafts::{Desk, DraftChange, DraftVersion, SavedDraft};
 pub use identities::Identity;
@@ -53,13 +62,14 @@ pub use ids::{
     DraftId, InvitationId, PlatformId, SubmissionId, TrialId, UserId,
 };
 pub use invitations::Invitation;
-pub use jobs::{Claimed, JobState, Pending, Rejudging};
+pub use jobs::{Claimed, HandIn, JobState, Pending};
 pub use ledger::{GradeState, LedgerEntry, NewMove, Settlement, StaleGrade};
 pub use outbox::{Column, Delivery, DeliveryCounts, Grade, OutboxEntry};
 pub use people::{Enrolment, Profile};
 pub use platforms::{
     Course, CourseRequest, Platform, Registration, RosterChanges, check_outside_id,
 };
+pub use rejudging::Rejudge;
 pub use sign_in::{Provider, WaysIn};
 pub use submissions::{Judged, Submission, SubmissionFilter, Trial};
 pub use users::{Role, User, UserFilter, UserName};
@@ -81,6 +91,7 @@ pub struct Store {
     /// is fairer than SQLite's own retries.
     writer: SqlitePool,
     quota: Quota,
+    class_list: Arc<Locked<Option<Arc<ClassList>>>>,
 }
 
 impl Store {
@@ -106,6 +117,7 @@ impl Store {
             readers: pool(READERS).connect_lazy_with(options),
             writer,
             quota: Quota::DEFAULT,
+            class_list: Arc::default(),
         })
     }
 

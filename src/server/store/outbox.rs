@@ -26,7 +26,8 @@ pub struct Column {
 #[sqlx(rename_all = "lowercase")]
 pub enum Delivery {
     Waiting,
-    /// The grade was waiting when it became withheld or pending. It is queued again afterwards.
+    /// The grade was waiting when it became pending, or its student left. It is queued again
+    /// afterwards.
     Held,
     Sent,
     Refused,
@@ -34,8 +35,9 @@ pub enum Delivery {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::FromRow)]
 pub struct Grade {
+    /// `None` takes back what the LMS has.
     #[sqlx(try_from = "PointsColumn")]
-    pub points: Points,
+    pub points: Option<Points>,
     #[sqlx(try_from = "PointsColumn")]
     pub maximum: Points,
 }
@@ -51,6 +53,10 @@ pub struct OutboxEntry {
     pub refusals: u32,
     pub next_try: Moment,
     pub failure: Option<String>,
+    /// Whether any grade may have reached the LMS.
+    pub was_tried: bool,
+    /// Whether the LMS has been told of a submission.
+    pub has_submission: bool,
 }
 
 #[derive(Clone, Copy, Default, sqlx::FromRow)]
@@ -68,6 +74,14 @@ impl Column {
         } else {
             self.title.clone()
         }
+    }
+
+    /// Only Moodle puts the tool's type in the address of a column.
+    pub fn is_moodles(&self) -> bool {
+        self.url
+            .url()
+            .query_pairs()
+            .any(|(name, _)| name == "type_id")
     }
 
     pub fn is_for(&self, assignment: &str) -> bool {
@@ -153,12 +167,18 @@ impl Store {
             .ok_or_else(|| Error::NotFound(format!("there is no column {id}")))
     }
 
-    /// Brings a column's outbox in line with `grades`, which are all that may be sent now.
-    pub async fn queue_grades(&self, id: ColumnId, grades: &HashMap<UserId, Grade>) -> Result<()> {
-        let entries: Vec<OutboxEntry> = sqlx::query_as("SELECT * FROM outbox WHERE column_id = ?")
-            .bind(id)
-            .fetch_all(&self.readers)
-            .await?;
+    pub async fn outbox_of(&self, id: ColumnId) -> Result<Vec<OutboxEntry>> {
+        let query = sqlx::query_as("SELECT * FROM outbox WHERE column_id = ?");
+        Ok(query.bind(id).fetch_all(&self.readers).await?)
+    }
+
+    /// Brings the `entries` of a column in line with `grades`, which are all that may be sent now.
+    pub async fn queue_grades(
+        &self,
+        id: ColumnId,
+        entries: &[OutboxEntry],
+        grades: &HashMap<UserId, Grade>,
+    ) -> Result<()> {
         let mut changed = grades.clone();
         let mut held = Vec::new();
         for entry in entries {
@@ -211,9 +231,22 @@ impl Store {
         Ok(query.fetch_optional(&self.readers).await?)
     }
 
+    /// Notes that a grade is about to be sent, because the LMS may take it although no answer comes.
+    pub async fn note_try(&self, entry: &OutboxEntry) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE outbox SET was_tried = true WHERE column_id = ? AND user_id = ?");
+        update
+            .bind(entry.column_id)
+            .bind(entry.user_id)
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
     pub async fn update_outbox(&self, entry: &OutboxEntry) -> Result<()> {
         sqlx::query(
-            "UPDATE outbox SET state = ?, tries = ?, refusals = ?, next_try = ?, failure = ?
+            "UPDATE outbox SET state = ?, tries = ?, refusals = ?, next_try = ?, failure = ?,
+                has_submission = ?
              WHERE column_id = ? AND user_id = ?",
         )
         .bind(entry.state)
@@ -221,6 +254,7 @@ impl Store {
         .bind(entry.refusals)
         .bind(entry.next_try)
         .bind(&entry.failure)
+        .bind(entry.has_submission)
         .bind(entry.column_id)
         .bind(entry.user_id)
         .execute(&self.writer)

@@ -73,10 +73,12 @@ impl Enrolment {
     /// Lists what the row changes about an account that exists.
     pub fn differences(&self) -> Vec<Difference> {
         self.account.as_ref().map_or(Vec::new(), |account| {
-            Difference::between(
-                roster_settings(&account.student()),
-                roster_settings(&self.student),
-            )
+            let mut before = account.student();
+            // A name that was corrected here is what a new name in the roster would replace.
+            if before.name != self.student.name && !account.full_name.is_empty() {
+                before.name = Some(account.full_name.clone());
+            }
+            Difference::between(roster_settings(&before), roster_settings(&self.student))
         })
     }
 
@@ -130,10 +132,13 @@ impl Enrolment {
         );
         former_names.sort();
         former_names.dedup();
-        let full_name = student
-            .name
-            .as_ref()
-            .map_or(&*account.full_name, |_| name.full_name());
+        // A name that was corrected here stays for as long as the roster says what it said before.
+        let is_renamed = student.name != earlier.and_then(|earlier| earlier.name);
+        let full_name = if is_renamed {
+            name.full_name()
+        } else {
+            &account.full_name
+        };
         let update = sqlx::query(
             "UPDATE users SET roster_row = ?, full_name = ?, search_key = ?, section = ?, former_names = ?,
                               is_name_chosen = false, has_left = false

@@ -1,8 +1,10 @@
 //! The registered LMSs, and the one course that each may launch from.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{CourseRequestId, PlatformId, Store};
+use super::{CourseRequestId, PlatformId, Store, User};
 use crate::common::moment::{DAY, Moment};
 use crate::common::secret::Secret;
 use crate::error::{Error, Result};
@@ -25,10 +27,8 @@ pub struct Registration {
     pub jwks_url: Address,
     pub service_urls: Sites,
     pub deployment_id: Option<String>,
+    /// Without it, no launch works until an instructor of the judge has accepted a course.
     pub context_id: Option<String>,
-    /// Whether an instructor of the judge chooses the course. Otherwise the first launch by any
-    /// instructor does.
-    pub needs_approval: bool,
 }
 
 #[derive(Clone, sqlx::FromRow)]
@@ -67,6 +67,12 @@ pub struct RosterChanges {
     pub joined: Vec<String>,
     pub new_roles: Vec<String>,
     pub left: Vec<String>,
+    /// The staff whom Moodle's roster calls learners.
+    #[serde(default)]
+    pub kept_roles: Vec<String>,
+    /// The student ids that fit several accounts, or one that has another login.
+    #[serde(default)]
+    pub unclear: Vec<String>,
 }
 
 /// Checks an id that another server has chosen. `what` names it in the error.
@@ -115,6 +121,22 @@ impl Platform {
         }
     }
 
+    fn settings(&self) -> Vec<(&'static str, String)> {
+        let known = &self.registration;
+        vec![
+            ("client id", known.client_id.clone()),
+            ("authorisation URL", known.auth_url.to_string()),
+            ("token URL", known.token_url.to_string()),
+            ("key set URL", known.jwks_url.to_string()),
+            ("other addresses", known.service_urls.to_string()),
+            (
+                "deployment",
+                known.deployment_id.clone().unwrap_or_default(),
+            ),
+            ("course", known.context_id.clone().unwrap_or_default()),
+        ]
+    }
+
     pub fn last_sync(&self) -> Option<RosterChanges> {
         serde_json::from_str(self.last_sync.as_deref()?).ok()
     }
@@ -127,10 +149,38 @@ fn spent_link() -> Error {
 }
 
 impl Store {
+    /// Logs how the platforms differ from `before`.
+    async fn log_platforms(&self, author: Option<&User>, before: Vec<Platform>) -> Result<()> {
+        let after = self.platforms().await?;
+        let all: BTreeMap<PlatformId, &Platform> =
+            before.iter().chain(&after).map(|it| (it.id, it)).collect();
+        for (id, platform) in all {
+            let [old, new] = [&before, &after].map(|list| {
+                list.iter()
+                    .find(|it| it.id == id)
+                    .map(Platform::settings)
+                    .unwrap_or_default()
+            });
+            self.log_settings(
+                author,
+                &format!("the LMS {}", platform.registration.issuer),
+                old,
+                new,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+
     /// Adds a platform, or updates the one with this issuer and client id. What the server has
     /// learnt of its course is kept, unless the registration names another course.
-    pub async fn register_platform(&self, registration: &Registration) -> Result<Platform> {
+    pub async fn register_platform(
+        &self,
+        author: Option<&User>,
+        registration: &Registration,
+    ) -> Result<Platform> {
         registration.check()?;
+        let before = self.platforms().await?;
         let mut transaction = self.begin().await?;
         sqlx::query("DELETE FROM platforms WHERE issuer = ? AND client_id = ? AND context_id <> ?")
             .bind(&registration.issuer)
@@ -140,12 +190,11 @@ impl Store {
             .await?;
         let platform = sqlx::query_as(
             "INSERT INTO platforms (issuer, client_id, auth_url, token_url, jwks_url, service_urls,
-                                    deployment_id, context_id, needs_approval)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                                    deployment_id, context_id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
              ON CONFLICT DO UPDATE SET auth_url = ?3, token_url = ?4, jwks_url = ?5,
                  service_urls = iif(?6 = '', service_urls, ?6),
-                 deployment_id = coalesce(?7, deployment_id), context_id = coalesce(?8, context_id),
-                 needs_approval = ?9
+                 deployment_id = coalesce(?7, deployment_id), context_id = coalesce(?8, context_id)
              RETURNING *",
         )
         .bind(&registration.issuer)
@@ -156,7 +205,6 @@ impl Store {
         .bind(&registration.service_urls)
         .bind(&registration.deployment_id)
         .bind(&registration.context_id)
-        .bind(registration.needs_approval)
         .fetch_one(&mut *transaction)
         .await?;
         let count: u32 = sqlx::query_scalar("SELECT count(*) FROM platforms")
@@ -168,6 +216,7 @@ impl Store {
             )));
         }
         transaction.commit().await?;
+        self.log_platforms(author, before).await?;
         Ok(platform)
     }
 
@@ -185,25 +234,38 @@ impl Store {
     }
 
     /// Accounts and their identities stay, so that a new registration finds them again.
-    pub async fn remove_platform(&self, id: PlatformId) -> Result<()> {
+    pub async fn remove_platform(&self, author: Option<&User>, id: PlatformId) -> Result<()> {
+        let before = self.platforms().await?;
         sqlx::query("DELETE FROM platforms WHERE id = ?")
             .bind(id)
             .execute(&self.writer)
             .await?;
-        Ok(())
+        self.log_platforms(author, before).await
     }
 
-    pub async fn set_service_urls(&self, id: PlatformId, sites: &Sites) -> Result<()> {
+    pub async fn set_service_urls(
+        &self,
+        author: &User,
+        id: PlatformId,
+        sites: &Sites,
+    ) -> Result<()> {
+        let before = self.platforms().await?;
         sqlx::query("UPDATE platforms SET service_urls = ? WHERE id = ?")
             .bind(sites)
             .bind(id)
             .execute(&self.writer)
             .await?;
-        Ok(())
+        self.log_platforms(Some(author), before).await
     }
 
     /// Ties the platform to `course`. Returns false if it belongs to another course or deployment.
-    pub async fn bind_course(&self, id: PlatformId, course: &Course) -> Result<bool> {
+    pub async fn bind_course(
+        &self,
+        author: Option<&User>,
+        id: PlatformId,
+        course: &Course,
+    ) -> Result<bool> {
+        let before = self.platforms().await?;
         let update = sqlx::query(
             "UPDATE platforms SET deployment_id = ?1, context_id = ?2, context_title = ?3
              WHERE id = ?4 AND coalesce(deployment_id, ?1) = ?1 AND coalesce(context_id, ?2) = ?2",
@@ -212,7 +274,9 @@ impl Store {
         .bind(&course.context_id)
         .bind(&course.context_title)
         .bind(id);
-        Ok(update.execute(&self.writer).await?.rows_affected() > 0)
+        let is_bound = update.execute(&self.writer).await?.rows_affected() > 0;
+        self.log_platforms(author, before).await?;
+        Ok(is_bound)
     }
 
     /// Keeps the addresses of the course's services. One that is `None` stays as it was.

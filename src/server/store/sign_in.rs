@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Role, Store};
+use super::{Role, Store, User};
 use crate::error::{Error, Result};
 use crate::language::say;
 
@@ -18,6 +18,27 @@ pub struct Provider {
     pub id_claim: Option<String>,
     /// Whoever has a verified email in one of these domains gets an account without a roster.
     pub domains: Vec<String>,
+}
+
+impl Provider {
+    /// The secret is only said to be there, or to be another than that of `earlier`.
+    fn settings(&self, earlier: Option<&Self>) -> Vec<(&'static str, String)> {
+        let secret = match &self.client_secret {
+            None => "",
+            Some(_) if earlier.is_some_and(|it| it.client_secret != self.client_secret) => {
+                "a new one"
+            }
+            Some(_) => "set",
+        };
+        vec![
+            ("name", self.label.clone()),
+            ("issuer", self.issuer.clone()),
+            ("client id", self.client_id.clone()),
+            ("client secret", secret.to_owned()),
+            ("id claim", self.id_claim.clone().unwrap_or_default()),
+            ("domains", self.domains.join(" ")),
+        ]
+    }
 }
 
 /// What the login page offers.
@@ -70,12 +91,25 @@ impl Store {
         Ok(json.as_deref().map(serde_json::from_str).transpose()?)
     }
 
-    pub async fn set_provider(&self, provider: Option<&Provider>) -> Result<()> {
+    pub async fn set_provider(
+        &self,
+        author: Option<&User>,
+        provider: Option<&Provider>,
+    ) -> Result<()> {
+        let earlier = self.provider().await?;
         sqlx::query("UPDATE sign_in_settings SET provider = ?")
             .bind(provider.map(serde_json::to_string).transpose()?)
             .execute(&self.writer)
             .await?;
-        Ok(())
+        let before = earlier
+            .as_ref()
+            .map(|it| it.settings(None))
+            .unwrap_or_default();
+        let after = provider
+            .map(|it| it.settings(earlier.as_ref()))
+            .unwrap_or_default();
+        self.log_settings(author, "single sign-on", before, after)
+            .await
     }
 
     async fn has_student_passwords(&self) -> Result<bool> {
@@ -83,11 +117,17 @@ impl Store {
         Ok(query.fetch_one(&self.readers).await?)
     }
 
-    pub async fn set_student_passwords(&self, are_on: bool) -> Result<()> {
+    pub async fn set_student_passwords(&self, author: Option<&User>, are_on: bool) -> Result<()> {
+        let [before, after] = [self.has_student_passwords().await?, are_on].map(|are_on| {
+            vec![(
+                "students' passwords",
+                if are_on { "on" } else { "off" }.to_owned(),
+            )]
+        });
         sqlx::query("UPDATE sign_in_settings SET has_student_passwords = ?")
             .bind(are_on)
             .execute(&self.writer)
             .await?;
-        Ok(())
+        self.log_settings(author, "signing in", before, after).await
     }
 }

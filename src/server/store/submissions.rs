@@ -27,12 +27,12 @@ pub struct Submission {
     pub user_section: String,
     pub problem_id: String,
     pub created: Moment,
-    /// This field and the next two come from the newest result.
+    /// This field and the next two come from the result that counts.
     #[sqlx(try_from = "VerdictColumn")]
     pub verdict: Option<Verdict>,
     score: Option<f64>,
     max_score: Option<f64>,
-    is_untested: bool,
+    pub is_untested: bool,
     pub comments: u32,
     /// Whether the reader may learn no more than the results of the examples.
     pub is_withheld: bool,
@@ -126,8 +126,8 @@ impl Store {
         Ok(serde_json::from_str(&json)?)
     }
 
-    /// Returns the results, with the newest first. Only this function chooses between the redacted
-    /// report and the full one.
+    /// Returns the result that counts, and then the others from the newest on. Only this function
+    /// chooses between the redacted report and the full one.
     pub async fn results(
         &self,
         id: SubmissionId,
@@ -135,8 +135,9 @@ impl Store {
         most: u32,
     ) -> Result<Vec<Judged>> {
         let query = sqlx::query_as::<_, (Version, Moment, PackedReport)>(
-            "SELECT version, created, iif(? AND revealed IS NOT NULL, revealed, report) FROM results
-             WHERE submission_id = ? ORDER BY id DESC LIMIT ?",
+            "SELECT version, created, iif(?1 AND revealed IS NOT NULL, revealed, report) FROM results
+             WHERE submission_id = ?2
+            ORDER BY id IS (SELECT result_id FROM submissions WHERE id = ?2) DESC, id DESC LIMIT ?3",
         );
         let rows = query
             .bind(audience == Audience::Instructor)

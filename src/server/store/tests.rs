@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use rjudge_engine::report::Audience;
 
-use super::{JobState, Role, Store, UserName};
+use super::{HandIn, JobState, Role, Store, UserName};
 use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::jobs::job::{Code, Outcome};
@@ -33,7 +33,14 @@ async fn play(steps: &[usize]) -> Result<()> {
         if let Some((user, waiting)) = lanes.get_mut(step) {
             waiting.push_back(
                 store
-                    .submit(*user, &step.to_string(), &version, &code, Moment::now())
+                    .submit(HandIn {
+                        user: *user,
+                        problem: &step.to_string(),
+                        version: &version,
+                        code: &code,
+                        time: Moment::now(),
+                        spent_on: &[],
+                    })
                     .await?,
             );
         } else if let Some(served) = serve_twice(&store).await? {

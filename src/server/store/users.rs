@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rjudge_course::grading::{Student, StudentId, unpadded};
+use rjudge_course::grading::{Student, StudentId, loose};
 use rjudge_engine::report::Audience;
 use serde::{Deserialize, Serialize};
 use sqlx::QueryBuilder;
@@ -101,6 +101,7 @@ pub struct UserFilter<'a> {
     pub words: &'a str,
     /// An empty name stands for those who are in no section.
     pub sections: Option<Vec<String>>,
+    /// A student whose account is disabled counts as having left.
     pub skips_leavers: bool,
 }
 
@@ -159,7 +160,7 @@ impl User {
         }
     }
 
-    /// Lists the names by which an assignment file may mean this user, as [`unpadded`] writes them.
+    /// Lists the names by which an assignment file may mean this user, as [`loose`] writes them.
     ///
     /// What the user picked is left out, because anyone could pick a classmate's name.
     pub fn trusted_names(&self) -> Vec<String> {
@@ -169,7 +170,10 @@ impl User {
         let student = self.student();
         let former = self.former_names.0.iter().map(String::as_str);
         let names = student.names().chain(student.group.as_deref());
-        names.chain(former).map(unpadded).collect()
+        let mut names: Vec<String> = names.chain(former).map(loose).collect();
+        names.sort();
+        names.dedup();
+        names
     }
 
     /// Returns the sections whose students' work the user may read, or `None` for all of them.
@@ -282,7 +286,7 @@ impl Store {
             query.push_bind(serde_json::to_string(sections)?).push("))");
         }
         if filter.skips_leavers {
-            query.push(" AND NOT has_left");
+            query.push(" AND NOT has_left AND NOT is_disabled");
         }
         query
             .push(" ORDER BY name_key LIMIT ")
@@ -296,6 +300,14 @@ impl Store {
             sqlx::query_as("SELECT * FROM users WHERE id IN (SELECT value FROM json_each(?))");
         let query = query.bind(serde_json::to_string(ids)?);
         Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    /// Those who are marked as having left are not counted.
+    pub async fn count_disabled_students(&self) -> Result<u32> {
+        let query = sqlx::query_scalar(
+            "SELECT count(*) FROM users WHERE role = 'student' AND is_disabled AND NOT has_left",
+        );
+        Ok(query.fetch_one(&self.readers).await?)
     }
 
     /// Disabling an account also ends its sessions, tokens and invitations.

@@ -2,6 +2,7 @@
 //!
 //! Every page and route asks here, so that no two of them can disagree about an exam.
 
+mod grant;
 mod sitting;
 mod window;
 
@@ -10,30 +11,45 @@ use std::sync::Arc;
 
 use rjudge_base::{nearest, shorten};
 
-use super::common::moment::Moment;
+use super::common::moment::{HOUR, Moment};
 use super::error::{Error, Result};
 use super::language::say;
 use super::published::bundle::Unpacked;
 use super::published::catalogue::{Catalogue, LiveAssignment, id_for};
-use super::store::{Arrangement, Attempt, Role, Store, Submission, User, UserId};
+use super::store::{
+    Allowance, Arrangement, AssignmentId, Attempt, ClassList, Role, Store, Submission, User, UserId,
+};
 
+pub use grant::Grant;
 pub use sitting::{Phase, Sitting};
 pub use window::{Outside, Window};
 
+#[derive(Clone)]
 pub struct Term {
     pub catalogue: Arc<Catalogue>,
     pub user: User,
     /// The server's clock when the request came.
     pub now: Moment,
+    class: Arc<ClassList>,
     trusted_names: Vec<String>,
     arrangements: Vec<Arrangement>,
+}
+
+/// The class is needed only to find whom the extensions in assignment files are for.
+pub async fn class_for(store: &Store, catalogue: &Catalogue) -> Result<Arc<ClassList>> {
+    if catalogue.assignments.iter().any(|it| it.has_extensions()) {
+        store.class_list().await
+    } else {
+        Ok(Arc::default())
+    }
 }
 
 impl Term {
     pub async fn of(store: &Store, catalogue: Arc<Catalogue>, user: &User) -> Result<Self> {
         let now = Moment::now();
         let arrangements = store.arrangements_of(&[user.id]).await?;
-        Ok(Self::new(catalogue, user, arrangements, now))
+        let class = class_for(store, &catalogue).await?;
+        Ok(Self::new(catalogue, class, user, arrangements, now))
     }
 
     /// Returns one for each of `users`, in their order.
@@ -51,21 +67,24 @@ impl Term {
                 .or_default()
                 .push(arrangement);
         }
+        let class = class_for(store, catalogue).await?;
         let term = |user: &User| {
             let own = by_user.remove(&user.id).unwrap_or_default();
-            Self::new(catalogue.clone(), user, own, now)
+            Self::new(catalogue.clone(), class.clone(), user, own, now)
         };
         Ok(users.iter().map(term).collect())
     }
 
     fn new(
         catalogue: Arc<Catalogue>,
+        class: Arc<ClassList>,
         user: &User,
         arrangements: Vec<Arrangement>,
         now: Moment,
     ) -> Self {
         Self {
             catalogue,
+            class,
             trusted_names: user.trusted_names(),
             user: user.clone(),
             now,
@@ -73,24 +92,82 @@ impl Term {
         }
     }
 
+    /// Imagines that another catalogue is published. Nothing is stored.
+    pub fn switch_to(&mut self, catalogue: Arc<Catalogue>, class: Arc<ClassList>) {
+        self.catalogue = catalogue;
+        self.class = class;
+    }
+
+    /// Imagines that an assignment has another id. Nothing is stored.
+    pub fn rename(&mut self, from: &AssignmentId, to: &AssignmentId) {
+        for arrangement in self
+            .arrangements
+            .iter_mut()
+            .filter(|it| it.assignment_id == *from)
+        {
+            arrangement.assignment_id = to.clone();
+        }
+    }
+
+    fn arrangement(&self, id: &AssignmentId) -> Option<&Arrangement> {
+        self.arrangements.iter().find(|it| it.assignment_id == *id)
+    }
+
+    /// What the site has given the user on an assignment.
+    pub fn allowance(&self, id: &AssignmentId) -> Allowance {
+        self.arrangement(id)
+            .map(|it| it.allowance.clone())
+            .unwrap_or_default()
+    }
+
+    fn allowance_mut(&mut self, id: &AssignmentId) -> &mut Allowance {
+        let known = self
+            .arrangements
+            .iter()
+            .position(|it| it.assignment_id == *id);
+        let position = known.unwrap_or_else(|| {
+            self.arrangements.push(Arrangement {
+                user_id: self.user.id,
+                assignment_id: id.clone(),
+                started: None,
+                allowance: Allowance::default(),
+            });
+            self.arrangements.len() - 1
+        });
+        &mut self.arrangements[position].allowance
+    }
+
     /// Returns `None` for an assignment that cannot be read.
     pub fn sitting<'a>(&self, live: &'a LiveAssignment) -> Option<Sitting<'a>> {
         let assignment = live.assignment.as_ref()?;
-        let arrangement = self
-            .arrangements
-            .iter()
-            .find(|it| it.assignment_id == live.stored.id);
+        let arrangement = self.arrangement(&live.stored.id);
+        let extensions = live
+            .extensions_for(&self.trusted_names)
+            .filter(|it| self.class.fits(&it.student, self.user.id));
+        let window = Window::new(assignment, &live.stored, extensions, arrangement);
+        // If the host's clock is set back a little, a student who has started must stay started.
+        let started = window.started.filter(|started| *started <= self.now + HOUR);
         Some(Sitting {
             live,
             assignment,
-            window: Window::new(
-                assignment,
-                live.stored.retired,
-                live.extensions_for(&self.trusted_names),
-                arrangement,
-            ),
-            now: self.now,
+            window,
+            extra_attempts: arrangement.map_or(0, |it| it.allowance.extra_attempts),
+            now: started.into_iter().fold(self.now, Moment::max),
         })
+    }
+
+    /// The times at which the user's time for `problem` has ended.
+    pub fn ends_of(&self, problem: &str) -> Vec<Moment> {
+        self.sittings_on(problem)
+            .filter_map(|it| it.end_if_over())
+            .collect()
+    }
+
+    /// The time that work on `problem` gets if it is handed in now.
+    pub fn now_for(&self, problem: &str) -> Moment {
+        self.sittings_on(problem)
+            .map(|it| it.now)
+            .fold(self.now, Moment::max)
     }
 
     /// Only instructors know of an assignment before it opens.
@@ -170,15 +247,9 @@ impl Term {
         !self.user.is_staff() && self.catalogue.listing(problem).any(is_withheld_by)
     }
 
-    /// Whether the user's grades on `problem`, and the reference's answers, are kept from them.
+    /// Whether the reference's answers to `problem` are kept from the user.
     pub fn withholds(&self, problem: &str) -> bool {
-        self.withholds_work_from(problem, self.now)
-    }
-
-    /// Whether that is so for any problem of an assignment.
-    pub fn withholds_part_of(&self, sitting: &Sitting) -> bool {
-        let tasks = &sitting.assignment.tasks;
-        tasks.iter().any(|task| self.withholds(task.problem.id()))
+        self.withholds_work_from(problem, self.now_for(problem))
     }
 
     /// Returns a submission as the user may see it, or `None` if they may not.
@@ -195,13 +266,13 @@ impl Term {
     }
 
     /// Decides whether a submission to a problem that the user may read is taken now. `earlier` are
-    /// the user's submissions to it.
+    /// the user's submissions to it. It returns the assignments on which it uses an attempt.
     ///
     /// One running assignment is enough. But none may be out of attempts, because the submission
     /// would count for each of them.
-    pub fn admit(&self, problem: &str, earlier: &[Attempt]) -> Result<()> {
+    pub fn admit(&self, problem: &str, earlier: &[Attempt]) -> Result<Vec<AssignmentId>> {
         if self.user.is_staff() || !self.catalogue.is_assigned(problem) {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let (running, over): (Vec<Sitting>, Vec<Sitting>) = self
             .sittings_on(problem)
@@ -211,17 +282,16 @@ impl Term {
             .iter()
             .find(|it| it.attempts_left(earlier) == Some(0))
         {
-            let limit = spent
-                .assignment
-                .conditions
-                .attempts
-                .map_or(0, |it| it.get());
+            let limit = spent.attempts_allowed().unwrap_or(0);
             let phrase = say("error-no-attempts").with("title", &spent.assignment.title);
             return Err(Error::Forbidden(phrase.count(limit as usize).into()));
         }
         match over.iter().max_by_key(|sitting| sitting.window.ends()) {
             Some(last) if running.is_empty() => Err(refusal_by(last)),
-            _ => Ok(()),
+            _ => {
+                let limited = running.iter().filter(|it| it.attempts_allowed().is_some());
+                Ok(limited.map(|it| it.id().clone()).collect())
+            }
         }
     }
 

@@ -13,6 +13,7 @@ pub struct Sitting<'a> {
     pub live: &'a LiveAssignment,
     pub assignment: &'a Assignment,
     pub window: Window<'a>,
+    pub(super) extra_attempts: u32,
     pub(super) now: Moment,
 }
 
@@ -62,22 +63,47 @@ impl<'a> Sitting<'a> {
         self.has_opened() && (self.window.duration.is_none() || self.window.started.is_some())
     }
 
+    /// When the student's time ended, if they had any and it is over.
+    pub fn end_if_over(&self) -> Option<Moment> {
+        self.window
+            .ends()
+            .filter(|end| self.has_begun() && *end < self.now)
+    }
+
     /// Whether the student may read its problems.
     pub fn shows_problems(&self) -> bool {
         self.has_begun() && !self.live.stored.is_retired()
     }
 
     /// Whether the student's results are kept from them.
-    ///
-    /// A student whose own time runs past the class's gets them only when that is over.
     pub fn withholds(&self) -> bool {
-        let schedule = &self.assignment.schedule;
-        let class_end = schedule.closes.or(schedule.due).map(Moment::from);
-        let own_end = self.window.ends().or(self.window.due());
-        let is_still_working = self.assignment.conditions.feedback == Feedback::Examples
-            && class_end.is_some_and(|end| end < self.now)
-            && own_end.is_some_and(|end| self.now <= end);
-        self.live.withholds(self.now) || is_still_working
+        self.live.withholds(self.now)
+            || (self.assignment.conditions.feedback == Feedback::Examples
+                && self.is_still_sitting())
+    }
+
+    /// Whether the results would help the student in the exam, although the class has got them.
+    pub fn is_still_sitting(&self) -> bool {
+        let window = &self.window;
+        let is_open = matches!(
+            self.phase(),
+            Phase::Upcoming | Phase::NotStarted | Phase::Running
+        );
+        let is_before_due = window.due().is_some_and(|due| self.now <= due);
+        let class_closes = self.assignment.schedule.closes.map(Moment::from);
+        let is_past = |class_end: Option<Moment>| class_end.is_some_and(|end| end < self.now);
+        is_open
+            && match class_closes {
+                _ if window.duration.is_some() => true,
+                Some(_) => is_before_due || is_past(class_closes),
+                None => is_before_due && is_past(self.assignment.schedule.due.map(Moment::from)),
+            }
+    }
+
+    /// How many attempts the student has at each problem, if there is a limit.
+    pub fn attempts_allowed(&self) -> Option<u32> {
+        let limit = self.assignment.conditions.attempts?;
+        Some(limit.get().saturating_add(self.extra_attempts))
     }
 
     /// The attempts that are left, for a page to show. Once time is over they are of no use.
@@ -90,9 +116,10 @@ impl<'a> Sitting<'a> {
     ///
     /// One that is not judged yet holds an attempt, and gives it back if it turns out untested.
     pub fn attempts_left(&self, attempts: &[Attempt]) -> Option<u32> {
-        let limit = self.assignment.conditions.attempts?;
-        let is_used = |it: &&Attempt| !it.is_untested && self.window.place(it.created).is_ok();
+        let is_used = |it: &&Attempt| {
+            it.spent_on.contains(self.id()) && self.window.place(it.created).is_ok()
+        };
         let used = attempts.iter().filter(is_used).count() as u32;
-        Some(limit.get().saturating_sub(used))
+        Some(self.attempts_allowed()?.saturating_sub(used))
     }
 }

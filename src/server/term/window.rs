@@ -2,16 +2,21 @@
 
 use jiff::{SignedDuration, Timestamp};
 use rjudge_course::grading::{Assignment, Extension, Lateness, Schedule};
+use rjudge_course::times::parse_extension;
 
-use crate::common::moment::{Elapsed, Moment};
-use crate::store::Arrangement;
+use crate::common::moment::{DAY, Elapsed, Moment};
+use crate::store::{Allowance, Arrangement, Outage, StoredAssignment};
 
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
     schedule: &'a Schedule,
+    outages: &'a [Outage],
     /// The student's own due time, if that is later than the class's.
     extension: Option<Timestamp>,
+    /// The student may work at least until then, because staff gave them more time.
+    resumed_until: Option<Moment>,
     retired: Option<Moment>,
+    pub extra_time: SignedDuration,
     /// How long the student has from starting, with any extra time.
     pub duration: Option<SignedDuration>,
     /// This is `None` until the student starts, and always for an assignment without a clock.
@@ -27,19 +32,34 @@ pub enum Outside {
     OutOfTime,
 }
 
+/// Moves the `end` of a stretch of time by all that `outages` took from it.
+fn made_up(outages: &[Outage], start: Moment, end: Moment) -> Moment {
+    outages.iter().fold(end, |end, outage| {
+        if outage.from < end {
+            end + outage.until.since(outage.from.max(start))
+        } else {
+            end
+        }
+    })
+}
+
 impl<'a> Window<'a> {
     /// Of all that the file and the site allow the student, the most generous applies.
     pub fn new<'e>(
         assignment: &'a Assignment,
-        retired: Option<Moment>,
+        stored: &'a StoredAssignment,
         from_file: impl Iterator<Item = &'e Extension>,
         arrangement: Option<&Arrangement>,
     ) -> Self {
         let schedule = &assignment.schedule;
-        let mut extra_time = arrangement.map_or(SignedDuration::ZERO, Arrangement::extra_time);
-        let from_site = arrangement.and_then(|it| it.extension);
-        let mut extension = from_site
+        let nothing = Allowance::default();
+        let allowance = arrangement.map_or(&nothing, |it| &it.allowance);
+        let mut extra_time = allowance.extra_time();
+        let by_length = allowance.extension_length.as_ref();
+        let mut extension = allowance
+            .extension
             .map(Moment::timestamp)
+            .max(by_length.and_then(|length| parse_extension(length, schedule).ok()))
             .max(schedule.due_after(extra_time));
         for listed in from_file {
             extra_time = extra_time.max(listed.extra_time);
@@ -48,10 +68,14 @@ impl<'a> Window<'a> {
         let duration = assignment.conditions.duration;
         // A clock that was started before the assignment was put off must not run on.
         let is_current = |started: &Moment| Some(*started) >= schedule.opens.map(Moment::from);
+        let resumed = allowance.resumed.zip(allowance.resumed_until);
         Self {
             schedule,
-            retired,
+            outages: &stored.outages,
+            retired: stored.retired,
             extension: extension.filter(|own| schedule.due.is_some_and(|due| *own > due)),
+            resumed_until: resumed.map(|(start, end)| made_up(&stored.outages, start, end)),
+            extra_time,
             duration: duration.map(|duration| duration.saturating_add(extra_time)),
             started: duration.and(arrangement.and_then(|it| it.started).filter(is_current)),
         }
@@ -65,18 +89,51 @@ impl<'a> Window<'a> {
         self.extension.is_some()
     }
 
+    /// A due or closing time gets back what outages took from its last day.
+    fn deadline(&self, planned: Timestamp) -> Moment {
+        let planned = Moment::from(planned);
+        let start = self.opens().into_iter().fold(planned - DAY, Moment::max);
+        made_up(self.outages, start, planned)
+    }
+
+    fn planned_due(&self) -> Option<Moment> {
+        self.extension
+            .or(self.schedule.due)
+            .map(|due| self.deadline(due))
+    }
+
+    fn planned_closing(&self) -> Option<Moment> {
+        let closes = self.deadline(self.schedule.closes_with(self.extension)?);
+        self.planned_due().max(Some(closes))
+    }
+
+    fn planned_end_of_clock(&self) -> Option<Moment> {
+        let end = self.started?.timestamp().checked_add(self.duration?).ok()?;
+        Some(made_up(self.outages, self.started?, end.into()))
+    }
+
+    fn prolonged(&self, planned: Option<Moment>) -> Option<Moment> {
+        planned.and(planned.max(self.resumed_until))
+    }
+
     pub fn due(&self) -> Option<Moment> {
-        self.extension.or(self.schedule.due).map(Moment::from)
+        let due = self.planned_due();
+        if due == self.planned_closing() {
+            self.prolonged(due)
+        } else {
+            due
+        }
     }
 
     pub fn closes(&self) -> Option<Moment> {
-        let planned = self.schedule.closes_with(self.extension).map(Moment::from);
-        planned.into_iter().chain(self.retired).min()
+        self.prolonged(self.planned_closing())
+            .into_iter()
+            .chain(self.retired)
+            .min()
     }
 
     fn runs_out(&self) -> Option<Moment> {
-        let end = self.started?.timestamp().checked_add(self.duration?);
-        end.ok().map(Moment::from)
+        self.prolonged(self.planned_end_of_clock())
     }
 
     /// The last moment at which work is taken: the closing time, or the end of the student's clock.
@@ -95,9 +152,14 @@ impl<'a> Window<'a> {
         } else if self.runs_out().is_some_and(|end| time > end) {
             Err(Outside::OutOfTime)
         } else {
-            Ok(self
-                .schedule
-                .lateness_with(self.extension, time.timestamp()))
+            // Work in time that was given afterwards is no later than the end that was planned.
+            let ends = [self.planned_closing(), self.planned_end_of_clock()];
+            let time = ends.into_iter().flatten().fold(time, Moment::min);
+            let due = self.planned_due();
+            Ok(due.and_then(|due| {
+                self.schedule
+                    .lateness_past(due.timestamp(), time.timestamp())
+            }))
         }
     }
 
@@ -134,7 +196,10 @@ mod tests {
         Window {
             schedule,
             extension: schedule.due_after(extra),
+            outages: &[],
+            resumed_until: None,
             retired: None,
+            extra_time: extra,
             duration: Some(SignedDuration::from_hours(1) + extra),
             started: Some(at(started).into()),
         }
@@ -150,6 +215,27 @@ mod tests {
         assert_eq!(outside(110, 171), Some(Outside::OutOfTime));
         assert_eq!(outside(190, 200), None);
         assert_eq!(outside(190, 201), Some(Outside::AfterClosing));
+    }
+
+    #[test]
+    fn an_outage_gives_back_just_the_time_that_it_took() {
+        let exam = exam();
+        let end = |started, from, until| {
+            let outages = [Outage {
+                from: at(from).into(),
+                until: at(until).into(),
+            }];
+            let window = Window {
+                outages: &outages,
+                ..hour_from(&exam, started, 0)
+            };
+            window.ends().unwrap().timestamp()
+        };
+        assert_eq!(end(110, 120, 130), at(180));
+        assert_eq!(end(110, 165, 300), at(305));
+        assert_eq!(end(110, 175, 180), at(170));
+        assert_eq!(end(135, 120, 130), at(195));
+        assert_eq!(end(190, 90, 130), at(230));
     }
 
     proptest! {

@@ -25,8 +25,8 @@ use crate::publish::Publisher;
 use crate::published::bundle::Unpacked;
 use crate::remote::connections::Connections;
 use crate::store::{
-    JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, Trial, TrialId,
-    User, UserId,
+    HandIn, JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, Trial,
+    TrialId, User, UserId,
 };
 use crate::term::Term;
 
@@ -97,12 +97,17 @@ impl App {
         let problem = live.problem.id();
         let turn = self.turns.0.lock().entry(user.id).or_default().clone();
         let _turn = turn.lock().await;
-        term.admit(problem, &self.store.attempts(&[user.id], &[problem]).await?)?;
+        let spent_on = term.admit(problem, &self.store.attempts(&[user.id], &[problem]).await?)?;
         self.limits.begin_submission(user.id)?;
-        let id = self
-            .store
-            .submit(user.id, problem, &live.version, code, term.now)
-            .await?;
+        let work = HandIn {
+            user: user.id,
+            problem,
+            version: &live.version,
+            code,
+            time: term.now_for(problem),
+            spent_on: &spent_on,
+        };
+        let id = self.store.submit(work).await?;
         tracing::info!(submission = %id, user = %user.id, problem, "submitted");
         self.metrics.submissions.inc();
         self.queue.wake();
@@ -167,7 +172,7 @@ impl App {
         Ok(found.into_iter().filter_map(|it| term.shown(it)).collect())
     }
 
-    /// Returns the results, with the newest first, and without what is withheld.
+    /// Returns the results, with the one that counts first, and without what is withheld.
     pub(super) async fn results_of(
         &self,
         submission: &Submission,

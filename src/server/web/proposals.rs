@@ -12,7 +12,7 @@ use crate::common::locked::Locked;
 use crate::common::moment::{HOUR, Moment};
 use crate::common::secret::Secret;
 use crate::error::{Error, Result};
-use crate::publish::{Edit, Notice};
+use crate::publish::{Notice, Plan};
 use crate::store::UserId;
 
 const MAX_PROPOSALS: usize = 20;
@@ -82,11 +82,11 @@ impl<T> Proposals<T> {
     }
 }
 
-/// A change to what is published.
-pub struct Publication {
+/// A change to the running course.
+pub struct PlannedChange {
     /// What the instructor asked for, such as the name of the file.
     pub title: String,
-    pub edits: Vec<Edit>,
+    pub plan: Plan,
     pub notices: Vec<Notice>,
     /// Once it is carried out, this is the page that tells what came of it.
     pub outcome: Option<String>,
@@ -101,6 +101,6 @@ pub struct RosterUpload {
 
 #[derive(Default)]
 pub struct OpenProposals {
-    pub publications: Proposals<Publication>,
+    pub changes: Proposals<PlannedChange>,
     pub rosters: Proposals<RosterUpload>,
 }

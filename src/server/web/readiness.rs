@@ -12,7 +12,7 @@ use crate::error::Result;
 /// See that submissions can be stored, and are being judged
 #[utoipa::path(get, path = "/readyz", tag = "readiness", security(()), responses(
     (status = 200, description = "They can, and they are"),
-    (status = 503, body = Refusal, description = "A full disk, a lost broker or a stalled queue"),
+    (status = 503, body = Refusal, description = "A full disk, a broken toolchain, a lost broker or a stalled queue"),
 ))]
 pub async fn readiness(State(app): Shared) -> Result<Response> {
     app.store.check().await?;

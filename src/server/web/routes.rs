@@ -11,8 +11,8 @@ use rjudge_base::Bytes;
 use super::guard::{self, Caller, Gate};
 use super::pages::sign_in::{arrival, lti, sso, terminal};
 use super::pages::teach::{
-    announcements, assignment_form, catalogue, changes, exports, gradebook, lms, lms_setup,
-    marking, people, publishing, roster, settings, single_sign_on,
+    announcements, assignment_form, catalogue, changes, exports, gradebook, last_draft, lms,
+    lms_setup, marking, people, previews, roster, settings, single_sign_on,
 };
 use super::pages::{
     account, assignment, drafts, formatting, history, home, login, materials, problems, scoreboard,
@@ -86,6 +86,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/", get(home::show))
         .route("/assignments/{id}", get(assignment::show))
         .route("/assignments/{id}/start", post(assignment::start))
+        .route("/assignments/{id}/opening", get(assignment::opening))
         .route("/assignments/{id}/scoreboard", get(scoreboard::show))
         .route(
             "/problems/{id}",
@@ -116,6 +117,10 @@ pub fn router(app: Arc<App>) -> Router {
             "/teach/students/{id}",
             get(marking::show).post(marking::adjust),
         )
+        .route(
+            "/teach/students/{id}/draft",
+            get(last_draft::show).post(last_draft::count),
+        )
         .route("/teach/submissions/{id}/comments", post(marking::comment))
         .route(
             "/teach/submissions/{id}/comments/remove",
@@ -125,7 +130,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/teach/catalogue", get(catalogue::show))
         .route(
             "/teach/previews/{id}",
-            get(publishing::preview).post(publishing::confirm),
+            get(previews::preview).post(previews::confirm),
         )
         .route(
             "/teach/problems/{id}/rejudge",
@@ -149,7 +154,6 @@ pub fn router(app: Arc<App>) -> Router {
         )
         .route("/teach/assignments/{id}/download", get(settings::download))
         .route("/teach/assignments/{id}/extensions", post(settings::allow))
-        .route("/teach/assignments/{id}/withdraw", post(settings::withdraw))
         .route(
             "/teach/submissions/{id}/rejudge",
             post(catalogue::rejudge_submission),
@@ -180,7 +184,7 @@ pub fn router(app: Arc<App>) -> Router {
             post(people::revoke_invitation),
         );
     let uploads = Router::new()
-        .route("/teach/previews", post(publishing::propose_upload))
+        .route("/teach/previews", post(previews::propose_upload))
         .route("/teach/rosters", post(roster::propose));
     let launches = Router::new()
         .route("/lti/login", get(lti::login).post(lti::login))

@@ -37,8 +37,11 @@ pub async fn compile(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, Host
         };
         attempt = compile_in_some_edition(builder, &with_crates, Stage::Finished).await?;
     }
-    if matches!(&attempt, Err(Refusal::Errors(errors)) if !errors.blame_code()) {
-        prove_toolchain(builder).await?;
+    match &attempt {
+        // Without its libraries, the compiler blames the first line of code that needs them.
+        Err(Refusal::Errors(errors)) if errors.blame_code() => check_toolchain(builder).await?,
+        Err(Refusal::Errors(_)) => prove_toolchain(builder).await?,
+        _ => {}
     }
     Ok(attempt)
 }
@@ -223,26 +226,43 @@ pub async fn must_compile(
     )))
 }
 
-/// Compiles and links an empty program, past the cache.
+/// Proves the toolchain, unless that was done since its files last changed.
+pub async fn check_toolchain(builder: &Builder) -> Result<(), HostError> {
+    let key = builder.key("sound", &[builder.toolchain().stamp_of_files().as_bytes()]);
+    let prove = async { prove_toolchain(builder).await.map(|()| Vec::new()) };
+    builder.shared(key, Box::pin(prove)).await.map(drop)
+}
+
+/// Compiles and links an empty program that needs the libraries of tests too, past the cache.
 pub async fn prove_toolchain(builder: &Builder) -> Result<(), HostError> {
     let settings = BuildSettings {
         edition: Some(Edition::Rust2024),
         ..BuildSettings::default()
     };
-    let source = Source::new("empty.rs", "fn main() {}");
-    let unit = Unit::new(
-        "empty",
-        Product::Program,
-        Area::Solution,
-        &source,
-        &settings,
-        GENEROUS_TIME,
+    let source = Source::new(
+        "empty.rs",
+        "#![feature(test)] extern crate test; fn main() {}",
+    );
+    let unit = Unit {
+        is_unstable: true,
+        ..Unit::new(
+            "empty",
+            Product::Program,
+            Area::Solution,
+            &source,
+            &settings,
+            GENEROUS_TIME,
+        )
+    };
+    let cure = format!(
+        "install the toolchain again, or if only linking fails, {}",
+        PLATFORM.linker_cure
     );
     must_compile(
         builder,
         &unit,
         "even an empty program with its linker",
-        PLATFORM.linker_cure,
+        &cure,
     )
     .await
     .map(drop)

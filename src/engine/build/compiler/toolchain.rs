@@ -183,6 +183,22 @@ impl Toolchain {
         })
     }
 
+    /// Returns a text that changes when a file of the compiler or of its standard library does.
+    pub fn stamp_of_files(&self) -> String {
+        let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten();
+        let libraries = self.sysroot.join("lib");
+        let of_targets = entries(libraries.join("rustlib"))
+            .flat_map(|target| entries(target.path().join("lib")));
+        let mut stamps: Vec<String> = entries(libraries.clone())
+            .chain(of_targets)
+            .map(|entry| entry.path())
+            .chain([self.program("rustc"), self.linker.clone()])
+            .map(|path| stamp(&path))
+            .collect();
+        stamps.sort();
+        stamps.join("\n")
+    }
+
     pub fn program(&self, name: &str) -> PathBuf {
         self.sysroot.join("bin").join(name)
     }

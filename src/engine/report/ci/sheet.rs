@@ -183,7 +183,7 @@ impl Item {
             }
             Some(report) => match &report.counterexample {
                 Some(found) if report.verdict == Verdict::Accepted => human::words(found.verdict),
-                _ => human::words(report.verdict),
+                _ => human::result_words(report),
             },
             None => "missing".to_owned(),
         }

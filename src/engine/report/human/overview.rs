@@ -7,7 +7,7 @@ use rjudge_problem::Verdict;
 use rjudge_sandbox::Sandbox;
 
 use super::failures::failures;
-use super::phrases::{EXAMPLES_PASS, duration, painted, points, words};
+use super::phrases::{duration, painted, points, result_words, words};
 use super::warnings::advice;
 use crate::report::model::{GroupReport, Report};
 use crate::report::terminal::{FAINT, WARNING, indent, inert, inert_line, paint, table};
@@ -15,10 +15,7 @@ use crate::report::violations;
 
 /// The verdict and the failed tests: all that is known before the search for a counterexample.
 pub fn verdict(report: &Report) -> String {
-    let mut name = words(report.verdict);
-    if report.examples_only && report.verdict == Verdict::Accepted {
-        name = EXAMPLES_PASS.to_owned();
-    }
+    let name = result_words(report);
     let mut text = painted(report.verdict, &(name[..1].to_uppercase() + &name[1..]));
     let _ = write!(text, " on {}", inert_line(&report.problem));
     if report.is_untested() {

@@ -2,10 +2,23 @@
 
 use rjudge_problem::Verdict;
 
+use crate::report::model::Report;
 use crate::report::terminal::{BAD, FAINT, GOOD, paint};
 
 /// This stands for "accepted" where the hidden tests were not run.
 pub const EXAMPLES_PASS: &str = "examples pass";
+
+/// This stands for `compile-error` where the crate builds, and some of its tests do not.
+pub const TESTS_DO_NOT_COMPILE: &str = "tests do not compile";
+
+/// The words for the verdict of a whole report.
+pub fn result_words(report: &Report) -> String {
+    match report.verdict {
+        Verdict::Accepted if report.examples_only => EXAMPLES_PASS.to_owned(),
+        Verdict::CompileError if !report.is_untested() => TESTS_DO_NOT_COMPILE.to_owned(),
+        verdict => words(verdict),
+    }
+}
 
 /// "wrong answer" for `wrong-answer`.
 pub fn words(verdict: Verdict) -> String {

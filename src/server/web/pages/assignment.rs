@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
-use axum::response::{Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::overview::{Overview, length};
 use super::{encoded, page, wording};
@@ -46,9 +46,7 @@ pub async fn show(
     announcements.retain(|it| it.assignment_id.as_ref() == Some(sitting.id()) && it.is_for(term));
     let mut moves = app.store.moves_of(user.id, sitting.id()).await?;
     // A problem that has left the assignment may be in an exam now.
-    moves.retain(|it| {
-        term.may_list(&sitting) && !sitting.withholds() && !term.withholds(&it.problem_id)
-    });
+    moves.retain(|it| term.may_list(&sitting) && !work.withholds(&sitting, &it.problem_id));
     page(&AssignmentPage {
         frame: visitor.frame,
         user: &user,
@@ -56,6 +54,38 @@ pub async fn show(
         announcements,
         moves,
     })
+}
+
+#[derive(Template)]
+#[template(path = "opening.html")]
+struct OpeningPage<'a> {
+    frame: Frame,
+    title: &'a str,
+    opens: Moment,
+}
+
+/// A link in an LMS leads here while its assignment is not open. It tells no more than the home page.
+pub async fn opening(
+    State(app): Shared,
+    Extension(visitor): Extension<Visitor>,
+    Extension(user): Extension<User>,
+    Path(id): Path<String>,
+) -> Result<Response> {
+    let term = app.term_for(&user).await?;
+    let live = term
+        .catalogue
+        .assignment(&id)
+        .filter(|live| !live.stored.is_retired());
+    let upcoming = live.and_then(|live| Some((live.title(), term.sitting(live)?.window.opens()?)));
+    match upcoming {
+        _ if term.find_sitting(&id).is_ok() => Ok(Redirect::to(&address(&id)).into_response()),
+        Some((title, opens)) => page(&OpeningPage {
+            frame: visitor.frame,
+            title,
+            opens,
+        }),
+        None => Ok(Redirect::to("/").into_response()),
+    }
 }
 
 pub async fn start(

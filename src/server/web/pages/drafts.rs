@@ -75,7 +75,8 @@ pub async fn save(
     Query(save): Query<Save>,
     Form(fields): Form<SolutionFields>,
 ) -> Result<Json<SavedDraft>> {
-    let live = app.open_problem(&user, &name).await?;
+    let term = app.term_for(&user).await?;
+    let live = term.find(&name)?;
     if save.writer.len() > MAX_WRITER_BYTES {
         return Err(Error::Invalid(say("error-malformed").into()));
     }
@@ -86,6 +87,7 @@ pub async fn save(
         writer: &save.writer,
         sequence: save.sequence,
         is_replacement: save.is_replacement,
+        ends: &term.ends_of(live.problem.id()),
     };
     let desk = desk(&user, &live.problem);
     Ok(Json(app.store.save_draft(desk, change).await?))

@@ -3,6 +3,7 @@
 use rjudge_course::grading::{Conditions, LatePolicy, Task};
 use rjudge_engine::report::human;
 
+use crate::common::moment::Moment;
 use crate::grades::{Standing, Total, Work};
 use crate::language::say;
 use crate::store::Announcement;
@@ -16,6 +17,7 @@ pub struct Overview<'a> {
     pub total: Option<Total>,
     /// Whether the user has a clock to start.
     pub can_start: bool,
+    now: Moment,
 }
 
 pub struct Row<'a> {
@@ -49,12 +51,18 @@ impl<'a> Overview<'a> {
             rows: tasks.filter(|_| term.may_list(&sitting)).map(row).collect(),
             total: work.shown_total(&sitting),
             can_start: !term.user.is_staff() && sitting.phase() == Phase::NotStarted,
+            now: term.now,
             sitting,
         }
     }
 
     pub fn conditions(&self) -> &Conditions {
         &self.sitting.assignment.conditions
+    }
+
+    /// Whether only the user's own time keeps the results from them.
+    pub fn is_released(&self) -> bool {
+        self.sitting.withholds() && !self.sitting.live.withholds(self.now)
     }
 
     /// Returns the late policy, unless work cannot be late.

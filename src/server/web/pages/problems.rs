@@ -18,6 +18,7 @@ use crate::error::{Error, Result, blocking};
 use crate::jobs::job::{Code, MAX_INPUT, Task, normalised};
 use crate::jobs::judging::{is_test, read_input};
 use crate::language::{Language, say};
+use crate::published::bundle::Version;
 use crate::store::{Desk, DraftChange, DraftId, SubmissionId, User, UserId};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared, markdown};
@@ -28,6 +29,7 @@ use rjudge_problem::variation::COUNTEREXAMPLE;
 struct ProblemPage<'a> {
     frame: &'a Frame,
     id: &'a str,
+    version: &'a Version,
     title: &'a str,
     language: &'a str,
     /// The languages that the statement comes in, if the site itself lacks one of them.
@@ -203,6 +205,7 @@ pub async fn show(
             title: about.title.in_language(wanted),
             language: about.statement.chosen_language(wanted),
             languages: languages(problem),
+            version: &live.version,
             statement: to_html(problem, &text),
             hints: about.hints.iter().map(html).collect(),
             editorial: about
@@ -221,6 +224,7 @@ pub async fn show(
 
 /// Without scripts nothing else saves the code, and the next page would not have it.
 async fn keep_as_draft(app: &App, desk: Desk<'_>, code: &Code, base: &str) -> Result<()> {
+    let term = app.term_for(&app.store.user(desk.user).await?).await?;
     app.limits.begin_draft(desk.user)?;
     let change = DraftChange {
         code,
@@ -228,6 +232,7 @@ async fn keep_as_draft(app: &App, desk: Desk<'_>, code: &Code, base: &str) -> Re
         writer: &Secret::generate()?.hash(),
         sequence: 0,
         is_replacement: false,
+        ends: &term.ends_of(desk.problem),
     };
     app.store.save_draft(desk, change).await.map(drop)
 }

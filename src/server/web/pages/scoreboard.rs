@@ -12,9 +12,11 @@ use rjudge_course::grading::Points;
 use super::{encoded, page};
 use crate::common::moment::Elapsed;
 use crate::error::{Error, Result};
+use crate::grades::Work;
 use crate::language::say;
+use crate::published::catalogue::LiveAssignment;
 use crate::store::{Role, User, UserFilter, UserId};
-use crate::term::Sitting;
+use crate::term::{Sitting, Term};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
 
@@ -40,7 +42,7 @@ struct Place {
 }
 
 /// Ranks by points, and then by how soon the last of them were earned.
-async fn places(app: &App, sitting: &Sitting<'_>, reader: UserId) -> Result<Vec<Place>> {
+async fn places(app: &App, sitting: &Sitting<'_>, reader: &Term) -> Result<Vec<Place>> {
     drop(app.publisher.hold().await?);
     let mut scores = HashMap::<UserId, (Points, Option<Elapsed>)>::new();
     for entry in app.store.ledger_on(sitting.id()).await? {
@@ -69,6 +71,23 @@ async fn places(app: &App, sitting: &Sitting<'_>, reader: UserId) -> Result<Vec<
         .into_iter()
         .filter_map(place)
         .collect();
+    let problems = sitting.live.problem_ids();
+    let mut listing = problems.iter().flat_map(|id| reader.catalogue.listing(id));
+    if !reader.user.is_instructor() && listing.any(LiveAssignment::may_withhold) {
+        // A result that is withheld from its owner is withheld from everyone else too.
+        let owners = Vec::from_iter(places.iter().map(|place| place.user.clone()));
+        let works = Work::of_each(&app.store, &reader.catalogue, &owners, &problems).await?;
+        let is_shown = |work: &Work| {
+            work.term
+                .sitting(sitting.live)
+                .is_some_and(|own| !work.withholds_part_of(&own))
+        };
+        let pairs = places.into_iter().zip(&works);
+        places = pairs
+            .filter(|(_, work)| is_shown(work))
+            .map(|(place, _)| place)
+            .collect();
+    }
     let order = |place: &Place| {
         (
             Reverse(place.points),
@@ -85,7 +104,8 @@ async fn places(app: &App, sitting: &Sitting<'_>, reader: UserId) -> Result<Vec<
         rank += equals.len();
     }
     let shown = places.into_iter().enumerate();
-    let shown = shown.filter(|(position, place)| *position < MAX_PLACES || place.user.id == reader);
+    let shown =
+        shown.filter(|(position, place)| *position < MAX_PLACES || place.user.id == reader.user.id);
     Ok(shown.map(|(_, place)| place).collect())
 }
 
@@ -96,17 +116,21 @@ pub async fn show(
     Path(id): Path<String>,
 ) -> Result<Response> {
     let term = app.term_for(&user).await?;
+    let catalogue = term.catalogue.clone();
+    let problems = catalogue.assignment(&id).map(|live| live.problem_ids());
+    let work = Work::of(&app.store, term, &problems.unwrap_or_default()).await?;
+    let term = &work.term;
     let sitting = term.find_sitting(&id)?;
     if !sitting.assignment.conditions.has_scoreboard {
         return Err(Error::NotFound(say("error-no-scoreboard").into()));
     }
     // An assistant may read no more of other sections than a student may.
-    let is_withheld = term.withholds_part_of(&sitting)
+    let is_withheld = work.withholds_part_of(&sitting)
         || (!user.is_instructor() && sitting.live.withholds(term.now));
     let places = if is_withheld {
         None
     } else {
-        Some(places(&app, &sitting, user.id).await?)
+        Some(places(&app, &sitting, term).await?)
     };
     page(&ScoreboardPage {
         frame: visitor.frame,

@@ -2,18 +2,20 @@
 
 use askama::Template;
 use axum::Extension;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use rjudge_course::grading::Points;
 use rjudge_problem::Problem;
+use serde::Deserialize;
 
 use super::{encoded, page, wording};
-use crate::common::moment::{Elapsed, Moment};
+use crate::common::moment::{DAY, Elapsed, HOUR, Moment};
 use crate::error::Result;
 use crate::grades::Work;
 use crate::language::say;
+use crate::published::bundle::Version;
 use crate::store::{Announcement, AssignmentId, Submission, SubmissionFilter, SubmissionId, User};
-use crate::term::{Phase, Sitting};
+use crate::term::{Phase, Sitting, Term};
 use crate::web::{App, Shared};
 
 const RECENT_SUBMISSIONS: u32 = 3;
@@ -23,8 +25,10 @@ const RECENT_SUBMISSIONS: u32 = 3;
 pub struct StandingBar {
     problem_id: String,
     terms: Vec<Terms>,
-    /// The newest one about the work at hand, because a student in an exam stays on this page.
-    announcement: Option<Announcement>,
+    /// A student in an exam stays on this page, so they must come here. The newest comes first.
+    announcements: Vec<Announcement>,
+    /// Whether the page shows another version of the problem than the published one.
+    is_outdated: bool,
     /// The newest comes first.
     recent: Vec<Submission>,
 }
@@ -35,8 +39,8 @@ struct Terms {
     title: String,
     phase: Phase,
     due: Option<Moment>,
-    /// The time that is left on the user's clock, if that is running.
-    clock: Option<Elapsed>,
+    /// The time that is left in an exam, and when it ends.
+    clock: Option<(Elapsed, Moment)>,
     /// This is `None` while results are withheld.
     points: Option<Points>,
     worth: Points,
@@ -49,14 +53,17 @@ impl Terms {
     fn of(work: &Work, sitting: Sitting, problem: &str) -> Option<Self> {
         let task = sitting.task(problem)?;
         let window = &sitting.window;
-        let is_timed = window.started.is_some() && sitting.phase() == Phase::Running;
+        let is_last_day = window.ends().is_some_and(|end| end < work.term.now + DAY);
+        let has_clock = window.started.is_some()
+            || (sitting.assignment.is_exam() && is_last_day && window.due() == window.ends());
+        let is_timed = has_clock && sitting.phase() == Phase::Running;
         let end = window.ends().filter(|_| is_timed);
         Some(Self {
             id: sitting.id().clone(),
             title: sitting.assignment.title.clone(),
             phase: sitting.phase(),
             due: window.due(),
-            clock: end.map(|end| Elapsed::between(work.term.now, end)),
+            clock: end.map(|end| (Elapsed::between(work.term.now, end), end)),
             points: work.shown_standing(&sitting, task).map(|it| it.points),
             worth: task.points,
             attempts_left: sitting.usable_attempts(work.attempts(problem)),
@@ -64,16 +71,18 @@ impl Terms {
     }
 }
 
-/// An announcement to the whole course belongs to an exam if it was made while the user's clock ran.
-async fn newest_announcement(app: &App, sittings: &[Sitting<'_>]) -> Result<Option<Announcement>> {
-    let mut found = Vec::new();
-    for sitting in sittings {
-        if sitting.phase() == Phase::Running {
-            let started = sitting.window.started;
-            found.extend(app.store.newest_announcement(sitting.id(), started).await?);
+/// Whether an announcement is recent, or belongs to one of the `running` assignments. One to the
+/// whole course belongs to an exam if it was made since that began.
+fn is_news(announcement: &Announcement, term: &Term, running: &[&Sitting]) -> bool {
+    let belongs_to = |sitting: &&Sitting| match &announcement.assignment_id {
+        Some(id) => id == sitting.id(),
+        None => {
+            let began = sitting.window.started.or(sitting.window.opens());
+            sitting.assignment.is_exam() && began.is_some_and(|began| began <= announcement.created)
         }
-    }
-    Ok(found.into_iter().max_by_key(|it| it.id))
+    };
+    let is_recent = term.now < announcement.created + HOUR;
+    (is_recent && announcement.is_for(term)) || running.iter().any(belongs_to)
 }
 
 impl StandingBar {
@@ -88,7 +97,9 @@ impl StandingBar {
             .iter()
             .filter_map(|it| Terms::of(&work, *it, id))
             .collect();
-        let announcement = newest_announcement(app, &known).await?;
+        let running = Vec::from_iter(known.iter().filter(|it| it.phase() == Phase::Running));
+        let mut announcements = app.store.announcements().await?;
+        announcements.retain(|it| is_news(it, term, &running));
         let filter = SubmissionFilter {
             users: Some(vec![user.id]),
             problems: Some(vec![id.to_owned()]),
@@ -97,7 +108,8 @@ impl StandingBar {
         Ok(Self {
             problem_id: id.to_owned(),
             terms,
-            announcement,
+            announcements,
+            is_outdated: false,
             recent: app
                 .submissions_for(term, filter, RECENT_SUBMISSIONS)
                 .await?,
@@ -109,12 +121,21 @@ impl StandingBar {
     }
 }
 
-/// The page asks for the bar again after a submission.
+#[derive(Deserialize)]
+pub struct Shown {
+    version: Option<Version>,
+}
+
+/// The page asks for the bar again after a submission, and every few seconds.
 pub async fn show(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(name): Path<String>,
+    Query(shown): Query<Shown>,
 ) -> Result<Response> {
     let live = app.open_problem(&user, &name).await?;
-    page(&StandingBar::of(&app, &user, &live.problem).await?)
+    page(&StandingBar {
+        is_outdated: shown.version.is_some_and(|shown| shown != live.version),
+        ..StandingBar::of(&app, &user, &live.problem).await?
+    })
 }

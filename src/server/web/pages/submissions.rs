@@ -140,7 +140,7 @@ pub async fn trial(
         trial.outcome = trial.outcome.map(without_answers);
     }
     let (report, attempt) = match &trial.outcome {
-        Some(Outcome::Report { redacted, .. }) => (Some(&**redacted), None),
+        Some(Outcome::Report(reports)) => (Some(&*reports.redacted), None),
         Some(Outcome::Attempt(attempt)) => (None, Some(&**attempt)),
         Some(Outcome::Formatted { .. }) | None => (None, None),
     };

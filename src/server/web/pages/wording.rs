@@ -28,6 +28,14 @@ pub fn verdict(verdict: Verdict) -> Phrase {
         .with("english", human::words(verdict))
 }
 
+pub fn result(kind: Verdict, is_untested: bool) -> Phrase {
+    if kind == Verdict::CompileError && !is_untested {
+        say("tests-do-not-compile").with("english", human::TESTS_DO_NOT_COMPILE)
+    } else {
+        verdict(kind)
+    }
+}
+
 fn failure(failure: &Failure) -> Phrase {
     let phrase = say("reason-failure").with("kind", variant(failure));
     match failure {

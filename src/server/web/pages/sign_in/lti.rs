@@ -135,11 +135,20 @@ pub async fn launch(
         Launched::Open { person, assignment } => (person, assignment),
     };
     let catalogue = app.publisher.catalogue();
-    let next = assignment.filter(|id| catalogue.assignment(id).is_some());
+    let next = assignment
+        .and_then(|id| catalogue.assignment(&id))
+        .map(|live| {
+            let ending = if live.has_opened(Moment::now()) {
+                ""
+            } else {
+                "/opening"
+            };
+            assignment::address(&live.stored.id) + ending
+        });
     let arrival = Arrival {
         person,
         state,
-        next: next.map_or("/".to_owned(), |id| assignment::address(&id)),
+        next: next.unwrap_or("/".to_owned()),
     };
     arrival::receive(&app, &visitor, &headers, arrival).await
 }

@@ -5,7 +5,6 @@ use axum::extract::{Path, State};
 use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 
-use super::assignment_form::find;
 use super::fields::{Fields, prose};
 use crate::error::{Error, Result};
 use crate::published::catalogue::Catalogue;
@@ -46,7 +45,7 @@ pub async fn add(
     let catalogue = app.publisher.catalogue();
     let about = fields
         .has("assignment")
-        .then(|| find(&catalogue, fields.get("assignment")));
+        .then(|| catalogue.find(fields.get("assignment")));
     let about = about.transpose()?.map(|live| &live.stored.id);
     app.store.announce(&user, about, &text).await?;
     Ok(Redirect::to(HOME))

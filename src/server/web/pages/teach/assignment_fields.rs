@@ -1,21 +1,50 @@
 //! Turns an assignment into the fields of its form, and the fields back into an assignment file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use rjudge_course::assignment::FORMAT;
-use rjudge_course::grading::Feedback;
+use rjudge_course::grading::{Extension, Feedback};
+use rjudge_course::times::{Edge, is_length, parse_time};
 
 use super::fields::{Fields, number};
 use crate::error::{Error, Result};
 use crate::published::catalogue::LiveAssignment;
+use crate::store::StoredAssignment;
 
 /// These fields have the names of their keys in the file.
 pub const TIMES: [&str; 4] = ["opens", "due", "closes", "release"];
 
+const EXTENSIONS: &str = "extensions";
+const EXTRA_TIME: &str = "extra-time";
+
 fn table_of(live: &LiveAssignment) -> toml::Table {
     live.stored.text.parse().unwrap_or_default()
+}
+
+pub fn count_extensions(stored: &StoredAssignment) -> usize {
+    let table: toml::Table = stored.text.parse().unwrap_or_default();
+    table
+        .get(EXTENSIONS)
+        .and_then(toml::Value::as_table)
+        .map_or(0, toml::Table::len)
+}
+
+/// Returns the extensions of `old` without the dated ones that a new due time has overtaken.
+fn extensions_beyond(old: &LiveAssignment, due: Timestamp) -> Option<toml::Table> {
+    let listed = &old.assignment.as_ref()?.schedule.extensions;
+    let is_overtaken = |it: &&Extension| it.extra_time.is_zero() && it.due < Some(due);
+    let overtaken: HashSet<&str> = listed
+        .iter()
+        .filter(is_overtaken)
+        .map(|it| it.student.as_str())
+        .collect();
+    let mut kept = table_of(old).get(EXTENSIONS)?.as_table()?.clone();
+    kept.retain(|student, written| {
+        written.as_str().is_some_and(is_length) || !overtaken.contains(student)
+    });
+    Some(kept)
 }
 
 /// Writes a time as a browser's field for a date and a time holds it.
@@ -80,7 +109,7 @@ pub fn fields_of(live: &LiveAssignment) -> Fields {
 
 /// A whole number is written as one, so that the loader can tell where one is needed.
 fn toml_number(what: &str, text: &str) -> Result<Option<toml::Value>> {
-    Ok(number(what, text)?.map(|number| {
+    Ok(number(what, text)?.map(f64::from).map(|number| {
         if number.fract() == 0.0 {
             toml::Value::Integer(number as i64)
         } else {
@@ -95,8 +124,8 @@ fn put(table: &mut toml::Table, key: &str, value: Option<impl Into<toml::Value>>
 
 /// Writes the file, and lists the problems that it names. The loader checks the values.
 ///
-/// What the form does not show stays as it is in `old`: its extensions, and the seconds of a time
-/// that was not edited.
+/// What the form does not show stays as it is in `old`: the extensions that still extend
+/// something, and the seconds of a time that was not edited.
 pub fn file_from(
     fields: &Fields,
     old: Option<&LiveAssignment>,
@@ -165,8 +194,24 @@ pub fn file_from(
         "late",
         Some(late).filter(|late| !late.is_empty()),
     );
-    for key in ["extensions", "extra-time"] {
+    for key in [EXTENSIONS, EXTRA_TIME] {
         put(&mut table, key, old_table.get(key).cloned());
+    }
+    let due_field = if fields.has("due") { "due" } else { "closes" };
+    let named_zone = zone.and_then(|name| TimeZone::get(name).ok());
+    let due = parse_time(
+        &fields.get(due_field).replace('T', " "),
+        named_zone.as_ref(),
+        Edge::End,
+    );
+    if let (Some(old), Ok(due)) = (old, due)
+        && !["due", "closes"].into_iter().all(is_unedited)
+    {
+        put(
+            &mut table,
+            EXTENSIONS,
+            extensions_beyond(old, due.timestamp()),
+        );
     }
 
     let mut problems = Vec::new();
@@ -195,5 +240,16 @@ pub fn file_from(
 pub fn released_at(live: &LiveAssignment, time: Timestamp) -> String {
     let mut table = table_of(live);
     put(&mut table, "release", Some(format!("{time:.0}")));
+    table.to_string()
+}
+
+/// Returns the assignment's file without what it gives to `student`.
+pub fn without_extension(live: &LiveAssignment, student: &str) -> String {
+    let mut table = table_of(live);
+    for key in [EXTENSIONS, EXTRA_TIME] {
+        if let Some(toml::Value::Table(entries)) = table.get_mut(key) {
+            entries.remove(student);
+        }
+    }
     table.to_string()
 }

@@ -1,20 +1,22 @@
 //! The form that creates, edits or copies an assignment.
 
+use std::time::Duration;
+
 use askama::Template;
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
-use super::assignment_fields::{TIMES, as_field, fields_of, file_from};
+use super::assignment_fields::{TIMES, as_field, count_extensions, fields_of, file_from};
 use super::fields::Fields;
-use super::publishing::{outcome, propose};
+use super::previews::{propose, propose_if_needed};
+use crate::common::moment::Moment;
 use crate::error::{Error, Result};
-use crate::publish::{Edit, fresh_id, is_same_title};
+use crate::publish::{Edit, Plan, fresh_id, is_same_title};
 use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
-use crate::store::{Effect, Origin, StoredAssignment, User};
+use crate::store::{Origin, StoredAssignment, User};
 use crate::web::pages::{page, refused};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
@@ -69,13 +71,6 @@ fn render(
     })
 }
 
-pub(super) fn find<'a>(catalogue: &'a Catalogue, id: &str) -> Result<&'a LiveAssignment> {
-    let found = catalogue.assignment(id).map(|live| &**live);
-    found.ok_or(Error::NotFound(
-        "there is no such assignment; see the list under Manage".into(),
-    ))
-}
-
 /// Tells one version of an assignment from another, so that an old form cannot undo a newer edit.
 fn version_of(live: &LiveAssignment) -> String {
     blake3::hash(live.stored.text.as_bytes()).to_string()
@@ -89,12 +84,12 @@ pub async fn show(
     let catalogue = app.publisher.catalogue();
     let mut fields = Fields::default();
     if let Some(id) = &purpose.edit {
-        let live = find(&catalogue, id)?;
+        let live = catalogue.find(id)?;
         fields = fields_of(live);
         fields.set("id", id);
         fields.set("version", version_of(live));
     } else if let Some(id) = &purpose.copy {
-        let live = find(&catalogue, id)?;
+        let live = catalogue.find(id)?;
         fields = fields_of(live);
         fields.set("title", format!("{} (copy)", live.title()));
         for name in TIMES {
@@ -102,7 +97,9 @@ pub async fn show(
         }
         // Without an opening time, the copy would at once award points for the old work.
         let zone = TimeZone::get(fields.get("time-zone")).unwrap_or(TimeZone::UTC);
-        fields.set("opens", as_field(Timestamp::now(), &zone));
+        // The field holds whole minutes, and work from earlier in this minute is old work too.
+        let next_minute = Moment::now() + Duration::from_secs(60);
+        fields.set("opens", as_field(next_minute.timestamp(), &zone));
     } else {
         let schedules = catalogue
             .assignments
@@ -119,7 +116,7 @@ pub async fn show(
 fn stored_from(catalogue: &Catalogue, fields: &Fields) -> Result<StoredAssignment> {
     let old = fields
         .has("id")
-        .then(|| find(catalogue, fields.get("id")))
+        .then(|| catalogue.find(fields.get("id")))
         .transpose()?;
     let (text, problem_ids) = file_from(fields, old)?;
     let title = fields.get("title");
@@ -142,22 +139,19 @@ fn stored_from(catalogue: &Catalogue, fields: &Fields) -> Result<StoredAssignmen
     })
 }
 
-/// Asks first if students would see something new, as that cannot be taken back.
 async fn publish(app: &App, author: &User, fields: &Fields) -> Result<Redirect> {
     let held = app.publisher.hold().await?;
-    let edits = vec![Edit::PutAssignment(stored_from(&held.catalogue, fields)?)];
-    if held.preview(&edits).await?.iter().any(Effect::exposes) {
-        return propose(
-            app,
-            author,
-            format!("Save {}", fields.get("title")),
-            edits,
-            Vec::new(),
-        );
+    let stored = stored_from(&held.catalogue, fields)?;
+    let old = held.catalogue.assignment(&stored.id);
+    let drops_extensions =
+        old.is_some_and(|old| count_extensions(&old.stored) > count_extensions(&stored));
+    let title = format!("Save {}", fields.get("title"));
+    let plan = Plan::Publish(vec![Edit::PutAssignment(stored)]);
+    if drops_extensions {
+        held.preview(&plan).await?;
+        return propose(app, author, title, plan);
     }
-    Ok(Redirect::to(&outcome(
-        held.apply(&edits, Some(author)).await?,
-    )))
+    propose_if_needed(app, held, author, title, plan).await
 }
 
 pub async fn save(

@@ -10,18 +10,15 @@ use rjudge_base::counted;
 use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
-use super::changes;
-use super::publishing::propose;
+use super::previews::propose;
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
-use crate::publish::{Access, Edit, MAX_UPLOAD, Notice};
+use crate::publish::{Access, Edit, MAX_UPLOAD, Notice, Plan};
 use crate::published::catalogue::{Catalogue, LiveProblem};
-use crate::store::{Action, ChangeId, JobState, Origin, Rejudging, Stale, SubmissionId, User};
+use crate::store::{Amends, JobState, Origin, Rejudge, SubmissionId, User};
+use crate::web::Shared;
 use crate::web::pages::{count_of, encoded, is_problem_named, page};
 use crate::web::visitor::{Frame, Visitor};
-use crate::web::{App, Shared};
-
-const HOME: &str = "/teach/catalogue";
 
 #[derive(Template)]
 #[template(path = "teach/catalogue.html")]
@@ -78,43 +75,19 @@ pub async fn show(
     })
 }
 
-fn published(catalogue: &Catalogue, problem: &str) -> Result<LiveProblem> {
-    let live = catalogue.problems.get(problem).cloned();
-    live.ok_or_else(|| Error::NotFound("this problem is not published; add it again first".into()))
-}
-
-/// Returns the entry in the log that lists the grades that move.
-async fn rejudge(
-    app: &App,
-    author: &User,
-    problem: &str,
-    which: Rejudging,
-    stale: Stale<'_>,
-) -> Result<ChangeId> {
-    let held = app.publisher.hold().await?;
-    let version = &published(&held.catalogue, problem)?.unpacked.version;
-    let action = Action::Rejudged {
-        problem: problem.to_owned(),
-        submission: match which {
-            Rejudging::One(id) => Some(id),
-            Rejudging::All => None,
-        },
-    };
-    // The entry comes first, so that no crash leaves a rejudge running that the log knows nothing of.
-    let change = app.store.log(author, &action, Some(stale)).await?;
-    let count = app.store.rejudge(problem, version, which).await?;
-    tracing::info!(user = %author.id, problem, count, "rejudging");
-    app.queue.wake();
-    Ok(change)
-}
-
 pub async fn rejudge_problem(
     State(app): Shared,
     Extension(user): Extension<User>,
     Path(id): Path<String>,
 ) -> Result<Redirect> {
-    let change = rejudge(&app, &user, &id, Rejudging::All, Stale::Problem(&id)).await?;
-    Ok(Redirect::to(&changes::address(change)))
+    app.publisher.catalogue().published(&id)?;
+    let title = format!("Rejudge {id}");
+    let rejudge = Rejudge {
+        problem: id,
+        only: None,
+        amends: Amends::default(),
+    };
+    propose(&app, &user, title, Plan::Rejudge(rejudge))
 }
 
 pub async fn rejudge_submission(
@@ -123,10 +96,17 @@ pub async fn rejudge_submission(
     Path(id): Path<SubmissionId>,
 ) -> Result<Redirect> {
     let submission = app.submission_for(&user, id).await?;
-    let problem = &submission.problem_id;
-    let stale = Stale::Cell(submission.user_id, problem);
-    let change = rejudge(&app, &user, problem, Rejudging::One(id), stale).await?;
-    Ok(Redirect::to(&changes::address(change)))
+    let rejudge = Rejudge {
+        problem: submission.problem_id,
+        only: Some((id, submission.user_id)),
+        amends: Amends::default(),
+    };
+    propose(
+        &app,
+        &user,
+        format!("Rejudge submission {id}"),
+        Plan::Rejudge(rejudge),
+    )
 }
 
 /// Closes a problem that is in no assignment, or opens it for practice.
@@ -136,18 +116,14 @@ pub async fn reserve_problem(
     Path(id): Path<String>,
     Form(form): Form<Reservation>,
 ) -> Result<Redirect> {
-    let live = LiveProblem {
-        is_reserved: form.reserved,
-        ..published(&app.publisher.catalogue(), &id)?
-    };
+    app.publisher.catalogue().published(&id)?;
     let verb = if form.reserved { "Close" } else { "Open" };
-    propose(
-        &app,
-        &user,
-        format!("{verb} {id}"),
-        vec![Edit::PutProblem(live)],
-        Vec::new(),
-    )
+    let title = format!("{verb} {id}");
+    let edit = Edit::SetPractice {
+        problem: id,
+        is_open: Some(!form.reserved),
+    };
+    propose(&app, &user, title, Plan::Publish(vec![edit]))
 }
 
 pub async fn withdraw_problem(
@@ -156,14 +132,12 @@ pub async fn withdraw_problem(
     Path(id): Path<String>,
 ) -> Result<Redirect> {
     let held = app.publisher.hold().await?;
-    if held
-        .catalogue
-        .problems
-        .get(&id)
-        .is_none_or(|live| live.origin == Origin::Bundled)
-    {
+    let found = held.catalogue.problems.get(&id);
+    if found.is_none_or(|live| live.origin == Origin::Bundled) {
         return Err(Error::NotFound("nothing was uploaded under this id".into()));
     }
-    held.apply(&[Edit::RemoveProblem(id)], Some(&user)).await?;
-    Ok(Redirect::to(HOME))
+    let title = format!("Withdraw {id}");
+    let plan = Plan::Publish(vec![Edit::RemoveProblem(id)]);
+    held.preview(&plan).await?;
+    propose(&app, &user, title, plan)
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::published::catalogue::Catalogue;
-use crate::store::{Action, ChangeId, Effect, GradeMove, LoggedChange};
+use crate::store::{Action, ChangeId, Consequence, Effect, GradeMove, LoggedChange, Quantity};
 use crate::web::Shared;
 use crate::web::pages::{count_of, cut_to_page, encoded, page};
 use crate::web::visitor::{Frame, Visitor};
@@ -33,6 +33,9 @@ struct ChangePage<'a> {
     catalogue: &'a Catalogue,
     change: &'a LoggedChange,
     effects: &'a [Effect],
+    consequences: &'a [Consequence],
+    /// The problems that it replaced, with how many of their results are from an older version.
+    outdated: Vec<(&'a str, u32)>,
     moves: Vec<GradeMove>,
     /// How many submissions are still to be judged, if the change is a rejudge.
     queued: usize,
@@ -73,6 +76,7 @@ pub async fn show(
         Action::Rejudged {
             problem,
             submission,
+            ..
         } => app.store.count_rejudging(&problem, submission).await?,
         _ => 0,
     };
@@ -81,7 +85,18 @@ pub async fn show(
     let moves = app.store.moves_by(id, MAX_MOVES_SHOWN).await?;
     let catalogue = held.catalogue.clone();
     drop(held);
+    let counts = app.store.outdated_results().await?;
+    let outdated = change
+        .action
+        .effects()
+        .iter()
+        .filter_map(|effect| match effect {
+            Effect::ReplacesProblem { id } => Some((id.as_str(), *counts.get(id)?)),
+            _ => None,
+        });
     page(&ChangePage {
+        consequences: &change.consequences,
+        outdated: outdated.collect(),
         frame: visitor.frame,
         catalogue: &catalogue,
         change: &change,

@@ -12,10 +12,11 @@ use super::selection::Selection;
 use crate::error::{Error, Result, blocking};
 use crate::grades::{self, Total};
 use crate::store::User;
-use crate::term::Term;
+use crate::term::{Sitting, Term};
 use crate::web::{App, Shared};
 
 const TERM_FILE: &str = "term.csv";
+const GRADES_FILE: &str = "grades.csv";
 /// The class report has its own style and script, so the browser must treat it as another site.
 const REPORT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; \
                              script-src 'unsafe-inline'; frame-ancestors 'none'";
@@ -26,7 +27,7 @@ async fn term_export(
     selection: &Selection,
     students: &[User],
 ) -> Result<Response> {
-    let sittings: Vec<_> = term.sittings().collect();
+    let sittings: Vec<_> = term.sittings().filter(Sitting::has_opened).collect();
     drop(app.publisher.hold().await?);
     let totals = grades::ledger::totals(&app.store, students, &sittings).await?;
     let is_pending = totals
@@ -66,13 +67,23 @@ async fn term_export(
 pub async fn export(
     State(app): Shared,
     Extension(user): Extension<User>,
-    Path(file): Path<String>,
+    Path(mut file): Path<String>,
     Query(selection): Query<Selection>,
 ) -> Result<Response> {
     let term = app.term_for(&user).await?;
     let students = app.store.users(&selection.students(&user), None).await?;
-    if file == TERM_FILE {
-        return term_export(&app, &term, &selection, &students).await;
+    // The gradebook's buttons send the selection as it is in the form, which may be newer than they are.
+    match (file.as_str(), selection.is_term(), selection.is_stated()) {
+        (TERM_FILE, true, _) | (GRADES_FILE, true, true) => {
+            return term_export(&app, &term, &selection, &students).await;
+        }
+        (TERM_FILE, false, _) => GRADES_FILE.clone_into(&mut file),
+        (_, true, true) => {
+            return Err(Error::Invalid(
+                "this file is made for one assignment; go back and choose one".into(),
+            ));
+        }
+        _ => {}
     }
     let export = EXPORTS.iter().find(|export| export.file == file);
     let &Export {
@@ -83,7 +94,7 @@ pub async fn export(
     } = export.ok_or(Error::NotFound("there is no such export".into()))?;
     let live = selection.assignment(&term)?;
     let (results, exhibits) =
-        grades::class_results(&app.store, &term.catalogue, &live, &students, depth).await?;
+        grades::class_results(&app.store, &term, &live, &students, depth).await?;
     let is_pending = results
         .students
         .iter()

@@ -1,6 +1,7 @@
 //! Reads what staff type into forms.
 
 use axum::extract::Multipart;
+use rjudge_course::grading::{Points, read_number};
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
@@ -49,22 +50,9 @@ pub fn prose(what: &str, text: &str) -> Result<String> {
     ))
 }
 
-/// Reads a number whose decimal mark is a point or a comma. An empty field gives `None`.
-pub fn number(what: &str, text: &str) -> Result<Option<f64>> {
-    if text.trim().is_empty() {
-        return Ok(None);
-    }
-    let number = text
-        .trim()
-        .replace(',', ".")
-        .replace('−', "-")
-        .parse::<f64>();
-    match number {
-        Ok(number) if number.is_finite() => Ok(Some(number)),
-        _ => Err(Error::Invalid(format!(
-            "{what} must be a number, such as 2.5"
-        ))),
-    }
+/// Reads a number as `rjudge grade` does. An empty field gives `None`.
+pub fn number(what: &str, text: &str) -> Result<Option<Points>> {
+    read_number(text).map_err(|why| Error::Invalid(format!("{what}: {why}")))
 }
 
 pub struct Upload {

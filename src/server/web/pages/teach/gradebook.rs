@@ -1,6 +1,6 @@
 //! The gradebook: the whole term, or the problems of one assignment.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use askama::Template;
@@ -8,16 +8,15 @@ use axum::Extension;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use rjudge_course::exports::EXPORTS;
-use rjudge_course::grading::{Points, unpadded};
+use rjudge_course::grading::Points;
 
-use super::extensions::all_students;
 use super::paging::Paging;
 use super::selection::Selection;
 use crate::error::Result;
 use crate::grades::{self, Standing, Total, Work};
 use crate::published::catalogue::LiveAssignment;
 use crate::store::{GradeState, User};
-use crate::term::Term;
+use crate::term::{Sitting, Term};
 use crate::web::pages::{count_of, encoded, page};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
@@ -34,6 +33,8 @@ struct GradebookPage<'a> {
     columns: Vec<Column<'a>>,
     rows: Vec<Row<'a>>,
     neighbours: [Option<String>; 2],
+    /// How many students are left out because their accounts are disabled.
+    disabled: u32,
     /// The problems that have results from an older version, with how many.
     outdated: Vec<(&'a str, u32)>,
     /// The assignments with an extension that fits no account, and the name in each.
@@ -96,7 +97,7 @@ async fn term_table<'a>(
     term: &'a Term,
     students: &'a [User],
 ) -> Result<(Vec<Column<'a>>, Vec<Row<'a>>)> {
-    let sittings: Vec<_> = term.sittings().collect();
+    let sittings: Vec<_> = term.sittings().filter(Sitting::has_opened).collect();
     drop(app.publisher.hold().await?);
     let totals = grades::ledger::totals(&app.store, students, &sittings).await?;
     let row = |(student, totals): (&'a User, Vec<Option<Total>>)| {
@@ -129,6 +130,7 @@ fn problem_cell(work: &Work, live: &LiveAssignment, standing: &Standing) -> Opti
         standing.late.map(|late| late.to_string()),
         standing.adjustment.map(|_| "adjusted".to_owned()),
         is_outdated.then(|| "older version".to_owned()),
+        standing.obstacle().map(|why| format!("review: {why}")),
     ];
     (!standing.is_empty()).then(|| Cell {
         total: standing.into(),
@@ -190,8 +192,7 @@ async fn unmatched<'a>(
     if listed.is_empty() || !term.user.is_instructor() {
         return Ok(unmatched);
     }
-    let students = all_students(app).await?;
-    let names: HashSet<String> = students.iter().flat_map(User::trusted_names).collect();
+    let class = app.store.class_list().await?;
     for (live, assignment) in listed {
         let all = assignment
             .schedule
@@ -199,7 +200,7 @@ async fn unmatched<'a>(
             .iter()
             .map(|it| it.student.as_str());
         unmatched.extend(
-            all.filter(|name| !names.contains(&unpadded(name)))
+            all.filter(|name| class.find(name).is_none())
                 .map(|name| (live, name)),
         );
     }
@@ -233,7 +234,13 @@ pub async fn show(
     };
     let mut counts: HashMap<String, u32> = app.store.outdated_results().await?;
     let problems = shown.iter().flat_map(|live| live.problem_ids());
+    let disabled = if selection.leavers.is_none() && user.is_instructor() {
+        app.store.count_disabled_students().await?
+    } else {
+        0
+    };
     page(&GradebookPage {
+        disabled,
         frame: visitor.frame,
         term: &term,
         selection: &selection,

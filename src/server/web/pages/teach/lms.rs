@@ -65,6 +65,12 @@ pub struct Target {
     assignment: AssignmentId,
 }
 
+impl LmsPage<'_> {
+    fn is_withdrawn(&self, column: &Column) -> bool {
+        column.assignment_id.is_some() && !self.assignments.iter().any(|(id, _)| column.is_for(id))
+    }
+}
+
 fn assignments(catalogue: &Catalogue) -> Vec<(&str, &Assignment)> {
     let live = catalogue.assignments.iter();
     live.filter_map(|it| Some((&*it.stored.id, it.assignment.as_ref()?)))
@@ -134,13 +140,18 @@ pub async fn show(State(app): Shared, Extension(visitor): Extension<Visitor>) ->
     })
 }
 
-pub async fn remove(State(app): Shared, Path(id): Path<PlatformId>) -> Result<Redirect> {
-    app.store.remove_platform(id).await?;
+pub async fn remove(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<PlatformId>,
+) -> Result<Redirect> {
+    app.store.remove_platform(Some(&user), id).await?;
     Ok(Redirect::to(HOME))
 }
 
 pub async fn accept_course(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Path(id): Path<PlatformId>,
     Form(form): Form<Acceptance>,
 ) -> Result<Redirect> {
@@ -149,7 +160,11 @@ pub async fn accept_course(
     let request = request.ok_or_else(|| {
         Error::NotFound("that course no longer waits; open the judge from it again".into())
     })?;
-    if !app.store.bind_course(id, &request.course).await? {
+    if !app
+        .store
+        .bind_course(Some(&user), id, &request.course)
+        .await?
+    {
         return Err(Error::Invalid(
             "another course has been accepted; to change it, remove the LMS and add it again"
                 .into(),
@@ -160,11 +175,12 @@ pub async fn accept_course(
 
 pub async fn set_addresses(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Path(id): Path<PlatformId>,
     Form(form): Form<Addresses>,
 ) -> Result<Redirect> {
     let sites = form.service_urls.parse()?;
-    app.store.set_service_urls(id, &sites).await?;
+    app.store.set_service_urls(&user, id, &sites).await?;
     retry(State(app), Path(id)).await
 }
 
@@ -209,6 +225,7 @@ pub async fn create_column(
 
 pub async fn set_column(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Path(id): Path<ColumnId>,
     Form(form): Form<Target>,
 ) -> Result<Redirect> {
@@ -216,7 +233,18 @@ pub async fn set_column(
     if let Some(assignment) = assignment {
         assignment_named(&app.publisher.catalogue(), assignment)?;
     }
+    let column = app.store.column(id).await?;
     app.store.set_column_assignment(id, assignment).await?;
+    let [before, after] = [column.assignment_id.as_ref(), assignment].map(|id| {
+        vec![(
+            "assignment",
+            id.map(ToString::to_string).unwrap_or_default(),
+        )]
+    });
+    let subject = format!("the LMS's column “{}”", column.name());
+    app.store
+        .log_settings(Some(&user), &subject, before, after)
+        .await?;
     app.connections.outbox.compare_soon();
     Ok(Redirect::to(HOME))
 }

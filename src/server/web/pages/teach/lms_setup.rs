@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::lms::registration::{JWKS_PATH, LAUNCH_PATH, LOGIN_PATH, PICK_PATH, canvas_key};
 use crate::remote::address::Address;
-use crate::store::Registration;
+use crate::store::{Registration, User};
 use crate::web::Shared;
 use crate::web::pages::{SecretPage, page, refused};
 use crate::web::visitor::{Frame, Visitor};
@@ -53,7 +53,6 @@ impl SetupForm {
             service_urls: field("the other addresses", &self.service_urls)?,
             deployment_id: None,
             context_id: None,
-            needs_approval: true,
         })
     }
 }
@@ -74,10 +73,15 @@ pub async fn show(Extension(visitor): Extension<Visitor>) -> Result<Response> {
 
 pub async fn add(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Extension(visitor): Extension<Visitor>,
     Form(form): Form<SetupForm>,
 ) -> Result<Response> {
-    let added = async { app.store.register_platform(&form.registration()?).await };
+    let added = async {
+        app.store
+            .register_platform(Some(&user), &form.registration()?)
+            .await
+    };
     match added.await {
         Ok(_) => Ok(Redirect::to("/teach/lms").into_response()),
         Err(error) => refused(error, |why| setup_page(&visitor, &form, Some(why))),
@@ -86,6 +90,7 @@ pub async fn add(
 
 pub async fn make_link(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Extension(visitor): Extension<Visitor>,
     Form(form): Form<SetupForm>,
 ) -> Result<Response> {
@@ -94,6 +99,10 @@ pub async fn make_link(
         Err(error) => return refused(error, |why| setup_page(&visitor, &form, Some(why))),
     };
     let secret = app.store.issue_registration_link(&lms).await?;
+    let link = vec![("registration link for", lms.site())];
+    app.store
+        .log_settings(Some(&user), "the LMSs", Vec::new(), link)
+        .await?;
     page(&SecretPage {
         title: "Registration link",
         advice: format!(

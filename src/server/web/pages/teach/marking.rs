@@ -4,7 +4,7 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
-use rjudge_course::grading::{Adjustment, Points, Task};
+use rjudge_course::grading::{Adjustment, Points, Task, read_number};
 use serde::Deserialize;
 
 use super::fields::{Fields, number, prose};
@@ -45,24 +45,30 @@ pub struct Removal {
 }
 
 impl StudentPage<'_> {
-    /// Returns the points, the change and the reason that a problem's form starts with.
-    fn values(&self, sitting: &Sitting, task: &Task, standing: &Standing) -> [String; 3] {
-        if self.refused.get("assignment") == &**sitting.id()
-            && self.refused.get("problem") == task.problem.id()
-        {
-            return ["points", "change", "reason"].map(|name| self.refused.get(name).to_owned());
+    /// A form starts empty, so that a number from an earlier adjustment never joins a new one.
+    fn typed(&self, sitting: &Sitting, task: &Task, field: &str) -> &str {
+        let is_refused = self.refused.get("assignment") == &**sitting.id()
+            && self.refused.get("problem") == task.problem.id();
+        if is_refused {
+            self.refused.get(field)
+        } else {
+            ""
         }
-        let adjustment = standing
-            .adjustment
-            .map(|it| it.adjustment.clone())
-            .unwrap_or_default();
-        let text = |points: Option<Points>| points.map(|it| it.to_string()).unwrap_or_default();
-        [
-            text(adjustment.points),
-            text(adjustment.change),
-            adjustment.comment,
-        ]
     }
+
+    /// Whether the number that was typed is refused until the marker says that they mean it.
+    fn asks_if_sure(&self, sitting: &Sitting, task: &Task) -> bool {
+        let typed = ["points", "change"].map(|field| read_number(self.typed(sitting, task, field)));
+        typed
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|number| exceeds(task, number))
+    }
+}
+
+fn exceeds(task: &Task, number: Points) -> bool {
+    f64::from(number).abs() > f64::from(task.points)
 }
 
 /// Tells one adjustment from the next, so that a form does not replace one that it never showed.
@@ -74,7 +80,7 @@ fn version_of(standing: &Standing) -> String {
 }
 
 /// Someone outside the reader's sections gives the same error as nobody.
-async fn overseen(app: &App, reader: &User, id: UserId) -> Result<User> {
+pub(super) async fn overseen(app: &App, reader: &User, id: UserId) -> Result<User> {
     let found = app.store.users_with_ids(&[id]).await?.pop();
     let found = found.filter(|user| !user.is_staff() && reader.oversees(user.role, &user.section));
     found.ok_or_else(|| Error::NotFound(format!("you have no student {id}")))
@@ -132,20 +138,29 @@ fn adjustment(task: &Task, fields: &Fields) -> Result<Option<Adjustment>> {
     let change = number("the points to add", fields.get("change"))?;
     let most = (f64::from(task.points) * MAX_BONUS_FACTOR).max(100.0);
     let comment = prose("a reason", fields.get("reason"))?;
-    let mistake = if points.is_none() && change.is_none() {
-        "give the new points, or the points to add or take off".to_owned()
-    } else if points.is_some_and(|it| it < 0.0)
-        || [points, change].iter().flatten().any(|it| it.abs() > most)
-    {
-        format!("points are from 0 to {most}; correct the number")
-    } else if comment.is_empty() {
-        "give a reason, which the student will read".to_owned()
-    } else {
-        return Ok(Some(Adjustment {
-            points: points.map(Points::from),
-            change: change.map(Points::from),
-            comment,
-        }));
+    let mistake = match (points, change) {
+        (None, None) => "give the new points, or the points to add or take off".to_owned(),
+        (Some(_), Some(_)) => {
+            "either set the points or add to them; clear one of the two".to_owned()
+        }
+        (Some(number), _) | (_, Some(number)) => {
+            if points.is_some_and(|it| it < Points::ZERO) || f64::from(number).abs() > most {
+                format!("points are from 0 to {most}; correct the number")
+            } else if exceeds(task, number) && !fields.has("sure") {
+                format!(
+                    "{number} is more than the problem's {} points; correct it, or tick the box to say that you mean it",
+                    task.points
+                )
+            } else if comment.is_empty() {
+                "give a reason, which the student will read".to_owned()
+            } else {
+                return Ok(Some(Adjustment {
+                    points,
+                    change,
+                    comment,
+                }));
+            }
+        }
     };
     Err(Error::Invalid(mistake))
 }
@@ -164,6 +179,11 @@ async fn store_adjustment(app: &App, reader: &Term, id: UserId, fields: &Fields)
         found.ok_or(Error::NotFound("the assignment has no such problem".into()))?;
     let new = adjustment(task, fields)?;
     let standing = work.standing(&sitting, task);
+    if standing.is_adjusted_by_instructor() && !reader.user.is_instructor() {
+        return Err(Error::Forbidden(
+            "an instructor adjusted these points, so only an instructor can change them".into(),
+        ));
+    }
     if let Some(old) = standing.adjustment
         && Some(&old.adjustment) != new.as_ref()
         && version_of(&standing) != fields.get("version")

@@ -115,7 +115,7 @@ pub async fn invite(
         role: role.to_string(),
         uses,
     };
-    app.store.log(&user, &action, None).await?;
+    app.store.log(Some(&user), &action).await?;
     let secret = app
         .store
         .invite(Some(user.id), role, uses, days * DAY)
@@ -151,7 +151,7 @@ pub async fn reset(
     let action = Action::MadePasswordLink {
         account: user.name.clone(),
     };
-    app.store.log(&author, &action, None).await?;
+    app.store.log(Some(&author), &action).await?;
     let secret = app
         .store
         .issue(id, CredentialKind::PasswordLink, "")
@@ -187,7 +187,7 @@ pub async fn set_access(
             account: person.name,
             is_disabled: access.disabled,
         };
-        app.store.log(&user, &action, None).await?;
+        app.store.log(Some(&user), &action).await?;
         app.store.set_disabled(id, access.disabled).await?;
     }
     Ok(Redirect::to(HOME))

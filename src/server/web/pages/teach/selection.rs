@@ -30,6 +30,11 @@ impl Selection {
         self.assignment.as_deref().is_none_or(|id| id == Self::TERM)
     }
 
+    /// Whether the request says which assignment it means, or that it means the term.
+    pub(super) fn is_stated(&self) -> bool {
+        self.assignment.is_some()
+    }
+
     /// Without an id, this gives all problems.
     pub(super) fn assignment(&self, term: &Term) -> Result<Arc<LiveAssignment>> {
         let id = self.assignment.as_deref().unwrap_or_default();

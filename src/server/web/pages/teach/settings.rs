@@ -1,23 +1,21 @@
 //! One assignment for an instructor: its settings, its extensions, and what can be done to it.
 
-use std::collections::HashMap;
-
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use super::assignment_form::find;
 use super::downloads::attachment;
 use super::extensions::{Holders, all_students, grant, holders};
 use super::fields::Fields;
-use super::{assignment_fields, publishing};
+use super::{assignment_fields, previews};
 use crate::common::moment::Moment;
 use crate::error::Result;
-use crate::publish::{Edit, settings};
+use crate::publish::{Edit, Plan, settings};
 use crate::published::catalogue::LiveAssignment;
-use crate::store::{Arrangement, Origin, User};
+use crate::store::{Allowance, Origin, User};
+use crate::term::{Term, Window};
 use crate::web::pages::{complaint, encoded, page, refused_with};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
@@ -32,24 +30,31 @@ struct SettingsPage<'a> {
     /// The extensions in the file, with the accounts that each one fits.
     listed: Vec<Holders<'a>>,
     /// The extensions that were given on the site.
-    granted: Vec<(&'a User, Arrangement)>,
+    granted: Vec<(&'a User, Allowance, Window<'a>)>,
+    /// The closing time with what outages have added, if they have added anything.
+    made_up_closing: Option<Moment>,
+    sections: Vec<String>,
     started: usize,
     fields: &'a Fields,
     complaint: Option<String>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 enum Step {
     Release,
     Retire,
     Restore,
     Withdraw,
+    /// Removes an extension from the assignment's file.
+    TakeBack,
 }
 
 #[derive(Deserialize)]
 pub struct Request {
     step: Step,
+    #[serde(default)]
+    student: String,
 }
 
 async fn render(
@@ -60,20 +65,25 @@ async fn render(
     complaint: Option<String>,
 ) -> Result<Response> {
     let catalogue = app.publisher.catalogue();
-    let live = find(&catalogue, id)?;
+    let live = catalogue.find(id)?;
     let students = all_students(app).await?;
-    let arrangements = app.store.arrangements_on(&live.stored.id).await?;
-    let started = arrangements
+    let terms = Term::of_each(&app.store, &catalogue, &students).await?;
+    let windows = terms
         .iter()
-        .filter(|it| it.started.is_some())
+        .filter_map(|term| Some((term, term.sitting(live)?.window)));
+    let started = windows
+        .clone()
+        .filter(|(_, it)| it.started.is_some())
         .count();
-    let mut by_user: HashMap<_, _> = arrangements
-        .into_iter()
-        .map(|it| (it.user_id, it))
-        .collect();
-    let granted = students
-        .iter()
-        .filter_map(|student| Some((student, by_user.remove(&student.id)?)));
+    let granted =
+        windows.map(|(term, window)| (&term.user, term.allowance(&live.stored.id), window));
+    let class = app.store.class_list().await?;
+    let made_up_closing = live.assignment.as_ref().and_then(|assignment| {
+        let closes = Window::new(assignment, &live.stored, [].into_iter(), None).closes();
+        closes.filter(|_| {
+            closes > assignment.schedule.closes.map(Moment::from) && !live.stored.is_retired()
+        })
+    });
     let mut general = live.assignment.clone();
     if let Some(assignment) = &mut general {
         assignment.schedule.extensions.clear();
@@ -86,9 +96,11 @@ async fn render(
         listed: live
             .assignment
             .iter()
-            .flat_map(|it| holders(it, &students))
+            .flat_map(|it| holders(it, &class, &students))
             .collect(),
-        granted: granted.filter(|(_, it)| it.allows_something()).collect(),
+        granted: granted.filter(|(_, it, _)| it.allows_something()).collect(),
+        made_up_closing,
+        sections: app.store.sections().await?,
         started,
         fields,
         complaint,
@@ -104,7 +116,7 @@ pub async fn show(
 }
 
 pub async fn download(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
-    let text = find(&app.publisher.catalogue(), &id)?.stored.text.clone();
+    let text = app.publisher.catalogue().find(&id)?.stored.text.clone();
     Ok(attachment(
         &format!("{id}.toml"),
         "application/toml; charset=utf-8",
@@ -119,11 +131,11 @@ pub async fn propose(
     Form(request): Form<Request>,
 ) -> Result<Redirect> {
     let catalogue = app.publisher.catalogue();
-    let live = find(&catalogue, &id)?;
+    let live = catalogue.find(&id)?;
     let mut stored = live.stored.clone();
     let verb = match request.step {
         Step::Release => {
-            stored.text = assignment_fields::released_at(live, jiff::Timestamp::now());
+            stored.text = assignment_fields::released_at(live, Moment::now().timestamp());
             "Release the results of"
         }
         Step::Retire => {
@@ -135,34 +147,24 @@ pub async fn propose(
             "Bring back"
         }
         Step::Withdraw => "Withdraw",
+        Step::TakeBack => {
+            stored.text = assignment_fields::without_extension(live, &request.student);
+            "Take back an extension on"
+        }
     };
     let edit = match request.step {
         Step::Withdraw => Edit::RemoveAssignment(stored.id),
         _ => Edit::PutAssignment(stored),
     };
-    publishing::propose(
+    previews::propose(
         &app,
         &user,
         format!("{verb} {}", live.title()),
-        vec![edit],
-        Vec::new(),
+        Plan::Publish(vec![edit]),
     )
 }
 
-/// Withdraws an assignment without asking first.
-pub async fn withdraw(
-    State(app): Shared,
-    Extension(user): Extension<User>,
-    Path(id): Path<String>,
-) -> Result<Redirect> {
-    let held = app.publisher.hold().await?;
-    let edit = Edit::RemoveAssignment(find(&held.catalogue, &id)?.stored.id.clone());
-    Ok(Redirect::to(&publishing::outcome(
-        held.apply(&[edit], Some(&user)).await?,
-    )))
-}
-
-/// Gives a student an extension or extra time, or takes it back.
+/// Gives students an extension, extra time or more attempts, or takes them back.
 pub async fn allow(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::error::Result;
 use crate::sign_in::oidc::{self, CALLBACK_PATH};
-use crate::store::{Provider, WaysIn};
+use crate::store::{Provider, User, WaysIn};
 use crate::web::pages::{page, refused};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
@@ -65,7 +65,7 @@ pub async fn show(State(app): Shared, Extension(visitor): Extension<Visitor>) ->
     page(&settings_page(&app, &visitor).await?)
 }
 
-async fn register(app: &App, form: &ProviderForm) -> Result<()> {
+async fn register(app: &App, author: &User, form: &ProviderForm) -> Result<()> {
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     let issuer = form.issuer.trim().to_owned();
     let client_id = form.client_id.trim().to_owned();
@@ -80,15 +80,16 @@ async fn register(app: &App, form: &ProviderForm) -> Result<()> {
         id_claim: given(&form.id_claim),
         domains: oidc::parse_domains(&form.domains)?,
     };
-    oidc::register(&app.store, provider).await
+    oidc::register(&app.store, Some(author), provider).await
 }
 
 pub async fn set_provider(
     State(app): Shared,
+    Extension(user): Extension<User>,
     Extension(visitor): Extension<Visitor>,
     Form(form): Form<ProviderForm>,
 ) -> Result<Response> {
-    let Err(error) = register(&app, &form).await else {
+    let Err(error) = register(&app, &user, &form).await else {
         return Ok(Redirect::to(HOME).into_response());
     };
     let settings = settings_page(&app, &visitor).await?;
@@ -101,12 +102,21 @@ pub async fn set_provider(
     })
 }
 
-pub async fn remove_provider(State(app): Shared) -> Result<Redirect> {
-    app.store.set_provider(None).await?;
+pub async fn remove_provider(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+) -> Result<Redirect> {
+    app.store.set_provider(Some(&user), None).await?;
     Ok(Redirect::to(HOME))
 }
 
-pub async fn set_passwords(State(app): Shared, Form(form): Form<Passwords>) -> Result<Redirect> {
-    app.store.set_student_passwords(form.on).await?;
+pub async fn set_passwords(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Form(form): Form<Passwords>,
+) -> Result<Redirect> {
+    app.store
+        .set_student_passwords(Some(&user), form.on)
+        .await?;
     Ok(Redirect::to(HOME))
 }
