@@ -310,3 +310,40 @@ fn a_faulty_assignment_is_refused_with_its_place_and_cure() {
             .says(words);
     }
 }
+
+#[test]
+#[ignore = "needs git"]
+fn neither_a_moved_file_nor_a_shallow_clone_makes_work_late() {
+    let course = course_with(SCHEDULE);
+    let late = "2027-01-18T12:00:00Z";
+    for (student, ending) in [("changed", "// More\n"), ("moved", "")] {
+        let checkout = format!("class/{student}");
+        commit(
+            &course,
+            &checkout,
+            ("echo.rs", RIGHT_ECHO),
+            "2027-01-17T12:00:00Z",
+        );
+        std::fs::remove_file(course.path(&format!("{checkout}/echo.rs"))).unwrap();
+        commit(
+            &course,
+            &checkout,
+            ("week 1/echo.rs", &format!("{RIGHT_ECHO}{ending}")),
+            late,
+        );
+    }
+    let clone = [
+        "clone",
+        "--no-local",
+        "--depth=1",
+        "class/moved",
+        "class/shallow",
+    ];
+    Run::of(course.program("git").args(clone)).exits(0);
+    course.grade(&[]).exits(0).says("it is a shallow clone");
+    let results: serde_json::Value =
+        serde_json::from_str(&course.read("out/results.json")).unwrap();
+    let students = results["students"].as_array().unwrap().iter();
+    let are_late = students.map(|it| it["marks"].to_string().contains("\"late\""));
+    assert_eq!(Vec::from_iter(are_late), [true, false, false]);
+}

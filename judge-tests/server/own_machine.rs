@@ -70,7 +70,8 @@ fn course() -> Site {
     );
     Site::teaching(
         &[
-            ("stone-game.toml", &plain),
+            ("sum.toml", &format!("practice = true\n{SUM}")),
+            ("stone-game.toml", &format!("practice = true\n{plain}")),
             ("first.toml", &plain),
             ("second.toml", &plain),
             ("checked.toml", &checked),

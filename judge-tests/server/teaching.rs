@@ -56,7 +56,7 @@ fn rejudging_keeps_the_earlier_result_and_its_version() {
     site.edit("sum.toml", Some(SUM));
     assert_eq!(student.state(id), before);
 
-    teacher.post("/teach/problems/sum/rejudge", &[]).is(303);
+    teacher.carry_out("/teach/problems/sum/rejudge", &[]);
     let after = student.wait_until(id, "done");
     assert_eq!(after["report"]["verdict"], "wrong-answer");
     assert_eq!(
@@ -135,7 +135,7 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
         serde_json::json!(["echo", "plus", "sum"])
     );
 
-    teacher.post("/teach/problems/plus/withdraw", &[]).is(303);
+    teacher.carry_out("/teach/problems/plus/withdraw", &[]);
     student.offer("plus", RIGHT).is(404);
 }
 
@@ -248,9 +248,7 @@ fn a_grade_follows_a_rejudging_to_another_submission() {
     };
     counts(second);
     site.edit("sum.toml", Some(SUM));
-    teacher
-        .post(&format!("/teach/submissions/{second}/rejudge"), &[])
-        .is(303);
+    teacher.carry_out(&format!("/teach/submissions/{second}/rejudge"), &[]);
     counts(first);
 }
 

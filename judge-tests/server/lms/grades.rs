@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::peers::Lms;
+use super::peers::{CLAIM, Lms, click};
+use super::surfer::Surfer;
 use crate::rig::{Client, RIGHT, Site, WRONG, assignment};
 use crate::support::eventually;
 
@@ -61,7 +62,7 @@ fn the_final_grade_arrives_after_an_outage_and_a_kill() {
     // A corrected problem and a rejudge move both grades.
     let corrected = crate::rig::SUM.replace("{ a + b }", "{ if a > 9 { a } else { a + b } }");
     site.edit("sum.toml", Some(&corrected));
-    teacher.post("/teach/problems/sum/rejudge", &[]).is(303);
+    teacher.carry_out("/teach/problems/sum/rejudge", &[]);
     lms.wait_for_score("student-idle", 10.0);
 }
 
@@ -80,8 +81,8 @@ fn moodle_gets_each_grade_in_a_later_second() {
     assert!(!lms.state("requests").to_string().contains("409"));
     assert_eq!(
         lms.state("tokens").as_array().unwrap().len(),
-        1,
-        "the token is kept"
+        2,
+        "the tokens for scores and for results are kept"
     );
 
     // The LMS changes its key, so the token is void, and it has just changed the grade itself.
@@ -149,28 +150,20 @@ fn an_exam_is_sent_only_after_its_release_and_then_follows_adjustments() {
     let (site, lms, teacher) = course("canvas", "");
     let sitter = student(&site, &lms, "student-1", json!({}));
 
-    // The grade is queued while the LMS is down, and then withheld before it could be sent.
-    lms.change(json!({ "is_down": true }));
     sitter.judged("sum", RIGHT);
-    wait_until_the_page_shows(&teacher, "cannot reach");
-    site.edit("week.toml", Some(&exam("2999-01-01T00:00:00Z")));
-    lms.change(json!({ "is_down": false }));
-    student(&site, &lms, "student-2", json!({})).judged("sum", RIGHT);
-    eventually("the grade is held back", || {
-        !teacher.get("/teach/lms").text.contains("Not delivered")
-    });
-    assert_eq!(lms.state("scores"), json!([]));
-
-    let release = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(3);
-    site.edit("week.toml", Some(&exam(&format!("{release:.0}"))));
     lms.wait_for_score("student-1", 10.0);
-    lms.wait_for_score("student-2", 10.0);
-    let sent = lms.state("scores")[0]["timestamp"]
-        .as_str()
-        .unwrap()
-        .parse();
-    assert!(sent.is_ok_and(|sent: jiff::Timestamp| sent.as_second() >= release.as_second()));
+    let release = site.now() + jiff::SignedDuration::from_mins(30);
+    site.edit("week.toml", Some(&exam(&format!("{release:.0}"))));
+    student(&site, &lms, "student-2", json!({})).judged("sum", RIGHT);
+    eventually("the grade is taken back", || {
+        lms.held("1", "student-1").is_none()
+    });
+    assert!(lms.scores("student-2").is_empty());
 
+    site.pass_minutes(31);
+    eventually("both are released", || {
+        ["student-1", "student-2"].map(|user| lms.held("1", user)) == [Some(10.0); 2]
+    });
     let id = site
         .database()
         .number("SELECT id FROM users WHERE name = 'student-1'");
@@ -184,4 +177,66 @@ fn an_exam_is_sent_only_after_its_release_and_then_follows_adjustments() {
         .post(&format!("/teach/students/{id}"), &fields)
         .is(303);
     lms.wait_for_score("student-1", 7.5);
+    let scores = lms.state("scores");
+    let own = scores
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["userId"] == "student-1");
+    let are_new =
+        own.map(|it| &it["https://canvas.instructure.com/lti/submission"]["new_submission"]);
+    assert!(are_new.eq(&[true, false, false, false].map(Value::from)));
+
+    // Work from before the opening does not count.
+    let opens = site.now() + jiff::SignedDuration::from_mins(1);
+    site.pass_minutes(5);
+    site.edit(
+        "week.toml",
+        Some(&assignment("sum", &format!("opens = {opens:.0}"))),
+    );
+    lms.wait_for_score("student-2", 0.0);
+}
+
+#[test]
+#[ignore = "needs Open edX's LTI code; .ci/lms installs it"]
+fn a_grade_that_moodle_has_locked_or_overridden_is_shown_and_holds_nobody_up() {
+    let (site, lms, teacher) = course("moodle", "");
+    lms.change(json!({ "locked": ["student-1"], "overridden": { "student-2": 4 } }));
+    for user in ["student-1", "student-2", "student-3"] {
+        student(&site, &lms, user, json!({})).judged("sum", RIGHT);
+    }
+    lms.wait_for_score("student-3", 10.0);
+    wait_until_the_page_shows(&teacher, "when a grade is locked");
+    wait_until_the_page_shows(&teacher, "Moodle keeps 4 instead");
+
+    // A teacher who cannot edit is a learner on Moodle's roster.
+    let colleague = lms.enter("colleague", "staff", json!({})).member(&site);
+    let listed = json!({ "external_id": "colleague", "roles": ["student"], "name": "Colleague" });
+    lms.change(json!({ "members": [listed] }));
+    teacher.post("/teach/lms/platforms/1/sync", &[]).is(303);
+    colleague
+        .get("/teach/lms")
+        .is(200)
+        .shows("Still staff here");
+}
+
+#[test]
+#[ignore = "needs Open edX's LTI code; .ci/lms installs it"]
+fn canvass_test_student_is_told_of_the_opening_and_is_no_part_of_the_class() {
+    let (site, lms, teacher) = course("canvas", "opens = 2999-01-01T00:00:00Z");
+    let roles = [
+        "http://purl.imsglobal.org/vocab/lis/v2/membership#Learner",
+        "http://purl.imsglobal.org/vocab/lti/system/person#TestUser",
+    ];
+    let details = json!({ "custom": { "assignment": "week" }, "number": "viewer", "claims": { format!("{CLAIM}/roles"): roles } });
+    let link = lms.link(click("student-view", "student", details));
+    Surfer::default()
+        .launch(&link)
+        .is(200)
+        .shows("not open yet")
+        .shows("2999-01-01");
+    assert!(site.admin(&["users"]).exits(0).stdout.contains("viewer"));
+    teacher
+        .get("/teach/gradebook/grades.csv?assignment=week")
+        .hides("viewer");
 }

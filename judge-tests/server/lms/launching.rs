@@ -16,10 +16,15 @@ fn assert_refused(site: &Site, lms: &Lms, details: Value, status: u16, words: &s
     assert!(!surfer.has_session(site));
 }
 
-fn the_first_instructor_binds_the_course(site: &Site, lms: &Lms) {
+fn an_instructor_accepts_the_course(site: &Site, lms: &Lms) {
     let early = lms.link(click("student-1", "student", json!({ "course": "other" })));
     let reply = Surfer::default().launch(&early);
     reply.is(403).shows("an instructor must open it first");
+    assert_refused(site, lms, json!({}), 403, "accept this course");
+    let host = site.member("host", "instructor");
+    host.post("/teach/lms/platforms/1/course", &[("request", "1")])
+        .is(303);
+    host.get("/teach/log").shows("course: none → rust");
     assert_eq!(
         lms.enter("teacher", "staff", json!({})).account(site)[1],
         "instructor"
@@ -138,7 +143,7 @@ fn only_a_fresh_and_signed_launch_from_the_course_is_believed() {
         .is(400)
         .shows("No LMS is registered");
     lms.register(&site, &[]);
-    the_first_instructor_binds_the_course(&site, &lms);
+    an_instructor_accepts_the_course(&site, &lms);
     a_flawed_token_is_refused(&site, &lms);
     a_launch_works_once_and_in_one_browser(&site, &lms);
     only_the_launch_may_be_framed(&site, &lms);
@@ -194,10 +199,8 @@ fn the_rosters_id_joins_once(site: &Site, lms: &Lms) {
             .account(site)[0],
         "1001"
     );
-    assert_ne!(
-        lms.enter("student-5", "student", listed).account(site)[0],
-        "1001"
-    );
+    let second = Surfer::default().launch(&lms.link(click("student-5", "student", listed)));
+    second.is(403).shows("student id belongs to an account");
     let without_number = json!({ "number": "$Person.sourcedId" });
     assert!(
         lms.enter("student-6", "student", without_number)
@@ -249,7 +252,13 @@ fn a_launch_finds_the_account_and_opens_the_assignment() {
         &["--deployment-id", "deployment-1", "--context", "rust"],
     );
     let teacher = site.instructor();
-    site.student("chosen");
+    let invitation = teacher.invite("student", 1);
+    site.nobody()
+        .post(
+            &invitation,
+            &[("name", "chosen"), ("password", crate::rig::PASSWORD)],
+        )
+        .is(303);
     let roster = "id,name,email\n1001,Listed One,one@example.edu\n";
     teacher.enrol(roster);
     a_name_or_an_email_joins_nothing(&site, &lms);

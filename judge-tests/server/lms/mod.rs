@@ -6,4 +6,4 @@ mod launching;
 pub mod peers;
 mod setup;
 mod single_sign_on;
-mod surfer;
+pub mod surfer;

@@ -24,11 +24,15 @@ fn register_dynamically(site: &Site, lms: &Lms, teacher: &Client) {
     offer(&link_for(&site.url))
         .is(403)
         .shows("make a link for that address");
-    assert_eq!(lms.state("requests"), json!([]));
+    assert_eq!(lms.state("requests"), json!(["configuration 200"]));
 
-    let link = link_for(&lms.url);
-    lms.change(json!({ "is_down": true, "flavour": "canvas" }));
-    offer(&link).is(502).hides("registration-token");
+    // As with hosted Canvas, the link is for the school's site, and the issuer's has the configuration.
+    let school = lms.url.replace("localhost", "127.0.0.1");
+    let link = link_for(&school);
+    lms.change(json!({ "is_down": true, "flavour": "canvas", "school": school }));
+    offer(&link_for(&lms.url))
+        .is(502)
+        .hides("registration-token");
     lms.change(json!({ "is_down": false }));
     offer(&link).is(200).shows("Registered");
     offer(&link).is(404).shows("has been used");

@@ -28,7 +28,7 @@ fn sign_in(site: &Site, mut surfer: Surfer, claims: Value) -> (Surfer, Reply) {
 fn account_for(site: &Site, claims: Value) -> Option<String> {
     let (surfer, reply) = sign_in(site, Surfer::default(), claims);
     if reply.status == 403 {
-        reply.shows("not on this course");
+        reply.shows("ask your instructor");
         assert!(!surfer.has_session(site));
         return None;
     }
@@ -83,6 +83,10 @@ fn a_provider_lets_in_the_roster_or_a_domain() {
     save(&issuer, "").is(303);
     teacher.get("/teach/sign-in").is(200).hides(SECRET);
     site.nobody().get("/login").shows("Example University");
+    teacher
+        .get("/teach/log")
+        .shows("client secret: set → a new one")
+        .hides(SECRET);
 
     for (claims, expected) in [
         (json!({ "sub": "a", "student_number": 1001 }), Some("1001")),

@@ -28,6 +28,12 @@ impl Client {
         self.follow(self.post(address, &[more, &[("seal", &seal)]].concat()))
     }
 
+    /// Sends a form that leads to a preview, and confirms that.
+    #[track_caller]
+    pub fn carry_out(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        self.confirm(&self.preview_of(self.post(path, fields)), &[])
+    }
+
     #[track_caller]
     pub fn publish(&self, name: &str, contents: impl AsRef<[u8]>) -> Reply {
         self.confirm(&self.preview(name, contents), &[])

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::{SignedDuration, Timestamp};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
 use sqlx::{AssertSqlSafe, ConnectOptions};
 
@@ -16,7 +17,17 @@ pub struct Site {
 }
 
 fn serve(workspace: &Workspace, args: &[String]) -> Daemon {
-    let mut server = Daemon::start(workspace, workspace.command(&["serve"]).args(args));
+    let mut command = workspace.command(&["serve"]);
+    command
+        .args(args)
+        .env("RJUDGE_CLOCK_FILE", workspace.root().join("clock"));
+    // A test may put a toolchain of its own there.
+    let usual = std::env::var("PATH").unwrap();
+    command.env(
+        "PATH",
+        format!("{}:{usual}", workspace.path("tools/bin").display()),
+    );
+    let mut server = Daemon::start(workspace, &mut command);
     server.wait_until_it_says(if args.iter().any(|arg| arg == "json") {
         "\"url\""
     } else {
@@ -68,6 +79,31 @@ impl Site {
     /// The same, with other flags than `--listen`.
     pub fn restart_with(&mut self, args: &[&str]) {
         self.args.splice(2.., args.iter().map(ToString::to_string));
+        self.restart();
+    }
+
+    fn clock_offset(&self) -> SignedDuration {
+        let text = std::fs::read_to_string(self.workspace.root().join("clock"));
+        SignedDuration::from_millis(text.map_or(0, |text| text.parse().unwrap()))
+    }
+
+    /// The time on the server's clock.
+    pub fn now(&self) -> Timestamp {
+        Timestamp::now() + self.clock_offset()
+    }
+
+    /// Moves the server's clock, which then runs on.
+    pub fn pass_minutes(&self, minutes: i64) {
+        let offset = self.clock_offset() + SignedDuration::from_mins(minutes);
+        let next = self.workspace.root().join("clock.next");
+        std::fs::write(&next, offset.as_millis().to_string()).unwrap();
+        std::fs::rename(next, self.workspace.root().join("clock")).unwrap();
+    }
+
+    /// Stops the server in order, and starts it again so many minutes later.
+    pub fn be_down_for(&mut self, minutes: i64) {
+        self.server.end(rustix::process::Signal::TERM);
+        self.pass_minutes(minutes);
         self.restart();
     }
 

@@ -69,7 +69,7 @@ fn set_the_exam(browser: &Browser, site: &Site) {
     go(browser, "Midterm", "Midterm");
     browser.type_into(
         "[name=student]",
-        &format!("s1{TAB}{TAB}15m{TAB}A letter from the office{ENTER}"),
+        &format!("s1{TAB}{TAB}{TAB}15m{TAB}{TAB}A letter from the office{ENTER}"),
     );
     browser.sees(".notice", "Gave s1 15m of extra time");
 }
@@ -99,7 +99,7 @@ fn a_timed_exam_from_its_start_to_the_release() {
     browser.sees("#output", "Its results are withheld");
     assert!(!browser.sees(".headline", "Passed 1 of 1").contains("wrong"));
     browser.inspect("exam-problem");
-    site.database().execute("UPDATE arrangements SET started = started - 61 * 60000; UPDATE submissions SET created = created - 61 * 60000");
+    site.pass_minutes(61);
     browser.replace_code(RIGHT);
     browser.click("Submit");
     browser.sees("main", "ran out");
@@ -161,7 +161,8 @@ fn a_correction_from_the_rejudge_to_the_list_of_moved_grades() {
     go(&browser, "Gradebook", "The whole term");
     browser.sees(".notice", "2 results from an older version");
     browser.inspect("gradebook-term");
-    go(&browser, "Rejudge", "Change");
+    go(&browser, "Rejudge", "Rejudge sum");
+    go(&browser, "Confirm", "Change");
     let moves = browser.sees("main:not(:has([data-pending])) #moves", "1 grade moved");
     assert!(
         moves.contains("Week 1\tSum\t9\t0") && !moves.contains("s2"),
@@ -189,4 +190,78 @@ fn a_correction_from_the_rejudge_to_the_list_of_moved_grades() {
     browser.inspect("assignment");
     go(&browser, "Scoreboard", "Scoreboard");
     browser.inspect("scoreboard");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn a_correction_and_an_outage_reach_an_open_editor_during_an_exam() {
+    let keys = format!(
+        "opens = {}\ncloses = {}\nduration = '1h'\nattempts = 1",
+        in_hours(-1),
+        in_hours(4)
+    );
+    let mut site = Site::teaching(&[("exam.toml", &assignment("sum", &keys))], &[]);
+    let _student = site.student("s1");
+    let teacher = site.instructor();
+    let [editor, desk] = [Browser::start(), Browser::start()];
+    log_in(&desk, &site, "teacher");
+    log_in(&editor, &site, "s1");
+    go(&editor, "Start", "Week 1");
+    go(&editor, "Sum", "Sum");
+    editor.sees(".cm-content", "fn sum");
+    editor.replace_code(WRONG);
+    editor.click("Submit");
+    editor.sees("#standing", "0 attempts left");
+
+    site.edit("sum.toml", Some(&SUM.replace("Return", "Please return")));
+    let long = format!(
+        "{}That is all.",
+        "The numbers may be large, and may be negative too. ".repeat(12)
+    );
+    for text in ["Read the problem again.", &long] {
+        teacher
+            .post("/teach/announcements", &[("text", text)])
+            .is(303);
+    }
+    go(&desk, "Gradebook", "The whole term");
+    go(&desk, "Rejudge", "Rejudge sum");
+    desk.type_into("[name=return-attempts]", " ");
+    desk.inspect("rejudge-preview");
+    go(&desk, "Confirm", "Change");
+    desk.sees("main", "s1, sum: 0 left → 1 left");
+    let bar = editor.sees("#standing", "1 attempt left");
+    for words in [
+        "has changed since you opened it",
+        "Read the problem again.",
+        "That is all.",
+    ] {
+        assert!(bar.contains(words), "{bar}");
+    }
+    assert_eq!(editor.script("const news = document.querySelector('.news'); return news.scrollHeight <= news.clientHeight"), true);
+    editor.inspect("exam-news");
+
+    site.pass_minutes(50);
+    site.be_down_for(30);
+    editor.sees("[role=timer]", "0:09:");
+    editor.replace_code(RIGHT);
+    crate::support::eventually("the draft is saved", || {
+        site.count("drafts WHERE code NOT LIKE '%eprintln%' AND code LIKE '%a + b }%'") > 0
+    });
+    site.pass_minutes(20);
+
+    go(&desk, "Log", "Log");
+    desk.sees("main", "The server was down for 30m");
+    go(&desk, "Gradebook", "The whole term");
+    go(&desk, "s1", "s1");
+    go(&desk, "Last draft", "Last draft of s1");
+    desk.inspect("last-draft");
+    go(&desk, "Count this draft", "Submission 2");
+    desk.sees(".headline", "accepted");
+    go(&desk, "Manage", "Manage");
+    go(&desk, "Week 1", "Week 1");
+    desk.type_into("[name=student]", &format!("s1{TAB}{TAB}{TAB}5m{ENTER}"));
+    desk.sees("main", "Lets 1 student hand in again");
+    desk.inspect("more-time-preview");
+    go(&desk, "Confirm", "Change");
+    editor.sees("[role=timer]", "0:04:");
 }

@@ -9,7 +9,7 @@ use crate::rig::{Client, RIGHT, SUM, Site, WRONG, assignment, slowed};
 
 const BROKEN: &str = "fn sum(a: i64, b: i64) -> i64 { c }";
 
-fn start(student: &Client) -> serde_json::Value {
+pub fn start(student: &Client) -> serde_json::Value {
     student
         .post_json("/api/v1/assignments/exam/start", json!({}))
         .is(200)
@@ -46,14 +46,11 @@ fn each_student_has_their_own_clock_and_attempts() {
 
     assert_eq!(start(&listed)["duration_seconds"], 7200);
     start(&granted);
-    site.database()
-        .execute("UPDATE arrangements SET started = started - 100 * 60000");
+    site.pass_minutes(100);
     listed.judged("sum", RIGHT);
     granted.offer("sum", RIGHT).is(403).shows("ran out");
     let extra = [("student", "GRANTED"), ("extra-time", "15m")];
-    teacher
-        .post("/teach/assignments/exam/extensions", &extra)
-        .is(303);
+    teacher.carry_out("/teach/assignments/exam/extensions", &extra);
     granted.judged("sum", RIGHT);
     assert_eq!(
         teacher.totals("exam"),
@@ -79,10 +76,10 @@ fn only_work_between_opening_and_closing_counts() {
     let site = Site::with_sum();
     let student = site.student("student");
     let teacher = site.instructor();
+    site.pass_minutes(-300);
     let practice = student.submit("sum", RIGHT);
     student.report(practice);
-    site.database()
-        .execute("UPDATE submissions SET created = created - 5 * 3600000");
+    site.pass_minutes(300);
     teacher.publish(
         "exam.toml",
         assignment("sum", &format!("opens = {}", in_hours(1))),
@@ -100,9 +97,7 @@ fn only_work_between_opening_and_closing_counts() {
         .shows("Week 1 closed at");
     student.trial("sum", RIGHT, None).is(200);
     let extension = [("student", "student"), ("extension", "2h")];
-    teacher
-        .post("/teach/assignments/exam/extensions", &extension)
-        .is(303);
+    teacher.carry_out("/teach/assignments/exam/extensions", &extension);
     student.judged("sum", RIGHT);
     assert_eq!(teacher.totals("exam"), ["student 10.0"]);
 }
@@ -256,7 +251,7 @@ fn nothing_that_a_student_can_fetch_depends_on_withheld_results() {
     let passing = everything(&student, &own);
 
     site.edit("sum.toml", Some(&hard));
-    teacher.post("/teach/problems/sum/rejudge", &[]).is(303);
+    teacher.carry_out("/teach/problems/sum/rejudge", &[]);
     student.report(id);
     assert_eq!(teacher.totals("exam"), ["student 0.0"]);
     let comment = [("text", "It fails on large numbers")];
@@ -368,12 +363,12 @@ fn a_scoreboard_ranks_by_points_and_then_by_time_and_announcements_reach_their_r
     quick
         .get("/problems/sum")
         .shows("may be negative")
-        .hides("overflow")
-        .hides("Friday");
+        .shows("Friday")
+        .hides("overflow");
 }
 
 #[test]
-fn an_announcement_to_the_course_joins_an_exam_only_while_its_clock_runs() {
+fn an_exam_shows_every_announcement_since_its_clock_started() {
     let conditions = format!("opens = {}\nduration = '90m'", in_hours(-1));
     let site = Site::teaching(&[("exam.toml", &assignment("sum", &conditions))], &[]);
     let student = site.student("student");
@@ -383,10 +378,14 @@ fn an_announcement_to_the_course_joins_an_exam_only_while_its_clock_runs() {
         teacher.post("/teach/announcements", &form).is(303);
     };
     announce("No class on Friday");
-    site.database()
-        .execute("UPDATE announcements SET created = created - 60000");
+    site.pass_minutes(61);
     student.post("/assignments/exam/start", &[]).is(303);
     student.get("/problems/sum").is(200).hides("Friday");
     announce("Please leave the room");
-    student.get("/problems/sum").shows("Please leave the room");
+    announce("Or rather stay");
+    site.pass_minutes(70);
+    student
+        .get("/problems/sum/standing")
+        .shows("Please leave the room")
+        .shows("Or rather stay");
 }

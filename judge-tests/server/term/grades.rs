@@ -81,7 +81,11 @@ fn a_rejudge_is_pending_while_it_runs_and_then_lists_the_grades_that_moved() {
         .get("/submissions/1")
         .shows("The problem has changed since");
 
-    let started = teacher.post("/teach/problems/sum/rejudge", &[]).is(303);
+    let (address, preview) = teacher.preview_of(teacher.post("/teach/problems/sum/rejudge", &[]));
+    let seal = preview
+        .shows("May move the grades of 2 students")
+        .field("seal");
+    let started = teacher.post(&address, &[("seal", &seal)]).is(303);
     let export = teacher
         .get("/teach/gradebook/grades.csv?assignment=week")
         .shows("lucky,pending,pending");

@@ -1,8 +1,13 @@
 //! A whole term: assignments, exams, grades that move, and people.
 
+mod agreement;
 mod browser;
+mod corrections;
 mod exams;
 mod grades;
+mod marks;
+mod model;
+mod more_time;
 mod people;
 mod publishing;
 
@@ -19,6 +24,18 @@ fn in_hours(hours: i64) -> String {
     )
 }
 
+/// A version of the problem for which the usual solutions do not compile, and a solution to it.
+const THREE_NUMBERS: &str = r#"format = 1
+title = "Sum"
+statement = "Return $a + b + c$."
+signature = "fn sum(a: i64, b: i64, c: i64) -> i64"
+limits.time = "20s"
+reference.source = "fn sum(a: i64, b: i64, c: i64) -> i64 { a + b + c }"
+examples = [{ input = { a = 3, b = 4, c = 5 } }]
+tests = [{ input = { a = 918273640, b = 1, c = 2 } }]
+"#;
+const ADDS_THREE: &str = "fn sum(a: i64, b: i64, c: i64) -> i64 { a + b + c }";
+
 impl Client {
     /// Each student's total on an assignment, as "name total".
     #[track_caller]
@@ -32,6 +49,14 @@ impl Client {
             .iter()
             .map(total)
             .collect()
+    }
+
+    /// The API's account of one assignment, which is null if the user may not know of it.
+    #[track_caller]
+    fn sitting(&self, id: &str) -> Value {
+        let all = self.get("/api/v1/assignments").is(200).json();
+        let found = all.as_array().unwrap().iter().find(|it| it["id"] == id);
+        found.cloned().unwrap_or_default()
     }
 
     #[track_caller]

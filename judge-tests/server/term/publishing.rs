@@ -1,10 +1,7 @@
 //! Previews of uploads, the form for assignments, and mistakes that must open nothing.
 
-use jiff::{SignedDuration, Timestamp};
-
 use super::in_hours;
 use crate::rig::{Client, RIGHT, SUM, Site, assignment, zip};
-use crate::support::eventually;
 
 const NEVER: &str = "opens = 2999-01-01T00:00:00Z";
 
@@ -107,8 +104,11 @@ fn an_assignment_is_made_edited_copied_retired_and_withdrawn_on_the_site() {
             ("max-days", "1"),
         ])
     };
+    let mistyped = teacher.preview_of(edit("2020-01-01T09:00"));
+    assert!(mistyped.1.text.contains("Lowers the grades of 1 student"));
+    assert_eq!(teacher.totals("week-1"), ["student 4.0"]);
     teacher
-        .follow(edit("2020-01-01T09:00"))
+        .confirm(&mistyped, &[])
         .words()
         .shows("1 grade moved")
         .shows("student Week 1 Sum 4 0");
@@ -186,9 +186,9 @@ fn no_mistake_in_the_folder_opens_an_exam() {
         "question-2.toml",
         Some(&SUM.replace("\"Sum\"", "\"Second\"")),
     );
-    stays_closed("question-2", "one may be meant to keep it closed");
+    stays_closed("question-2", "question-2");
     site.edit("midterm.toml", Some("[[problms]"));
-    stays_closed("question-2", "one may be meant to keep it closed");
+    stays_closed("question-2", "question-2");
     site.edit("exam.toml", Some(&assignment("sum", "")));
     stays_closed("sum", "would show students more of sum");
     site.edit("question-2.toml", None);
@@ -228,13 +228,52 @@ fn an_exam_whose_file_is_broken_does_not_open_at_its_old_time() {
         assignment("sum", "opens = 'a week later'"),
     );
     // The old opening time passes while the server is down.
-    let opens = Timestamp::now() + SignedDuration::from_secs(2);
+    let opens = in_hours(1);
     site.database().execute(&format!(
-        "UPDATE assignments SET text = replace(text, '2999-01-01T00:00:00Z', '{opens:.0}')"
+        "UPDATE assignments SET text = replace(text, '2999-01-01T00:00:00Z', '{opens}')"
     ));
-    eventually("that time has come", || Timestamp::now() > opens);
+    site.pass_minutes(120);
     site.restart();
     assert!(!is_open(&student, "sum"));
     site.edit("exam.toml", Some(&assignment("sum", "")));
     assert!(is_open(&student, "sum"));
+}
+
+#[test]
+fn a_problem_is_closed_until_an_assignment_a_button_or_its_own_key_opens_it() {
+    let problem = |title: &str| SUM.replace("\"Sum\"", &format!("\"{title}\""));
+    let site = Site::teaching(&[("broken.toml", "[[problms]")], &[]);
+    let student = site.token_holder("student", "student");
+    let teacher = site.instructor();
+    teacher
+        .get("/teach/catalogue")
+        .shows("one may be meant to keep it closed");
+    site.edit("broken.toml", None);
+    assert!(
+        is_open(&student, "sum"),
+        "a server without assignments is for practice"
+    );
+
+    site.edit("exam.toml", Some(&assignment("sum", NEVER)));
+    site.edit("early.toml", Some(&problem("Early")));
+    site.edit(
+        "drill.toml",
+        Some(&format!("practice = true\n{}", problem("Drill"))),
+    );
+    site.edit("exam.toml", None);
+    let open = || ["sum", "early", "drill"].map(|id| is_open(&student, id));
+    assert_eq!(open(), [false, false, true]);
+
+    teacher.carry_out("/teach/problems/early/reserve", &[("reserved", "false")]);
+    assert_eq!(open(), [false, true, true]);
+    site.edit("exam.toml", Some(&assignment("early", NEVER)));
+    site.edit("exam.toml", None);
+    assert_eq!(open(), [false, false, true]);
+
+    teacher.publish("kept.toml", problem("Kept"));
+    teacher.confirm(
+        &teacher.preview("shown.toml", problem("Shown")),
+        &[("open", "on")],
+    );
+    assert!(!is_open(&student, "kept") && is_open(&student, "shown"));
 }

@@ -84,3 +84,9 @@ ALTER TABLE outbox DROP COLUMN old_points;
 ALTER TABLE outbox ADD COLUMN was_tried INTEGER NOT NULL DEFAULT 0;
 UPDATE outbox SET was_tried = true;
 ALTER TABLE outbox ADD COLUMN has_submission INTEGER NOT NULL DEFAULT 0;
+
+-- Extensions in files are now matched as `rjudge grade` does it, so the upgrade itself may move grades.
+INSERT INTO changes (action, created) SELECT '{"kind":"rematched"}', unixepoch() * 1000 FROM assignments
+WHERE (instr(text, 'extensions') OR instr(text, 'extra-time')) AND EXISTS (SELECT 1 FROM grades) LIMIT 1;
+INSERT INTO stale_grades (user_id, problem_id, change_id)
+SELECT DISTINCT user_id, problem_id, changes.id FROM submissions, changes WHERE action = '{"kind":"rematched"}';

@@ -17,6 +17,8 @@ use crate::common::moment::Moment;
 pub enum Action {
     /// The database came from a release in which work from before `opens` counted.
     Upgraded,
+    /// The database came from a release that matched extensions by a rule of its own.
+    Rematched,
     Published {
         effects: Vec<Effect>,
     },
@@ -289,7 +291,8 @@ impl fmt::Display for Action {
             Self::Upgraded => f.write_str(
                 "Upgraded the server. Work from before an assignment opens no longer counts.",
             ),
-            Self::Published { effects } => match &effects[..] {
+            Self::Rematched => f.write_str("Upgraded the server. Extensions in files now reach the same students as in `rjudge grade`."),
+Self::Published { effects } => match &effects[..] {
                 [] => f.write_str("Changed nothing."),
                 [only] => only.fmt(f),
                 [first, rest @ ..] => {

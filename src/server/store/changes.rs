@@ -65,6 +65,9 @@ pub enum Stale<'a> {
     User(UserId),
     Problem(&'a str),
     Cell(UserId, &'a str),
+    /// The grades on assignments whose files may have extensions. A new student's name can take one
+    /// from a student whom it fitted only loosely.
+    Extended,
 }
 
 pub(super) async fn record(
@@ -110,7 +113,12 @@ pub(super) async fn mark_stale(
              UNION SELECT user_id, problem_id, ?2 FROM adjustments WHERE problem_id = ?1",
         )
         .bind(problem),
-        Stale::Cell(user, problem) => sqlx::query(
+        Stale::Extended => sqlx::query(
+"INSERT INTO stale_grades (user_id, problem_id, change_id)
+            SELECT DISTINCT user_id, problem_id, ? FROM grades JOIN assignments ON assignments.id = assignment_id
+            WHERE instr(text, 'extensions') OR instr(text, 'extra-time')",
+),
+Stale::Cell(user, problem) => sqlx::query(
             "INSERT INTO stale_grades (user_id, problem_id, change_id) VALUES (?, ?, ?)",
         )
         .bind(user)

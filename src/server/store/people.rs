@@ -179,6 +179,9 @@ impl Store {
         };
         let mut transaction = self.begin().await?;
         let change = changes::record(&mut transaction, author, &action).await?;
+        if rows.iter().any(|row| !row.is_unchanged()) {
+            changes::mark_stale(&mut transaction, change, Stale::Extended).await?;
+        }
         let mut links = Vec::new();
         for row in rows {
             let user = row.store(&mut transaction, change).await?;

@@ -118,7 +118,7 @@ pub fn router(app: Arc<App>) -> Router {
             get(marking::show).post(marking::adjust),
         )
         .route(
-            "/teach/students/{id}/draft",
+            "/teach/students/{id}/last-draft",
             get(last_draft::show).post(last_draft::count),
         )
         .route("/teach/submissions/{id}/comments", post(marking::comment))

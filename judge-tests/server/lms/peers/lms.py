@@ -41,6 +41,11 @@ state = {
     "items": [],
     "picked": None,
     "registration": None,
+    # The users whose grades Moodle has locked, and the grades that a teacher has overridden there.
+    "locked": [],
+    "overridden": {},
+    # Hosted Canvas takes a registration on the school's own site, which is not the issuer's.
+    "school": HOME,
 }
 keys: dict[str, bytes] = {}
 clicks: dict[str, dict] = {}
@@ -134,7 +139,7 @@ def token(request: SimpleNamespace) -> Answer:
     scopes = [it for it in request.fields["scope"].split() if it != state["denied_scope"]]
     granted = consumer().access_token(request.fields | {"scope": " ".join(scopes)})
     state["tokens"].append(granted["access_token"])
-    return 200, granted, {}
+    return 200, granted | {"expires_in": str(granted["expires_in"])}, {}
 
 
 def is_allowed(request: SimpleNamespace, scope: str) -> bool:
@@ -146,14 +151,16 @@ def is_allowed(request: SimpleNamespace, scope: str) -> bool:
 
 
 def canvas_refusal(score: dict, stamp: datetime, last: datetime | None) -> int | None:
-    assert score["https://canvas.instructure.com/lti/submission"]["new_submission"] is False
-    submitted = datetime.fromisoformat(score["submission"]["submittedAt"].replace("Z", "+00:00"))
+    submitted = score.get("submission", {}).get("submittedAt", score["timestamp"])
+    submitted = datetime.fromisoformat(submitted.replace("Z", "+00:00"))
     if submitted > datetime.now(timezone.utc) + timedelta(minutes=1) or (last and stamp < last):
         return 400
     return None if score["userId"].startswith("student") else 422
 
 
 def moodle_refusal(score: dict, stamp: datetime, last: datetime | None) -> int | None:
+    if score["userId"] in state["locked"]:
+        return 500
     if last and int(stamp.timestamp()) <= int(last.timestamp()):
         return 409
     return None if score["userId"].startswith("student") else 400
@@ -183,10 +190,20 @@ def take_score(request: SimpleNamespace) -> Answer:
         refusal = check(score, stamp, last)
     if refusal:
         return refusal, {"error": "this score is refused"}, {}
-    assert score["gradingProgress"] == "FullyGraded"
+    assert (score["gradingProgress"] == "FullyGraded") == ("scoreGiven" in score)
     last_stamps[item, score["userId"]] = datetime.now(timezone.utc) if state["flavour"] == "canvas" else stamp
     state["scores"].append(score | {"item": item})
     return 200, {}, {}
+
+
+def results(request: SimpleNamespace) -> Answer:
+    if not is_allowed(request, "lti-ags/scope/result.readonly"):
+        return 401, {}, {}
+    user = request.fields["user_id"]
+    taken = [it.get("scoreGiven") for it in state["scores"] if it["userId"] == user]
+    kept = state["overridden"].get(user, taken[-1] if taken else None)
+    # The column has a maximum of its own.
+    return 200, [] if kept is None else [{"userId": user, "resultScore": kept * 10, "resultMaximum": 100}], {}
 
 
 def items(request: SimpleNamespace) -> Answer:
@@ -231,7 +248,7 @@ def configuration(request: SimpleNamespace) -> Answer:
         "authorization_endpoint": f"{HOME}/auth",
         "token_endpoint": f"{HOME}/token",
         "jwks_uri": f"{HOME}/jwks",
-        "registration_endpoint": f"{HOME}/register",
+        "registration_endpoint": f"{state['school']}/register",
         f"{SPEC}/lti-platform-configuration": {"product_family_code": state["flavour"]},
     }, {}
 
@@ -261,6 +278,7 @@ ROUTES = {
     "jwks": lambda _: (200, consumer().get_public_keyset(), {}),
     "token": token,
     "scores": take_score,
+    "results": results,
     "items": items,
     "members": members,
     "picked": picked,

@@ -89,8 +89,15 @@ impl Lms {
         let scores = self.state("scores");
         let own = scores.as_array().unwrap().iter();
         own.filter(|score| score["userId"] == user)
-            .map(|score| score["scoreGiven"].as_f64().unwrap())
+            .filter_map(|score| score["scoreGiven"].as_f64())
             .collect()
+    }
+
+    /// The grade that a column of the LMS holds for `user` now.
+    pub fn held(&self, item: &str, user: &str) -> Option<f64> {
+        let scores = self.state("scores");
+        let mut all = scores.as_array().unwrap().iter();
+        all.rfind(|it| it["item"] == item && it["userId"] == user)?["scoreGiven"].as_f64()
     }
 
     #[track_caller]

@@ -47,6 +47,12 @@ async function logIn(request, response) {
   return provider.interactionFinished(request, response, result);
 }
 
+// Entra writes the lifetime of a token as a string.
+provider.use(async (context, next) => {
+  await next();
+  if (context.body?.expires_in) context.body.expires_in = String(context.body.expires_in);
+});
+
 const protocol = provider.callback();
 createServer((request, response) =>
   (request.url.startsWith("/interaction/") ? logIn : protocol)(request, response),
