@@ -16,6 +16,7 @@ mod matching;
 mod pack;
 mod projects;
 mod regrading;
+mod rubrics;
 mod secrecy;
 mod similarity;
 mod sources;

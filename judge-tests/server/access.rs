@@ -102,6 +102,14 @@ const ROUTES: &[(&str, &str, &str, [u16; 6])] = &[
     ("GET", "/teach/people/{id}", "1", [303, 403, 403, 403, 403, 200]),
     ("POST", "/teach/people/{id}", "3", [401, 403, 403, 403, 403, 303]),
     ("POST", "/teach/people/{id}/delete", "1", [401, 403, 403, 403, 403, 400]),
+    ("GET", "/teach/marking", "", [303, 403, 403, 200, 200, 200]),
+    ("GET", "/teach/marking/{assignment}/{problem}", "week/sum?student=1", [303, 403, 403, 404, 200, 200]),
+    ("POST", "/teach/marking/{assignment}/{problem}", "week/sum?student=1", [401, 403, 403, 404, 409, 409]),
+    ("GET", "/teach/marking/{assignment}/{problem}", "later/closed", [303, 403, 403, 404, 404, 200]),
+    ("POST", "/teach/students/{id}/slip-days", "1", [401, 403, 403, 404, 400, 400]),
+    ("POST", "/teach/slip-days", "", [401, 403, 403, 403, 403, 303]),
+    ("POST", "/assignments/{id}/slip-days", "week", [401, 403, 403, 403, 403, 403]),
+    ("POST", "/api/v1/assignments/{id}/slip-days", "week", [401, 400, 400, 400, 400, 400]),
     ("GET", "/assignments/{id}/opening", "later", [303, 200, 200, 200, 200, 303]),
     ("GET", "/teach/students/{id}/last-draft", "1", [303, 403, 403, 400, 400, 400]),
     ("POST", "/teach/students/{id}/last-draft", "1", [401, 403, 403, 404, 403, 403]),
@@ -173,7 +181,15 @@ const FIELDS: &[(&str, &str)] = &[
 
 fn path_for(pattern: &str, value: &str) -> String {
     match pattern.split_once('{') {
-        Some((start, rest)) => format!("{start}{value}{}", rest.split_once('}').unwrap().1),
+        Some((start, rest)) => {
+            // A value with a slash fills in two parts.
+            let rest = if value.contains('/') {
+                rest.rsplit_once('}')
+            } else {
+                rest.split_once('}')
+            };
+            format!("{start}{value}{}", rest.unwrap().1)
+        }
         None => pattern.to_owned(),
     }
 }

@@ -13,7 +13,7 @@ use rjudge_problem::{Fault, ProblemError};
 use super::intake::{Intake, Submission};
 use super::judging;
 use super::matching::{Matched, Solution, match_files};
-use crate::grading::{Candidate, Mark, Obstacle, Outcome, Task, counting};
+use crate::grading::{Candidate, Mark, Note, Obstacle, Outcome, Task, counting};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,
@@ -64,7 +64,14 @@ impl Checking<'_> {
             .filter(|part| *part != Component::CurDir)
             .collect();
         let mut items = Vec::new();
-        let mut doubts = Vec::new();
+        let mut doubts = Vec::from_iter(assignment.note_on_slip_days());
+        if assignment.has_rubric() {
+            let by_hand = assignment.points() - assignment.judged_points();
+            let why = format!(
+                "this counts only what the judge can; {by_hand} more points are marked by hand"
+            );
+            doubts.push(Note::review("", why));
+        }
         for (at, task) in assignment.tasks.iter().enumerate() {
             (self.progress)(at, assignment.tasks.len());
             let best = match (&matched, self.engine) {

@@ -40,7 +40,7 @@ fn write_rows(rows: &mut dyn Iterator<Item = Vec<String>>) -> String {
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
-/// An LMS gets an empty cell, not a word, for a student who is ungraded.
+/// An LMS gets an empty cell, not a word, for a student who is ungraded or unmarked.
 fn total(result: &StudentResult) -> String {
     result
         .total
@@ -166,6 +166,12 @@ fn moodle_comments(results: &Results, result: &StudentResult) -> String {
         let mut comment = format!("{}: {}", problem.id, mark.outcome());
         if let Some(late) = mark.late {
             comment += &format!(", {late}");
+        }
+        for given in mark.item_marks() {
+            comment += &format!(", {}: {}", given.item, given.points);
+            if !given.comment.is_empty() {
+                comment += &format!(" ({})", given.comment);
+            }
         }
         if let Some(adjustment) = mark.adjustment() {
             comment += &format!(", and {adjustment}");

@@ -16,7 +16,7 @@ pub mod grading;
 pub mod insight;
 pub mod intake;
 mod judging;
-mod listing;
+pub mod listing;
 mod matching;
 mod names;
 pub mod outputs;

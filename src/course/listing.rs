@@ -61,7 +61,8 @@ fn push_text(html: &mut String, text: &str) {
     }
 }
 
-fn highlighted_lines(text: &str) -> Vec<String> {
+/// Returns each line as HTML, in which all of the code is escaped.
+pub fn highlighted_lines(text: &str) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
     for (piece, class) in pieces(text) {

@@ -164,8 +164,14 @@ fn figures(results: &Results) -> Vec<(String, &'static str)> {
             count(|it| it.marks.iter().any(|mark| mark.late.is_some())),
             "late",
         ),
-        (count(|it| it.total.is_none()), "ungraded"),
+        (
+            count(|it| it.total.is_none() && !it.is_unmarked()),
+            "ungraded",
+        ),
     ]);
+    if results.problems.iter().any(|it| !it.rubric.is_empty()) {
+        figures.push((count(StudentResult::is_unmarked), "unmarked"));
+    }
     figures
 }
 
@@ -256,7 +262,8 @@ pub fn feedback(
         parts.push(FeedbackPart {
             problem,
             mark,
-            account: report.map(|report| ci::account_as_text(&report, problem.points.into())),
+            account: report
+                .map(|report| ci::account_as_text(&report, problem.judged_points().into())),
             listing: source.map(|source| listing::html(&source, &advice.unwrap_or_default())),
         });
     }

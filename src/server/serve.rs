@@ -39,6 +39,8 @@ pub struct Settings {
     pub problems: Option<PathBuf>,
     /// The problems that come with the judge.
     pub bundled: Vec<ProblemFile>,
+    /// The assignment file of the course that they make up.
+    pub bundled_course: &'static str,
     pub offers_bundled: bool,
     pub submissions_per_minute: NonZeroU32,
     pub quota: Quota,
@@ -147,6 +149,8 @@ pub async fn serve(
         limits,
         replies: web::Replies::default(),
         turns: Default::default(),
+        claims: Default::default(),
+        bundled_course: toml::from_str(settings.bundled_course).doing("read the bundled course")?,
         proposals: Default::default(),
         connections: Connections::new(store.clone()),
         public_url,

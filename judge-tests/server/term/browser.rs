@@ -7,7 +7,7 @@ use crate::rig::{RIGHT, SUM, Site, WRONG, assignment};
 const ROSTER: &str = "id,name,email,section\ns1,Student One,one@example.edu,A\ns2,Student Two,two@example.edu,B\n\
                       s3,Student Three,three@example.edu,B\nTotal,3,,\n";
 
-fn log_in(browser: &Browser, site: &Site, name: &str) {
+pub fn log_in(browser: &Browser, site: &Site, name: &str) {
     browser.open(&format!("{}/login", site.url));
     browser.log_in_as(name);
     browser.sees("h1", "Problems");
@@ -21,7 +21,7 @@ fn switch_to(browser: &Browser, site: &Site, name: &str) {
 
 /// Clicks, and waits for the page with this heading.
 #[track_caller]
-fn go(browser: &Browser, link: &str, heading: &str) {
+pub fn go(browser: &Browser, link: &str, heading: &str) {
     browser.script("window.confirm = () => true");
     browser.click(link);
     browser.sees("h1", heading);
@@ -100,9 +100,11 @@ fn a_timed_exam_from_its_start_to_the_release() {
     assert!(!browser.sees(".headline", "Passed 1 of 1").contains("wrong"));
     browser.inspect("exam-problem");
     site.pass_minutes(61);
-    browser.replace_code(RIGHT);
-    browser.click("Submit");
-    browser.sees("main", "ran out");
+    browser.sees("#submit-terms", "Your time is over, so you cannot submit");
+    assert_eq!(
+        browser.script("return document.querySelector('[value=submit]').disabled"),
+        true
+    );
     go(&browser, "Problems", "Problems");
     browser.sees("main", "Your time is over");
     browser.inspect("exam-over");

@@ -186,7 +186,8 @@ fn staff_adjust_and_comment_and_the_student_and_the_log_see_it() {
     student
         .get(&format!("/submissions/{id}"))
         .words()
-        .shows("solution.rs:1 // Adds. Say &#60;what&#62;.");
+        .shows("// Adds. solution.rs:1, helper")
+        .shows("Say &lt;what&gt;.");
     let log = teacher.get("/teach/log").words();
     assert_eq!(
         log.text

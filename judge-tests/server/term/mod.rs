@@ -5,11 +5,14 @@ mod browser;
 mod corrections;
 mod exams;
 mod grades;
+mod marking;
+mod marking_in_browser;
 mod marks;
 mod model;
 mod more_time;
 mod people;
 mod publishing;
+mod slip_days;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;

@@ -160,11 +160,11 @@ impl Args {
     async fn grade(&self, common: &Common, assignment: &Path) -> Result<(Sheet, Points), Failed> {
         let assignment = load_assignment(assignment, &self.dir)?;
         let submission = self.submission(&assignment)?;
-        if !self
-            .min_score
-            .is_met(assignment.points().into(), assignment.points())
-        {
-            let most = assignment.points();
+        if !self.min_score.is_met(
+            assignment.judged_points().into(),
+            assignment.judged_points(),
+        ) {
+            let most = assignment.judged_points();
             output::note(&format!(
                 "--min-score is more than the {most} points on offer; for a percentage, add `%`."
             ));
@@ -180,7 +180,7 @@ impl Args {
         };
         Ok((
             checking.run(&submission, &self.dir).await?,
-            assignment.points(),
+            assignment.judged_points(),
         ))
     }
 

@@ -82,6 +82,7 @@ impl Args {
             )));
         }
         enrol(&mut class, roster, &assignment.schedule)?;
+        class.notes.extend(assignment.note_on_slip_days());
         let earlier = self
             .earlier
             .iter()

@@ -101,7 +101,9 @@ fn problem_rows(results: &Results) -> Vec<Vec<String>> {
             marks()
                 .filter(|mark| mark.status == grading::Status::Missing)
                 .count(),
-            marks().filter(|mark| mark.points.is_none()).count(),
+            marks()
+                .filter(|mark| mark.points.is_none() && !mark.is_unmarked())
+                .count(),
         ];
         let mean = mean(
             &marks().filter_map(|mark| mark.points).collect::<Vec<_>>(),
@@ -133,13 +135,23 @@ pub fn as_text(graded: &Graded, out: &Path) -> String {
         ..
     } = graded;
     let totals = insight::totals(results);
-    let ungraded = Some(results.students.len() - totals.len()).filter(|count| *count > 0);
+    let unmarked = results
+        .students
+        .iter()
+        .filter(|it| it.is_unmarked())
+        .count();
+    let ungraded =
+        Some(results.students.len() - totals.len() - unmarked).filter(|count| *count > 0);
     let mut text = format!(
-        "{}: graded {}{}, mean {}\n{}\n\n{}",
+        "{}: graded {}{}{}, mean {}\n{}\n\n{}",
         paint(STRONG, inert_line(&results.title)),
         counted(totals.len(), "student"),
         ungraded
             .map(|count| format!(", {}", paint(BAD, format!("{count} ungraded"))))
+            .unwrap_or_default(),
+        Some(unmarked)
+            .filter(|count| *count > 0)
+            .map(|count| format!(", {}", paint(WARNING, format!("{count} unmarked"))))
             .unwrap_or_default(),
         mean(&totals, results.points()),
         paint(
@@ -173,7 +185,7 @@ pub fn as_text(graded: &Graded, out: &Path) -> String {
         changes => {
             let or_none = |cell: Cell| match cell {
                 Cell::Absent => "none".to_owned(),
-                Cell::Present(_) => cell.to_string(),
+                Cell::Present(_) | Cell::Unmarked => cell.to_string(),
             };
             let row = |it: &Change| {
                 let moved = format!("{} -> {}", or_none(it.before), or_none(it.after));

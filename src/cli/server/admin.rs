@@ -70,6 +70,8 @@ enum Action {
     AddToken { name: String },
     /// Revoke all API tokens of an account
     RevokeTokens { name: String },
+    /// Set how many slip days each student has for the term
+    SlipDays { days: u32 },
     /// Copy everything into one new file
     Backup { file: PathBuf },
     /// Fill a new data folder from a backup
@@ -188,6 +190,15 @@ impl Args {
                     format!("Revoked {}\n", counted(count as usize, "token")),
                     json!({ "revoked": count }),
                 ))
+            }
+            Action::SlipDays { days } => {
+                let store = DataFolder::create(&self.data)?.store().await?;
+                store.set_slip_days(None, *days).await?;
+                let text = format!(
+                    "Each student has {} for the term\n",
+                    counted(*days as usize, "slip day")
+                );
+                Ok((text, json!({ "slip_days": days })))
             }
             Action::Disconnect { name } => {
                 let store = open().await?;

@@ -77,6 +77,7 @@ impl Args {
             public_url: self.public_url,
             problems: self.problems,
             bundled: BUNDLED.entries(),
+            bundled_course: BUNDLED.course,
             offers_bundled: !self.no_bundled,
             submissions_per_minute: self.submissions_per_minute,
             quota: Quota(self.storage_per_user),

@@ -9,7 +9,9 @@ use rjudge_base::{Mistake, shorten, suggest};
 use super::table::{Column, HEADER, MAX_QUOTED_CHARS, Table};
 use crate::error::InputError;
 use crate::grading::results::Results;
-use crate::grading::{Adjustment, Adjustments, Assignment, Directory, Fit, Student, Task};
+use crate::grading::{
+    Adjustment, Adjustments, Assignment, Directory, Fit, ItemMark, RubricItem, Student, Task,
+};
 use crate::names::{self, ProblemNames};
 use crate::sole_match::only;
 use crate::spreadsheet::{self, Record};
@@ -93,6 +95,7 @@ impl<'a> AdjustmentReader<'a> {
         let mut adjustments = Adjustments::default();
         // Setting points twice is a contradiction, and the same change twice is likely a slip.
         let mut first_lines = HashMap::new();
+        let mut marked_lines = HashMap::new();
         for record in table.header.records(&text) {
             let failed = |why: Mistake| InputError(format!("{file}:{}: {why}", record.line));
             record.check_quotes().map_err(failed)?;
@@ -103,13 +106,31 @@ impl<'a> AdjustmentReader<'a> {
             let students = self
                 .students(table.cell(&record, Column::Student))
                 .map_err(failed)?;
-            let problem = self
+            let task = self
                 .task(table.cell(&record, Column::Problem))
-                .map_err(failed)?
-                .problem
-                .id();
+                .map_err(failed)?;
+            let problem = task.problem.id();
             let adjustment = table.adjustment(&record).map_err(failed)?;
             if adjustment == Adjustment::default() {
+                continue;
+            }
+            let item = table.cell(&record, Column::Item);
+            if !item.is_empty() {
+                let mark = item_mark(task, item, adjustment).map_err(failed)?;
+                for student in students {
+                    if let Some(line) =
+                        marked_lines.insert((&student.id, problem, mark.item.clone()), record.line)
+                    {
+                        return Err(failed(
+                            format!(
+                                "line {line} marks `{}` for {} too; remove one of the two",
+                                mark.item, student.id
+                            )
+                            .into(),
+                        ));
+                    }
+                    adjustments.add_mark(&student.id, problem, mark.clone());
+                }
                 continue;
             }
             for student in students {
@@ -145,9 +166,9 @@ impl<'a> AdjustmentReader<'a> {
         let mut adjustments = Adjustments::default();
         for result in &previous.students {
             for mark in &result.marks {
-                let Some(adjustment) = mark.adjustment() else {
+                if mark.adjustment().is_none() && mark.item_marks().is_empty() {
                     continue;
-                };
+                }
                 let failed = |why: Mistake| {
                     InputError(format!(
                         "an adjustment from the last run no longer fits: {why}\n\
@@ -155,12 +176,56 @@ impl<'a> AdjustmentReader<'a> {
                          A file with only the header `{HEADER}` removes them all."
                     ))
                 };
-                let problem = self.task(&mark.problem).map_err(failed)?.problem.id();
+                let task = self.task(&mark.problem).map_err(failed)?;
+                let problem = task.problem.id();
                 for student in self.students(&result.student.id.0).map_err(failed)? {
-                    adjustments.add(&student.id, problem, adjustment.clone());
+                    if let Some(adjustment) = mark.adjustment() {
+                        adjustments.add(&student.id, problem, adjustment.clone());
+                    }
+                    for given in mark.item_marks() {
+                        rubric_item(task, &given.item).map_err(failed)?;
+                        adjustments.add_mark(&student.id, problem, given.clone());
+                    }
                 }
             }
         }
         Ok(adjustments)
+    }
+}
+
+fn rubric_item<'a>(task: &'a Task, name: &str) -> Result<&'a RubricItem, Mistake> {
+    let found = task.rubric.iter().find(|item| item.is_named(name));
+    Ok(found.ok_or_else(|| {
+        let problem = task.problem.id();
+        let name = shorten(name, MAX_QUOTED_CHARS);
+        if task.rubric.is_empty() {
+            return format!(
+                "{problem} has no rubric; add one to the assignment, or leave `item` empty"
+            );
+        }
+        let cure = suggest(&name, task.rubric.iter().map(|item| item.item.as_str()));
+        format!("the rubric of {problem} has no item `{name}`; {cure}")
+    })?)
+}
+
+/// Reads a row that names an item. `row` holds its other cells.
+fn item_mark(task: &Task, name: &str, row: Adjustment) -> Result<ItemMark, Mistake> {
+    let RubricItem {
+        item,
+        points: worth,
+    } = rubric_item(task, name)?;
+    match (row.points, row.change) {
+        (Some(points), None) if points <= *worth => Ok(ItemMark {
+            item: item.clone(),
+            points,
+            comment: row.comment,
+        }),
+        (Some(points), None) => {
+            Err(format!("`{item}` is worth {worth}, and not {points}; correct the number").into())
+        }
+        _ => Err(format!(
+            "the mark for `{item}` goes under `points`; put a `change` on a line without an item"
+        )
+        .into()),
     }
 }

@@ -17,6 +17,7 @@ const MAX_COMMENT_CHARS: usize = 4000;
 pub enum Column {
     Student,
     Problem,
+    Item,
     Points,
     Change,
     Comment,
@@ -27,6 +28,7 @@ impl Column {
         Some(match catalogue::simplified(heading).as_str() {
             "student" | "studentid" | "id" => Self::Student,
             "problem" => Self::Problem,
+            "item" | "items" | "rubricitem" => Self::Item,
             "points" | "point" => Self::Points,
             "change" | "changes" => Self::Change,
             "comment" | "comments" => Self::Comment,
@@ -77,8 +79,13 @@ impl Table {
                 Column::headed(known).is_some_and(|known| !self.has(known))
                     && strsim::damerau_levenshtein(&heading.to_lowercase(), known) <= 2
             };
+            let is_item = !self.has(Column::Item)
+                && strsim::damerau_levenshtein(&heading.to_lowercase(), "item") <= 1;
             if column.is_none()
-                && let Some(known) = HEADER.split(',').find(may_be_meant)
+                && let Some(known) = HEADER
+                    .split(',')
+                    .find(may_be_meant)
+                    .or(is_item.then_some("item"))
             {
                 return Err(
                     format!("the heading `{heading}` is unknown; did you mean `{known}`?").into(),

@@ -9,11 +9,12 @@ use std::sync::Arc;
 
 use rjudge_base::{Bytes, text};
 use rjudge_problem::catalogue::{self, Bundled};
+use rjudge_problem::spec::At;
 use rjudge_problem::submission::Source;
 use rjudge_problem::{Folder, Place, Problem, ProblemError, parse_versioned};
 
-use crate::grading::{Assignment, Points, Task};
-use spec::{Loaded, Loader, Spec, TaskSpec};
+use crate::grading::{Assignment, Points, RubricItem, Task};
+use spec::{ItemSpec, Loaded, Loader, Spec, TaskSpec};
 
 /// The newest format that this judge reads.
 pub const FORMAT: i64 = 1;
@@ -21,6 +22,9 @@ pub const ASSIGNMENT_FILE: &str = "assignment.toml";
 const MAX_FILE: Bytes = Bytes::mib(4);
 const MAX_PROBLEMS: usize = 200;
 const MAX_POINTS: f64 = 1e6;
+pub const MAX_SLIP_DAYS: u32 = 365;
+const MAX_RUBRIC_ITEMS: usize = 50;
+const MAX_ITEM_CHARS: usize = 200;
 
 /// An assignment, and the file that it was read from. It has at least one problem.
 pub struct LoadedAssignment {
@@ -156,6 +160,41 @@ impl LoadedAssignment {
 }
 
 impl Loader<'_> {
+    fn points(&self, written: &At<f64>) -> Loaded<Points> {
+        if !(0.0..=MAX_POINTS).contains(&**written) {
+            return Err(self.error(
+                written,
+                &format!("points are from 0 to {MAX_POINTS}; correct the number"),
+            ));
+        }
+        Ok(Points::from(**written))
+    }
+
+    fn rubric(&self, written: &[ItemSpec]) -> Loaded<Vec<RubricItem>> {
+        let mut rubric: Vec<RubricItem> = Vec::new();
+        for ItemSpec { item, points } in written {
+            let mistake = if rubric.len() == MAX_RUBRIC_ITEMS {
+                format!("a rubric may have {MAX_RUBRIC_ITEMS} items; join some")
+            } else if !(1..=MAX_ITEM_CHARS).contains(&item.trim().chars().count())
+                || item.contains(char::is_control)
+            {
+                format!(
+                    "an item's name is one line of 1 to {MAX_ITEM_CHARS} characters; correct it"
+                )
+            } else if rubric.iter().any(|earlier| earlier.is_named(item)) {
+                format!("two items are named `{}`; rename one", item.trim())
+            } else {
+                rubric.push(RubricItem {
+                    item: item.trim().to_owned(),
+                    points: self.points(points)?,
+                });
+                continue;
+            };
+            return Err(self.error(item, &mistake));
+        }
+        Ok(rubric)
+    }
+
     fn tasks(
         &self,
         written: &[TaskSpec],
@@ -176,14 +215,10 @@ impl Loader<'_> {
         for TaskSpec {
             problem: name,
             points,
+            rubric,
         } in written
         {
-            if !(0.0..=MAX_POINTS).contains(&**points) {
-                return Err(self.error(
-                    points,
-                    &format!("points are from 0 to {MAX_POINTS}; correct the number"),
-                ));
-            }
+            let points = self.points(points)?;
             let listed_at = format!(
                 "It is listed at {}:{}.",
                 self.0.name,
@@ -202,7 +237,8 @@ impl Loader<'_> {
             }
             tasks.push(Task {
                 problem: Arc::new(problem),
-                points: Points::from(**points),
+                points,
+                rubric: self.rubric(rubric)?,
             });
         }
         Ok(tasks)

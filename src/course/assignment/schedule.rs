@@ -5,6 +5,7 @@ use jiff::{SignedDuration, ZonedDateTime};
 use rjudge_base::nearest;
 use rjudge_problem::spec::At;
 
+use super::MAX_SLIP_DAYS;
 use super::spec::{LateSpec, Loaded, Loader, Spec};
 use crate::grading::{Days, Extension, LatePolicy, Percent, Schedule};
 use crate::times::{Edge, parse_extension, parse_length, parse_time};
@@ -138,7 +139,20 @@ impl Loader<'_> {
         {
             return Err(self.error(percent, "a percentage is from 0 to 100; correct the number"));
         }
+        let slip_days = match &written.slip_days {
+            Some(days) => u32::try_from(**days)
+                .ok()
+                .filter(|days| *days <= MAX_SLIP_DAYS)
+                .ok_or_else(|| {
+                    self.error(
+                        days,
+                        &format!("slip days are from 0 to {MAX_SLIP_DAYS}; correct the number"),
+                    )
+                })?,
+            None => 0,
+        };
         Ok(LatePolicy {
+            slip_days,
             grace: grace.transpose()?.unwrap_or(SignedDuration::ZERO),
             per_day: Percent(written.percent_per_day.as_deref().copied().unwrap_or(0.0)),
             max_days: written.max_days.map(Days),

@@ -40,12 +40,22 @@ pub struct LateSpec {
     pub grace: Option<At<toml::Value>>,
     pub percent_per_day: Option<At<f64>>,
     pub max_days: Option<u32>,
+    pub slip_days: Option<At<i64>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TaskSpec {
     pub problem: At<String>,
+    pub points: At<f64>,
+    #[serde(default)]
+    pub rubric: Vec<ItemSpec>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ItemSpec {
+    pub item: At<String>,
     pub points: At<f64>,
 }
 

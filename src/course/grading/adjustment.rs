@@ -8,7 +8,7 @@ use super::points::Points;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Adjustment {
-    /// These replace the points after lateness.
+    /// These replace the judge's points after lateness. A rubric's marks come on top.
     pub points: Option<Points>,
     /// This is added after that. It is negative for a deduction.
     pub change: Option<Points>,
@@ -29,8 +29,8 @@ pub struct Adjusted {
 
 impl Adjustment {
     /// The result is never negative. A change alone leaves an ungraded mark ungraded.
-    pub fn applied_to(&self, judged: Option<Points>) -> Option<Points> {
-        let points = self.points.or(judged)? + self.change.unwrap_or_default();
+    pub fn applied_to(&self, judged: Option<Points>, by_hand: Points) -> Option<Points> {
+        let points = self.points.or(judged)? + by_hand + self.change.unwrap_or_default();
         Some(points.max(Points::ZERO))
     }
 
@@ -86,7 +86,7 @@ mod tests {
                 comment: String::new(),
             };
             adjustment
-                .applied_to(judged.map(Points::from))
+                .applied_to(judged.map(Points::from), Points::ZERO)
                 .map(f64::from)
         };
         assert_eq!(adjusted(Some(7.0), Some(0.5), Some(2.0)), Some(7.5));

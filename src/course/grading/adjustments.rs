@@ -4,20 +4,29 @@ use std::collections::HashMap;
 
 use super::adjustment::Adjustment;
 use super::results::{ProblemSummary, StudentResult};
+use super::rubric::ItemMark;
 use super::student::StudentId;
 
 /// The key is a student and the id of a problem.
 #[derive(Default)]
-pub struct Adjustments(HashMap<(StudentId, String), Adjustment>);
+pub struct Adjustments {
+    adjustments: HashMap<(StudentId, String), Adjustment>,
+    marks: HashMap<(StudentId, String), Vec<ItemMark>>,
+}
 
 impl Adjustments {
     pub fn add(&mut self, student: &StudentId, problem: &str, adjustment: Adjustment) {
         let key = (student.clone(), problem.to_owned());
-        self.0.entry(key).or_default().merge(adjustment);
+        self.adjustments.entry(key).or_default().merge(adjustment);
+    }
+
+    pub fn add_mark(&mut self, student: &StudentId, problem: &str, mark: ItemMark) {
+        let key = (student.clone(), problem.to_owned());
+        self.marks.entry(key).or_default().push(mark);
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.adjustments.len() + self.marks.values().map(Vec::len).sum::<usize>()
     }
 
     /// Adjusts one student's marks and total. `earlier` is their result in the last run.
@@ -28,8 +37,18 @@ impl Adjustments {
         earlier: Option<&StudentResult>,
     ) {
         for (mark, problem) in result.marks.iter_mut().zip(problems) {
-            let Some(adjustment) = self.0.get(&(result.student.id.clone(), problem.id.clone()))
-            else {
+            let key = (result.student.id.clone(), problem.id.clone());
+            let marks = self.marks.get(&key).map_or(&[][..], Vec::as_slice);
+            let first_given = earlier
+                .and_then(|earlier| earlier.mark_on(&problem.id)?.marked.as_ref())
+                .filter(|earlier| !marks.is_empty() && earlier.items == marks);
+            let given_to = first_given
+                .map_or(&mark.source_hash, |it| &it.source_hash)
+                .clone();
+            result
+                .notes
+                .extend(mark.add_marks(&problem.rubric, marks, given_to));
+            let Some(adjustment) = self.adjustments.get(&key) else {
                 continue;
             };
             let first_made = earlier

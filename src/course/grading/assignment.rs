@@ -6,7 +6,9 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use rjudge_problem::Problem;
 
+use super::note::Note;
 use super::points::Points;
+use super::rubric::RubricItem;
 use super::schedule::Schedule;
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,9 @@ pub enum Feedback {
 #[derive(Clone, Debug)]
 pub struct Task {
     pub problem: Arc<Problem>,
+    /// The points that the judge gives.
     pub points: Points,
+    pub rubric: Vec<RubricItem>,
 }
 
 /// A position in [`Assignment::tasks`].
@@ -63,12 +67,36 @@ impl Assignment {
             || self.conditions.feedback == Feedback::Examples
     }
 
+    /// All points, those of rubrics included.
     pub fn points(&self) -> Points {
+        self.tasks.iter().map(Task::worth).sum()
+    }
+
+    pub fn judged_points(&self) -> Points {
         self.tasks.iter().map(|task| task.points).sum()
+    }
+
+    /// What `grade` and `check` say of an assignment that allows slip days.
+    pub fn note_on_slip_days(&self) -> Option<Note> {
+        let why = "slip days are not applied, as only the server keeps count of them; give them as extensions";
+        (self.schedule.late.slip_days > 0).then(|| Note::review("", why))
+    }
+
+    pub fn has_rubric(&self) -> bool {
+        self.tasks.iter().any(|task| !task.rubric.is_empty())
     }
 }
 
 impl Task {
+    /// The judge's points and the rubric's together.
+    pub fn worth(&self) -> Points {
+        self.points + self.rubric_points()
+    }
+
+    pub fn rubric_points(&self) -> Points {
+        self.rubric.iter().map(|item| item.points).sum()
+    }
+
     pub fn title(&self) -> &str {
         self.problem.about.title.in_language("")
     }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::adjustment::Adjustment;
 use super::mark::{Mark, Status};
-use super::points::{Points, shown};
+use super::points::{Points, UNMARKED, shown};
 use super::results::Results;
 use super::student::StudentId;
 
@@ -30,6 +30,17 @@ pub enum Cell {
     Absent,
     /// The points are `None` if the mark is ungraded.
     Present(Option<Points>),
+    Unmarked,
+}
+
+impl Cell {
+    fn of(mark: &Mark) -> Self {
+        if mark.is_unmarked() {
+            Self::Unmarked
+        } else {
+            Self::Present(mark.points)
+        }
+    }
 }
 
 pub enum Cause {
@@ -37,6 +48,7 @@ pub enum Cause {
     Gone,
     Adjusted(Adjustment),
     AdjustmentRemoved,
+    Marked,
     JudgeFailed,
     WasUngraded,
     Submission,
@@ -55,6 +67,7 @@ impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Absent => Ok(()),
+            Self::Unmarked => f.write_str(UNMARKED),
             Self::Present(points) => f.write_str(&shown(*points)),
         }
     }
@@ -65,6 +78,7 @@ impl fmt::Display for Cause {
         f.write_str(match self {
             Self::Adjusted(adjustment) => return write!(f, "adjusted, as {adjustment}"),
             Self::AdjustmentRemoved => "the adjustment was removed",
+            Self::Marked => "the marks on its rubric changed",
             Self::New => "the student or the problem is new",
             Self::Gone => "the student or the problem is gone",
             Self::JudgeFailed => "the judge failed this time",
@@ -86,7 +100,7 @@ impl Change {
             student: student.clone(),
             problem: mark.problem.clone(),
             before,
-            after: Cell::Present(mark.points),
+            after: Cell::of(mark),
             why,
         }
     }
@@ -108,10 +122,10 @@ pub fn between(before: Option<&Results>, after: &Results) -> Vec<Change> {
     let mut changes = Vec::new();
     for (student, mark) in marks(after) {
         match old.remove(&(student, mark.problem.as_str())) {
-            Some(was) if was.points == mark.points => {}
+            Some(was) if Cell::of(was) == Cell::of(mark) => {}
             Some(was) => {
                 let why = cause(before, was, after, mark);
-                changes.push(Change::to(student, mark, Cell::Present(was.points), why));
+                changes.push(Change::to(student, mark, Cell::of(was), why));
             }
             None => changes.push(Change::to(student, mark, Cell::Absent, Cause::New)),
         }
@@ -120,7 +134,7 @@ pub fn between(before: Option<&Results>, after: &Results) -> Vec<Change> {
         changes.push(Change {
             student: student.clone(),
             problem: problem.to_owned(),
-            before: Cell::Present(was.points),
+            before: Cell::of(was),
             after: Cell::Absent,
             why: Cause::Gone,
         });
@@ -149,6 +163,8 @@ fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> Cause {
         mark.adjustment()
             .cloned()
             .map_or(Cause::AdjustmentRemoved, Cause::Adjusted)
+    } else if was.item_marks() != mark.item_marks() {
+        Cause::Marked
     } else if mark.status == Status::Ungraded {
         Cause::JudgeFailed
     } else if was.status == Status::Ungraded {
@@ -157,7 +173,7 @@ fn cause(before: &Results, was: &Mark, after: &Results, mark: &Mark) -> Cause {
         Cause::Submission
     } else if old.map(|it| &it.hash) != new.map(|it| &it.hash) {
         Cause::Problem
-    } else if old.map(|it| it.points) != new.map(|it| it.points) {
+    } else if old.map(|it| (it.points, &it.rubric)) != new.map(|it| (it.points, &it.rubric)) {
         Cause::ProblemsPoints
     } else if was.late != mark.late {
         Cause::Lateness

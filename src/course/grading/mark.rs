@@ -12,7 +12,8 @@ use super::candidate::{Candidate, Outcome};
 use super::failed_tests::FailedTests;
 use super::note::Note;
 use super::obstacle::Obstacle;
-use super::points::{PENDING, Points, shown};
+use super::points::{PENDING, Points, UNMARKED, shown};
+use super::rubric::{ItemMark, RubricItem, RubricScore};
 use super::schedule::Lateness;
 
 /// A whole class's failures are held at once, so each keeps only its start.
@@ -22,7 +23,7 @@ const MAX_SAMPLE_CHARS: usize = 400;
 pub struct Mark {
     pub problem: String,
     pub status: Status,
-    /// The points after any penalty and adjustment, or `None` when the mark is ungraded.
+    /// The points after any penalty, rubric and adjustment, or `None` when ungraded or unmarked.
     pub points: Option<Points>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -37,6 +38,8 @@ pub struct Mark {
     pub judged: Option<Box<Judged>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adjusted: Option<Box<Adjusted>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marked: Option<Box<Marked>>,
     /// Why the judge gave no points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
@@ -53,6 +56,20 @@ pub enum Status {
     Missing,
     /// The judge failed, which says nothing of the student's work.
     Ungraded,
+}
+
+/// The marks on a problem's rubric.
+#[derive(Serialize, Deserialize)]
+pub struct Marked {
+    pub items: Vec<ItemMark>,
+    /// Their sum, after any late penalty.
+    pub points: Points,
+    /// Whether work was handed in, and an item has no mark.
+    pub unmarked: bool,
+    /// The points that the judge gave, after lateness.
+    pub before: Option<Points>,
+    /// The hash of the source when the marks were first given.
+    pub source_hash: Option<String>,
 }
 
 /// What is kept of a report.
@@ -102,6 +119,7 @@ impl Mark {
             late: None,
             judged: None,
             adjusted: None,
+            marked: None,
             fault: None,
             pending: false,
         }
@@ -127,6 +145,8 @@ impl Mark {
     pub fn shown_points(&self) -> String {
         if self.pending {
             PENDING.to_owned()
+        } else if self.is_unmarked() {
+            UNMARKED.to_owned()
         } else {
             shown(self.points)
         }
@@ -175,6 +195,55 @@ impl Mark {
         (self.judged.as_ref()?.earned == Points::ZERO).then(|| Note::review(file, why))
     }
 
+    /// Whether only a marker is missing for the points to be known.
+    pub fn is_unmarked(&self) -> bool {
+        let set = self.adjustment().and_then(|adjustment| adjustment.points);
+        self.marked.as_ref().is_some_and(|marked| marked.unmarked)
+            && set.or(self.judged_points()).is_some()
+    }
+
+    fn recount(&mut self) {
+        let by_hand = self.marked.as_ref().map_or(Points::ZERO, |it| it.points);
+        let adjustment = self.adjustment().cloned().unwrap_or_default();
+        let points = adjustment.applied_to(self.judged_points(), by_hand);
+        self.points = points.filter(|_| !self.is_unmarked());
+    }
+
+    /// Adds the `marks` on `rubric`, which were given to the source with the hash `given_to`. Returns
+    /// what the marker should review.
+    pub fn add_marks(
+        &mut self,
+        rubric: &[RubricItem],
+        marks: &[ItemMark],
+        given_to: Option<String>,
+    ) -> Option<Note> {
+        if rubric.is_empty() {
+            return None;
+        }
+        let score = RubricScore::of(rubric, marks, self.late);
+        let has_changed = !marks.is_empty() && given_to != self.source_hash;
+        self.marked = Some(Box::new(Marked {
+            items: marks.to_vec(),
+            points: score.points,
+            unmarked: score.lacks_a_mark && self.status != Status::Missing,
+            before: self.judged_points(),
+            source_hash: given_to,
+        }));
+        self.recount();
+        has_changed.then(|| Self::changed_since_marking(&self.problem))
+    }
+
+    pub fn changed_since_marking(problem: &str) -> Note {
+        Note::review(
+            "",
+            format!("other work on {problem} counts than was marked, and the marks still apply"),
+        )
+    }
+
+    pub fn item_marks(&self) -> &[ItemMark] {
+        self.marked.as_ref().map_or(&[], |marked| &marked.items)
+    }
+
     /// Applies `adjustment`, which was made to the source with the hash `made_to`. Returns what
     /// the instructor should review.
     pub fn adjust(
@@ -183,11 +252,16 @@ impl Mark {
         made_to: Option<String>,
         worth: Points,
     ) -> Vec<Note> {
-        let before = self.points;
-        self.points = adjustment.applied_to(before);
+        let has_changed = made_to != self.source_hash;
+        self.adjusted = Some(Box::new(Adjusted {
+            adjustment,
+            before: self.judged_points(),
+            source_hash: made_to,
+        }));
+        self.recount();
         let problem = &self.problem;
         let mut notes = Vec::new();
-        if made_to != self.source_hash {
+        if has_changed {
             let why = format!(
                 "the work on {problem} has changed since its adjustment was made, which still applies"
             );
@@ -197,11 +271,6 @@ impl Mark {
             let why = format!("the adjustment gives {problem} more than its {worth} points");
             notes.push(Note::review("", why));
         }
-        self.adjusted = Some(Box::new(Adjusted {
-            adjustment,
-            before,
-            source_hash: made_to,
-        }));
         notes
     }
 
@@ -209,11 +278,10 @@ impl Mark {
         self.adjusted.as_ref().map(|adjusted| &adjusted.adjustment)
     }
 
-    /// The points after any penalty, as they were before any adjustment.
+    /// The points after any penalty, as they were before any rubric or adjustment.
     pub fn judged_points(&self) -> Option<Points> {
-        self.adjusted
-            .as_ref()
-            .map_or(self.points, |adjusted| adjusted.before)
+        let before_marks = self.marked.as_ref().map_or(self.points, |it| it.before);
+        self.adjusted.as_ref().map_or(before_marks, |it| it.before)
     }
 
     /// Says in a few words how it went, such as "wrong answer", "missing" or "ungraded".

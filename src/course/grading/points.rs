@@ -1,7 +1,7 @@
 //! The units of a grade.
 
 use std::fmt;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use rjudge_base::{Mistake, shorten};
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,9 @@ impl Percent {
 
 /// This stands for a grade that the server is still judging.
 pub const PENDING: &str = "pending";
+
+/// This stands for a grade with a rubric item that nobody has marked yet.
+pub const UNMARKED: &str = "unmarked";
 
 /// Writes a grade. A word stands for a missing one, so that a fault never reads as a zero.
 pub fn shown(points: Option<Points>) -> String {
@@ -100,6 +103,14 @@ impl Add for Points {
 
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Points {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
     }
 }
 

@@ -9,6 +9,7 @@ use super::failed_tests::TestName;
 use super::mark::Mark;
 use super::note::Note;
 use super::points::{Points, shown};
+use super::rubric::RubricItem;
 use super::student::{Student, StudentId};
 
 /// The version of `results.json`.
@@ -47,7 +48,10 @@ pub struct MoodleWords {
 pub struct ProblemSummary {
     pub id: String,
     pub title: String,
+    /// The judge's points and the rubric's together.
     pub points: Points,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<RubricItem>,
     /// The BLAKE3 hash of the problem file and of all that its tests depend on.
     pub hash: String,
     /// The inputs of the tests that fail most, if the instructor asked to see hidden data.
@@ -66,7 +70,7 @@ pub struct RevealedTest {
 #[derive(Serialize, Deserialize)]
 pub struct StudentResult {
     pub student: Student,
-    /// This is `None` while any problem is ungraded.
+    /// This is `None` while any problem is ungraded or unmarked.
     pub total: Option<Points>,
     /// There is one mark for each problem, in the assignment's order.
     pub marks: Vec<Mark>,
@@ -88,7 +92,8 @@ impl Results {
             Ok(ProblemSummary {
                 id: task.problem.id().to_owned(),
                 title: task.title().to_owned(),
-                points: task.points,
+                points: task.worth(),
+                rubric: task.rubric.clone(),
                 hash: task.problem.fingerprint()?.to_hex().to_string(),
                 revealed: Vec::new(),
             })
@@ -123,6 +128,13 @@ impl Results {
     }
 }
 
+impl ProblemSummary {
+    /// The points that the judge can give.
+    pub fn judged_points(&self) -> Points {
+        self.points - self.rubric.iter().map(|item| item.points).sum()
+    }
+}
+
 impl StudentResult {
     pub fn new(student: Student, marks: Vec<Mark>) -> Self {
         Self {
@@ -136,11 +148,20 @@ impl StudentResult {
         }
     }
 
-    /// Writes the total, or the word that stands for it. "Ungraded" comes before "pending".
+    /// Writes the total, or the word that stands for it. "Ungraded" comes first, and "unmarked" last.
     pub fn shown_total(&self) -> String {
         let open = self.marks.iter().filter(|mark| mark.points.is_none());
-        let worst = open.min_by_key(|mark| mark.pending);
+        let worst = open.min_by_key(|mark| (mark.is_unmarked(), mark.pending));
         worst.map_or_else(|| shown(self.total), Mark::shown_points)
+    }
+
+    /// Whether only markers are missing for the total to be known.
+    pub fn is_unmarked(&self) -> bool {
+        self.total.is_none()
+            && self
+                .marks
+                .iter()
+                .all(|mark| mark.points.is_some() || mark.is_unmarked())
     }
 
     pub fn mark_on(&self, problem: &str) -> Option<&Mark> {

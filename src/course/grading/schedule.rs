@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp, Unit, ZonedDateTime};
+use jiff::{SignedDuration, Span, Timestamp, Unit, ZonedDateTime};
 use rjudge_base::counted;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,8 @@ pub struct LatePolicy {
     pub per_day: Percent,
     /// Work that is later than this earns nothing.
     pub max_days: Option<Days>,
+    /// How many of their slip days a student may spend. Only the server keeps count of them.
+    pub slip_days: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +137,12 @@ impl Schedule {
         self.due?.checked_add(extra_time).ok()
     }
 
+    /// Counting by the calendar keeps the hour when the clocks change.
+    pub fn days_after(&self, time: Timestamp, days: u32) -> Option<Timestamp> {
+        let span = Span::new().try_days(days).ok()?;
+        Some(self.local(time).checked_add(span).ok()?.timestamp())
+    }
+
     /// The closing time for a student with this extension.
     pub fn closes_with(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
         self.closes
@@ -206,6 +214,7 @@ mod tests {
                 grace: SignedDuration::from_mins(15),
                 per_day: Percent(10.0),
                 max_days: Some(Days(2)),
+                slip_days: 0,
             },
             extensions: vec![Extension {
                 student: "Student-2".into(),

@@ -25,6 +25,8 @@ pub struct JudgeOptions<'a> {
     /// Without these, nothing is searched for.
     pub search: Option<SearchOptions>,
     pub progress: Option<Progress<'a>>,
+    /// Whether the first public tests that pass keep their details too.
+    pub shows_passes: bool,
     /// It is called as soon as the verdict is known, before any search, and without the advice of
     /// Clippy and rustfmt.
     pub on_verdict: Option<&'a (dyn Fn(&Judgement) + Sync)>,

@@ -36,6 +36,7 @@ pub async fn run_tests(
     let mut results: Vec<TestResult> = (0..tests.len()).map(skipped).collect();
     // The earliest failures of each sort keep their trials, whichever finished first.
     let mut failures: [BTreeMap<usize, Trial>; 2] = Default::default();
+    let mut passes = BTreeMap::new();
     let attempts = stream::iter(0..tests.len()).map(attempt);
     let mut running = attempts
         .buffer_unordered(exercise.tools.runner.jobs())
@@ -62,13 +63,19 @@ pub async fn run_tests(
             hint: tests[position].hint(problem, &trial),
             ..skipped(position)
         };
-        if verdict != Verdict::Accepted {
-            let kept = &mut failures[usize::from(tests[position].is_public())];
-            kept.insert(position, trial);
-            if kept.len() > DETAILED_FAILURES {
-                kept.pop_last();
-            }
+        let is_public = tests[position].is_public();
+        let kept = match verdict {
+            Verdict::Accepted if is_public && options.shows_passes => &mut passes,
+            Verdict::Accepted => continue,
+            _ => &mut failures[usize::from(is_public)],
+        };
+        kept.insert(position, trial);
+        if kept.len() > DETAILED_FAILURES {
+            kept.pop_last();
         }
+    }
+    for (position, trial) in passes {
+        results[position].detail = Some(Box::new(tests[position].detail(problem, &trial)?));
     }
     // A test that was already running when a limit broke is dropped too, so that the report does
     // not depend on the number of jobs.

@@ -30,6 +30,8 @@ pub struct ProblemError {
     public: String,
     /// The message for instructors, where that says more.
     revealing: Option<String>,
+    /// The offset in the file, and the message without the quoted line.
+    unquoted: Option<Box<(usize, String)>>,
 }
 
 impl ProblemError {
@@ -37,6 +39,7 @@ impl ProblemError {
         Self {
             public: message,
             revealing: None,
+            unquoted: None,
         }
     }
 
@@ -65,7 +68,17 @@ impl ProblemError {
             .primary_title(title)
             .element(snippet)
             .elements(cure.map(|cure| Level::HELP.message(cure)));
-        Self::plain(Renderer::plain().term_width(100).render(&[report]))
+        Self {
+            unquoted: Some((start, message.to_owned()).into()),
+            ..Self::plain(Renderer::plain().term_width(100).render(&[report]))
+        }
+    }
+
+    /// The offset of the mistake and what is wrong there, for a file that a form has written.
+    pub fn unquoted(&self) -> Option<(usize, &str)> {
+        self.unquoted
+            .as_deref()
+            .map(|(offset, message)| (*offset, message.as_str()))
     }
 
     /// Keeps the message so far for instructors, and gives everyone else `public`.
@@ -73,6 +86,7 @@ impl ProblemError {
         Self {
             public,
             revealing: Some(self.public),
+            unquoted: None,
         }
     }
 
@@ -85,7 +99,11 @@ impl ProblemError {
         } else {
             format!("{}\n{more}", self.public)
         };
-        Self { public, revealing }
+        Self {
+            public,
+            revealing,
+            unquoted: None,
+        }
     }
 
     pub fn revealed(&self) -> &str {

@@ -1,7 +1,7 @@
 // The buttons that send the code to be run, submitted or formatted.
 
-import { element } from "./dom.js";
-import { fieldsOf } from "./files.js";
+import { element, recall, remember } from "./dom.js";
+import { areSame, fieldsOf } from "./files.js";
 import { poll } from "./requests.js";
 import { citedPlaces, follow, output } from "./results.js";
 import { randomId } from "./site.js";
@@ -33,8 +33,9 @@ export class Actions {
   /**
    * @param {import("./desk.js").Desk} desk
    * @param {HTMLFormElement} form
+   * @param {number} user
    */
-  constructor(desk, form) {
+  constructor(desk, form, user) {
     this.#desk = desk;
     this.#form = form;
     form.addEventListener("submit", (event) => {
@@ -43,12 +44,25 @@ export class Actions {
     });
     document.getElementById("fold-result").onclick = () => foldResult(!output.hidden);
     foldResult(false);
+    const { input } = form.elements;
+    const inputKey = `input:${user}:${form.dataset.problem}`;
+    input.value = recall(inputKey) ?? input.value;
+    document.getElementById("own-input").open = input.value !== input.defaultValue;
+    input.addEventListener("input", () => remember(inputKey, input.value));
     output.addEventListener("click", ({ target }) => {
       if (!target.matches(".rerun")) return;
-      form.elements.input.value = target.dataset.input;
+      input.value = target.dataset.input;
+      remember(inputKey, input.value);
       document.getElementById("own-input").open = true;
       form.querySelector("[value=input]").click();
     });
+  }
+
+  /** Says so if the result is for other code than the editor holds. */
+  compare() {
+    const isStale = output.querySelector(".result:not([data-pending]) .verdict") !== null && !areSame(this.#judged, this.#desk.files.all);
+    output.classList.toggle("stale", isStale);
+    document.getElementById("other-code").textContent = isStale ? say("js-other-code") : "";
   }
 
   /** Marks the places that the result cites, except in files that have changed since. */
@@ -56,12 +70,13 @@ export class Actions {
     const { files } = this.#desk;
     const changed = files.all.filter((file) => !this.#judged.some((it) => it.field === file.field && it.text === file.text));
     files.mark(citedPlaces().filter((place) => !changed.some((file) => file.name === place.file)));
+    this.compare();
   }
 
   /**
    * Shows the result of a submission from before this page was opened.
    * @param {number} id
-   * @param {CodeFile[]} judged Its code, if the editor holds that.
+   * @param {CodeFile[]} judged Its code.
    */
   async resume(id, judged) {
     const { notice, session } = this.#desk;
@@ -112,7 +127,9 @@ export class Actions {
     }
     press.isRunning = false;
     if (this.#presses.get(action) === press) pressed.ariaBusy = null;
-    if (action === "submit") refreshStanding(session.path);
+    if (action === "submit") await refreshStanding(session.path);
+    // The page now says by itself why work is refused, and in the reader's own time.
+    if (pressed.disabled && !path) notice.clear("action");
   }
 
   /** @returns {AbortSignal} It tells when a later request has taken the panel. */
@@ -124,6 +141,7 @@ export class Actions {
     foldResult(false);
     output.scrollIntoView({ block: "nearest" });
     this.#desk.files.mark([]);
+    this.compare();
     return this.#drawing.signal;
   }
 

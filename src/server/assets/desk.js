@@ -15,9 +15,11 @@ import { say } from "./words.js";
 
 export class Desk {
   notice = new NoticeSlot(document.getElementById("notice"), "notice bad");
-  #question = new NoticeSlot(document.getElementById("question"), "notice");
+  question = new NoticeSlot(document.getElementById("question"), "notice");
   #form;
   #state;
+  /** @type {Actions | undefined} */
+  #actions;
 
   /** @param {HTMLFormElement} form */
   constructor(form) {
@@ -30,6 +32,7 @@ export class Desk {
       onFailure: (failure, isInBrowser) => this.#onSaveFailed(failure, isInBrowser),
       onNewer: (files) => {
         this.files.set(files, false);
+        this.#actions?.compare();
         this.#showSaving(say("js-updated"));
       },
     });
@@ -44,6 +47,7 @@ export class Desk {
     if (areSame(files, this.files.all)) return;
     this.files.set(files, true);
     this.files.mark([]);
+    this.#actions?.compare();
     this.draft.change(this.files.all, true);
     this.draft.save();
   };
@@ -60,16 +64,17 @@ export class Desk {
   #onSaved(isAside) {
     this.notice.clear("saving");
     this.#showSaving(isAside ? say("js-saved-aside") : say("js-saved"));
-    if (!isAside) return this.#question.clear("conflict");
+    if (!isAside) return this.question.clear("conflict");
     const settle = async (keepsOwn) => {
       const other = await this.draft.acknowledge().catch((failure) => this.notice.showFailure("action", failure));
       if (!other) return;
       if (!keepsOwn) this.files.set(other, true);
+      this.#actions?.compare();
       this.draft.change(this.files.all, true);
       this.draft.save();
     };
     const choices = [button(say("js-use-other"), () => settle(false)), button(say("js-keep-this"), () => settle(true))];
-    this.#question.show("conflict", say("js-conflict"), ...choices);
+    this.question.show("conflict", say("js-conflict"), ...choices);
   }
 
   /**
@@ -82,7 +87,7 @@ export class Desk {
   }
 
   async #showVersions() {
-    this.#question.clear("aside");
+    this.question.clear("aside");
     await this.draft.save();
     await showVersions(this.session.path, this.replace).catch((failure) => this.notice.showFailure("action", failure));
   }
@@ -95,11 +100,11 @@ export class Desk {
     history.replaceState(null, "", location.pathname);
     if (!hasUnsentWork || areSame(reopened, this.files.all)) return this.replace(reopened);
     const accept = () => {
-      this.#question.clear();
+      this.question.clear();
       this.replace(reopened);
     };
-    const choices = [button(say("js-open-submission"), accept), button(say("js-keep-draft"), () => this.#question.clear())];
-    this.#question.show("reopened", say("js-reopen"), ...choices);
+    const choices = [button(say("js-open-submission"), accept), button(say("js-keep-draft"), () => this.question.clear())];
+    this.question.show("reopened", say("js-reopen"), ...choices);
   }
 
   async open() {
@@ -110,13 +115,16 @@ export class Desk {
     const recovered = await this.draft.recover(state.starter);
     const typed = state.reopened ? [] : [...form.querySelectorAll("#editors textarea")].filter((it) => it.value !== it.defaultValue);
     this.files = new Files({
-      onEdit: () => this.draft.change(this.files.all, false),
+      onEdit: () => {
+        this.draft.change(this.files.all, false);
+        this.#actions?.compare();
+      },
       onRun: () => form.querySelector("[value=examples]").click(),
     });
     this.files.set(recovered.files ?? state.draft ?? state.starter, false);
     // On a slow connection, the plain form is there long before this script.
     this.replace(this.files.all.map((file) => ({ ...file, text: typed.find((it) => it.name === file.field)?.value ?? file.text })));
-    const actions = new Actions(this, form);
+    const actions = (this.#actions = new Actions(this, form, state.user));
     this.draft.watch();
     watchStanding(this.session.path);
     openFileMenu(this, state.starter);
@@ -125,9 +133,9 @@ export class Desk {
     for (const part of form.querySelectorAll("[data-needs-script]")) part.hidden = false;
     form.inert = false;
 
-    const submitted = state.is_submitted ? state.draft : [];
+    const submitted = state.submitted ?? [];
     if (recovered.hasWorkAside ?? state.has_work_aside) {
-      this.#question.show("aside", say("js-work-aside"), button(say("js-versions"), () => this.#showVersions()));
+      this.question.show("aside", say("js-work-aside"), button(say("js-versions"), () => this.#showVersions()));
     }
     if (state.reopened) this.#offer(state.reopened, ![submitted, state.starter].some((safe) => areSame(safe, this.files.all)));
     if (state.latest_submission !== null) actions.resume(state.latest_submission, submitted);

@@ -36,10 +36,45 @@ export function openDialog(title, ...children) {
   return dialog;
 }
 
+/**
+ * Keeps a small convenience in this browser. A browser may refuse, and then it is not kept.
+ * @param {string} key
+ * @param {string | number} value
+ */
+export function remember(key, value) {
+  try {
+    localStorage.setItem(`rjudge-ui:${key}`, value);
+  } catch {
+    // Nothing depends on it.
+  }
+}
+
+/**
+ * @param {string} key
+ * @returns {string | null}
+ */
+export function recall(key) {
+  try {
+    return localStorage.getItem(`rjudge-ui:${key}`);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {string} message
+ * @returns {(Node | string)[]} What stood between backticks is code.
+ */
+function withCode(message) {
+  const pieces = message.split("`");
+  return pieces.length % 2 === 0 ? [message] : pieces.map((piece, position) => (position % 2 ? element("code", {}, piece) : piece));
+}
+
 /** A place for one message at a time. Each has a topic, so that only its own cause takes it away. */
 export class NoticeSlot {
   #slot;
   #topic = "";
+  #text = "";
 
   /**
    * @param {HTMLElement} slot
@@ -57,9 +92,10 @@ export class NoticeSlot {
    */
   show(topic, text, ...actions) {
     // Drawing it again would take the focus from its buttons, and a screen reader would repeat it.
-    if (topic === this.#topic && this.#slot.querySelector("span")?.textContent === text) return;
+    if (topic === this.#topic && this.#text === text) return;
     this.#topic = topic;
-    this.#slot.replaceChildren(element("div", { className: this.className }, element("span", {}, text), ...actions));
+    this.#text = text;
+    this.#slot.replaceChildren(element("div", { className: this.className }, element("span", {}, ...withCode(text)), ...actions));
     this.#slot.scrollIntoView({ block: "nearest" });
   }
 

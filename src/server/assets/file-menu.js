@@ -1,5 +1,6 @@
 // Adds, deletes and uploads files, and starts over.
 
+import { button } from "./dom.js";
 import { say } from "./words.js";
 
 /** @typedef {import("./files.js").CodeFile} CodeFile */
@@ -48,7 +49,8 @@ function placeFor({ files }, all, { name, text, isAlone }) {
 async function upload(desk, chosen) {
   const replies = [];
   for (const file of chosen) replies.push(JSON.parse((await desk.session.post("/upload", [["file", file]])).text));
-  let all = desk.files.all;
+  const before = desk.files.all;
+  let all = before;
   for (const [position, { text, files }] of replies.entries()) {
     const { name } = chosen[position];
     if (files) {
@@ -60,6 +62,19 @@ async function upload(desk, chosen) {
     all = all.some((it) => it.field === file.field) ? all.map((it) => (it.field === file.field ? file : it)) : [...all, file];
   }
   desk.replace(all);
+  const isUsed = ({ name }) => all.some((file) => file.text.includes(`mod ${name.split("/").at(-1).replace(/\.rs$/, "")};`));
+  const unused = all.find((file) => file.name.endsWith(".rs") && !before.some((it) => it.field === file.field) && !isUsed(file));
+  if (!unused || replies.some((reply) => reply.files)) return;
+  desk.files.show(unused.field);
+  const useAsSolution = () => {
+    const [main, ...modules] = desk.files.all;
+    const { text } = modules.find((file) => file.field === unused.field) ?? unused;
+    desk.question.clear();
+    desk.replace([{ ...main, text }, ...modules.filter((file) => file.field !== unused.field)]);
+    desk.files.show(main.field);
+  };
+  const choices = all[0].is_fixed ? [] : [button(say("js-use-as-solution"), useAsSolution)];
+  desk.question.show("upload", `${unused.name}: ${say("js-unused-file")}`, ...choices, button(say("js-close"), () => desk.question.clear()));
 }
 
 /**

@@ -36,7 +36,7 @@ const PHRASES = {
  * @param {object} settings
  * @returns {Editor}
  */
-export function openEditor(parent, name, settings) {
+function openEditor(parent, name, settings) {
   const attributes = { "aria-label": `${say("js-source")} ${name}`, ...(settings.onChange ? { "aria-describedby": "keys" } : {}) };
   return new Editor(parent, { attributes, nonce: document.body.dataset.nonce, phrases: PHRASES, ...settings });
 }

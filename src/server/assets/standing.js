@@ -51,6 +51,10 @@ function redraw(html) {
     else if (!old.isEqualNode(part)) old.replaceWith(part);
   });
   while (bar.children.length > parts.length) bar.lastElementChild.remove();
+  const terms = bar.querySelector(".submit-terms");
+  const beside = document.getElementById("submit-terms");
+  if (beside.innerHTML !== terms.innerHTML) beside.innerHTML = terms.innerHTML;
+  document.querySelector("[value=submit]").disabled = beside.querySelector("[data-refused]") !== null;
 }
 
 /**

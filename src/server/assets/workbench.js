@@ -1,8 +1,7 @@
-// The script of the pages that show code. They work without it too, as plain forms.
+// The script of the problem page. It works without it too, as a plain form.
 
 import { Desk } from "./desk.js";
-import { openListing } from "./listing.js";
+import { watchPanes } from "./panes.js";
 
-const form = document.getElementById("solution");
-if (form) new Desk(form).open();
-else openListing();
+watchPanes();
+new Desk(document.getElementById("solution")).open();

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rjudge_course::grading::Points;
 
+use super::standing::Standing;
 use super::work::Work;
 use crate::common::moment::Moment;
 use crate::published::catalogue::LiveAssignment;
@@ -34,12 +35,19 @@ impl<'a> Side<'a> {
         self.work.term.sitting(self.live?)
     }
 
+    fn standing(&self, problem: &str) -> Option<Standing<'a>> {
+        let sitting = self.sitting()?;
+        Some(self.work.standing(&sitting, sitting.task(problem)?))
+    }
+
+    fn is_unmarked(&self, problem: &str) -> bool {
+        self.standing(problem)
+            .is_some_and(|it| it.state == GradeState::Unmarked)
+    }
+
     /// Returns `None` for a grade that is ungraded.
     fn grade(&self, problem: &str) -> Option<Points> {
-        let standing = self
-            .sitting()
-            .and_then(|it| Some(self.work.standing(&it, it.task(problem)?)));
-        standing.map_or(Some(Points::ZERO), |it| {
+        self.standing(problem).map_or(Some(Points::ZERO), |it| {
             (it.state != GradeState::Ungraded).then_some(it.points)
         })
     }
@@ -117,7 +125,7 @@ impl Consequences {
         }
         if consequence.cases.len() < Consequence::MAX_CASES {
             consequence.cases.push(Case {
-                student: student.name.clone(),
+                student: student.label(),
                 problem: problem.map(str::to_owned),
                 values,
             });
@@ -180,6 +188,21 @@ impl Consequences {
                     Some(left.map(Quantity::AttemptsLeft)),
                 );
             }
+            let sees_marks = |side: Side, sitting: &Sitting| {
+                let shown = sitting
+                    .task(problem)
+                    .and_then(|task| side.work.shown_standing(sitting, task));
+                shown.is_some_and(|it| !it.item_marks().is_empty())
+            };
+            views.extend(match (sees_marks(before, &old), sees_marks(after, &new)) {
+                (true, false) => Some(Kind::HidesMarks),
+                (false, true) => Some(Kind::ShowsMarks),
+                _ => None,
+            });
+            views.extend(
+                (after.is_unmarked(problem) && !before.is_unmarked(problem))
+                    .then_some(Kind::Unmarks),
+            );
             let now = before.work.term.now;
             let is_released = old.live.withholds(now) && !new.live.withholds(now);
             views.extend(

@@ -19,7 +19,8 @@ pub struct Credit {
     pub status: CreditStatus,
     /// This is `None` if there is no limit.
     pub attempts_left: Option<u32>,
-    /// What staff did to the points of the submission that counts, and the points after that.
+    /// What staff did to the points of the submission that counts, and the points after that
+    /// without those of a rubric.
     pub adjusted: Option<(StoredAdjustment, Points)>,
 }
 
@@ -69,7 +70,12 @@ fn credits_for(reader: &Term, work: &Work, submission: &Submission) -> Vec<Credi
         let adjusted = standing
             .adjustment
             .filter(|_| matches!(status, CreditStatus::Counts(_)))
-            .map(|it| (it.clone(), standing.points));
+            .and_then(|it| {
+                let points = it
+                    .adjustment
+                    .applied_to(Some(standing.judged_points), Points::ZERO)?;
+                Some((it.clone(), points))
+            });
         Some(Credit {
             assignment_id: sitting.id().clone(),
             title: sitting.assignment.title.clone(),

@@ -29,6 +29,7 @@ fn entry(work: &Work, live: &LiveAssignment, problem: &str) -> Option<LedgerEntr
         points: (standing.state != GradeState::Ungraded).then_some(standing.points),
         state: standing.state,
         elapsed: standing.elapsed,
+        is_late: standing.late.is_some(),
     })
 }
 
@@ -147,6 +148,7 @@ pub async fn totals(
         let part = Total {
             points: entry.points.unwrap_or_default(),
             state: entry.state,
+            is_late: entry.is_late,
         };
         let total: &mut Option<Total> = &mut totals[rows[&entry.user_id]][column];
         *total = Some(total.iter().copied().chain([part]).sum());

@@ -6,6 +6,7 @@ pub mod ledger;
 mod released;
 mod results;
 mod similarity;
+mod slip_days;
 mod standing;
 mod work;
 
@@ -13,5 +14,6 @@ pub use consequences::{Consequences, Side};
 pub use credit::{Credit, CreditStatus, credits};
 pub use released::{Release, released_totals};
 pub use results::class_results;
+pub use slip_days::SlipOffer;
 pub use standing::{Standing, Total};
 pub use work::Work;

@@ -19,7 +19,7 @@ pub enum Release {
     },
     /// The student has neither work that counts nor an adjustment.
     NoWork,
-    /// The total is withheld or ungraded, or the assignment has not opened.
+    /// The total is withheld, ungraded or unmarked, or the assignment has not opened.
     Hidden,
     /// The total will be known once the judge has finished.
     Pending,

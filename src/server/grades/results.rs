@@ -94,6 +94,11 @@ impl Reading<'_> {
                 .judged_mark(user, TaskId(position), task, &standing)
                 .await?;
             notes.extend(mark.doubt(standing.obstacle()));
+            let source = mark.source_hash.clone();
+            mark.add_marks(&task.rubric, standing.item_marks(), source);
+            if !task.rubric.is_empty() && standing.has_changed_since_marking() {
+                notes.push(Mark::changed_since_marking(task.problem.id()));
+            }
             if let Some(stored) = standing.adjustment {
                 // The site does not record which source an adjustment was made to.
                 let source = mark.source_hash.clone();

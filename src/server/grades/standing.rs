@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
-use rjudge_course::grading::{Candidate, Lateness, Obstacle, Points, Task, counting};
+use rjudge_course::grading::{
+    Candidate, ItemMark, Lateness, Obstacle, Points, RubricScore, Task, counting,
+};
 use rjudge_problem::Verdict;
 
 use crate::common::moment::Elapsed;
-use crate::store::{Attempt, GradeState, StoredAdjustment};
+use crate::store::{Attempt, GradeState, Marking, StoredAdjustment};
 use crate::term::Window;
 
 #[derive(Clone, Copy)]
@@ -16,10 +18,11 @@ pub struct Standing<'a> {
     pub late: Option<Lateness>,
     /// The points so far, after lateness and before any adjustment.
     pub judged_points: Points,
-    /// The points so far, with any adjustment.
+    /// The points so far, with any marks and adjustment.
     pub points: Points,
     pub state: GradeState,
     pub adjustment: Option<&'a StoredAdjustment>,
+    pub marking: Option<&'a Marking>,
     /// How long it took until the judged points were first reached.
     pub elapsed: Option<Elapsed>,
 }
@@ -30,6 +33,7 @@ impl<'a> Standing<'a> {
         window: &Window,
         attempts: &'a [Attempt],
         adjustment: Option<&'a StoredAdjustment>,
+        marking: Option<&'a Marking>,
     ) -> Self {
         let mut entries: Vec<(&Attempt, Candidate)> = Vec::new();
         for attempt in attempts {
@@ -57,13 +61,26 @@ impl<'a> Standing<'a> {
         let first_to_reach = entries
             .iter()
             .rfind(|(_, it)| judged_points > Points::ZERO && it.points(task.points) == best_points);
-        let adjusted = adjustment.and_then(|it| it.adjustment.applied_to(Some(judged_points)));
+        let late = best.and_then(|(_, it)| it.late);
+        // Marks go with work that counts, so they do not outlast it.
+        let marking = marking.filter(|_| best.is_some());
+        let by_hand = RubricScore::of(&task.rubric, marking.map_or(&[], |it| &it.items), late);
+        let is_unmarked = best.is_some() && by_hand.lacks_a_mark;
+        let adjusted = adjustment.and_then(|it| {
+            it.adjustment
+                .applied_to(Some(judged_points), by_hand.points)
+        });
         Self {
             best: best.map(|(attempt, _)| *attempt),
-            late: best.and_then(|(_, it)| it.late),
+            late,
             judged_points,
-            points: adjusted.unwrap_or(judged_points),
-            state,
+            points: adjusted.unwrap_or(judged_points + by_hand.points),
+            state: if is_unmarked {
+                state.max(GradeState::Unmarked)
+            } else {
+                state
+            },
+            marking,
             adjustment,
             elapsed: first_to_reach.map(|(attempt, _)| window.elapsed_at(attempt.created)),
         }
@@ -83,6 +100,24 @@ impl<'a> Standing<'a> {
         self.adjustment.is_some_and(|it| it.is_by_instructor)
     }
 
+    pub fn item_marks(&self) -> &'a [ItemMark] {
+        self.marking.map_or(&[], |it| &it.items)
+    }
+
+    /// Whether another submission counts than the one that was marked.
+    pub fn has_changed_since_marking(&self) -> bool {
+        self.marking
+            .zip(self.best)
+            .is_some_and(|(marking, best)| marking.submission_id != best.id)
+    }
+
+    /// Whether a marker has finished with the submission that counts.
+    pub fn is_marked(&self, task: &Task) -> bool {
+        self.marking.is_some()
+            && !self.has_changed_since_marking()
+            && !RubricScore::of(&task.rubric, self.item_marks(), None).lacks_a_mark
+    }
+
     pub fn is_solved(&self) -> bool {
         self.best
             .is_some_and(|best| best.verdict == Some(Verdict::Accepted))
@@ -94,6 +129,8 @@ impl<'a> Standing<'a> {
 pub struct Total {
     pub points: Points,
     pub state: GradeState,
+    /// Whether any of the work that counts is late.
+    pub is_late: bool,
 }
 
 impl Total {
@@ -108,6 +145,7 @@ impl From<&Standing<'_>> for Total {
         Self {
             points: standing.points,
             state: standing.state,
+            is_late: standing.late.is_some(),
         }
     }
 }
@@ -117,10 +155,12 @@ impl std::iter::Sum for Total {
         let none = Self {
             points: Points::ZERO,
             state: GradeState::Final,
+            is_late: false,
         };
         parts.fold(none, |sum, part| Self {
             points: [sum.points, part.points].into_iter().sum(),
             state: sum.state.max(part.state),
+            is_late: sum.is_late || part.is_late,
         })
     }
 }
@@ -130,6 +170,8 @@ impl std::fmt::Display for Total {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.state.is_pending() {
             f.write_str(rjudge_course::grading::PENDING)
+        } else if self.state == GradeState::Unmarked {
+            f.write_str(rjudge_course::grading::UNMARKED)
         } else {
             f.write_str(&rjudge_course::grading::shown(self.grade()))
         }

@@ -8,7 +8,9 @@ use rjudge_course::grading::Task;
 use super::standing::{Standing, Total};
 use crate::error::Result;
 use crate::published::catalogue::Catalogue;
-use crate::store::{AssignmentId, Attempt, Store, StoredAdjustment, SubmissionId, User, UserId};
+use crate::store::{
+    AssignmentId, Attempt, Marking, Store, StoredAdjustment, SubmissionId, User, UserId,
+};
 use crate::term::{Sitting, Term};
 
 /// It knows only of the problems that it was loaded for.
@@ -17,6 +19,7 @@ pub struct Work {
     pub term: Term,
     attempts: HashMap<String, Vec<Attempt>>,
     adjustments: Vec<StoredAdjustment>,
+    markings: Vec<Marking>,
 }
 
 impl Work {
@@ -45,6 +48,7 @@ impl Work {
             term,
             attempts: HashMap::new(),
             adjustments: Vec::new(),
+            markings: Vec::new(),
         }
     }
 
@@ -63,6 +67,9 @@ impl Work {
                 .adjustments
                 .push(adjustment);
         }
+        for marking in store.markings_of(&ids, problems).await? {
+            works[positions[&marking.user_id]].markings.push(marking);
+        }
         Ok(())
     }
 
@@ -72,11 +79,29 @@ impl Work {
 
     /// This is for staff. For the user's own eyes, call [`Self::shown_standing`].
     pub fn standing(&self, sitting: &Sitting, task: &Task) -> Standing<'_> {
+        let mut markings = self.markings.iter();
+        let marking = markings
+            .find(|it| it.assignment_id == *sitting.id() && it.problem_id == task.problem.id());
+        self.standing_with(sitting, task, marking)
+    }
+
+    fn standing_with<'a>(
+        &'a self,
+        sitting: &Sitting,
+        task: &Task,
+        marking: Option<&'a Marking>,
+    ) -> Standing<'a> {
         let problem = task.problem.id();
         let mut adjustments = self.adjustments.iter();
         let adjustment =
             adjustments.find(|it| it.assignment_id == *sitting.id() && it.problem_id == problem);
-        Standing::of(task, &sitting.window, self.attempts(problem), adjustment)
+        Standing::of(
+            task,
+            &sitting.window,
+            self.attempts(problem),
+            adjustment,
+            marking,
+        )
     }
 
     /// Whether the user's grade on one problem of an assignment is kept from them.
@@ -113,7 +138,8 @@ impl Work {
             .flatten()
             .flat_map(|it| &mut it.spent_on);
         let adjusted = self.adjustments.iter_mut().map(|it| &mut it.assignment_id);
-        for id in spent.chain(adjusted).filter(|id| *id == from) {
+        let marked = self.markings.iter_mut().map(|it| &mut it.assignment_id);
+        for id in spent.chain(adjusted).chain(marked).filter(|id| *id == from) {
             id.clone_from(to);
         }
     }
@@ -130,9 +156,17 @@ impl Work {
         }
     }
 
-    /// Returns `None` while the results are withheld from the user.
+    /// Returns `None` while the results are withheld from the user. It leaves out the marks that are
+    /// not published.
     pub fn shown_standing(&self, sitting: &Sitting, task: &Task) -> Option<Standing<'_>> {
-        (!self.withholds(sitting, task.problem.id())).then(|| self.standing(sitting, task))
+        let problem = task.problem.id();
+        if self.withholds(sitting, problem) {
+            None
+        } else if sitting.holds_marks_on(problem) {
+            Some(self.standing_with(sitting, task, None))
+        } else {
+            Some(self.standing(sitting, task))
+        }
     }
 
     /// Returns a standing for each of the assignment's problems. This is for staff.
@@ -148,6 +182,9 @@ impl Work {
 
     /// Returns `None` while any of the results are withheld from the user.
     pub fn shown_total(&self, sitting: &Sitting) -> Option<Total> {
-        (!self.withholds_part_of(sitting)).then(|| self.total(sitting))
+        let tasks = sitting.assignment.tasks.iter();
+        tasks
+            .map(|task| Some(Total::from(&self.shown_standing(sitting, task)?)))
+            .sum()
     }
 }

@@ -114,6 +114,7 @@ async fn judge(
 async fn run_examples(engine: &Engine, unpacked: &Unpacked, code: &Code) -> Result<Outcome, Fault> {
     let options = JudgeOptions {
         scope: Scope::Examples,
+        shows_passes: true,
         ..JudgeOptions::default()
     };
     let judgement = engine

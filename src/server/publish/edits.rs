@@ -17,6 +17,11 @@ pub enum Edit {
         is_open: Option<bool>,
     },
     PutAssignment(StoredAssignment),
+    /// Publishes the marks and comments of an assignment, or hides them again.
+    ShowMarks {
+        id: AssignmentId,
+        are_shown: bool,
+    },
     RemoveAssignment(AssignmentId),
     /// Replaces the assignment `from` with one that has another id, and keeps what belongs to it.
     RenameAssignment {
@@ -85,6 +90,7 @@ impl Edit {
             .map(|old| old.withholds_from());
         let mut edit = self.clone();
         if let Self::PutAssignment(stored) | Self::RenameAssignment { to: stored, .. } = &mut edit {
+            stored.shows_marks = old.is_some_and(|old| old.stored.shows_marks);
             stored.withheld_since = since.filter(|since| *since <= now);
             if let Some(old) = old.filter(|old| old.stored.outages.len() > stored.outages.len()) {
                 stored.outages.clone_from(&old.stored.outages);
@@ -100,6 +106,7 @@ impl Edit {
             Self::SetPractice { problem, is_open } => {
                 vec![Change::SetPractice { problem, is_open }]
             }
+            Self::ShowMarks { id, are_shown } => vec![Change::ShowMarks { id, are_shown }],
             Self::PutAssignment(stored) => vec![Change::PutAssignment(stored)],
             Self::RemoveAssignment(id) => vec![Change::RemoveAssignment(id)],
             Self::RenameAssignment { from, to } => vec![
@@ -138,6 +145,14 @@ impl Catalogue {
                     after.problems.insert(live.id().to_owned(), live.clone());
                 }
                 Edit::RemoveProblem(id) => _ = after.problems.remove(id),
+                Edit::ShowMarks { id, are_shown } => {
+                    let live = self.find(id)?;
+                    let stored = StoredAssignment {
+                        shows_marks: *are_shown,
+                        ..live.stored.clone()
+                    };
+                    after.put(LiveAssignment::new(stored, live.assignment.clone()));
+                }
                 Edit::SetPractice { problem, is_open } => {
                     after.practice_choices.remove(problem);
                     after
@@ -175,10 +190,14 @@ impl Catalogue {
         Ok(after)
     }
 
-    /// Lists the problems whose grades `edits` may move.
+    /// Lists the problems whose grades `edits` may move, show or hide.
     pub(super) fn regraded_by(&self, edits: &[Edit]) -> BTreeSet<String> {
         let mut problems = BTreeSet::new();
         for edit in edits {
+            if let Edit::ShowMarks { id, .. } = edit {
+                let live = self.assignment(id).into_iter();
+                problems.extend(live.flat_map(|it| it.stored.problem_ids.values().cloned()));
+            }
             let old = edit.replaced_in(self);
             let both = [old.map(|live| &live.stored), edit.assignment()];
             let is_same = old.zip(edit.assignment()).is_some_and(|(old, new)| {

@@ -1,11 +1,12 @@
 //! Works out what a change to the catalogue means for students, so that it can be shown first.
 
-use rjudge_course::grading::{Assignment, Feedback};
+use jiff::Timestamp;
+use rjudge_course::grading::{Assignment, Feedback, RubricItem};
 
 use super::edits::Edit;
 use crate::common::moment::Moment;
 use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
-use crate::store::{Difference, Effect};
+use crate::store::{Difference, Effect, Setting};
 
 /// Who can read a problem, from the fewest to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,16 +62,26 @@ impl Catalogue {
 }
 
 /// Lists what an assignment sets, with a name and a text for each.
-pub fn settings(assignment: &Assignment) -> Vec<(String, String)> {
+pub fn settings(assignment: &Assignment) -> Vec<Setting> {
     let schedule = &assignment.schedule;
     let conditions = &assignment.conditions;
     let late = &schedule.late;
-    let time = |time: Option<jiff::Timestamp>| time.map(|time| schedule.show(time));
-    let mut settings: Vec<(String, String)> = [
-        ("title", Some(assignment.title.clone())),
-        ("opens", time(schedule.opens)),
-        ("due", time(schedule.due)),
-        ("closes", time(schedule.closes)),
+    let time = |name: &str, time: Option<Timestamp>| {
+        time.map(|time| Setting {
+            name: name.to_owned(),
+            text: schedule.show(time),
+            time: Some(time.into()),
+        })
+    };
+    let mut settings = vec![Setting::from(("title", assignment.title.clone()))];
+    let times = [
+        ("opens", schedule.opens),
+        ("due", schedule.due),
+        ("closes", schedule.closes),
+        ("results released", conditions.release),
+    ];
+    settings.extend(times.into_iter().filter_map(|(name, at)| time(name, at)));
+    let others = [
         (
             "grace period",
             (!late.grace.is_zero()).then(|| format!("{:#}", late.grace)),
@@ -95,32 +106,38 @@ pub fn settings(assignment: &Assignment) -> Vec<(String, String)> {
             "feedback",
             (conditions.feedback == Feedback::Examples).then(|| "examples only".into()),
         ),
-        ("results released", time(conditions.release)),
+        (
+            "slip days",
+            (late.slip_days > 0).then(|| late.slip_days.to_string()),
+        ),
         (
             "scoreboard",
             conditions.has_scoreboard.then(|| "shown".into()),
         ),
-    ]
-    .into_iter()
-    .filter_map(|(name, text)| Some((name.to_owned(), text?)))
-    .collect();
+    ];
+    settings.extend(
+        others
+            .into_iter()
+            .filter_map(|(name, text)| Some((name, text?).into())),
+    );
     for task in &assignment.tasks {
-        settings.push((
-            format!("points for {}", task.problem.id()),
-            task.points.to_string(),
-        ));
+        let id = task.problem.id();
+        settings.push((format!("points for {id}"), task.points.to_string()).into());
+        let item =
+            |it: &RubricItem| (format!("“{}” in {id}", it.item), it.points.to_string()).into();
+        settings.extend(task.rubric.iter().map(item));
     }
     for extension in &schedule.extensions {
         let student = &extension.student;
-        settings.push(if extension.extra_time.is_zero() {
-            (
-                format!("extension for {student}"),
-                time(extension.due).unwrap_or_default(),
-            )
+        settings.extend(if extension.extra_time.is_zero() {
+            time(&format!("extension for {student}"), extension.due)
         } else {
-            (
-                format!("extra time for {student}"),
-                format!("{:#}", extension.extra_time),
+            Some(
+                (
+                    format!("extra time for {student}"),
+                    format!("{:#}", extension.extra_time),
+                )
+                    .into(),
             )
         });
     }
@@ -143,7 +160,7 @@ fn effects_on_assignment(
     };
     let [before, after] = [old, new].map(|live| {
         let mut all = live.assignment.as_ref().map(settings).unwrap_or_default();
-        all.push(("id".to_owned(), live.stored.id.to_string()));
+        all.push(("id", live.stored.id.to_string()).into());
         all
     });
     let differences = Difference::between(before, after);
@@ -180,6 +197,15 @@ pub fn effects(before: &Catalogue, edits: &[Edit], after: &Catalogue) -> Vec<Eff
     }
     for edit in edits {
         effects.extend(match edit {
+            Edit::ShowMarks { id, are_shown } => {
+                let live = before
+                    .assignment(id)
+                    .filter(|it| it.stored.shows_marks != *are_shown);
+                live.map(|live| Effect::ShowsMarks {
+                    title: live.title().to_owned(),
+                    are_shown: *are_shown,
+                })
+            }
             Edit::RemoveProblem(id) => Some(Effect::WithdrawsProblem { id: id.clone() }),
             Edit::PutProblem(live) => {
                 let id = live.id().to_owned();

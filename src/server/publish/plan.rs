@@ -182,7 +182,7 @@ impl LockedCatalogue<'_> {
 
     async fn preview_grant(&self, grant: &Grant) -> Result<Preview> {
         let live = self.catalogue.find(&grant.assignment)?;
-        if live.stored.is_retired() && !grant.gives_nothing() {
+        if live.stored.is_retired() && !grant.gives_nothing() && grant.slip_days.is_none() {
             return Err(Error::Invalid(
                 "the assignment is retired, so it takes no work from anyone; bring it back first"
                     .into(),

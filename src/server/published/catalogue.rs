@@ -101,6 +101,7 @@ impl LiveAssignment {
         let task = |it: &Arc<Unpacked>| Task {
             problem: it.problem.clone(),
             points: it.problem.max_score().into(),
+            rubric: Vec::new(),
         };
         let assignment = Assignment {
             title: title.to_owned(),

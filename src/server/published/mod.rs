@@ -2,4 +2,5 @@
 
 pub mod bundle;
 pub mod bundle_cache;
+pub mod bundled_course;
 pub mod catalogue;

@@ -6,7 +6,7 @@ use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
 use rjudge_base::counted;
-use rjudge_course::grading::Adjustment;
+use rjudge_course::grading::{Adjustment, ItemMark};
 use serde::{Deserialize, Serialize};
 
 use super::{Outage, SubmissionId};
@@ -62,6 +62,18 @@ pub enum Action {
         #[serde(default)]
         extra_attempts: u32,
         reason: String,
+    },
+    Marked {
+        student: String,
+        assignment: String,
+        problem: String,
+        items: Vec<ItemMark>,
+    },
+    /// `days` is all that each of the students has now spent on the assignment.
+    SetSlipDays {
+        students: Vec<String>,
+        assignment: String,
+        days: u32,
     },
     Commented {
         student: String,
@@ -159,6 +171,10 @@ pub enum Effect {
     Releases {
         problem: String,
     },
+    ShowsMarks {
+        title: String,
+        are_shown: bool,
+    },
     MakesUpForOutage {
         title: String,
         outage: Outage,
@@ -171,27 +187,56 @@ pub struct Difference {
     pub setting: String,
     pub before: String,
     pub after: String,
+    /// The new value, if it is a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Moment>,
+}
+
+pub struct Setting {
+    pub name: String,
+    pub text: String,
+    /// The value, if it is a time.
+    pub time: Option<Moment>,
+}
+
+impl<S: Into<String>> From<(S, String)> for Setting {
+    fn from((name, text): (S, String)) -> Self {
+        Self {
+            name: name.into(),
+            text,
+            time: None,
+        }
+    }
 }
 
 impl Difference {
     /// Compares two lists of named settings. One that is missing from a list is not set there.
-    pub fn between<S: AsRef<str>>(before: Vec<(S, String)>, after: Vec<(S, String)>) -> Vec<Self> {
+    pub fn between<S: Into<Setting>>(before: Vec<S>, after: Vec<S>) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         let mut positions = std::collections::HashMap::new();
-        let old = before.into_iter().map(|(name, value)| (name, value, false));
-        let new = after.into_iter().map(|(name, value)| (name, value, true));
-        for (name, value, is_new) in old.chain(new) {
-            let setting = name.as_ref().to_owned();
+        let old = before.into_iter().map(|it| (it.into(), false));
+        let new = after.into_iter().map(|it| (it.into(), true));
+        for (
+            Setting {
+                name: setting,
+                text: value,
+                time,
+            },
+            is_new,
+        ) in old.chain(new)
+        {
             let position = *positions.entry(setting.clone()).or_insert(all.len());
             if position == all.len() {
                 all.push(Self {
                     setting,
                     before: String::new(),
                     after: String::new(),
+                    time: None,
                 });
             }
             if is_new {
                 all[position].after = value;
+                all[position].time = time;
             } else {
                 all[position].before = value;
             }
@@ -213,6 +258,15 @@ impl Effect {
     /// Whether students learn something by it that cannot be taken back.
     pub fn exposes(&self) -> bool {
         matches!(self, Self::Opens { .. } | Self::Releases { .. })
+    }
+
+    /// A time that belongs to it, with the words that lead up to that. A page shows it in the
+    /// reader's zone.
+    pub fn time(&self) -> Option<(&'static str, Moment)> {
+        match self {
+            Self::MakesUpForOutage { outage, .. } => Some(("It went down at", outage.from)),
+            _ => None,
+        }
     }
 
     pub fn differences(&self) -> &[Difference] {
@@ -257,17 +311,36 @@ impl fmt::Display for Effect {
             Self::Releases { problem } => {
                 write!(f, "Releases the withheld results on {problem} at once.")
             }
+            Self::ShowsMarks {
+                title,
+                are_shown: true,
+            } => write!(
+                f,
+                "Publishes the marks and comments of “{title}”. Later ones appear at once."
+            ),
+            Self::ShowsMarks {
+                title,
+                are_shown: false,
+            } => write!(f, "Hides the marks and comments of “{title}”."),
             Self::MakesUpForOutage { title, outage } => write!(
                 f,
-                "The server was down for {:#}, from {}. Running clocks and the closing time of “{title}” get the lost time back.",
-                SignedDuration::from_secs(outage.until.since(outage.from).as_secs() as i64),
-                outage.from.in_utc()
+                "The server was down for {:#}. Running clocks and the closing time of “{title}” get the lost time back.",
+                SignedDuration::from_secs(outage.until.since(outage.from).as_secs() as i64)
             ),
         }
     }
 }
 
 impl Action {
+    /// See [`Effect::time`].
+    pub fn time(&self) -> Option<(&'static str, Moment)> {
+        match self {
+            Self::CountedDraft { saved, .. } => Some(("It was saved at", *saved)),
+            Self::Allowed { extension, .. } => Some(("It runs until", (*extension)?.into())),
+            _ => None,
+        }
+    }
+
     pub fn effects(&self) -> &[Effect] {
         match self {
             Self::Published { effects } => effects,
@@ -322,12 +395,9 @@ Self::Published { effects } => match &effects[..] {
             Self::CountedDraft {
                 student,
                 assignment,
-                problem,
-                saved,
-            } => write!(
+                problem, .. } => write!(
                 f,
-                "Counted the draft of {student} for {problem} in {assignment}, from {}.",
-                saved.in_utc()
+                "Counted the draft of {student} for {problem} in {assignment}."
             ),
             Self::Configured {
                 subject,
@@ -367,7 +437,7 @@ Self::Published { effects } => match &effects[..] {
                     _ => counted(others + 1, "student"),
                 };
                 let parts = [
-                    extension.map(|due| format!("an extension to {}", Moment::from(due).in_utc())),
+                    extension.map(|_| "an extension".to_owned()),
                     extension_length
                         .as_ref()
                         .map(|length| format!("an extension of {length}")),
@@ -385,10 +455,16 @@ Self::Published { effects } => match &effects[..] {
                     parts.join(" and ")
                 )
             }
-            Self::Commented {
-                student,
-                submission,
-            } => {
+            Self::Marked { student, assignment, problem, items } => {
+write!(f, "Marked the work of {student} on {problem} in {assignment}.")?;
+items.iter().try_for_each(|mark| write!(f, " {}: {}.", mark.item, mark.points))
+}
+Self::SetSlipDays { students, assignment, days } => write!(
+f,
+"Set the slip days of {} on {assignment} to {days}.",
+students.join(", ")
+),
+Self::Commented { student, submission } => {
                 write!(f, "Commented on submission {submission}, by {student}.")
             }
             Self::RemovedComment { submission, text } => {

@@ -59,7 +59,7 @@ impl Store {
             return Ok(());
         }
         let action = Action::Adjusted {
-            student: student.name.clone(),
+            student: student.label(),
             assignment: assignment.to_string(),
             problem: problem.to_owned(),
             adjustment,

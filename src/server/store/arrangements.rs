@@ -17,7 +17,7 @@ pub struct Arrangement {
     pub allowance: Allowance,
 }
 
-/// What an instructor allows one student on the site.
+/// What one student is allowed on the site.
 #[derive(Clone, Debug, Default, PartialEq, sqlx::FromRow)]
 pub struct Allowance {
     /// The student's own due time.
@@ -26,6 +26,8 @@ pub struct Allowance {
     pub extension_length: Option<String>,
     pub extra_seconds: i64,
     pub extra_attempts: u32,
+    /// The student spends these, and staff can return them.
+    pub slip_days: u32,
     /// When more time was last given, if the extra time alone would not have given all of it.
     pub resumed: Option<Moment>,
     /// The student may then work at least until this time.
@@ -39,10 +41,12 @@ impl Allowance {
         SignedDuration::from_secs(self.extra_seconds)
     }
 
+    /// Whether an instructor has given anything.
     pub fn allows_something(&self) -> bool {
         *self
             != Self {
                 reason: self.reason.clone(),
+                slip_days: self.slip_days,
                 ..Self::default()
             }
     }
@@ -92,10 +96,10 @@ impl Store {
         for (student, allowance) in allowances {
             sqlx::query(
 "INSERT INTO arrangements (user_id, assignment_id, extension, extension_length, extra_seconds,
-                    extra_attempts, resumed, resumed_until, reason)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                    extra_attempts, resumed, resumed_until, reason, slip_days)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
                 ON CONFLICT DO UPDATE SET extension = ?3, extension_length = ?4, extra_seconds = ?5,
-                    extra_attempts = ?6, resumed = ?7, resumed_until = ?8, reason = ?9",
+                    extra_attempts = ?6, resumed = ?7, resumed_until = ?8, reason = ?9, slip_days = ?10",
 )
 .bind(student)
 .bind(assignment)
@@ -105,7 +109,7 @@ impl Store {
 .bind(allowance.extra_attempts)
 .bind(allowance.resumed)
 .bind(allowance.resumed_until)
-.bind(&allowance.reason)
+.bind(&allowance.reason).bind(allowance.slip_days)
 .execute(&mut *transaction)
 .await?;
             changes::mark_stale(&mut transaction, change, Stale::User(*student)).await?;

@@ -60,6 +60,8 @@ pub struct StoredAssignment {
     pub withheld_since: Option<Moment>,
     /// The outages whose time it gives back, with the oldest first.
     pub outages: Vec<Outage>,
+    /// Whether the marks on its rubrics, and the comments that go with them, are published.
+    pub shows_marks: bool,
 }
 
 impl StoredAssignment {
@@ -73,6 +75,7 @@ impl StoredAssignment {
             held_since: None,
             withheld_since: None,
             outages: Vec::new(),
+            shows_marks: false,
         }
     }
 
@@ -92,6 +95,10 @@ impl StoredAssignment {
 pub enum Change {
     PutProblem(StoredProblem),
     PutAssignment(StoredAssignment),
+    ShowMarks {
+        id: AssignmentId,
+        are_shown: bool,
+    },
     RemoveProblem(String),
     /// Opens or closes a problem that no assignment lists. `None` leaves that to the default.
     SetPractice {
@@ -127,7 +134,7 @@ impl Change {
                     .bind(is_open),
             ],
             Self::PutAssignment(assignment) => vec![
-                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+                sqlx::query("REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(&assignment.id)
                     .bind(assignment.origin)
                     .bind(&assignment.text)
@@ -135,8 +142,14 @@ impl Change {
                     .bind(assignment.retired)
                     .bind(assignment.held_since)
                     .bind(assignment.withheld_since)
-                    .bind(serde_json::to_string(&assignment.outages)?),
+                    .bind(serde_json::to_string(&assignment.outages)?)
+                    .bind(assignment.shows_marks),
                 sqlx::query("UPDATE course SET has_had_assignment = true"),
+            ],
+            Self::ShowMarks { id, are_shown } => vec![
+                sqlx::query("UPDATE assignments SET shows_marks = ? WHERE id = ?")
+                    .bind(are_shown)
+                    .bind(id),
             ],
             Self::RemoveProblem(id) => {
                 vec![sqlx::query("DELETE FROM problems WHERE id = ?").bind(id)]
@@ -147,6 +160,7 @@ impl Change {
             Self::RenameAssignment { from, to } => [
                 "UPDATE OR REPLACE arrangements SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE OR REPLACE adjustments SET assignment_id = ?2 WHERE assignment_id = ?1",
+                "UPDATE OR REPLACE markings SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE OR REPLACE grades SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE grade_moves SET assignment_id = ?2 WHERE assignment_id = ?1",
                 "UPDATE grade_columns SET assignment_id = ?2 WHERE assignment_id = ?1",
@@ -213,6 +227,7 @@ impl Store {
                 held_since: row.try_get("held_since")?,
                 withheld_since: row.try_get("withheld_since")?,
                 outages: serde_json::from_str(row.try_get("outages")?)?,
+                shows_marks: row.try_get("shows_marks")?,
             })
         };
         let rows = sqlx::query("SELECT * FROM assignments")

@@ -89,7 +89,7 @@ pub(super) async fn record_with(
         "INSERT INTO changes (author, action, consequences, created) VALUES (?, ?, ?, ?) RETURNING id",
     );
     let insert = insert
-        .bind(author.map(|author| &author.name))
+        .bind(author.map(User::label))
         .bind(sqlx::types::Json(action))
         .bind(sqlx::types::Json(kept))
         .bind(Moment::now());

@@ -32,6 +32,10 @@ pub enum ConsequenceKind {
     EndsSooner,
     TakesAttempts,
     HidesResults,
+    HidesMarks,
+    /// Their totals are no longer numbers, until someone marks the new items.
+    Unmarks,
+    ShowsMarks,
     ShowsResults,
     /// The results are released, but these students can still work.
     KeepsResults,
@@ -108,6 +112,9 @@ impl fmt::Display for Consequence {
             EndsSooner => format!("Shortens the time of {who}"),
             TakesAttempts => format!("Leaves {who} fewer attempts"),
             HidesResults => format!("Hides the results of {who} again"),
+            HidesMarks => format!("Hides the marks and comments of {who} again"),
+            Unmarks => format!("Leaves {who} unmarked"),
+            ShowsMarks => format!("Shows {who} their marks and comments"),
             ShowsResults => format!("Shows {who} their withheld results"),
             KeepsResults => format!("Keeps the results from {who} until they can no longer work"),
             MayMoveGrades => format!("May move the grades of {who}"),

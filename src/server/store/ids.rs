@@ -26,6 +26,7 @@ ids!(
     ChangeId,
     StaleMarkId,
     CommentId,
+    SavedCommentId,
     AnnouncementId,
     PlatformId,
     CourseRequestId,

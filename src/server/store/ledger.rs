@@ -18,12 +18,13 @@ const FINISH_MOVES: [&str; 2] = [
     "DELETE FROM grade_moves WHERE user_id = ?1 AND problem_id = ?2 AND NOT is_pending AND before IS after",
 ];
 
-/// Whether a grade can still change without anyone doing anything. Later states take precedence in
-/// a total.
+/// What a grade still waits for. Later states take precedence in a total.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::Type)]
 #[sqlx(rename_all = "lowercase")]
 pub enum GradeState {
     Final,
+    /// An item of its rubric has no mark.
+    Unmarked,
     /// A submission that could raise it has not been judged yet.
     Awaiting,
     Rejudging,
@@ -46,6 +47,7 @@ pub struct LedgerEntry {
     pub points: Option<Points>,
     pub state: GradeState,
     pub elapsed: Option<Elapsed>,
+    pub is_late: bool,
 }
 
 /// One student's grade on one problem, which must be worked out again.
@@ -144,13 +146,14 @@ impl Store {
                 .bind(settlement.stale.last_mark),
             ];
             statements.extend(settlement.entries.iter().map(|entry| {
-                sqlx::query("INSERT INTO grades VALUES (?, ?, ?, ?, ?, ?)")
+                sqlx::query("INSERT INTO grades VALUES (?, ?, ?, ?, ?, ?, ?)")
                     .bind(user)
                     .bind(&entry.assignment_id)
                     .bind(problem)
                     .bind(PointsColumn::of(entry.points))
                     .bind(entry.state)
                     .bind(entry.elapsed)
+                    .bind(entry.is_late)
             }));
             statements.extend(settlement.moves.iter().map(|moved| {
                 sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?, ?)")

@@ -21,6 +21,7 @@ mod ids;
 mod invitations;
 mod jobs;
 mod ledger;
+mod markings;
 mod migrations;
 mod outbox;
 mod people;
@@ -28,6 +29,7 @@ mod platforms;
 mod quota;
 mod rejudging;
 mod sign_in;
+mod slip_days;
 mod submissions;
 #[cfg(test)]
 mod tests;
@@ -44,7 +46,7 @@ use sqlx::{Sqlite, SqlitePool};
 use super::common::locked::Locked;
 use super::error::{Context, Result};
 
-pub use action::{Action, Amends, Difference, Effect};
+pub use action::{Action, Amends, Difference, Effect, Setting};
 pub use adjustments::StoredAdjustment;
 pub use announcements::Announcement;
 pub use arrangements::{Allowance, Arrangement};
@@ -52,18 +54,19 @@ pub use attempts::Attempt;
 pub use catalogue::{Change, Origin, Outage, StoredAssignment, StoredProblem};
 pub use changes::{GradeMove, LoggedChange};
 pub use class_list::ClassList;
-pub use comments::Comment;
+pub use comments::{Comment, Lines, SavedComment};
 pub use consequence::{Case, Consequence, ConsequenceKind, Quantity};
 pub use credentials::{Credential, CredentialKind};
 pub use drafts::{Desk, DraftChange, DraftVersion, SavedDraft};
 pub use identities::Identity;
 pub use ids::{
     AnnouncementId, AssignmentId, ChangeId, ColumnId, CommentId, CourseRequestId, CredentialId,
-    DraftId, InvitationId, PlatformId, SubmissionId, TrialId, UserId,
+    DraftId, InvitationId, PlatformId, SavedCommentId, SubmissionId, TrialId, UserId,
 };
 pub use invitations::Invitation;
 pub use jobs::{Claimed, HandIn, JobState, Pending};
 pub use ledger::{GradeState, LedgerEntry, NewMove, Settlement, StaleGrade};
+pub use markings::{Marking, NewMarking};
 pub use outbox::{Column, Delivery, DeliveryCounts, Grade, OutboxEntry};
 pub use people::{Enrolment, Profile};
 pub use platforms::{

@@ -13,7 +13,8 @@ use crate::jobs::job::{Code, Outcome};
 use crate::published::bundle::Version;
 
 const SELECT_SUBMISSIONS: &str = "\
-    SELECT submissions.*, users.name AS user_name, users.role AS user_role, users.section AS user_section,
+    SELECT submissions.*, users.name AS user_name, users.full_name AS user_full_name,
+        users.role AS user_role, users.section AS user_section,
            (SELECT count(*) FROM comments WHERE submission_id = submissions.id) AS comments,
            false AS is_withheld
     FROM submissions CROSS JOIN users ON users.id = user_id";
@@ -23,6 +24,7 @@ pub struct Submission {
     pub id: SubmissionId,
     pub user_id: UserId,
     pub user_name: String,
+    user_full_name: String,
     pub user_role: Role,
     pub user_section: String,
     pub problem_id: String,
@@ -36,15 +38,27 @@ pub struct Submission {
     pub comments: u32,
     /// Whether the reader may learn no more than the results of the examples.
     pub is_withheld: bool,
+    /// Whether its comments wait for the marks to be published, or for the results.
+    #[sqlx(skip)]
+    pub hides_comments: bool,
 }
 
 impl Submission {
+    pub fn author(&self) -> String {
+        super::users::label(&self.user_name, &self.user_full_name)
+    }
+
     /// Forgets all that the reader may not know yet.
     pub fn withhold(&mut self) {
         self.is_withheld = true;
         self.verdict = self.verdict.filter(|_| self.is_untested);
         self.score = None;
         self.max_score = None;
+        self.hide_comments();
+    }
+
+    pub fn hide_comments(&mut self) {
+        self.hides_comments = true;
         self.comments = 0;
     }
 

@@ -143,6 +143,11 @@ impl User {
         }
     }
 
+    /// How the pages of the staff name the user.
+    pub fn label(&self) -> String {
+        label(&self.name, &self.full_name)
+    }
+
     pub(super) fn roster_row(&self) -> Option<Student> {
         serde_json::from_str(self.roster_row.as_deref()?).ok()
     }
@@ -193,6 +198,15 @@ impl User {
         self.sections_in_reach().is_none_or(|sections| {
             role == Role::Student && sections.iter().any(|own| own == section)
         })
+    }
+}
+
+/// Writes "Full Name (account)", or the account alone if that is all that is known.
+pub(super) fn label(name: &str, full_name: &str) -> String {
+    if full_name.is_empty() || full_name == name {
+        name.to_owned()
+    } else {
+        format!("{full_name} ({name})")
     }
 }
 

@@ -1,4 +1,4 @@
-//! What an instructor gives students on the site: an extension, more time or more attempts.
+//! What students get on the site: an extension, more time, more attempts or slip days.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -7,7 +7,7 @@ use crate::common::moment::Moment;
 use crate::published::catalogue::LiveAssignment;
 use crate::store::{Action, Allowance, AssignmentId, User};
 
-/// A grant that gives nothing takes back all that the site has given.
+/// A grant that gives nothing takes back all that instructors have given on the site.
 #[derive(Clone)]
 pub struct Grant {
     pub assignment: AssignmentId,
@@ -20,20 +20,45 @@ pub struct Grant {
     pub extra_time: SignedDuration,
     pub extra_attempts: u32,
     pub reason: String,
+    /// All the slip days that each student is then to have spent on the assignment.
+    pub slip_days: Option<u32>,
 }
 
 impl Grant {
+    pub fn of_nothing(assignment: &AssignmentId, students: Vec<User>) -> Self {
+        Self {
+            assignment: assignment.clone(),
+            students,
+            extension: None,
+            extension_length: None,
+            extra_time: SignedDuration::ZERO,
+            extra_attempts: 0,
+            reason: String::new(),
+            slip_days: None,
+        }
+    }
+
     fn has_extension(&self) -> bool {
         self.extension.is_some() || self.extension_length.is_some()
     }
 
     pub fn gives_nothing(&self) -> bool {
-        !self.has_extension() && self.extra_time.is_zero() && self.extra_attempts == 0
+        !self.has_extension()
+            && self.extra_time.is_zero()
+            && self.extra_attempts == 0
+            && self.slip_days.is_none()
     }
 
     pub fn action(&self) -> Action {
+        if let Some(days) = self.slip_days {
+            return Action::SetSlipDays {
+                students: self.students.iter().map(User::label).collect(),
+                assignment: self.assignment.to_string(),
+                days,
+            };
+        }
         Action::Allowed {
-            student: self.students[0].name.clone(),
+            student: self.students[0].label(),
             others: self.students.len() - 1,
             assignment: self.assignment.to_string(),
             extension: self.extension,
@@ -53,9 +78,13 @@ impl Grant {
         let now = term.now;
         let allowance = term.allowance_mut(&self.assignment);
         if self.gives_nothing() {
-            *allowance = Allowance::default();
+            *allowance = Allowance {
+                slip_days: allowance.slip_days,
+                ..Allowance::default()
+            };
             return;
         }
+        allowance.slip_days = self.slip_days.unwrap_or(allowance.slip_days);
         if self.has_extension() {
             allowance.extension = self.extension.map(Moment::from);
             allowance

@@ -182,6 +182,13 @@ impl Term {
         all.filter_map(|live| self.known_sitting(live))
     }
 
+    /// Lists the assignments that have opened, by their due times. Those without one come last.
+    pub fn graded_sittings(&self) -> Vec<Sitting<'_>> {
+        let mut sittings = Vec::from_iter(self.sittings().filter(Sitting::has_opened));
+        sittings.sort_by_key(|it| (it.window.due().is_none(), it.window.due()));
+        sittings
+    }
+
     /// Lists those of [`Self::sittings`] that have `problem`.
     pub fn sittings_on<'a>(&'a self, problem: &'a str) -> impl Iterator<Item = Sitting<'a>> {
         let all = self.catalogue.listing(problem);
@@ -252,10 +259,33 @@ impl Term {
         self.withholds_work_from(problem, self.now_for(problem))
     }
 
+    /// Whether the comments on a submission of the user's wait for marks to be published.
+    pub fn holds_comments_on(&self, submission: &Submission) -> bool {
+        let problem = &submission.problem_id;
+        let mut sittings = self
+            .catalogue
+            .listing(problem)
+            .filter_map(|live| self.sitting(live));
+        sittings.any(|it| it.holds_marks_on(problem) && it.window.place(submission.created).is_ok())
+    }
+
+    /// The slip days that the user has spent in the whole term.
+    pub fn slip_days_spent(&self) -> u32 {
+        let sittings = self
+            .catalogue
+            .assignments
+            .iter()
+            .filter_map(|live| self.sitting(live));
+        sittings.map(|it| it.window.slip_days).sum()
+    }
+
     /// Returns a submission as the user may see it, or `None` if they may not.
     pub fn shown(&self, mut submission: Submission) -> Option<Submission> {
         if self.withholds_work_from(&submission.problem_id, submission.created) {
             submission.withhold();
+        }
+        if !self.user.is_staff() && self.holds_comments_on(&submission) {
+            submission.hide_comments();
         }
         let is_own = submission.user_id == self.user.id;
         let may_see = is_own

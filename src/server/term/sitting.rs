@@ -100,6 +100,14 @@ impl<'a> Sitting<'a> {
             }
     }
 
+    /// Whether the marks on the rubric of `problem` wait for the instructor to publish them.
+    pub fn holds_marks_on(&self, problem: &str) -> bool {
+        !self.live.stored.shows_marks
+            && self
+                .task(problem)
+                .is_some_and(|task| !task.rubric.is_empty())
+    }
+
     /// How many attempts the student has at each problem, if there is a limit.
     pub fn attempts_allowed(&self) -> Option<u32> {
         let limit = self.assignment.conditions.attempts?;

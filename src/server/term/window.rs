@@ -17,6 +17,8 @@ pub struct Window<'a> {
     resumed_until: Option<Moment>,
     retired: Option<Moment>,
     pub extra_time: SignedDuration,
+    /// The slip days that the student has spent on the assignment.
+    pub slip_days: u32,
     /// How long the student has from starting, with any extra time.
     pub duration: Option<SignedDuration>,
     /// This is `None` until the student starts, and always for an assignment without a clock.
@@ -76,6 +78,7 @@ impl<'a> Window<'a> {
             extension: extension.filter(|own| schedule.due.is_some_and(|due| *own > due)),
             resumed_until: resumed.map(|(start, end)| made_up(&stored.outages, start, end)),
             extra_time,
+            slip_days: allowance.slip_days.min(schedule.late.slip_days),
             duration: duration.map(|duration| duration.saturating_add(extra_time)),
             started: duration.and(arrangement.and_then(|it| it.started).filter(is_current)),
         }
@@ -96,10 +99,16 @@ impl<'a> Window<'a> {
         made_up(self.outages, start, planned)
     }
 
+    /// Slip days move the due time, but never past the closing time.
     fn planned_due(&self) -> Option<Moment> {
-        self.extension
-            .or(self.schedule.due)
-            .map(|due| self.deadline(due))
+        let due = self.extension.or(self.schedule.due)?;
+        let slipped = self.schedule.days_after(due, self.slip_days).unwrap_or(due);
+        let slipped = self
+            .schedule
+            .closes_with(self.extension)
+            .into_iter()
+            .fold(slipped, Timestamp::min);
+        Some(self.deadline(due).max(self.deadline(slipped)))
     }
 
     fn planned_closing(&self) -> Option<Moment> {
@@ -200,6 +209,7 @@ mod tests {
             resumed_until: None,
             retired: None,
             extra_time: extra,
+            slip_days: 0,
             duration: Some(SignedDuration::from_hours(1) + extra),
             started: Some(at(started).into()),
         }

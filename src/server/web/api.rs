@@ -31,6 +31,7 @@ use crate::store::{CredentialKind, SubmissionId, User};
         submit, submission, problems, problem,
         handouts_api::statement, handouts_api::handout,
         assignments_api::assignments, assignments_api::start, assignments_api::grades,
+        assignments_api::spend_slip_days,
         me, create_token, revoke_token, health, super::readiness::readiness,
         super::terminal_api::begin_login, super::terminal_api::finish_login,
     ),
@@ -49,7 +50,7 @@ pub async fn description() -> impl IntoResponse {
 }
 
 /// Parses the body as JSON whatever its content type, because `curl -d` sends the wrong one.
-fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
+pub(super) fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     serde_json::from_slice(body).map_err(|error| {
         Error::Invalid(format!(

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rjudge_engine::report::Audience;
 
+use super::claims::Claims;
 use super::idempotency::Replies;
 use super::limits::RateLimits;
 use super::messages::Status;
@@ -14,15 +16,16 @@ use super::proposals::OpenProposals;
 use crate::common::locked::Locked;
 use crate::common::secret::Password;
 use crate::error::{Error, Result};
-use crate::grades::Work;
+use crate::grades::{SlipOffer, Work};
 use crate::jobs::engine_thread::EngineThread;
 use crate::jobs::job::{Code, Progress};
 use crate::jobs::queue::Queue;
 use crate::language::say;
 use crate::monitoring::health::Health;
 use crate::monitoring::metrics::Metrics;
-use crate::publish::Publisher;
+use crate::publish::{Plan, Publisher};
 use crate::published::bundle::Unpacked;
+use crate::published::bundled_course::BundledCourse;
 use crate::remote::connections::Connections;
 use crate::store::{
     HandIn, JobState, Judged, Pending, Store, Submission, SubmissionFilter, SubmissionId, Trial,
@@ -40,6 +43,8 @@ pub struct App {
     pub limits: RateLimits,
     pub replies: Replies,
     pub turns: Turns,
+    pub claims: Claims,
+    pub bundled_course: BundledCourse,
     pub proposals: OpenProposals,
     pub connections: Connections,
     /// The address at which users reach the site, without a slash at the end.
@@ -135,6 +140,22 @@ impl App {
         let term = self.term_for(user).await?;
         term.start(&self.store, &term.find_sitting(assignment)?)
             .await
+    }
+
+    /// Spends slip days of the user's, and as many of each team mate's.
+    pub(super) async fn spend_slip_days(
+        &self,
+        user: &User,
+        assignment: &str,
+        days: NonZeroU32,
+    ) -> Result<()> {
+        let held = self.publisher.hold().await?;
+        let work = self.work_of(user).await?;
+        let sitting = work.term.find_sitting(assignment)?;
+        let offer = SlipOffer::of(&self.store, &work, &sitting, days.get()).await?;
+        let plan = Plan::Grant(offer.into_grant()?);
+        let preview = held.preview(&plan).await?;
+        held.carry_out(&plan, preview, Some(user)).await.map(drop)
     }
 
     /// Returns a submission without what is withheld from `user`. One that they may not read gives

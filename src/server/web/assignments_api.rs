@@ -7,23 +7,25 @@ use axum::{Extension, Json};
 use rjudge_course::grading::Task;
 
 use super::messages::{
-    AssignedProblem, AssignmentState, ClassGrades, Refusal, StudentGrade, SubmissionCredit,
+    AssignedProblem, AssignmentState, ClassGrades, NewSlipDays, Refusal, SlipDays, StudentGrade,
+    SubmissionCredit,
 };
 use super::{App, Shared};
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
 use crate::grades::{Credit, CreditStatus, Total, Work};
-use crate::store::{User, UserFilter};
+use crate::store::{GradeState, User, UserFilter};
 use crate::term::{Outside, Sitting};
 
-fn state(work: &Work, sitting: &Sitting) -> AssignmentState {
+/// `slip_days` is what each student has for the term.
+fn state(work: &Work, sitting: &Sitting, slip_days: u32) -> AssignmentState {
     let term = &work.term;
     let window = &sitting.window;
     let conditions = &sitting.assignment.conditions;
     let problem = |task: &Task| AssignedProblem {
         id: task.problem.id().to_owned(),
         title: task.title().to_owned(),
-        max_points: task.points.into(),
+        max_points: task.worth().into(),
         points: work
             .shown_standing(sitting, task)
             .map(|it| it.points.into()),
@@ -49,6 +51,14 @@ fn state(work: &Work, sitting: &Sitting) -> AssignmentState {
         release: conditions.release,
         max_points: sitting.assignment.points().into(),
         points: work.shown_total(sitting).map(|total| total.points.into()),
+        unmarked: work
+            .shown_total(sitting)
+            .is_some_and(|it| it.state == GradeState::Unmarked),
+        slip_days: SlipDays {
+            allowed: sitting.assignment.schedule.late.slip_days,
+            spent: window.slip_days,
+            left: slip_days.saturating_sub(term.slip_days_spent()),
+        },
         problems: listed.map(problem).collect(),
     }
 }
@@ -63,8 +73,12 @@ pub async fn assignments(
     Extension(user): Extension<User>,
 ) -> Result<Json<Vec<AssignmentState>>> {
     let work = app.work_of(&user).await?;
+    let slip_days = app.store.slip_days().await?;
     Ok(Json(
-        work.term.sittings().map(|it| state(&work, &it)).collect(),
+        work.term
+            .sittings()
+            .map(|it| state(&work, &it, slip_days))
+            .collect(),
     ))
 }
 
@@ -79,8 +93,32 @@ pub async fn start(
     Path(id): Path<String>,
 ) -> Result<Json<AssignmentState>> {
     app.start(&user, &id).await?;
-    let work = app.work_of(&user).await?;
-    Ok(Json(state(&work, &work.term.find_sitting(&id)?)))
+    state_of(&app, &user, &id).await
+}
+
+async fn state_of(app: &App, user: &User, id: &str) -> Result<Json<AssignmentState>> {
+    let work = app.work_of(user).await?;
+    Ok(Json(state(
+        &work,
+        &work.term.find_sitting(id)?,
+        app.store.slip_days().await?,
+    )))
+}
+
+/// Spend slip days on an assignment, before or after its due time
+#[utoipa::path(post, path = "/api/v1/assignments/{id}/slip-days", tag = "assignments", params(("id" = String, Path)), request_body = NewSlipDays, responses(
+    (status = 200, body = AssignmentState, description = "They are spent, for every member of your team"),
+    (status = "4XX", body = Refusal, description = "400 malformed, 401 no token, 403 with the reason, 404 not open or not there"),
+))]
+pub async fn spend_slip_days(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<String>,
+    body: axum::body::Bytes,
+) -> Result<Json<AssignmentState>> {
+    let new: NewSlipDays = super::api::parse(&body, r#"{"days": 1}"#)?;
+    app.spend_slip_days(&user, &id, new.days).await?;
+    state_of(&app, &user, &id).await
 }
 
 async fn class_grades(app: &App, reader: &User, id: &str) -> Result<ClassGrades> {
@@ -99,6 +137,7 @@ async fn class_grades(app: &App, reader: &User, id: &str) -> Result<ClassGrades>
             name: work.term.user.name.clone(),
             total: total.grade().map(f64::from),
             pending: total.state.is_pending(),
+            unmarked: total.state == GradeState::Unmarked,
             problems: BTreeMap::from_iter(problems.iter().map(ToString::to_string).zip(cells)),
         })
     };

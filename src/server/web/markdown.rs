@@ -67,6 +67,18 @@ pub fn to_html(markdown: &str) -> String {
     to_html_with(markdown, BTreeMap::new())
 }
 
+/// In a comment, HTML and dollar signs stay text, and a line break stays one.
+pub fn comment_to_html(markdown: &str) -> String {
+    let events = Parser::new(markdown).map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        Event::SoftBreak => Event::HardBreak,
+        other => other,
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    sanitiser().rm_tags(["img"]).clean(&html).to_string()
+}
+
 /// `pictures` gives the address of each picture by the path that the text has for it.
 pub fn to_html_with(markdown: &str, pictures: BTreeMap<String, String>) -> String {
     let events = Parser::new_ext(markdown, MARKDOWN).map(|event| match event {

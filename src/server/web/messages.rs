@@ -118,6 +118,26 @@ pub struct AssignmentState {
     pub max_points: f64,
     /// It is empty until a student has started their clock.
     pub problems: Vec<AssignedProblem>,
+    /// Whether `points` lacks marks that are given by hand, or are not published yet.
+    #[serde(default)]
+    pub unmarked: bool,
+    #[serde(default)]
+    pub slip_days: SlipDays,
+}
+
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct SlipDays {
+    /// How many may be spent on this assignment.
+    pub allowed: u32,
+    pub spent: u32,
+    /// How many you have left for the term.
+    pub left: u32,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct NewSlipDays {
+    #[schema(value_type = u32, minimum = 1)]
+    pub days: std::num::NonZeroU32,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -145,6 +165,9 @@ pub struct StudentGrade {
     pub total: Option<f64>,
     /// Whether a result that may change the total is still to come.
     pub pending: bool,
+    /// Whether an item of a rubric has no mark yet.
+    #[serde(default)]
+    pub unmarked: bool,
     /// The same as `total`, for each problem by its id.
     pub problems: BTreeMap<String, Option<f64>>,
 }

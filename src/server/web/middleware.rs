@@ -6,11 +6,11 @@ use std::time::Instant;
 use axum::Json;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
+    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERER, REFERRER_POLICY,
     RETRY_AFTER, SET_COOKIE, STRICT_TRANSPORT_SECURITY, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
     X_FRAME_OPTIONS,
 };
-use axum::http::{HeaderValue, Method, StatusCode, request};
+use axum::http::{HeaderValue, Method, StatusCode, Uri, request};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use rjudge_base::shorten;
@@ -91,6 +91,18 @@ fn wants_json(request: &request::Parts) -> bool {
             .is_some_and(|accepted| accepted.starts_with("application/json"))
 }
 
+/// Only the path and the query are kept, so that the link cannot lead to another site.
+fn referring_page(request: &request::Parts) -> Option<String> {
+    let address: Uri = request.headers.get(REFERER)?.to_str().ok()?.parse().ok()?;
+    let is_own = request
+        .headers
+        .get("sec-fetch-site")
+        .is_none_or(|site| site == "same-origin");
+    let page = address.path_and_query()?.as_str();
+    let is_local = is_own && !page.starts_with("//") && !page.contains('\\');
+    is_local.then(|| page.to_owned())
+}
+
 async fn render_error(app: &App, request: &request::Parts, response: Response) -> Response {
     let is_plain =
         header(response.headers(), CONTENT_TYPE).is_none_or(|kind| kind.starts_with("text/plain"));
@@ -122,7 +134,13 @@ async fn render_error(app: &App, request: &request::Parts, response: Response) -
             Some(frame) => Some(frame.clone()),
             None => app.visitor(request).await.ok().map(|it| it.frame),
         };
-        let page = pages::error_page(frame, parts.status, &message, &details);
+        let page = pages::error_page(
+            frame,
+            parts.status,
+            &message,
+            &details,
+            referring_page(request),
+        );
         return (parts, page).into_response();
     }
     if parts.status == StatusCode::UNAUTHORIZED {

@@ -4,6 +4,7 @@ mod api;
 mod app;
 mod assets;
 mod assignments_api;
+mod claims;
 mod guard;
 mod handouts_api;
 mod headers;

@@ -11,8 +11,9 @@ use rjudge_base::Bytes;
 use super::guard::{self, Caller, Gate};
 use super::pages::sign_in::{arrival, lti, sso, terminal};
 use super::pages::teach::{
-    announcements, assignment_form, catalogue, changes, exports, gradebook, last_draft, lms,
-    lms_setup, marking, people, previews, roster, settings, single_sign_on,
+    announcements, assignment_form, catalogue, changes, comments, exports, gradebook, last_draft,
+    lms, lms_setup, marking, marking_queue, people, previews, roster, settings, single_sign_on,
+    student,
 };
 use super::pages::{
     account, assignment, drafts, formatting, history, home, login, materials, problems, scoreboard,
@@ -69,6 +70,10 @@ pub fn router(app: Arc<App>) -> Router {
             "/api/v1/assignments/{id}/grades",
             get(assignments_api::grades),
         )
+        .route(
+            "/api/v1/assignments/{id}/slip-days",
+            post(assignments_api::spend_slip_days),
+        )
         .route("/api/v1/submissions", post(api::submit))
         .route("/api/v1/submissions/{id}", get(api::submission));
     let entry = Router::new()
@@ -86,6 +91,10 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/", get(home::show))
         .route("/assignments/{id}", get(assignment::show))
         .route("/assignments/{id}/start", post(assignment::start))
+        .route(
+            "/assignments/{id}/slip-days",
+            post(assignment::spend_slip_day),
+        )
         .route("/assignments/{id}/opening", get(assignment::opening))
         .route("/assignments/{id}/scoreboard", get(scoreboard::show))
         .route(
@@ -115,23 +124,33 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/teach/gradebook/{file}", get(exports::export))
         .route(
             "/teach/students/{id}",
-            get(marking::show).post(marking::adjust),
+            get(student::show).post(student::adjust),
+        )
+        .route(
+            "/teach/students/{id}/slip-days",
+            post(student::return_slip_day),
+        )
+        .route(
+            "/teach/previews/{id}",
+            get(previews::preview).post(previews::confirm),
+        )
+        .route("/teach/marking", get(marking_queue::list))
+        .route(
+            "/teach/marking/{assignment}/{problem}",
+            get(marking::show).post(marking::save),
         )
         .route(
             "/teach/students/{id}/last-draft",
             get(last_draft::show).post(last_draft::count),
         )
-        .route("/teach/submissions/{id}/comments", post(marking::comment))
+        .route("/teach/submissions/{id}/comments", post(comments::add))
         .route(
             "/teach/submissions/{id}/comments/remove",
-            post(marking::remove_comment),
+            post(comments::remove),
         );
     let instructors = Router::new()
         .route("/teach/catalogue", get(catalogue::show))
-        .route(
-            "/teach/previews/{id}",
-            get(previews::preview).post(previews::confirm),
-        )
+        .route("/teach/slip-days", post(catalogue::set_slip_days))
         .route(
             "/teach/problems/{id}/rejudge",
             post(catalogue::rejudge_problem),

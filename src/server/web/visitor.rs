@@ -62,6 +62,8 @@ impl Frame {
     pub fn link_to(&self, language: &Language) -> String {
         let others = self.query.split('&');
         let others = others.filter(|pair| !pair.is_empty() && !pair.starts_with("lang="));
+        // This would put an old submission back into the editor, over newer work.
+        let others = others.filter(|pair| !pair.starts_with("from="));
         let others: String = others.map(|pair| format!("{pair}&")).collect();
         format!("?{others}lang={}", language.code())
     }

@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::steps::Step;
-use super::{Settings, Term};
+use super::{SLIP_DAYS, Settings, Term};
 use crate::support::eventually;
 
 pub struct Snapshot {
-    /// The key is an assignment and a student's name.
-    totals: BTreeMap<(String, String), f64>,
+    /// The key is an assignment and a student's name. An unmarked total is `None`.
+    totals: BTreeMap<(String, String), Option<f64>>,
     newest_change: i64,
 }
 
@@ -43,7 +43,7 @@ impl Term {
         for id in self.assignments.keys() {
             for line in self.teacher.totals(id) {
                 let (name, total) = line.split_once(' ').unwrap();
-                totals.insert((id.clone(), name.to_owned()), total.parse().unwrap());
+                totals.insert((id.clone(), name.to_owned()), total.parse().ok());
             }
         }
         Snapshot {
@@ -61,6 +61,10 @@ impl Term {
         let after = self.snapshot();
         for number in 0..self.students.len() {
             self.check_problem_is_closed(number);
+            let spent = |id: &String| {
+                self.students[number].client.sitting(id)["slip_days"]["spent"].as_u64()
+            };
+            assert!(self.assignments.keys().filter_map(spent).sum::<u64>() <= SLIP_DAYS);
             for (id, settings) in &self.assignments {
                 let sitting = self.students[number].client.sitting(id);
                 let used = sitting["attempts"]
@@ -73,6 +77,9 @@ impl Term {
                 );
                 if !sitting.is_null() && settings.must_withhold(&sitting) {
                     self.check_results_are_withheld(number, id, &sitting);
+                }
+                if !settings.shows_marks {
+                    self.check_marks_are_hidden(number, id, &sitting);
                 }
                 self.check_lms(number, id, &sitting, &after);
             }
@@ -134,6 +141,17 @@ impl Term {
         }
     }
 
+    fn check_marks_are_hidden(&self, number: usize, id: &str, sitting: &Value) {
+        let page = self.students[number]
+            .client
+            .get(&format!("/assignments/{id}"));
+        page.hides("Marked by hand").hides("It was marked");
+        // The judge's points and the adjustments are whole, and no mark is, even after a penalty.
+        if let Some(points) = sitting["points"].as_f64() {
+            assert_eq!(points.fract(), 0.0, "{sitting}");
+        }
+    }
+
     fn check_moves_are_logged(&self, before: &Snapshot, after: &Snapshot, step: Step) {
         let entries = (before.newest_change + 1..=after.newest_change).map(|change| {
             self.teacher
@@ -143,9 +161,11 @@ impl Term {
         });
         let log: String = entries.collect();
         for (key, new) in &after.totals {
-            let old = before.totals.get(key).unwrap_or(&0.0);
+            let old = before.totals.get(key).unwrap_or(&Some(0.0));
             let (id, name) = key;
-            if old != new {
+            if let (Some(old), Some(new)) = (old, new)
+                && old != new
+            {
                 assert!(
                     log.contains(&format!("{name} {id} Sum {old} {new}")),
                     "{key:?} went from {old} to {new}: {log}"
@@ -155,19 +175,22 @@ impl Term {
         }
     }
 
-    /// The LMS has no grade while the student sees none, and else the total. No work may be no grade.
+    /// The LMS has no grade while the student sees no final one, and else the total. No work may be no grade.
     fn check_lms(&self, number: usize, id: &str, sitting: &Value, snapshot: &Snapshot) {
         let Some(lms) = &self.lms else { return };
         let name = &self.students[number].name;
         let total = snapshot.totals[&(id.to_owned(), name.clone())];
         let item = format!("made-{}", id.trim_start_matches("exam-"));
         eventually(
-            &format!("the LMS holds {total} for {name} in {sitting}"),
+            &format!("the LMS holds {total:?} for {name} in {sitting}"),
             || {
                 let held = lms.held(&item, name);
-                match sitting["points"].as_f64() {
+                match sitting["points"]
+                    .as_f64()
+                    .filter(|_| sitting["unmarked"] == false)
+                {
                     None => held.is_none(),
-                    Some(shown) => shown == total && held.unwrap_or(0.0) == total,
+                    Some(shown) => Some(shown) == total && held.unwrap_or(0.0) == shown,
                 }
             },
         );

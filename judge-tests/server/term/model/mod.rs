@@ -17,6 +17,7 @@ use crate::rig::{Client, SUM, Site, SubmissionId};
 use crate::support::Workspace;
 
 const STEPS: usize = 60;
+const SLIP_DAYS: u64 = 2;
 const STUDENTS: usize = 3;
 
 /// What the instructor has set, as the test remembers it.
@@ -28,6 +29,8 @@ struct Settings {
     withholds: bool,
     is_released: bool,
     attempts: Option<u64>,
+    has_rubric: bool,
+    shows_marks: bool,
     /// When each student started their clock.
     started: BTreeMap<usize, Timestamp>,
     /// How many attempts each student has used at most, by handing in work that compiled.
@@ -65,6 +68,7 @@ impl Term {
         let site = Site::start(Workspace::new(), &flags);
         let teacher = site.instructor();
         teacher.confirm(&teacher.preview("sum.toml", SUM), &[("reserve", "on")]);
+        site.admin(&["slip-days", &SLIP_DAYS.to_string()]).exits(0);
         let lms = has_lms.then(|| Lms::start(&site));
         let student = |number: usize| {
             let name = format!("student-{number}");

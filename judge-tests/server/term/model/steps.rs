@@ -30,7 +30,7 @@ impl Term {
     pub fn take_a_step(&mut self) -> Step {
         let id = self.pick(&Vec::from_iter(self.assignments.keys().cloned()));
         let student = self.below(STUDENTS);
-        let step = match self.below(24) {
+        let step = match self.below(32) {
             0..=6 => self.submit(student),
             7..=9 => self.start(student, &id),
             10..=12 => {
@@ -45,6 +45,9 @@ impl Term {
             18 | 19 => self.release(&id),
             20 | 21 => self.correct_and_rejudge(),
             22 => self.adjust(student, &id),
+            23..=26 => self.mark(student, &id),
+            27 | 28 => self.switch_marks(&id),
+            29 | 30 => self.slip(student, &id),
             _ => {
                 let minutes = self.pick(&[0, 13]);
                 self.history
@@ -144,11 +147,26 @@ impl Term {
             ("title", id.to_owned()),
             ("time-zone", "UTC".to_owned()),
             ("opens", field(settings.opens)),
+            (
+                "due",
+                field(
+                    settings
+                        .opens
+                        .max(settings.closes - SignedDuration::from_mins(100)),
+                ),
+            ),
             ("closes", field(settings.closes)),
+            ("percent-per-day", "20".to_owned()),
+            ("slip-days", "1".to_owned()),
             ("scoreboard", "on".to_owned()),
             ("problem", "sum".to_owned()),
             ("points", "10".to_owned()),
         ];
+        fields.extend(
+            settings
+                .has_rubric
+                .then(|| ("rubric", "Style: 2".to_owned())),
+        );
         fields.extend(settings.has_clock.then(|| ("duration", "45m".to_owned())));
         fields.extend(settings.withholds.then(|| ("withholds", "on".to_owned())));
         fields.extend(
@@ -181,6 +199,8 @@ impl Term {
             has_clock: self.below(2) == 0,
             withholds: self.below(3) > 0,
             is_released: false,
+            has_rubric: self.below(2) == 0,
+            shows_marks: false,
             attempts: self.pick(&[None, Some(2), Some(4)]),
             started: BTreeMap::new(),
             spent: BTreeMap::new(),
@@ -232,6 +252,59 @@ impl Term {
             self.teacher.post("/teach/problems/sum/rejudge", &[]),
             &[(choice, "on")],
         )
+    }
+
+    fn mark(&mut self, number: usize, id: &str) -> Step {
+        let address = format!("/teach/marking/{id}/sum?student={}", number + 2);
+        let page = self.teacher.get(&address);
+        if page.status == 200 {
+            let points = self.pick(&["1.5", "0.75", ""]);
+            self.history
+                .push(format!("student-{number} is marked {points:?} on {id}"));
+            self.teacher
+                .post(
+                    &address,
+                    &[
+                        ("version", &page.field("version")),
+                        ("item%3AStyle", points),
+                    ],
+                )
+                .is(303);
+        }
+        Step::Previewed
+    }
+
+    fn switch_marks(&mut self, id: &str) -> Step {
+        let settings = self.assignments.get_mut(id).unwrap();
+        settings.shows_marks ^= true;
+        let step = if settings.shows_marks {
+            "show-marks"
+        } else {
+            "hide-marks"
+        };
+        self.history.push(format!("{step} of {id}"));
+        self.finish(
+            self.teacher
+                .post(&format!("/teach/assignments/{id}"), &[("step", step)]),
+            &[],
+        )
+    }
+
+    /// The student spends a slip day, or the one that they have spent is returned.
+    fn slip(&mut self, number: usize, id: &str) -> Step {
+        let client = &self.students[number].client;
+        self.history.push(format!(
+            "student-{number} spends or gets back a slip day on {id}"
+        ));
+        if client.sitting(id)["slip_days"]["spent"] == 1 {
+            let address = format!("/teach/students/{}/slip-days", number + 2);
+            return self.finish(self.teacher.post(&address, &[("assignment", id)]), &[]);
+        }
+        client.post_json(
+            &format!("/api/v1/assignments/{id}/slip-days"),
+            json!({ "days": 1 }),
+        );
+        Step::Previewed
     }
 
     fn adjust(&mut self, number: usize, id: &str) -> Step {

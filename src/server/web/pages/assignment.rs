@@ -6,10 +6,10 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::overview::{Overview, length};
-use super::{encoded, page, wording};
+use super::{encoded, page, sentence, wording};
 use crate::common::moment::Moment;
 use crate::error::Result;
-use crate::grades::Work;
+use crate::grades::{SlipOffer, Work};
 use crate::store::{Action, Announcement, GradeMove, GradeState, User};
 use crate::term::Phase;
 use crate::web::Shared;
@@ -24,6 +24,8 @@ struct AssignmentPage<'a> {
     announcements: Vec<Announcement>,
     /// The changes to the user's points that their own work did not cause.
     moves: Vec<GradeMove>,
+    /// What one more slip day would do, if the assignment allows any.
+    slip: Option<SlipOffer>,
 }
 
 pub fn address(id: &str) -> String {
@@ -46,13 +48,23 @@ pub async fn show(
     announcements.retain(|it| it.assignment_id.as_ref() == Some(sitting.id()) && it.is_for(term));
     let mut moves = app.store.moves_of(user.id, sitting.id()).await?;
     // A problem that has left the assignment may be in an exam now.
-    moves.retain(|it| term.may_list(&sitting) && !work.withholds(&sitting, &it.problem_id));
+    moves.retain(|it| {
+        let is_marking = matches!(it.action, Action::Marked { .. });
+        let is_held = sitting.holds_marks_on(&it.problem_id)
+            || (is_marking && !sitting.live.stored.shows_marks);
+        term.may_list(&sitting) && !work.withholds(&sitting, &it.problem_id) && !is_held
+    });
+    let mut slip = None;
+    if sitting.assignment.schedule.late.slip_days > 0 && !user.is_staff() {
+        slip = Some(SlipOffer::of(&app.store, &work, &sitting, 1).await?);
+    }
     page(&AssignmentPage {
         frame: visitor.frame,
         user: &user,
         overview: Overview::of(&work, sitting),
         announcements,
         moves,
+        slip,
     })
 }
 
@@ -95,4 +107,14 @@ pub async fn start(
 ) -> Result<Redirect> {
     app.start(&user, &id).await?;
     Ok(Redirect::to(&address(&id)))
+}
+
+pub async fn spend_slip_day(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Path(id): Path<String>,
+) -> Result<Redirect> {
+    app.spend_slip_days(&user, &id, std::num::NonZeroU32::MIN)
+        .await?;
+    Ok(Redirect::to(&format!("{}#slip-days", address(&id))))
 }

@@ -7,10 +7,13 @@ mod editor_files;
 pub mod formatting;
 pub mod history;
 pub mod home;
+mod listing;
 pub mod login;
+mod marks;
 pub mod materials;
 mod overview;
 mod plot;
+mod practice;
 pub mod problems;
 mod result;
 pub mod scoreboard;
@@ -58,7 +61,7 @@ fn sentence(text: &str) -> String {
     }
     sentence.push_str(letters.as_str());
     if !text.ends_with(['.', '?', '\n', '。', '？']) {
-        sentence.push('.');
+        sentence.push_str(&say("full-stop").to_string());
     }
     sentence
 }
@@ -97,8 +100,10 @@ fn cut_to_page<T>(rows: &mut Vec<T>, most: u32) -> bool {
 struct ErrorPage<'a> {
     frame: Frame,
     title: Phrase,
-    message: String,
+    text: String,
     details: &'a str,
+    /// The page of this site that the user came from.
+    back: Option<String>,
 }
 
 pub fn error_page(
@@ -106,6 +111,7 @@ pub fn error_page(
     status: StatusCode,
     message: &str,
     details: &str,
+    back: Option<String>,
 ) -> Html<String> {
     let title = match status {
         StatusCode::NOT_FOUND => say("refusal-not-found"),
@@ -119,7 +125,8 @@ pub fn error_page(
     let page = ErrorPage {
         frame: frame.unwrap_or_default(),
         title,
-        message: sentence(message),
+        text: sentence(message),
+        back,
         details,
     };
     Html(page.render().unwrap_or_default())
@@ -141,14 +148,14 @@ fn count_of(count: &u32, noun: &str) -> String {
     rjudge_base::counted(*count as usize, noun)
 }
 
-/// Whether `words` are part of a problem's id, of an alias, or of its title in any language.
+/// Whether `words` are part of a problem's id, an alias, a tag, or its title in any language.
 fn is_problem_named(problem: &Problem, words: &str) -> bool {
     let about = &problem.about;
     let titles: Vec<&str> = match &about.title {
         Text::Translated(titles) => titles.values().map(String::as_str).collect(),
         title => vec![title.in_language("")],
     };
-    let aliases = about.aliases.iter().map(String::as_str);
+    let aliases = about.aliases.iter().chain(&about.tags).map(String::as_str);
     let mut names = titles.into_iter().chain(aliases).chain([problem.id()]);
     let wanted = simplified(words);
     names.any(|name| simplified(name).contains(&wanted))

@@ -30,7 +30,30 @@ pub struct Row<'a> {
     pub attempts_left: Option<u32>,
 }
 
+impl Row<'_> {
+    /// While results are withheld, a problem is done once something is handed in.
+    pub fn is_done(&self) -> bool {
+        self.standing
+            .map_or(self.handed_in > 0, |it| it.is_solved())
+    }
+}
+
 impl<'a> Overview<'a> {
+    pub fn done(&self) -> usize {
+        self.rows.iter().filter(|row| row.is_done()).count()
+    }
+
+    /// The first problem that the user can still do something about.
+    pub fn next_task(&self) -> Option<&'a Task> {
+        let is_open = |row: &&Row| row.may_read && !row.is_done() && row.attempts_left != Some(0);
+        let row = self
+            .rows
+            .iter()
+            .find(is_open)
+            .filter(|_| self.sitting.phase() == Phase::Running);
+        row.map(|row| row.task)
+    }
+
     pub fn of(work: &'a Work, sitting: Sitting<'a>) -> Self {
         let term = &work.term;
         let row = |task: &'a Task| {

@@ -55,8 +55,8 @@ struct EditorState {
     /// An earlier submission that the user has asked for.
     reopened: Option<Vec<EditorFile>>,
     latest_submission: Option<SubmissionId>,
-    /// Whether the draft is what the latest submission holds.
-    is_submitted: bool,
+    /// The code of the latest submission.
+    submitted: Option<Vec<EditorFile>>,
     has_rust_tests: bool,
 }
 
@@ -151,7 +151,7 @@ async fn editor_state(
         user: user.id,
         starter: editor_files(problem, &kinds::starting_source(problem)),
         draft_id,
-        is_submitted: draft.is_some() && draft == files_of(latest_submission).await?,
+        submitted: files_of(latest_submission).await?,
         draft,
         has_work_aside: versions.first().is_some_and(|it| it.is_aside),
         reopened: files_of(reopened).await?,

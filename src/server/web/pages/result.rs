@@ -131,6 +131,14 @@ fn detailed_failures(report: &Report) -> Vec<(String, &TestReport)> {
         .collect()
 }
 
+/// Only a run of the examples keeps these. A `#[test]` is among them if it printed something.
+fn detailed_passes(report: &Report) -> Vec<(String, &TestReport)> {
+    let has_output = |detail: &Detail| !detail.is_rust_test || !detail.log.trim().is_empty();
+    with_names(report)
+        .filter(|(_, test)| !test.has_failed() && test.detail.as_ref().is_some_and(has_output))
+        .collect()
+}
+
 fn hidden_failures(report: &Report) -> usize {
     report
         .tests

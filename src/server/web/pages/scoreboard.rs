@@ -57,7 +57,7 @@ async fn places(app: &App, sitting: &Sitting<'_>, reader: &Term) -> Result<Vec<P
     };
     let place = |user: User| {
         let (points, elapsed) = scores.remove(&user.id)?;
-        (points > Points::ZERO).then_some(Place {
+        Some(Place {
             rank: 0,
             user,
             points,
@@ -73,21 +73,18 @@ async fn places(app: &App, sitting: &Sitting<'_>, reader: &Term) -> Result<Vec<P
         .collect();
     let problems = sitting.live.problem_ids();
     let mut listing = problems.iter().flat_map(|id| reader.catalogue.listing(id));
-    if !reader.user.is_instructor() && listing.any(LiveAssignment::may_withhold) {
-        // A result that is withheld from its owner is withheld from everyone else too.
+    let hides_some = listing.any(LiveAssignment::may_withhold) || sitting.assignment.has_rubric();
+    if !reader.user.is_instructor() && hides_some {
+        // Nobody sees more of a total than its owner does.
         let owners = Vec::from_iter(places.iter().map(|place| place.user.clone()));
         let works = Work::of_each(&app.store, &reader.catalogue, &owners, &problems).await?;
-        let is_shown = |work: &Work| {
-            work.term
-                .sitting(sitting.live)
-                .is_some_and(|own| !work.withholds_part_of(&own))
+        let shown = |(place, work): (Place, &Work)| {
+            let points = work.shown_total(&work.term.sitting(sitting.live)?)?.points;
+            Some(Place { points, ..place })
         };
-        let pairs = places.into_iter().zip(&works);
-        places = pairs
-            .filter(|(_, work)| is_shown(work))
-            .map(|(place, _)| place)
-            .collect();
+        places = places.into_iter().zip(&works).filter_map(shown).collect();
     }
+    places.retain(|place| place.points > Points::ZERO);
     let order = |place: &Place| {
         (
             Reverse(place.points),

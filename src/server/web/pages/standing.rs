@@ -31,6 +31,58 @@ pub struct StandingBar {
     is_outdated: bool,
     /// The newest comes first.
     recent: Vec<Submission>,
+    pub submit_terms: SubmitTerms,
+}
+
+/// What the user must know before they press Submit. The page shows it beside that button.
+#[derive(Template)]
+#[template(path = "submit_terms.html")]
+pub struct SubmitTerms {
+    pub refusal: Option<String>,
+    late: Vec<LateWarning>,
+}
+
+impl askama::filters::HtmlSafe for SubmitTerms {}
+
+struct LateWarning {
+    words: String,
+    /// The assignment, if the user may spend a slip day on it.
+    slip_days_on: Option<AssignmentId>,
+}
+
+impl SubmitTerms {
+    /// `slip_days` is what each student has for the term.
+    fn of(work: &Work, running: &[&Sitting], problem: &str, slip_days: u32) -> Self {
+        let term = &work.term;
+        let attempts = work.attempts(problem);
+        let refusal = term.admit(problem, attempts).is_err().then(|| {
+            if running.is_empty() {
+                say("submit-over")
+            } else {
+                say("submit-no-attempts")
+            }
+        });
+        let warning = |sitting: &&Sitting| {
+            let late = sitting.window.place(term.now_for(problem)).ok()??;
+            let worth = sitting.task(problem)?.worth();
+            let words = say("submit-late")
+                .with("title", &sitting.assignment.title)
+                .with("lateness", wording::lateness(&late))
+                .with("points", worth.less(late.penalty))
+                .with("worth", worth);
+            let may_slip = term.slip_days_spent() < slip_days
+                && sitting.window.slip_days < sitting.assignment.schedule.late.slip_days;
+            Some(LateWarning {
+                words: words.into(),
+                slip_days_on: may_slip.then(|| sitting.id().clone()),
+            })
+        };
+        let counted = running.iter().filter(|_| !term.user.is_staff());
+        Self {
+            refusal: refusal.map(String::from),
+            late: counted.filter_map(warning).collect(),
+        }
+    }
 }
 
 /// What one assignment asks and gives for the problem.
@@ -65,7 +117,7 @@ impl Terms {
             due: window.due(),
             clock: end.map(|end| (Elapsed::between(work.term.now, end), end)),
             points: work.shown_standing(&sitting, task).map(|it| it.points),
-            worth: task.points,
+            worth: task.worth(),
             attempts_left: sitting.usable_attempts(work.attempts(problem)),
         })
     }
@@ -110,6 +162,7 @@ impl StandingBar {
             terms,
             announcements,
             is_outdated: false,
+            submit_terms: SubmitTerms::of(&work, &running, id, app.store.slip_days().await?),
             recent: app
                 .submissions_for(term, filter, RECENT_SUBMISSIONS)
                 .await?,

@@ -4,16 +4,20 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::response::{Html, IntoResponse, Response};
+use rjudge_problem::Verdict;
 use serde::Deserialize;
 
+use super::listing::{CommentForm, Listing, listed_files};
+use super::marks::Marks;
+use super::practice::NextStep;
 use super::result::Panel;
-use super::{MAX_TEXT_CHARS, encoded, page, wording};
+use super::{encoded, page, wording};
 use crate::error::Result;
-use crate::grades::{self, Credit, CreditStatus};
-use crate::jobs::job::{Code, Outcome};
+use crate::grades::{self, Credit, CreditStatus, Work};
+use crate::jobs::job::Outcome;
 use crate::jobs::judging::without_answers;
 use crate::language::say;
-use crate::store::{Comment, Judged, Submission, SubmissionId, TrialId, User};
+use crate::store::{Judged, Submission, SubmissionId, TrialId, User};
 use crate::term::Outside;
 use crate::web::Shared;
 use crate::web::messages::Status;
@@ -26,6 +30,8 @@ const MAX_RESULTS_SHOWN: u32 = 20;
 #[template(path = "credits.html")]
 struct Credits {
     credits: Vec<Credit>,
+    /// This is there if the reader's own submission is accepted.
+    next_step: Option<NextStep>,
 }
 
 impl askama::filters::HtmlSafe for Credits {}
@@ -33,18 +39,18 @@ impl askama::filters::HtmlSafe for Credits {}
 #[derive(Template)]
 #[template(path = "submission.html")]
 struct SubmissionPage<'a> {
-    frame: Frame,
+    frame: &'a Frame,
     user: &'a User,
-    submission: Submission,
+    submission: &'a Submission,
     panel: Panel<'a>,
-    code: &'a Code,
+    listing: Listing<'a>,
+    marks: Vec<Marks<'a>>,
     /// The results, with the newest first.
     results: &'a [Judged],
     shown: usize,
     title: &'a str,
     credits: Credits,
-    comments: Vec<Comment>,
-    may_comment: bool,
+
     /// Whether the problem has changed since the newest result.
     is_outdated: bool,
 }
@@ -96,13 +102,26 @@ pub async fn show(
     };
     let term = app.term_for(&user).await?;
     let credits = grades::credits(&app.store, &term, std::slice::from_ref(&submission)).await?;
+    let language = &visitor.frame.locale.tag;
+    let is_own = submission.user_id == user.id;
+    let mut next_step = None;
+    if is_own && submission.verdict == Some(Verdict::Accepted) {
+        let work = app.work_of(&user).await?;
+        next_step = Some(NextStep::after(
+            &work,
+            &app.bundled_course,
+            &submission.problem_id,
+            language,
+        ));
+    }
     let credits = Credits {
         credits: credits.concat(),
+        next_step,
     };
     if view.panel.is_some() {
         return Ok(Html(format!("{credits}{panel}")).into_response());
     }
-    let comments = if submission.is_withheld {
+    let comments = if submission.hides_comments {
         Vec::new()
     } else {
         app.store.comments(id).await?
@@ -110,19 +129,47 @@ pub async fn show(
     let problem = submission.problem_id.clone();
     let current = term.catalogue.problems.get(&problem);
     let versions = current.zip(results.first());
+    let owner = app
+        .term_for(&app.store.user(submission.user_id).await?)
+        .await?;
+    let work = Work::of(&app.store, owner, &[&problem]).await?;
+    let marks = Marks::on(&work, &submission);
+    if is_own {
+        app.store.note_comments_seen(&comments).await?;
+        for marks in marks.iter().filter(|it| !it.marking.is_seen) {
+            app.store.note_marking_seen(marks.marking).await?;
+        }
+    }
+    let mut form = None;
+    if user.oversees(submission.user_role, &submission.user_section) {
+        form = Some(CommentForm {
+            saved: app.store.saved_comments(&problem).await?,
+            alike: 0,
+            back: String::new(),
+            assignment: String::new(),
+        });
+    }
+    let advice = panel.report.map_or(&[][..], |report| &report.advice);
+    let listing = Listing {
+        frame: &visitor.frame,
+        reader: &user,
+        submission: id,
+        files: listed_files(&code, None, advice, &comments),
+        comments: &comments,
+        form,
+    };
     page(&SubmissionPage {
-        frame: visitor.frame.clone(),
+        frame: &visitor.frame,
+        listing,
+        marks,
         user: &user,
         panel,
-        code: &code,
         results: &results,
         shown,
-        title: term.catalogue.title_of(&problem, &visitor.frame.locale.tag),
+        title: term.catalogue.title_of(&problem, language),
         credits,
-        comments,
-        may_comment: user.oversees(submission.user_role, &submission.user_section),
         is_outdated: versions.is_some_and(|(live, newest)| live.unpacked.version != newest.version),
-        submission,
+        submission: &submission,
     })
 }
 

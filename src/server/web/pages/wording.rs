@@ -189,3 +189,14 @@ pub fn lateness(late: &Lateness) -> Phrase {
 pub fn grade(points: &Option<Points>) -> String {
     points.map_or_else(|| say("ungraded").into(), |points| points.to_string())
 }
+
+/// Cuts a message into pieces, each with whether it stood between backticks.
+pub fn code_spans(message: &str) -> Vec<(&str, bool)> {
+    if message.matches('`').count() % 2 == 1 {
+        return vec![(message, false)];
+    }
+    message
+        .split('`')
+        .zip([false, true].into_iter().cycle())
+        .collect()
+}

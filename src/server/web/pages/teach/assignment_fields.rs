@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use rjudge_course::assignment::FORMAT;
 use rjudge_course::grading::{Extension, Feedback};
 use rjudge_course::times::{Edge, is_length, parse_time};
+use rjudge_problem::ProblemError;
 
 use super::fields::{Fields, number};
 use crate::error::{Error, Result};
@@ -89,6 +90,10 @@ pub fn fields_of(live: &LiveAssignment) -> Fields {
             (late.per_day.0 > 0.0).then(|| late.per_day.0.to_string()),
         ),
         ("max-days", late.max_days.map(|days| days.0.to_string())),
+        (
+            "slip-days",
+            (late.slip_days > 0).then(|| late.slip_days.to_string()),
+        ),
         ("duration", conditions.duration.map(length)),
         ("attempts", conditions.attempts.map(|it| it.to_string())),
         (
@@ -103,6 +108,11 @@ pub fn fields_of(live: &LiveAssignment) -> Fields {
     for task in &assignment.tasks {
         fields.0.push(("problem".into(), task.problem.id().into()));
         fields.0.push(("points".into(), task.points.to_string()));
+        let items = task
+            .rubric
+            .iter()
+            .map(|it| format!("{}: {}\n", it.item, it.points));
+        fields.0.push(("rubric".into(), items.collect()));
     }
     fields
 }
@@ -120,6 +130,64 @@ fn toml_number(what: &str, text: &str) -> Result<Option<toml::Value>> {
 
 fn put(table: &mut toml::Table, key: &str, value: Option<impl Into<toml::Value>>) {
     table.extend(value.map(|value| (key.to_owned(), value.into())));
+}
+
+/// The id, the points and the rubric of each row that names a problem.
+pub fn problem_rows(fields: &Fields) -> Vec<[&str; 3]> {
+    let rubrics = fields.all("rubric").chain(std::iter::repeat(""));
+    let rows = fields.all("problem").zip(fields.all("points")).zip(rubrics);
+    rows.map(|((id, points), rubric)| [id, points, rubric])
+        .filter(|[id, ..]| !id.is_empty())
+        .collect()
+}
+
+/// Reads lines such as "Clear names: 2".
+fn rubric_from(problem: &str, text: &str) -> Result<Vec<toml::Table>> {
+    let item = |line: &str| {
+        let unclear = || {
+            Error::Invalid(format!(
+                "the rubric of {problem} has the line `{line}`; write an item and its points, as in `Clear names: 2`"
+            ))
+        };
+        let (name, points) = line
+            .rsplit_once([':', '：', '=', '\t'])
+            .ok_or_else(unclear)?;
+        let points = toml_number(name.trim(), points)?.ok_or_else(unclear)?;
+        Ok(toml::Table::from_iter([
+            ("item".into(), name.trim().into()),
+            ("points".into(), points),
+        ]))
+    };
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(item)
+        .collect()
+}
+
+/// Says what is wrong with a file that the form has written, by the name of the field.
+pub fn without_the_file(text: &str, error: ProblemError) -> Error {
+    let Some((offset, message)) = error.unquoted() else {
+        return error.into();
+    };
+    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    let field = match line.split('=').next().unwrap_or_default().trim() {
+        "opens" => "Opens",
+        "due" => "Due",
+        "closes" => "Closes",
+        "release" => "Release of the results",
+        "time-zone" => "Time zone",
+        "grace" => "Grace period",
+        "percent-per-day" => "Penalty for each day",
+        "max-days" => "Most late days",
+        "slip-days" => "Slip days",
+        "duration" => "Time for each student",
+        "attempts" => "Attempts at each problem",
+        "points" => "Points",
+        "item" => "Rubric",
+        _ => return Error::Invalid(message.to_owned()),
+    };
+    Error::Invalid(format!("{field}: {message}"))
 }
 
 /// Writes the file, and lists the problems that it names. The loader checks the values.
@@ -190,6 +258,16 @@ pub fn file_from(
         toml_number("the number of late days", fields.get("max-days"))?,
     );
     put(
+        &mut late,
+        "slip-days",
+        toml_number("the number of slip days", fields.get("slip-days"))?,
+    );
+    if !late.is_empty() && !fields.has("due") {
+        return Err(Error::Invalid(
+            "the settings for late work need a due time; fill in Due, or clear them".into(),
+        ));
+    }
+    put(
         &mut table,
         "late",
         Some(late).filter(|late| !late.is_empty()),
@@ -216,15 +294,18 @@ pub fn file_from(
 
     let mut problems = Vec::new();
     let mut ids = BTreeMap::new();
-    let rows = fields.all("problem").zip(fields.all("points"));
-    for (id, points) in rows.filter(|(id, _)| !id.is_empty()) {
+    for [id, points, rubric] in problem_rows(fields) {
         let points = toml_number("points", points)?;
         let points = points
             .ok_or_else(|| Error::Invalid(format!("{id} has no points; say what it is worth")))?;
-        problems.push(toml::Table::from_iter([
-            ("problem".into(), id.into()),
-            ("points".into(), points),
-        ]));
+        let mut problem =
+            toml::Table::from_iter([("problem".into(), id.into()), ("points".into(), points)]);
+        put(
+            &mut problem,
+            "rubric",
+            Some(rubric_from(id, rubric)?).filter(|it| !it.is_empty()),
+        );
+        problems.push(problem);
         ids.insert(id.to_owned(), id.to_owned());
     }
     if problems.is_empty() {

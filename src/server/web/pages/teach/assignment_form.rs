@@ -9,13 +9,15 @@ use axum::{Extension, Form};
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 
-use super::assignment_fields::{TIMES, as_field, count_extensions, fields_of, file_from};
+use super::assignment_fields::{
+    TIMES, as_field, count_extensions, fields_of, file_from, problem_rows, without_the_file,
+};
 use super::fields::Fields;
 use super::previews::{propose, propose_if_needed};
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
 use crate::publish::{Edit, Plan, fresh_id, is_same_title};
-use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem};
+use crate::published::catalogue::{Catalogue, LiveAssignment, LiveProblem, parse_assignment};
 use crate::store::{Origin, StoredAssignment, User};
 use crate::web::pages::{page, refused};
 use crate::web::visitor::{Frame, Visitor};
@@ -29,8 +31,8 @@ const SPARE_ROWS: usize = 4;
 struct FormPage<'a> {
     frame: Frame,
     fields: &'a Fields,
-    /// The id and the points of each row's problem.
-    rows: Vec<(&'a str, &'a str)>,
+    /// The id, the points and the rubric of each row's problem.
+    rows: Vec<[&'a str; 3]>,
     problems: Vec<&'a LiveProblem>,
     zones: Vec<String>,
     complaint: Option<String>,
@@ -48,9 +50,8 @@ fn render(
     fields: &Fields,
     complaint: Option<String>,
 ) -> Result<Response> {
-    let rows = fields.all("problem").zip(fields.all("points"));
-    let mut rows: Vec<(&str, &str)> = rows.filter(|(id, _)| !id.is_empty()).collect();
-    rows.extend([("", "10"); SPARE_ROWS]);
+    let mut rows = problem_rows(fields);
+    rows.extend([["", "10", ""]; SPARE_ROWS]);
     let mut problems: Vec<&LiveProblem> = catalogue.problems.values().collect();
     problems.sort_by_key(|live| {
         (
@@ -132,11 +133,14 @@ fn stored_from(catalogue: &Catalogue, fields: &Fields) -> Result<StoredAssignmen
         ));
     }
     let id = old.map_or_else(|| fresh_id(title, catalogue), |old| old.stored.id.clone());
-    Ok(StoredAssignment {
+    let stored = StoredAssignment {
         problem_ids,
         retired: old.and_then(|old| old.stored.retired),
         ..StoredAssignment::new(id, Origin::Upload, text)
-    })
+    };
+    parse_assignment(&stored, &catalogue.problems)
+        .map_err(|error| without_the_file(&stored.text, error))?;
+    Ok(stored)
 }
 
 async fn publish(app: &App, author: &User, fields: &Fields) -> Result<Redirect> {

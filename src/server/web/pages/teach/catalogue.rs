@@ -10,6 +10,7 @@ use rjudge_base::counted;
 use rjudge_course::grading::Assignment;
 use serde::Deserialize;
 
+use super::fields::Fields;
 use super::previews::propose;
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
@@ -28,6 +29,7 @@ struct CataloguePage<'a> {
     now: Moment,
     notices: Vec<Notice>,
     waiting: usize,
+    slip_days: u32,
     find: &'a str,
     problems: Vec<&'a LiveProblem>,
     /// For each problem, how many results come from another version of it.
@@ -63,14 +65,17 @@ pub async fn show(
     let is_listed = |live: &&LiveProblem| {
         catalogue.is_in_use(live.id()) && is_problem_named(&live.unpacked.problem, &find)
     };
+    let mut problems: Vec<&LiveProblem> = catalogue.problems.values().filter(is_listed).collect();
+    problems.sort_by_key(|live| live.origin == Origin::Bundled);
     page(&CataloguePage {
         frame: visitor.frame,
         catalogue: &catalogue,
         now: Moment::now(),
         notices,
         waiting: waiting as usize,
+        slip_days: app.store.slip_days().await?,
         find: &find,
-        problems: catalogue.problems.values().filter(is_listed).collect(),
+        problems,
         outdated: app.store.outdated_results().await?,
     })
 }
@@ -140,4 +145,17 @@ pub async fn withdraw_problem(
     let plan = Plan::Publish(vec![Edit::RemoveProblem(id)]);
     held.preview(&plan).await?;
     propose(&app, &user, title, plan)
+}
+
+pub async fn set_slip_days(
+    State(app): Shared,
+    Extension(user): Extension<User>,
+    Form(fields): Form<Fields>,
+) -> Result<Redirect> {
+    let days = fields
+        .get("days")
+        .parse()
+        .map_err(|_| Error::Invalid("slip days are a whole number; correct it".into()))?;
+    app.store.set_slip_days(Some(&user), days).await?;
+    Ok(Redirect::to("/teach/catalogue"))
 }

@@ -12,7 +12,7 @@ use super::selection::Selection;
 use crate::error::{Error, Result, blocking};
 use crate::grades::{self, Total};
 use crate::store::User;
-use crate::term::{Sitting, Term};
+use crate::term::Term;
 use crate::web::{App, Shared};
 
 const TERM_FILE: &str = "term.csv";
@@ -27,7 +27,7 @@ async fn term_export(
     selection: &Selection,
     students: &[User],
 ) -> Result<Response> {
-    let sittings: Vec<_> = term.sittings().filter(Sitting::has_opened).collect();
+    let sittings = term.graded_sittings();
     drop(app.publisher.hold().await?);
     let totals = grades::ledger::totals(&app.store, students, &sittings).await?;
     let is_pending = totals

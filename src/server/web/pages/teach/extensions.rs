@@ -163,15 +163,8 @@ fn read_grant(live: &LiveAssignment, students: Vec<User>, fields: &Fields) -> Re
     let Some(assignment) = &live.assignment else {
         return invalid("the assignment cannot be read; publish it again");
     };
-    let mut grant = Grant {
-        assignment: live.stored.id.clone(),
-        students,
-        extension: None,
-        extension_length: None,
-        extra_time: SignedDuration::ZERO,
-        extra_attempts: 0,
-        reason: prose("a reason", fields.get("reason"))?,
-    };
+    let mut grant = Grant::of_nothing(&live.stored.id, students);
+    grant.reason = prose("a reason", fields.get("reason"))?;
     if fields.has("remove") {
         return Ok(grant);
     }
@@ -222,7 +215,7 @@ pub async fn grant(app: &App, author: &User, id: &str, fields: &Fields) -> Resul
         fields,
     )?;
     let who = match &grant.students[..] {
-        [only] => only.name.clone(),
+        [only] => only.label(),
         many => counted(many.len(), "student"),
     };
     if grant.gives_nothing() {

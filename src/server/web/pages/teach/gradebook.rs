@@ -8,7 +8,8 @@ use axum::Extension;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use rjudge_course::exports::EXPORTS;
-use rjudge_course::grading::Points;
+use rjudge_course::grading::{Points, folded};
+use serde::Deserialize;
 
 use super::paging::Paging;
 use super::selection::Selection;
@@ -16,7 +17,7 @@ use crate::error::Result;
 use crate::grades::{self, Standing, Total, Work};
 use crate::published::catalogue::LiveAssignment;
 use crate::store::{GradeState, User};
-use crate::term::{Sitting, Term};
+use crate::term::{Term, Window};
 use crate::web::pages::{count_of, encoded, page};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
@@ -27,6 +28,7 @@ struct GradebookPage<'a> {
     frame: Frame,
     term: &'a Term,
     selection: &'a Selection,
+    order: Order,
     /// This is `None` for the whole term.
     chosen: Option<&'a LiveAssignment>,
     sections: Vec<String>,
@@ -39,6 +41,56 @@ struct GradebookPage<'a> {
     outdated: Vec<(&'a str, u32)>,
     /// The assignments with an extension that fits no account, and the name in each.
     unmatched: Vec<(&'a LiveAssignment, &'a str)>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Order {
+    /// The column to sort by. The names are 0, and the totals 1.
+    sort: Option<usize>,
+    #[serde(default)]
+    down: bool,
+}
+
+impl Order {
+    /// Equal rows stay in the order of their accounts.
+    fn arrange(self, rows: &mut [Row]) {
+        let points = |row: &Row, column: usize| match column.checked_sub(2) {
+            None => Some(row.total.points),
+            Some(position) => Some(row.cells.get(position)?.as_ref()?.total.points),
+        };
+        rows.sort_by(|one, other| {
+            let order = match self.sort {
+                None | Some(0) => {
+                    folded(one.student.known_as()).cmp(&folded(other.student.known_as()))
+                }
+                Some(column) => points(one, column).cmp(&points(other, column)),
+            };
+            if self.down { order.reverse() } else { order }
+        });
+    }
+
+    fn query(self) -> String {
+        self.sort
+            .map(|column| format!("&sort={column}&down={}", self.down))
+            .unwrap_or_default()
+    }
+
+    /// The order after a click on a column's heading.
+    fn by(self, column: usize) -> Self {
+        Self {
+            sort: Some(column),
+            down: self.sort == Some(column) && !self.down,
+        }
+    }
+
+    /// What a screen reader is told of a column.
+    fn of(self, column: usize) -> &'static str {
+        match (self.sort == Some(column), self.down) {
+            (false, _) => "none",
+            (true, false) => "ascending",
+            (true, true) => "descending",
+        }
+    }
 }
 
 struct Column<'a> {
@@ -92,21 +144,37 @@ fn sheet_address(student: &User, assignment: &str) -> String {
     )
 }
 
+fn remarks_on_time(window: &Window) -> Vec<String> {
+    let is_extended = window.has_extension() || !window.extra_time.is_zero();
+    let slipped = (window.slip_days > 0).then(|| count_of(&window.slip_days, "slip day"));
+    is_extended
+        .then(|| "extended".to_owned())
+        .into_iter()
+        .chain(slipped)
+        .collect()
+}
+
 async fn term_table<'a>(
     app: &App,
     term: &'a Term,
     students: &'a [User],
 ) -> Result<(Vec<Column<'a>>, Vec<Row<'a>>)> {
-    let sittings: Vec<_> = term.sittings().filter(Sitting::has_opened).collect();
+    let sittings = term.graded_sittings();
+    let terms = Term::of_each(&app.store, &term.catalogue, students).await?;
     drop(app.publisher.hold().await?);
     let totals = grades::ledger::totals(&app.store, students, &sittings).await?;
-    let row = |(student, totals): (&'a User, Vec<Option<Total>>)| {
+    let row = |((student, totals), own): ((&'a User, Vec<Option<Total>>), &Term)| {
         let cells = totals.into_iter().zip(&sittings).map(|(total, sitting)| {
             total.map(|total| Cell {
                 total,
                 address: sheet_address(student, sitting.id()),
                 is_full: total.grade() >= Some(sitting.assignment.points()),
-                remarks: Vec::new(),
+                remarks: own
+                    .sitting(sitting.live)
+                    .into_iter()
+                    .flat_map(|it| remarks_on_time(&it.window))
+                    .chain(total.is_late.then(|| "late".to_owned()))
+                    .collect(),
             })
         });
         Row::new(student, cells.collect())
@@ -118,7 +186,7 @@ async fn term_table<'a>(
     });
     Ok((
         columns.collect(),
-        students.iter().zip(totals).map(row).collect(),
+        students.iter().zip(totals).zip(&terms).map(row).collect(),
     ))
 }
 
@@ -130,6 +198,9 @@ fn problem_cell(work: &Work, live: &LiveAssignment, standing: &Standing) -> Opti
         standing.late.map(|late| late.to_string()),
         standing.adjustment.map(|_| "adjusted".to_owned()),
         is_outdated.then(|| "older version".to_owned()),
+        standing
+            .has_changed_since_marking()
+            .then(|| "handed in after marking".to_owned()),
         standing.obstacle().map(|why| format!("review: {why}")),
     ];
     (!standing.is_empty()).then(|| Cell {
@@ -139,7 +210,13 @@ fn problem_cell(work: &Work, live: &LiveAssignment, standing: &Standing) -> Opti
             None => sheet_address(&work.term.user, &live.stored.id),
         },
         is_full: standing.is_solved() && standing.state == GradeState::Final,
-        remarks: remarks.into_iter().flatten().collect(),
+        remarks: work
+            .term
+            .sitting(live)
+            .into_iter()
+            .flat_map(|it| remarks_on_time(&it.window))
+            .chain(remarks.into_iter().flatten())
+            .collect(),
     })
 }
 
@@ -167,7 +244,7 @@ async fn assignment_table<'a>(
         .flat_map(|it| &it.tasks)
         .map(|task| Column {
             title: task.title(),
-            points: task.points,
+            points: task.worth(),
             address: None,
         });
     Ok((
@@ -213,21 +290,26 @@ pub async fn show(
     Extension(user): Extension<User>,
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
+    Query(order): Query<Order>,
 ) -> Result<Response> {
     let term = app.term_for(&user).await?;
     let opens_on_term = selection.is_term() && term.sittings().next().is_some();
     let chosen: Option<Arc<LiveAssignment>> = (!opens_on_term)
         .then(|| selection.assignment(&term))
         .transpose()?;
-    let mut students = app
-        .store
-        .users(&selection.students(&user), paging.rows())
-        .await?;
-    let neighbours = paging.neighbours(&mut students);
-    let (columns, rows) = match &chosen {
+    // Any order but that of the accounts needs the whole class first.
+    let rows = paging.rows().filter(|_| order.sort.is_none());
+    let students = app.store.users(&selection.students(&user), rows).await?;
+    let (columns, mut rows) = match &chosen {
         Some(live) => assignment_table(&app, &term, live, &students).await?,
         None => term_table(&app, &term, &students).await?,
     };
+    if order.sort.is_some() {
+        order.arrange(&mut rows);
+        let skipped = paging.rows().map_or(0, |range| range.start as usize);
+        rows.drain(..skipped.min(rows.len()));
+    }
+    let neighbours = paging.neighbours(&mut rows);
     let shown: Vec<&LiveAssignment> = match &chosen {
         Some(live) => vec![live],
         None => term.sittings().map(|sitting| sitting.live).collect(),
@@ -244,6 +326,7 @@ pub async fn show(
         frame: visitor.frame,
         term: &term,
         selection: &selection,
+        order,
         chosen: chosen.as_deref(),
         sections: match user.sections_in_reach() {
             Some(own) => own,

@@ -6,7 +6,7 @@ use axum::response::{Redirect, Response};
 use axum::{Extension, Form};
 use serde::Deserialize;
 
-use super::marking::overseen;
+use super::student::overseen;
 use crate::common::moment::Moment;
 use crate::error::{Error, Result};
 use crate::jobs::job::Code;
@@ -120,7 +120,7 @@ pub async fn count(
                 spent_on: &[],
             };
             let action = Action::CountedDraft {
-                student: student.name.clone(),
+                student: student.label(),
                 assignment: wanted.assignment.clone(),
                 problem: wanted.problem.clone(),
                 saved: draft.saved,

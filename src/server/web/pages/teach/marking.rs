@@ -1,285 +1,304 @@
-//! What staff do to one student's work: adjust its points, and comment on it.
+//! The screen on which one student's work on one problem is marked.
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
-use rjudge_course::grading::{Adjustment, Points, Task, read_number};
+use rjudge_course::grading::{ItemMark, Points, RubricItem, Task};
+use rjudge_engine::exercise::kinds;
 use serde::Deserialize;
 
-use super::fields::{Fields, number, prose};
+use super::fields::{Fields, number};
+use super::marking_queue::{Place, Progress, Queue, alias};
 use crate::error::{Error, Result};
-use crate::grades::{Standing, Total, Work};
-use crate::store::{CommentId, Submission, SubmissionId, User, UserId};
-use crate::term::{Sitting, Term};
-use crate::web::pages::{MAX_TEXT_CHARS, complaint, encoded, page, refused_with};
+use crate::store::{NewMarking, User, UserId};
+use crate::term::Sitting;
+use crate::web::pages::listing::{CommentForm, Listing, listed_files};
+use crate::web::pages::result::Panel;
+use crate::web::pages::{complaint, encoded, page};
 use crate::web::visitor::{Frame, Visitor};
 use crate::web::{App, Shared};
 
-/// An adjustment may give up to this many times a problem's points, or 100 if that is more.
-const MAX_BONUS_FACTOR: f64 = 10.0;
+pub const MARKING: &str = "/teach/marking";
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct View {
+    /// Without it, the next student is meant.
+    student: Option<UserId>,
+    after: Option<UserId>,
+    #[serde(default)]
+    anonymous: bool,
+}
 
 #[derive(Template)]
-#[template(path = "teach/student.html")]
-struct StudentPage<'a> {
+#[template(path = "teach/marking.html")]
+struct MarkingPage<'a> {
+    frame: &'a Frame,
+    sitting: Sitting<'a>,
+    task: &'a Task,
+    place: Place<'a>,
+    /// The student's name, or what stands for it.
+    who: String,
+    view: View,
+    progress: Progress,
+    /// Another marker who has this work open.
+    colleague: Option<String>,
+    may_mark: bool,
+    panel: Panel<'a>,
+    listing: Listing<'a>,
+    /// The form that was refused, and why.
+    refused: Option<(&'a Fields, String)>,
+}
+
+#[derive(Template)]
+#[template(path = "teach/marking_done.html")]
+struct DonePage<'a> {
     frame: Frame,
-    reader: &'a User,
-    work: &'a Work,
-    sittings: Vec<Sitting<'a>>,
-    /// Whether only one assignment is shown.
-    is_narrowed: bool,
-    /// The form that was refused, so that nothing typed is lost.
-    refused: &'a Fields,
-    complaint: Option<String>,
+    task: &'a Task,
+    progress: Progress,
+    /// Where the queue starts again.
+    start: String,
 }
 
-#[derive(Deserialize)]
-pub struct Choice {
-    #[serde(default)]
-    assignment: String,
-}
+impl View {
+    fn address(self, sitting: &Sitting, task: &Task) -> String {
+        let (assignment, problem) = (encoded(sitting.id()), encoded(task.problem.id()));
+        let mut address = format!(
+            "{MARKING}/{assignment}/{problem}?anonymous={}",
+            self.anonymous
+        );
+        address.extend(self.student.map(|id| format!("&student={id}")));
+        address.extend(self.after.map(|id| format!("&after={id}")));
+        address
+    }
 
-#[derive(Deserialize)]
-pub struct Removal {
-    comment: CommentId,
-}
-
-impl StudentPage<'_> {
-    /// A form starts empty, so that a number from an earlier adjustment never joins a new one.
-    fn typed(&self, sitting: &Sitting, task: &Task, field: &str) -> &str {
-        let is_refused = self.refused.get("assignment") == &**sitting.id()
-            && self.refused.get("problem") == task.problem.id();
-        if is_refused {
-            self.refused.get(field)
-        } else {
-            ""
+    fn next(self) -> Self {
+        Self {
+            student: None,
+            after: self.student,
+            ..self
         }
     }
 
-    /// Whether the number that was typed is refused until the marker says that they mean it.
-    fn asks_if_sure(&self, sitting: &Sitting, task: &Task) -> bool {
-        let typed = ["points", "change"].map(|field| read_number(self.typed(sitting, task, field)));
-        typed
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|number| exceeds(task, number))
+    fn with_names_switched(self) -> Self {
+        Self {
+            anonymous: !self.anonymous,
+            ..self
+        }
     }
 }
 
-fn exceeds(task: &Task, number: Points) -> bool {
-    f64::from(number).abs() > f64::from(task.points)
+/// Tells one state of a student's marks and work from the next, so that a form replaces only what it
+/// has shown.
+fn version_of(place: &Place, task: &Task) -> String {
+    let change = place.standing.marking.map(|it| it.change_id);
+    let state = format!("{} {change:?} {:?}", place.submission, task.rubric);
+    blake3::hash(state.as_bytes()).to_hex()[..16].to_owned()
 }
 
-/// Tells one adjustment from the next, so that a form does not replace one that it never showed.
-fn version_of(standing: &Standing) -> String {
-    standing
-        .adjustment
-        .map(|it| it.created.to_string())
-        .unwrap_or_default()
+impl MarkingPage<'_> {
+    fn stored(&self, item: &RubricItem) -> String {
+        let points = item.points_among(self.place.standing.item_marks());
+        points.map(|it| it.to_string()).unwrap_or_default()
+    }
+
+    fn value(&self, item: &RubricItem) -> String {
+        let typed = self
+            .refused
+            .as_ref()
+            .map(|(fields, _)| fields.get(&field_of(item)).to_owned());
+        typed.unwrap_or_else(|| self.stored(item))
+    }
 }
 
-/// Someone outside the reader's sections gives the same error as nobody.
-pub(super) async fn overseen(app: &App, reader: &User, id: UserId) -> Result<User> {
-    let found = app.store.users_with_ids(&[id]).await?.pop();
-    let found = found.filter(|user| !user.is_staff() && reader.oversees(user.role, &user.section));
-    found.ok_or_else(|| Error::NotFound(format!("you have no student {id}")))
+fn field_of(item: &RubricItem) -> String {
+    format!("item:{}", item.item)
 }
 
 async fn render(
     app: &App,
-    frame: Frame,
-    reader: &Term,
-    id: UserId,
-    only: &str,
-    refused: &Fields,
-    complaint: Option<String>,
+    frame: &Frame,
+    marker: &User,
+    queue: &Queue<'_>,
+    place: Place<'_>,
+    view: View,
+    refused: Option<(&Fields, String)>,
 ) -> Result<Response> {
-    let work = app.work_of(&overseen(app, &reader.user, id).await?).await?;
-    let known = reader
-        .sittings()
-        .filter(|it| it.has_opened() && (only.is_empty() || **it.id() == *only));
-    page(&StudentPage {
+    let (sitting, task, id) = (queue.sitting, queue.task, place.submission);
+    let submission = app.submission_for(marker, id).await?;
+    let (status, progress) = app.progress_of(&submission).await?;
+    let judged = app
+        .results_of(&submission, marker.audience(), 1)
+        .await?
+        .pop();
+    let report = judged.as_ref().map(|it| &it.report);
+    let code = app.store.code(id).await?;
+    let comments = app.store.comments(id).await?;
+    let advice = report.map_or(&[][..], |report| &report.advice);
+    let mut files = listed_files(
+        &code,
+        Some(&kinds::starting_source(&task.problem)),
+        advice,
+        &comments,
+    );
+    let mut who = place.student.label();
+    if view.anonymous {
+        who = format!("Student {}", alias(place.student.id, task.problem.id()));
+        // Students often name a file after themselves.
+        "solution".clone_into(&mut files[0].title);
+    }
+    let form = CommentForm {
+        saved: app.store.saved_comments(task.problem.id()).await?,
+        alike: queue.failed_like(app, id).await?.len(),
+        back: view.address(&sitting, task),
+        assignment: sitting.id().to_string(),
+    };
+    page(&MarkingPage {
         frame,
-        reader: &reader.user,
-        work: &work,
-        sittings: known.filter_map(|it| work.term.sitting(it.live)).collect(),
-        is_narrowed: !only.is_empty(),
+        sitting,
+        task,
+        place,
+        who,
+        view,
+        progress: queue.progress(),
+        colleague: app.claims.take(marker, id),
+        may_mark: may_mark(marker, &place),
+        panel: Panel {
+            status,
+            progress,
+            report,
+            attempt: None,
+        },
+        listing: Listing {
+            frame,
+            reader: marker,
+            submission: id,
+            files,
+            comments: &comments,
+            form: Some(form),
+        },
         refused,
-        complaint,
     })
+}
+
+/// An instructor has the last word on the work that they marked.
+fn may_mark(marker: &User, place: &Place) -> bool {
+    let is_instructors = place.standing.marking.is_some_and(|it| it.is_by_instructor);
+    marker.is_instructor() || !is_instructors || !place.is_marked
 }
 
 pub async fn show(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Extension(user): Extension<User>,
-    Path(id): Path<UserId>,
-    Query(choice): Query<Choice>,
+    Path((assignment, problem)): Path<(String, String)>,
+    Query(view): Query<View>,
 ) -> Result<Response> {
-    let reader = app.term_for(&user).await?;
-    render(
-        &app,
-        visitor.frame,
-        &reader,
-        id,
-        &choice.assignment,
-        &Fields::default(),
-        None,
-    )
-    .await
-}
-
-fn adjustment(task: &Task, fields: &Fields) -> Result<Option<Adjustment>> {
-    if fields.has("remove") {
-        return Ok(None);
+    let marker = app.term_for(&user).await?;
+    let queue = Queue::load(&app, &marker, &assignment, &problem, view.anonymous).await?;
+    if let Some(student) = view.student {
+        return render(
+            &app,
+            &visitor.frame,
+            &user,
+            &queue,
+            queue.find(student)?,
+            view,
+            None,
+        )
+        .await;
     }
-    let points = number("the new points", fields.get("points"))?;
-    let change = number("the points to add", fields.get("change"))?;
-    let most = (f64::from(task.points) * MAX_BONUS_FACTOR).max(100.0);
-    let comment = prose("a reason", fields.get("reason"))?;
-    let mistake = match (points, change) {
-        (None, None) => "give the new points, or the points to add or take off".to_owned(),
-        (Some(_), Some(_)) => {
-            "either set the points or add to them; clear one of the two".to_owned()
-        }
-        (Some(number), _) | (_, Some(number)) => {
-            if points.is_some_and(|it| it < Points::ZERO) || f64::from(number).abs() > most {
-                format!("points are from 0 to {most}; correct the number")
-            } else if exceeds(task, number) && !fields.has("sure") {
-                format!(
-                    "{number} is more than the problem's {} points; correct it, or tick the box to say that you mean it",
-                    task.points
-                )
-            } else if comment.is_empty() {
-                "give a reason, which the student will read".to_owned()
-            } else {
-                return Ok(Some(Adjustment {
-                    points,
-                    change,
-                    comment,
-                }));
-            }
-        }
+    let unmarked = queue.unmarked_after(view.after);
+    let free = app
+        .claims
+        .take_first(&user, unmarked.iter().map(|it| it.submission));
+    let next = View {
+        student: free.map(|at| unmarked[at].student.id),
+        after: None,
+        ..view
     };
-    Err(Error::Invalid(mistake))
+    let address = next.address(&queue.sitting, queue.task);
+    match next.student {
+        Some(_) => Ok(Redirect::to(&address).into_response()),
+        None => page(&DonePage {
+            frame: visitor.frame,
+            task: queue.task,
+            progress: queue.progress(),
+            start: address,
+        }),
+    }
 }
 
-async fn store_adjustment(app: &App, reader: &Term, id: UserId, fields: &Fields) -> Result<()> {
-    let student = overseen(app, &reader.user, id).await?;
-    let live = reader.find_sitting(fields.get("assignment"))?.live;
-    let problem = fields.get("problem");
-    let _held = app.publisher.hold().await?;
-    let work = Work::of(&app.store, app.term_for(&student).await?, &[problem]).await?;
-    let found = work
-        .term
-        .sitting(live)
-        .and_then(|sitting| Some((sitting, sitting.task(problem)?)));
-    let (sitting, task) =
-        found.ok_or(Error::NotFound("the assignment has no such problem".into()))?;
-    let new = adjustment(task, fields)?;
-    let standing = work.standing(&sitting, task);
-    if standing.is_adjusted_by_instructor() && !reader.user.is_instructor() {
-        return Err(Error::Forbidden(
-            "an instructor adjusted these points, so only an instructor can change them".into(),
-        ));
+/// An empty field leaves its item unmarked.
+fn read_marks(task: &Task, fields: &Fields) -> Result<Vec<ItemMark>> {
+    let mut marks = Vec::new();
+    for item in &task.rubric {
+        let Some(points) = number(&item.item, fields.get(&field_of(item)))? else {
+            continue;
+        };
+        if !(Points::ZERO..=item.points).contains(&points) {
+            return Err(Error::Invalid(format!(
+                "{} takes from 0 to {} points; correct the number",
+                item.item, item.points
+            )));
+        }
+        marks.push(ItemMark {
+            item: item.item.clone(),
+            points,
+            comment: String::new(),
+        });
     }
-    if let Some(old) = standing.adjustment
-        && Some(&old.adjustment) != new.as_ref()
-        && version_of(&standing) != fields.get("version")
-    {
-        return Err(Error::Invalid(format!(
-            "{} has adjusted these points meanwhile; read their reason below, and save again to replace it",
-            old.author
-        )));
-    }
-    app.store
-        .adjust(&reader.user, &student, sitting.id(), problem, new)
-        .await
+    Ok(marks)
 }
 
-pub async fn adjust(
+pub async fn save(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Extension(user): Extension<User>,
-    Path(id): Path<UserId>,
+    Path((assignment, problem)): Path<(String, String)>,
+    Query(view): Query<View>,
     Form(fields): Form<Fields>,
 ) -> Result<Response> {
-    let reader = app.term_for(&user).await?;
-    let assignment = fields.get("assignment");
-    let Err(error) = store_adjustment(&app, &reader, id, &fields).await else {
-        let here = format!("/teach/students/{id}?assignment={}", encoded(assignment));
-        return Ok(Redirect::to(&here).into_response());
+    let held = app.publisher.hold().await?;
+    let marker = app.term_for(&user).await?;
+    let queue = Queue::load(&app, &marker, &assignment, &problem, view.anonymous).await?;
+    let student = view.student.ok_or(Error::Invalid(
+        "the form names no student; reload the page".into(),
+    ))?;
+    let place = queue.find(student)?;
+    if !may_mark(&user, &place) {
+        return Err(Error::Forbidden(
+            "an instructor marked this work, so only an instructor can change its marks".into(),
+        ));
+    }
+    let (status, why) = match read_marks(queue.task, &fields) {
+        _ if fields.get("version") != version_of(&place, queue.task) => (
+            StatusCode::CONFLICT,
+            "Nothing was saved, because the marks, the rubric or the submission have changed meanwhile. \
+             Your numbers are still in the form. Look again, and save to use them.".to_owned(),
+        ),
+        Err(error) => (StatusCode::BAD_REQUEST, complaint(&error)),
+        Ok(items) => {
+            let standing = place.standing;
+            let is_same = standing.item_marks() == items && !standing.has_changed_since_marking();
+            if !is_same || (standing.marking.is_none() && queue.task.rubric.is_empty()) {
+                let marking = NewMarking { student: place.student, assignment: queue.sitting.id(), problem: &problem, submission: place.submission, items };
+                app.store.mark(&user, marking).await?;
+            }
+            let next = if fields.has("stay") { view } else { view.next() };
+            return Ok(Redirect::to(&next.address(&queue.sitting, queue.task)).into_response());
+        }
     };
-    let why = Some(complaint(&error));
-    let again = render(&app, visitor.frame, &reader, id, assignment, &fields, why).await;
-    refused_with(error, again)
-}
-
-async fn overseen_submission(app: &App, reader: &User, id: SubmissionId) -> Result<Submission> {
-    let submission = app.submission_for(reader, id).await?;
-    if !reader.oversees(submission.user_role, &submission.user_section) {
-        return Err(Error::Forbidden(
-            "you can comment only on the work of your students".into(),
-        ));
-    }
-    Ok(submission)
-}
-
-pub async fn comment(
-    State(app): Shared,
-    Extension(user): Extension<User>,
-    Path(id): Path<SubmissionId>,
-    Form(fields): Form<Fields>,
-) -> Result<Redirect> {
-    let submission = overseen_submission(&app, &user, id).await?;
-    let text = prose("a comment", fields.get("text"))?;
-    if text.is_empty() {
-        return Err(Error::Invalid(
-            "the comment is empty; go back and write one".into(),
-        ));
-    }
-    let code = app.store.code(id).await?;
-    let file = Some(fields.get("file"))
-        .filter(|file| !file.is_empty())
-        .unwrap_or(&code.file_name);
-    let mut place = None;
-    if fields.has("line") {
-        let line = fields
-            .get("line")
-            .parse()
-            .ok()
-            .filter(|line| code.line(file, *line).is_some());
-        let missing = || {
-            Error::Invalid(format!(
-                "{file} has no line {}; go back and correct the number",
-                fields.get("line")
-            ))
-        };
-        place = Some((file, line.ok_or_else(missing)?));
-    }
-    app.store
-        .add_comment(&user, &submission, place, &text)
-        .await?;
-    Ok(Redirect::to(&format!("/submissions/{id}#comments")))
-}
-
-pub async fn remove_comment(
-    State(app): Shared,
-    Extension(user): Extension<User>,
-    Path(id): Path<SubmissionId>,
-    Form(removal): Form<Removal>,
-) -> Result<Redirect> {
-    overseen_submission(&app, &user, id).await?;
-    let comments = app.store.comments(id).await?;
-    let is_anothers = comments
-        .iter()
-        .any(|it| it.id == removal.comment && it.author_id != Some(user.id));
-    if is_anothers && !user.is_instructor() {
-        return Err(Error::Forbidden(
-            "only its author or an instructor can remove a comment".into(),
-        ));
-    }
-    app.store.remove_comment(&user, id, removal.comment).await?;
-    Ok(Redirect::to(&format!("/submissions/{id}#comments")))
+    drop(held);
+    let again = render(
+        &app,
+        &visitor.frame,
+        &user,
+        &queue,
+        place,
+        view,
+        Some((&fields, why)),
+    );
+    Ok((status, again.await?).into_response())
 }

@@ -5,10 +5,11 @@ use axum::extract::{Multipart, Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use tokio::sync::OwnedMutexGuard;
 
 use super::changes;
 use super::fields::{Fields, Upload};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::publish::{Edit, LockedCatalogue, Notice, Plan, Preview};
 use crate::store::{Amends, Consequence, ConsequenceKind, Effect, Quantity, Rejudge, User};
 use crate::web::pages::page;
@@ -91,7 +92,13 @@ async fn carry_out(
 ) -> Result<String> {
     let logged = held.carry_out(plan, preview, Some(author)).await?;
     app.queue.wake();
-    Ok(logged.map_or("/teach/catalogue".to_owned(), changes::address))
+    Ok(match plan {
+        // An assistant may not read the log.
+        Plan::Grant(grant) if !author.is_instructor() => {
+            format!("/teach/students/{}", grant.students[0].id)
+        }
+        _ => logged.map_or("/teach/catalogue".to_owned(), changes::address),
+    })
 }
 
 fn lead_to_preview(
@@ -179,13 +186,23 @@ async fn render(
     })
 }
 
+/// An assistant comes here only for a slip day that they return.
+async fn open(app: &App, user: &User, id: &ProposalId) -> Result<OwnedMutexGuard<PlannedChange>> {
+    match app.proposals.changes.open(user.id, id).await {
+        Err(Error::NotFound(_)) if !user.is_instructor() => Err(Error::Forbidden(
+            "this preview is not yours, or has expired; start again".into(),
+        )),
+        found => found,
+    }
+}
+
 pub async fn preview(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Extension(user): Extension<User>,
     Path(id): Path<ProposalId>,
 ) -> Result<Response> {
-    let change = app.proposals.changes.open(user.id, &id).await?;
+    let change = open(&app, &user, &id).await?;
     if let Some(outcome) = &change.outcome {
         return Ok(Redirect::to(outcome).into_response());
     }
@@ -199,7 +216,7 @@ pub async fn confirm(
     Path(id): Path<ProposalId>,
     Form(choices): Form<Fields>,
 ) -> Result<Response> {
-    let mut change = app.proposals.changes.open(user.id, &id).await?;
+    let mut change = open(&app, &user, &id).await?;
     if let Some(outcome) = &change.outcome {
         return Ok(Redirect::to(outcome).into_response());
     }

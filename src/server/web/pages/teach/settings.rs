@@ -14,7 +14,7 @@ use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::publish::{Edit, Plan, settings};
 use crate::published::catalogue::LiveAssignment;
-use crate::store::{Allowance, Origin, User};
+use crate::store::{Allowance, Origin, Setting, User};
 use crate::term::{Term, Window};
 use crate::web::pages::{complaint, encoded, page, refused_with};
 use crate::web::visitor::{Frame, Visitor};
@@ -26,7 +26,7 @@ struct SettingsPage<'a> {
     frame: Frame,
     live: &'a LiveAssignment,
     now: Moment,
-    settings: Vec<(String, String)>,
+    settings: Vec<Setting>,
     /// The extensions in the file, with the accounts that each one fits.
     listed: Vec<Holders<'a>>,
     /// The extensions that were given on the site.
@@ -34,6 +34,9 @@ struct SettingsPage<'a> {
     /// The closing time with what outages have added, if they have added anything.
     made_up_closing: Option<Moment>,
     sections: Vec<String>,
+    /// Those who have spent slip days, and how many.
+    slipped: Vec<(&'a User, u32)>,
+    slip_days: u32,
     started: usize,
     fields: &'a Fields,
     complaint: Option<String>,
@@ -48,6 +51,8 @@ enum Step {
     Withdraw,
     /// Removes an extension from the assignment's file.
     TakeBack,
+    ShowMarks,
+    HideMarks,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +80,11 @@ async fn render(
         .clone()
         .filter(|(_, it)| it.started.is_some())
         .count();
+    let slipped = windows
+        .clone()
+        .map(|(term, it)| (&term.user, it.slip_days))
+        .filter(|(_, days)| *days > 0)
+        .collect();
     let granted =
         windows.map(|(term, window)| (&term.user, term.allowance(&live.stored.id), window));
     let class = app.store.class_list().await?;
@@ -100,6 +110,8 @@ async fn render(
             .collect(),
         granted: granted.filter(|(_, it, _)| it.allows_something()).collect(),
         made_up_closing,
+        slipped,
+        slip_days: app.store.slip_days().await?,
         sections: app.store.sections().await?,
         started,
         fields,
@@ -147,6 +159,8 @@ pub async fn propose(
             "Bring back"
         }
         Step::Withdraw => "Withdraw",
+        Step::ShowMarks => "Publish the marks of",
+        Step::HideMarks => "Hide the marks of",
         Step::TakeBack => {
             stored.text = assignment_fields::without_extension(live, &request.student);
             "Take back an extension on"
@@ -154,6 +168,14 @@ pub async fn propose(
     };
     let edit = match request.step {
         Step::Withdraw => Edit::RemoveAssignment(stored.id),
+        Step::ShowMarks => Edit::ShowMarks {
+            id: stored.id,
+            are_shown: true,
+        },
+        Step::HideMarks => Edit::ShowMarks {
+            id: stored.id,
+            are_shown: false,
+        },
         _ => Edit::PutAssignment(stored),
     };
     previews::propose(
