@@ -304,19 +304,20 @@ impl Class {
             Target::None,
             "all problems",
         );
-        let report = time(|| {
-            _ = self
-                .teacher
-                .get("/teach/gradebook/report.html?assignment=week")
-                .is(200)
-        });
-        row(
-            &format!("class report of {LARGE_CLASS} students"),
-            report.as_secs_f64(),
-            "s",
-            Target::None,
-            "one problem",
-        );
+        for (assignment, detail) in [
+            ("week", "one problem"),
+            ("", "the first page of all problems"),
+        ] {
+            let address = format!("/teach/gradebook/report.html?assignment={assignment}");
+            let report = time(|| _ = self.teacher.get(&address).is(200));
+            row(
+                &format!("class report of {LARGE_CLASS} students"),
+                report.as_secs_f64(),
+                "s",
+                Target::None,
+                detail,
+            );
+        }
     }
 }
 

@@ -212,7 +212,16 @@ fn a_backup_of_a_busy_server_is_a_whole_server() {
     let elsewhere = Workspace::new();
     batch.wait_for_the_middle();
     let backup = elsewhere.path("backup.db").display().to_string();
+    let [killed, running] = ["rjudge-unfinished-a", "rjudge-unfinished-b"].map(|folder| {
+        elsewhere
+            .write(&format!("{folder}/copy"), "half")
+            .path(folder)
+    });
+    let lock = std::fs::File::open(&running).unwrap();
+    lock.lock().unwrap();
     site.admin(&["backup", &backup]).exits(0);
+    assert!(!killed.exists() && running.exists());
+    assert_eq!(std::fs::read_dir(elsewhere.path("")).unwrap().count(), 2);
     site.admin(&["backup", &backup])
         .exits(2)
         .says("exists already");

@@ -111,7 +111,7 @@ fn a_broken_rule_is_shown_and_earns_nothing() {
     student
         .get(&format!("/submissions/{id}"))
         .shows("verdict rule-violation")
-        .shows("solution.rs:1</button> `while` is forbidden");
+        .shows("solution.rs:1</button> <code>while</code> is forbidden");
     site.instructor()
         .get("/teach/gradebook/report.html?assignment=week")
         .is(200)

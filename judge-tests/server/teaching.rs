@@ -121,7 +121,7 @@ fn an_upload_is_verified_and_stays_in_its_folder() {
     teacher.refusal("a.pdf", b"").shows(".toml file");
     teacher
         .refusal("week.toml", assignment("nowhere", "").as_bytes())
-        .shows("no published problem `nowhere`");
+        .shows("no published problem <code>nowhere</code>");
     let ids = student
         .get("/api/v1/problems")
         .json()

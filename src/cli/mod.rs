@@ -33,6 +33,7 @@ mod watch_assignment;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 use common::{Common, Failed, Format, Status};
 
@@ -112,9 +113,26 @@ impl Command {
     }
 }
 
+/// Each job and each connection takes file descriptors, and macOS starts a process with only 256.
+fn raise_descriptor_limit() {
+    /// macOS refuses a higher limit, although it reports no maximum.
+    const WANTED: u64 = if cfg!(target_os = "macos") {
+        10_240
+    } else {
+        1 << 16
+    };
+
+    let mut descriptors = getrlimit(Resource::Nofile);
+    let wanted = descriptors.maximum.unwrap_or(u64::MAX).min(WANTED);
+    descriptors.current = descriptors.current.map(|current| current.max(wanted));
+    // Most work fits in the old limit, and the rest reports what it lacks.
+    let _ = setrlimit(Resource::Nofile, descriptors);
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
+    raise_descriptor_limit();
     let work = async {
         let interrupted = signals::interruption()?;
         // Dropping the command ends its processes and removes its folders.

@@ -42,12 +42,20 @@ pub struct Exhibits {
     pub similarities: Vec<Similarity>,
     /// Whether some source was left out for lack of room.
     pub is_full: bool,
+    /// All the pages of a report that a server has divided.
+    pub pages: Vec<ReportPage>,
     size: Bytes,
     by_key: HashMap<Key, ListingId>,
     /// The key is a student's position in the results, and a problem.
     counted: HashMap<(usize, TaskId), ListingId>,
     /// Where a server shows each submission that counted, by the same key.
     links: HashMap<(usize, TaskId), String>,
+}
+
+pub struct ReportPage {
+    pub title: String,
+    pub address: String,
+    pub is_current: bool,
 }
 
 /// A solution that may be shown. Equal solutions have the same key.

@@ -4,10 +4,9 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use super::error::{Context, Error, Result};
 use super::store::Store;
+use super::unfinished::{self, Unfinished};
 
 pub const DATABASE: &str = "rjudge.db";
 
@@ -32,16 +31,6 @@ fn make_private_folder(path: &Path) -> Result<()> {
         .mode(0o700)
         .create(path)
         .doing(format!("make the folder {}", path.display()))
-}
-
-/// Moves a finished file to `path` durably, or fails if that name is taken.
-fn persist(file: NamedTempFile, path: &Path) -> Result<()> {
-    let persist = || {
-        file.as_file().sync_all()?;
-        file.persist_noclobber(path)?;
-        File::open(path.with_file_name("."))?.sync_all()
-    };
-    persist().doing(format!("write {}", path.display()))
 }
 
 impl DataFolder {
@@ -92,6 +81,7 @@ impl DataFolder {
 
     /// Returns an empty folder for unpacked problems and uploads.
     pub fn fresh_scratch(&self, _held: &Lock) -> Result<PathBuf> {
+        unfinished::remove_abandoned(&self.0);
         let path = self.0.join("rjudge-scratch");
         let _ = fs::remove_dir_all(&path);
         make_private_folder(&path)?;
@@ -117,7 +107,7 @@ impl DataFolder {
         }
         let folder =
             std::path::absolute(to.with_file_name(".")).doing("find the current folder")?;
-        let copy = NamedTempFile::new_in(&folder).map_err(|error| {
+        let copy = Unfinished::new_in(&folder).map_err(|error| {
             Error::Invalid(format!(
                 "cannot write in {}: {}; choose another folder",
                 folder.display(),
@@ -127,7 +117,7 @@ impl DataFolder {
         let store = self.store().await?;
         store.copy_into(copy.path()).await?;
         store.close().await;
-        persist(copy, to)
+        copy.persist(to).doing(format!("write {}", to.display()))
     }
 
     /// Checks a backup, and makes it the database of this folder, which must not have one.
@@ -146,11 +136,10 @@ impl DataFolder {
                 backup.display()
             ))
         };
-        let mut copy =
-            NamedTempFile::new_in(&self.0).doing(format!("write in {}", self.0.display()))?;
+        let copy = Unfinished::new_in(&self.0).doing(format!("write in {}", self.0.display()))?;
         let mut original = File::open(backup).map_err(|error| unusable(&error))?;
-        let size =
-            std::io::copy(&mut original, &mut copy).doing(format!("copy {}", backup.display()))?;
+        let size = std::io::copy(&mut original, &mut copy.file())
+            .doing(format!("copy {}", backup.display()))?;
         if size == 0 {
             return Err(unusable(&"it is empty"));
         }
@@ -161,7 +150,9 @@ impl DataFolder {
         store.close().await;
         match damage.map_err(|error| unusable(&error))? {
             Some(damage) => Err(unusable(&damage)),
-            None => persist(copy, &database),
+            None => copy
+                .persist(&database)
+                .doing(format!("write {}", database.display())),
         }
     }
 }

@@ -19,6 +19,7 @@ mod serve;
 mod sign_in;
 mod store;
 mod term;
+mod unfinished;
 mod web;
 
 pub use data_folder::DataFolder;

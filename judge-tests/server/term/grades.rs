@@ -55,7 +55,7 @@ fn a_submission_says_what_it_is_worth_and_whether_it_counts() {
     teacher
         .get("/teach/gradebook")
         .words()
-        .shows("Revision of 10 Week 1 of 10 student 10 10 0");
+        .shows("Week 1 of 10 Revision of 10 student 10 0 late 10");
 }
 
 #[test]
@@ -229,7 +229,17 @@ fn the_class_report_has_the_similar_pairs() {
         .hides("other");
     teacher
         .get("/teach/gradebook/report.html?assignment=week")
-        .shows("Side by side");
+        .shows("Side by side")
+        .hides("Choose another");
+    let page = |id: &str| teacher.get(&format!("/teach/gradebook/report.html?problem={id}"));
+    page(problem)
+        .shows("Side by side")
+        .shows("problem=stone-game");
+    page("stone-game")
+        .is(200)
+        .hides("Side by side")
+        .shows("1 problem,");
+    page("nowhere").is(404);
 }
 
 #[test]

@@ -55,7 +55,9 @@ fn a_roster_is_previewed_and_merged() {
     )
     .shows("Not on this roster s2");
     assert_eq!(teacher.totals("week"), ["s1 10.0"]);
-    teacher.get("/teach/gradebook?leavers=on").shows(">s2<");
+    teacher
+        .get("/teach/gradebook?leavers=on")
+        .shows(">s2 (left)<");
 
     teacher
         .get("/teach/people?find=ONE+%C3%A9m")

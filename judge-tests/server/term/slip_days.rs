@@ -69,6 +69,10 @@ fn a_slip_day_wins_back_a_penalty_within_both_limits_and_can_be_returned() {
         .carry_out("/teach/students/1/slip-days", &[("assignment", "one")])
         .shows("2 of 3 spent");
     assert_eq!(teacher.totals("one"), ["student 8.0"]);
+    teacher
+        .get("/teach/gradebook")
+        .words()
+        .shows("8 1 slip day late 8 1 slip day late");
     student
         .get("/assignments/one")
         .words()

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use rjudge_server::{BrokerSettings, EngineSettings, Error};
-use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::signal;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
@@ -16,7 +15,6 @@ use crate::cli::signals::stop_signals;
 
 pub const DEFAULT_DATA: &str = "rjudge-data";
 
-const WANTED_DESCRIPTORS: u64 = 1 << 16;
 const STACK_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
@@ -67,17 +65,6 @@ fn stop_on_signals(stop: CancellationToken) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Each connection takes a file descriptor. If the limit cannot be raised, fewer are accepted.
-fn raise_descriptor_limit() {
-    let mut descriptors = getrlimit(Resource::Nofile);
-    let wanted = descriptors
-        .maximum
-        .unwrap_or(u64::MAX)
-        .min(WANTED_DESCRIPTORS);
-    descriptors.current = descriptors.current.map(|current| current.max(wanted));
-    let _ = setrlimit(Resource::Nofile, descriptors);
-}
-
 impl Flags {
     pub fn broker(&self) -> Option<BrokerSettings> {
         Some(BrokerSettings {
@@ -111,7 +98,6 @@ impl Flags {
         work: impl AsyncFnOnce(CancellationToken) -> Result<(), Error> + Send,
     ) -> Result<Status, Failed> {
         self.start_log(common.format);
-        raise_descriptor_limit();
         let run = || {
             let runtime = tokio::runtime::Builder::new_multi_thread()
                 .thread_stack_size(STACK_BYTES)

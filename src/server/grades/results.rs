@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use rjudge_course::exhibits::Exhibits;
 use rjudge_course::exports::Depth;
+use rjudge_course::grading::Assignment;
 use rjudge_course::grading::results::{Results, StudentResult};
 use rjudge_course::grading::{Mark, Note, Task, TaskId};
 
@@ -12,7 +13,7 @@ use rjudge_engine::report::Audience;
 use super::similarity::{self, Counted};
 use super::standing::Standing;
 use super::work::Work;
-use crate::error::{Error, Result, blocking};
+use crate::error::{Result, blocking};
 use crate::published::catalogue::{Catalogue, LiveAssignment};
 use crate::store::{GradeState, Role, Store, User, UserFilter, UserId};
 use crate::term::Term;
@@ -126,11 +127,16 @@ impl Reading<'_> {
     }
 }
 
+fn problem_ids(tasks: &[Task]) -> Vec<&str> {
+    tasks.iter().map(|task| task.problem.id()).collect()
+}
+
 /// Adds the solutions of the students who are not `selected`, because a copy may cross sections.
 async fn add_others(
     store: &Store,
     reader: &Term,
     live: &LiveAssignment,
+    tasks: &[Task],
     selected: &[User],
     solutions: &mut [Vec<Counted>],
 ) -> Result<()> {
@@ -141,12 +147,12 @@ async fn add_others(
     let mut others = store.users(&class, None).await?;
     let selected: HashSet<UserId> = selected.iter().map(|user| user.id).collect();
     others.retain(|user| !selected.contains(&user.id));
-    for work in Work::of_each(store, &reader.catalogue, &others, &live.problem_ids()).await? {
+    for work in Work::of_each(store, &reader.catalogue, &others, &problem_ids(tasks)).await? {
         let Some(sitting) = work.term.sitting(live) else {
             continue;
         };
         let author = &work.term.user;
-        for (task, solutions) in sitting.assignment.tasks.iter().zip(&mut *solutions) {
+        for (task, solutions) in tasks.iter().zip(&mut *solutions) {
             if let Some(best) = work.standing(&sitting, task).best {
                 let source = store.code(best.id).await?.source();
                 let counted = Counted::new(
@@ -168,33 +174,32 @@ async fn add_others(
     Ok(())
 }
 
-/// Builds the results of `users`, and what the class report shows beside them.
+/// Builds the results of `users` on `part`, which is `live` or some of its problems, and what the class report shows beside them.
 pub async fn class_results(
     store: &Store,
     reader: &Term,
     live: &LiveAssignment,
+    part: Assignment,
     users: &[User],
     depth: Depth,
 ) -> Result<(Results, Exhibits)> {
     let catalogue = &reader.catalogue;
-    let assignment = live.assignment.clone();
-    let assignment = assignment.ok_or(Error::NotFound("this assignment cannot be read".into()))?;
-    let tasks = assignment.tasks.clone();
+    let tasks = part.tasks.clone();
     let mut reading = Reading {
         store,
         catalogue,
         depth,
-        results: blocking(move || Ok(Results::new(&assignment, None)?)).await?,
+        results: blocking(move || Ok(Results::new(&part, None)?)).await?,
         exhibits: Exhibits::default(),
         solutions: tasks.iter().map(|_| Vec::new()).collect(),
     };
-    for work in Work::of_each(store, catalogue, users, &live.problem_ids()).await? {
+    for work in Work::of_each(store, catalogue, users, &problem_ids(&tasks)).await? {
         // A large class must not hold up other pages.
         tokio::task::coop::consume_budget().await;
         let standings = work
             .term
             .sitting(live)
-            .map(|sitting| work.standings(&sitting));
+            .map(|sitting| tasks.iter().map(|it| work.standing(&sitting, it)).collect());
         reading
             .add(&work.term.user, &tasks, standings.unwrap_or_default())
             .await?;
@@ -206,7 +211,7 @@ pub async fn class_results(
         ..
     } = reading;
     if depth == Depth::Sources {
-        add_others(store, reader, live, users, &mut solutions).await?;
+        add_others(store, reader, live, &tasks, users, &mut solutions).await?;
     }
     blocking(move || {
         if depth == Depth::Sources {

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::changes::{self, Stale};
-use super::{Action, AssignmentId, ChangeId, Consequence, Effect, Store, Transaction, User};
+use super::{
+    Action, AssignmentId, ChangeId, Consequence, Effect, Outage, Store, Transaction, User,
+};
 use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::published::bundle::Version;
@@ -35,13 +37,6 @@ pub struct StoredProblem {
     pub id: String,
     pub origin: Origin,
     pub version: Version,
-}
-
-/// A time during which the server could not take work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outage {
-    pub from: Moment,
-    pub until: Moment,
 }
 
 #[derive(Clone, PartialEq)]

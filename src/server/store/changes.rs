@@ -1,5 +1,7 @@
 //! The log of who changed what, and the grades that each change moved.
 
+use std::ops::Range;
+
 use rjudge_course::grading::Points;
 
 use super::action::{Action, Difference};
@@ -190,14 +192,15 @@ impl Store {
             .await?)
     }
 
-    pub async fn moves_by(&self, change: ChangeId, most: u32) -> Result<Vec<GradeMove>> {
+    pub async fn moves_by(&self, change: ChangeId, rows: Range<u32>) -> Result<Vec<GradeMove>> {
         let query = sqlx::query_as(concat!(
             select_moves!(),
-            " AND change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ?"
+            " AND change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ? OFFSET ?"
         ));
         Ok(query
             .bind(change)
-            .bind(most)
+            .bind(rows.end - rows.start)
+            .bind(rows.start)
             .fetch_all(&self.readers)
             .await?)
     }

@@ -51,13 +51,14 @@ pub use adjustments::StoredAdjustment;
 pub use announcements::Announcement;
 pub use arrangements::{Allowance, Arrangement};
 pub use attempts::Attempt;
-pub use catalogue::{Change, Origin, Outage, StoredAssignment, StoredProblem};
+pub use catalogue::{Change, Origin, StoredAssignment, StoredProblem};
 pub use changes::{GradeMove, LoggedChange};
 pub use class_list::ClassList;
 pub use comments::{Comment, Lines, SavedComment};
 pub use consequence::{Case, Consequence, ConsequenceKind, Quantity};
 pub use credentials::{Credential, CredentialKind};
 pub use drafts::{Desk, DraftChange, DraftVersion, SavedDraft};
+pub use heartbeat::Outage;
 pub use identities::Identity;
 pub use ids::{
     AnnouncementId, AssignmentId, ChangeId, ColumnId, CommentId, CourseRequestId, CredentialId,

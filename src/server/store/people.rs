@@ -1,13 +1,17 @@
 //! What instructors change about accounts: by a roster, or one at a time.
 
+use std::sync::Arc;
+
 use rjudge_course::grading::Student;
 
 use super::action::{Action, Difference};
 use super::changes::{self, Stale};
 use super::credentials::{self, CredentialKind};
-use super::{ChangeId, Role, Store, Transaction, User, UserId, UserName, users};
+use super::{
+    ChangeId, ClassList, Role, Store, Transaction, User, UserFilter, UserId, UserName, users,
+};
 use crate::common::secret::Secret;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, blocking};
 
 /// What an instructor may set for one account.
 #[derive(Clone, PartialEq)]
@@ -159,6 +163,31 @@ impl Enrolment {
 }
 
 impl Store {
+    /// The list is kept in memory until a name changes.
+    pub async fn class_list(&self) -> Result<Arc<ClassList>> {
+        let query = sqlx::query_scalar("SELECT names_revision FROM course");
+        let revision: i64 = query.fetch_one(&self.readers).await?;
+        let known = self.class_list.lock().clone();
+        if let Some(list) = known.filter(|list| list.revision == revision) {
+            return Ok(list);
+        }
+        let filter = UserFilter {
+            role: Some(Role::Student),
+            ..UserFilter::default()
+        };
+        let students = self.users(&filter, None).await?;
+        let list = blocking(move || {
+            let mut list = ClassList::empty(revision);
+            for user in students.iter().filter(|user| !user.is_name_chosen) {
+                list.add(user.id, &user.student(), &user.former_names.0);
+            }
+            Ok(Arc::new(list))
+        })
+        .await?;
+        *self.class_list.lock() = Some(list.clone());
+        Ok(list)
+    }
+
     /// Stores a roster, and marks `leavers` as having left.
     ///
     /// Returns a link for each row whose student has no password. Links that were made earlier keep

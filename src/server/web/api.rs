@@ -8,10 +8,10 @@ use axum::{Extension, Json, body};
 use rjudge_engine::report::Audience;
 use rjudge_problem::submission::EntryPoint;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 
+use super::json_body::parse;
 use super::messages::{
     Account, NewSubmission, NewToken, ProblemSummary, Receipt, Refusal, Status, SubmissionState,
     Token,
@@ -47,16 +47,6 @@ pub async fn description() -> impl IntoResponse {
         .get_or_insert_default()
         .add_security_scheme("token", bearer);
     Json(description)
-}
-
-/// Parses the body as JSON whatever its content type, because `curl -d` sends the wrong one.
-pub(super) fn parse<T: DeserializeOwned>(body: &[u8], model: &str) -> Result<T> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-    serde_json::from_slice(body).map_err(|error| {
-        Error::Invalid(format!(
-            "cannot read the body: {error}; send JSON like {model}"
-        ))
-    })
 }
 
 /// Hand in a solution

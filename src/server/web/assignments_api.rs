@@ -116,7 +116,7 @@ pub async fn spend_slip_days(
     Path(id): Path<String>,
     body: axum::body::Bytes,
 ) -> Result<Json<AssignmentState>> {
-    let new: NewSlipDays = super::api::parse(&body, r#"{"days": 1}"#)?;
+    let new: NewSlipDays = super::json_body::parse(&body, r#"{"days": 1}"#)?;
     app.spend_slip_days(&user, &id, new.days).await?;
     state_of(&app, &user, &id).await
 }

@@ -9,6 +9,7 @@ mod guard;
 mod handouts_api;
 mod headers;
 mod idempotency;
+mod json_body;
 mod limits;
 mod listen;
 mod locale;

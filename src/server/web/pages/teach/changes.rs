@@ -8,6 +8,7 @@ use rjudge_base::counted;
 use rjudge_course::grading::shown;
 use serde::Deserialize;
 
+use super::paging::Paging;
 use crate::error::{Error, Result};
 use crate::published::catalogue::Catalogue;
 use crate::store::{Action, ChangeId, Consequence, Effect, GradeMove, LoggedChange, Quantity};
@@ -16,7 +17,6 @@ use crate::web::pages::{count_of, cut_to_page, encoded, page};
 use crate::web::visitor::{Frame, Visitor};
 
 const LISTED: u32 = 100;
-const MAX_MOVES_SHOWN: u32 = 20_000;
 
 #[derive(Template)]
 #[template(path = "teach/log.html")]
@@ -37,6 +37,7 @@ struct ChangePage<'a> {
     /// The problems that it replaced, with how many of their results are from an older version.
     outdated: Vec<(&'a str, u32)>,
     moves: Vec<GradeMove>,
+    neighbours: [Option<String>; 2],
     /// How many submissions are still to be judged, if the change is a rejudge.
     queued: usize,
 }
@@ -69,6 +70,7 @@ pub async fn show(
     State(app): Shared,
     Extension(visitor): Extension<Visitor>,
     Path(id): Path<ChangeId>,
+    Query(paging): Query<Paging>,
 ) -> Result<Response> {
     let missing = || Error::NotFound(format!("the log has no entry {id}"));
     // The queue is counted first. If it is empty by then, the ledger gets every result below.
@@ -82,7 +84,7 @@ pub async fn show(
     };
     let held = app.publisher.hold().await?;
     let change = app.store.change(id).await?.ok_or_else(missing)?;
-    let moves = app.store.moves_by(id, MAX_MOVES_SHOWN).await?;
+    let mut moves = app.store.moves_by(id, paging.rows()).await?;
     let catalogue = held.catalogue.clone();
     drop(held);
     let counts = app.store.outdated_results().await?;
@@ -101,6 +103,7 @@ pub async fn show(
         catalogue: &catalogue,
         change: &change,
         effects: change.action.effects(),
+        neighbours: paging.neighbours(&mut moves),
         moves,
         queued: queued as usize,
     })

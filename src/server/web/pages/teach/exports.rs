@@ -4,8 +4,12 @@ use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{Html, IntoResponse, Response};
-use rjudge_course::exports::{EXPORTS, Export, Media};
+use rjudge_course::exhibits::ReportPage;
+use rjudge_course::exports::{EXPORTS, Export, Media, REPORT};
 use rjudge_course::gradebook;
+use rjudge_course::grading::Assignment;
+use rjudge_course::grading::Task;
+use serde::Deserialize;
 
 use super::downloads::{attachment, spreadsheet};
 use super::selection::Selection;
@@ -13,6 +17,7 @@ use crate::error::{Error, Result, blocking};
 use crate::grades::{self, Total};
 use crate::store::User;
 use crate::term::Term;
+use crate::web::pages::encoded;
 use crate::web::{App, Shared};
 
 const TERM_FILE: &str = "term.csv";
@@ -20,6 +25,42 @@ const GRADES_FILE: &str = "grades.csv";
 /// The class report has its own style and script, so the browser must treat it as another site.
 const REPORT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; \
                              script-src 'unsafe-inline'; frame-ancestors 'none'";
+
+/// A class report with more results than this has a page for each problem.
+const MAX_RESULTS_ON_A_PAGE: usize = 5_000;
+
+#[derive(Deserialize)]
+pub struct WantedPage {
+    problem: Option<String>,
+}
+
+/// Cuts `assignment` down to `problem`, or to its first one, and lists the pages of all its problems.
+fn keep_one_problem(
+    assignment: &mut Assignment,
+    problem: Option<&str>,
+    selection: &Selection,
+) -> Result<Vec<ReportPage>> {
+    let tasks = &assignment.tasks;
+    let kept = tasks
+        .iter()
+        .find(|task| problem.is_none_or(|id| task.problem.id() == id));
+    let kept = kept.ok_or(Error::NotFound(
+        "this assignment has no such problem".into(),
+    ))?;
+    let page = |task: &Task| ReportPage {
+        title: task.title().to_owned(),
+        address: format!(
+            "?{}&problem={}",
+            selection.export_query(),
+            encoded(task.problem.id())
+        ),
+        is_current: task.problem.id() == kept.problem.id(),
+    };
+    let pages = tasks.iter().map(page).collect();
+    assignment.title = format!("{}: {}", assignment.title, kept.title());
+    assignment.tasks = vec![kept.clone()];
+    Ok(pages)
+}
 
 async fn term_export(
     app: &App,
@@ -69,6 +110,7 @@ pub async fn export(
     Extension(user): Extension<User>,
     Path(mut file): Path<String>,
     Query(selection): Query<Selection>,
+    Query(wanted): Query<WantedPage>,
 ) -> Result<Response> {
     let term = app.term_for(&user).await?;
     let students = app.store.users(&selection.students(&user), None).await?;
@@ -93,8 +135,17 @@ pub async fn export(
         ..
     } = export.ok_or(Error::NotFound("there is no such export".into()))?;
     let live = selection.assignment(&term)?;
-    let (results, exhibits) =
-        grades::class_results(&app.store, &term, &live, &students, depth).await?;
+    let part = live.assignment.clone();
+    let mut part = part.ok_or(Error::NotFound("this assignment cannot be read".into()))?;
+    let mut pages = Vec::new();
+    if file == REPORT
+        && (wanted.problem.is_some() || part.tasks.len() * students.len() > MAX_RESULTS_ON_A_PAGE)
+    {
+        pages = keep_one_problem(&mut part, wanted.problem.as_deref(), &selection)?;
+    }
+    let (results, mut exhibits) =
+        grades::class_results(&app.store, &term, &live, part, &students, depth).await?;
+    exhibits.pages = pages;
     let is_pending = results
         .students
         .iter()

@@ -298,7 +298,7 @@ pub async fn show(
         .then(|| selection.assignment(&term))
         .transpose()?;
     // Any order but that of the accounts needs the whole class first.
-    let rows = paging.rows().filter(|_| order.sort.is_none());
+    let rows = order.sort.is_none().then(|| paging.rows());
     let students = app.store.users(&selection.students(&user), rows).await?;
     let (columns, mut rows) = match &chosen {
         Some(live) => assignment_table(&app, &term, live, &students).await?,
@@ -306,7 +306,7 @@ pub async fn show(
     };
     if order.sort.is_some() {
         order.arrange(&mut rows);
-        let skipped = paging.rows().map_or(0, |range| range.start as usize);
+        let skipped = paging.rows().start as usize;
         rows.drain(..skipped.min(rows.len()));
     }
     let neighbours = paging.neighbours(&mut rows);

@@ -1,4 +1,4 @@
-//! Cuts a long list of people into pages.
+//! Cuts a long list into pages.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::web::pages::cut_to_page;
 
 const PAGE_ROWS: u32 = 100;
 
-/// Which people to show.
+/// Which rows to show.
 #[derive(Deserialize)]
 pub struct Paging {
     #[serde(default)]
@@ -20,9 +20,9 @@ pub struct Paging {
 impl Paging {
     /// Returns the rows to fetch. There is one more than a page holds, to tell whether another page
     /// follows.
-    pub fn rows(&self) -> Option<Range<u32>> {
+    pub fn rows(&self) -> Range<u32> {
         let start = u32::from(self.page) * PAGE_ROWS;
-        Some(start..start + PAGE_ROWS + 1)
+        start..start + PAGE_ROWS + 1
     }
 
     /// Cuts `rows` down to a page, and gives the queries of the pages before and after it.

@@ -84,7 +84,7 @@ pub async fn list(
         words: &paging.find,
         ..UserFilter::default()
     };
-    let mut users = app.store.users(&filter, paging.rows()).await?;
+    let mut users = app.store.users(&filter, Some(paging.rows())).await?;
     let neighbours = paging.neighbours(&mut users);
     let invitations = app.store.invitations().await?;
     page(&PeoplePage {

@@ -64,7 +64,16 @@ impl Selection {
     }
 
     pub(super) fn query(&self) -> String {
-        let assignment = encoded(self.assignment.as_deref().unwrap_or(Self::TERM));
+        self.query_for(self.assignment.as_deref().unwrap_or(Self::TERM))
+    }
+
+    /// The query that gives the same files again. With no id, those are the files of all problems.
+    pub(super) fn export_query(&self) -> String {
+        self.query_for(self.assignment.as_deref().unwrap_or_default())
+    }
+
+    fn query_for(&self, assignment: &str) -> String {
+        let assignment = encoded(assignment);
         let leavers = if self.leavers.is_some() {
             "&leavers=on"
         } else {
