@@ -14,6 +14,7 @@ mod oversize;
 mod portable;
 mod projects;
 mod rules;
+mod shortcuts;
 mod student;
 #[path = "../support.rs"]
 mod support;

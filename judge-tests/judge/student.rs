@@ -221,6 +221,35 @@ fn completions_and_manual_pages_know_the_commands() {
 
 #[test]
 #[ignore = "fetches and builds crates"]
+fn one_more_crate_is_built_alone_but_another_problem_starts_afresh() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "mine.rs",
+        "fn main() { print!(\"{}\", itoa::Buffer::new().format(7)) }",
+    );
+    let built_at = |crates: &str| {
+        workspace.write("p.toml", format!("format = 1\ntitle = 'T'\nstatement = 'S'\nexamples = [{{ input = '', output = '7' }}]\n[build.crates]\nitoa = '1.0.15'\n{crates}"));
+        Run::of(
+            workspace
+                .command(&["run", "p.toml", "mine.rs"])
+                .env("RJUDGE_CACHE_DIR", workspace.path("cache")),
+        )
+        .exits(0);
+        let pattern = workspace.path("cache/entries/crates-build-*/**/libitoa-*.rlib");
+        let library = glob::glob(pattern.to_str().unwrap())
+            .unwrap()
+            .flatten()
+            .next()
+            .unwrap();
+        library.metadata().unwrap().modified().unwrap()
+    };
+    let first = built_at("anyhow = '1.0.98'");
+    assert_eq!(built_at("anyhow = '1.0.98'\neither = '1.15.0'"), first);
+    assert_ne!(built_at("either = '1.15.0'"), first);
+}
+
+#[test]
+#[ignore = "fetches and builds crates"]
 fn allowed_crates_are_fetched_once_and_then_work_offline() {
     let workspace = Workspace::new();
     let problem = "format = 1\ntitle = 'T'\nstatement = 'S'\nexamples = [{ input = '2 b a', output = 'a-b' }]\n[build.crates]\n\

@@ -67,7 +67,7 @@ pub async fn disagreement(
     known: &KnownSolution,
 ) -> Result<Option<String>, Fault> {
     let exercise = engine.exercise(prepared);
-    let compiled = kinds::compile(exercise, &known.source, Scope::OwnInput).await?;
+    let compiled = kinds::compile(exercise, &known.source, Scope::OwnInput, None).await?;
     let Ok(runnable) = compiled.and_then(|solution| solution.runnable) else {
         return Ok(None);
     };

@@ -1,6 +1,7 @@
 //! Tries the tests on small changes to the right solutions, and looks for inputs that catch those that pass.
 
 use futures_util::stream::{self, StreamExt};
+use rjudge_engine::build::History;
 use rjudge_engine::exercise::{Prepared, kinds};
 use rjudge_engine::judge::{Engine, JudgeOptions, Progress, Searched, Skipping};
 use rjudge_engine::search::{SearchOptions, varying};
@@ -78,9 +79,11 @@ pub async fn mutate(
     }
     let judge = |at: usize| {
         let mutant = pending[at].changed();
+        let history = History::named(pending[at].source.hash().as_bytes());
         async move {
             let options = JudgeOptions {
                 skipping: Skipping::AfterFailure,
+                history: Some(history),
                 ..JudgeOptions::default()
             };
             engine.judge(prepared, &mutant, options).await

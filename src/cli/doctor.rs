@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use rjudge_engine::build::prove_toolchain;
 use rjudge_engine::build::toolchain::Toolchain;
+use rjudge_engine::build::{Builder, links_quickly, prove_toolchain};
 use rjudge_engine::cache::Cache;
 use rjudge_engine::exercise::Prepared;
 use rjudge_engine::judge::{Engine, JudgeOptions};
@@ -118,6 +118,11 @@ impl Args {
                 }
             }
             checks.append(&mut tools);
+            if let Some((route, true)) = chosen
+                && let Ok(builder) = Builder::new(Some(route), cache.clone()).await
+            {
+                checks.push(Check::new("shortcuts", shortcuts(&builder).await));
+            }
         }
         let writable = cache.folder.and_then(|folder| {
             tempfile::tempfile_in(&folder)
@@ -157,6 +162,25 @@ fn routes(wanted: Option<Sandbox>) -> Vec<Sandbox> {
         Some(route) => vec![route],
         None if Sandbox::is_offered() => vec![Sandbox::Landlock, Sandbox::Namespaces],
         None => vec![Sandbox::None],
+    }
+}
+
+/// Says which of the ways to judge sooner are in use. It is an error if one is missing.
+async fn shortcuts(builder: &Builder) -> Result<String, String> {
+    const SLOWER: &str = "Judging is slower, and the verdicts are the same.";
+    if !builder.takes_shortcuts() {
+        Err(format!("none, because RJUDGE_SHORTCUTS is off\n{SLOWER}"))
+    } else if builder.cache().folder.is_err() {
+        Err(format!(
+            "only joint builds, because the others need a cache\n{SLOWER}"
+        ))
+    } else if links_quickly(builder).await {
+        Ok("quick link, fork servers, incremental builds, joint builds".to_owned())
+    } else {
+        Err(format!(
+            "incremental builds, joint builds\n\
+             The quick link and fork servers need x86-64 Linux, a toolchain that they know, and 16 MiB of cache.\n{SLOWER}"
+        ))
     }
 }
 

@@ -1,7 +1,7 @@
 //! `rjudge import`
 
 use std::fs;
-use std::io::{self, IsTerminal};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use rjudge_author::import::courses::{self, Opened, Request};
@@ -11,8 +11,6 @@ use rjudge_engine::report::json;
 use super::common::{Common, Failed, Format, Status};
 use super::import_summary;
 use super::output::{self, Progress};
-
-const LOGGED_STEP: usize = 5;
 
 /// Turn Rust exercises, or an ICPC or Kattis package, into problems
 #[derive(clap::Args)]
@@ -83,19 +81,17 @@ impl Args {
                 hide: &self.hide,
                 only: &self.only,
                 except: &self.except,
-                progress: &|done, total| {
-                    progress.count("importing", done, total);
-                    // A log has no bar, and a whole course takes minutes.
-                    if !io::stderr().is_terminal()
-                        && done > 0
-                        && done < total
-                        && done % LOGGED_STEP == 0
-                    {
-                        output::note(&format!("imported {done} of {total}"));
-                    }
-                },
+                progress: &|done, total| progress.count("importing", done, total),
             };
-            let imported = courses::import(&engine, &source, request, draft.path(), &id).await;
+            let imported = progress
+                .logged(courses::import(
+                    &engine,
+                    &source,
+                    request,
+                    draft.path(),
+                    &id,
+                ))
+                .await;
             let imported = imported.map_err(failed)?;
             if is_json {
                 json::render(&imported)
@@ -111,7 +107,15 @@ impl Args {
                        --except are for Rust exercises; leave them out for an ICPC package";
             return Err(failed(why.to_owned().into()));
         } else {
-            let imported = import(&engine, &source.root, &self.links_into, draft.path(), &id).await;
+            let imported = progress
+                .logged(import(
+                    &engine,
+                    &source.root,
+                    &self.links_into,
+                    draft.path(),
+                    &id,
+                ))
+                .await;
             let imported = imported.map_err(failed)?;
             if is_json {
                 json::render(&imported)

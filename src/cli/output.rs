@@ -77,6 +77,29 @@ impl Progress {
         self.0.finish_and_clear();
     }
 
+    /// Awaits `work`. A log shows no bar, so it gets a line now and then.
+    pub async fn logged<T>(&self, work: impl Future<Output = T>) -> T {
+        const GAP: Duration = Duration::from_secs(15);
+
+        let mut work = Box::pin(work);
+        loop {
+            match tokio::time::timeout(GAP, &mut work).await {
+                Ok(result) => return result,
+                Err(_) if self.0.is_hidden() => {
+                    let done = (self.0.length()).map_or(String::new(), |total| {
+                        format!(" {} of {total} done,", self.0.position())
+                    });
+                    note(&format!(
+                        "{}:{done} {} s so far",
+                        self.0.message(),
+                        self.0.elapsed().as_secs()
+                    ));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
     pub fn count(&self, what: &str, done: usize, total: usize) {
         if self.0.length().is_none() || self.0.message() != what {
             self.0.set_length(total as u64);

@@ -1,8 +1,10 @@
 //! `rjudge run`
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use rjudge_engine::build::History;
 use rjudge_engine::exercise::Prepared;
 use rjudge_engine::judge::{Engine, JudgeOptions, Judgement, Searched, Skipping};
 use rjudge_engine::report::ci::Sheet;
@@ -133,6 +135,7 @@ impl Args {
             search: (!self.no_search).then_some(search),
             progress: Some(&|done, total| progress().count("testing", done, total)),
             on_verdict: Some(&on_verdict),
+            history: History::of_file(Path::new(&source.name)),
             ..JudgeOptions::default()
         };
         let judgement = engine.judge(&prepared, source, options).await?;

@@ -10,6 +10,7 @@ use super::command::Command;
 use super::linux;
 use super::outcome::Outcome;
 use super::portable;
+use super::private_folder::PrivateFolder;
 use super::route::Sandbox;
 
 /// A private folder, in which one command at a time runs.
@@ -24,14 +25,27 @@ pub enum Cell {
 impl Cell {
     /// On a system that has no sandbox, only [`Sandbox::None`] opens.
     pub fn open(route: Sandbox, access: Access) -> Result<Self, HostError> {
+        Self::open_around(route, access, PrivateFolder::new()?)
+    }
+
+    /// Opens a cell whose folder is the caller's, and stays afterwards. Nobody else may reach it.
+    pub fn open_in(route: Sandbox, access: Access, folder: &Path) -> Result<Self, HostError> {
+        Self::open_around(route, access, PrivateFolder::borrowed(folder)?)
+    }
+
+    fn open_around(
+        route: Sandbox,
+        access: Access,
+        folder: PrivateFolder,
+    ) -> Result<Self, HostError> {
         #[cfg(target_os = "linux")]
         if Sandbox::is_offered() {
-            return linux::Cell::open(route, access).map(Self::Linux);
+            return linux::Cell::open(route, access, folder).map(Self::Linux);
         }
         if route != Sandbox::None {
             return Err(HostError("this system has no sandbox".into()));
         }
-        portable::Cell::open(access).map(Self::Portable)
+        Ok(Self::Portable(portable::Cell::open(access, folder)))
     }
 
     /// Returns the working folder of every command. It has the same path inside the sandbox.

@@ -144,6 +144,7 @@ fn from_sign_up_to_the_gradebook() {
     browser.sees("h1", "Week 1");
     assert_eq!(browser.sees("tbody .total", ""), "10");
     browser.inspect("gradebook");
+    browser.click("Export");
     browser.click("Class report");
     browser.sees("body", "median");
     browser.inspect("class-report");

@@ -73,8 +73,10 @@ fn two_assistants_mark_one_class_at_once_and_a_student_reads_the_result() {
         browser
     });
     left.inspect("marking-list");
-    go(&left, "Mark", "Student One");
-    go(&right, "Mark", "Student Two");
+    for (browser, student) in [(&left, "Student One"), (&right, "Student Two")] {
+        browser.script("document.querySelector('.mark .primary').click()");
+        browser.sees("h1", student);
+    }
 
     keys(&left, "2");
     drag(&left, [3, 4]);
@@ -84,7 +86,7 @@ fn two_assistants_mark_one_class_at_once_and_a_student_reads_the_result() {
     left.sees("[data-line='4'] .comment", "This clone is not needed.");
     left.inspect("marking");
     left.script("document.querySelectorAll('[data-most]')[1].focus()");
-    keys(&left, "0.51");
+    keys(&left, "0.5\u{e004}1");
     left.sees("#rubric-sum", "3.5");
 
     // A student with three items takes four key presses.
@@ -157,7 +159,7 @@ fn the_workbench_says_whose_result_it_shows_and_what_submitting_would_earn() {
     browser.replace_code(WRONG);
     browser.sees("#other-code", "other code");
     browser.click("Run examples");
-    browser.sees("#output details[open]", "Your answer\n7");
+    browser.sees("#output details[open]", "Yours\n7");
 
     browser.click("Run an input of your own");
     browser.type_into("[name=input]", "1");
@@ -184,5 +186,6 @@ fn the_workbench_says_whose_result_it_shows_and_what_submitting_would_earn() {
     browser.script("document.getElementById('upload-file').hidden = false");
     browser.type_into("#upload-file", &files.join("\n"));
     browser.sees("#question", "nothing uses it until a mod line");
+    browser.script("document.getElementById('upload-file').hidden = true");
     browser.inspect("workbench-upload");
 }

@@ -71,9 +71,9 @@ impl Builder {
         &self.cache
     }
 
-    /// Whether to use the quick link, fork servers, and one compile for a plain error. No verdict
+    /// Whether to use the quick link, fork servers, incremental and joint builds, and one compile for a plain error. No verdict
     /// depends on this.
-    pub(super) fn takes_shortcuts(&self) -> bool {
+    pub fn takes_shortcuts(&self) -> bool {
         self.takes_shortcuts
     }
 
@@ -99,6 +99,11 @@ impl Builder {
             return Ok(cell);
         }
         Cell::open(self.sandbox, Access::Tool(self.toolchain.readable_paths()))
+    }
+
+    pub(super) fn tool_cell_in(&self, folder: &Path) -> Result<Cell, HostError> {
+        let access = Access::Tool(self.toolchain.readable_paths());
+        Cell::open_in(self.sandbox, access, folder)
     }
 
     /// Bytes that many builds need. They come from memory, the cache or `make`, and builds that

@@ -13,7 +13,7 @@ use super::starter::Starter;
 use super::statement::Task;
 use super::trial::Trial;
 use super::{assess, design, function, interactive, library, program};
-use crate::build::{Built, CompileError, Executable, Form, Role, Variant};
+use crate::build::{Built, CompileError, Executable, Form, History, Role, Variant};
 use crate::rules::Subject;
 use crate::suite::Case;
 
@@ -22,6 +22,7 @@ pub async fn compile(
     exercise: Exercise<'_>,
     source: &Source,
     scope: Scope,
+    history: Option<History>,
 ) -> Result<Result<Solution, CompileError>, Fault> {
     let problem = exercise.problem();
     match &problem.kind {
@@ -36,7 +37,10 @@ pub async fn compile(
         }
         Kind::Crate(kind) => {
             let suite = library::suite(exercise, kind);
-            Box::pin(library::compile(exercise, kind, source, scope, suite)).await
+            Box::pin(library::compile(
+                exercise, kind, source, scope, history, suite,
+            ))
+            .await
         }
     }
 }

@@ -7,7 +7,7 @@ use rjudge_problem::submission::Source;
 use tokio::sync::OnceCell;
 
 use super::rust_suite::BuiltBatch;
-use crate::build::{Advice, CompileError, Executable, OwnCrate, Recipe, Role, Variant};
+use crate::build::{Advice, CompileError, Executable, History, OwnCrate, Recipe, Role, Variant};
 use crate::run::HELPER_LIMITS;
 
 pub struct Solution {
@@ -47,6 +47,7 @@ pub struct BuildRequest<'a> {
     pub source: &'a Source,
     pub variant: Variant,
     pub time: Duration,
+    pub history: Option<History>,
 }
 
 impl<'a> BuildRequest<'a> {
@@ -55,6 +56,7 @@ impl<'a> BuildRequest<'a> {
             source,
             variant,
             time: problem.limits.compile_time,
+            history: None,
         }
     }
 
@@ -64,6 +66,7 @@ impl<'a> BuildRequest<'a> {
             source,
             variant: Variant::Plain,
             time: HELPER_LIMITS.compile_time,
+            history: None,
         }
     }
 

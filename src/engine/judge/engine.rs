@@ -124,8 +124,10 @@ impl Engine {
             Ok(tests)
         };
         let testing = async {
-            let (compiled, mut chosen) =
-                tokio::try_join!(kinds::compile(exercise, source, options.scope), preparing)?;
+            let (compiled, mut chosen) = tokio::try_join!(
+                kinds::compile(exercise, source, options.scope, options.history),
+                preparing
+            )?;
             chosen.retain(|test| options.scope.includes(test.is_public()));
             let tests = match &compiled {
                 Ok(solution) => schedule::run_tests(exercise, solution, &chosen, options).await?,
@@ -186,7 +188,7 @@ impl Engine {
     ) -> Result<Result<Witness, CompileError>, Fault> {
         let exercise = self.exercise(prepared);
         let (compiled, helpers) = tokio::join!(
-            kinds::compile(exercise, source, Scope::OwnInput),
+            kinds::compile(exercise, source, Scope::OwnInput, None),
             exercise.build_helpers()
         );
         let runnable = match compiled?.and_then(|solution| solution.runnable) {
@@ -205,7 +207,7 @@ impl Engine {
         test: &str,
     ) -> Result<Result<Witness, CompileError>, Fault> {
         let exercise = self.exercise(prepared);
-        let witness = match kinds::compile(exercise, source, Scope::OwnInput).await? {
+        let witness = match kinds::compile(exercise, source, Scope::OwnInput, None).await? {
             Ok(Solution { own: Some(own), .. }) => {
                 varying::attempt(exercise, &own, test).boxed().await?
             }

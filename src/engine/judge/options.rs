@@ -1,6 +1,7 @@
 //! How a caller wants a solution judged.
 
 use super::judgement::Judgement;
+use crate::build::History;
 use crate::exercise::Scope;
 use crate::search::SearchOptions;
 
@@ -22,6 +23,8 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct JudgeOptions<'a> {
     pub skipping: Skipping,
     pub scope: Scope,
+    /// With this, a crate is built from what its earlier versions have left.
+    pub history: Option<History>,
     /// Without these, nothing is searched for.
     pub search: Option<SearchOptions>,
     pub progress: Option<Progress<'a>>,

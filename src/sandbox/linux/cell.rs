@@ -3,12 +3,11 @@
 use std::ffi::{CString, OsStr, OsString};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
 use rjudge_base::{Context, HostError};
 use rustix::net::{self, AddressFamily, Shutdown, SocketFlags, SocketType};
-use tempfile::TempDir;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
@@ -19,7 +18,7 @@ use super::protocol::{
 use crate::access::Access;
 use crate::command::{Command, Program, Stream};
 use crate::outcome::Outcome;
-use crate::private_folder::private_folder;
+use crate::private_folder::PrivateFolder;
 use crate::route::Sandbox;
 
 /// A private folder, and a launcher that runs one command at a time in it.
@@ -27,16 +26,15 @@ use crate::route::Sandbox;
 /// Dropping it ends the running command, if any, and removes the folder.
 pub struct Cell {
     socket: AsyncFd<OwnedFd>,
-    folder: PathBuf,
     has_scratch: bool,
     is_running: bool,
     buffer: Vec<u8>,
-    _folder_guard: TempDir,
+    folder: PrivateFolder,
 }
 
 impl Cell {
-    pub fn open(route: Sandbox, access: Access) -> Result<Self, HostError> {
-        Self::open_with(route, access, KernelFeatures::ALL)
+    pub fn open(route: Sandbox, access: Access, folder: PrivateFolder) -> Result<Self, HostError> {
+        Self::start_launcher(route, access, folder, KernelFeatures::ALL)
     }
 
     pub(super) fn open_with(
@@ -44,8 +42,16 @@ impl Cell {
         access: Access,
         features: KernelFeatures,
     ) -> Result<Self, HostError> {
+        Self::start_launcher(route, access, PrivateFolder::new()?, features)
+    }
+
+    fn start_launcher(
+        route: Sandbox,
+        access: Access,
+        folder: PrivateFolder,
+        features: KernelFeatures,
+    ) -> Result<Self, HostError> {
         let has_scratch = access.scratch().is_some();
-        let (guard, folder) = private_folder()?;
         let (ours, theirs) = net::socketpair(
             AddressFamily::UNIX,
             SocketType::SEQPACKET,
@@ -58,7 +64,7 @@ impl Cell {
             &Setup {
                 route,
                 access,
-                folder: folder.clone(),
+                folder: folder.path().to_owned(),
                 features,
             },
             &[],
@@ -88,13 +94,12 @@ impl Cell {
             has_scratch,
             is_running: false,
             buffer: vec![0; MAX_MESSAGE_BYTES],
-            _folder_guard: guard,
         })
     }
 
     /// Returns the working folder of every command. It has the same path inside the sandbox.
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.folder.path()
     }
 
     /// Runs a command to its end. If this future is dropped early, the cell cannot be used again.
@@ -178,7 +183,7 @@ impl Drop for Cell {
             }
         }
         if self.has_scratch {
-            let _ = empty_folder(&self.folder);
+            let _ = empty_folder(self.folder.path());
         }
     }
 }

@@ -1,11 +1,10 @@
 //! A private folder, in which one command at a time runs as a child of the judge.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use rjudge_base::{Context, HostError};
-use tempfile::TempDir;
 use tokio::sync::oneshot;
 
 use super::child::Child;
@@ -15,39 +14,36 @@ use super::watchdog::Watchdog;
 use crate::access::Access;
 use crate::command::{Command, Program};
 use crate::outcome::Outcome;
-use crate::private_folder::private_folder;
+use crate::private_folder::PrivateFolder;
 
 pub struct Cell {
     access: Access,
-    folder: PathBuf,
     /// This is set at the first run, when the caller has filled the folder.
     scratch: Option<ScratchLimit>,
     programs: Arc<Programs>,
     /// The watchdog has a thread of its own, so that a busy judge does not delay a limit.
     watchdog: Option<JoinHandle<()>>,
-    _folder_guard: TempDir,
+    folder: PrivateFolder,
 }
 
 impl Cell {
-    pub fn open(access: Access) -> Result<Self, HostError> {
-        let (guard, folder) = private_folder()?;
-        Ok(Self {
+    pub fn open(access: Access, folder: PrivateFolder) -> Self {
+        Self {
             access,
             folder,
             scratch: None,
             programs: Programs::shared(),
             watchdog: None,
-            _folder_guard: guard,
-        })
+        }
     }
 
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.folder.path()
     }
 
     pub async fn run(&mut self, command: Command<'_>) -> Result<Outcome, HostError> {
         if let (None, Some(allowance)) = (&self.scratch, self.access.scratch()) {
-            self.scratch = Some(ScratchLimit::new(&self.folder, allowance));
+            self.scratch = Some(ScratchLimit::new(self.folder.path(), allowance));
         }
         let copy;
         let program = match command.program {
@@ -64,7 +60,7 @@ impl Cell {
             Program::Nothing => Path::new(super::child::SHELL),
         };
         let limits = command.limits;
-        let child = Child::start(program, command, &self.folder, &self.access)
+        let child = Child::start(program, command, self.folder.path(), &self.access)
             .context(&format!("run {}", program.display()))?;
         let watchdog = Watchdog::new(child, limits, self.scratch.clone());
         let (sender, outcome) = oneshot::channel();

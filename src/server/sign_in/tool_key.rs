@@ -49,7 +49,8 @@ impl ToolKey {
 
     /// Adds `iat` and `exp` to the object `claims`, and signs it.
     pub fn sign(&self, mut claims: Value, lifetime: Duration) -> Result<String> {
-        let now = Moment::now();
+        // Another machine checks these times, so they never come from a clock that a test has set.
+        let now = Moment::from(jiff::Timestamp::now());
         claims["iat"] = (now - BACKDATING).timestamp().as_second().into();
         claims["exp"] = (now + lifetime).timestamp().as_second().into();
         let mut header = Header::new(Algorithm::RS256);

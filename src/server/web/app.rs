@@ -155,7 +155,9 @@ impl App {
         let offer = SlipOffer::of(&self.store, &work, &sitting, days.get()).await?;
         let plan = Plan::Grant(offer.into_grant()?);
         let preview = held.preview(&plan).await?;
-        held.carry_out(&plan, preview, Some(user)).await.map(drop)
+        held.carry_out(&plan, preview, Some(user)).await?;
+        // The student's next page lists the points that moved, and reads them from the ledger.
+        self.publisher.hold().await.map(drop)
     }
 
     /// Returns a submission without what is withheld from `user`. One that they may not read gives

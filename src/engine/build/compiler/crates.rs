@@ -19,9 +19,13 @@ use serde::{Deserialize, Serialize};
 use super::platform::PLATFORM;
 use super::unit::Unit;
 use crate::build::builder::{Builder, tool_limits, write_file, write_script};
+use crate::cache::KeptFolder;
 
 const BUILD_TIME: Duration = Duration::from_secs(3600);
 const LIBRARY_FOLDER: &str = "crates";
+/// Cargo ignores the age of the files under `registry` in its home, so fetching them again does not
+/// make it build them again.
+const VENDOR_FOLDER: &str = "home/registry/vendor";
 /// GNU ld makes its output executable with `chmod`, which the sandbox lacks, so no build script
 /// could run. A copy of this script is executable from the start, and takes the output's bytes.
 const LINKER_SCRIPT: &str = r#"#!/bin/sh
@@ -45,7 +49,7 @@ pub async fn install(
     folder: &Path,
 ) -> Result<Vec<OsString>, HostError> {
     let settings = unit.settings;
-    if unit.crates().next().is_none() || !may_use_a_crate(unit) {
+    if !are_linked(unit) {
         return Ok(Vec::new());
     }
     let key = builder.key(
@@ -89,9 +93,18 @@ pub fn may_use_a_crate(unit: &Unit) -> bool {
     unit.needs_crates || unit.crates().any(is_named)
 }
 
+pub fn are_linked(unit: &Unit) -> bool {
+    unit.crates().next().is_some() && may_use_a_crate(unit)
+}
+
 async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, HostError> {
     let toolchain = builder.toolchain();
-    let mut cell = builder.tool_cell()?;
+    let wanted = Vec::from_iter(settings.all_crates().map(|it| format!("{it:?}")));
+    let kept = earlier_build(builder, &wanted);
+    let mut cell = match &kept {
+        Some(kept) => builder.tool_cell_in(kept.path())?,
+        None => builder.tool_cell()?,
+    };
     let folder = cell.folder().to_owned();
     // A crate that is listed for tests too gets the features of both lines.
     let mut allowed: BTreeMap<&str, Dependency> = BTreeMap::new();
@@ -116,7 +129,7 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
     );
     write_file(&folder, "Cargo.toml", manifest)?;
     write_file(&folder, "src/lib.rs", "")?;
-    fs::create_dir(folder.join("vendor"))?;
+    fs::create_dir_all(folder.join(VENDOR_FOLDER))?;
     fetch(builder, &folder).await?;
 
     let cargo = toolchain.program("cargo");
@@ -127,7 +140,9 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
         "--frozen",
         "--message-format=json-render-diagnostics",
         "--config=source.crates-io.replace-with='fetched'",
-        "--config=source.fetched.directory='vendor'",
+        &format!("--config=source.fetched.directory='{VENDOR_FOLDER}'"),
+        "--target-dir",
+        KeptFolder::WORK,
     ];
     let linker = folder.join("linker/cc");
     write_script(&linker, LINKER_SCRIPT)?;
@@ -165,7 +180,21 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
             Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
             _ => None,
         });
-    Ok(pack(artifacts, &allowed, &folder)?)
+    let entry = pack(artifacts, &allowed, &folder)?;
+    if let Some(kept) = kept {
+        kept.keep(wanted);
+    }
+    Ok(entry)
+}
+
+/// The folder of the last build of crates, so that adding one builds only that one. A crate's build
+/// script can change all that is there, so the work stays only if each of those crates is `wanted`.
+fn earlier_build(builder: &Builder, wanted: &[String]) -> Option<KeptFolder> {
+    let mut kept = KeptFolder::take(builder.cache(), builder.key("crates-build", &[]))?;
+    if !kept.notes().iter().all(|it| wanted.contains(it)) {
+        kept.start_again().ok()?;
+    }
+    Some(kept)
 }
 
 /// Downloading needs the network and the user's registry settings, but runs none of the crates'
@@ -184,7 +213,7 @@ async fn fetch(builder: &Builder, folder: &Path) -> Result<(), HostError> {
             "--manifest-path",
         ])
         .arg(folder.join("Cargo.toml"))
-        .arg(folder.join("vendor"))
+        .arg(folder.join(VENDOR_FOLDER))
         .env("RUSTC", builder.toolchain().program("rustc"))
         .current_dir("/")
         .stdin(Stdio::null())

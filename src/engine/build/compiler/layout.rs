@@ -53,24 +53,37 @@ impl Area {
 
 /// Gives the files of one build the names that their authors know.
 #[derive(Clone, Debug, Default)]
-pub struct FileNames(Vec<(Area, String)>);
+pub struct FileNames {
+    mains: Vec<(Area, String)>,
+    /// The path of a module that was written as the main file of the tests.
+    moved_tests: Option<String>,
+}
 
 impl FileNames {
     pub fn of<'a>(sources: impl IntoIterator<Item = (Area, &'a Source)>) -> Self {
-        Self(
-            sources
-                .into_iter()
-                .map(|(area, source)| (area, source.name.clone()))
-                .collect(),
-        )
+        let mains = sources
+            .into_iter()
+            .map(|(area, source)| (area, source.name.clone()));
+        Self {
+            mains: mains.collect(),
+            moved_tests: None,
+        }
+    }
+
+    /// The names for `tests`, which were compiled as the module in `file`.
+    pub(crate) fn with_tests_moved(mut self, tests: &Source, file: &str) -> Self {
+        self.mains.retain(|(area, _)| *area != Area::Tests);
+        self.mains.insert(0, (Area::Tests, tests.name.clone()));
+        self.moved_tests = Some(Area::Tests.folder() + file);
+        self
     }
 
     /// Adds the names of other builds, for text that their programs have printed. A main file keeps
     /// its name only if no other has its place.
     pub fn with<'a>(mut self, others: impl IntoIterator<Item = &'a Self>) -> Self {
-        for (area, name) in others.into_iter().flat_map(|it| &it.0) {
-            match self.0.iter_mut().find(|(known, _)| known == area) {
-                None => self.0.push((*area, name.clone())),
+        for (area, name) in others.into_iter().flat_map(|it| &it.mains) {
+            match self.mains.iter_mut().find(|(known, _)| known == area) {
+                None => self.mains.push((*area, name.clone())),
                 Some((_, known)) if known != name => *known = "(a program)".to_owned(),
                 Some(_) => {}
             }
@@ -81,7 +94,7 @@ impl FileNames {
     /// The area of a path that a program or its debug information names, and the author's name
     /// for that file.
     pub fn find(&self, path: &str) -> Option<(Area, String)> {
-        self.0
+        self.mains
             .iter()
             .find_map(|(area, _)| Some((*area, self.relabel(&path[path.find(&area.folder())?..]))))
     }
@@ -89,7 +102,10 @@ impl FileNames {
     /// `text` with the authors' names in place of the judge's.
     pub fn relabel(&self, text: &str) -> String {
         let mut text = text.replace(PARENT_MODULE, "super");
-        for (area, name) in &self.0 {
+        if let Some(moved) = &self.moved_tests {
+            text = text.replace(moved, &Area::Tests.main_path());
+        }
+        for (area, name) in &self.mains {
             let folder = Path::new(name).with_file_name("");
             text = text
                 .replace(&area.main_path(), name)

@@ -4,6 +4,8 @@ pub mod crates;
 pub mod editions;
 #[cfg(test)]
 mod editions_tests;
+pub mod history;
+mod incremental;
 pub mod layout;
 pub mod own_libraries;
 pub mod package;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::sync::{Arc, OnceLock};
 
+use super::incremental::Session;
 use super::layout::Area;
 use super::platform::PLATFORM;
 use super::rustc_call::{Attempt, Call, Stage};
@@ -35,7 +36,7 @@ pub async fn compile(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, Host
             needs_crates: true,
             ..unit.clone()
         };
-        attempt = compile_in_some_edition(builder, &with_crates, Stage::Finished).await?;
+        attempt = compile_once(builder, &with_crates, Stage::Finished).await?;
     }
     match &attempt {
         // Without its libraries, the compiler blames the first line of code that needs them.
@@ -57,6 +58,7 @@ pub async fn compile_cached(builder: &Builder, unit: &Unit<'_>) -> Result<Attemp
         let diagnostics = Diagnostics::parse(&stderr);
         return Ok(Ok(Compiled {
             bytes: bytes.to_vec(),
+            objects: Vec::new(),
             diagnostics,
             stderr,
             edition,
@@ -109,7 +111,7 @@ async fn compile_and_link(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt,
     {
         return Ok(attempt);
     }
-    compile_in_some_edition(builder, unit, Stage::Finished).await
+    compile_once(builder, unit, Stage::Finished).await
 }
 
 fn suits_quick_link(builder: &Builder, unit: &Unit) -> bool {
@@ -117,10 +119,21 @@ fn suits_quick_link(builder: &Builder, unit: &Unit) -> bool {
         && unit.probe.is_none()
         && unit.variant.flags().is_empty()
         && !unit.may_name_foreign_code()
-        && !(unit.crates().next().is_some() && crates::may_use_a_crate(unit));
+        && !crates::are_linked(unit);
+    is_plain_program && may_link_quickly(builder)
+}
+
+/// Whether plain programs get the quick link, and with it fork servers. This builds the base.
+pub async fn links_quickly(builder: &Builder) -> bool {
+    may_link_quickly(builder)
+        && base(builder)
+            .await
+            .is_ok_and(|it| quick_link::Base::parse(&it).is_some())
+}
+
+fn may_link_quickly(builder: &Builder) -> bool {
     // Building the base costs more than it saves for one program, so a cache must keep it.
     quick_link::IS_SUPPORTED
-        && is_plain_program
         && builder.takes_shortcuts()
         && builder.cache().folder.is_ok()
         && builder.cache().limit >= LEAST_CACHE_FOR_BASE
@@ -135,7 +148,7 @@ async fn link_quickly(builder: &Builder, unit: &Unit<'_>) -> Result<Option<Attem
         let bytes = base(builder).await.ok()?;
         quick_link::Base::parse(base_bytes.get_or_init(|| bytes))
     };
-    let compile = compile_in_some_edition(builder, unit, Stage::Object);
+    let compile = compile_once(builder, unit, Stage::Object);
     let (attempt, base) = tokio::join!(biased; compile, read_base);
     let object = match attempt? {
         Ok(object) => object,
@@ -143,10 +156,11 @@ async fn link_quickly(builder: &Builder, unit: &Unit<'_>) -> Result<Option<Attem
         refused => return Ok(Some(refused)),
     };
     let libraries: Vec<&Library> = unit.all_libraries().collect();
-    let linked = base.and_then(|base| quick_link::link(&base, &object.bytes, &libraries));
+    let linked = base.and_then(|base| quick_link::link(&base, &object.objects, &libraries));
     Ok(linked.map(|(patch, bytes)| {
         Ok(Compiled {
             bytes,
+            objects: Vec::new(),
             link: Link::Quick(patch),
             ..object
         })
@@ -158,7 +172,7 @@ pub async fn base(builder: &Builder) -> Result<Arc<Vec<u8>>, HostError> {
     let make = async {
         let settings = BuildSettings::default();
         let unit = quick_link::base_unit(&settings);
-        let attempt = compile_in_some_edition(builder, &unit, Stage::Finished).await?;
+        let attempt = compile_once(builder, &unit, Stage::Finished).await?;
         let bytes = match attempt {
             Ok(compiled) => quick_link::with_id(compiled.bytes),
             Err(Refusal::Errors(_)) => Vec::new(),
@@ -177,12 +191,36 @@ pub async fn base(builder: &Builder) -> Result<Arc<Vec<u8>>, HostError> {
         .await
 }
 
-async fn compile_in_some_edition(
+/// Builds incrementally where it can. The result of that stands only if it is a success or a mistake
+/// in the code, because damaged work from earlier could cause any other.
+async fn compile_once(
     builder: &Builder,
     unit: &Unit<'_>,
     stage: Stage,
 ) -> Result<Attempt, HostError> {
-    let mut call = Call::prepare(builder, unit, stage).await?;
+    if let Some(session) = Session::begin(builder, unit) {
+        let attempt = compile_in_some_edition(builder, unit, stage, Some(&session)).await;
+        let stands = match &attempt {
+            Ok(Ok(_)) => true,
+            // A crate's macros cannot be loaded from a cache on a file system that runs no programs.
+            Ok(Err(Refusal::Errors(found))) => found.blame_code() && !crates::are_linked(unit),
+            Ok(Err(Refusal::TooCostly(_))) | Err(_) => false,
+        };
+        if stands {
+            session.keep();
+            return attempt;
+        }
+    }
+    compile_in_some_edition(builder, unit, stage, None).await
+}
+
+async fn compile_in_some_edition(
+    builder: &Builder,
+    unit: &Unit<'_>,
+    stage: Stage,
+    session: Option<&Session>,
+) -> Result<Attempt, HostError> {
+    let mut call = Call::prepare(builder, unit, stage, session).await?;
     let newer = call.run(unit.edition.unwrap_or(Edition::Rust2024)).await?;
     let (Err(Refusal::Errors(found)), None) = (&newer, unit.edition) else {
         return Ok(newer);
@@ -215,7 +253,7 @@ pub async fn must_compile(
     what: &str,
     cure: &str,
 ) -> Result<Vec<u8>, HostError> {
-    let why = match compile_in_some_edition(builder, unit, Stage::Finished).await? {
+    let why = match compile_once(builder, unit, Stage::Finished).await? {
         Ok(compiled) => return Ok(compiled.bytes),
         Err(Refusal::Errors(errors)) => errors.summary(),
         Err(Refusal::TooCostly(cost)) => format!("it passed the limit of {cost}"),

@@ -1,14 +1,17 @@
 //! Runs the compiler once in the sandbox, and says what came of it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{Read, Seek};
+use std::path::Path;
 use std::time::Duration;
 
 use rjudge_base::{Bytes, HostError, shorten};
 use rjudge_problem::Edition;
 use rjudge_sandbox::{Cell, Command, Ending, MemoryFile, Outcome, Program, Stop, Stream};
 
+use super::incremental::Session;
 use super::platform::{PLATFORM, STATIC_FLAG};
 use super::probe::Probe;
 use super::unit::{Product, Unit, Variant};
@@ -26,6 +29,8 @@ const OUTPUT_FILE: &str = "__output";
 pub struct Compiled {
     /// What the compiler or a probe made. A program's bytes must go through `rustc::load` to run.
     pub bytes: Vec<u8>,
+    /// What it made instead, if it stopped before the link.
+    pub objects: Vec<Vec<u8>>,
     pub diagnostics: Diagnostics,
     /// The diagnostics as the compiler wrote them, for the cache.
     pub stderr: String,
@@ -62,7 +67,7 @@ pub type Attempt = Result<Compiled, Refusal>;
 /// The last step that the compiler runs on a unit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
-    /// It stops before the link, with an object file.
+    /// It stops before the link, with object files.
     Object,
     Finished,
 }
@@ -72,6 +77,7 @@ pub struct Call<'a> {
     builder: &'a Builder,
     unit: &'a Unit<'a>,
     stage: Stage,
+    makes_several_objects: bool,
     cell: Cell,
     args: Vec<OsString>,
     /// The variables of Cargo's, if the unit may read one.
@@ -83,10 +89,31 @@ impl<'a> Call<'a> {
         builder: &'a Builder,
         unit: &'a Unit<'a>,
         stage: Stage,
+        session: Option<&Session>,
     ) -> Result<Self, HostError> {
-        let cell = builder.tool_cell()?;
+        let cell = match session {
+            Some(session) => builder.tool_cell_in(session.folder())?,
+            None => builder.tool_cell()?,
+        };
+        let makes_several_objects = session.is_some() && stage == Stage::Object;
         let folder = cell.folder().to_owned();
         let mut args = arguments(builder, unit);
+        match session {
+            Some(session) => args.extend(session.flags().map(OsString::from)),
+            None => args.push("-Ccodegen-units=1".into()),
+        }
+        args.extend(
+            match stage {
+                Stage::Object if makes_several_objects => {
+                    ["--emit=obj", "--out-dir", OUTPUT_FILE].as_slice()
+                }
+                // The compiler cannot copy an object file to its final name, as the sandbox lacks `fchmod`.
+                Stage::Object => &["--emit=obj=-", "-o", OUTPUT_FILE],
+                Stage::Finished => &["-o", OUTPUT_FILE],
+            }
+            .iter()
+            .map(OsString::from),
+        );
         for (path, text) in &unit.files {
             write_file(&folder, path, text)?;
         }
@@ -105,9 +132,9 @@ impl<'a> Call<'a> {
         // The compiler looks for a library's own dependencies on its search path alone.
         args.extend([".", INDIRECT_FOLDER].map(|path| format!("-Ldependency={path}").into()));
         args.extend(crates::install(builder, unit, &folder).await?);
-        let uses_crates = unit.crates().next().is_some() && crates::may_use_a_crate(unit);
+
         let mut variables = Vec::new();
-        if uses_crates || unit.mentions(package::VARIABLE_PREFIX) {
+        if crates::are_linked(unit) || unit.mentions(package::VARIABLE_PREFIX) {
             variables = package::variables(builder, unit.settings).await?;
             // Some macros look up the names of their crates in it.
             write_file(&folder, "Cargo.toml", unit.settings.manifest().to_string())?;
@@ -118,6 +145,7 @@ impl<'a> Call<'a> {
             builder,
             unit,
             stage,
+            makes_several_objects,
             cell,
             args,
         })
@@ -128,6 +156,7 @@ impl<'a> Call<'a> {
             builder,
             unit,
             stage,
+            makes_several_objects,
             cell,
             args,
             variables,
@@ -135,10 +164,8 @@ impl<'a> Call<'a> {
         let mut messages = MemoryFile::empty()?;
         let mut object = MemoryFile::empty()?;
         let mut args = args.clone();
-        // The compiler cannot copy an object file to its final name, as the sandbox lacks `fchmod`.
-        let prints_output = *stage == Stage::Object
+        let prints_output = (*stage == Stage::Object && !*makes_several_objects)
             || matches!(unit.probe, Some(Probe::Doctests | Probe::Expansion));
-        args.extend((*stage == Stage::Object).then(|| "--emit=obj=-".into()));
         let stdout = if prints_output {
             Stream::shared(&object)?
         } else {
@@ -198,13 +225,22 @@ impl<'a> Call<'a> {
                 Some(bytes)
             }
             Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
+            None if *makes_several_objects => Some(Vec::new()),
             None => Some(fs::read(cell.folder().join(OUTPUT_FILE))?),
         };
         let Some(bytes) = bytes else {
             return Ok(Err(Refusal::TooCostly(Cost::PathLength)));
         };
+        let (bytes, objects) = match stage {
+            Stage::Object if *makes_several_objects => {
+                (bytes, objects_in(&cell.folder().join(OUTPUT_FILE))?)
+            }
+            Stage::Object => (Vec::new(), vec![bytes]),
+            Stage::Finished => (bytes, Vec::new()),
+        };
         Ok(Ok(Compiled {
             bytes,
+            objects,
             diagnostics,
             stderr: stderr.into_owned(),
             edition,
@@ -212,6 +248,17 @@ impl<'a> Call<'a> {
             link: Link::Ordinary,
         }))
     }
+}
+
+fn objects_in(folder: &Path) -> std::io::Result<Vec<Vec<u8>>> {
+    let mut objects = BTreeMap::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_file() && entry.path().extension().is_some_and(|it| it == "o") {
+            objects.insert(entry.file_name(), fs::read(entry.path())?);
+        }
+    }
+    Ok(objects.into_values().collect())
 }
 
 fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
@@ -225,8 +272,6 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
         unit.root.as_str(),
         "--crate-name",
         &unit.name,
-        "-o",
-        OUTPUT_FILE,
         "--error-format=json",
         "--cfg=ONLINE_JUDGE",
         if settings.debug_assertions {
@@ -234,7 +279,6 @@ fn arguments(builder: &Builder, unit: &Unit) -> Vec<OsString> {
         } else {
             "-Cdebug-assertions=no"
         },
-        "-Ccodegen-units=1",
         if settings.optimize {
             "-Copt-level=3"
         } else {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use rjudge_problem::submission::{Source, includes, tidy_path};
 use rjudge_problem::{BuildSettings, Edition};
 
+use super::history::History;
 use super::layout::Area;
 use super::probe::Probe;
 
@@ -109,6 +110,8 @@ pub struct Unit<'a> {
     /// With a probe, nothing is built.
     pub probe: Option<Probe>,
     pub time: Duration,
+    /// With this, the build may be incremental. What it makes is the same.
+    pub history: Option<History>,
 }
 
 impl<'a> Unit<'a> {
@@ -137,6 +140,7 @@ impl<'a> Unit<'a> {
             flags: Vec::new(),
             probe: None,
             time,
+            history: None,
         };
         unit.add(area, source);
         unit
@@ -182,6 +186,7 @@ impl<'a> Unit<'a> {
             flags,
             probe,
             time,
+            history: _,
         } = self;
         let mut hasher = blake3::Hasher::new();
         let options = (

@@ -8,6 +8,7 @@ use rjudge_problem::{BuildSettings, Edition};
 
 use super::crate_uses;
 use crate::build::builder::Builder;
+use crate::build::compiler::history::History;
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc::Refusal;
 use crate::build::compiler::unit::{Library, Product, Unit, Variant};
@@ -35,6 +36,7 @@ pub struct OwnCrate {
     pub(crate) program_folder: Option<Arc<ProgramFolder>>,
     /// What [`CrateRecipe::fixed_modules`] adds to the end of some files.
     guards: Vec<(FileId, String)>,
+    pub(super) history: Option<History>,
 }
 
 impl OwnCrate {
@@ -72,6 +74,7 @@ impl OwnCrate {
         unit.needs_crates = self.uses_crates;
         unit.edition = Some(self.edition);
         unit.variant = self.variant;
+        unit.history = self.history;
         crate_uses::mark(&mut unit);
         unit
     }
@@ -95,6 +98,7 @@ pub struct CrateRecipe<'a> {
     pub model: Option<&'a Source>,
     pub variant: Variant,
     pub time: Duration,
+    pub history: Option<History>,
 }
 
 fn secret(source: &Source, salt: &str) -> String {
@@ -156,6 +160,7 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
     }
     crate_uses::mark(&mut unit);
     unit.variant = recipe.variant;
+    unit.history = recipe.history;
     let sources = Sources(&[(Area::Solution, source)]);
     if let Err(refusal) = own_libraries::add(builder, source, &mut unit).await? {
         return Ok(Err(explain(&refusal, sources, settings)));
@@ -163,6 +168,7 @@ pub async fn build_crate(builder: &Builder, recipe: CrateRecipe<'_>) -> Built<Ow
     Ok(match rustc::compile_cached(builder, &unit).await? {
         Ok(compiled) => Ok(OwnCrate {
             guards,
+            history: recipe.history,
             expected_helpers: (recipe.model.into_iter().flat_map(helper_crates::of))
                 .map(|it| it.name)
                 .collect(),

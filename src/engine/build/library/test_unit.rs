@@ -103,6 +103,9 @@ impl<'a> TestRecipe<'a> {
             Some(Placement::Inside(module)) => self.inside(module)?,
         };
         unit.files[0].1 += &format!("\n{attribute} {}", link_runner());
+        if self.placement.is_some() {
+            unit.history = own.history.map(|it| it.with(tests.hash()));
+        }
         unit.libraries.push(runner.clone());
         unit.flags
             .extend(UNUSED_LINTS.map(|lint| format!("--force-warn={lint}")));
@@ -116,7 +119,14 @@ impl<'a> TestRecipe<'a> {
 
     fn inside(&self, module: &[String]) -> Result<Unit<'a>, CompileError> {
         // The student's code is compiled beside the problem's, and must not guess a path to include it.
-        let secret = self.own.secret(&self.tests.hash().to_string()) + "/";
+        // An incremental build needs the same path after an edit. The tests are unknown to the student.
+        let secret = match self.own.history {
+            Some(history) => format!(
+                "__{}/",
+                &blake3::hash(history.with(self.tests.hash()).as_bytes()).to_hex()[..24]
+            ),
+            None => self.own.secret(&self.tests.hash().to_string()) + "/",
+        };
         let (home, way_to_tests) = if self.hides_crate {
             (secret, "../".repeat(MAX_CLIMBS + 2))
         } else {
@@ -160,7 +170,7 @@ impl<'a> TestRecipe<'a> {
     }
 
     /// The standard macros that the tests call, and that neither they nor the model define or import.
-    fn pinned_macros(&self) -> Vec<&'static str> {
+    pub(super) fn pinned_macros(&self) -> Vec<&'static str> {
         let mut replaced = BTreeSet::new();
         for source in self.model.into_iter().chain([self.tests]) {
             let mut visit = |level: &[TokenTree]| {

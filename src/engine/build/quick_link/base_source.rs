@@ -13,6 +13,7 @@ extern crate test;
 
 use std::arch::global_asm;
 use std::ffi::{c_char, c_int, c_void};
+use std::fmt::{self, Display, Formatter};
 
 #[repr(C)]
 pub struct Program {
@@ -27,9 +28,10 @@ static mut RJUDGE_PROGRAM: Program = Program {
     frames: std::ptr::null(),
 };
 
-/// This brings in the library that `#[test]` functions are compiled against.
+/// This brings in the library that `#[test]` functions are compiled against. Any function of it will
+/// do that is not inlined, and this one has no name of its own that could change.
 #[used]
-static TEST_LIBRARY: fn(&[&test::TestDescAndFn]) = test::test_main_static;
+static TEST_LIBRARY: fn(&test::TestName, &mut Formatter) -> fmt::Result = Display::fmt;
 
 // A program's thread-local variables go in this room.
 global_asm!(

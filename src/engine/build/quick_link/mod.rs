@@ -57,10 +57,10 @@ pub fn base_unit(settings: &BuildSettings) -> Unit<'_> {
     unit
 }
 
-/// Links a program's object file and its libraries to the base, and returns their segments.
+/// Links a program's object files and its libraries to the base, and returns their segments.
 /// Returns `None` if the ordinary link might fail, or might give a program that acts differently.
-pub fn link(base: &Base, program: &[u8], libraries: &[&Library]) -> Option<(Patch, Vec<u8>)> {
-    let mut objects = vec![program];
+pub fn link(base: &Base, program: &[Vec<u8>], libraries: &[&Library]) -> Option<(Patch, Vec<u8>)> {
+    let mut objects = Vec::from_iter(program.iter().map(Vec::as_slice));
     for library in libraries {
         objects.extend(objects_in(&library.bytes)?);
     }

@@ -10,7 +10,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use rjudge_base::Bytes;
 use rjudge_problem::submission::Source;
-use rjudge_problem::{BuildSettings, Edition};
+use rjudge_problem::{BuildSettings, Edition, Placement};
 use rjudge_sandbox::{Access, Cell, Command, Ending, MemoryFile, RunLimits, Sandbox, Stream};
 use tempfile::TempDir;
 
@@ -18,7 +18,10 @@ use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc;
 use crate::build::compiler::rustc_call::{Call, Stage};
 use crate::build::compiler::unit::{Product, Unit};
-use crate::build::{Builder, Executable, GENEROUS_TIME, Recipe, Role, Variant, build_program};
+use crate::build::{
+    Builder, CrateRecipe, Executable, GENEROUS_TIME, History, Recipe, Role, TestRecipe, Variant,
+    build_crate, build_program, build_tests,
+};
 use crate::cache::Cache;
 
 const LIMITS: RunLimits = RunLimits {
@@ -239,14 +242,17 @@ async fn a_damaged_object_never_causes_a_panic(builder: &Builder) {
     );
     let base = rustc::base(builder).await.unwrap();
     let base = super::Base::parse(&base).unwrap();
-    let mut call = Call::prepare(builder, &unit, Stage::Object).await.unwrap();
+    let mut call = Call::prepare(builder, &unit, Stage::Object, None)
+        .await
+        .unwrap();
     let object = call
         .run(Edition::Rust2024)
         .await
         .unwrap()
         .ok()
         .unwrap()
-        .bytes;
+        .objects
+        .remove(0);
     let changes = prop::collection::vec((0..object.len(), any::<u8>()), 1..20);
     let mut runner = TestRunner::deterministic();
     let mut refusals = 0;
@@ -255,7 +261,7 @@ async fn a_damaged_object_never_causes_a_panic(builder: &Builder) {
         for (offset, byte) in changes.new_tree(&mut runner).unwrap().current() {
             damaged[offset] = byte;
         }
-        refusals += usize::from(super::link(&base, &damaged, &[]).is_none());
+        refusals += usize::from(super::link(&base, &[damaged], &[]).is_none());
     }
     assert!((1..200).contains(&refusals), "{refusals}");
 }
@@ -288,6 +294,44 @@ async fn a_program_is_linked_again_to_another_base(cache: &Cache) {
     assert_eq!(output, "again");
 }
 
+/// Nothing else would fail if the base lacked a part of the library of tests.
+async fn tests_are_linked_quickly(builder: &Builder) {
+    for history in [None, Some(History::named(b"edits"))] {
+        let settings = BuildSettings::default();
+        let source = Source::new(
+            "lib.rs",
+            format!("pub fn one() -> Vec<u8> {{ vec![1] }} // {history:?}"),
+        );
+        let recipe = CrateRecipe {
+            name: "mine",
+            source: &source,
+            settings: &settings,
+            has_tests_inside: false,
+            fixed_modules: &[],
+            model: None,
+            variant: Variant::Plain,
+            time: GENEROUS_TIME,
+            history,
+        };
+        let own = build_crate(builder, recipe).await.unwrap().ok().unwrap();
+        let recipe = TestRecipe {
+            own: &own,
+            tests: &Source::new(
+                "tests.rs",
+                "#[test] fn a() { assert_eq!(mine::one(), [1]) }",
+            ),
+            placement: Some(&Placement::Beside),
+            settings: &settings,
+            edition: None,
+            model: None,
+            hides_crate: false,
+            time: GENEROUS_TIME,
+        };
+        let program = build_tests(builder, recipe, &[]).await.unwrap();
+        assert!(program.executable.unwrap().forkable.is_some());
+    }
+}
+
 /// The checks share one test, so that the base is built once.
 #[tokio::test]
 async fn the_quick_link_and_fork_servers_change_nothing_that_a_program_does() {
@@ -295,6 +339,7 @@ async fn the_quick_link_and_fork_servers_change_nothing_that_a_program_does() {
     programs_act_alike(&builders).await;
     unusual_programs_get_the_ordinary_link(&builders).await;
     forked_tests_are_as_confined_as_others(&builders).await;
+    tests_are_linked_quickly(&builders.quick).await;
     a_damaged_object_never_causes_a_panic(&builders.quick).await;
     the_code_that_every_test_runs_is_together(&builders.quick).await;
     a_program_is_linked_again_to_another_base(builders.quick.cache()).await;

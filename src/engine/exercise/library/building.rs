@@ -1,19 +1,19 @@
 //! Builds what judges a submission: its driver, and its batches of tests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use rjudge_base::HostError;
 use rjudge_problem::submission::{Source, pieces};
-use rjudge_problem::{Check, CrateExercise, Fault, Placement, RustEntry};
+use rjudge_problem::{Check, CrateExercise, Edition, Fault, Placement, RustEntry};
 
 use super::inner_driver::with_driver;
-use super::test_building::build_tests;
+use super::test_building::{build_jointly, build_tests};
 use super::{catching, meaning, package};
 use crate::build::{
-    self, Built, CompileError, Executable, OwnCrate, Recipe, Role, TestProgram, TestRecipe,
-    TypedFunction, Variant,
+    self, Built, CompileError, Executable, History, Joint, OwnCrate, Recipe, Role, TestProgram,
+    TestRecipe, TypedFunction, Variant,
 };
 use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
@@ -65,6 +65,7 @@ async fn link(
         source,
         variant,
         time,
+        history: None,
     };
     let recipe = Recipe {
         linked,
@@ -79,10 +80,14 @@ pub async fn compile<'a>(
     kind: &CrateExercise,
     source: &Source,
     scope: Scope,
+    history: Option<History>,
     suite: impl Future<Output = Result<&'a RustSuite, Fault>>,
 ) -> Result<Result<Solution, CompileError>, Fault> {
     let problem = exercise.problem();
-    let request = BuildRequest::of_submission(problem, source, Variant::Plain);
+    let request = BuildRequest {
+        history,
+        ..BuildRequest::of_submission(problem, source, Variant::Plain)
+    };
     let time = request.time;
     let own = match package::of_submission(exercise, kind, request).await? {
         Ok(own) => own,
@@ -155,21 +160,36 @@ pub async fn batches(
     scope: Scope,
     time: Duration,
 ) -> Result<Vec<Option<BuiltBatch>>, Fault> {
-    let build = |position: usize| async move {
+    let build_alone = |position: usize| async move {
         let batch = &suite.batches[position];
-        let entry = &suite.entries[batch.entry];
-        if !scope.includes(entry.is_public) {
-            return Ok(None);
-        }
-        Box::pin(build_batch(exercise, entry, own, batch, time))
-            .await
-            .map(Some)
+        let built = Box::pin(build_batch(
+            exercise,
+            &suite.entries[batch.entry],
+            own,
+            batch,
+            time,
+        ));
+        Ok::<_, Fault>((position, built.await?))
     };
-    let (mut built, mistyped) = tokio::try_join!(
+    let build_group =
+        |group: BTreeMap<usize, _>| async move {
+            let joined = Box::pin(build_jointly(exercise, group.clone())).await?;
+            let rest = group.into_keys().filter(|it| !joined.contains_key(it));
+            let mut built = try_join_all(rest.map(build_alone).collect::<Vec<_>>()).await?;
+            built.extend(joined.into_iter().map(|(position, program)| {
+                (position, BuiltBatch::Tests(program.into(), Vec::new()))
+            }));
+            Ok::<_, Fault>(built)
+        };
+    let (groups, mistyped) = tokio::try_join!(
         biased;
-        try_join_all((0..suite.batches.len()).map(build)),
+        try_join_all(groups(exercise, own, suite, scope, time).into_iter().map(build_group)),
         async { Ok::<_, Fault>(mistyped(exercise, &suite.entries, own, &suite.typed_functions, time).await?) }
     )?;
+    let mut built = Vec::from_iter(suite.batches.iter().map(|_| None));
+    for (position, batch) in groups.into_iter().flatten() {
+        built[position] = Some(batch);
+    }
     let mut programs: Vec<(&mut TestProgram, &Batch)> = (built.iter_mut().zip(&suite.batches))
         .filter_map(|(built, batch)| match built {
             Some(BuiltBatch::Tests(program, _)) => Some((&mut **program, batch)),
@@ -196,17 +216,20 @@ pub async fn batches(
     Ok(built)
 }
 
-pub async fn build_batch(
-    exercise: Exercise<'_>,
-    entry: &RustEntry,
-    own: &OwnCrate,
-    batch: &Batch,
+fn is_repeated(exercise: Exercise<'_>, entry: &RustEntry) -> bool {
+    let mut all = exercise.problem().kind.rust_entries().iter();
+    entry.repeat > 1 || all.any(|it| it.repeat > 1 && has_same_code(it, entry))
+}
+
+fn recipe<'a>(
+    exercise: Exercise<'a>,
+    entry: &'a RustEntry,
+    own: &'a OwnCrate,
+    batch: &'a Batch,
     time: Duration,
-) -> Result<BuiltBatch, Fault> {
+) -> TestRecipe<'a> {
     let problem = exercise.problem();
-    let mut alike = (problem.kind.rust_entries().iter()).filter(|it| has_same_code(it, entry));
-    let repeats = entry.repeat > 1 || alike.any(|it| it.repeat > 1);
-    let recipe = TestRecipe {
+    TestRecipe {
         own,
         tests: batch.source.as_ref().unwrap_or(&own.source),
         placement: entry.check.code().map(|(_, placement)| placement),
@@ -218,7 +241,56 @@ pub async fn build_batch(
         model: problem.reference_source().or(problem.starter.as_ref()),
         hides_crate: false,
         time,
-    };
+    }
+}
+
+/// Divides the batches in `scope`, by their positions, into groups that may share a build. A public
+/// one never shares with a hidden one.
+fn groups<'a>(
+    exercise: Exercise<'a>,
+    own: &'a OwnCrate,
+    suite: &'a RustSuite,
+    scope: Scope,
+    time: Duration,
+) -> Vec<BTreeMap<usize, TestRecipe<'a>>> {
+    let mut groups: BTreeMap<_, BTreeMap<usize, TestRecipe>> = BTreeMap::new();
+    for (position, batch) in suite.batches.iter().enumerate() {
+        let entry = &suite.entries[batch.entry];
+        if !scope.includes(entry.is_public) {
+            continue;
+        }
+        let recipe = recipe(exercise, entry, own, batch, time);
+        let is_joined = exercise.tools.builder.takes_shortcuts()
+            && matches!(entry.check, Check::Tests { .. })
+            && !is_repeated(exercise, entry)
+            && Joint::admits(&recipe);
+        // A file alone is tried in the newest edition first.
+        let edition = recipe.edition.unwrap_or(Edition::Rust2024);
+        let key = (
+            entry.is_public,
+            edition.year(),
+            (!is_joined).then_some(position),
+        );
+        groups.entry(key).or_default().insert(
+            position,
+            TestRecipe {
+                edition: Some(edition),
+                ..recipe
+            },
+        );
+    }
+    groups.into_values().collect()
+}
+
+pub async fn build_batch(
+    exercise: Exercise<'_>,
+    entry: &RustEntry,
+    own: &OwnCrate,
+    batch: &Batch,
+    time: Duration,
+) -> Result<BuiltBatch, Fault> {
+    let repeats = is_repeated(exercise, entry);
+    let recipe = recipe(exercise, entry, own, batch, time);
     let builder = &exercise.tools.builder;
     Ok(match &entry.check {
         Check::Compiles | Check::Doctests { .. } | Check::CatchesMutants => BuiltBatch::Compiled,

@@ -2,9 +2,10 @@
 //!
 //! Macros can make tests, so their names come from building them with the reference.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use rjudge_problem::submission::pieces::{self, PieceRole};
 use rjudge_problem::submission::{PieceGraph, Source};
 use rjudge_problem::{Check, Fault, Placement, Problem, RustEntry, Selection};
@@ -19,6 +20,9 @@ use crate::run::{Blob, HELPER_LIMITS};
 /// Tests inside the crate get this if they need it. A pasted `mod tests { use super::*; … }` reaches
 /// the crate's items through it.
 const GLOB: &str = "\n#[allow(unused_imports)]\nuse super::*;\n";
+
+/// Each build holds a program in memory until its tests are listed.
+const BUILDS_AT_ONCE: usize = 8;
 
 impl Listing {
     /// `source` as it is compiled.
@@ -157,20 +161,24 @@ pub async fn from_reference(
     entries: &[RustEntry],
     own: &OwnCrate,
 ) -> Result<Vec<Listing>, Fault> {
-    let mut listings: Vec<Listing> = Vec::new();
-    for (position, entry) in entries.iter().enumerate() {
-        let earlier = entries[..position]
+    let first_alike = |entry: &RustEntry| {
+        entries
             .iter()
-            .position(|earlier| has_same_code(earlier, entry));
-        listings.push(match earlier {
-            Some(earlier) => listings[earlier].clone(),
-            None => {
-                let (batch, built) = whole_entry(exercise, entry, own).await?;
-                completed(exercise, entries, entry, &batch, &built).await?
-            }
-        });
-    }
-    Ok(listings)
+            .position(|it| std::ptr::eq(it, entry) || has_same_code(it, entry))
+    };
+    let firsts: Vec<usize> = entries.iter().filter_map(first_alike).collect();
+    let list = |position: usize| async move {
+        let entry = &entries[position];
+        let (batch, built) = whole_entry(exercise, entry, own).await?;
+        Ok::<_, Fault>((
+            position,
+            completed(exercise, entries, entry, &batch, &built).await?,
+        ))
+    };
+    let distinct = BTreeSet::from_iter(firsts.iter().copied());
+    let listing = stream::iter(distinct).map(list).buffered(BUILDS_AT_ONCE);
+    let listings: BTreeMap<usize, Listing> = Box::pin(listing.try_collect()).await?;
+    Ok(firsts.iter().map(|first| listings[first].clone()).collect())
 }
 
 /// Builds all the code of `entry` with the reference, whichever tests it selects.

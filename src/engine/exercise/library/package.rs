@@ -119,6 +119,7 @@ async fn library(
         model: problem.reference_source().or(problem.starter.as_ref()),
         variant: request.variant,
         time: request.time,
+        history: request.history,
     };
     let _slot = exercise.tools.runner.slot().await;
     Box::pin(build::build_crate(&exercise.tools.builder, recipe)).await
@@ -146,6 +147,7 @@ pub async fn program(
         source: &source,
         variant,
         time,
+        history: None,
     };
     let recipe = Recipe {
         linked: Some(own),
@@ -164,6 +166,7 @@ pub async fn root_as_program(
         source,
         variant,
         time,
+        history: None,
     };
     let recipe = request.recipe(exercise.problem(), &Role::Program);
     exercise.tools.build(recipe).await

@@ -7,6 +7,7 @@ use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
 use super::support::{LIMITS, assert_succeeded, command, guest, guest_bytes, routes};
 use crate::linux::Cell;
+use crate::private_folder::PrivateFolder;
 use crate::{Access, Ending, Outcome, RunLimits, Sandbox, Stop};
 
 const SHORT_IDLE: RunLimits = RunLimits {
@@ -45,7 +46,7 @@ fn run(route: Sandbox, access: Access, limits: RunLimits, args: &[&str]) -> Outc
         .build();
     runtime.unwrap().block_on(async {
         let guest = guest();
-        let mut cell = Cell::open(route, access).unwrap();
+        let mut cell = Cell::open(route, access, PrivateFolder::new().unwrap()).unwrap();
         // Another process writes the copy. If this one did, a fork in another test could inherit
         // the open file, and the kernel would refuse to run it.
         let mut install = std::process::Command::new("install");

@@ -8,6 +8,7 @@ use rjudge_base::Bytes;
 use super::support::{assert_succeeded, command, guest, routes, run, text};
 use crate::linux::Cell;
 use crate::linux::protocol::KernelFeatures;
+use crate::private_folder::PrivateFolder;
 use crate::{Access, Ending, MAX_SCRATCH_ENTRIES, Sandbox, Stop};
 
 const SCRATCH: Option<Bytes> = Some(Bytes(1000));
@@ -21,7 +22,7 @@ async fn cells(scratch: Option<Bytes>) -> Vec<Cell> {
     });
     let mut cells = Vec::new();
     for route in routes().await {
-        cells.push(Cell::open(route, access.clone()).unwrap());
+        cells.push(Cell::open(route, access.clone(), PrivateFolder::new().unwrap()).unwrap());
         if route == Sandbox::Namespaces {
             let features = KernelFeatures {
                 user_notification: false,

@@ -5,6 +5,7 @@ use std::io::Write;
 use super::support::{assert_succeeded, command, contents, guest, input, routes, run, text};
 use crate::linux::Cell;
 use crate::linux::calls::FORK;
+use crate::private_folder::PrivateFolder;
 use crate::{Access, Command, Ending, MemoryFile, Stream};
 
 const FORBIDDEN: Ending = Ending::Signalled(libc::SIGSYS);
@@ -21,7 +22,7 @@ async fn cells() -> Vec<Cell> {
                 ..Default::default()
             }),
         ] {
-            cells.push(Cell::open(route, access).unwrap());
+            cells.push(Cell::open(route, access, PrivateFolder::new().unwrap()).unwrap());
         }
     }
     cells
@@ -85,7 +86,7 @@ async fn the_hosts_files_and_the_harnesss_descriptors_are_not_found() {
 async fn the_first_file_that_the_program_was_refused_is_reported() {
     let long = "éx".repeat(120);
     for route in routes().await {
-        let mut cell = Cell::open(route, Access::Nothing).unwrap();
+        let mut cell = Cell::open(route, Access::Nothing, PrivateFolder::new().unwrap()).unwrap();
         for (args, expected) in [
             (&["open", "in.txt", "out.txt"][..], Some("in.txt".into())),
             (&["open", &long], Some("éx".repeat(100))),

@@ -114,7 +114,9 @@ fn run_on_thread(test: &TestDescAndFn, stack: usize) -> Option<Vec<String>> {
         return None;
     };
     let should_panic = test.desc.should_panic;
-    let name = test.desc.name.as_slice().replace("__tests::", "");
+    let path = test.desc.name.as_slice().split("::");
+    let written = path.filter(|it| *it != "__tests" && !it.starts_with("__joint"));
+    let name = Vec::from_iter(written).join("::");
     let thread = std::thread::Builder::new().name(name).stack_size(stack);
     let thread = thread.spawn(move || run_one(function, should_panic));
     Some(thread.expect("cannot start the test's thread").join().unwrap_or_default())

@@ -4,6 +4,8 @@
 //! folder without locks. A damaged or missing entry is a miss, and a cache that cannot be written
 //! is no cache.
 
+mod kept_folder;
+
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
@@ -11,6 +13,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rjudge_base::Bytes;
+use walkdir::WalkDir;
+
+pub(crate) use kept_folder::KeptFolder;
 
 const DEFAULT_LIMIT: Bytes = Bytes::mib(2048);
 const CHECKSUM_BYTES: u64 = 32;
@@ -158,23 +163,29 @@ impl Cache {
         }
         entry.write_all(checksum.finalize().as_bytes())?;
         entry.persist(path)?;
-        // Trimming lists the whole folder, so do it on a random share of writes. The key's first
-        // byte is the random number.
+        self.trim_sometimes(key, length)
+    }
+
+    /// Trimming lists the whole folder, so it follows only a random share of the additions. The
+    /// key's first byte is the random number.
+    fn trim_sometimes(&self, key: &Key, added: u64) -> io::Result<()> {
         let roll = u128::from(key.as_bytes()[0]) * u128::from(self.limit.0) / 256;
-        if roll <= u128::from(length) * TRIMS_PER_FILL {
-            self.trim(folder)
-        } else {
-            Ok(())
+        match &self.folder {
+            Ok(folder) if roll <= u128::from(added) * TRIMS_PER_FILL => self.trim(folder),
+            _ => Ok(()),
         }
     }
 
     /// Removes the entries used longest ago, until the rest fit.
     fn trim(&self, folder: &Path) -> io::Result<()> {
         let describe = |entry: fs::DirEntry| {
-            entry
-                .metadata()
-                .ok()
-                .and_then(|it| Some((it.modified().ok()?, it.len(), entry)))
+            let metadata = entry.metadata().ok()?;
+            let size = if metadata.is_dir() {
+                size_of_files(&entry.path())
+            } else {
+                metadata.len()
+            };
+            Some((metadata.modified().ok()?, size, entry))
         };
         let mut entries: Vec<_> = fs::read_dir(folder)?
             .flatten()
@@ -191,11 +202,31 @@ impl Cache {
                 total > self.limit.0
             };
             if should_remove {
-                let _ = fs::remove_file(entry.path());
+                let path = entry.path();
+                let _ = if path.is_dir() {
+                    lock(&path).and_then(|_held| fs::remove_dir_all(&path))
+                } else {
+                    fs::remove_file(&path)
+                };
             }
         }
         Ok(())
     }
+}
+
+/// Opens a folder for one user at a time. The kernel releases it however the process ends.
+fn lock(folder: &Path) -> io::Result<File> {
+    let file = File::open(folder)?;
+    file.try_lock()?;
+    Ok(file)
+}
+
+fn size_of_files(folder: &Path) -> u64 {
+    let entries = WalkDir::new(folder).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| Some(file.metadata().ok()?.len()))
+        .sum()
 }
 
 /// Entries hold hidden tests and programs that get run, so nobody else may read or replace them.
