@@ -1,4 +1,4 @@
-//! The files in `judge-tests/formats/term-2` still open. Its README says how each was made.
+//! The files in `judge-tests/formats/term-*` still open. The READMEs there say how each was made.
 
 use std::fs::{self, File};
 
@@ -125,4 +125,43 @@ fn a_stored_handout_and_the_folders_started_from_it_open() {
     .exits(0)
     .json();
     assert_eq!(report["passed"], 3);
+}
+
+#[test]
+fn stored_crate_problems_and_rubric_marks_give_the_same_results() {
+    let [leap, port, week, class, wrong, adjustments, report, results] = [
+        "course/leap.toml",
+        "course/port.toml",
+        "course/week.toml",
+        "class",
+        "class/student-2/leap.rs",
+        "adjustments.csv",
+        "reports/leap.json",
+        "results.json",
+    ]
+    .map(|name| sample(&format!("../term-3/{name}")));
+    let course = Workspace::new();
+    course.run(&["verify", &leap, &port]).exits(0);
+
+    let stored = fs::read_to_string(report).unwrap();
+    serde_json::from_str::<rjudge::Report>(&stored).unwrap();
+    let old: Value = serde_json::from_str(&stored).unwrap();
+    let new = course
+        .run(&["run", &leap, &wrong, "--search=60s", "--format=json"])
+        .json();
+    assert_has_fields(&old, &new, "leap");
+    assert_eq!(
+        (verdicts(&new), &new["score"]),
+        (verdicts(&old), &old["score"])
+    );
+
+    course.write("out/results.json", fs::read(results).unwrap());
+    let grade = ["grade", &week, &class, "--out=out", "--search=0"];
+    for more in [&[][..], &["--adjustments", &adjustments]] {
+        course.run(&[&grade[..], more].concat()).exits(0);
+        assert_eq!(
+            course.grades(),
+            ["student-1,12.5,12.5", "student-2,unmarked,unmarked"]
+        );
+    }
 }

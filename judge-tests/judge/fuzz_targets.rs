@@ -17,11 +17,14 @@ use rjudge_engine::report::{maths, statement};
 use rjudge_engine::rules;
 use rjudge_engine::run::Panic;
 use rjudge_problem::compare::{Comparison, Mode, Order, Tolerance};
-use rjudge_problem::submission::{self, Outline, Source, lexemes, pieces, tokens};
+use rjudge_problem::submission::{
+    self, FileId, Outline, PieceGraph, Source, includes, lexemes, pieces, shared_code, tokens,
+};
 use rjudge_problem::value::fuzz::{self as checks, SAMPLES, TYPES};
 use rjudge_problem::value::{
     Domain, Layout, OwnTypes, Param, Rng, Seed, Signature, Style, notation, wire,
 };
+use rjudge_problem::variation::{Material, Mutator, Plan, TestFile};
 use rjudge_problem::{Folder, catalogue};
 
 use crate::support::repository;
@@ -37,7 +40,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<String>,
 }
 
-pub const TARGETS: [Target; 7] = [
+pub const TARGETS: [Target; 8] = [
     Target {
         name: "values",
         run: values,
@@ -61,6 +64,11 @@ pub const TARGETS: [Target; 7] = [
     Target {
         name: "source",
         run: source,
+        seeds: source_seeds,
+    },
+    Target {
+        name: "tests",
+        run: tests,
         seeds: source_seeds,
     },
     Target {
@@ -269,6 +277,64 @@ fn source_seeds() -> Vec<String> {
     seeds
 }
 
+/// A file of `#[test]` functions, which is cut into pieces and varied.
+fn tests(text: &str) -> Option<()> {
+    const CASES: usize = 10;
+
+    let source = submission::with_modules(Source::new("tests.rs", text), |_| Ok(None)).ok()?;
+    includes::with_project_folder(text, "../");
+    submission::with_test_modules_on(text);
+    let pieces = pieces::pieces(&source, &[]);
+    let names = Vec::from_iter(
+        pieces
+            .iter()
+            .filter(|it| it.role == pieces::PieceRole::Test)
+            .filter_map(|it| it.path()),
+    );
+    for name in names.iter().map(String::as_str).chain(["main"]) {
+        shared_code::shared(&source, &source, name);
+    }
+    let graph = PieceGraph::of(&source, &names);
+    graph.tests_needing(graph.positions().take(1));
+    graph.built_up(
+        &source,
+        FileId::Main,
+        &graph.needed_by(graph.positions().last(), &|_| false),
+    );
+
+    let mut api = BTreeSet::new();
+    rules::each_word(text, |word| _ = api.insert(word.text.to_owned()));
+    let file = TestFile {
+        source: &source,
+        top: Vec::new(),
+        tests: &names,
+        is_public: true,
+        host: 0,
+    };
+    let plan = Plan::new(Material {
+        files: vec![file],
+        parents: vec![String::new()],
+        api,
+        crate_name: "mine",
+        reference: &source,
+        statement: String::new(),
+        public_code: vec![text],
+        hidden_code: Vec::new(),
+    });
+    let mut mutator = Mutator::new(Rng::new("fuzz", Seed(1)), 64);
+    for template in plan.templates(&plan.first_choices(0), &BTreeSet::new()) {
+        let mut case = template.seeds.first().cloned();
+        for _ in 0..CASES {
+            case = template.vary(case.as_ref(), &mut mutator);
+        }
+        template.probe("probe");
+        if let Some(case) = case {
+            assert!(template.simpler(&case).iter().all(|it| *it != case));
+        }
+    }
+    Some(())
+}
+
 /// A statement in TeX, a formula, a size, a duration, a log, MIR, or the outputs of two programs.
 fn texts(text: &str) -> Option<()> {
     import::to_markdown(text);
@@ -277,6 +343,7 @@ fn texts(text: &str) -> Option<()> {
     Bytes::parse(text).map(|size| size.to_string());
     rjudge_problem::parse_duration(text);
     build::backtrace::addresses(text);
+    build::backtrace::reported_addresses(text);
     let names = FileNames::of([(Area::Solution, &Source::new("a.rs", ""))]);
     Panic::in_log(text, &names);
     rules::count_in_mir(text, &BTreeSet::from(["Tree".to_owned()]));
@@ -347,7 +414,7 @@ fn assignment(text: &str) -> Option<LoadedAssignment> {
 
 const ASSIGNMENT_SEED: &str = "format = 1\ntitle = 'A'\ntime-zone = 'Europe/Berlin'\n\
     due = '2027-01-17'\ncloses = '2027-01-20'\nduration = '90m'\n\
-    problems = [{ problem = 'nim', points = 10 }]";
+    problems = [{ problem = 'nim', points = 10, rubric = [{ item = 'Names', points = 2 }] }]";
 
 fn course_seeds() -> Vec<String> {
     let written = [
@@ -367,6 +434,7 @@ fn course_seeds() -> Vec<String> {
         "ID;Vollständiger Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Änderbar;Abgabe;Datum\n\
          Teilnehmer/in12;Ada Byron;a@b.c;Fertig;;10,00;Ja;Sonntag, 17. Januar 2027, 23:59;-\n",
         "student,problem,points,change,comment\nada,nim,7.5,,Good\nbo,nim,,(1),Late\n",
+        "student,problem,item,points\nada,nim,Names,1.5\n",
     ];
     let stored = files("judge-tests/formats/course", ".toml")
         .into_iter()

@@ -1,4 +1,4 @@
-//! The database in `judge-tests/formats/term-2` still opens, as do the files of its student.
+//! The databases in `judge-tests/formats/term-*` still open, as do the files of their students.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -81,4 +81,29 @@ fn a_stored_term_goes_on() {
     let report = run(&["submit", "--format=json"]).exits(1).json();
     assert_eq!(report["problem"], "sheet");
     assert_eq!(report["passed"], 15);
+}
+
+#[test]
+fn stored_marks_comments_and_slip_days_are_kept() {
+    let workspace = Workspace::new();
+    let database = repository("judge-tests/formats/term-3/database.db");
+    workspace
+        .run(&["admin", "restore", database.to_str().unwrap()])
+        .exits(0);
+    let site = Site::start(workspace, &[]);
+    let [teacher, student] = ["teacher", "student-1"].map(|name| {
+        let client = site.nobody();
+        client.log_in(name, PASSWORD).is(303);
+        client
+    });
+    teacher
+        .get("/teach/gradebook/grades.csv?assignment=week")
+        .shows("student-1,12.5,12.5")
+        .shows("student-2,unmarked");
+    student
+        .get("/submissions/1")
+        .shows("Name the <strong>rule</strong>")
+        .shows("<strong>1.5</strong>");
+    student.get("/assignments/week").shows("2 slip days left");
+    teacher.get("/submissions/2").shows("fn counterexample");
 }

@@ -1,7 +1,6 @@
 //! `rjudge import`
 
 use std::fs;
-use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use rjudge_author::import::courses::{self, Opened, Request};

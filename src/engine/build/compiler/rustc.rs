@@ -106,10 +106,19 @@ pub async fn load(builder: &Builder, link: &Link, bytes: &[u8]) -> Result<Arc<Fi
 
 /// Uses the quick link where it can, and else the system's linker.
 async fn compile_and_link(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, HostError> {
+    // What stops the quick link, such as a test's own allocator, is most likely still there after an edit.
+    let failure = unit
+        .history
+        .map(|it| builder.key("no-quick-link", &[it.as_bytes()]));
     if suits_quick_link(builder, unit)
-        && let Some(attempt) = Box::pin(link_quickly(builder, unit)).await?
+        && failure.and_then(|key| builder.cache().get(&key)).is_none()
     {
-        return Ok(attempt);
+        if let Some(attempt) = Box::pin(link_quickly(builder, unit)).await? {
+            return Ok(attempt);
+        }
+        if let Some(key) = failure {
+            builder.cache().put(&key, &[]);
+        }
     }
     compile_once(builder, unit, Stage::Finished).await
 }

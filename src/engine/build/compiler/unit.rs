@@ -231,9 +231,9 @@ impl<'a> Unit<'a> {
     /// Whether it may have an `extern` block, whose `#[link]` only the system's linker can satisfy.
     pub fn may_name_foreign_code(&self) -> bool {
         let has_block = |text: &str| {
-            text.split("extern")
-                .skip(1)
-                .any(|rest| !rest.starts_with(" crate "))
+            let goes_on = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+            let mut rests = text.split("extern").skip(1);
+            rests.any(|rest| !rest.starts_with(" crate ") && !rest.starts_with(goes_on))
         };
         self.files.iter().any(|(_, text)| has_block(text))
             || self.all_libraries().any(|it| it.may_name_foreign_code)

@@ -57,7 +57,7 @@ macro_rules! stubs {
 }
 
 stubs! {
-    _Unwind_Resume bcmp memcmp memcpy memmove memset strlen
+    _Unwind_Resume __errno_location bcmp memcmp memcpy memmove memset strlen
     __divti3 __modti3 __udivti3 __umodti3 __powidf2 __powisf2
     __fixdfti __fixsfti __fixunsdfti __fixunssfti __floattidf __floattisf __floatuntidf __floatuntisf
     acos asin atan atan2 cbrt ceil cos cosh exp exp2 exp10 expm1 floor fma fmax fmin fmod hypot
