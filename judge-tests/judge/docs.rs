@@ -143,7 +143,7 @@ fn a_cargo_exercise_becomes_a_graded_class() {
 
 #[test]
 fn the_problems_in_the_reference_verify() {
-    let (workspace, _) = follow("docs/problem-format.md");
+    let (workspace, _) = follow("docs/function-problems.md");
     workspace
         .run(&["verify", "kth.toml", "stack.toml", "grid.toml"])
         .exits(0)
@@ -176,6 +176,8 @@ fn every_key_of_a_problem_and_field_of_a_report_is_described() {
     let schema = workspace.run(&["schema"]).json();
     let text = page("docs/problem-format.md")
         + &page("docs/crate-problems.md")
+        + &page("docs/function-problems.md")
+        + &page("docs/rules.md")
         + &page("docs/projects.md");
     let tables = schema["definitions"]
         .as_object()

@@ -227,6 +227,8 @@ fn one_more_crate_is_built_alone_but_another_problem_starts_afresh() {
         "mine.rs",
         "fn main() { print!(\"{}\", itoa::Buffer::new().format(7)) }",
     );
+    // The sandbox could not read this, so it must not be looked for.
+    workspace.write("cache/.cargo/config.toml", "build.jobs = 1");
     let built_at = |crates: &str| {
         workspace.write("p.toml", format!("format = 1\ntitle = 'T'\nstatement = 'S'\nexamples = [{{ input = '', output = '7' }}]\n[build.crates]\nitoa = '1.0.15'\n{crates}"));
         Run::of(

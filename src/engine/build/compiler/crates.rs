@@ -13,7 +13,7 @@ use std::time::Duration;
 use cargo_metadata::{Artifact, Message};
 use rjudge_base::HostError;
 use rjudge_problem::{BuildSettings, Dependency, HELPER_FOLDER};
-use rjudge_sandbox::{Command, MemoryFile, Program, Stream};
+use rjudge_sandbox::{Cell, Command, MemoryFile, Outcome, Program, Stream};
 use serde::{Deserialize, Serialize};
 
 use super::platform::PLATFORM;
@@ -98,13 +98,30 @@ pub fn are_linked(unit: &Unit) -> bool {
 }
 
 async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, HostError> {
-    let toolchain = builder.toolchain();
     let wanted = Vec::from_iter(settings.all_crates().map(|it| format!("{it:?}")));
-    let kept = earlier_build(builder, &wanted);
-    let mut cell = match &kept {
-        Some(kept) => builder.tool_cell_in(kept.path())?,
-        None => builder.tool_cell()?,
-    };
+    // A failure there may come from the place, such as a file system that runs no programs.
+    if let Some(kept) = earlier_build(builder, &wanted)
+        && let Ok(entry) = build_in(builder, settings, builder.tool_cell_in(kept.path())?).await?
+    {
+        kept.keep(wanted);
+        return Ok(entry);
+    }
+    let built = build_in(builder, settings, builder.tool_cell()?).await?;
+    built.map_err(|outcome| {
+        HostError(format!(
+            "cannot build the problem's crates; choose versions that this toolchain builds\n{}",
+            outcome.log_text()
+        ))
+    })
+}
+
+/// Returns the cache entry, or how Cargo failed.
+async fn build_in(
+    builder: &Builder,
+    settings: &BuildSettings,
+    mut cell: Cell,
+) -> Result<Result<Vec<u8>, Outcome>, HostError> {
+    let toolchain = builder.toolchain();
     let folder = cell.folder().to_owned();
     // A crate that is listed for tests too gets the features of both lines.
     let mut allowed: BTreeMap<&str, Dependency> = BTreeMap::new();
@@ -132,18 +149,26 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
     fs::create_dir_all(folder.join(VENDOR_FOLDER))?;
     fetch(builder, &folder).await?;
 
-    let cargo = toolchain.program("cargo");
     let mut messages = MemoryFile::empty()?;
-    let args = [
-        "build",
-        "--release",
-        "--frozen",
-        "--message-format=json-render-diagnostics",
-        "--config=source.crates-io.replace-with='fetched'",
-        &format!("--config=source.fetched.directory='{VENDOR_FOLDER}'"),
-        "--target-dir",
-        KeptFolder::WORK,
-    ];
+    // Cargo reads its settings from every folder above the current one, and the user's are not for this.
+    let mut args = ["-c", r#"cd / && exec "$@""#, "sh"]
+        .map(OsString::from)
+        .to_vec();
+    args.push(toolchain.program("cargo").into());
+    let vendor = toml::Value::from(folder.join(VENDOR_FOLDER).display().to_string());
+    args.extend(
+        [
+            "build",
+            "--release",
+            "--frozen",
+            "--message-format=json-render-diagnostics",
+            "--config=source.crates-io.replace-with='fetched'",
+            &format!("--config=source.fetched.directory={vendor}"),
+            "--manifest-path",
+        ]
+        .map(OsString::from),
+    );
+    args.push(folder.join("Cargo.toml").into());
     let linker = folder.join("linker/cc");
     write_script(&linker, LINKER_SCRIPT)?;
     let flags = format!("-Clinker={}\x1f{}", linker.display(), PLATFORM.crate_flags);
@@ -152,6 +177,7 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
     let mut env = toolchain.environment(&folder);
     env.extend([
         ("CARGO_HOME", folder.join("home").into()),
+        ("CARGO_TARGET_DIR", folder.join(KeptFolder::WORK).into()),
         ("RUSTC", toolchain.program("rustc").into()),
         (
             "CARGO_ENCODED_RUSTFLAGS",
@@ -162,17 +188,14 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
         ("RJUDGE_LINKER", toolchain.linker.clone().into()),
     ]);
     let command = Command {
-        args: args.map(OsString::from).to_vec(),
+        args,
         env,
         streams: vec![Stream::Null, Stream::shared(&messages)?, Stream::Log],
-        ..Command::new(Program::Path(&cargo), tool_limits(BUILD_TIME))
+        ..Command::new(Program::Path(Path::new("/bin/sh")), tool_limits(BUILD_TIME))
     };
     let outcome = cell.run(command).await?;
     if !outcome.succeeded() {
-        return Err(HostError(format!(
-            "cannot build the problem's crates; choose versions that this toolchain builds\n{}",
-            outcome.log_text()
-        )));
+        return Ok(Err(outcome));
     }
     messages.rewind()?;
     let artifacts =
@@ -180,11 +203,7 @@ async fn build(builder: &Builder, settings: &BuildSettings) -> Result<Vec<u8>, H
             Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
             _ => None,
         });
-    let entry = pack(artifacts, &allowed, &folder)?;
-    if let Some(kept) = kept {
-        kept.keep(wanted);
-    }
-    Ok(entry)
+    Ok(Ok(pack(artifacts, &allowed, &folder)?))
 }
 
 /// The folder of the last build of crates, so that adding one builds only that one. A crate's build
