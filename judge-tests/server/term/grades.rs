@@ -232,10 +232,8 @@ fn the_class_report_has_the_similar_pairs() {
         .shows("Side by side")
         .hides("Choose another");
     let page = |id: &str| teacher.get(&format!("/teach/gradebook/report.html?problem={id}"));
-    page(problem)
-        .shows("Side by side")
-        .shows("problem=stone-game");
-    page("stone-game")
+    page(problem).shows("Side by side").shows("problem=sum");
+    page("sum")
         .is(200)
         .hides("Side by side")
         .shows("1 problem,");
