@@ -45,7 +45,13 @@ pub fn run() {
         let round = || -> [f64; 4] {
             let report = Run::of(&mut rjudge(
                 &workspace,
-                &["run", "p.toml", "mine.rs", "--format=json"],
+                &[
+                    "run",
+                    "p.toml",
+                    "mine.rs",
+                    "--format=json",
+                    "--reveal-hidden",
+                ],
             ))
             .exits(0)
             .json();

@@ -107,7 +107,13 @@ fn a_large_argument() {
         .write("mine.rs", "fn last(n: Vec<i32>) -> i32 { n[999_999] }");
     let report = Run::of(&mut rjudge(
         &workspace,
-        &["run", "p.toml", "mine.rs", "--format=json"],
+        &[
+            "run",
+            "p.toml",
+            "mine.rs",
+            "--format=json",
+            "--reveal-hidden",
+        ],
     ))
     .exits(0)
     .json();

@@ -222,7 +222,7 @@ impl Class {
                  SELECT new, submissions.*, (SELECT id FROM names WHERE place = new / {real} % (SELECT count(*) FROM names)) AS name
                  FROM numbers JOIN submissions ON id = new % {real} + 1;
              INSERT INTO submissions SELECT new, user_id, name, created, new, verdict, score, max_score,
-                 (SELECT version FROM problems WHERE id = name), is_untested FROM copies;
+                 (SELECT version FROM problems WHERE id = name), is_untested, spent_on, obstacle, awaits_repair FROM copies;
              INSERT INTO sources SELECT new, code FROM copies JOIN sources ON submission_id = id;
              INSERT INTO results SELECT new, new, results.version, copies.created, report, revealed
                  FROM copies JOIN results ON results.id = result_id;
@@ -241,7 +241,8 @@ impl Class {
 
     /// How many jobs the server and the broker pass on when each is compiled already and has two tests.
     fn print_ceiling(&self) {
-        self.teacher.publish("sum.toml", SUM);
+        self.teacher
+            .publish("sum.toml", format!("practice = true\n{SUM}"));
         self.teacher.judged("sum", RIGHT);
         let took = time(|| {
             (0..PER_ACCOUNT).for_each(|_| {
@@ -303,6 +304,25 @@ impl Class {
             "s",
             Target::None,
             "all problems",
+        );
+        let mut database = self.site.database();
+        let change = database.number("SELECT max(id) FROM changes");
+        database.execute(&format!("INSERT INTO grade_moves SELECT {change}, user_id, 'week', problem_id, 0, 100, 0 FROM submissions LIMIT 55000"));
+        // This brings the ledger up to date, which is other work.
+        self.teacher.get("/teach/log").is(200);
+        let entry = time(|| {
+            _ = self
+                .teacher
+                .get(&format!("/teach/log/{change}"))
+                .is(200)
+                .shows("page=1")
+        });
+        row(
+            "a log entry with 55,000 moved grades",
+            entry.as_secs_f64(),
+            "s",
+            Target::None,
+            "the first page",
         );
         for (assignment, detail) in [
             ("week", "one problem"),

@@ -195,7 +195,12 @@ impl Store {
     pub async fn moves_by(&self, change: ChangeId, rows: Range<u32>) -> Result<Vec<GradeMove>> {
         let query = sqlx::query_as(concat!(
             select_moves!(),
-            " AND change_id = ? ORDER BY name_key, assignment_id, problem_id LIMIT ? OFFSET ?"
+            // The page is chosen first, because each whole row has a copy of the action, which may be large.
+            " AND grade_moves.rowid IN (
+                 SELECT grade_moves.rowid FROM grade_moves JOIN users ON users.id = user_id
+                 WHERE change_id = ? AND NOT is_pending
+                 ORDER BY name_key, assignment_id, problem_id LIMIT ? OFFSET ?)
+             ORDER BY name_key, assignment_id, problem_id"
         ));
         Ok(query
             .bind(change)
