@@ -60,7 +60,12 @@ impl Failure {
             |words: &str| ending == Ending::Signalled(libc::SIGABRT) && log.contains(words);
         // The stack may grow to the memory limit. Past it the kernel sends a bare SIGSEGV, because
         // `std` cannot read its memory map to recognise an overflow. Without a sandbox it can.
-        let has_overflowed = aborted_with("has overflowed its stack");
+        // The watchdog may see the memory while the process aborts, when its stack cannot be measured.
+        let is_ending = matches!(
+            ending,
+            Ending::Signalled(libc::SIGABRT) | Ending::Stopped(Stop::Memory { .. })
+        );
+        let has_overflowed = is_ending && log.contains("has overflowed its stack");
         let filled_stack = ending == Ending::Stopped(Stop::Memory { mostly_stack: true })
             || (has_overflowed && outcome.memory > limits.memory)
             || (ending == Ending::Signalled(libc::SIGSEGV)
