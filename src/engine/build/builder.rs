@@ -71,8 +71,8 @@ impl Builder {
         &self.cache
     }
 
-    /// Whether to use the quick link, fork servers, incremental and joint builds, and one compile for a plain error. No verdict
-    /// depends on this.
+    /// Whether to use the quick link, fork servers, incremental builds, joint builds, and one compile
+    /// for a plain error. No verdict depends on this.
     pub fn takes_shortcuts(&self) -> bool {
         self.takes_shortcuts
     }

@@ -174,7 +174,8 @@ async fn add_others(
     Ok(())
 }
 
-/// Builds the results of `users` on `part`, which is `live` or some of its problems, and what the class report shows beside them.
+/// Builds the results of `users`, and what the class report shows beside them. `part` is the
+/// assignment of `live`, with all of its problems or only some.
 pub async fn class_results(
     store: &Store,
     reader: &Term,

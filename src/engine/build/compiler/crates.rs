@@ -93,6 +93,7 @@ pub fn may_use_a_crate(unit: &Unit) -> bool {
     unit.needs_crates || unit.crates().any(is_named)
 }
 
+/// Whether the compiler gets the allowed crates for `unit`.
 pub fn are_linked(unit: &Unit) -> bool {
     unit.crates().next().is_some() && may_use_a_crate(unit)
 }
@@ -150,7 +151,8 @@ async fn build_in(
     fetch(builder, &folder).await?;
 
     let mut messages = MemoryFile::empty()?;
-    // Cargo reads its settings from every folder above the current one, and the user's are not for this.
+    // Cargo reads settings from every folder above the current one. It starts in the root, because the
+    // cache usually lies below the user's own settings, which the sandbox cannot read.
     let mut args = ["-c", r#"cd / && exec "$@""#, "sh"]
         .map(OsString::from)
         .to_vec();

@@ -36,7 +36,7 @@ pub async fn compile(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, Host
             needs_crates: true,
             ..unit.clone()
         };
-        attempt = compile_once(builder, &with_crates, Stage::Finished).await?;
+        attempt = compile_up_to(builder, &with_crates, Stage::Finished).await?;
     }
     match &attempt {
         // Without its libraries, the compiler blames the first line of code that needs them.
@@ -106,7 +106,8 @@ pub async fn load(builder: &Builder, link: &Link, bytes: &[u8]) -> Result<Arc<Fi
 
 /// Uses the quick link where it can, and else the system's linker.
 async fn compile_and_link(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt, HostError> {
-    // What stops the quick link, such as a test's own allocator, is most likely still there after an edit.
+    // A failed quick link costs a second compile. Its cause, such as a test's own allocator, is
+    // usually still there after an edit, so the failure is remembered.
     let failure = unit
         .history
         .map(|it| builder.key("no-quick-link", &[it.as_bytes()]));
@@ -120,7 +121,7 @@ async fn compile_and_link(builder: &Builder, unit: &Unit<'_>) -> Result<Attempt,
             builder.cache().put(&key, &[]);
         }
     }
-    compile_once(builder, unit, Stage::Finished).await
+    compile_up_to(builder, unit, Stage::Finished).await
 }
 
 fn suits_quick_link(builder: &Builder, unit: &Unit) -> bool {
@@ -157,7 +158,7 @@ async fn link_quickly(builder: &Builder, unit: &Unit<'_>) -> Result<Option<Attem
         let bytes = base(builder).await.ok()?;
         quick_link::Base::parse(base_bytes.get_or_init(|| bytes))
     };
-    let compile = compile_once(builder, unit, Stage::Object);
+    let compile = compile_up_to(builder, unit, Stage::Object);
     let (attempt, base) = tokio::join!(biased; compile, read_base);
     let object = match attempt? {
         Ok(object) => object,
@@ -181,7 +182,7 @@ pub async fn base(builder: &Builder) -> Result<Arc<Vec<u8>>, HostError> {
     let make = async {
         let settings = BuildSettings::default();
         let unit = quick_link::base_unit(&settings);
-        let attempt = compile_once(builder, &unit, Stage::Finished).await?;
+        let attempt = compile_up_to(builder, &unit, Stage::Finished).await?;
         let bytes = match attempt {
             Ok(compiled) => quick_link::with_id(compiled.bytes),
             Err(Refusal::Errors(_)) => Vec::new(),
@@ -200,9 +201,9 @@ pub async fn base(builder: &Builder) -> Result<Arc<Vec<u8>>, HostError> {
         .await
 }
 
-/// Builds incrementally where it can. The result of that stands only if it is a success or a mistake
-/// in the code, because damaged work from earlier could cause any other.
-async fn compile_once(
+/// Builds incrementally where it can. Damaged work from an earlier build can make the compiler fail,
+/// so any failure but an error in the code is tried again without that work.
+async fn compile_up_to(
     builder: &Builder,
     unit: &Unit<'_>,
     stage: Stage,
@@ -262,7 +263,7 @@ pub async fn must_compile(
     what: &str,
     cure: &str,
 ) -> Result<Vec<u8>, HostError> {
-    let why = match compile_once(builder, unit, Stage::Finished).await? {
+    let why = match compile_up_to(builder, unit, Stage::Finished).await? {
         Ok(compiled) => return Ok(compiled.bytes),
         Err(Refusal::Errors(errors)) => errors.summary(),
         Err(Refusal::TooCostly(cost)) => format!("it passed the limit of {cost}"),

@@ -29,7 +29,7 @@ const OUTPUT_FILE: &str = "__output";
 pub struct Compiled {
     /// What the compiler or a probe made. A program's bytes must go through `rustc::load` to run.
     pub bytes: Vec<u8>,
-    /// What it made instead, if it stopped before the link.
+    /// The object files of [`Stage::Object`], which leaves `bytes` empty.
     pub objects: Vec<Vec<u8>>,
     pub diagnostics: Diagnostics,
     /// The diagnostics as the compiler wrote them, for the cache.
@@ -225,7 +225,7 @@ impl<'a> Call<'a> {
                 Some(bytes)
             }
             Some(probe) => probe.output(cell.folder(), OUTPUT_FILE, &unit.name)?,
-            None if *makes_several_objects => Some(Vec::new()),
+            None if *stage == Stage::Object => Some(Vec::new()),
             None => Some(fs::read(cell.folder().join(OUTPUT_FILE))?),
         };
         let Some(bytes) = bytes else {

@@ -45,6 +45,9 @@ impl<'a> Joint<'a> {
     /// `members` must differ only in their tests. Returns `None` if there are fewer than two, or if
     /// one of them replaces a standard macro that another needs.
     pub fn of(members: Vec<TestRecipe<'a>>) -> Option<Self> {
+        if members.len() < 2 {
+            return None;
+        }
         let mut source = Source::new("joint.rs", "");
         for (position, member) in members.iter().enumerate() {
             source.text += &format!("mod {};\n", module(position));
@@ -54,9 +57,7 @@ impl<'a> Joint<'a> {
         }
 
         let joint = Self { members, source };
-        if joint.members.len() < 2 {
-            return None;
-        }
+
         // What the model replaces is the same for all, and is slow to find.
         let pinned_for = |recipe: TestRecipe| {
             TestRecipe {

@@ -161,12 +161,13 @@ pub async fn from_reference(
     entries: &[RustEntry],
     own: &OwnCrate,
 ) -> Result<Vec<Listing>, Fault> {
-    let first_alike = |entry: &RustEntry| {
-        entries
-            .iter()
-            .position(|it| std::ptr::eq(it, entry) || has_same_code(it, entry))
+    let first_alike = |position: usize| {
+        let mut earlier = entries[..position].iter();
+        earlier
+            .position(|it| has_same_code(it, &entries[position]))
+            .unwrap_or(position)
     };
-    let firsts: Vec<usize> = entries.iter().filter_map(first_alike).collect();
+    let firsts: Vec<usize> = (0..entries.len()).map(first_alike).collect();
     let list = |position: usize| async move {
         let entry = &entries[position];
         let (batch, built) = whole_entry(exercise, entry, own).await?;
