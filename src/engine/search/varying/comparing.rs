@@ -12,8 +12,13 @@ use crate::exercise::{Exercise, Observations, Observed, Probe};
 const BATCH_TIME: Duration = Duration::from_millis(50);
 /// Running out of that time means something only if the reference needs much less.
 const QUICK: Duration = Duration::from_millis(5);
-/// A case is run this many times to see whether its records vary.
+/// A case is run this many times to confirm a difference.
 const REPEATS: usize = 4;
+/// The reference must give the same records in all these runs. The search tries thousands of cases,
+/// so a few agreeing runs of a random answer would come up by chance. Some answers vary only from
+/// one process to the next, such as the order of a hash map in a `static`.
+const STEADY_PROCESSES: usize = 20;
+const STEADY_RUNS_PER_PROCESS: usize = 25;
 const FIRST_SHRINKING_BATCH: usize = 100;
 const MAX_BATCH: usize = 600;
 
@@ -114,11 +119,25 @@ impl Pair<'_> {
     pub async fn recheck(self, case: &Case) -> Result<Option<Difference>, Fault> {
         let cases = vec![case.clone(); REPEATS];
         let (right, found) = self.run(&cases).await?;
-        let is_steady =
-            right.finished.len() > 1 && right.finished.windows(2).all(|it| it[0] == it[1]);
         let is_fair = |it: &Difference| it.verdict != Verdict::TimeLimit || right.cpu <= QUICK;
         let first = self.differences(&cases[..1], &right, &found).next();
-        Ok(first.filter(|it| is_steady && is_fair(it)))
+        Ok(match first.filter(is_fair) {
+            Some(first) if self.is_steady(case, &right.finished[0]).await? => Some(first),
+            _ => None,
+        })
+    }
+
+    /// Whether the reference does what was `observed` each time that it runs `case`.
+    async fn is_steady(self, case: &Case, observed: &Observed) -> Result<bool, Fault> {
+        let cases = vec![case.clone(); STEADY_RUNS_PER_PROCESS];
+        for _ in 0..STEADY_PROCESSES {
+            let again = self.reference.run(self.exercise, &cases, BATCH_TIME, false);
+            let finished = again.await?.finished;
+            if finished.is_empty() || finished.iter().any(|it| it != observed) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Keeps the verdict, and for a panic its place.
