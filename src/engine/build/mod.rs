@@ -28,6 +28,7 @@ pub(crate) use inspection::{Inspected, Lint, probed_file};
 pub(crate) use library::crate_uses::{CrateUse, TestPlace};
 pub use library::doctests::{DoctestFile, doctests};
 pub(crate) use library::expansion::expand_tests;
+pub(crate) use library::interference::Interference;
 pub(crate) use library::joint::Joint;
 pub(crate) use library::own_crate::{CrateRecipe, OwnCrate, build_crate};
 pub(crate) use library::recovery::is_in_prelude;

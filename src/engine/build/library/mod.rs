@@ -3,6 +3,7 @@
 pub mod crate_uses;
 pub mod doctests;
 pub mod expansion;
+pub mod interference;
 pub mod joint;
 pub mod own_crate;
 pub mod recovery;

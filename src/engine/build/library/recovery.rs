@@ -16,7 +16,7 @@ use crate::build::diagnostics::messages::{self, Diagnostics};
 use crate::build::diagnostics::snippet::{Sources, Spot};
 
 #[rustfmt::skip]
-const PRELUDE: [&str; 42] = [
+pub(super) const PRELUDE: [&str; 42] = [
     "AsMut", "AsRef", "Box", "Clone", "Copy", "Default", "DoubleEndedIterator", "Drop", "Eq", "Err",
     "ExactSizeIterator", "Extend", "Fn", "FnMut", "FnOnce", "From", "FromIterator", "Into",
     "IntoIterator", "Iterator", "None", "Ok", "Option", "Ord", "PartialEq", "PartialOrd", "Result",

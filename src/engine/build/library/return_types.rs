@@ -19,7 +19,7 @@ use crate::build::compiler::unit::Product;
 use crate::build::diagnostics::messages::code;
 
 /// The compiler repeats this text from the runner's trait.
-const NOT_STANDARD: &str = "not a standard type";
+pub(super) const NOT_STANDARD: &str = "not a standard type";
 const CANNOT_INFER: [&str; 2] = ["E0282", "E0283"];
 #[rustfmt::skip]
 const STANDARD_WORDS: [&str; 42] = [

@@ -44,6 +44,8 @@ pub struct TestProgram {
     /// Whether the code reads a variable that holds the path of a folder.
     pub names_its_folder: bool,
     pub uses: Vec<CrateUse>,
+    /// The tests without the pieces that were taken out, if any were.
+    pub rest: Option<Source>,
     /// The items and imports of the tests that nothing uses.
     pub unused: Vec<TestPlace>,
     /// The pieces that were taken out although they are not tests.
@@ -121,6 +123,7 @@ pub async fn build_tests(
         let refusal = match attempt {
             Ok(compiled) => {
                 program.edition = Some(compiled.edition);
+                program.rest = rest;
                 program.uses = crate_uses::uses(&compiled.diagnostics, sources);
                 program.unused = unused(&compiled.diagnostics, sources);
                 program.executable =

@@ -12,6 +12,7 @@ use rjudge_problem::submission::{FileId, MAX_CLIMBS, Outline, Source, pieces, ti
 use rjudge_problem::{BuildSettings, Edition, Placement};
 
 use super::own_crate::OwnCrate;
+use super::recovery::PRELUDE;
 use crate::build::builder::{Builder, GENEROUS_TIME};
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc;
@@ -307,15 +308,19 @@ pub(crate) async fn runner(builder: &Builder, variant: Variant) -> Result<Librar
             edition: Some(Edition::Rust2024),
             ..BuildSettings::default()
         };
+        // Any crate may have a `Result` of its own, because that leaves `Ok` and `Err` as they are.
+        let prelude = Vec::from_iter(PRELUDE.into_iter().filter(|it| *it != "Result"));
         let text = format!(
             "{}\nmod watcher {{\n{watcher}\n}}\nmod seeded_random {{\n{}}}\nmod standard_types {{\n{}}}\n\
-             pub mod probe {{\n{}}}\nmod spelling {{\n{}}}\npub use std::{{{}}};",
+             pub mod probe {{\n{}}}\nmod spelling {{\n{}}}\npub use std::{{{}}};\n\
+             pub mod prelude {{ pub use std::prelude::rust_2021::{{{}}}; }}",
             include_str!("runner/main.rs"),
             include_str!("runner/seeded_random.rs"),
             include_str!("runner/standard_types.rs"),
             include_str!("runner/probe.rs"),
             include_str!("runner/spelling.rs"),
-            STANDARD_MACROS.join(", ")
+            STANDARD_MACROS.join(", "),
+            prelude.join(", ")
         );
         let source = Source::new("test_runner.rs", text);
         let mut unit = Unit::new(

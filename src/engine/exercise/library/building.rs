@@ -10,10 +10,10 @@ use rjudge_problem::{Check, CrateExercise, Edition, Fault, Placement, RustEntry}
 
 use super::inner_driver::with_driver;
 use super::test_building::{build_jointly, build_tests};
-use super::{catching, meaning, package};
+use super::{catching, interference, meaning, package};
 use crate::build::{
-    self, Built, CompileError, Executable, History, Joint, OwnCrate, Recipe, Role, TestProgram,
-    TestRecipe, TypedFunction, Variant,
+    self, Built, CompileError, Executable, History, Interference, Joint, OwnCrate, Recipe, Role,
+    TestProgram, TestRecipe, TypedFunction, Variant,
 };
 use crate::exercise::checkpoints::Checkpoints;
 use crate::exercise::context::Exercise;
@@ -204,6 +204,13 @@ pub async fn batches(
             &own.source,
             &mistyped,
         );
+    }
+    for way in Interference::possible_for(&own.source) {
+        let checks = programs.iter_mut().map(|(program, batch)| {
+            let recipe = recipe(exercise, &suite.entries[batch.entry], own, batch, time);
+            Box::pin(interference::refuse(exercise, way, recipe, program, batch))
+        });
+        try_join_all(checks.collect::<Vec<_>>()).await?;
     }
     let has_lost_a_test = |(program, batch): &(&mut TestProgram, &Batch)| {
         batch.tests.iter().any(|it| program.refusal(it).is_some())

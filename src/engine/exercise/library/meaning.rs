@@ -12,7 +12,7 @@ use crate::exercise::rust_suite::{Batch, CHECKS};
 use crate::rules::may_define_trait_method;
 
 /// Refuses the tests of `batch` that may need the code at each place, for the reason beside it.
-fn refuse_users(program: &mut TestProgram, batch: &Batch, blamed: Vec<(TestPlace, Refused)>) {
+pub fn refuse_users(program: &mut TestProgram, batch: &Batch, blamed: Vec<(TestPlace, Refused)>) {
     let Some(source) = batch.source.as_ref().filter(|_| !blamed.is_empty()) else {
         return;
     };

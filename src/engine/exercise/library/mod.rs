@@ -12,6 +12,7 @@ mod entries;
 mod fixed_files;
 mod hosts;
 mod inner_driver;
+mod interference;
 mod judging;
 mod listing;
 mod meaning;

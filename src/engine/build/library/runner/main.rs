@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use test::{ShouldPanic, TestDescAndFn, TestFn};
 
-pub use standard_types::{returns_standard, returns_standard_like};
+pub use standard_types::{returns_standard, returns_standard_like, standard};
 
 const MAX_FIELD_BYTES: usize = 32 << 10;
 

@@ -44,3 +44,7 @@ pub fn returns_standard<A: Tuple, F: FnOnce<A, Output: Standard>>(_: F) {}
 
 /// The first function gives the types of the arguments, which a generic second one needs.
 pub fn returns_standard_like<A: Tuple, F: FnOnce<A>, G: FnOnce<A, Output: Standard>>(_: F, _: G) {}
+
+pub const fn standard<T: Standard>(value: T) -> T {
+    value
+}
