@@ -307,7 +307,7 @@ impl Class {
         );
         let mut database = self.site.database();
         let change = database.number("SELECT max(id) FROM changes");
-        database.execute(&format!("INSERT INTO grade_moves SELECT {change}, user_id, 'week', problem_id, 0, 100, 0 FROM submissions LIMIT 55000"));
+        database.execute(&format!("INSERT INTO grade_moves SELECT {change}, user_id, 'week', problem_id, 0, 100, 0, 0 FROM submissions LIMIT 55000"));
         // This brings the ledger up to date, which is other work.
         self.teacher.get("/teach/log").is(200);
         let entry = time(|| {

@@ -82,3 +82,27 @@ fn check_counts_only_what_the_judge_can_and_says_so() {
         .exits(0)
         .says("3 more points are marked by hand");
 }
+
+#[test]
+fn a_late_resubmission_does_not_lower_a_marked_total() {
+    let course = class("time-zone = 'UTC'\ndue = '2027-01-10'\nlate.percent-per-day = 80");
+    let hand_in = |time: &str, source: &str| {
+        course.write(&format!("download/week_one_attempt_{time}_echo.rs"), source);
+    };
+    let grade = |options: &[&str]| {
+        let command = ["grade", "week.toml", "download", "--out=out"];
+        course.run(&[&command, options].concat()).exits(0);
+    };
+    hand_in(
+        "2027-01-09-12-00-00",
+        "pub fn echo(_: u32) -> u32 { todo!() }",
+    );
+    grade(&[]);
+    hand_in("2027-01-11-12-00-00", RIGHT_ECHO);
+    course.write(
+        "marks.csv",
+        "student,item,points\none,Clear names,2\none,Proof,1\n",
+    );
+    grade(&["--adjustments=marks.csv"]);
+    assert_eq!(course.grades(), ["one,3,3"]);
+}

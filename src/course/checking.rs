@@ -13,7 +13,7 @@ use rjudge_problem::{Fault, ProblemError};
 use super::intake::{Intake, Submission};
 use super::judging;
 use super::matching::{Matched, Solution, match_files};
-use crate::grading::{Candidate, Mark, Note, Obstacle, Outcome, Task, counting};
+use crate::grading::{Candidate, GivenMarks, Mark, Note, Obstacle, Outcome, Task, counting};
 
 pub struct Checking<'a> {
     pub intake: &'a Intake<'a>,
@@ -149,10 +149,15 @@ impl Checking<'_> {
             });
         }
         // All of one student's files are equally late here, so lateness cannot change the choice.
-        Ok(counting(task.points, attempts, |attempt| Candidate {
-            outcome: Outcome::of(&attempt.report),
-            late: None,
-        }))
+        Ok(counting(
+            task.points,
+            GivenMarks::default(),
+            attempts,
+            |attempt| Candidate {
+                outcome: Outcome::of(&attempt.report),
+                late: None,
+            },
+        ))
     }
 }
 

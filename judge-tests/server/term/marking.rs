@@ -1,5 +1,6 @@
 //! Rubrics: marks, who may give them, and when students and exports get them.
 
+use super::in_hours;
 use crate::rig::{Client, RIGHT, Reply, Site, WRONG, assignment};
 
 pub const ITEMS: [&str; 3] = ["Clear names", "No clones", "A proof"];
@@ -141,6 +142,10 @@ fn two_markers_get_different_students_and_never_overwrite_each_other_unawares() 
     mark(&left, 1, ["0", "0", "0"]).is(403);
     assert_eq!(teacher.totals("week")[0], "first-name 4.0");
 
+    let nameless = teacher.get("/teach/marking/week/sum?anonymous=true");
+    let number = nameless.header("location").rsplit('=').next().unwrap();
+    assert!(!["1", "2", "3"].contains(&number));
+    teacher.follow(nameless).is(200).hides("second-name").hides("third-name");
     left.get("/teach/marking/week/sum?student=1&anonymous=true")
         .hides("first-name")
         .shows("the 1 other student who failed");
@@ -204,4 +209,61 @@ fn the_form_writes_a_rubric_and_names_the_field_that_is_wrong() {
         .get("/teach/assignment-form?edit=week")
         .shows("Names: a to z: 2\nProof: 1.5");
     assert_eq!(student.sitting("week")["max_points"], 13.5);
+}
+
+#[test]
+fn late_work_replaces_marked_work_only_if_the_total_rises() {
+    let schedule = format!("due = {}\nlate.percent-per-day = 80", in_hours(1));
+    let site = Site::teaching(&[("week.toml", &with_rubric(&schedule))], &[]);
+    let students = ["high", "low"].map(|name| site.student(name));
+    let teacher = site.instructor();
+    for student in &students {
+        student.judged("sum", WRONG);
+    }
+    mark(&teacher, 1, ["2", "2", "1"]).is(303);
+    mark(&teacher, 2, ["1", "0", "0"]).is(303);
+    site.pass_minutes(120);
+    for student in &students {
+        student.judged("sum", RIGHT);
+    }
+    assert_eq!(teacher.totals("week"), ["high 5.0", "low 2.2"]);
+
+    // Which submission counts would tell of the marks, so it follows them only once they are published.
+    students[0].get("/submissions/3").shows("submission counts");
+    teacher.carry_out("/teach/assignments/week", &[("step", "show-marks")]);
+    students[0].get("/submissions/1").shows("submission counts");
+}
+
+#[test]
+fn a_student_sees_only_the_changes_that_follow_the_publishing_of_marks() {
+    let site = Site::teaching(&[("week.toml", &with_rubric(""))], &[]);
+    let student = site.student("student");
+    let teacher = site.instructor();
+    student.judged("sum", RIGHT);
+    mark(&teacher, 1, ["2", "1.75", "1"]).is(303);
+    mark(&teacher, 1, ["1", "0", "0"]).is(303);
+    teacher.carry_out("/teach/assignments/week", &[("step", "show-marks")]);
+    mark(&teacher, 1, ["1", "1", "0"]).is(303);
+    let page = "/teach/students/1?assignment=week";
+    let adjustment = [
+        ("assignment", "week"),
+        ("problem", "sum"),
+        ("reason", "Copied"),
+        ("change", "-8"),
+        ("version", &teacher.get(page).field("version")),
+    ];
+    teacher.post("/teach/students/1", &adjustment).is(303);
+    teacher.get("/teach/log").is(200);
+
+    student
+        .get("/assignments/week")
+        .words()
+        .hides("14.75")
+        .shows("It was marked 11 12")
+        .shows("changed these points from 12");
+    student
+        .get("/submissions/1")
+        .words()
+        .shows("points 4 /15")
+        .shows("points for this problem to 4");
 }

@@ -6,7 +6,7 @@ use super::jobs::Faults;
 use super::planning::{Plan, PlannedSolution};
 use super::settings::Grading;
 use crate::grading::results::StudentResult;
-use crate::grading::{Candidate, Mark, Note, Outcome, Task, counting};
+use crate::grading::{Candidate, GivenMarks, Mark, Note, Outcome, Task, counting};
 use crate::outputs::Outputs;
 
 /// The solution that counts for one problem.
@@ -19,6 +19,7 @@ pub struct Counted {
 fn mark_one(
     task: &Task,
     entries: Vec<PlannedSolution>,
+    marks: GivenMarks,
     outputs: &Outputs,
     faults: &Faults,
     notes: &mut Vec<Note>,
@@ -29,7 +30,7 @@ fn mark_one(
     let judged = entries
         .into_iter()
         .map(|entry| (outputs.assessed(&entry.key), entry));
-    let best = counting(task.points, judged, |(assessed, entry)| Candidate {
+    let best = counting(task.points, marks, judged, |(assessed, entry)| Candidate {
         outcome: assessed
             .as_ref()
             .and_then(|assessed| Outcome::of(&assessed.report)),
@@ -80,6 +81,7 @@ impl Grading<'_> {
     pub(super) fn mark(
         &self,
         plan: Plan,
+        earlier: Option<&StudentResult>,
         outputs: &Outputs,
         faults: &Faults,
     ) -> (StudentResult, Vec<Option<Counted>>) {
@@ -88,7 +90,17 @@ impl Grading<'_> {
         let (marks, counted) = match plan.entries {
             Ok(entries) => tasks
                 .zip(entries)
-                .map(|(task, entries)| mark_one(task, entries, outputs, faults, &mut notes))
+                .map(|(task, entries)| {
+                    let lateness_of = |hash: &str| {
+                        let entry = entries.iter().rfind(|it| *it.hash.to_hex() == *hash)?;
+                        Some(entry.timing.late)
+                    };
+                    let marks = self
+                        .adjustments
+                        .given_marks(&plan.student.id, task, earlier, lateness_of)
+                        .unwrap_or_default();
+                    mark_one(task, entries, marks, outputs, faults, &mut notes)
+                })
                 .unzip(),
             Err(why) => tasks
                 .map(|task| (Mark::ungraded(task, &why.to_string()), None))

@@ -145,8 +145,8 @@ impl Grading<'_> {
         for (student, mut plan) in plans.into_iter().enumerate() {
             self.step(Stage::Writing, student, count).await;
             let graded_in_moodle = plan.graded_in_moodle.take();
-            let (mut result, counted) = self.mark(plan, outputs, faults);
-            let last = last_run.get(&result.student.id).copied();
+            let last = last_run.get(&plan.student.id).copied();
+            let (mut result, counted) = self.mark(plan, last, outputs, faults);
             self.adjustments.apply(&mut result, &results.problems, last);
             result.stamp(now, last, graded_in_moodle);
 

@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 
 use super::adjustment::Adjustment;
+use super::assignment::Task;
+use super::candidate::GivenMarks;
 use super::results::{ProblemSummary, StudentResult};
 use super::rubric::ItemMark;
+use super::schedule::Lateness;
 use super::student::StudentId;
 
 /// The key is a student and the id of a problem.
@@ -27,6 +30,25 @@ impl Adjustments {
 
     pub fn count(&self) -> usize {
         self.adjustments.len() + self.marks.values().map(Vec::len).sum::<usize>()
+    }
+
+    /// The marks of `student` on `task`. They were given for the work that counted in `earlier`, the
+    /// result of the last run. `lateness_of` finds the attempt that has a source's hash.
+    pub fn given_marks(
+        &self,
+        student: &StudentId,
+        task: &Task,
+        earlier: Option<&StudentResult>,
+        lateness_of: impl Fn(&str) -> Option<Option<Lateness>>,
+    ) -> Option<GivenMarks> {
+        let key = (student.clone(), task.problem.id().to_owned());
+        let marked = earlier?.mark_on(&key.1)?.source_hash.as_ref()?;
+        Some(GivenMarks::new(
+            &task.rubric,
+            self.marks.get(&key)?,
+            lateness_of(marked)?,
+            self.adjustments.get(&key),
+        ))
     }
 
     /// Adjusts one student's marks and total. `earlier` is their result in the last run.

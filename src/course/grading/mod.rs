@@ -25,7 +25,7 @@ pub use adjustment::Adjusted;
 pub use adjustment::Adjustment;
 pub use adjustments::Adjustments;
 pub use assignment::{Assignment, Conditions, Feedback, Task, TaskId};
-pub use candidate::{Candidate, Outcome, counting};
+pub use candidate::{Candidate, GivenMarks, Outcome, counting};
 pub use directory::{Directory, Fit, loose, sorted_words};
 pub(crate) use failed_tests::{FailedTests, TestName};
 pub(crate) use graded_at::WorksheetTime;

@@ -19,8 +19,7 @@ pub struct Credit {
     pub status: CreditStatus,
     /// This is `None` if there is no limit.
     pub attempts_left: Option<u32>,
-    /// What staff did to the points of the submission that counts, and the points after that
-    /// without those of a rubric.
+    /// What staff did to the points of the submission that counts, and the points after that.
     pub adjusted: Option<(StoredAdjustment, Points)>,
 }
 
@@ -56,26 +55,22 @@ fn credits_for(reader: &Term, work: &Work, submission: &Submission) -> Vec<Credi
         let place = sitting.window.place(submission.created);
         let late = place.ok().flatten();
         let points = Candidate { outcome, late }.points(task.points);
-        let standing = work.standing(&sitting, task);
-        let best = standing.best.map(|best| best.id);
+        let standing = if reader.user.is_staff() {
+            Some(work.standing(&sitting, task))
+        } else {
+            work.shown_standing(&sitting, task)
+        };
+        let best = standing.and_then(|it| Some(it.best?.id));
         let status = match (place, points.zip(best)) {
             (Err(why), _) => CreditStatus::Outside(why),
-            _ if !reader.user.is_staff() && work.withholds(&sitting, problem) => {
-                CreditStatus::Withheld
-            }
+            _ if standing.is_none() => CreditStatus::Withheld,
             (_, Some((points, best))) if best == submission.id => CreditStatus::Counts(points),
             (_, Some((points, by))) => CreditStatus::Superseded { points, by },
             (_, None) => CreditStatus::Unjudged,
         };
         let adjusted = standing
-            .adjustment
             .filter(|_| matches!(status, CreditStatus::Counts(_)))
-            .and_then(|it| {
-                let points = it
-                    .adjustment
-                    .applied_to(Some(standing.judged_points), Points::ZERO)?;
-                Some((it.clone(), points))
-            });
+            .and_then(|it| Some((it.adjustment?.clone(), it.points)));
         Some(Credit {
             assignment_id: sitting.id().clone(),
             title: sitting.assignment.title.clone(),

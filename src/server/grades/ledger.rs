@@ -85,12 +85,18 @@ fn settlement(
         let is_listed =
             work.term.user.role == Role::Student && (is_pending || points(&was) != points(&now));
         let either = now.as_ref().or(was.as_ref()).filter(|_| is_listed);
+        let is_hidden = |entry: &LedgerEntry| {
+            let live = catalogue.assignment(&entry.assignment_id);
+            let sitting = live.and_then(|live| work.term.sitting(live));
+            sitting.is_none_or(|sitting| work.hides_grade(&sitting, problem))
+        };
         moves.extend(stale.change_id.zip(either).map(|(change, either)| NewMove {
             change,
             assignment: either.assignment_id.clone(),
             before: points(&was),
             after: points(&now),
             is_pending,
+            is_hidden: is_hidden(either),
         }));
         entries.extend(now);
     }

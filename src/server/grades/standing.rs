@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rjudge_course::grading::{
-    Candidate, ItemMark, Lateness, Obstacle, Points, RubricScore, Task, counting,
+    Candidate, GivenMarks, ItemMark, Lateness, Obstacle, Points, RubricScore, Task, counting,
 };
 use rjudge_problem::Verdict;
 
@@ -18,6 +18,8 @@ pub struct Standing<'a> {
     pub late: Option<Lateness>,
     /// The points so far, after lateness and before any adjustment.
     pub judged_points: Points,
+    /// The points so far, with any marks but before any adjustment.
+    pub unadjusted_points: Points,
     /// The points so far, with any marks and adjustment.
     pub points: Points,
     pub state: GradeState,
@@ -44,14 +46,27 @@ impl<'a> Standing<'a> {
         }
         // Of equal submissions the first in this list counts.
         entries.sort_by_key(|(attempt, _)| Reverse((attempt.created, attempt.id)));
+        let given = marking.and_then(|marking| {
+            let (_, marked) = entries
+                .iter()
+                .find(|(it, _)| it.id == marking.submission_id)?;
+            let adjustment = adjustment.map(|it| &it.adjustment);
+            Some(GivenMarks::new(
+                &task.rubric,
+                &marking.items,
+                marked.late,
+                adjustment,
+            ))
+        });
+        let given = given.unwrap_or_default();
         let judged = entries.iter().filter(|(_, it)| it.outcome.is_some());
-        let best = counting(task.points, judged, |(_, it)| *it).or(entries.first());
+        let best = counting(task.points, given, judged, |(_, it)| *it).or(entries.first());
         let best_points = best.and_then(|(_, it)| it.points(task.points));
         let judged_points = best_points.unwrap_or_default();
 
         let is_rejudged = |attempt: &Attempt| attempt.is_queued && attempt.verdict.is_some();
         let is_set_by_hand = adjustment.is_some_and(|it| it.adjustment.points.is_some());
-        let state = match counting(task.points, &entries, |(_, it)| *it) {
+        let state = match counting(task.points, given, &entries, |(_, it)| *it) {
             _ if is_set_by_hand => GradeState::Final,
             _ if entries.iter().any(|(attempt, _)| is_rejudged(attempt)) => GradeState::Rejudging,
             Some((attempt, _)) if attempt.verdict.is_none() => GradeState::Awaiting,
@@ -70,11 +85,13 @@ impl<'a> Standing<'a> {
             it.adjustment
                 .applied_to(Some(judged_points), by_hand.points)
         });
+        let unadjusted_points = judged_points + by_hand.points;
         Self {
             best: best.map(|(attempt, _)| *attempt),
             late,
             judged_points,
-            points: adjusted.unwrap_or(judged_points + by_hand.points),
+            unadjusted_points,
+            points: adjusted.unwrap_or(unadjusted_points),
             state: if is_unmarked {
                 state.max(GradeState::Unmarked)
             } else {

@@ -79,10 +79,12 @@ impl Work {
 
     /// This is for staff. For the user's own eyes, call [`Self::shown_standing`].
     pub fn standing(&self, sitting: &Sitting, task: &Task) -> Standing<'_> {
+        self.standing_with(sitting, task, self.marking(sitting, task.problem.id()))
+    }
+
+    fn marking(&self, sitting: &Sitting, problem: &str) -> Option<&Marking> {
         let mut markings = self.markings.iter();
-        let marking = markings
-            .find(|it| it.assignment_id == *sitting.id() && it.problem_id == task.problem.id());
-        self.standing_with(sitting, task, marking)
+        markings.find(|it| it.assignment_id == *sitting.id() && it.problem_id == problem)
     }
 
     fn standing_with<'a>(
@@ -121,7 +123,17 @@ impl Work {
         !self.term.user.is_staff() && (sitting.withholds() || hides_work())
     }
 
-    /// Whether that is so for any problem of an assignment.
+    /// Whether the grade is withheld, or may hold marks that are not published.
+    pub fn hides_grade(&self, sitting: &Sitting, problem: &str) -> bool {
+        // Marks outlast their rubric, and the move that takes them away would show them.
+        let is_draft = |marking: &Marking| {
+            sitting.holds_marks_on(problem)
+                || (!sitting.live.stored.shows_marks && !marking.items.is_empty())
+        };
+        self.withholds(sitting, problem) || self.marking(sitting, problem).is_some_and(is_draft)
+    }
+
+    /// Whether a grade is withheld on any problem of an assignment.
     pub fn withholds_part_of(&self, sitting: &Sitting) -> bool {
         let tasks = &sitting.assignment.tasks;
         tasks

@@ -319,6 +319,7 @@ change-assignment = The assignment changed
 change-marked = It was marked
 change-slip-days = Your slip days changed
 marked-by-hand = Marked by hand
+marked-total = In all, with the judge's points
 marks-to-come = marks to come
 marked-by = Marked by { $author }.
 marked-another = These marks were given for another of your submissions.

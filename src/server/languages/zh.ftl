@@ -433,6 +433,7 @@ change-assignment = 作业有变动
 change-marked = 已人工评分
 change-slip-days = 你的宽限天数有变动
 marked-by-hand = 人工评分
+marked-total = 合计（含自动评测得分）
 marks-to-come = 人工评分待公布
 marked-by = 评分人：{ $author }。
 marked-another = 这些分数是针对你的另一次提交给出的。

@@ -210,7 +210,7 @@ impl Store {
             .await?)
     }
 
-    /// Returns the moves of one student's grades on an assignment, with the newest first.
+    /// Returns the moves that one student could see on an assignment, with the newest first.
     pub async fn moves_of(
         &self,
         user: UserId,
@@ -218,7 +218,7 @@ impl Store {
     ) -> Result<Vec<GradeMove>> {
         let query = sqlx::query_as(concat!(
             select_moves!(),
-            " AND user_id = ? AND assignment_id = ? ORDER BY change_id DESC, problem_id"
+            " AND NOT is_hidden AND user_id = ? AND assignment_id = ? ORDER BY change_id DESC, problem_id"
         ));
         Ok(query
             .bind(user)

@@ -53,3 +53,9 @@ impl std::fmt::Display for AssignmentId {
         self.0.fmt(f)
     }
 }
+
+impl From<UserId> for i64 {
+    fn from(id: UserId) -> Self {
+        id.0
+    }
+}

@@ -68,6 +68,9 @@ pub struct NewMove {
     pub after: Option<Points>,
     /// Whether `after` is to be filled in when a rejudge ends.
     pub is_pending: bool,
+    /// Whether the student could not see the grade. They never see such a move, because it may hold
+    /// a value that staff corrected before they published it.
+    pub is_hidden: bool,
 }
 
 /// All that the ledger now holds for one student and one problem.
@@ -156,7 +159,7 @@ impl Store {
                     .bind(entry.is_late)
             }));
             statements.extend(settlement.moves.iter().map(|moved| {
-                sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?, ?)")
+                sqlx::query("INSERT INTO grade_moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(moved.change)
                     .bind(user)
                     .bind(&moved.assignment)
@@ -164,6 +167,7 @@ impl Store {
                     .bind(PointsColumn::of(moved.before))
                     .bind(PointsColumn::of(moved.after))
                     .bind(moved.is_pending)
+                    .bind(moved.is_hidden)
             }));
             statements.extend(
                 FINISH_MOVES.map(|statement| sqlx::query(statement).bind(user).bind(problem)),

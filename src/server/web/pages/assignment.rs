@@ -49,10 +49,9 @@ pub async fn show(
     let mut moves = app.store.moves_of(user.id, sitting.id()).await?;
     // A problem that has left the assignment may be in an exam now.
     moves.retain(|it| {
-        let is_marking = matches!(it.action, Action::Marked { .. });
-        let is_held = sitting.holds_marks_on(&it.problem_id)
-            || (is_marking && !sitting.live.stored.shows_marks);
-        term.may_list(&sitting) && !work.withholds(&sitting, &it.problem_id) && !is_held
+        term.may_list(&sitting)
+            && !work.withholds(&sitting, &it.problem_id)
+            && !sitting.holds_marks_on(&it.problem_id)
     });
     let mut slip = None;
     if sitting.assignment.schedule.late.slip_days > 0 && !user.is_staff() {

@@ -1,9 +1,9 @@
 //! A student's marks on one rubric, as they read them.
 
 use askama::Template;
-use rjudge_course::grading::{ItemMark, RubricItem};
+use rjudge_course::grading::{ItemMark, Points, RubricItem};
 
-use crate::grades::Work;
+use crate::grades::{Total, Work};
 use crate::language::say;
 use crate::store::{Marking, Submission};
 
@@ -14,6 +14,8 @@ pub struct Marks<'a> {
     rubric: &'a [RubricItem],
     pub marking: &'a Marking,
     is_late: bool,
+    /// The points on the whole problem and its worth, once every item has a mark.
+    total: Option<(Points, Points)>,
     /// Whether they were given for another submission than the one on the page.
     is_for_another: bool,
 }
@@ -34,6 +36,7 @@ impl<'a> Marks<'a> {
                 rubric: &task.rubric,
                 marking,
                 is_late: standing.late.is_some_and(|late| late.penalty.0 > 0.0),
+                total: Total::from(&standing).grade().map(|it| (it, task.worth())),
                 is_for_another: marking.submission_id != submission.id,
             })
         });

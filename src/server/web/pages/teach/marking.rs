@@ -10,7 +10,7 @@ use rjudge_engine::exercise::kinds;
 use serde::Deserialize;
 
 use super::fields::{Fields, number};
-use super::marking_queue::{Place, Progress, Queue, alias};
+use super::marking_queue::{Place, Progress, Queue, StudentKey, alias};
 use crate::error::{Error, Result};
 use crate::store::{NewMarking, User, UserId};
 use crate::term::Sitting;
@@ -25,8 +25,8 @@ pub const MARKING: &str = "/teach/marking";
 #[derive(Clone, Copy, Deserialize)]
 pub struct View {
     /// Without it, the next student is meant.
-    student: Option<UserId>,
-    after: Option<UserId>,
+    student: Option<StudentKey>,
+    after: Option<StudentKey>,
     #[serde(default)]
     anonymous: bool,
 }
@@ -68,8 +68,8 @@ impl View {
             "{MARKING}/{assignment}/{problem}?anonymous={}",
             self.anonymous
         );
-        address.extend(self.student.map(|id| format!("&student={id}")));
-        address.extend(self.after.map(|id| format!("&after={id}")));
+        address.extend(self.student.map(|id| format!("&student={}", id.0)));
+        address.extend(self.after.map(|id| format!("&after={}", id.0)));
         address
     }
 
@@ -144,7 +144,10 @@ async fn render(
     );
     let mut who = place.student.label();
     if view.anonymous {
-        who = format!("Student {}", alias(place.student.id, task.problem.id()));
+        who = format!(
+            "Student {:06x}",
+            alias(place.student.id, task.problem.id()).0 & 0xff_ffff
+        );
         // Students often name a file after themselves.
         "solution".clone_into(&mut files[0].title);
     }
@@ -213,8 +216,12 @@ pub async fn show(
     let free = app
         .claims
         .take_first(&user, unmarked.iter().map(|it| it.submission));
+    let key = |student: UserId| match view.anonymous {
+        true => alias(student, &problem),
+        false => StudentKey(student.into()),
+    };
     let next = View {
-        student: free.map(|at| unmarked[at].student.id),
+        student: free.map(|at| key(unmarked[at].student.id)),
         after: None,
         ..view
     };

@@ -7,6 +7,7 @@ use axum::response::Response;
 use rjudge_course::grading::Task;
 use rjudge_engine::report::Audience;
 use rjudge_problem::Verdict;
+use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::grades::{Standing, Work};
@@ -64,9 +65,17 @@ fn progress(works: &[Work], sitting: &Sitting, task: &Task) -> Progress {
     progress
 }
 
+/// Names a student in the address of a marking screen, by their account's number or by their alias.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+pub struct StudentKey(pub i64);
+
 /// Stands for a student while names are hidden. It differs from one problem to the next.
-pub fn alias(student: UserId, problem: &str) -> String {
-    blake3::hash(format!("{student} {problem}").as_bytes()).to_hex()[..6].to_owned()
+pub fn alias(student: UserId, problem: &str) -> StudentKey {
+    /// No account has a number this high.
+    const LOWEST: i64 = 1 << 62;
+    let hash = blake3::hash(format!("{student} {problem}").as_bytes());
+    let start = i64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]));
+    StudentKey((start & i64::MAX) | LOWEST)
 }
 
 impl<'a> Queue<'a> {
@@ -87,7 +96,7 @@ impl<'a> Queue<'a> {
             .users(&UserFilter::class_of(&marker.user), None)
             .await?;
         if hides_names {
-            students.sort_by_cached_key(|student| alias(student.id, problem));
+            students.sort_by_cached_key(|student| alias(student.id, problem).0);
         }
         let works = Work::of_each(&app.store, &marker.catalogue, &students, &[problem]).await?;
         Ok(Self {
@@ -103,8 +112,13 @@ impl<'a> Queue<'a> {
             .filter_map(|work| place_of(work, &self.sitting, self.task))
     }
 
-    pub fn find(&self, student: UserId) -> Result<Place<'_>> {
-        let found = self.places().find(|place| place.student.id == student);
+    fn is_at(&self, student: StudentKey, place: &Place) -> bool {
+        let id = place.student.id;
+        student.0 == i64::from(id) || student == alias(id, self.task.problem.id())
+    }
+
+    pub fn find(&self, student: StudentKey) -> Result<Place<'_>> {
+        let found = self.places().find(|place| self.is_at(student, place));
         found.ok_or(Error::NotFound(
             "this is no student of yours with work that counts here".into(),
         ))
@@ -116,9 +130,12 @@ impl<'a> Queue<'a> {
 
     /// Lists the students who are still to be marked, from the one after `current` round to the
     /// one before.
-    pub fn unmarked_after(&self, current: Option<UserId>) -> Vec<Place<'_>> {
+    pub fn unmarked_after(&self, current: Option<StudentKey>) -> Vec<Place<'_>> {
         let mut places: Vec<Place> = self.places().collect();
-        if let Some(position) = places.iter().position(|it| Some(it.student.id) == current) {
+        if let Some(position) = places
+            .iter()
+            .position(|it| current.is_some_and(|key| self.is_at(key, it)))
+        {
             places.rotate_left(position + 1);
             places.pop();
         }
