@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Run, Workspace};
 
-const STUB: &str = "pub fn double(_n: u8) -> u8 { todo!() }\n";
-const DOUBLE: &str = "pub fn double(n: u8) -> u8 { n * 2 }\n";
-const TEST: &str = "#[test]\nfn doubles() { assert_eq!(twice::double(2), 4); }\n";
+pub const STUB: &str = "pub fn double(_n: u8) -> u8 { todo!() }\n";
+pub const DOUBLE: &str = "pub fn double(n: u8) -> u8 { n * 2 }\n";
+pub const TEST: &str = "#[test]\nfn doubles() { assert_eq!(twice::double(2), 4); }\n";
 const MANIFEST: &str = "[package]\nname = \"twice\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
 fn workspace(files: &[(&str, &str)]) -> Workspace {
@@ -20,7 +20,7 @@ fn workspace(files: &[(&str, &str)]) -> Workspace {
 }
 
 /// A plain exercise in `course`, with `more` files added or replaced.
-fn exercise(more: &[(&str, &str)]) -> Workspace {
+pub fn exercise(more: &[(&str, &str)]) -> Workspace {
     let plain = [
         ("course/Cargo.toml", MANIFEST),
         ("course/src/lib.rs", STUB),
@@ -30,11 +30,11 @@ fn exercise(more: &[(&str, &str)]) -> Workspace {
     workspace(&[&plain, more].concat())
 }
 
-fn import(workspace: &Workspace, flags: &[&str]) -> Run {
+pub fn import(workspace: &Workspace, flags: &[&str]) -> Run {
     workspace.run(&[&["import", "course", "--out", "made"], flags].concat())
 }
 
-fn judge(workspace: &Workspace, problem: &str, source: &str) -> Value {
+pub fn judge(workspace: &Workspace, problem: &str, source: &str) -> Value {
     workspace.write("mine.rs", source);
     let args = ["run", problem, "mine.rs", "--format=json"];
     workspace.run(&args).json()

@@ -6,6 +6,7 @@ mod cases;
 mod catalogue;
 mod docs;
 mod fuzz_targets;
+mod handouts;
 mod host;
 mod import;
 mod import_courses;

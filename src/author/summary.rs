@@ -82,8 +82,9 @@ fn counterexamples(source: Counterexamples) -> &'static str {
             "Students get no counterexamples, because there is no reference."
         }
         Counterexamples::NoPlainTests => {
-            "Students get no counterexamples, because no test can be varied. Add a public one that \
-             passes literals to the crate, and needs no files, programs, network or `repeat`."
+            "Students get no counterexamples, because no test can be varied. That takes a public one \
+             that passes literals to the crate, with no fixtures or `repeat`, in a problem without \
+             `limits.processes`, `limits.network` or `limits.scratch`."
         }
         Counterexamples::NothingCompiles => {
             "Students get no counterexamples, because the tests do not compile with other values. \

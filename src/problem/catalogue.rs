@@ -239,7 +239,18 @@ impl Bundled {
                 missing.display()
             )));
         }
-        self.named(&text)
+        self.named(&text).map_err(|unknown| {
+            let inside = std::fs::read_dir(&path).into_iter().flatten().flatten();
+            let problems = inside
+                .map(|it| it.path())
+                .filter(|it| it.join(PROBLEM_FILE).is_file());
+            problems.min().map_or(unknown, |first| {
+                ProblemError::plain(format!(
+                    "{text} is a folder of problems; name one of them, such as {}",
+                    first.display()
+                ))
+            })
+        })
     }
 
     /// The bundled problem with this id or alias, whatever files there are on disk.

@@ -145,7 +145,11 @@ fn two_markers_get_different_students_and_never_overwrite_each_other_unawares() 
     let nameless = teacher.get("/teach/marking/week/sum?anonymous=true");
     let number = nameless.header("location").rsplit('=').next().unwrap();
     assert!(!["1", "2", "3"].contains(&number));
-    teacher.follow(nameless).is(200).hides("second-name").hides("third-name");
+    teacher
+        .follow(nameless)
+        .is(200)
+        .hides("second-name")
+        .hides("third-name");
     left.get("/teach/marking/week/sum?student=1&anonymous=true")
         .hides("first-name")
         .shows("the 1 other student who failed");

@@ -1,6 +1,7 @@
 //! Chooses among the files that may be the solution to one problem.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::crates::FileId;
 use super::matcher::{Matcher, Rival, Solution, Tie};
@@ -132,6 +133,13 @@ impl Matcher<'_> {
                 .any(|other| matcher.replaces(other.file, rival.file, task))
         });
 
+        let all = self.rivals[task.0].clone();
+        let why = "it holds the tests of a project that has the solution";
+        self.narrow(task, Level::Routine, why, &|matcher, rival| {
+            !all.iter()
+                .any(|other| other.has_function() && matcher.is_test_of(rival.file, other.file))
+        });
+
         if self.rivals[task.0].iter().any(Rival::has_function) {
             let why = "it lacks the function, which another has";
             // A project's other half, or its tests, lack the function as a matter of course.
@@ -166,6 +174,13 @@ impl Matcher<'_> {
         let is_later =
             (self.file(newer).upload, new_numbers) > (self.file(older).upload, old_numbers);
         is_same_work && is_later
+    }
+
+    /// Whether `file` lies in the `tests` folder of the project in whose `src` folder `code` lies.
+    fn is_test_of(&self, file: FileId, code: FileId) -> bool {
+        let mut folders = Path::new(self.path(code)).ancestors();
+        let source = folders.find(|it| it.ends_with("src"));
+        source.is_some_and(|it| Path::new(self.path(file)).starts_with(it.with_file_name("tests")))
     }
 
     fn is_in_project(&self, file: FileId) -> bool {

@@ -1,5 +1,7 @@
 //! The examples in a student's copy of a problem.
 
+use std::path::Path;
+
 use rjudge_engine::exercise::{RustSuite, public_tests};
 use rjudge_engine::suite::Case;
 use rjudge_problem::{Check, Fault, Placement, Problem, TestData, WrittenTest};
@@ -107,6 +109,9 @@ fn add_rust_tests(suite: &RustSuite, bundle: &mut Bundle) -> Vec<Table> {
             let mut code = Value::Table(Table::new());
             add_code(bundle, &name, &mut code, source);
             entry.insert("rust".into(), code);
+            // Feedback comes from the whole problem, and must name the files that the student has.
+            let stem = Path::new(&source.name).file_stem().unwrap_or_default();
+            entry.insert("saved-as".into(), stem.to_string_lossy().as_ref().into());
         }
         if let Some((_, Placement::Inside(module))) = check.code() {
             let inside = if module.is_empty() {

@@ -139,6 +139,7 @@ pub async fn inspect(
                 variant: Variant::Plain,
                 time,
                 linked: None,
+                program_name: None,
             };
             match recipe::compile(builder, recipe, Some(probe)).await? {
                 Ok(compiled) => inspections.push(compiled.into()),

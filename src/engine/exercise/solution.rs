@@ -79,6 +79,7 @@ impl<'a> BuildRequest<'a> {
             variant: self.variant,
             time: self.time,
             linked: None,
+            program_name: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use rjudge_problem::submission::helper_crates;
 use rjudge_problem::{Check, Example, Group, Limits, Problem, Rules, Strictness};
 
 use super::human::{duration, points};
@@ -36,6 +37,7 @@ struct Headings {
     advises: &'static str,
     no_points: &'static str,
     a_program: &'static str,
+    a_member: &'static str,
     write_tests: &'static str,
     processes: &'static str,
     loopback: &'static str,
@@ -72,6 +74,7 @@ const ENGLISH: Headings = Headings {
     advises: "gives advice, which does not change the score.",
     no_points: "A solution that breaks a rule gets no points.",
     a_program: "A program, which the tests know as",
+    a_member: "is a crate of your own, which is judged as it is in this project. If you wrote it for another exercise, copy your code there.",
     write_tests: "Your own `#[test]` functions, in `src` or `tests`. They earn points by failing on wrong solutions. A test counts only if it passes with a right one.",
     processes: "The most processes at once, which share these limits:",
     loopback: "A test can use TCP and UDP on `localhost`, and no other network.",
@@ -108,6 +111,7 @@ const CHINESE: Headings = Headings {
     advises: "只给出建议，不影响得分。",
     no_points: "违反规则的解答不得分。",
     a_program: "一个程序，测试中的名字是",
+    a_member: "是你自己的 crate，评测时使用本项目中的这一份。如果你已在别的练习中写过它，请把代码复制过来。",
     write_tests: "你自己的 `#[test]` 函数，放在 `src` 或 `tests` 中。它们在错误的解答上失败才能得分；只有在正确的解答上能通过的测试才算数。",
     processes: "同时运行的进程共用这些限制，其数量上限为：",
     loopback: "测试可以在 `localhost` 上使用 TCP 和 UDP，不能使用其他网络。",
@@ -204,6 +208,10 @@ pub fn markdown_with_headings(problem: &Problem, language: &str, headings: &str)
                         "* {} `{}` (`src/{file}`)",
                         words.a_program, program.name
                     );
+                }
+                for member in problem.starter.iter().flat_map(helper_crates::of) {
+                    let folder = format!("{}/{}", helper_crates::MEMBER_FOLDER, member.name);
+                    let _ = writeln!(fixed, "* `{folder}` {}", words.a_member);
                 }
                 if kind.grades_tests() {
                     let _ = writeln!(fixed, "* {}", words.write_tests);

@@ -548,6 +548,8 @@ pub struct Test {
     /// The full names of the tests that leak on purpose. It is needed only where there is no reference.
     #[serde(default)]
     pub may_leak: Vec<String>,
+    /// The name of its file in a student's project, without `.rs`. By default it is that of `rust.file`.
+    pub saved_as: Option<At<String>>,
 }
 
 #[derive(JsonSchema)]

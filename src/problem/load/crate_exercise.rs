@@ -15,6 +15,7 @@ use crate::model::crate_exercise::{Check, CrateExercise, Driver, Placement, Rust
 use crate::model::group::GroupId;
 use crate::model::problem::Problem;
 use crate::model::settings::Surroundings;
+use crate::submission::is_module_path;
 use crate::submission::{
     LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces, with_test_modules_on,
 };
@@ -155,6 +156,7 @@ pub fn has_keys_for_rust(test: &spec::Test) -> bool {
         || test.compile_fail.is_some()
         || test.repeat.is_some()
         || !test.may_leak.is_empty()
+        || test.saved_as.is_some()
 }
 
 pub fn repeat(loader: &Loader, written: &spec::Test) -> Loaded<u32> {
@@ -164,6 +166,16 @@ pub fn repeat(loader: &Loader, written: &spec::Test) -> Loaded<u32> {
             Err(loader.error(count, &message))
         }
         count => Ok(count.as_deref().copied().unwrap_or(1)),
+    }
+}
+
+pub fn saved_as(loader: &Loader, written: &spec::Test) -> Loaded<Option<String>> {
+    match &written.saved_as {
+        Some(stem) if stem.contains('/') || !is_module_path(&format!("{}.rs", **stem)) => {
+            let message = "this is not the name of a file; use letters, digits and underscores";
+            Err(loader.error(stem, message))
+        }
+        stem => Ok(stem.as_deref().cloned()),
     }
 }
 
@@ -372,6 +384,7 @@ pub fn default_entry(
         is_doctest: false,
         repeat: 1,
         may_leak: Vec::new(),
+        saved_as: None,
         surroundings,
         check: if has_main {
             Check::Runs

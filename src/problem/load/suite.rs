@@ -43,6 +43,7 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
                 check: crate_exercise::check(loader, written, problem)?,
                 repeat: crate_exercise::repeat(loader, written)?,
                 may_leak: written.may_leak.clone(),
+                saved_as: crate_exercise::saved_as(loader, written)?,
                 edition: None,
                 is_doctest: false,
             });

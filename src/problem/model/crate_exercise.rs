@@ -34,6 +34,25 @@ pub struct Program {
     pub root: Option<String>,
 }
 
+impl Program {
+    /// The paths at which Cargo finds a program of this name, with the problem's own choice first.
+    pub fn possible_roots(&self) -> Vec<String> {
+        let Some(root) = &self.root else {
+            return Vec::new();
+        };
+        let mut roots = vec![root.clone()];
+        let usual = [".rs", "/main.rs"].map(|end| format!("bin/{}{end}", self.name));
+        roots.extend(usual.into_iter().filter(|it| it != root));
+        roots
+    }
+
+    /// The path of its main file in `source`, unless that is the crate's root.
+    pub fn root_in(&self, source: &Source) -> Option<String> {
+        let mut roots = self.possible_roots().into_iter();
+        roots.find(|it| source.file_at(it).is_some())
+    }
+}
+
 /// A function of the problem's signature that is written against the crate.
 #[derive(Debug)]
 pub struct Driver {
@@ -60,6 +79,8 @@ pub struct RustEntry {
     pub repeat: u32,
     /// The paths of its tests that may leak memory, because they do so with a right solution.
     pub may_leak: Vec<String>,
+    /// The name of its file in a student's project, without `.rs`, if the entry gives one.
+    pub saved_as: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -215,7 +236,7 @@ impl CrateExercise {
             programs: self
                 .programs
                 .iter()
-                .filter_map(|it| it.root.clone())
+                .flat_map(Program::possible_roots)
                 .collect(),
             has_tests: self.grades_tests(),
         }

@@ -24,7 +24,8 @@ pub use entry_point::{EntryPoint, SOLUTION_TYPE};
 pub use modules::is_module_path;
 pub use modules::{
     LIBRARY_CRATE, LIBRARY_FILE, MANIFEST, MAX_CLIMBS, MAX_FILES, MAX_SOURCE, ROOT_FILES,
-    commented_module, gathered_from, has_library, with_commented_modules, with_modules,
+    commented_module, gathered_from, has_library, other_module_path, with_commented_modules,
+    with_modules,
 };
 pub use outline::{Outline, Placed};
 pub use package_files::{PackageFiles, TEST_FOLDER, with_package_files, with_test_modules_on};

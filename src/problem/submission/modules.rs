@@ -177,17 +177,31 @@ pub fn with_commented_modules(
     Ok(source)
 }
 
-/// `source` with the files that it reaches, and no others. Each comes from the first of `from` that
-/// has it.
+/// The other path that the file of a module may have: `a/mod.rs` for `a.rs`, and the reverse.
+pub fn other_module_path(path: &str) -> Option<String> {
+    match path.strip_suffix("/mod.rs") {
+        Some(module) => Some(format!("{module}.rs")),
+        None => Some(format!("{}/mod.rs", path.strip_suffix(".rs")?)),
+    }
+}
+
+/// `source` with the files that it reaches, and no others. Each module comes from the first of `from`
+/// that has it at either of its paths.
 pub fn gathered_from(source: &Source, from: &[&Source]) -> Source {
     let mut gathered = Source {
         modules: Vec::new(),
         ..source.clone()
     };
     let read = |path: &str| {
-        let text = from
-            .iter()
-            .find_map(|it| Some(it.text_of(it.file_at(path)?)));
+        let paths = [Some(path.to_owned()), other_module_path(path)];
+        let has_it = |it: &&&Source| {
+            paths
+                .iter()
+                .flatten()
+                .any(|path| it.file_at(path).is_some())
+        };
+        let owner = from.iter().find(has_it);
+        let text = owner.and_then(|it| Some(it.text_of(it.file_at(path)?)));
         Ok(text.map(|text| Source::new(path, text)))
     };
     // Past the limit on files, the compiler says which one is missing.

@@ -9,9 +9,16 @@ use super::term::{Form, Role, Statement, Term, is_capitalised, replace_word, wor
 /// A hidden test lends its `let` statements only if no more than this many call the crate.
 const MAX_HIDDEN_CONSTRUCTIONS: usize = 2;
 const FRESH_NAMES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
-/// A test with one of these words does not mind the order of an answer.
-const ORDER_WORDS: [&str; 4] = ["sort", "sort_by", "sort_by_key", "sort_unstable"];
-
+const SORTING: [&str; 6] = [
+    "sort",
+    "sort_by",
+    "sort_by_key",
+    "sort_unstable",
+    "sort_unstable_by",
+    "sort_unstable_by_key",
+];
+const SETS: [&str; 2] = ["BTreeSet", "HashSet"];
+const COLLECTING: [&str; 2] = ["collect", "from_iter"];
 pub struct Test {
     pub read: ReadTest,
     pub is_public: bool,
@@ -107,10 +114,11 @@ fn has_value(test: &Test) -> bool {
     statements.any(|it| matches!(it.role, Role::Value { .. }))
 }
 
+/// A test that sorts, or that collects into a set, does not mind the order of an answer.
 fn minds_order(test: &Test) -> bool {
-    !ORDER_WORDS.iter().any(|it| test.read.words.contains(*it))
+    let has_any = |words: &[&str]| words.iter().any(|it| test.read.words.contains(*it));
+    !(has_any(&SORTING) || (has_any(&SETS) && has_any(&COLLECTING)))
 }
-
 /// A check that is more than a comparison of two values.
 fn is_property(statement: &Statement) -> bool {
     let compares = ["assert_eq ", "assert_ne "].map(|it| statement.form.code.starts_with(it));
@@ -118,7 +126,7 @@ fn is_property(statement: &Statement) -> bool {
 }
 
 /// The functions that may have several right answers, because most of their tests check a property
-/// or sort the answer.
+/// or ignore the order of the answer.
 fn open_functions(tests: &[Test]) -> BTreeSet<&String> {
     let mut balances: BTreeMap<&String, isize> = BTreeMap::new();
     for test in tests {

@@ -9,6 +9,7 @@ use rjudge_problem::submission::Source;
 use serde::Serialize;
 
 use super::choices::{BASE_MEMORY, BASE_TIME, Choices, Doctests};
+use super::fixtures::Fixtures;
 use super::layout::Layout;
 use super::leaving_out;
 use super::original::{Convention, Notes};
@@ -218,6 +219,14 @@ impl Job<'_> {
             } else {
                 notes.left_out.push(place);
             }
+        }
+        let doubtful = Fixtures::of(self.original, layout, self.hiding).in_doubt(&layout.files);
+        if !doubtful.is_empty() {
+            notes.warnings.push(format!(
+                "students get these files, as public tests read their folder; \
+                 use --hide for any that only hidden tests need: {}",
+                doubtful.join(", ")
+            ));
         }
         for file in &layout.files {
             let stays = |test: &&str| {

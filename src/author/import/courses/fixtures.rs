@@ -1,11 +1,15 @@
 //! Finds the files that tests read, and keeps those of hidden tests from students.
 
+use std::collections::BTreeSet;
+
 use rjudge_problem::submission::PieceGraph;
 use rjudge_problem::submission::pieces::PieceRole;
 
+use super::layout::Layout;
 use super::original::Original;
 use super::requirements::{Vocabulary, data_files};
 use super::test_file::{Hiding, TestFile};
+use super::tree::stem_of;
 
 /// A fixture keeps its path, so it cannot have one that the problem uses for itself.
 const RESERVED: [&str; 5] = [
@@ -45,12 +49,8 @@ fn vocabulary(file: &TestFile, left_out: &[&str]) -> Vocabulary {
 }
 
 impl<'a> Fixtures<'a> {
-    pub fn new(
-        original: &'a Original,
-        all_code: &Vocabulary,
-        files: &[TestFile],
-        hiding: Hiding<'a>,
-    ) -> Self {
+    pub fn of(original: &'a Original, layout: &Layout, hiding: Hiding<'a>) -> Self {
+        let (all_code, files) = (layout.vocabulary(), &layout.files);
         let is_possible = |place: &&str| {
             all_code.uses_files() && !RESERVED.iter().any(|start| place.starts_with(start))
         };
@@ -58,11 +58,18 @@ impl<'a> Fixtures<'a> {
         let candidates: Vec<&str> = candidates.collect();
         let mut secret = candidates.clone();
         secret.retain(|place| !original.starter.tree.has(place));
+        let of_public_tests = |file: &TestFile| vocabulary(file, &file.divided(hiding).1);
+        let known = Vec::from_iter(files.iter().map(of_public_tests));
         for file in files {
             let (public, hidden) = file.divided(hiding);
             if !hidden.is_empty() {
                 let words = vocabulary(file, &public);
-                secret.extend(candidates.iter().filter(|place| words.names_file(place)));
+                let is_named = |place: &&&str| {
+                    let public = Vec::from_iter(known.iter().flat_map(|it| it.named_parts(place)));
+                    words.names_file(place)
+                        || words.named_parts(place).any(|it| !public.contains(&it))
+                };
+                secret.extend(candidates.iter().filter(is_named));
             }
         }
         Self {
@@ -83,6 +90,30 @@ impl<'a> Fixtures<'a> {
 
     pub fn of_public_tests(&self, file: &TestFile) -> Vec<&'a str> {
         self.public(&vocabulary(file, &file.divided(self.hiding).1))
+    }
+
+    /// The files that students get only for their folder, although hidden tests read there too.
+    pub fn in_doubt(&self, files: &[TestFile]) -> Vec<&'a str> {
+        let (mut given, mut named) = (BTreeSet::new(), BTreeSet::new());
+        let mut read_in_secret = BTreeSet::new();
+        for file in files {
+            let (public, hidden) = file.divided(self.hiding);
+            let words = vocabulary(file, &hidden);
+            for place in self.public(&words) {
+                given.insert(place);
+                if words.names_file(place)
+                    || words.named_parts(place).any(|it| it == stem_of(place))
+                {
+                    named.insert(place);
+                }
+            }
+            if !hidden.is_empty() {
+                let words = vocabulary(file, &public);
+                let readable = self.candidates.iter().copied();
+                read_in_secret.extend(readable.filter(|it| words.names_folder_of(it)));
+            }
+        }
+        Vec::from_iter(&(&given - &named) & &read_in_secret)
     }
 
     pub fn of_all_tests(&self, file: &TestFile) -> Vec<&'a str> {

@@ -34,6 +34,12 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The words of the starter, the reference and every test.
+    pub fn vocabulary(&self) -> Vocabulary {
+        let tests = self.files.iter().flat_map(|file| &file.source);
+        Vocabulary::of(tests.chain([&self.starter, &self.reference]))
+    }
+
     pub fn of(original: &Original, choices: &Choices, hiding: Hiding) -> Result<Self, Mistake> {
         let SplitCrate {
             starter,

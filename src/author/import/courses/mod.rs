@@ -19,6 +19,7 @@ mod programs;
 mod repair;
 mod requirements;
 mod rustlings;
+mod secret_helpers;
 mod solutions;
 mod split_tests;
 mod test_file;

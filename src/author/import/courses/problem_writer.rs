@@ -139,9 +139,8 @@ impl Draft<'_> {
             files,
             ..
         } = self.layout;
-        let tests = files.iter().flat_map(|file| &file.source);
-        let all_code = Vocabulary::of(tests.chain([starter, reference]));
-        let fixtures = Fixtures::new(self.original, &all_code, files, self.hiding);
+        let all_code = self.layout.vocabulary();
+        let fixtures = Fixtures::of(self.original, self.layout, self.hiding);
         let shared = fixtures.public(&Vocabulary::of([starter, reference]));
         let mut document = Document::default();
         self.describe(&mut document);

@@ -125,6 +125,13 @@ impl Vocabulary {
         self.paths().any(|path| Path::new(place).ends_with(path))
     }
 
+    /// The parts of the path `place`, without their endings, that are a literal or a name here. A
+    /// helper may make the path from one.
+    pub fn named_parts<'a>(&self, place: &'a str) -> impl Iterator<Item = &'a str> {
+        let parts = place.split('/').filter_map(|it| it.split('.').next());
+        parts.filter(|it| self.literals.contains(*it) || self.words.contains(*it))
+    }
+
     /// Whether a literal names a folder that holds `place`, perhaps as the start of a format.
     pub fn names_folder_of(&self, place: &str) -> bool {
         let folders = || Path::new(place).ancestors().skip(1);

@@ -9,6 +9,7 @@ use rjudge_problem::submission::{FileId, Outline, Source, commented_module, piec
 use super::choices::Choices;
 use super::leaving_out::has_emptied_test;
 use super::original::{Convention, Notes, Original, Package};
+use super::secret_helpers::{self, SecretHelper};
 use super::test_file::{Hiding, TestFile, TestKind};
 use super::tree::stem_of;
 use super::unit_tests::{self, TestModule, WrittenTest, cut, place_of, plain_code};
@@ -38,11 +39,17 @@ struct Side<'a> {
     modules: Vec<TestModule>,
     /// Modules without tests that the others use.
     helpers: Vec<TestModule>,
+    secrets: Vec<SecretHelper>,
     cuts: BTreeMap<FileId, Vec<Range<usize>>>,
 }
 
 impl<'a> Side<'a> {
-    fn new(original: &Original, package: &'a Package, choices: &Choices) -> Result<Self, Mistake> {
+    fn new(
+        original: &Original,
+        package: &'a Package,
+        choices: &Choices,
+        hiding: Hiding,
+    ) -> Result<Self, Mistake> {
         let is_starter = std::ptr::eq(package, &original.starter);
         let mut source = package.tree.source(&package.root)?;
         if is_starter {
@@ -68,13 +75,21 @@ impl<'a> Side<'a> {
             let is_used = |name: &String| modules.iter().any(|it| uses(&it.body, name));
             module.tests.is_empty() && module.name.as_ref().is_some_and(is_used)
         };
-        let (helpers, modules) = modules.iter().cloned().partition(is_helper);
+        let (helpers, modules): (_, Vec<TestModule>) = modules.iter().cloned().partition(is_helper);
+        // A test that the student completes stays in the starter, and so must its helpers.
+        let is_hidden = |module: &TestModule, test: &str| {
+            let path = format!("{}{test}", module.prefix());
+            !choices.own_modules.contains(&module.prefix())
+                && hiding.hides_test(&place_of(&source, module.file), &path)
+        };
+        let secrets = secret_helpers::find(&source, &modules, is_hidden);
         Ok(Self {
             package,
             is_starter,
             source,
             modules,
             helpers,
+            secrets,
             cuts: BTreeMap::new(),
         })
     }
@@ -95,6 +110,9 @@ impl<'a> Side<'a> {
         wanted: impl Fn(&str) -> bool,
     ) -> Result<TestFile, Mistake> {
         let mut text = unit_tests::without_tests(&module.body, |path| !wanted(path));
+        for secret in &self.secrets {
+            text = secret.moved_into(text, module);
+        }
         for helper in &self.helpers {
             let name = helper.name.as_deref().unwrap_or_default();
             if uses(&module.body, name) {
@@ -123,6 +141,9 @@ impl<'a> Side<'a> {
 
     /// The crate without what was cut, and without the files that only that reached.
     fn finish(mut self) -> Result<Source, Mistake> {
+        for secret in std::mem::take(&mut self.secrets) {
+            self.cut(secret.file, &[secret.range]);
+        }
         for (file, ranges) in self.cuts {
             let text = cut(self.source.text_of(file), ranges);
             *self.source.text_mut(file) = format!("{}\n", text.trim_end());
@@ -182,8 +203,8 @@ pub fn divide(
     hiding: Hiding,
 ) -> Result<SplitCrate, Mistake> {
     let mut divider = Divider {
-        starter: Side::new(original, &original.starter, choices)?,
-        solution: Side::new(original, &original.solution, choices)?,
+        starter: Side::new(original, &original.starter, choices, hiding)?,
+        solution: Side::new(original, &original.solution, choices, hiding)?,
         hiding,
         files: Vec::new(),
         unused: Vec::new(),

@@ -104,9 +104,16 @@ impl Tree {
 
     /// Lays the files of `other` over these, with `prefix` before each path.
     pub fn overlay(&mut self, prefix: &str, other: Self) {
-        let moved = other.files.into_iter();
+        for place in other.files.keys() {
+            // Cargo refuses a module that has a file at both of its paths.
+            let moved = submission::other_module_path(&format!("{prefix}{place}"));
+            if let Some(moved) = moved {
+                self.files.remove(&moved);
+            }
+        }
+        let added = other.files.into_iter();
         self.files
-            .extend(moved.map(|(place, file)| (format!("{prefix}{place}"), file)));
+            .extend(added.map(|(place, file)| (format!("{prefix}{place}"), file)));
     }
 
     /// Forgets the files at or below `path` on the disk.

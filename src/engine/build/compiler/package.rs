@@ -30,6 +30,9 @@ const PLACES: [(&str, &str); 5] = [
 /// Code that reads a variable of Cargo's has this word, unless another crate reads it.
 pub const VARIABLE_PREFIX: &str = "CARGO_";
 
+/// Cargo sets this variable only while it compiles a program.
+pub const PROGRAM_NAME: &str = "CARGO_BIN_NAME";
+
 /// The variables that code gets from Cargo, both when it is compiled and when it runs.
 pub async fn variables(
     builder: &Builder,

@@ -140,6 +140,13 @@ impl<'a> Call<'a> {
             write_file(&folder, "Cargo.toml", unit.settings.manifest().to_string())?;
         }
         variables.extend(unit.variables.iter().cloned());
+        let value_of = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| &it.1);
+        // A crate with a `main` is compiled as a library too, so its product does not tell.
+        if let (None, Some(name)) = (value_of(package::PROGRAM_NAME), value_of("CARGO_PKG_NAME"))
+            && unit.mentions("fn main")
+        {
+            variables.push((package::PROGRAM_NAME.to_owned(), name.clone()));
+        }
         Ok(Self {
             variables,
             builder,

@@ -12,9 +12,9 @@ use rjudge_problem::submission::Source;
 use rjudge_problem::submission::tokens::{self, is_mark, is_word};
 
 use super::crate_uses::TestPlace;
-use super::recovery::{PRELUDE, spots_in};
+use super::recovery::spots_in;
 use super::return_types::NOT_STANDARD;
-use super::test_unit::{self, RUNNER_ALIAS, TestRecipe};
+use super::test_unit::{self, PRELUDE, RUNNER_ALIAS, TestRecipe};
 use crate::build::builder::Builder;
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::probe::Probe;

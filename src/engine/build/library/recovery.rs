@@ -10,19 +10,10 @@ use rjudge_problem::submission::pieces::{self, PieceRole};
 use rjudge_problem::submission::{PieceGraph, Source};
 
 use super::refused::Refused;
-use super::test_unit::STANDARD_MACROS;
+use super::test_unit::{PRELUDE, STANDARD_MACROS};
 use crate::build::compiler::layout::Area;
 use crate::build::diagnostics::messages::{self, Diagnostics};
 use crate::build::diagnostics::snippet::{Sources, Spot};
-
-#[rustfmt::skip]
-pub(super) const PRELUDE: [&str; 42] = [
-    "AsMut", "AsRef", "Box", "Clone", "Copy", "Default", "DoubleEndedIterator", "Drop", "Eq", "Err",
-    "ExactSizeIterator", "Extend", "Fn", "FnMut", "FnOnce", "From", "FromIterator", "Into",
-    "IntoIterator", "Iterator", "None", "Ok", "Option", "Ord", "PartialEq", "PartialOrd", "Result",
-    "Send", "Sized", "Some", "String", "Sync", "ToOwned", "ToString", "TryFrom", "TryInto", "Vec",
-    "align_of", "align_of_val", "drop", "size_of", "size_of_val",
-];
 
 /// Whether `name` means something in any file, even if nothing defines or imports it.
 pub fn is_in_prelude(name: &str) -> bool {

@@ -12,7 +12,6 @@ use rjudge_problem::submission::{FileId, MAX_CLIMBS, Outline, Source, pieces, ti
 use rjudge_problem::{BuildSettings, Edition, Placement};
 
 use super::own_crate::OwnCrate;
-use super::recovery::PRELUDE;
 use crate::build::builder::{Builder, GENEROUS_TIME};
 use crate::build::compiler::layout::Area;
 use crate::build::compiler::rustc;
@@ -32,6 +31,15 @@ pub const STANDARD_MACROS: [&str; 35] = [
     "format", "format_args", "include", "include_bytes", "include_str", "line", "matches",
     "module_path", "option_env", "panic", "print", "println", "stringify", "thread_local", "todo",
     "unimplemented", "unreachable", "vec", "write", "writeln",
+];
+/// The other items that it can name without a path.
+#[rustfmt::skip]
+pub(super) const PRELUDE: [&str; 42] = [
+    "AsMut", "AsRef", "Box", "Clone", "Copy", "Default", "DoubleEndedIterator", "Drop", "Eq", "Err",
+    "ExactSizeIterator", "Extend", "Fn", "FnMut", "FnOnce", "From", "FromIterator", "Into",
+    "IntoIterator", "Iterator", "None", "Ok", "Option", "Ord", "PartialEq", "PartialOrd", "Result",
+    "Send", "Sized", "Some", "String", "Sync", "ToOwned", "ToString", "TryFrom", "TryInto", "Vec",
+    "align_of", "align_of_val", "drop", "size_of", "size_of_val",
 ];
 /// A solution that lowers these lints for its crate could make a test mean something else.
 const TEST_LINTS: &str = "arithmetic_overflow, overflowing_literals, unconditional_panic";

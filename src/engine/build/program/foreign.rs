@@ -116,6 +116,7 @@ pub async fn build_foreign(
             variant: Variant::Plain,
             time: GENEROUS_TIME,
             linked: None,
+            program_name: None,
         };
         let built = build_program(builder, recipe).await?;
         return Ok(built.map(|executable| ForeignProgram::Compiled(executable.file)));

@@ -12,6 +12,7 @@ use super::role::Role;
 use super::{entry_point, glue, silent_print};
 use crate::build::builder::{Builder, GENEROUS_TIME};
 use crate::build::compiler::layout::{Area, FileNames};
+use crate::build::compiler::package::PROGRAM_NAME;
 use crate::build::compiler::probe::Probe;
 use crate::build::compiler::rustc::{self, Compiled, GLUE_FILE, Refusal};
 use crate::build::compiler::unit::{Library, Product, Unit, Variant};
@@ -34,6 +35,8 @@ pub struct Recipe<'a> {
     pub time: Duration,
     /// The student's crate, if `source` is a driver or a program that is written against it.
     pub linked: Option<&'a OwnCrate>,
+    /// The name that Cargo would give the program, if that is not the package's.
+    pub program_name: Option<&'a str>,
 }
 
 impl<'a> Recipe<'a> {
@@ -54,9 +57,11 @@ pub async fn build_program(builder: &Builder, recipe: Recipe<'_>) -> Built<Execu
         variant,
         time,
         linked,
+        program_name,
     } = recipe;
     let library = linked.map(|own| blake3::hash(&own.library.bytes));
-    let description = format!("{role:?} {settings:?} {variant:?} {time:?} {library:?}");
+    let description =
+        format!("{role:?} {settings:?} {variant:?} {time:?} {library:?} {program_name:?}");
     let key = builder.key(
         "program",
         &[source.hash().as_bytes(), description.as_bytes()],
@@ -122,6 +127,7 @@ pub(crate) async fn compile(
         variant,
         time,
         linked,
+        program_name,
     } = recipe;
     let outline = Outline::of(source);
     if let Some(complaint) = refuse_unreadable(source, &outline) {
@@ -136,6 +142,8 @@ pub(crate) async fn compile(
     };
     let mut unit = Unit::new(name, Product::Program, visible[0].0, source, settings, time);
     unit.probe = probe.cloned();
+    unit.variables
+        .extend(program_name.map(|it| (PROGRAM_NAME.to_owned(), it.to_owned())));
     if let Some(own) = linked {
         own.link_into(&mut unit, role.signature().is_none());
     }

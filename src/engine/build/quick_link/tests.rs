@@ -68,6 +68,7 @@ async fn build(builder: &Builder, text: &str, settings: &BuildSettings) -> Optio
         variant: Variant::Plain,
         time: GENEROUS_TIME,
         linked: None,
+        program_name: None,
     };
     build_program(builder, recipe).await.unwrap().ok()
 }

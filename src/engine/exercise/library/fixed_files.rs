@@ -5,9 +5,9 @@ use std::path::Path;
 use rjudge_problem::submission::helper_crates::{self, Member};
 use rjudge_problem::submission::{
     FileId, LIBRARY_FILE, Outline, PackageFiles, ROOT_FILES, Source, gathered_from,
-    with_package_files,
+    other_module_path, with_package_files,
 };
-use rjudge_problem::{CrateExercise, Problem};
+use rjudge_problem::{CrateExercise, Problem, Program};
 
 /// The starter's files that a student may change.
 pub fn open_files(starter: &Source, exercise: &CrateExercise) -> Vec<FileId> {
@@ -58,7 +58,10 @@ pub fn with_fixed_files(problem: &Problem, exercise: &CrateExercise, source: &So
             source.text.clone_from(&starter.text);
             continue;
         };
-        source.modules.retain(|(own, _)| own != path);
+        let moved = other_module_path(path);
+        source
+            .modules
+            .retain(|(own, _)| own != path && Some(own) != moved.as_ref());
         source.modules.extend(
             starter
                 .modules
@@ -95,9 +98,13 @@ pub fn with_lacking_files(
     };
     // A student may have written the whole program in the crate's root.
     if Outline::of(&source).mains().next().is_none() {
+        let lacking = exercise
+            .programs
+            .iter()
+            .filter(|it| it.root_in(&source).is_none());
         let wanted = PackageFiles {
+            programs: lacking.flat_map(Program::possible_roots).collect(),
             has_tests: false,
-            ..exercise.package_files()
         };
         let read = |path: &str| {
             Ok(starter

@@ -133,10 +133,11 @@ pub async fn program(
     variant: Variant,
     time: Duration,
 ) -> Built<Executable> {
-    let Some(root) = program.and_then(|it| it.root.as_deref()) else {
+    let Some((program, root)) = program.and_then(|it| Some((it, it.root.as_deref()?))) else {
         return root_as_program(exercise, &own.source, variant, time).await;
     };
-    let Some(source) = rooted_at(&own.source, root) else {
+    let found = program.root_in(&own.source);
+    let Some(source) = found.and_then(|root| rooted_at(&own.source, &root)) else {
         if Outline::of(&own.source).mains().next().is_some() {
             return root_as_program(exercise, &own.source, variant, time).await;
         }
@@ -151,6 +152,7 @@ pub async fn program(
     };
     let recipe = Recipe {
         linked: Some(own),
+        program_name: Some(&program.name),
         ..request.recipe(exercise.problem(), &Role::Program)
     };
     exercise.tools.build(recipe).await

@@ -64,6 +64,9 @@ pub fn move_into_project(suite: &mut RustSuite) {
 }
 
 fn stem(entry: &RustEntry, source: &Source) -> String {
+    if let Some(stem) = &entry.saved_as {
+        return stem.clone();
+    }
     match Path::new(&source.name).file_stem() {
         _ if entry.is_doctest => "doctests".to_owned(),
         Some(stem) if source.name.ends_with(".rs") => stem.to_string_lossy().into_owned(),

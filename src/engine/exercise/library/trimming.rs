@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use rjudge_problem::Check;
 use rjudge_problem::submission::pieces::PieceRole;
 use rjudge_problem::submission::{FileId, PieceGraph, Source, gathered_from};
 use serde::{Deserialize, Serialize};
@@ -44,7 +45,9 @@ impl<'a> MixedCode<'a> {
             .flat_map(|it| it.files().map(|file| it.text_of(file)))
             .collect();
         let of_batch = |(position, batch): (usize, &Batch)| {
-            let entry = Some(&suite.entries[batch.entry]).filter(|it| it.is_public)?;
+            // Code that must not compile is one test as a whole, whatever `#[test]` items it has.
+            let entry = Some(&suite.entries[batch.entry])
+                .filter(|it| it.is_public && !matches!(it.check, Check::CompileFail { .. }))?;
             let source = entry
                 .check
                 .source()

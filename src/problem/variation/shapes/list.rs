@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::value::Value;
 
-/// A rule counts only if this many examples could have broken it.
+/// A length is fixed only if this many examples have it.
 const ENOUGH_EXAMPLES: usize = 3;
 /// With fewer examples than this, a list or a text may be a little longer than any of them.
 const FEW_EXAMPLES: usize = 6;
@@ -45,9 +45,11 @@ impl Lists {
     /// Each example comes with whether it is public.
     pub fn of(examples: &[(Value, bool)]) -> Self {
         let different: BTreeSet<&[Value]> = examples.iter().map(|it| it.0.items()).collect();
+        // One example that could have broken a rule is enough. To assume a rule wrongly only loses
+        // inputs unlike any test's, but to miss one blames a right solution.
         let is_rule = |least_length: usize, holds: fn(&[Value]) -> bool| {
-            let telling = different.iter().filter(|it| it.len() >= least_length);
-            telling.count() >= ENOUGH_EXAMPLES && different.iter().all(|it| holds(it))
+            different.iter().any(|it| it.len() >= least_length)
+                && different.iter().all(|it| holds(it))
         };
         let is_sorted =
             |items: &[Value]| items.is_sorted() && items.iter().all(|it| it.as_int().is_some());

@@ -1,0 +1,120 @@
+//! What students get of an imported exercise, and whether it agrees with the instructor's copy.
+
+use crate::import_courses::{DOUBLE, STUB, TEST, exercise, import, judge};
+use crate::support::Workspace;
+
+/// Packs `made`, starts the project `given` from that copy, and returns the text of both.
+fn hand_out(workspace: &Workspace) -> String {
+    workspace.run(&["pack", "made", "--out", "copy"]).exits(0);
+    workspace
+        .run(&["start", "copy/made", "--out", "given"])
+        .exits(0);
+    workspace.read_all("copy") + &workspace.read_all("given")
+}
+
+#[test]
+fn test_only_items_of_the_crate_go_with_the_hidden_tests_that_use_them() {
+    let tests = "
+pub struct Pair(pub u8);
+impl Pair {
+    pub fn first(&self) -> u8 { self.0 }
+    #[cfg(test)]
+    fn odd() -> Self { Self(SEED) }
+}
+#[cfg(test)]
+const SEED: u8 = 107;
+#[cfg(test)]
+fn expected() -> u8 { 214 }
+#[cfg(test)]
+fn shared() -> u8 { 2 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Pair, double, expected, shared};
+    #[test]
+    fn small() { assert_eq!(double(1), shared()); }
+    #[test]
+    fn secret() { assert_eq!(double(Pair::odd().first()), expected()); shared(); }
+}
+";
+    let workspace = exercise(&[
+        ("course/src/lib.rs", &format!("{STUB}{tests}")),
+        ("course/solution/src/lib.rs", &format!("{DOUBLE}{tests}")),
+    ]);
+    import(&workspace, &["--hide", "secret"])
+        .exits(0)
+        .says("2 public tests, 1 hidden test");
+    let given = hand_out(&workspace);
+    assert!(given.contains("fn shared"), "{given}");
+    assert!(
+        !given.contains("107") && !given.contains("expected"),
+        "{given}"
+    );
+    let solved = workspace.read("made/starter/src/lib.rs");
+    let report = judge(&workspace, "made", &solved.replace("todo!()", "_n * 2"));
+    assert_eq!(report["verdict"], "accepted");
+}
+
+#[test]
+fn a_file_whose_path_a_helper_makes_for_a_hidden_test_is_not_handed_out() {
+    let tests = r#"
+fn size(name: &str) -> u8 { std::fs::read(format!("tests/data/{name}.txt")).unwrap().len() as u8 }
+#[test]
+fn short() { assert_eq!(twice::double(size("small")), 4); }
+#[test]
+fn secret() { assert_eq!(twice::double(size("large")), 12); }
+"#;
+    let workspace = exercise(&[
+        ("course/tests/public.rs", tests),
+        ("course/tests/data/small.txt", "ab"),
+        ("course/tests/data/large.txt", "MARKER"),
+        ("course/tests/data/spare.txt", ""),
+    ]);
+    import(&workspace, &["--hide", "secret"])
+        .exits(0)
+        .says("1 public test, 1 hidden test")
+        .says("need: tests/data/spare.txt\n");
+    assert!(!hand_out(&workspace).contains("MARKER"));
+}
+
+#[test]
+fn the_reference_passes_a_copy_whose_files_have_the_names_that_feedback_gives() {
+    let documented = "\
+/// ```compile_fail
+/// twice::double(-1);
+/// ```
+/// ```compile_fail
+/// twice::triple(1);
+/// ```
+";
+    let workspace = exercise(&[
+        ("course/src/lib.rs", &format!("{documented}{STUB}")),
+        ("course/tests/basics.rs", &format!("mod common;\n{TEST}")),
+        ("course/tests/common/mod.rs", "\n"),
+    ]);
+    import(&workspace, &[]).exits(0).says("4 public tests");
+    hand_out(&workspace);
+    assert_eq!(judge(&workspace, "copy/made", DOUBLE)["score"], 100.0);
+    let signed = "pub fn double(n: i8) -> i8 { n * 2 }";
+    assert_eq!(judge(&workspace, "copy/made", signed)["passed"], 3);
+    assert!(workspace.read("given/tests/basics.rs").contains("doubles"));
+    workspace
+        .run(&["start", "copy"])
+        .exits(2)
+        .says("such as copy/made");
+}
+
+#[test]
+fn a_module_may_move_into_a_folder_of_its_own() {
+    let root = "mod inner;\npub use inner::double;\n";
+    let workspace = exercise(&[
+        ("course/src/lib.rs", root),
+        ("course/src/inner.rs", STUB),
+        ("course/solution/src/lib.rs", root),
+        ("course/solution/src/inner/mod.rs", DOUBLE),
+    ]);
+    import(&workspace, &[]).exits(0);
+    workspace.run(&["run", "made", "course/solution"]).exits(0);
+    // A student who hands in only the root still gets the starter's module.
+    assert_eq!(judge(&workspace, "made", root)["verdict"], "runtime-error");
+}
