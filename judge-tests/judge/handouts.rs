@@ -118,3 +118,23 @@ fn a_module_may_move_into_a_folder_of_its_own() {
     // A student who hands in only the root still gets the starter's module.
     assert_eq!(judge(&workspace, "made", root)["verdict"], "runtime-error");
 }
+
+#[test]
+fn a_public_test_file_is_no_rival_of_the_solution_in_a_started_project() {
+    let tests = "mod common;\n#[test]\nfn doubles() { assert_eq!(twice::double(common::TWO), 4); }";
+    let workspace = exercise(&[
+        ("course/tests/lib.rs", tests),
+        ("course/tests/common/mod.rs", "pub const TWO: u8 = 2;\n"),
+    ]);
+    import(&workspace, &[]).exits(0);
+    let week = "format = 1\ntitle = 'Week'\nproblems = [{ problem = 'made', points = 1 }]";
+    workspace.write("week.toml", week);
+    workspace
+        .run(&["start", "week.toml", "--out", "class/one"])
+        .exits(0);
+    workspace.write("class/one/made/src/lib.rs", DOUBLE);
+    workspace
+        .run(&["grade", "week.toml", "class", "--out", "grades"])
+        .exits(0)
+        .never_says("to review");
+}

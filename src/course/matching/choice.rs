@@ -136,8 +136,10 @@ impl Matcher<'_> {
         let all = self.rivals[task.0].clone();
         let why = "it holds the tests of a project that has the solution";
         self.narrow(task, Level::Routine, why, &|matcher, rival| {
-            !all.iter()
-                .any(|other| other.has_function() && matcher.is_test_of(rival.file, other.file))
+            let mut as_likely = all
+                .iter()
+                .filter(|it| it.has_function() >= rival.has_function());
+            !as_likely.any(|other| matcher.is_test_of(rival.file, other.file))
         });
 
         if self.rivals[task.0].iter().any(Rival::has_function) {
