@@ -292,7 +292,8 @@ fn tests(text: &str) -> Option<()> {
             .filter_map(|it| it.path()),
     );
     for name in names.iter().map(String::as_str).chain(["main"]) {
-        shared_code::shared(&source, &source, name);
+        shared_code::SharedFunction::of(&source, &source, name);
+        shared_code::Function::with_new_helpers(&source, &Source::new("", ""), name);
     }
     let graph = PieceGraph::of(&source, &names);
     graph.tests_needing(graph.positions().take(1));

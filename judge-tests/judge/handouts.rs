@@ -1,6 +1,6 @@
 //! What students get of an imported exercise, and whether it agrees with the instructor's copy.
 
-use crate::import_courses::{DOUBLE, STUB, TEST, exercise, import, judge};
+use crate::import_courses::{DOUBLE, MANIFEST, STUB, TEST, exercise, import, judge};
 use crate::support::Workspace;
 
 /// Packs `made`, starts the project `given` from that copy, and returns the text of both.
@@ -137,4 +137,60 @@ fn a_public_test_file_is_no_rival_of_the_solution_in_a_started_project() {
         .run(&["grade", "week.toml", "class", "--out", "grades"])
         .exits(0)
         .never_says("to review");
+}
+
+#[test]
+fn a_copy_holds_a_solution_to_the_same_statements_as_the_whole_problem() {
+    let program = |argument: &str| {
+        format!(
+            "fn total(all: {argument}) -> u8 {{ all.iter().sum() }}\n\
+             fn main() {{ let all = vec![1, 2]; let sum = total(all.clone()); assert_eq!(sum, 3); }}\n"
+        )
+    };
+    let right = program("Vec<u8>");
+    let workspace = Workspace::new();
+    workspace
+        .write("course/Cargo.toml", MANIFEST)
+        .write("course/src/main.rs", program("u8"))
+        .write("course/solution/src/main.rs", &right);
+    import(&workspace, &[]).exits(0);
+    hand_out(&workspace);
+    for (source, score) in [
+        (
+            right.replace("let sum", "let it").replace("(sum,", "(it,"),
+            100.0,
+        ),
+        (
+            right.replace("fn main()", "fn main() { run() }\nfn run()"),
+            100.0,
+        ),
+        (
+            right.replace("fn main()", "fn main() { if false { run() } }\nfn run()"),
+            0.0,
+        ),
+        (right.replace("(sum, 3)", "(3, 3)"), 0.0),
+    ] {
+        for problem in ["made", "copy/made"] {
+            assert_eq!(
+                judge(&workspace, problem, &source)["score"],
+                score,
+                "{problem}: {source}"
+            );
+        }
+    }
+
+    let (function, main) = right.split_once('\n').unwrap();
+    workspace
+        .write("class/one/made/Cargo.toml", MANIFEST)
+        .write("class/one/made/src/lib.rs", format!("pub {function}"))
+        .write(
+            "class/one/made/src/main.rs",
+            format!("use twice::total;\n{main}"),
+        );
+    workspace.run(&["run", "made", "class/one/made"]).exits(0);
+    let week = "format = 1\ntitle = 'Week'\nproblems = [{ problem = 'made', points = 1 }]";
+    workspace
+        .write("week.toml", week)
+        .run(&["check", "week.toml", "class/one"])
+        .exits(0);
 }

@@ -9,7 +9,7 @@ use crate::support::{Run, Workspace};
 pub const STUB: &str = "pub fn double(_n: u8) -> u8 { todo!() }\n";
 pub const DOUBLE: &str = "pub fn double(n: u8) -> u8 { n * 2 }\n";
 pub const TEST: &str = "#[test]\nfn doubles() { assert_eq!(twice::double(2), 4); }\n";
-const MANIFEST: &str = "[package]\nname = \"twice\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+pub const MANIFEST: &str = "[package]\nname = \"twice\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
 fn workspace(files: &[(&str, &str)]) -> Workspace {
     let workspace = Workspace::new();

@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
                     .ok()?
                     .to_str()
             });
-            let tests = Vec::from_iter(tests.filter(|it| !it.contains('/')).map(str::to_owned));
+            let tests = Vec::from_iter(tests.map(str::to_owned));
             source = submission::with_package_files(source, wanted, &tests, |relative| {
                 self.read(root, &own.with_file_name(relative))
             })?;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use rjudge_engine::exercise::{RustSuite, crates_to_give, public_tests};
+use rjudge_engine::exercise::{RustSuite, crates_to_give, public_tests, shared_function};
 use rjudge_engine::report::human;
 use rjudge_engine::suite::Case;
 use rjudge_problem::catalogue::PROBLEM_FILE;
-use rjudge_problem::{Fault, Helper, Problem, ProblemError, Program};
+use rjudge_problem::{Check, Fault, Helper, Problem, ProblemError, Program};
 use toml::{Table, Value};
 
 use super::bundle::Bundle;
@@ -59,6 +59,7 @@ pub fn public_copy(problem: &Problem, cases: &[Case], suite: &RustSuite) -> Resu
     add_crates(problem, suite, &mut table, &mut bundle);
     state_unsafe_rule(problem, &mut table);
     name_programs(problem, &mut table);
+    state_kept_statements(problem, suite, &mut table);
     widen_limits(problem, &mut table);
     let examples = examples::add(problem, &written_examples, cases, suite, &mut bundle)?;
     let has_rust_examples = problem.kind.rust_entries().iter().any(|it| it.is_public);
@@ -222,6 +223,25 @@ fn name_programs(problem: &Problem, table: &mut Table) {
     let programs: Table = programs.map(line).collect();
     if let Some(Value::Table(written)) = table.get_mut("crate").filter(|_| !programs.is_empty()) {
         written.insert("programs".into(), programs.into());
+    }
+}
+
+/// A copy has no reference with which to compare the starter's `main` and its tests to complete.
+fn state_kept_statements(problem: &Problem, suite: &RustSuite, table: &mut Table) {
+    let paths = public_tests(suite)
+        .into_iter()
+        .flat_map(|tests| match tests.entry.check {
+            Check::Runs => vec!["main".to_owned()],
+            Check::OwnTests { .. } => tests.names,
+            _ => Vec::new(),
+        });
+    let kept = paths.filter_map(|path| {
+        let function = Value::try_from(shared_function(problem, &path)?).ok()?;
+        Some((path, function))
+    });
+    let kept: Table = kept.collect();
+    if let Some(Value::Table(written)) = table.get_mut("crate").filter(|_| !kept.is_empty()) {
+        written.insert("keeps".into(), kept.into());
     }
 }
 

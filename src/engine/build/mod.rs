@@ -34,7 +34,9 @@ pub(crate) use library::own_crate::{CrateRecipe, OwnCrate, build_crate};
 pub(crate) use library::recovery::is_in_prelude;
 pub(crate) use library::refused::Refused;
 pub(crate) use library::return_types::{TypedFunction, with_own_types};
-pub(crate) use library::test_program::{Rejection, TestProgram, build_rejected, build_tests};
+pub(crate) use library::test_program::{
+    Objection, Rejection, TestProgram, build_rejected, build_tests,
+};
 pub(crate) use library::test_unit::{TestRecipe, with_test_module};
 pub use program::executable::Channel;
 pub(crate) use program::executable::{Executable, ProgramFolder};

@@ -3,8 +3,8 @@
 //! Each such statement gets a mark before it, which prints a secret word the first time it runs.
 
 use rjudge_problem::Problem;
-use rjudge_problem::submission::shared_code::{self, Function};
-use rjudge_problem::submission::{FileId, Source};
+use rjudge_problem::submission::shared_code::{Function, SharedFunction};
+use rjudge_problem::submission::{FileId, Source, pieces};
 
 use crate::build::OwnCrate;
 
@@ -23,28 +23,42 @@ pub struct Checkpoints {
     marks: Vec<(FileId, usize, String)>,
 }
 
+/// What a solution must keep of the function at `path`.
+pub fn shared_function(problem: &Problem, path: &str) -> Option<SharedFunction> {
+    match problem.reference_source() {
+        Some(reference) => {
+            let [starter, reference] =
+                [problem.starter.as_ref()?, reference].map(pieces::with_present_test_modules);
+            SharedFunction::of(&starter, &reference, path)
+        }
+        None => problem.kind.as_crate()?.keeps.get(path).cloned(),
+    }
+}
+
 impl Checkpoints {
     pub fn of(problem: &Problem, own: &OwnCrate, path: &str) -> Self {
         let mut checkpoints = Self {
             function: path.to_owned(),
             ..Self::default()
         };
-        let (Some(starter), Some(reference)) = (&problem.starter, problem.reference_source())
-        else {
+        let (Some(starter), Some(kept)) = (&problem.starter, shared_function(problem, path)) else {
             return checkpoints;
         };
-        let shared = shared_code::shared(starter, reference, path);
+        let (shared, may_panic) = (kept.statements, kept.should_panic);
         let lacks = |written: &str| {
             format!("`{path}` no longer has the starter's `{written}`; repair that, but keep it")
         };
-        let Some(function) = Function::find(&own.source, path) else {
+        let [solution, starter] = [&own.source, starter].map(pieces::with_present_test_modules);
+        let Some(function) = Function::with_new_helpers(&solution, &starter, path) else {
             checkpoints.fault = shared.first().map(|it| lacks(&it.written));
             return checkpoints;
         };
-        let may_panic = Function::find(reference, path).is_none_or(|it| it.should_panic);
         let matches = match function.matching(&shared) {
             _ if function.should_panic && !may_panic => Err(format!(
                 "`{path}` must pass without `#[should_panic]`; remove that"
+            )),
+            _ if may_panic && !function.should_panic && !function.catches_panic => Err(format!(
+                "`{path}` must expect a panic; give it `#[should_panic]`"
             )),
             matches => matches.map_err(|missing| lacks(&missing.written)),
         };

@@ -29,6 +29,7 @@ mod unit_test;
 mod variation;
 
 pub use assess::assess;
+pub use checkpoints::shared_function;
 pub use context::{Exercise, Prepared};
 pub use detail::Cause;
 pub use detail::Detail;

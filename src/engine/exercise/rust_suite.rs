@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoints::Checkpoints;
 use crate::build::{
-    Advice, CrateUse, Executable, Refused, Rejection, TestPlace, TestProgram, TypedFunction,
+    Advice, CrateUse, Executable, Objection, Refused, Rejection, TestPlace, TestProgram,
+    TypedFunction,
 };
 
 /// It is empty for the other kinds of exercise.
@@ -78,7 +79,7 @@ pub struct Listing {
     /// The items that [`CHECKS`] stands for.
     pub checks: Vec<TestPlace>,
     /// For code that must not compile, the codes of its errors.
-    pub error_codes: Vec<Option<String>>,
+    pub objections: Vec<Objection>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use super::place::Place;
 use crate::compare::{Mode, Order, Tolerance};
 use crate::model::text::Text;
 use crate::model::verdict::Verdict;
+use crate::submission::shared_code::SharedFunction;
 
 /// The newest format that this judge reads.
 pub const FORMAT: i64 = 1;
@@ -278,6 +279,10 @@ pub struct CrateTable {
     /// Keys of Cargo's `[package]`, such as `version`, which code reads as `CARGO_PKG_…` variables.
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
     pub package: Option<At<toml::Table>>,
+    /// What a solution must keep of `main` and of each test to complete, by the function's path.
+    /// `pack` writes it, because a student's copy has no reference.
+    #[serde(default)]
+    pub keeps: BTreeMap<String, SharedFunction>,
 }
 
 /// The code of a crate's driver. Give `file` or `source`.

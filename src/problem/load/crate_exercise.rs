@@ -84,6 +84,7 @@ pub fn exercise(
         entries: Vec::new(),
         programs: Vec::new(),
         landmarks: Vec::new(),
+        keeps: table.keeps.clone(),
     })
 }
 

@@ -30,6 +30,11 @@ pub fn complete(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<(
     exercise.programs = programs;
     let wanted = PackageFiles {
         has_tests: spec.tests.iter().any(|it| it.catches.is_some()),
+        has_test_modules: spec
+            .examples
+            .iter()
+            .chain(&spec.tests)
+            .any(|it| it.own_tests),
         ..exercise.package_files()
     };
     let reference = match &mut problem.reference {
@@ -163,7 +168,9 @@ pub fn with_package<T>(
             &format!("cannot read the package of {}: {error}", source.name),
         )
     };
-    let tests = files_beside(loader, source, &format!("{TEST_FOLDER}/*.rs"));
+    let tests = ["*.rs", "*/main.rs"]
+        .map(|it| files_beside(loader, source, &format!("{TEST_FOLDER}/{it}")))
+        .concat();
     let tests = Vec::from_iter(
         tests
             .iter()

@@ -5,7 +5,7 @@ use super::{crate_exercise, generated, groups, surroundings, written};
 use crate::format::place::Place;
 use crate::format::secrecy;
 use crate::format::spec::Spec;
-use crate::model::crate_exercise::RustEntry;
+use crate::model::crate_exercise::{Check, RustEntry};
 use crate::model::group::GroupId;
 use crate::model::kind::Kind;
 use crate::model::problem::{MAX_TESTS, Problem};
@@ -76,8 +76,12 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
         ));
     }
     if let Kind::Crate(exercise) = &mut problem.kind {
-        exercise.entries = entries;
         exercise.landmarks = landmarks.unwrap_or_default();
+        let is_root_run = exercise.programs.iter().all(|it| it.root.is_none());
+        if is_root_run && entries.iter().any(|it| matches!(it.check, Check::Runs)) {
+            exercise.landmarks.push("main".to_owned());
+        }
+        exercise.entries = entries;
     }
     count_tests(loader, spec, problem)
 }

@@ -1,5 +1,7 @@
 //! An exercise whose solution is a crate, and whose tests are Rust.
 
+use std::collections::BTreeMap;
+
 use std::sync::Arc;
 
 use glob::Pattern;
@@ -9,6 +11,7 @@ use super::group::GroupId;
 use super::settings::Surroundings;
 use crate::format::place::Place;
 use crate::format::spec::Edition;
+use crate::submission::shared_code::SharedFunction;
 use crate::submission::{EntryPoint, PackageFiles, Source};
 
 #[derive(Debug)]
@@ -24,6 +27,8 @@ pub struct CrateExercise {
     pub programs: Vec<Program>,
     /// Names that a solution is likely to define, by which `grade` tells it from other files.
     pub landmarks: Vec<String>,
+    /// What a solution must keep of each function, where there is no reference to tell.
+    pub keeps: BTreeMap<String, SharedFunction>,
 }
 
 /// A binary target of the student's package.
@@ -239,6 +244,10 @@ impl CrateExercise {
                 .flat_map(Program::possible_roots)
                 .collect(),
             has_tests: self.grades_tests(),
+            has_test_modules: self
+                .entries
+                .iter()
+                .any(|it| matches!(it.check, Check::OwnTests { .. })),
         }
     }
 

@@ -60,7 +60,10 @@ pub fn read(
             .take(MAX_FILES)
             .map(|file| read_with_modules(file, &root, wanted, secret));
         let mut sources: Vec<Source> = sources.collect::<io::Result<_>>()?;
-        first = first.or_else(|| sources.first().cloned());
+        let likeliest = sources
+            .iter()
+            .min_by_key(|it| entry.lacks_main(&Outline::of(it)));
+        first = first.or_else(|| likeliest.cloned());
         sources.retain(|source| entry.is_defined_in(source, &Outline::of(source)));
         // In a workspace, a member that another one uses is a part of that other's solution.
         let has_helpers = |source: &Source| !helper_crates::of(source).is_empty();
@@ -178,6 +181,13 @@ fn read_with_modules(
         let mut tests = Vec::from_iter(
             names
                 .filter_map(|it| it.into_string().ok())
+                .map(|name| {
+                    if name.ends_with(".rs") {
+                        name
+                    } else {
+                        format!("{name}/main.rs")
+                    }
+                })
                 .take(10 * MAX_FILES),
         );
         tests.sort();

@@ -20,7 +20,8 @@ pub enum EntryPoint {
     Function(String),
     /// A type of this name with a function `new`.
     Type(String),
-    /// A crate that defines most of these names. With no names, only its file's name can tell.
+    /// A crate that defines most of these names. With no others than `main`, only its file's
+    /// name can tell. If `main` is among them, the crate's root must have it.
     Crate(Vec<String>),
     /// Such a crate, together with other files of its package.
     Package(Vec<String>, PackageFiles),
@@ -32,6 +33,16 @@ impl EntryPoint {
             Self::Package(_, files) => Some(files),
             Self::Main | Self::Function(_) | Self::Type(_) | Self::Crate(_) => None,
         }
+    }
+
+    /// Whether `outline` lacks a `main` that the crate's root must have.
+    pub fn lacks_main(&self, outline: &Outline) -> bool {
+        let (Self::Crate(names) | Self::Package(names, _)) = self else {
+            return false;
+        };
+        names.iter().any(|it| it == "main")
+            && outline.mains().next().is_none()
+            && !outline.is_unbalanced
     }
 
     /// The definitions that may be the entry point, the likeliest first.
@@ -60,7 +71,9 @@ impl EntryPoint {
                 outline.named(name).any(|it| !it.is_import())
                     || (outline.is_unbalanced && source.text.contains(*name))
             };
-            return 2 * names.iter().filter(is_defined).count() > names.len();
+            let others = || names.iter().filter(|it| *it != "main");
+            return !self.lacks_main(outline)
+                && 2 * others().filter(is_defined).count() > others().count();
         }
         let (keyword, name) = self.words();
         if outline.is_unbalanced {

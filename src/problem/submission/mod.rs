@@ -28,6 +28,8 @@ pub use modules::{
     with_modules,
 };
 pub use outline::{Outline, Placed};
-pub use package_files::{PackageFiles, TEST_FOLDER, with_package_files, with_test_modules_on};
+pub use package_files::{
+    PackageFiles, TEST_FOLDER, is_test_target, with_package_files, with_test_modules_on,
+};
 pub use piece_graph::PieceGraph;
 pub use source::{FileId, Source, tidy_path};

@@ -17,7 +17,10 @@ pub const TEST_FOLDER: &str = "../tests";
 pub struct PackageFiles {
     /// The main file of each program, such as `main.rs`, from the folder of the library's.
     pub programs: Vec<String>,
+    /// Whether it needs every test of the student's.
     pub has_tests: bool,
+    /// Whether it needs the files of the `#[cfg(test)]` modules in the crate's own folder.
+    pub has_test_modules: bool,
 }
 
 /// `text` with spaces in place of each `#[cfg(test)]`, so that the modules behind it are found.
@@ -26,9 +29,15 @@ pub fn with_test_modules_on(text: &str) -> String {
     text.replace(CONDITION, &" ".repeat(CONDITION.len()))
 }
 
+/// Whether Cargo builds the file at `path` of [`TEST_FOLDER`] as a crate of tests.
+pub fn is_test_target(path: &str) -> bool {
+    path.split_once('/')
+        .map_or(path.ends_with(".rs"), |(_, name)| name == "main.rs")
+}
+
 /// Adds the `wanted` files, and those that they reach.
 ///
-/// `tests` are the names of the files in [`TEST_FOLDER`]. `read` gives the file at a path from the
+/// `tests` are paths in [`TEST_FOLDER`]. `read` gives the file at a path from the
 /// main file's folder, if there is one.
 pub fn with_package_files(
     mut source: Source,
@@ -38,7 +47,7 @@ pub fn with_package_files(
 ) -> io::Result<Source> {
     let tests = tests
         .iter()
-        .filter(|it| wanted.has_tests && it.ends_with(".rs"));
+        .filter(|it| wanted.has_tests && is_test_target(it));
     let tests = tests.map(|name| format!("{TEST_FOLDER}/{name}"));
     let mut roots = Vec::new();
     for path in wanted.programs.iter().cloned().chain(tests) {
@@ -50,12 +59,18 @@ pub fn with_package_files(
         }
     }
     gather(&mut source, roots, &mut read)?;
-    if wanted.has_tests {
+    if wanted.has_tests || wanted.has_test_modules {
         let mut whole = source.clone();
         for file in source.rust_files() {
             *whole.text_mut(file) = with_test_modules_on(source.text_of(file));
         }
-        gather(&mut whole, source.rust_files().collect(), read)?;
+        // A started project declares the problem's own tests as a module outside that folder.
+        gather(&mut whole, source.rust_files().collect(), |path| {
+            match wanted.has_tests || !path.starts_with("..") {
+                true => read(path),
+                false => Ok(None),
+            }
+        })?;
         source
             .modules
             .extend(whole.modules.split_off(source.modules.len()));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::outline::Outline;
+use super::package_files::with_test_modules_on;
 use super::scan::{self, MAX_MODULE_DEPTH};
 use super::source::{FileId, Source};
 use super::tokens::{self, inside, is_mark, is_word, word};
@@ -133,16 +134,21 @@ pub fn without_tests(source: &Source) -> Source {
     }
 }
 
-/// `source` without the test modules whose files it does not have.
-pub fn without_absent_test_modules(source: &Source) -> Source {
-    let outline = Outline::of(source);
+/// `source` as a build of its tests sees it, with everything at its old offset. It lacks the test
+/// modules whose files it does not have.
+pub fn with_present_test_modules(source: &Source) -> Source {
+    let mut whole = source.clone();
+    for file in source.rust_files() {
+        *whole.text_mut(file) = with_test_modules_on(source.text_of(file));
+    }
+    let outline = Outline::of(&whole);
     let is_absent = |piece: &&Piece| {
         let has_file = |(path, _): &(Vec<String>, FileId)| Some(path.join("::")) == piece.path();
         piece.role == PieceRole::TestModule
             && source.text_of(piece.file)[piece.range.clone()].ends_with(';')
             && !outline.module_files.iter().any(has_file)
     };
-    blanked(source, pieces(source, &[]).iter().filter(is_absent))
+    blanked(&whole, pieces(source, &[]).iter().filter(is_absent))
 }
 
 struct Divider<'a> {

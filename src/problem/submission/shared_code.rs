@@ -8,10 +8,18 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::pieces;
 use super::source::{FileId, Source};
 use super::tokens::{self, inside, is_mark, is_word, word};
+
+/// This stands for any variable among the words of an assertion, so that a student may rename one.
+const VARIABLE: &str = "_";
+/// Finding each helper reads the whole solution again.
+const MAX_HELPERS: usize = 8;
+const NOT_VARIABLES: [&str; 6] = ["as", "false", "if", "move", "mut", "true"];
 
 pub struct Statement {
     pub range: Range<usize>,
@@ -24,6 +32,7 @@ pub struct Statement {
     /// The names and literals, and the functions and macros that it calls.
     words: Vec<String>,
     calls: BTreeSet<String>,
+    variables: BTreeSet<String>,
     /// Its first string without the parts in braces.
     text: Option<String>,
 }
@@ -31,23 +40,62 @@ pub struct Statement {
 pub struct Function {
     pub file: FileId,
     pub should_panic: bool,
+    pub catches_panic: bool,
     pub statements: Vec<Statement>,
 }
 
 /// What a statement must have to count as a shared one.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 enum Marks {
-    /// An assertion with these names and literals.
-    Assertion(Vec<String>),
+    /// An assertion with these names and literals. Other variables may take the place of `variables`.
+    Assertion {
+        words: Vec<String>,
+        variables: BTreeSet<String>,
+    },
     /// A macro's call with this text.
     Text(String),
+    /// A statement that calls these functions.
     Calls(BTreeSet<String>),
 }
 
+/// A statement that the starter and the reference share. It has only words of the starter.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SharedStatement {
     /// The statement as the starter has it.
     pub written: String,
+    /// Whether it stands directly in the function, and so must run.
     pub is_outermost: bool,
     marks: Marks,
+}
+
+/// What a solution must keep of one function.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct SharedFunction {
+    /// Whether it must expect a panic.
+    pub should_panic: bool,
+    pub statements: Vec<SharedStatement>,
+}
+
+impl SharedFunction {
+    /// Returns `None` if the reference has no function at `path`.
+    pub fn of(starter: &Source, reference: &Source, path: &str) -> Option<Self> {
+        Some(Self {
+            should_panic: Function::find(reference, path)?.should_panic,
+            statements: shared(starter, reference, path),
+        })
+    }
+}
+
+/// `words` with [`VARIABLE`] in the place of each of `variables`.
+fn without_variables(words: &[String], variables: &BTreeSet<String>) -> Vec<String> {
+    let plain = |word: &String| match variables.contains(word) {
+        true => VARIABLE.to_owned(),
+        false => word.clone(),
+    };
+    words.iter().map(plain).collect()
 }
 
 impl Statement {
@@ -65,6 +113,7 @@ impl Statement {
             .iter()
             .filter(|it| macro_name.is_some() || !is_block(it));
         let (mut words, mut calls, mut texts) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let mut variables = BTreeSet::new();
         tokens::each_level(own.cloned().collect(), |level| {
             for (position, token) in level.iter().enumerate() {
                 let is_called = match &level[position + 1..] {
@@ -73,6 +122,16 @@ impl Statement {
                     _ => false,
                 };
                 calls.extend(word(token).filter(|_| is_called));
+                let is_alone = !is_called
+                    && !level[..position]
+                        .last()
+                        .is_some_and(|it| is_mark(it, '.') || is_mark(it, ':'))
+                    && !level.get(position + 1).is_some_and(|it| is_mark(it, ':'));
+                variables.extend(word(token).filter(|it| {
+                    is_alone
+                        && it.starts_with(char::is_lowercase)
+                        && !NOT_VARIABLES.contains(&it.as_str())
+                }));
                 texts.extend(tokens::string(token).map(|it| (token.span().byte_range().start, it)));
                 if matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_)) {
                     words.push(token.to_string());
@@ -93,6 +152,7 @@ impl Statement {
             macro_name,
             words,
             calls,
+            variables,
             text: texts.into_iter().min().map(without_braces),
         }
     }
@@ -103,8 +163,15 @@ impl Statement {
 
     fn has(&self, marks: &Marks) -> bool {
         match marks {
-            Marks::Assertion(words) => {
-                self.is_assertion() && common(words, &self.words).len() == words.len()
+            Marks::Assertion { words, variables } => {
+                let has_all =
+                    |wanted: &[String], own: &[String]| common(wanted, own).len() == wanted.len();
+                self.is_assertion()
+                    && (has_all(words, &self.words)
+                        || has_all(
+                            &without_variables(words, variables),
+                            &without_variables(&self.words, &self.variables),
+                        ))
             }
             Marks::Text(text) => self.macro_name.is_some() && self.text.as_ref() == Some(text),
             Marks::Calls(calls) => calls.is_subset(&self.calls),
@@ -177,8 +244,30 @@ impl Function {
         Some(Self {
             file: piece.file,
             should_panic,
+            catches_panic: text[piece.range.clone()].contains("catch_unwind"),
             statements: body?,
         })
+    }
+
+    /// The function at `path` of a solution, with the statements of each function beside it that it
+    /// calls and that `starter` lacks. A student may move code into such a function.
+    pub fn with_new_helpers(solution: &Source, starter: &Source, path: &str) -> Option<Self> {
+        let mut function = Self::find(solution, path)?;
+        let module = path.trim_end_matches(|letter: char| letter != ':');
+        let calls = function.statements.iter().flat_map(|it| &it.calls);
+        let called: BTreeSet<String> = calls.map(|name| format!("{module}{name}")).collect();
+        let paths_in = |source: &Source| -> BTreeSet<String> {
+            let pieces = pieces::pieces(source, &[]);
+            pieces.iter().filter_map(pieces::Piece::path).collect()
+        };
+        let new = &paths_in(solution) - &paths_in(starter);
+        for helper in called.intersection(&new).take(MAX_HELPERS) {
+            let helper = Self::find(solution, helper).filter(|it| it.file == function.file);
+            function
+                .statements
+                .extend(helper.into_iter().flat_map(|it| it.statements));
+        }
+        Some(function)
     }
 
     /// For each of `shared`, the positions of the statements that may be it. It fails with the first
@@ -196,12 +285,13 @@ impl Function {
         let matches: Vec<Vec<usize>> = shared.iter().map(fitting).collect();
         for (wanted, own) in shared.iter().zip(&matches) {
             let is_rival = |(other, theirs): &(&SharedStatement, &Vec<usize>)| {
-                matches!(other.marks, Marks::Assertion(_))
+                matches!(other.marks, Marks::Assertion { .. })
                     && !theirs.is_empty()
                     && theirs.iter().all(|it| own.contains(it))
             };
             let rivals = shared.iter().zip(&matches).filter(is_rival).count();
-            if own.is_empty() || (matches!(wanted.marks, Marks::Assertion(_)) && rivals > own.len())
+            if own.is_empty()
+                || (matches!(wanted.marks, Marks::Assertion { .. }) && rivals > own.len())
             {
                 return Err(wanted);
             }
@@ -211,7 +301,7 @@ impl Function {
 }
 
 /// The statements that `starter` and `reference` share in the function at `path`.
-pub fn shared(starter: &Source, reference: &Source, path: &str) -> Vec<SharedStatement> {
+fn shared(starter: &Source, reference: &Source, path: &str) -> Vec<SharedStatement> {
     let (Some(given), Some(solved)) = (
         Function::find(starter, path),
         Function::find(reference, path),
@@ -239,7 +329,10 @@ pub fn shared(starter: &Source, reference: &Source, path: &str) -> Vec<SharedSta
                 .filter(|_| is_macro && statement.text == other.text);
             if statement.is_assertion() || other.is_assertion() {
                 let are_alike = statement.is_assertion() && other.is_assertion();
-                are_alike.then(|| Marks::Assertion(common(&statement.words, &other.words)))
+                let words = common(&statement.words, &other.words);
+                let variables = statement.variables.iter().filter(|it| words.contains(it));
+                let variables = variables.cloned().collect();
+                are_alike.then_some(Marks::Assertion { words, variables })
             } else {
                 text.map(Marks::Text)
                     .or((!calls.is_empty()).then_some(Marks::Calls(calls)))
@@ -288,6 +381,9 @@ mod tests {
             check(&format!("{other} if true {{ println!(\"a is {{a}}\") }}")),
             None
         );
+        let renamed = "let b = f(&v); assert_eq!(b, 2); assert!(b > 0); println!(\"a is {b}\");";
+        assert_eq!(check(renamed), None);
+        assert!(check(&renamed.replace("b > 0", "1 > 0")).is_some());
         assert_eq!(check(other).unwrap(), "println!(\"a is {}\")");
         assert_eq!(check("").unwrap(), "let a = f(v)");
         assert_eq!(

@@ -135,6 +135,7 @@ pub struct ProblemsQuery {
 
 fn summary(live: &Unpacked, language: &str) -> ProblemSummary {
     let about = &live.problem.about;
+    let only_main = |names: Vec<String>| names.into_iter().filter(|it| it == "main").collect();
     ProblemSummary {
         id: live.problem.id().to_owned(),
         title: about.title.in_language(language).to_owned(),
@@ -144,8 +145,8 @@ fn summary(live: &Unpacked, language: &str) -> ProblemSummary {
         kind: live.problem.kind.name().to_owned(),
         entry_point: match live.problem.kind.entry_point() {
             // A crate's names may come from its reference, which is secret.
-            EntryPoint::Crate(_) => EntryPoint::Crate(Vec::new()),
-            EntryPoint::Package(_, files) => EntryPoint::Package(Vec::new(), files),
+            EntryPoint::Crate(names) => EntryPoint::Crate(only_main(names)),
+            EntryPoint::Package(names, files) => EntryPoint::Package(only_main(names), files),
             other => other,
         },
         signature: live.problem.codec().signature().map(ToString::to_string),

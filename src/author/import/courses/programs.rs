@@ -56,7 +56,7 @@ pub fn of(package: &Package) -> Programs {
 pub fn add(source: Source, package: &Package, programs: &Programs) -> Result<Source, Mistake> {
     let wanted = PackageFiles {
         programs: programs.values().flatten().cloned().collect(),
-        has_tests: false,
+        ..PackageFiles::default()
     };
     let read = |path: &str| {
         let place = beside(&package.root, path);

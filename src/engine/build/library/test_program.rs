@@ -1,6 +1,6 @@
 //! Builds a file of tests. A compile error costs only the tests that it concerns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Instant;
 
@@ -9,6 +9,7 @@ use rjudge_base::HostError;
 use rjudge_problem::Edition;
 use rjudge_problem::submission::Source;
 use rjudge_sandbox::{PROGRAM_FOLDER, Sandbox};
+use serde::{Deserialize, Serialize};
 
 use super::crate_uses::{self, CrateUse, TestPlace};
 use super::own_crate::OwnCrate;
@@ -198,8 +199,17 @@ fn unused(diagnostics: &Diagnostics, sources: Sources) -> Vec<TestPlace> {
 /// What came of compiling code that must be refused.
 pub enum Rejection {
     Compiles,
-    /// It is refused, with these codes of errors in the test itself. A lint's code is its name.
-    Refused(Vec<Option<String>>, Refused),
+    /// It is refused, with these errors in the test itself.
+    Refused(Vec<Objection>, Refused),
+}
+
+/// An error in code that must be refused.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Objection {
+    /// A lint's code is its name.
+    pub code: Option<String>,
+    /// The names in the part of the test that it points at.
+    pub names: BTreeSet<String>,
 }
 
 pub async fn build_rejected(
@@ -234,10 +244,21 @@ pub async fn build_rejected(
     let is_the_tests = |error: &&Diagnostic| {
         !spots(error).is_empty() || messages::code(error) == Some(FAILED_CONSTANT)
     };
-    let codes = errors
-        .iter()
-        .filter(is_the_tests)
-        .map(|error| messages::code(error).map(str::to_owned));
+    let objection = |error: &Diagnostic| {
+        let texts = spots(error)
+            .into_iter()
+            .map(|it| &it.source.text_of(it.file)[it.range]);
+        let names = texts
+            .flat_map(|it| it.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        Objection {
+            code: messages::code(error).map(str::to_owned),
+            names: names
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        }
+    };
+    let objections = errors.iter().filter(is_the_tests).map(objection);
     let refused = Refused {
         word: errors
             .iter()
@@ -246,7 +267,7 @@ pub async fn build_rejected(
             .and_then(|spot| last_word(&spot)),
         ..all_errors(&refusal, sources, &recipe).into()
     };
-    Ok(Rejection::Refused(codes.collect(), refused))
+    Ok(Rejection::Refused(objections.collect(), refused))
 }
 
 fn visible<'a>(recipe: &TestRecipe<'a>) -> Vec<(Area, &'a Source)> {

@@ -110,6 +110,7 @@ pub async fn compile<'a>(
     };
     let (runnable, batches) = tokio::try_join!(runnable, batches)?;
     let mut advice = own.advice.clone();
+    advice.extend(package::programs_of_starter(kind, source, &own.source));
     for built in batches.iter().flatten() {
         if let BuiltBatch::StudentTests(tests) = built {
             advice.extend(tests.advice.iter().cloned());
@@ -351,7 +352,7 @@ async fn build_own_tests(
     tests: &[String],
     repeats: bool,
 ) -> Result<BuiltBatch, HostError> {
-    let source = pieces::without_absent_test_modules(&recipe.own.source);
+    let source = pieces::with_present_test_modules(&recipe.own.source);
     let checkpoints: Vec<Checkpoints> = tests
         .iter()
         .map(|it| Checkpoints::of(exercise.problem(), recipe.own, it))

@@ -104,7 +104,7 @@ pub fn with_lacking_files(
             .filter(|it| it.root_in(&source).is_none());
         let wanted = PackageFiles {
             programs: lacking.flat_map(Program::possible_roots).collect(),
-            has_tests: false,
+            ..PackageFiles::default()
         };
         let read = |path: &str| {
             Ok(starter

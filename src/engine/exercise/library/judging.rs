@@ -4,7 +4,7 @@ use rjudge_problem::{Check, Fault, Verdict};
 
 use super::catching;
 use super::running::{self, passed_unless};
-use crate::build::Rejection;
+use crate::build::{Objection, Rejection};
 use crate::exercise::context::Exercise;
 use crate::exercise::rust_suite::{Batch, BuiltBatch, RustSuite, RustTest};
 use crate::exercise::trial::{Reason, Trial};
@@ -14,6 +14,10 @@ use crate::run::Blob;
 const MISSING_NAME: [&str; 8] = [
     "E0405", "E0412", "E0422", "E0425", "E0432", "E0433", "E0531", "E0583",
 ];
+
+/// The same for a method, a variant or a field. These are also the errors for a trait that a type
+/// rightly lacks, so they count wherever the reference is refused at the same name.
+const MISSING_MEMBER: [&str; 6] = ["E0026", "E0559", "E0560", "E0576", "E0599", "E0609"];
 
 pub async fn trial(
     exercise: Exercise<'_>,
@@ -63,20 +67,24 @@ fn judge_rejection(rejection: &Rejection, check: &Check, batch: &Batch) -> Trial
     };
     // A solution could cause a missing name or a denied lint in any test. So these count only if the
     // reference has them too, or if there is no reference to tell.
-    let expected = &batch.listing.error_codes;
-    let counts = |code: &Option<String>| match (wanted, code) {
-        (Some(wanted), code) => code.as_ref() == Some(wanted),
-        (None, Some(name)) if MISSING_NAME.contains(&name.as_str()) => {
-            expected.is_empty()
-                || expected
-                    .iter()
-                    .flatten()
-                    .any(|it| MISSING_NAME.contains(&it.as_str()))
+    let expected = &batch.listing.objections;
+    let is_among =
+        |codes: &[&str], it: &Objection| it.code.as_deref().is_some_and(|it| codes.contains(&it));
+    let counts = |found: &Objection| {
+        let in_reference = |is_alike: &dyn Fn(&Objection) -> bool| {
+            expected.is_empty() || expected.iter().any(is_alike)
+        };
+        let has_its_name = |it: &Objection| !it.names.is_disjoint(&found.names);
+        match (wanted, &found.code) {
+            (Some(wanted), code) if code.as_ref() != Some(wanted) => false,
+            _ if is_among(&MISSING_MEMBER, found) => in_reference(&has_its_name),
+            (Some(_), _) => true,
+            _ if is_among(&MISSING_NAME, found) => in_reference(&|it| is_among(&MISSING_NAME, it)),
+            (_, Some(name)) if !name.starts_with("E0") || name == "E0080" => {
+                in_reference(&|it| it.code == found.code)
+            }
+            _ => true,
         }
-        (None, Some(name)) if !name.starts_with("E0") || name == "E0080" => {
-            expected.is_empty() || expected.contains(code)
-        }
-        (None, _) => true,
     };
     match rejection {
         Rejection::Compiles => {
@@ -88,14 +96,16 @@ fn judge_rejection(rejection: &Rejection, check: &Check, batch: &Batch) -> Trial
             );
             Trial::without_run(Verdict::WrongAnswer, Reason::Message(why))
         }
-        Rejection::Refused(codes, _) if codes.iter().any(counts) => {
+        Rejection::Refused(objections, _) if objections.iter().any(counts) => {
             Trial::without_run(Verdict::Accepted, Reason::None)
         }
-        Rejection::Refused(_, refused) => {
+        Rejection::Refused(objections, refused) => {
             let mut refused = refused.clone();
             refused.error.notes.push(match wanted {
-                Some(code) => format!("This code must be refused, but with the error {code}."),
-                None => "This code must be refused, but not for this reason.".to_owned(),
+                Some(code) if objections.iter().all(|it| it.code.as_ref() != Some(code)) => {
+                    format!("This code must be refused, but with the error {code}.")
+                }
+                _ => "This code must be refused, but not for this reason.".to_owned(),
             });
             Trial::does_not_compile(refused)
         }

@@ -234,8 +234,8 @@ pub async fn completed(
             listing.uses = Some(program.uses.clone());
             listing.checks = checks(entries, entry, &listing, &program.unused);
         }
-        BuiltBatch::Rejection(Rejection::Refused(codes, _)) => {
-            listing.error_codes.clone_from(codes)
+        BuiltBatch::Rejection(Rejection::Refused(objections, _)) => {
+            listing.objections.clone_from(objections)
         }
         _ => {}
     }

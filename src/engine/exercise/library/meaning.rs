@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use proc_macro2::TokenTree;
+use rjudge_problem::submission::tokens::{self, is_word};
 use rjudge_problem::submission::{Outline, PieceGraph, Placed, Source};
 
 use crate::build::{CrateUse, Refused, TestPlace, TestProgram, TypedFunction, is_in_prelude};
@@ -50,6 +52,27 @@ fn is_harmless(used: &CrateUse, reference: &Outline, solution: &Source) -> bool 
     is_exported || is_own_method || used.word == "Result"
 }
 
+/// Whether a macro of `reference` defines a function of this name. That function lies in the tests,
+/// while a solution's macro may provide it through a trait of the crate.
+fn is_made_by_macro(reference: &Source, name: &str) -> bool {
+    let mut is_found = false;
+    let mut visit = |level: &[TokenTree]| {
+        for definition in level.windows(4).filter(|it| is_word(&it[0], "macro_rules")) {
+            tokens::each_level(definition[3].clone().into(), |inner| {
+                is_found |= inner
+                    .windows(2)
+                    .any(|it| is_word(&it[0], "fn") && is_word(&it[1], name));
+            });
+        }
+    };
+    for file in reference.rust_files() {
+        tokens::with_tokens(reference.text_of(file), |it| {
+            tokens::each_level(it, &mut visit)
+        });
+    }
+    is_found
+}
+
 /// Applies the comparison to the tests that compiled. `mistyped` are the functions that return a
 /// type of the solution's own although they may not.
 pub fn enforce(
@@ -69,7 +92,7 @@ pub fn enforce(
         };
         let (before, now) = (places(expected), places(&program.uses));
         for used in program.uses.iter().filter(|it| !before.contains(&it.place)) {
-            if !is_harmless(used, &outline, solution) {
+            if !is_harmless(used, &outline, solution) && !is_made_by_macro(reference, &used.word) {
                 let reason = format!(
                     "the test's `{}` is not meant to be yours, but your crate puts its own in that place; rename it",
                     used.word

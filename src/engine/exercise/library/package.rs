@@ -10,8 +10,8 @@ use rjudge_problem::{CrateExercise, Fault, Program};
 
 use super::fixed_files::{fixed_modules, with_fixed_files};
 use crate::build::{
-    self, Built, CompileError, CrateRecipe, Executable, OwnCrate, ProgramFolder, Recipe, Role,
-    Variant,
+    self, Advice, Built, CompileError, CrateRecipe, Executable, OwnCrate, ProgramFolder, Recipe,
+    Role, Variant,
 };
 use crate::exercise::context::Exercise;
 use crate::exercise::solution::BuildRequest;
@@ -30,6 +30,31 @@ pub async fn of_submission(
     of_whole_source(exercise, kind, BuildRequest { source, ..request })
         .boxed()
         .await
+}
+
+/// Warns of each program that `whole` has from the starter, because `handed_in` lacks it.
+pub fn programs_of_starter(
+    kind: &CrateExercise,
+    handed_in: &Source,
+    whole: &Source,
+) -> Vec<Advice> {
+    let lacking = kind
+        .programs
+        .iter()
+        .filter(|it| it.root_in(handed_in).is_none());
+    let roots = lacking.filter_map(|it| it.root_in(whole));
+    let warn = |root: String| Advice {
+        file: handed_in.name.clone(),
+        line: 1,
+        lint: "missing_program".to_owned(),
+        message: format!(
+            "there is no src/{root}, so the starter's is used; keep that program there"
+        ),
+    };
+    roots
+        .filter(|it| !kind.fixed.contains(&Some(it.clone())))
+        .map(warn)
+        .collect()
 }
 
 /// Compiles the problem's reference, `source`.

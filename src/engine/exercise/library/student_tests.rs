@@ -8,11 +8,12 @@ use std::path::Path;
 
 use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
 use rjudge_problem::submission::{
-    FileId, Outline, Source, TEST_FOLDER, helper_crates, with_test_modules_on,
+    FileId, Outline, Source, TEST_FOLDER, helper_crates, is_test_target, with_test_modules_on,
 };
 
 pub fn extracted(solution: &Source, reference: &Source) -> Source {
-    let (mut source, _) = helper_crates::split(solution);
+    let (written, _) = helper_crates::split(solution);
+    let mut source = written.clone();
     for file in source.rust_files() {
         *source.text_mut(file) = with_test_modules_on(source.text_of(file));
     }
@@ -39,7 +40,26 @@ pub fn extracted(solution: &Source, reference: &Source) -> Source {
         };
         imports.push((file, offset, format!("crate::{path}")));
     }
-    let mut tests = pieces::blanked(&source, others);
+    // An `impl` has its type's name, but what only tests have is the student's own.
+    let for_tests = pieces::pieces(&written, &[]).into_iter().filter(|it| {
+        let code = &written.text_of(it.file)[it.code_start..it.range.end];
+        code.starts_with("#[cfg(test)]") && it.role != PieceRole::TestModule
+    });
+    let for_tests = Vec::from_iter(for_tests);
+    let all = pieces::pieces(&source, &[]);
+    let replaced_parts = others.into_iter().flat_map(|item| {
+        let is_impl = matches!(item.role, PieceRole::Impl | PieceRole::TraitImpl);
+        if !is_impl || !for_tests.iter().any(|it| item.contains(it)) {
+            return vec![item];
+        }
+        let methods = all
+            .iter()
+            .filter(|it| item.contains(it) && !it.contains(item));
+        methods
+            .filter(|method| !for_tests.iter().any(|it| it.contains(method)))
+            .collect()
+    });
+    let mut tests = pieces::blanked(&source, replaced_parts);
     imports.sort();
     for (file, offset, path) in imports.into_iter().rev() {
         let text = tests.text_mut(file);
@@ -57,8 +77,7 @@ fn test_folder_as_modules(source: &Source) -> String {
     let declare = |(path, _): &(String, String)| {
         let name = Path::new(path).strip_prefix(TEST_FOLDER).ok()?.to_str()?;
         let module = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        (name.ends_with(".rs") && !name.contains('/'))
-            .then(|| format!("\n#[path = {path:?}] mod tests_{module};"))
+        is_test_target(name).then(|| format!("\n#[path = {path:?}] mod tests_{module};"))
     };
     source.modules.iter().filter_map(declare).collect()
 }
