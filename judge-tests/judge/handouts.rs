@@ -194,3 +194,51 @@ fn a_copy_holds_a_solution_to_the_same_statements_as_the_whole_problem() {
         .run(&["check", "week.toml", "class/one"])
         .exits(0);
 }
+
+#[test]
+fn a_solution_in_a_program_beside_the_library_earns_nothing_in_any_command() {
+    let workspace = exercise(&[]);
+    import(&workspace, &[]).exits(0);
+    let week = "format = 1\ntitle = 'Week'\nproblems = [{ problem = 'made', points = 1 }]";
+    let program = format!("{DOUBLE}fn main() {{}}");
+    workspace
+        .write("week.toml", week)
+        .write("one/made/Cargo.toml", MANIFEST)
+        .write("one/made/src/main.rs", &program)
+        .write("one/made/src/bin/scratch.rs", &program);
+    for library in [STUB, "pub fn other() {}"] {
+        workspace.write("one/made/src/lib.rs", library);
+        workspace.run(&["run", "made", "one/made"]).exits(1);
+        workspace.run(&["check", "week.toml", "one"]).exits(1);
+        let _ = std::fs::remove_dir_all(workspace.path("one/made/src/bin"));
+    }
+    std::fs::remove_file(workspace.path("one/made/src/lib.rs")).unwrap();
+    workspace.run(&["run", "made", "one/made"]).exits(0);
+    workspace.run(&["check", "week.toml", "one"]).exits(0);
+}
+
+#[test]
+fn a_started_project_has_a_member_that_its_starter_does_not_use_yet() {
+    let manifest = format!("{MANIFEST}[dependencies]\nfactor.path = 'crates/factor'\n");
+    let workspace = Workspace::new();
+    workspace
+        .write("made/starter/Cargo.toml", manifest)
+        .write("made/starter/src/lib.rs", STUB)
+        .write(
+            "made/starter/crates/factor/Cargo.toml",
+            MANIFEST.replace("twice", "factor"),
+        )
+        .write(
+            "made/starter/crates/factor/src/lib.rs",
+            "pub const TWO: u8 = 2;",
+        )
+        .write("made/public.rs", TEST)
+        .write(
+            "made/problem.toml",
+            "format = 1\ntitle = 'Twice'\nstatement = 'Do it.'\ncrate.name = 'twice'\n\
+             starter.file = 'starter'\nexamples = [{ rust.file = 'public.rs' }]",
+        );
+    assert!(hand_out(&workspace).contains("`crates/factor` is a crate of your own"));
+    workspace.write("given/src/lib.rs", DOUBLE.replace('2', "factor::TWO"));
+    workspace.run(&["run", "made", "given"]).exits(0);
+}

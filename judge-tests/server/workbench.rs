@@ -157,6 +157,11 @@ fn uploads_inputs_and_short_answers_are_plain_to_a_student() {
     upload("a.zip", &zip(&[("notes.txt", "")]))
         .is(400)
         .shows("no Rust file");
+    let week = zip(&[
+        ("week/sum/src/lib.rs", RIGHT),
+        ("week/other/src/lib.rs", ""),
+    ]);
+    assert_eq!(upload("week.zip", &week).json()["files"][0]["text"], RIGHT);
     let project = zip(&[
         ("p/src/lib.rs", "mod m; pub use m::sum;"),
         ("p/src/m.rs", RIGHT),

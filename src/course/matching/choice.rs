@@ -142,6 +142,19 @@ impl Matcher<'_> {
             !as_likely.any(|other| matcher.is_test_of(rival.file, other.file))
         });
 
+        let all = self.rivals[task.0].clone();
+        let why = "its project has another file as the root of the crate";
+        self.narrow(task, Level::Review, why, &|matcher, rival| {
+            let mut less_likely = all
+                .iter()
+                .filter(|it| rival.has_function() && !it.has_function());
+            !less_likely.any(|other| matcher.is_root_beside(*other, rival, task))
+        });
+        self.narrow(task, Level::Routine, why, &|matcher, rival| {
+            !all.iter()
+                .any(|other| matcher.is_root_beside(*other, rival, task))
+        });
+
         if self.rivals[task.0].iter().any(Rival::has_function) {
             let why = "it lacks the function, which another has";
             // A project's other half, or its tests, lack the function as a matter of course.
@@ -183,6 +196,22 @@ impl Matcher<'_> {
         let mut folders = Path::new(self.path(code)).ancestors();
         let source = folders.find(|it| it.ends_with("src"));
         source.is_some_and(|it| Path::new(self.path(file)).starts_with(it.with_file_name("tests")))
+    }
+
+    /// Whether `root` is the root of a crate problem's project, and `rival` is another target of it.
+    fn is_root_beside(&self, root: Rival, rival: Rival, task: TaskId) -> bool {
+        let (path, other) = (
+            Path::new(self.path(root.file)),
+            Path::new(self.path(rival.file)),
+        );
+        let roots = self.entry(task).roots();
+        roots.is_some_and(|[own, outranked]| {
+            // One project may hold a program for each of several problems.
+            let is_spare_program =
+                other.starts_with(path.with_file_name("bin")) && root.tie >= rival.tie;
+            path.ends_with(Path::new("src").join(own))
+                && (other == path.with_file_name(outranked) || is_spare_program)
+        })
     }
 
     fn is_in_project(&self, file: FileId) -> bool {

@@ -198,9 +198,10 @@ impl<'a> Reader<'a> {
                 self.read(root, &own.with_file_name(relative))
             })?;
         }
-        let source = helper_crates::with_helpers(source, |relative| {
-            self.read(root, &own.with_file_name(relative))
-        })?;
+        let source =
+            helper_crates::with_helpers(source, helper_crates::Members::Used, |relative| {
+                self.read(root, &own.with_file_name(relative))
+            })?;
         Ok(Crate {
             source,
             modules: self.used.iter().copied().collect(),

@@ -181,7 +181,11 @@ pub fn with_package<T>(
     let mut needed: Vec<String> = whole.modules.iter().map(|(path, _)| path.clone()).collect();
     if loader.folder.has_file(&path_of(MANIFEST)) {
         let mut places = Vec::new();
-        let with_helpers = helper_crates::with_helpers(whole.clone(), |place| {
+        let members = match purpose {
+            Purpose::Starting => helper_crates::Members::All,
+            _ => helper_crates::Members::Used,
+        };
+        let with_helpers = helper_crates::with_helpers(whole.clone(), members, |place| {
             let file = read(place)?;
             places.extend(file.is_some().then(|| place.to_owned()));
             Ok(file)

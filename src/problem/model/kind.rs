@@ -10,6 +10,7 @@ use crate::submission::{EntryPoint, Source};
 
 /// The kind of code that a student writes.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a problem has only one")]
 pub enum Kind {
     /// A function of typed arguments.
     Function(Calls),

@@ -52,18 +52,21 @@ pub fn read(
     }
     let root = path.join(".").canonicalize()?;
     let mut first = None;
+    let roots = entry
+        .roots()
+        .map(|names| names.map(|it| root.join("src").join(it)));
+    let outranked = roots
+        .filter(|[own, _]| own.is_file())
+        .map(|[_, other]| other);
     for tier in candidates(path, &root) {
         let files = tier
             .iter()
-            .filter(|file| real_file_within(file, &root).is_some());
+            .filter(|file| real_file_within(file, &root).is_some_and(|it| Some(it) != outranked));
         let sources = files
             .take(MAX_FILES)
             .map(|file| read_with_modules(file, &root, wanted, secret));
         let mut sources: Vec<Source> = sources.collect::<io::Result<_>>()?;
-        let likeliest = sources
-            .iter()
-            .min_by_key(|it| entry.lacks_main(&Outline::of(it)));
-        first = first.or_else(|| likeliest.cloned());
+        first = first.or_else(|| sources.first().cloned());
         sources.retain(|source| entry.is_defined_in(source, &Outline::of(source)));
         // In a workspace, a member that another one uses is a part of that other's solution.
         let has_helpers = |source: &Source| !helper_crates::of(source).is_empty();
@@ -197,7 +200,7 @@ fn read_with_modules(
     let Some(boundary) = workspace::boundary(&real) else {
         return Ok(source);
     };
-    helper_crates::with_helpers(source, |place| {
+    helper_crates::with_helpers(source, helper_crates::Members::Used, |place| {
         let file = real_file_within(&real.with_file_name(place), boundary);
         file.filter(|file| !secret.contains(file))
             .map(|file| read_file(&file))

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::modules::ROOT_FILES;
 use super::outline::{Outline, Placed};
 use super::package_files::PackageFiles;
 use super::source::Source;
@@ -21,7 +22,7 @@ pub enum EntryPoint {
     /// A type of this name with a function `new`.
     Type(String),
     /// A crate that defines most of these names. With no others than `main`, only its file's
-    /// name can tell. If `main` is among them, the crate's root must have it.
+    /// name can tell. If `main` is among them, the crate is a program.
     Crate(Vec<String>),
     /// Such a crate, together with other files of its package.
     Package(Vec<String>, PackageFiles),
@@ -35,14 +36,17 @@ impl EntryPoint {
         }
     }
 
-    /// Whether `outline` lacks a `main` that the crate's root must have.
-    pub fn lacks_main(&self, outline: &Outline) -> bool {
+    /// For a crate, the file in a project's `src` folder that is its root, and the other one, which
+    /// counts only if the first is absent. Under Cargo, tests cannot reach the other's items.
+    pub fn roots(&self) -> Option<[&'static str; 2]> {
         let (Self::Crate(names) | Self::Package(names, _)) = self else {
-            return false;
+            return None;
         };
-        names.iter().any(|it| it == "main")
-            && outline.mains().next().is_none()
-            && !outline.is_unbalanced
+        let [library, program] = ROOT_FILES;
+        Some(match names.iter().any(|it| it == "main") {
+            true => [program, library],
+            false => [library, program],
+        })
     }
 
     /// The definitions that may be the entry point, the likeliest first.
@@ -72,8 +76,10 @@ impl EntryPoint {
                     || (outline.is_unbalanced && source.text.contains(*name))
             };
             let others = || names.iter().filter(|it| *it != "main");
-            return !self.lacks_main(outline)
-                && 2 * others().filter(is_defined).count() > others().count();
+            let lacks_main = others().count() < names.len()
+                && outline.mains().next().is_none()
+                && !outline.is_unbalanced;
+            return !lacks_main && 2 * others().filter(is_defined).count() > others().count();
         }
         let (keyword, name) = self.words();
         if outline.is_unbalanced {

@@ -127,9 +127,19 @@ impl Package {
     }
 }
 
+/// Which of the crates that a package depends on by path join its source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Members {
+    /// A crate that a solution does not use must not stop it from compiling.
+    Used,
+    /// A starter does not use them yet.
+    All,
+}
+
 struct Finder<R> {
     source: Source,
     read: R,
+    wanted: Members,
     listed: Vec<Listed>,
     /// The folders of the packages that have been looked at. This also ends a cycle.
     visited: Vec<PathBuf>,
@@ -208,8 +218,8 @@ impl<R: FnMut(&str) -> io::Result<Option<Source>>> Finder<R> {
             let name = name.replace('-', "_");
             let root = tidy_path(&folder.join(helper.text("lib", "path").unwrap_or("src/lib.rs")));
             let root = root.to_string_lossy().into_owned();
-            // A crate that the solution does not use must not stop it from compiling.
-            let is_wanted = is_allowed_name(&name) && self.source.mentions(&name);
+            let is_wanted = is_allowed_name(&name)
+                && (self.wanted == Members::All || self.source.mentions(&name));
             if !is_wanted || !is_module_path(&root) || self.source.file_at(&root).is_some() {
                 continue;
             }
@@ -230,16 +240,18 @@ impl<R: FnMut(&str) -> io::Result<Option<Source>>> Finder<R> {
     }
 }
 
-/// Adds to `source` the crates that its package depends on by path, and that it uses.
+/// Adds to `source` the crates that its package depends on by path.
 ///
 /// `read` gives the file at a path from the main file's folder, if there is one and it is the
 /// student's.
 pub fn with_helpers(
     source: Source,
+    wanted: Members,
     read: impl FnMut(&str) -> io::Result<Option<Source>>,
 ) -> io::Result<Source> {
     let mut finder = Finder {
         source,
+        wanted,
         read,
         listed: Vec::new(),
         visited: Vec::new(),

@@ -23,17 +23,19 @@ function deleteFile({ files, replace }) {
   if (confirm(`${name}\n${say("js-delete-file")}`)) replace(files.all.filter((file) => file.field !== field));
 }
 
+const ROOTS = ["main.rs", "lib.rs"];
+
 /**
  * A file replaces the one of its name. Failing that, a lone Rust file replaces a lone solution.
  * @param {Desk} desk
  * @param {CodeFile[]} all
- * @param {{name: string, text: string, isAlone: boolean}} uploaded
+ * @param {{name: string, text: string, isAlone: boolean, hasOtherRoot: boolean}} uploaded
  * @returns {CodeFile | undefined}
  */
-function placeFor({ files }, all, { name, text, isAlone }) {
+function placeFor({ files }, all, { name, text, isAlone, hasOtherRoot }) {
   const open = all.filter((file) => !file.is_fixed);
   const namesake = all.find((file) => file.name.split("/").at(-1) === name);
-  const isRoot = ["main.rs", "lib.rs"].includes(name);
+  const isRoot = ROOTS.includes(name) && !hasOtherRoot;
   const isDeclared = all.some((file) => file.text.includes(`mod ${name.replace(/\.rs$/, "")};`));
   const isSolution = isAlone && open.length === 1 && name.endsWith(".rs") && !isDeclared;
   let known = namesake;
@@ -57,7 +59,8 @@ async function upload(desk, chosen) {
       all = files;
       continue;
     }
-    const file = placeFor(desk, all, { name, text, isAlone: chosen.length === 1 });
+    const hasOtherRoot = ROOTS.every((root) => chosen.some((it) => it.name === root));
+    const file = placeFor(desk, all, { name, text, isAlone: chosen.length === 1, hasOtherRoot });
     if (!file || file.is_fixed) return desk.notice.show("action", `${name}: ${file ? say("js-fixed-file") : say("js-bad-file-name")}`);
     all = all.some((it) => it.field === file.field) ? all.map((it) => (it.field === file.field ? file : it)) : [...all, file];
   }

@@ -22,24 +22,49 @@ pub fn extracted(solution: &Source, reference: &Source) -> Source {
     let given: BTreeSet<_> = (items(&reference).iter())
         .map(|it| identity(&reference, it))
         .collect();
+    let in_reference = items(&reference);
+    let test_modules = pieces::pieces(&written, &[]).into_iter();
+    let test_modules = test_modules.filter(|it| it.role == PieceRole::TestModule);
+    let test_modules = Vec::from_iter(test_modules.filter_map(|it| it.path()));
+    // A student may move an item to a module of their own. Its tests there must not use that copy.
+    let home_of = |item: &Piece| {
+        let is_in_tests = source
+            .path_of(item.file)
+            .is_some_and(|it| it.starts_with(TEST_FOLDER))
+            || (1..=item.module.len())
+                .any(|it| test_modules.contains(&item.module[..it].join("::")));
+        let is_its_like =
+            |it: &&Piece| it.name.is_some() && it.name == item.name && it.role != PieceRole::Module;
+        let is_movable = !is_in_tests && item.role != PieceRole::Module;
+        in_reference
+            .iter()
+            .find(is_its_like)
+            .filter(|_| is_movable)
+            .map(|it| &it.module)
+    };
     let mut replaced = items(&source);
-    replaced.retain(|it| given.contains(&identity(&source, it)));
+    replaced.retain(|it| given.contains(&identity(&source, it)) || home_of(it).is_some());
     let (modules, others): (Vec<&Piece>, Vec<&Piece>) =
         replaced.iter().partition(|it| it.role == PieceRole::Module);
-    let outline = Outline::of(&source);
-    let mut imports = vec![(FileId::Main, source.text.len(), "crate".to_owned())];
-    for module in modules {
-        let path = module.path().unwrap_or_default();
-        let own_file = outline
-            .module_files
+    let mut homes = BTreeSet::from_iter(
+        modules
             .iter()
-            .find(|(it, _)| it.join("::") == path);
-        let (file, offset) = match own_file {
-            Some((_, file)) => (*file, source.text_of(*file).len()),
-            None => (module.file, module.range.end - 1),
-        };
-        imports.push((file, offset, format!("crate::{path}")));
-    }
+            .filter_map(|it| Some((it.path()?, it.path()?))),
+    );
+    let moved = others
+        .iter()
+        .filter(|it| !given.contains(&identity(&source, it)));
+    homes.extend(moved.filter_map(|it| Some((it.module.join("::"), home_of(it)?.join("::")))));
+    homes.insert((String::new(), String::new()));
+    let import = |(module, home): (String, String)| {
+        let (file, offset) = end_of_module(&source, &module)?;
+        Some((
+            file,
+            offset,
+            format!("crate::{home}").trim_end_matches(':').to_owned(),
+        ))
+    };
+    let mut imports = Vec::from_iter(homes.into_iter().filter_map(import));
     // An `impl` has its type's name, but what only tests have is the student's own.
     let for_tests = pieces::pieces(&written, &[]).into_iter().filter(|it| {
         let code = &written.text_of(it.file)[it.code_start..it.range.end];
@@ -70,6 +95,19 @@ pub fn extracted(solution: &Source, reference: &Source) -> Source {
         );
     }
     tests
+}
+
+/// The place at which an item can be added to the module at `path`.
+fn end_of_module(source: &Source, path: &str) -> Option<(FileId, usize)> {
+    let mut files = Outline::of(source).module_files;
+    files.push((Vec::new(), FileId::Main));
+    if let Some((_, file)) = files.iter().rfind(|(it, _)| it.join("::") == path) {
+        return Some((*file, source.text_of(*file).len()));
+    }
+    let mut pieces = pieces::pieces(source, &[]).into_iter();
+    let module =
+        pieces.find(|it| it.role == PieceRole::Module && it.path().as_deref() == Some(path))?;
+    Some((module.file, module.range.end - 1))
 }
 
 /// Declares each file of Cargo's `tests` folder as a module.

@@ -73,7 +73,16 @@ fn read_project(problem: &Problem, zip: &[u8], refused: impl Fn(String) -> Error
     std::fs::create_dir_all(&folder).doing("make a folder")?;
     let root = unpack(Cursor::new(zip), &folder, LIMITS)
         .map_err(|error| refused(why_not_unpacked(error)))?;
-    let source = submission::read(&root, &problem.kind.entry_point(), &Default::default);
+    let read = |folder: &std::path::Path| {
+        submission::read(folder, &problem.kind.entry_point(), &Default::default)
+    };
+    // A zip of an assignment's folder has a project for each problem.
+    let source = match read(&root) {
+        Err(ReadError::NoRustFile) if root.join(problem.id()).is_dir() => {
+            read(&root.join(problem.id()))
+        }
+        source => source,
+    };
     let source = source.map_err(|error| refused(why_not_read(error, &root)))?;
     let name = source.name.rsplit('/').next().map(str::to_owned);
     Code::new(name, &source.text, source.modules.into_iter().collect())
