@@ -133,10 +133,23 @@ impl Store {
         Ok(query.bind(assignment).fetch_all(&self.readers).await?)
     }
 
+    /// A grade stays stale if a change has marked it again since it was read. Its settlement may hold
+    /// what that change did, but would not list the move under it.
     pub async fn settle(&self, problem: &str, settlements: &[Settlement]) -> Result<()> {
         let mut transaction = self.begin().await?;
         for settlement in settlements {
             let user = settlement.stale.user_id;
+            let overtaken = sqlx::query_scalar(
+                "SELECT EXISTS (SELECT 1 FROM stale_grades
+                 WHERE user_id = ? AND problem_id = ? AND id > ? AND change_id IS NOT NULL)",
+            );
+            let overtaken = overtaken
+                .bind(user)
+                .bind(problem)
+                .bind(settlement.stale.last_mark);
+            if overtaken.fetch_one(&mut *transaction).await? {
+                continue;
+            }
             let mut statements = vec![
                 sqlx::query("DELETE FROM grades WHERE user_id = ? AND problem_id = ?")
                     .bind(user)

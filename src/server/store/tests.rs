@@ -1,10 +1,10 @@
-//! The queue's order and its one result for each job, on a real database.
+//! The queue's order, its one result for each job, and what a result leaves stale, on a real database.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use rjudge_engine::report::Audience;
 
-use super::{HandIn, JobState, Role, Store, UserName};
+use super::{Action, HandIn, JobState, Role, Settlement, Store, UserName};
 use crate::common::moment::Moment;
 use crate::error::Result;
 use crate::jobs::job::{Code, Outcome};
@@ -71,6 +71,41 @@ async fn serve_twice(store: &Store) -> Result<Option<usize>> {
     let outcome = Outcome::judge_error("", "", "");
     assert!(store.finish(ticket, &outcome).await? && !store.finish(ticket, &outcome).await?);
     Ok(claimed.job.problem.parse().ok())
+}
+
+#[tokio::test]
+async fn a_grade_stays_stale_if_a_change_overtakes_its_settlement() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let store = crate::DataFolder::create(folder.path())?.store().await?;
+    let version = serde_json::from_str("\"v\"")?;
+    store.add_bundle(&version, Vec::new()).await?;
+    let user = store
+        .add_user(&UserName::new("one", "")?, Role::Student)
+        .await?;
+    let work = HandIn {
+        user: user.id,
+        problem: "0",
+        version: &version,
+        code: &Code::new(None, "", Default::default())?,
+        time: Moment::now(),
+        spent_on: &[],
+    };
+    store.submit_for(work, &user, &Action::Retried).await?;
+    let last = store.last_stale_mark().await?.unwrap();
+    let (problem, mut stale) = store.stale_grades(last, 1).await?.unwrap();
+
+    serve_twice(&store).await?;
+    let settlement = Settlement {
+        stale: stale.remove(0),
+        entries: Vec::new(),
+        moves: Vec::new(),
+    };
+    store.settle(&problem, &[settlement]).await?;
+
+    let (_, again) = store.stale_grades(last, 1).await?.unwrap();
+    assert!(again[0].change_id.is_some());
+    store.close().await;
+    Ok(())
 }
 
 proptest! {
