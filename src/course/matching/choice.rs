@@ -133,6 +133,28 @@ impl Matcher<'_> {
                 .any(|other| matcher.replaces(other.file, rival.file, task))
         });
 
+        self.keep_project_roots(task);
+
+        if self.rivals[task.0].iter().any(Rival::has_function) {
+            let why = "it lacks the function, which another has";
+            // A project's other half, or its tests, lack the function as a matter of course.
+            self.narrow(task, Level::Routine, why, &|matcher, rival| {
+                rival.has_function() || !matcher.is_in_project(rival.file)
+            });
+            self.narrow(task, Level::Review, why, &|_, rival| rival.has_function());
+        }
+
+        let why = "another file is named after the problem";
+        self.narrow(task, Level::Review, why, &|_, rival| rival.tie);
+
+        let why = "a later upload counts";
+        self.narrow(task, Level::Review, why, &|matcher, rival| {
+            matcher.file(rival.file).upload
+        });
+    }
+
+    /// Drops the tests and the other targets of a project whose root is a rival too.
+    fn keep_project_roots(&mut self, task: TaskId) {
         let all = self.rivals[task.0].clone();
         let why = "it holds the tests of a project that has the solution";
         self.narrow(task, Level::Routine, why, &|matcher, rival| {
@@ -153,23 +175,6 @@ impl Matcher<'_> {
         self.narrow(task, Level::Routine, why, &|matcher, rival| {
             !all.iter()
                 .any(|other| matcher.is_root_beside(*other, rival, task))
-        });
-
-        if self.rivals[task.0].iter().any(Rival::has_function) {
-            let why = "it lacks the function, which another has";
-            // A project's other half, or its tests, lack the function as a matter of course.
-            self.narrow(task, Level::Routine, why, &|matcher, rival| {
-                rival.has_function() || !matcher.is_in_project(rival.file)
-            });
-            self.narrow(task, Level::Review, why, &|_, rival| rival.has_function());
-        }
-
-        let why = "another file is named after the problem";
-        self.narrow(task, Level::Review, why, &|_, rival| rival.tie);
-
-        let why = "a later upload counts";
-        self.narrow(task, Level::Review, why, &|matcher, rival| {
-            matcher.file(rival.file).upload
         });
     }
 

@@ -15,9 +15,8 @@ use crate::model::crate_exercise::{Check, CrateExercise, Driver, Placement, Rust
 use crate::model::group::GroupId;
 use crate::model::problem::Problem;
 use crate::model::settings::Surroundings;
-use crate::submission::is_module_path;
 use crate::submission::{
-    LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, pieces, with_test_modules_on,
+    LIBRARY_FILE, Outline, Placed, ROOT_FILES, Source, is_module_path, pieces, with_test_modules_on,
 };
 
 const MAX_LANDMARKS: usize = 20;
@@ -142,6 +141,17 @@ pub fn landmarks(model: &Source) -> Vec<String> {
         .take(MAX_LANDMARKS)
         .map(|it| it.item.name.clone())
         .collect()
+}
+
+/// Whether the crate's root is a program: a test runs it, or `model` has a `main` and no test imports
+/// the crate as a library.
+pub fn is_program(exercise: &CrateExercise, entries: &[RustEntry], model: Option<&Source>) -> bool {
+    let is_run = entries.iter().any(|it| matches!(it.check, Check::Runs));
+    let is_beside = |it: &RustEntry| matches!(it.check.code(), Some((_, Placement::Beside)));
+    let is_imported = exercise.driver.is_some() || entries.iter().any(is_beside);
+    let has_main = |it: &Source| Outline::of(it).mains().next().is_some();
+    exercise.programs.iter().all(|it| it.root.is_none())
+        && (is_run || (!is_imported && model.is_some_and(has_main)))
 }
 
 /// Whether an entry is one for this file, rather than an input with an answer.

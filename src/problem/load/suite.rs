@@ -5,11 +5,10 @@ use super::{crate_exercise, generated, groups, surroundings, written};
 use crate::format::place::Place;
 use crate::format::secrecy;
 use crate::format::spec::Spec;
-use crate::model::crate_exercise::{Check, Placement, RustEntry};
+use crate::model::crate_exercise::RustEntry;
 use crate::model::group::GroupId;
 use crate::model::kind::Kind;
 use crate::model::problem::{MAX_TESTS, Problem};
-use crate::submission::Outline;
 
 pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<()> {
     let mut entries = Vec::new();
@@ -61,10 +60,6 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
     }
     problem.generated = generated::blocks(loader, spec, problem)?;
     let model = problem.starter.as_ref().or(problem.reference_source());
-    let has_main = model.is_some_and(|it| Outline::of(it).mains().next().is_some());
-    let landmarks = model
-        .filter(|_| spec.crate_table.is_some())
-        .map(crate_exercise::landmarks);
     if let Some(table) = &spec.crate_table
         && entries.is_empty()
         && problem.written.is_empty()
@@ -77,18 +72,16 @@ pub fn add_tests(loader: &Loader, spec: &Spec, problem: &mut Problem) -> Loaded<
             problem.surroundings.clone(),
         ));
     }
+    let landmarks = problem.kind.as_crate().map(|exercise| {
+        let mut names = model.map(crate_exercise::landmarks).unwrap_or_default();
+        names.extend(
+            crate_exercise::is_program(exercise, &entries, model).then(|| "main".to_owned()),
+        );
+        names
+    });
     if let Kind::Crate(exercise) = &mut problem.kind {
-        exercise.landmarks = landmarks.unwrap_or_default();
-        let is_root_run = exercise.programs.iter().all(|it| it.root.is_none());
-        let is_imported = exercise.driver.is_some()
-            || entries
-                .iter()
-                .any(|it| matches!(it.check.code(), Some((_, Placement::Beside))));
-        let is_run = entries.iter().any(|it| matches!(it.check, Check::Runs));
-        if is_root_run && (is_run || (has_main && !is_imported)) {
-            exercise.landmarks.push("main".to_owned());
-        }
         exercise.entries = entries;
+        exercise.landmarks = landmarks.unwrap_or_default();
     }
     count_tests(loader, spec, problem)
 }

@@ -1,7 +1,6 @@
 //! An exercise whose solution is a crate, and whose tests are Rust.
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 use glob::Pattern;

@@ -21,8 +21,8 @@ pub enum EntryPoint {
     Function(String),
     /// A type of this name with a function `new`.
     Type(String),
-    /// A crate that defines most of these names. With no others than `main`, only its file's
-    /// name can tell. If `main` is among them, the crate is a program.
+    /// A crate that defines most of these names. `main` is not counted, but says that the crate is a
+    /// program. With no other names, only its file's name can tell.
     Crate(Vec<String>),
     /// Such a crate, together with other files of its package.
     Package(Vec<String>, PackageFiles),

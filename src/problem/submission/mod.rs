@@ -29,7 +29,8 @@ pub use modules::{
 };
 pub use outline::{Outline, Placed};
 pub use package_files::{
-    PackageFiles, TEST_FOLDER, is_test_target, with_package_files, with_test_modules_on,
+    PackageFiles, TEST_FOLDER, is_test_target, with_all_test_modules_on, with_package_files,
+    with_test_modules_on,
 };
 pub use piece_graph::PieceGraph;
 pub use source::{FileId, Source, tidy_path};

@@ -29,6 +29,15 @@ pub fn with_test_modules_on(text: &str) -> String {
     text.replace(CONDITION, &" ".repeat(CONDITION.len()))
 }
 
+/// `source` with [`with_test_modules_on`] applied to each of its Rust files.
+pub fn with_all_test_modules_on(source: &Source) -> Source {
+    let mut whole = source.clone();
+    for file in source.rust_files() {
+        *whole.text_mut(file) = with_test_modules_on(source.text_of(file));
+    }
+    whole
+}
+
 /// Whether Cargo builds the file at `path` of [`TEST_FOLDER`] as a crate of tests.
 pub fn is_test_target(path: &str) -> bool {
     path.split_once('/')
@@ -60,10 +69,7 @@ pub fn with_package_files(
     }
     gather(&mut source, roots, &mut read)?;
     if wanted.has_tests || wanted.has_test_modules {
-        let mut whole = source.clone();
-        for file in source.rust_files() {
-            *whole.text_mut(file) = with_test_modules_on(source.text_of(file));
-        }
+        let mut whole = with_all_test_modules_on(&source);
         // A started project declares the problem's own tests as a module outside that folder.
         gather(&mut whole, source.rust_files().collect(), |path| {
             match wanted.has_tests || !path.starts_with("..") {

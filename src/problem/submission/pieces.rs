@@ -6,7 +6,7 @@ use std::ops::Range;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::outline::Outline;
-use super::package_files::with_test_modules_on;
+use super::package_files::with_all_test_modules_on;
 use super::scan::{self, MAX_MODULE_DEPTH};
 use super::source::{FileId, Source};
 use super::tokens::{self, inside, is_mark, is_word, word};
@@ -137,10 +137,7 @@ pub fn without_tests(source: &Source) -> Source {
 /// `source` as a build of its tests sees it, with everything at its old offset. It lacks the test
 /// modules whose files it does not have.
 pub fn with_present_test_modules(source: &Source) -> Source {
-    let mut whole = source.clone();
-    for file in source.rust_files() {
-        *whole.text_mut(file) = with_test_modules_on(source.text_of(file));
-    }
+    let whole = with_all_test_modules_on(source);
     let outline = Outline::of(&whole);
     let is_absent = |piece: &&Piece| {
         let has_file = |(path, _): &(Vec<String>, FileId)| Some(path.join("::")) == piece.path();

@@ -19,6 +19,7 @@ const SORTING: [&str; 6] = [
 ];
 const SETS: [&str; 2] = ["BTreeSet", "HashSet"];
 const COLLECTING: [&str; 2] = ["collect", "from_iter"];
+
 pub struct Test {
     pub read: ReadTest,
     pub is_public: bool,
@@ -119,6 +120,7 @@ fn minds_order(test: &Test) -> bool {
     let has_any = |words: &[&str]| words.iter().any(|it| test.read.words.contains(*it));
     !(has_any(&SORTING) || (has_any(&SETS) && has_any(&COLLECTING)))
 }
+
 /// A check that is more than a comparison of two values.
 fn is_property(statement: &Statement) -> bool {
     let compares = ["assert_eq ", "assert_ne "].map(|it| statement.form.code.starts_with(it));

@@ -50,12 +50,18 @@ fn vocabulary(file: &TestFile, left_out: &[&str]) -> Vocabulary {
 
 impl<'a> Fixtures<'a> {
     pub fn of(original: &'a Original, layout: &Layout, hiding: Hiding<'a>) -> Self {
-        let (all_code, files) = (layout.vocabulary(), &layout.files);
+        let all_code = layout.vocabulary();
         let is_possible = |place: &&str| {
             all_code.uses_files() && !RESERVED.iter().any(|start| place.starts_with(start))
         };
         let candidates = data_files(&original.solution.tree).filter(is_possible);
         let candidates: Vec<&str> = candidates.collect();
+        // Reading the words of each test is slow, and most exercises have no file to give out.
+        let files = if candidates.is_empty() {
+            &[]
+        } else {
+            &layout.files[..]
+        };
         let mut secret = candidates.clone();
         secret.retain(|place| !original.starter.tree.has(place));
         let of_public_tests = |file: &TestFile| vocabulary(file, &file.divided(hiding).1);
@@ -94,6 +100,9 @@ impl<'a> Fixtures<'a> {
 
     /// The files that students get only for their folder, although hidden tests read there too.
     pub fn in_doubt(&self, files: &[TestFile]) -> Vec<&'a str> {
+        if self.candidates.is_empty() {
+            return Vec::new();
+        }
         let (mut given, mut named) = (BTreeSet::new(), BTreeSet::new());
         let mut read_in_secret = BTreeSet::new();
         for file in files {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rjudge_problem::submission::pieces::{Piece, PieceRole};
+use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
 use rjudge_problem::submission::{FileId, PieceGraph, Source};
 
 use super::unit_tests::{TestModule, cut, plain_code};
@@ -37,6 +37,11 @@ pub fn find(
     modules: &[TestModule],
     is_hidden: impl Fn(&TestModule, &str) -> bool,
 ) -> Vec<SecretHelper> {
+    let has_hidden_test =
+        |module: &TestModule| module.tests.iter().any(|it| is_hidden(module, &it.path));
+    if !modules.iter().any(has_hidden_test) {
+        return Vec::new();
+    }
     let graph = PieceGraph::of(source, &[]);
     let is_in_module = |piece: &Piece, module: &TestModule| {
         let mut ranges = module.ranges.iter();
@@ -103,7 +108,7 @@ impl SecretHelper {
             return text;
         }
         if let Some(name) = &self.name {
-            let pieces = PieceGraph::of(&Source::new("", text.as_str()), &[]).pieces;
+            let pieces = pieces::pieces(&Source::new("", text.as_str()), &[]);
             let imports = pieces.into_iter().filter(|it| {
                 it.role == PieceRole::Import && it.module.is_empty() && it.name == self.name
             });

@@ -78,9 +78,7 @@ impl<'a> Side<'a> {
         let (helpers, modules): (_, Vec<TestModule>) = modules.iter().cloned().partition(is_helper);
         // A test that the student completes stays in the starter, and so must its helpers.
         let is_hidden = |module: &TestModule, test: &str| {
-            let path = format!("{}{test}", module.prefix());
-            !choices.own_modules.contains(&module.prefix())
-                && hiding.hides_test(&place_of(&source, module.file), &path)
+            !choices.own_modules.contains(&module.prefix()) && hides(hiding, &source, module, test)
         };
         let secrets = secret_helpers::find(&source, &modules, is_hidden);
         Ok(Self {
@@ -177,6 +175,12 @@ fn turn_on_modules(starter: &mut Source, solution: &Source) {
     }
 }
 
+/// Whether `hiding` names the test at the path `test` in `module` of `source`.
+fn hides(hiding: Hiding, source: &Source, module: &TestModule, test: &str) -> bool {
+    let path = format!("{}{test}", module.prefix());
+    hiding.hides_test(&place_of(source, module.file), &path)
+}
+
 fn uses(code: &str, module: &str) -> bool {
     code.contains(&format!("{module}::"))
 }
@@ -258,9 +262,7 @@ pub fn divide(
 
 impl Divider<'_> {
     fn is_hidden(&self, solved: &TestModule, test: &str) -> bool {
-        let origin = place_of(&self.solution.source, solved.file);
-        let path = format!("{}{test}", solved.prefix());
-        self.hiding.hides_test(&origin, &path)
+        hides(self.hiding, &self.solution.source, solved, test)
     }
 
     /// The problem takes the starter's tests, as those are what a student's code must fit.

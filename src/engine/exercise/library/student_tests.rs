@@ -8,106 +8,113 @@ use std::path::Path;
 
 use rjudge_problem::submission::pieces::{self, Piece, PieceRole};
 use rjudge_problem::submission::{
-    FileId, Outline, Source, TEST_FOLDER, helper_crates, is_test_target, with_test_modules_on,
+    FileId, Outline, Source, TEST_FOLDER, helper_crates, is_test_target, with_all_test_modules_on,
 };
+
+/// A module of the solution, and the module of the crate under test whose items it imports.
+type Import = (Vec<String>, Vec<String>);
 
 pub fn extracted(solution: &Source, reference: &Source) -> Source {
     let (written, _) = helper_crates::split(solution);
-    let mut source = written.clone();
-    for file in source.rust_files() {
-        *source.text_mut(file) = with_test_modules_on(source.text_of(file));
-    }
+    let (test_modules, mut test_only): (Vec<Piece>, Vec<Piece>) = pieces::pieces(&written, &[])
+        .into_iter()
+        .partition(|it| it.role == PieceRole::TestModule);
+    test_only.retain(|it| written.text_of(it.file)[it.code_start..].starts_with("#[cfg(test)]"));
+    let mut source = with_all_test_modules_on(&written);
     source.text += &test_folder_as_modules(&source);
-    let reference = pieces::without_tests(&helper_crates::split(reference).0);
-    let given: BTreeSet<_> = (items(&reference).iter())
-        .map(|it| identity(&reference, it))
-        .collect();
-    let in_reference = items(&reference);
-    let test_modules = pieces::pieces(&written, &[]).into_iter();
-    let test_modules = test_modules.filter(|it| it.role == PieceRole::TestModule);
-    let test_modules = Vec::from_iter(test_modules.filter_map(|it| it.path()));
-    // A student may move an item to a module of their own. Its tests there must not use that copy.
-    let home_of = |item: &Piece| {
-        let is_in_tests = source
-            .path_of(item.file)
-            .is_some_and(|it| it.starts_with(TEST_FOLDER))
-            || (1..=item.module.len())
-                .any(|it| test_modules.contains(&item.module[..it].join("::")));
-        let is_its_like =
-            |it: &&Piece| it.name.is_some() && it.name == item.name && it.role != PieceRole::Module;
-        let is_movable = !is_in_tests && item.role != PieceRole::Module;
-        in_reference
-            .iter()
-            .find(is_its_like)
-            .filter(|_| is_movable)
-            .map(|it| &it.module)
-    };
-    let mut replaced = items(&source);
-    replaced.retain(|it| given.contains(&identity(&source, it)) || home_of(it).is_some());
-    let (modules, others): (Vec<&Piece>, Vec<&Piece>) =
-        replaced.iter().partition(|it| it.role == PieceRole::Module);
-    let mut homes = BTreeSet::from_iter(
-        modules
-            .iter()
-            .filter_map(|it| Some((it.path()?, it.path()?))),
-    );
-    let moved = others
-        .iter()
-        .filter(|it| !given.contains(&identity(&source, it)));
-    homes.extend(moved.filter_map(|it| Some((it.module.join("::"), home_of(it)?.join("::")))));
-    homes.insert((String::new(), String::new()));
-    let import = |(module, home): (String, String)| {
-        let (file, offset) = end_of_module(&source, &module)?;
-        Some((
-            file,
-            offset,
-            format!("crate::{home}").trim_end_matches(':').to_owned(),
-        ))
-    };
-    let mut imports = Vec::from_iter(homes.into_iter().filter_map(import));
-    // An `impl` has its type's name, but what only tests have is the student's own.
-    let for_tests = pieces::pieces(&written, &[]).into_iter().filter(|it| {
-        let code = &written.text_of(it.file)[it.code_start..it.range.end];
-        code.starts_with("#[cfg(test)]") && it.role != PieceRole::TestModule
-    });
-    let for_tests = Vec::from_iter(for_tests);
     let all = pieces::pieces(&source, &[]);
-    let replaced_parts = others.into_iter().flat_map(|item| {
-        let is_impl = matches!(item.role, PieceRole::Impl | PieceRole::TraitImpl);
-        if !is_impl || !for_tests.iter().any(|it| item.contains(it)) {
-            return vec![item];
+
+    let reference = pieces::without_tests(&helper_crates::split(reference).0);
+    let reference_pieces = pieces::pieces(&reference, &[]);
+    let in_reference = items(&reference_pieces);
+    let given = BTreeSet::from_iter(in_reference.iter().map(|it| identity(&reference, it)));
+
+    let mut imports = BTreeSet::from([Import::default()]);
+    let mut replaced = Vec::new();
+    for item in items(&all) {
+        let is_given = given.contains(&identity(&source, item));
+        if item.role == PieceRole::Module {
+            imports.extend(is_given.then(|| (path_of(item), path_of(item))));
+        } else if is_given {
+            replaced.extend(without_test_parts(item, &all, &test_only));
+        } else if let Some(original) = namesake(item, &in_reference)
+            && !is_in_tests(&source, item, &test_modules)
+        {
+            // The student has moved this item to a module of their own. The tests beside it must use
+            // the judge's version too.
+            imports.insert((item.module.clone(), original.module.clone()));
+            replaced.extend(without_test_parts(item, &all, &test_only));
         }
-        let methods = all
-            .iter()
-            .filter(|it| item.contains(it) && !it.contains(item));
-        methods
-            .filter(|method| !for_tests.iter().any(|it| it.contains(method)))
-            .collect()
-    });
-    let mut tests = pieces::blanked(&source, replaced_parts);
-    imports.sort();
-    for (file, offset, path) in imports.into_iter().rev() {
+    }
+    with_imports(pieces::blanked(&source, replaced), &source, &all, imports)
+}
+
+fn path_of(item: &Piece) -> Vec<String> {
+    item.module.iter().chain(&item.name).cloned().collect()
+}
+
+fn namesake<'a>(item: &Piece, others: &[&'a Piece]) -> Option<&'a Piece> {
+    let has_its_name = |it: &&Piece| it.name.is_some() && it.name == item.name;
+    let mut others = others.iter().copied();
+    others.find(|it| has_its_name(it) && it.role != PieceRole::Module)
+}
+
+fn is_in_tests(source: &Source, item: &Piece, test_modules: &[Piece]) -> bool {
+    let path = source.path_of(item.file);
+    let holds_it = |module: &Piece| item.module.starts_with(&path_of(module));
+    path.is_some_and(|it| it.starts_with(TEST_FOLDER)) || test_modules.iter().any(holds_it)
+}
+
+/// The parts of `item` that the judge's code replaces. An `impl` has the name of its type, but its
+/// `test_only` methods are the student's own, so they stay.
+fn without_test_parts<'a>(
+    item: &'a Piece,
+    all: &'a [Piece],
+    test_only: &[Piece],
+) -> Vec<&'a Piece> {
+    let is_impl = matches!(item.role, PieceRole::Impl | PieceRole::TraitImpl);
+    if !is_impl || !test_only.iter().any(|it| item.contains(it)) {
+        return vec![item];
+    }
+    let methods = all
+        .iter()
+        .filter(|it| item.contains(it) && !it.contains(item));
+    methods
+        .filter(|method| !test_only.iter().any(|it| it.contains(method)))
+        .collect()
+}
+
+/// Adds each import at the end of its module. `tests` has the offsets of `source`, whose pieces are
+/// `all`.
+fn with_imports(
+    mut tests: Source,
+    source: &Source,
+    all: &[Piece],
+    imports: BTreeSet<Import>,
+) -> Source {
+    let mut files = Outline::of(source).module_files;
+    files.push((Vec::new(), FileId::Main));
+    let end_of = |module: &[String]| {
+        if let Some((_, file)) = files.iter().rfind(|(it, _)| it == module) {
+            return Some((*file, source.text_of(*file).len()));
+        }
+        let mut inline = all.iter().filter(|it| it.role == PieceRole::Module);
+        let inline = inline.find(|it| path_of(it) == module)?;
+        Some((inline.file, inline.range.end - 1))
+    };
+    let places = imports
+        .into_iter()
+        .filter_map(|(module, home)| Some((end_of(&module)?, home)));
+    for ((file, offset), home) in BTreeSet::from_iter(places).into_iter().rev() {
+        let path = String::from_iter(home.iter().map(|it| format!("{it}::")));
         let text = tests.text_mut(file);
         let line_break = if offset == text.len() { "\n" } else { "" };
         text.insert_str(
             offset,
-            &format!("{line_break}#[allow(warnings)] pub use {path}::*;"),
+            &format!("{line_break}#[allow(warnings)] pub use crate::{path}*;"),
         );
     }
     tests
-}
-
-/// The place at which an item can be added to the module at `path`.
-fn end_of_module(source: &Source, path: &str) -> Option<(FileId, usize)> {
-    let mut files = Outline::of(source).module_files;
-    files.push((Vec::new(), FileId::Main));
-    if let Some((_, file)) = files.iter().rfind(|(it, _)| it.join("::") == path) {
-        return Some((*file, source.text_of(*file).len()));
-    }
-    let mut pieces = pieces::pieces(source, &[]).into_iter();
-    let module =
-        pieces.find(|it| it.role == PieceRole::Module && it.path().as_deref() == Some(path))?;
-    Some((module.file, module.range.end - 1))
 }
 
 /// Declares each file of Cargo's `tests` folder as a module.
@@ -121,12 +128,12 @@ fn test_folder_as_modules(source: &Source) -> String {
 }
 
 /// The items that are neither tests nor imports, without the methods of each `impl`.
-fn items(source: &Source) -> Vec<Piece> {
-    let mut items: Vec<Piece> = Vec::new();
-    for piece in pieces::pieces(source, &[]) {
+fn items(pieces: &[Piece]) -> Vec<&Piece> {
+    let mut items: Vec<&Piece> = Vec::new();
+    for piece in pieces {
         let is_method = items
             .last()
-            .is_some_and(|it| it.role == PieceRole::Impl && it.contains(&piece));
+            .is_some_and(|it| it.role == PieceRole::Impl && it.contains(piece));
         if !is_method && !matches!(piece.role, PieceRole::Test | PieceRole::Import) {
             items.push(piece);
         }
