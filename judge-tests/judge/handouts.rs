@@ -242,3 +242,27 @@ fn a_started_project_has_a_member_that_its_starter_does_not_use_yet() {
     workspace.write("given/src/lib.rs", DOUBLE.replace('2', "factor::TWO"));
     workspace.run(&["run", "made", "given"]).exits(0);
 }
+
+#[test]
+fn a_helper_of_the_solutions_hidden_test_stays_out_of_a_file_of_public_tests() {
+    let module = |tests: &str| format!("#[cfg(test)]\nmod tests {{\nuse super::*;\n{tests}\n}}\n");
+    let emptied = module("#[test]\nfn small() {}");
+    let solved = module(
+        "#[test]\nfn small() { assert_eq!(double(1), 2); }\n\
+         #[test]\nfn secret() { assert_eq!(double(107), expected()); }",
+    );
+    let helper = "#[cfg(test)]\nfn expected() -> u8 { 214 }\n";
+    let workspace = exercise(&[
+        ("course/src/lib.rs", &format!("{STUB}{emptied}")),
+        (
+            "course/solution/src/lib.rs",
+            &format!("{DOUBLE}{helper}{solved}"),
+        ),
+    ]);
+    import(&workspace, &["--hide", "secret"])
+        .exits(0)
+        .says("2 public tests, 1 hidden test");
+    let given = hand_out(&workspace);
+    assert!(!given.contains("214"), "{given}");
+    assert_eq!(judge(&workspace, "made", DOUBLE)["verdict"], "accepted");
+}

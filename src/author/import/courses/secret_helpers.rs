@@ -15,8 +15,8 @@ pub struct SecretHelper {
     name: Option<String>,
     /// The item, or for a method an `impl` that holds just that.
     code: String,
-    /// The prefixes of the test modules that need it.
-    users: Vec<String>,
+    /// The full paths of the hidden tests in the modules that need it.
+    hidden_tests: Vec<String>,
 }
 
 fn text_of<'a>(source: &'a Source, piece: &Piece) -> &'a str {
@@ -37,9 +37,11 @@ pub fn find(
     modules: &[TestModule],
     is_hidden: impl Fn(&TestModule, &str) -> bool,
 ) -> Vec<SecretHelper> {
-    let has_hidden_test =
-        |module: &TestModule| module.tests.iter().any(|it| is_hidden(module, &it.path));
-    if !modules.iter().any(has_hidden_test) {
+    let hidden_in = |module: &TestModule| -> Vec<String> {
+        let hidden = module.tests.iter().filter(|it| is_hidden(module, &it.path));
+        hidden.map(|it| module.prefix() + &it.path).collect()
+    };
+    if modules.iter().all(|it| hidden_in(it).is_empty()) {
         return Vec::new();
     }
     let graph = PieceGraph::of(source, &[]);
@@ -95,16 +97,23 @@ pub fn find(
             range: piece.range.clone(),
             name: piece.name.clone().filter(|_| is_named),
             code,
-            users: users.iter().map(|it| it.prefix()).collect(),
+            hidden_tests: users.into_iter().flat_map(hidden_in).collect(),
         })
     };
     graph.positions().filter_map(helper_at).collect()
 }
 
 impl SecretHelper {
-    /// `text`, which holds tests of `module`, with the helper if they need it.
-    pub fn moved_into(&self, mut text: String, module: &TestModule) -> String {
-        if !self.users.contains(&module.prefix()) {
+    /// `text`, which holds the `wanted` tests of `module`, with the helper if one of them is hidden.
+    /// A file that has only public tests is handed out whole, so it must not get the helper.
+    pub fn moved_into(
+        &self,
+        mut text: String,
+        module: &TestModule,
+        wanted: impl Fn(&str) -> bool,
+    ) -> String {
+        let mut present = module.tests.iter().filter(|it| wanted(&it.path));
+        if !present.any(|it| self.hidden_tests.contains(&(module.prefix() + &it.path))) {
             return text;
         }
         if let Some(name) = &self.name {

@@ -109,7 +109,7 @@ impl<'a> Side<'a> {
     ) -> Result<TestFile, Mistake> {
         let mut text = unit_tests::without_tests(&module.body, |path| !wanted(path));
         for secret in &self.secrets {
-            text = secret.moved_into(text, module);
+            text = secret.moved_into(text, module, &wanted);
         }
         for helper in &self.helpers {
             let name = helper.name.as_deref().unwrap_or_default();
